@@ -1,0 +1,123 @@
+// The table of bytecodes, and a view of one instruction.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/bits.h"
+#include "classfile/class_file.h"
+
+namespace ijen {
+
+enum class Op : uint8_t {
+#define BYTECODE(name, code, ...) name = (code),
+#include "classfile/bytecodes.def"
+#undef BYTECODE
+};
+
+enum class OperandFormat : uint8_t {
+  None,
+  Byte,
+  Short,
+  Local,
+  Increment,
+  Pool8,
+  Pool16,
+  Pool16Byte,
+  Pool16Padded,
+  Branch16,
+  Branch32,
+  Switch,
+  Wide,
+};
+
+struct OpInfo {
+  // kBranches: it has a branch_target(). kEnds: control never falls through to the next instruction.
+  static constexpr uint8_t kPlain = 0, kMayThrow = 1, kBranches = 2, kEnds = 4;
+
+  std::string_view name;
+  std::string_view effect;
+  OperandFormat format;
+  uint8_t traits;
+  uint8_t length;  // 0 if it varies.
+
+  constexpr bool has(uint8_t trait) const { return (traits & trait) != 0; }
+
+  static constexpr OpInfo row(std::string_view name, OperandFormat format, std::string_view effect, uint8_t traits) {
+    constexpr uint8_t kLengths[] = {1, 2, 3, 2, 3, 2, 3, 4, 5, 3, 5, 0, 0};
+    if (name.ends_with('_')) name.remove_suffix(1);
+    return {name, effect, format, traits, kLengths[static_cast<int>(format)]};
+  }
+  static const OpInfo kTable[];
+};
+
+inline constexpr OpInfo OpInfo::kTable[] = {
+#define BYTECODE(name, code, format, effect, traits) row(#name, OperandFormat::format, effect, traits),
+#include "classfile/bytecodes.def"
+#undef BYTECODE
+};
+inline constexpr int kOpCount = std::size(OpInfo::kTable);
+
+constexpr const OpInfo& info(Op op) { return OpInfo::kTable[static_cast<int>(op)]; }
+// How far `op` comes after `first`, within a family such as iload_0 to aload_3.
+constexpr int operator-(Op op, Op first) { return static_cast<int>(op) - static_cast<int>(first); }
+
+// The length of the instruction at `bci` in unchecked code, or 0 if it is unknown, malformed or cut short.
+int checked_instruction_length(Bytes code, Bci bci);
+
+// An instruction whose length has been checked. A wide prefix is looked through.
+class Instruction {
+ public:
+  Instruction(const uint8_t* code, Bci bci) : at_(code + bci), bci_(bci) {}
+
+  Bci bci() const { return bci_; }
+  bool is_wide() const { return Op{at_[0]} == Op::wide; }
+  Op op() const { return Op{at_[is_wide() ? 1 : 0]}; }
+  uint8_t byte(int offset) const { return at_[offset]; }
+
+  int length() const {
+    if (const int fixed = info(Op{at_[0]}).length) return fixed;
+    if (is_wide()) return op() == Op::iinc ? 6 : 4;
+    const int words = op() == Op::tableswitch ? 3 + case_count() : 2 + 2 * case_count();
+    return switch_padding() + 4 * words;
+  }
+  Bci next() const { return bci_ + length(); }
+
+  // The local variable of a load, a store, iinc or ret, in any of its forms.
+  int local() const {
+    const Op code = op();
+    if (code >= Op::iload_0 && code <= Op::aload_3) return (code - Op::iload_0) & 3;
+    if (code >= Op::istore_0 && code <= Op::astore_3) return (code - Op::istore_0) & 3;
+    return is_wide() ? load_big16(at_ + 2) : at_[1];
+  }
+  int increment() const { return is_wide() ? static_cast<int16_t>(load_big16(at_ + 4)) : static_cast<int8_t>(at_[2]); }
+  int immediate() const {
+    return op() == Op::sipush ? static_cast<int16_t>(load_big16(at_ + 1)) : static_cast<int8_t>(at_[1]);
+  }
+  PoolIndex pool_index() const { return PoolIndex{op() == Op::ldc ? uint16_t{at_[1]} : load_big16(at_ + 1)}; }
+  Bci branch_target() const {
+    const bool far = info(op()).format == OperandFormat::Branch32;
+    return target(far ? load_big32(at_ + 1) : static_cast<uint32_t>(static_cast<int16_t>(load_big16(at_ + 1))));
+  }
+
+  // Both kinds of switch.
+  Bci default_target() const { return target(switch_word(0)); }
+  int case_count() const {
+    return static_cast<int>(op() == Op::tableswitch ? switch_word(2) - switch_word(1) + 1 : switch_word(1));
+  }
+  int32_t case_key(int i) const {
+    return static_cast<int32_t>(op() == Op::tableswitch ? switch_word(1) + i : switch_word(2 + 2 * i));
+  }
+  Bci case_target(int i) const { return target(switch_word(op() == Op::tableswitch ? 3 + i : 3 + 2 * i)); }
+
+ private:
+  int switch_padding() const { return 4 - (bci_ & 3); }
+  uint32_t switch_word(int i) const { return load_big32(at_ + switch_padding() + ptrdiff_t{4} * i); }
+  // Wraps around, so that an unverified offset gives an index out of range and nothing worse.
+  Bci target(uint32_t offset) const { return static_cast<Bci>(static_cast<uint32_t>(bci_) + offset); }
+
+  const uint8_t* at_;
+  Bci bci_;
+};
+
+}  // namespace ijen

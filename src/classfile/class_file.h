@@ -1,0 +1,260 @@
+// The immutable half of a class: a checked class file with an index.
+//
+// It is one flat block without pointers: this header, the tables, and the original bytes unchanged. So it can be
+// mapped from disk and shared between loaders. Every accessor may assume that the parser has checked what it reads.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/bits.h"
+#include "classfile/basic_type.h"
+#include "classfile/name.h"
+
+namespace ijen {
+
+using Bytes = std::span<const uint8_t>;
+using Bci = int32_t;
+enum class PoolIndex : uint16_t { None = 0 };
+
+// JVMS 4.1, 4.5 and 4.6.
+namespace acc {
+inline constexpr uint16_t kPublic = 0x1, kPrivate = 0x2, kProtected = 0x4, kStatic = 0x8, kFinal = 0x10, kSuper = 0x20,
+                          kSynchronized = 0x20, kVolatile = 0x40, kBridge = 0x40, kTransient = 0x80, kVarargs = 0x80,
+                          kNative = 0x100, kInterface = 0x200, kAbstract = 0x400, kStrict = 0x800, kSynthetic = 0x1000,
+                          kAnnotation = 0x2000, kEnum = 0x4000, kModule = 0x8000;
+}  // namespace acc
+
+// The JDK's annotations for the VM. The parser records them for any class; only privileged classes are obeyed.
+namespace hint {
+inline constexpr uint16_t kHidden = 0x1, kCallerSensitive = 0x2, kLambdaFormCompiled = 0x4, kForceInline = 0x8,
+                          kDontInline = 0x10, kReservedStackAccess = 0x20, kIntrinsicCandidate = 0x40, kScoped = 0x80,
+                          kStable = 0x100, kContended = 0x200;
+}  // namespace hint
+
+enum class Tag : uint8_t {
+  Unusable = 0,  // Entry 0, and the entry after a long or a double.
+  Utf8 = 1,
+  Integer = 3,
+  Float,
+  Long,
+  Double,
+  Class,
+  String,
+  FieldRef,
+  MethodRef,
+  InterfaceMethodRef,
+  NameAndType,
+  MethodHandle = 15,
+  MethodType,
+  Dynamic,
+  InvokeDynamic,
+};
+
+enum class RefKind : uint8_t {
+  GetField = 1,
+  GetStatic,
+  PutField,
+  PutStatic,
+  InvokeVirtual,
+  InvokeStatic,
+  InvokeSpecial,
+  NewInvokeSpecial,
+  InvokeInterface,
+};
+
+// The interpreter reads these rows.
+struct PoolEntry {
+  // What running code needs to know about an entry that is not text.
+  struct Use {
+    // For Class, FieldRef, MethodRef and InterfaceMethodRef: the entry's place among the class's slots. For String,
+    // MethodHandle, MethodType and Dynamic: its place among the class's heap constants.
+    uint16_t number;
+    // Of the field, of the result of a method or call site, or of the constant (Reference for a Class).
+    BasicType type;
+    // Of a method or call site, without the receiver.
+    uint8_t argument_slots;
+  };
+
+  uint32_t offset;  // Of the tag in the original bytes; 0 for an unusable entry.
+  union {
+    uint32_t hash;  // Utf8
+    Use use;
+  };
+};
+
+struct MemberRef {
+  PoolIndex holder;  // A Class entry.
+  Name name;
+  Name descriptor;
+};
+
+struct DynamicRef {
+  uint16_t bootstrap;  // An index for bootstrap_method().
+  Name name;
+  Name descriptor;
+};
+
+struct MethodHandleRef {
+  RefKind kind;
+  PoolIndex member;
+};
+
+// A run of big-endian pool indexes in the original bytes.
+class PoolIndexList {
+ public:
+  PoolIndexList() = default;
+  PoolIndexList(const uint8_t* first, size_t size) : first_(first), size_(size) {}
+
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  PoolIndex operator[](size_t i) const { return PoolIndex{load_big16(first_ + 2 * i)}; }
+
+  struct Iterator {
+    const uint8_t* at;
+    PoolIndex operator*() const { return PoolIndex{load_big16(at)}; }
+    void operator++() { at += 2; }
+    bool operator==(const Iterator&) const = default;
+  };
+  Iterator begin() const { return {first_}; }
+  Iterator end() const { return {first_ + 2 * size_}; }
+
+ private:
+  const uint8_t* first_ = nullptr;
+  size_t size_ = 0;
+};
+
+struct BootstrapMethod {
+  PoolIndex handle;
+  PoolIndexList arguments;
+};
+
+// The offset of an attributes_count in the original bytes.
+enum class AttributeTable : uint32_t { None = 0 };
+
+struct FieldInfo {
+  uint16_t flags;
+  PoolIndex name;
+  PoolIndex descriptor;
+  PoolIndex constant_value;  // None unless the field is static and has one.
+  uint16_t hints;
+  BasicType type;
+  AttributeTable attributes;
+};
+
+struct MethodInfo {
+  uint16_t flags;
+  PoolIndex name;
+  PoolIndex descriptor;
+  uint16_t hints;
+  uint16_t max_stack;
+  uint16_t max_locals;
+  uint16_t code_length;    // 0 for a method without code.
+  uint8_t argument_slots;  // With the receiver.
+  BasicType result;
+  uint32_t code_offset;  // In the original bytes. The exception table and the code's attributes follow the code.
+  AttributeTable attributes;
+};
+
+struct ExceptionHandler {
+  Bci start;
+  Bci end;
+  Bci handler;
+  PoolIndex catch_type;  // None catches everything.
+};
+
+struct InnerClassInfo {
+  PoolIndex inner;
+  PoolIndex outer;
+  PoolIndex simple_name;
+  uint16_t flags;
+};
+
+struct EnclosingMethod {
+  PoolIndex holder;
+  PoolIndex name_and_type;  // May be None.
+};
+
+struct RecordComponentInfo {
+  PoolIndex name;
+  PoolIndex descriptor;
+  AttributeTable attributes;
+};
+
+class ClassFile {
+ public:
+  ClassFile(const ClassFile&) = delete;
+  ClassFile& operator=(const ClassFile&) = delete;
+
+  size_t block_size() const;
+  Bytes bytes() const;
+
+  uint16_t major_version() const;
+  uint16_t minor_version() const;
+  uint16_t flags() const;
+  uint16_t hints() const;
+  PoolIndex this_class() const;
+  PoolIndex super_class() const;  // None for Object.
+  Name name() const;
+  PoolIndexList interfaces() const;
+
+  // The constant pool. Only tag() takes any index: it gives Unusable for one that is out of range.
+  std::span<const PoolEntry> pool() const;
+  Tag tag(PoolIndex index) const;
+  const PoolEntry::Use& use(PoolIndex index) const;
+  Name utf8(PoolIndex index) const;
+  Name class_name(PoolIndex index) const;
+  Name text(PoolIndex string_or_method_type) const;
+  uint64_t number_bits(PoolIndex index) const;  // An Integer or a Float is in the low half.
+  MemberRef member(PoolIndex index) const;
+  PoolIndex name_and_type_of(PoolIndex member_or_dynamic) const;
+  MemberRef name_and_type(PoolIndex index) const;  // Without a holder.
+  MethodHandleRef method_handle(PoolIndex index) const;
+  DynamicRef dynamic(PoolIndex dynamic_or_invoke_dynamic) const;
+  BootstrapMethod bootstrap_method(uint16_t index) const;
+
+  // What the mutable half must provide.
+  //
+  // A *linked call* goes to a method that the JDK picks, with one more argument, the appendix. There is one for each
+  // MethodRef that names a signature-polymorphic method of MethodHandle or VarHandle (JVMS 2.9.3), and one for each
+  // invokedynamic instruction. Their slots come last among the slots, and their appendixes last among the constants,
+  // in the same order.
+  uint32_t slot_count() const;
+  uint32_t constant_count() const;
+  uint32_t first_linked_call_slot() const;
+  uint32_t appendix_number(uint32_t linked_call_slot) const;
+  bool is_signature_polymorphic(PoolIndex method_ref) const;
+  uint32_t call_site_slot(const MethodInfo& method, Bci invokedynamic) const;
+
+  std::span<const FieldInfo> fields() const;
+  std::span<const MethodInfo> methods() const;
+  // An index into fields() or methods(), or -1. Constant time, however large the class.
+  int find_field(Name name, Name descriptor) const;
+  int find_method(Name name, Name descriptor) const;
+
+  Bytes code(const MethodInfo& method) const;
+  int handler_count(const MethodInfo& method) const;
+  ExceptionHandler handler(const MethodInfo& method, int index) const;
+  AttributeTable code_attributes(const MethodInfo& method) const;
+  int line_number(const MethodInfo& method, Bci bci) const;  // -1 if unknown.
+  std::optional<Name> local_variable_name(const MethodInfo& method, int local, Bci bci) const;
+  PoolIndexList checked_exceptions(const MethodInfo& method) const;
+
+  // The body of the first attribute of that name. One that this class file's version does not have is not found.
+  AttributeTable attributes() const;
+  std::optional<Bytes> find_attribute(AttributeTable table, std::string_view name) const;
+  std::optional<Name> generic_signature(AttributeTable table) const;
+  std::optional<Name> source_file() const;
+  PoolIndex nest_host() const;
+  PoolIndexList nest_members() const;
+  std::optional<PoolIndexList> permitted_subclasses() const;
+  int inner_class_count() const;
+  InnerClassInfo inner_class(int index) const;
+  std::optional<EnclosingMethod> enclosing_method() const;
+  std::optional<int> record_component_count() const;
+  RecordComponentInfo record_component(int index) const;
+};
+
+}  // namespace ijen

@@ -1,0 +1,41 @@
+// Which slots of a method's frame hold references, at every instruction.
+//
+// The interpreter and baseline code share one frame layout, so this one analysis gives the collector the stack maps
+// of both, and gives the baseline compiler its blocks. It needs no class but the method's own, and no StackMapTable.
+// Slots are numbered as in the frame: the local variables, then the operand stack from its bottom.
+#pragma once
+
+#include <memory>
+
+#include "base/function_ref.h"
+#include "classfile/class_file.h"
+
+namespace ijen {
+
+class FrameMap {
+ public:
+  // The code is verified, or trusted to be as good. The map borrows the class file.
+  static std::unique_ptr<FrameMap> analyze(const ClassFile& file, const MethodInfo& method);
+
+  // A reachable instruction that control comes to other than by falling through: index 0, the target of a branch or a
+  // switch, a handler, a subroutine, or the instruction after a jsr that returns.
+  struct Block {
+    Bci start;
+    uint16_t stack_depth;  // In slots.
+    bool is_handler : 1;
+    bool is_loop_header : 1;  // Some branch or switch at or after it goes to it.
+    bool follows_jsr : 1;
+  };
+  std::span<const Block> blocks() const;  // In order of their starts.
+  bool stack_holds_reference(const Block& block, int position) const;
+  bool uses_monitors() const;  // It has a monitorenter or a monitorexit.
+
+  // Visits each slot that holds a reference just before the instruction at `bci` runs, looking no higher than
+  // `stack_depth` on the operand stack. Inside a subroutine that can depend on who called it, so the analysis may
+  // `read` slots that hold return addresses; a return address is the index of the instruction after the jsr.
+  // Safe to call from several threads at once.
+  void for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
+                          FunctionRef<void(int slot)> visit) const;
+};
+
+}  // namespace ijen

@@ -1,0 +1,46 @@
+// Bytecode verification (JVMS 4.9 and 4.10): by type checking from version 50, by type inference before.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "classfile/class_file.h"
+
+namespace ijen {
+
+// What the verifier may ask about other classes. Each question can load a class through the loader of the class being
+// verified, whose own name stands for itself. An empty answer means that loading failed; verification then stops.
+class ClassOracle {
+ public:
+  struct Facts {
+    bool is_interface;
+    Name super_name;  // Empty for Object. Stays valid while the verifier runs.
+  };
+
+  virtual std::optional<Facts> facts(Name class_name) = 0;
+  // Whether `ancestor` is the name of the class itself or of one of its superclasses.
+  virtual std::optional<bool> extends(Name class_name, Name ancestor) = 0;
+  // The nearest class that both extend.
+  virtual std::optional<Name> common_superclass(Name first, Name second) = 0;
+  // Whether `holder` names a superclass of the class being verified, and the member found from there is protected and
+  // declared in another run-time package (JVMS 4.10.1.8).
+  virtual bool is_protected_elsewhere(Name holder, Name name, Name descriptor, bool is_method) = 0;
+
+ protected:
+  ~ClassOracle() = default;
+};
+
+struct VerifyFailure {
+  enum class Kind {
+    Verify,
+    ClassFormat,
+    TooLarge,      // Past the limit on a method's verification state.
+    OracleFailed,  // The oracle knows why.
+  };
+  Kind kind;
+  std::string message;
+};
+
+std::optional<VerifyFailure> verify_class(const ClassFile& file, ClassOracle& oracle);
+
+}  // namespace ijen
