@@ -1,0 +1,20 @@
+# libjvm.so, and the JDK image around it.
+
+set(IJEN_IMAGE ${CMAKE_BINARY_DIR}/jdk)
+
+# Runs in every build: a package update keeps its files' old times, so the script compares for itself.
+add_custom_target(image COMMAND ${CMAKE_SOURCE_DIR}/cmake/make-image ${IJEN_STOCK_JDK} ${IJEN_IMAGE} VERBATIM)
+
+# CMake wants a source of the library's own; all the code is in the layers.
+file(CONFIGURE OUTPUT libjvm.cpp CONTENT "")
+add_library(jvm SHARED ${CMAKE_BINARY_DIR}/libjvm.cpp)
+add_dependencies(jvm image)
+set(version_script ${CMAKE_SOURCE_DIR}/cmake/libjvm.map)
+set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${IJEN_IMAGE}/lib/server LINK_DEPENDS ${version_script})
+
+# Whole, since only the JDK refers to the exports.
+list(TRANSFORM IJEN_LIBRARIES REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc LINKER:--version-script=${version_script}
+                    LINKER:-Bsymbolic LINKER:--no-undefined LINKER:--as-needed LINKER:-O1)
+target_link_libraries(jvm PRIVATE -Wl,--whole-archive ${archives} -Wl,--no-whole-archive ${FFI_LIBRARY})
+add_dependencies(jvm ${IJEN_LIBRARIES})
