@@ -1,0 +1,252 @@
+#include "base/log.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/flags.h"
+#include "base/log_output.h"
+#include "base/os.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+namespace ijen {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+// Every tag that HotSpot 17 knows, each between spaces.
+constexpr char kHotSpotTags[] =
+    " add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds census "
+    "class classhisto cleanup codecache compaction compilation condy constantpool constraints container coops cpu "
+    "cset data datacreation dcmd decoder defaultmethods director dump dynamic ergo event exceptions exit "
+    "fingerprint free freelist gc handshake hashtables heap humongous ihop iklass indy init inlining install "
+    "interpreter itables jfr jit jni jvmci jvmti lambda library liveness load loader logging malloc map mark "
+    "marking membername memops metadata metaspace methodcomparator methodhandles mirror mmu module monitorinflation "
+    "monitormismatch nestmates nmethod nmt normalize numa objecttagging obsolete oldobject oom oopmap oops "
+    "oopstorage os owner pagesize parser patch path perf periodic phases plab placeholders preorder preview "
+    "promotion protectiondomain ptrqueue purge record redefine ref refine region reloc remset resolve safepoint "
+    "sampling scavenge sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime "
+    "state stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task "
+    "thread throttle time timer tlab tracking trimnative unload unshareable update valuebasedclasses verification "
+    "verify vmmutex vmoperation vmthread vtables vtablestubs workgang ";
+
+// The long and the short name, in the order of `Decorator`.
+constexpr char kDecoratorNames[][2][13] = {{"time", "t"},         {"utctime", "utc"},     {"uptime", "u"},
+                                           {"timemillis", "tm"},  {"uptimemillis", "um"}, {"timenanos", "tn"},
+                                           {"uptimenanos", "un"}, {"hostname", "hn"},     {"pid", "p"},
+                                           {"tid", "ti"},         {"level", "l"},         {"tags", "tg"}};
+static_assert(std::size(kDecoratorNames) == static_cast<size_t>(Decorator::Count));
+
+constexpr uint64_t kMaxLogFileCount = 1000;
+
+// Guards the outputs, and keeps lines whole.
+constinit std::mutex log_mutex;
+
+// Never destroyed, as daemon threads may log while the process exits.
+std::vector<std::unique_ptr<LogOutput>>& outputs() {
+  static auto& list = *new std::vector<std::unique_ptr<LogOutput>>;
+  return list;
+}
+
+void publish_enabled_tags() {
+  LogTagSet tags = 0;
+  for (const auto& output : outputs()) tags |= output->tags;
+  enabled_log_tags.store(tags, std::memory_order_relaxed);
+}
+
+LogOutput* find_output(std::string_view name) {
+  for (const auto& output : outputs()) {
+    if (output->name() == name) return output.get();
+  }
+  return nullptr;
+}
+
+LogOutput& console_output(std::string_view name) {
+  if (LogOutput* output = find_output(name)) return *output;
+  return *outputs().emplace_back(std::make_unique<LogOutput>(name));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lower;
+}
+
+// A selection without a wildcard names exactly one set of tags, in any order.
+LogTagSet matching_tags(const std::vector<std::string_view>& wanted, bool wildcard) {
+  LogTagSet matching = 0;
+  for (size_t index = 0; index < std::size(kLogTagNames); ++index) {
+    const std::vector<std::string_view> present = split(kLogTagNames[index], ',');
+    const bool has_all = std::all_of(wanted.begin(), wanted.end(), [&](std::string_view tag) {
+      return std::find(present.begin(), present.end(), tag) != present.end();
+    });
+    if (has_all && (wildcard || wanted.size() == present.size())) matching |= bit_of(static_cast<LogTag>(index));
+  }
+  return matching;
+}
+
+struct TagChange {
+  LogTagSet mentioned = 0;
+  LogTagSet enabled = 0;
+};
+
+// tag[+tag...][*][=level]
+Problem parse_selection(std::string_view selection, TagChange& change) {
+  std::string_view names = take_until(selection, '=');
+  const std::string_view level = selection.empty() ? "info" : selection;
+  const bool enables = level == "info" || level == "debug" || level == "trace";
+  if (!enables && level != "warning" && level != "error" && level != "off") {
+    return fmt::format("Invalid level '{}' in log selection.", level);
+  }
+  const bool wildcard = names.ends_with('*');
+  if (wildcard) names.remove_suffix(1);
+  const bool all = names == "all";
+  const std::vector<std::string_view> wanted = split(all ? "" : names, '+');
+  for (const std::string_view tag : wanted) {
+    if (tag.find(' ') != std::string_view::npos || !std::strstr(kHotSpotTags, fmt::format(" {} ", tag).c_str())) {
+      return fmt::format("Invalid tag '{}' in log selection.", tag);
+    }
+  }
+  const LogTagSet tags = matching_tags(wanted, wildcard || all);
+  change.mentioned |= tags;
+  change.enabled = enables ? change.enabled | tags : change.enabled & ~tags;
+  return std::nullopt;
+}
+
+Problem parse_decorators(std::string_view list, DecoratorSet& decorators) {
+  decorators = list.empty() ? kDefaultDecorators : 0;
+  if (list == "none") return std::nullopt;
+  for (const std::string_view name : split(list, ',')) {
+    const auto* found = std::find_if(std::begin(kDecoratorNames), std::end(kDecoratorNames),
+                                     [&](const auto& names) { return name == names[0] || name == names[1]; });
+    if (found == std::end(kDecoratorNames)) return fmt::format("Invalid decorator '{}'.", name);
+    decorators |= bit_of(static_cast<Decorator>(found - kDecoratorNames));
+  }
+  return std::nullopt;
+}
+
+Problem parse_rotation(std::string_view options, LogRotation& rotation) {
+  for (std::string_view option : split(options, ',')) {
+    const std::string_view key = take_until(option, '=');
+    const std::optional<uint64_t> number = parse_size(option);
+    if (key == "filecount") {
+      if (!number || *number > kMaxLogFileCount) {
+        return fmt::format("Invalid option: filecount must be in range [0, {}]", kMaxLogFileCount);
+      }
+      rotation.file_count = *number;
+    } else if (key == "filesize") {
+      if (!number) return fmt::format("Invalid option: filesize must be in range [0, {}]", SIZE_MAX);
+      rotation.file_size = *number;
+    } else {
+      return fmt::format("Invalid option '{}' for log file output.", key);
+    }
+  }
+  return std::nullopt;
+}
+
+// The name of the output, which quotes let hold colons.
+std::string take_output_name(std::string_view& specification) {
+  const bool has_type = consume_prefix(specification, "file=");
+  if (consume_prefix(specification, "\"")) {
+    const std::string_view path = take_until(specification, '"');
+    take_until(specification, ':');
+    return fmt::format("file={}", path);
+  }
+  const std::string_view name = take_until(specification, ':');
+  if (!has_type) {
+    if (name.empty() || name == "#0") return "stdout";
+    if (name == "#1") return "stderr";
+    if (name == "stdout" || name == "stderr" || name.find('=') != std::string_view::npos) return std::string(name);
+  }
+  return fmt::format("file={}", name);
+}
+
+Problem add_output(const std::string& name, std::string_view options) {
+  auto output = std::make_unique<LogOutput>(name);
+  if (output->is_file()) {
+    LogRotation rotation;
+    if (Problem problem = parse_rotation(options, rotation)) return problem;
+    if (!output->open_file(rotation)) {
+      const char* reason = std::strerror(errno);
+      return fmt::format("Error opening log file '{}': {}", name.substr(name.find('=') + 1), reason);
+    }
+  } else if (name != "stdout" && name != "stderr") {
+    return fmt::format("Unsupported log output type: {}", name);
+  }
+  outputs().push_back(std::move(output));
+  return std::nullopt;
+}
+
+// The hook takes a va_list, which only a variadic function can make.
+void call_vfprintf_hook(FILE* stream, const char* format, ...) {
+  va_list args;
+  va_start(args, format);
+  settings.vfprintf_hook(stream, format, args);
+  va_end(args);
+}
+
+}  // namespace
+
+void set_log_enabled(LogTag tag, bool enabled) {
+  const std::lock_guard lock(log_mutex);
+  LogTagSet& tags = console_output("stdout").tags;
+  tags = enabled ? tags | bit_of(tag) : tags & ~bit_of(tag);
+  publish_enabled_tags();
+}
+
+// [selections][:[output][:[decorators][:output-options]]]
+std::optional<std::string> configure_log(std::string_view specification) {
+  const std::lock_guard lock(log_mutex);
+  if (specification == "async") return std::nullopt;
+  if (specification == "disable") {
+    outputs().clear();
+    publish_enabled_tags();
+    return std::nullopt;
+  }
+
+  const std::string selections = lower_case(take_until(specification, ':'));
+  TagChange change;
+  for (const std::string_view selection : split(selections.empty() ? "all" : std::string_view(selections), ',')) {
+    if (Problem problem = parse_selection(selection, change)) return problem;
+  }
+  const std::string name = take_output_name(specification);
+  DecoratorSet decorators = 0;
+  if (Problem problem = parse_decorators(lower_case(take_until(specification, ':')), decorators)) return problem;
+  if (!find_output(name)) {
+    if (Problem problem = add_output(name, specification)) return problem;
+  }
+
+  LogOutput& output = *find_output(name);
+  output.tags = (output.tags & ~change.mentioned) | change.enabled;
+  output.decorators = decorators;
+  publish_enabled_tags();
+  return std::nullopt;
+}
+
+void write_log(LogTag tag, fmt::string_view format, fmt::format_args args) {
+  const std::string message = fmt::vformat(format, args);
+  const std::lock_guard lock(log_mutex);
+  for (const auto& output : outputs()) {
+    if (output->tags & bit_of(tag)) output->write(tag, message);
+  }
+}
+
+void write_warning(fmt::string_view format, fmt::format_args args) {
+  if (!flags.PrintWarnings) return;
+  write_console(Console::Err, fmt::format("{} warning: {}\n", kVmName, fmt::vformat(format, args)));
+}
+
+void write_console(Console console, std::string_view text) {
+  if (settings.vfprintf_hook) {
+    call_vfprintf_hook(console == Console::Out ? stdout : stderr, "%.*s", static_cast<int>(text.size()), text.data());
+  } else {
+    write_fully(static_cast<int>(console), text);
+  }
+}
+
+}  // namespace ijen

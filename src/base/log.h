@@ -1,0 +1,51 @@
+// What the VM says: log lines, chosen and laid out by HotSpot's -Xlog syntax, and warnings.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ijen {
+
+// Each is one of HotSpot's sets of tags, named in log_output.h. All lines are at the level "info".
+enum class LogTag : uint8_t { ClassLoad, ClassUnload, ClassInit, Gc, GcHeap, GcInit, Safepoint, JniResolve, Count };
+
+using LogTagSet = uint32_t;
+constexpr LogTagSet bit_of(LogTag tag) { return LogTagSet{1} << static_cast<int>(tag); }
+
+// The tags that go to any output.
+inline constinit std::atomic<LogTagSet> enabled_log_tags = 0;
+
+inline bool log_enabled(LogTag tag) { return (enabled_log_tags.load(std::memory_order_relaxed) & bit_of(tag)) != 0; }
+
+// Turns the tag on or off for stdout, as -verbose and the management beans do.
+void set_log_enabled(LogTag tag, bool enabled);
+
+// Applies what follows "-Xlog:", and returns the reason if it is wrong.
+std::optional<std::string> configure_log(std::string_view specification);
+
+[[gnu::cold]] void write_log(LogTag tag, fmt::string_view format, fmt::format_args args);
+[[gnu::cold]] void write_warning(fmt::string_view format, fmt::format_args args);
+
+// One line, without its newline. Guard the call with log_enabled() if the arguments cost anything.
+template <class... Args>
+void log(LogTag tag, fmt::format_string<Args...> format, Args&&... args) {
+  if (log_enabled(tag)) [[unlikely]]
+    write_log(tag, format, fmt::make_format_args(args...));
+}
+
+template <class... Args>
+void warn(fmt::format_string<Args...> format, Args&&... args) {
+  write_warning(format, fmt::make_format_args(args...));
+}
+
+enum class Console : uint8_t { Out = 1, Err = 2 };
+
+// Unbuffered, so that it keeps its place among the program's output; through the vfprintf hook if there is one.
+void write_console(Console console, std::string_view text);
+
+}  // namespace ijen

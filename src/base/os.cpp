@@ -1,0 +1,72 @@
+#include "base/os.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+
+#include "base/cgroup.h"
+#include "base/flags.h"
+
+namespace ijen {
+namespace {
+
+const int64_t kStartNanos = monotonic_nanos();
+
+int processors_in_affinity_mask() {
+  cpu_set_t mask[8];  // The kernel refuses a mask that is smaller than its own, and it allows 8,192 processors.
+  if (sched_getaffinity(0, sizeof mask, mask) == 0) return CPU_COUNT_S(sizeof mask, mask);
+  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+}  // namespace
+
+int64_t monotonic_nanos() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+int64_t uptime_nanos() { return monotonic_nanos() - kStartNanos; }
+
+size_t physical_memory() {
+  if (flags.MaxRAM != 0) return flags.MaxRAM;
+  const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize;
+  if (!flags.UseContainerSupport) return installed;
+  static const std::optional<uint64_t> limit = Cgroup::of_this_process().memory_limit();
+  return std::min(installed, limit.value_or(installed));
+}
+
+int processor_count() {
+  if (flags.ActiveProcessorCount > 0) return flags.ActiveProcessorCount;
+  const int allowed = processors_in_affinity_mask();
+  if (!flags.UseContainerSupport) return allowed;
+  static const std::optional<uint64_t> limit = Cgroup::of_this_process().processor_limit();
+  return static_cast<int>(std::min<uint64_t>(allowed, limit.value_or(allowed)));
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return std::nullopt;
+  std::string text;
+  char buffer[4096];
+  ssize_t count = 0;
+  while ((count = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0) text.append(buffer, count);
+  close(descriptor);
+  if (count < 0) return std::nullopt;
+  return text;
+}
+
+bool write_fully(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (count < 0) return false;
+    bytes.remove_prefix(count);
+  }
+  return true;
+}
+
+}  // namespace ijen

@@ -1,0 +1,28 @@
+// What the VM asks of the operating system: clocks, small files, and its share of the machine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ijen {
+
+int64_t monotonic_nanos();
+
+// Since libjvm.so was loaded.
+int64_t uptime_nanos();
+
+// MaxRAM if it is set; else the machine's memory, or the cgroup's limit if that is less.
+size_t physical_memory();
+
+// ActiveProcessorCount if it is set; else the processors that the affinity mask and the cgroup's quota allow.
+int processor_count();
+
+std::optional<std::string> read_file(const std::string& path);
+
+// Carries on after short writes and signals; false on an error.
+bool write_fully(int descriptor, std::string_view bytes);
+
+}  // namespace ijen

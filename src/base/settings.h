@@ -1,0 +1,61 @@
+// What the options say beyond flags and logging. vm/options fills it in before anything else starts.
+#pragma once
+
+#include <cstdarg>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ijen {
+
+inline constexpr std::string_view kVmName = "Ijen 64-Bit Server VM";
+inline constexpr std::string_view kVmVersion = "17+ijen-0.1";
+
+struct SystemProperty {
+  std::string key;
+  std::string value;
+};
+
+// --patch-module=module=path
+struct ModulePatch {
+  std::string module;
+  std::string path;  // Folders and jars, separated by colons.
+};
+
+// -ea:name or -da:name
+struct AssertionDirective {
+  std::string name;  // With dots. Empty for the unnamed package.
+  bool enabled;
+};
+
+struct Settings {
+  std::string java_home;
+  std::vector<SystemProperty> properties;  // Each key once, in the order of first appearance.
+  std::vector<std::string> vm_arguments;   // For JVM_GetVmArguments.
+  std::string boot_class_path_append;      // Folders and jars, separated by colons.
+  std::vector<ModulePatch> module_patches;
+
+  // In the order given; a later directive for the same name wins.
+  std::vector<AssertionDirective> class_assertions;
+  std::vector<AssertionDirective> package_assertions;
+  bool user_assertions = false;
+  bool system_assertions = false;
+
+  // From a program that embeds the VM; null otherwise.
+  void (*exit_hook)(int status) = nullptr;
+  void (*abort_hook)() = nullptr;
+  int (*vfprintf_hook)(FILE* stream, const char* format, va_list args) = nullptr;
+
+  // Null if there is no such property.
+  const std::string* property(std::string_view key) const;
+  void set_property(std::string_view key, std::string_view value);
+
+  // The name may have dots or slashes. A system class is one of the boot loader.
+  bool assertions_enabled(std::string_view class_name, bool is_system) const;
+};
+
+// Never destroyed, as daemon threads read it while the process exits.
+extern Settings& settings;
+
+}  // namespace ijen
