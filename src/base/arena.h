@@ -1,0 +1,85 @@
+// Metaspace: the memory of classes' mutable halves.
+//
+// All of it lies below 2 GiB, so that a pointer into it is a positive 32-bit number: an object's class word is simply
+// the address of its class. It is handed out to arenas in chunks, and an arena is freed as a whole.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <utility>
+
+#include "base/futex.h"
+
+namespace ijen {
+
+// A pointer into metaspace.
+template <class T>
+class Meta {
+ public:
+  constexpr Meta() = default;
+  Meta(T* pointer) : address_(static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer))) {}
+
+  T* get() const { return reinterpret_cast<T*>(uintptr_t{address_}); }
+  operator T*() const { return get(); }
+  T* operator->() const { return get(); }
+  uint32_t bits() const { return address_; }
+  static Meta from_bits(uint32_t bits) { return reinterpret_cast<T*>(uintptr_t{bits}); }
+
+  // For a pointer that one thread sets while others look.
+  T* acquire() const { return from_bits(__atomic_load_n(&address_, __ATOMIC_ACQUIRE)); }
+  void release(T* pointer) { __atomic_store_n(&address_, Meta(pointer).address_, __ATOMIC_RELEASE); }
+  // Sets it if it is null. Gives what it then holds.
+  T* publish(T* pointer) {
+    uint32_t seen = 0;
+    __atomic_compare_exchange_n(&address_, &seen, Meta(pointer).address_, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return seen == 0 ? pointer : from_bits(seen).get();
+  }
+
+ private:
+  uint32_t address_ = 0;
+};
+
+// Safe for several threads. It runs no destructors. Metaspace has room far past MaxMetaspaceSize, which loading
+// enforces before it defines a class, so an allocation never fails.
+class Arena {
+ public:
+  constexpr Arena() = default;
+  ~Arena();
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
+  // Zeroed, and aligned to 8.
+  void* allocate(size_t size);
+
+  template <class T, class... Args>
+  T* make(Args&&... args) {
+    return new (allocate(sizeof(T))) T(std::forward<Args>(args)...);
+  }
+  // For types whose initial state is all zeros.
+  template <class T>
+  T* make_array(size_t count) {
+    return static_cast<T*>(allocate(count * sizeof(T)));
+  }
+
+  size_t size() const { return size_; }
+
+ private:
+  struct Chunk;
+
+  Mutex mutex_;
+  Meta<Chunk> chunks_;
+  Meta<uint8_t> top_;
+  uint32_t room_ = 0;
+  uint32_t size_ = 0;
+};
+
+namespace metaspace {
+// The range that is kept for it; the heap stays clear of it.
+inline constexpr uintptr_t kLowest = 0x0400'0000, kHighest = 0x4000'0000;
+size_t capacity();
+size_t used();       // By the chunks of living arenas.
+size_t committed();  // Those, and free chunks that are kept for reuse.
+}  // namespace metaspace
+
+}  // namespace ijen

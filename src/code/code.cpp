@@ -1,0 +1,51 @@
+#include "code/code.h"
+
+#include <algorithm>
+#include <cassert>
+#include <new>
+
+#include "code/code_cache.h"
+#include "code/perf_map.h"
+
+namespace ijen {
+
+Code::Code(const CodeParts& parts)
+    : method_(parts.method),
+      instruction_size_(parts.instructions.size()),
+      site_count_(parts.sites.size()),
+      entry_count_(parts.entries.size()),
+      inline_cache_count_(parts.inline_cache_count),
+      kind_(parts.kind) {}
+
+Code* Code::install(const CodeParts& parts) {
+  const Code header(parts);
+  void* memory = code_cache::allocate(header.total_size());
+  if (memory == nullptr) return nullptr;
+  Code* code = new (memory) Code(header);
+  std::copy(parts.instructions.begin(), parts.instructions.end(), const_cast<uint8_t*>(code->start()));
+  std::copy(parts.sites.begin(), parts.sites.end(), const_cast<Site*>(code->sites()));
+  std::copy(parts.entries.begin(), parts.entries.end(), const_cast<EntryPoint*>(code->entries()));
+  add_to_perf_map(code->start(), code->instruction_size_, parts.name);
+  return code;
+}
+
+void Code::free() { code_cache::release(this, total_size()); }
+
+const Code* Code::containing(const void* pc) { return static_cast<const Code*>(code_cache::allocation_containing(pc)); }
+
+const Site* Code::site_at(const uint8_t* return_address) const {
+  const auto offset = static_cast<uint32_t>(return_address - start());
+  const Site* end = sites() + site_count_;
+  const Site* found = std::partition_point(sites(), end, [&](const Site& site) { return site.pc_offset < offset; });
+  return found != end && found->pc_offset == offset ? found : nullptr;
+}
+
+const uint8_t* Code::entry_at(Bci bci) const {
+  const auto wanted = static_cast<uint32_t>(bci);
+  const EntryPoint* found = std::partition_point(entries(), entries() + entry_count_,
+                                                 [&](const EntryPoint& entry) { return entry.bci < wanted; });
+  assert(found->bci == wanted);
+  return start() + found->pc_offset;
+}
+
+}  // namespace ijen

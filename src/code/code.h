@@ -1,0 +1,81 @@
+// A piece of generated code, with the tables that say what its frames hold.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "classfile/class_file.h"
+
+namespace ijen {
+
+struct Method;
+
+enum class CodeKind : uint8_t {
+  Stub,      // Has no frame.
+  CallStub,  // C++ calls Java through it.
+  NativeEntry,
+  Interpreter,
+  Baseline,
+};
+
+// A return address at which the thread may be stopped.
+struct Site {
+  uint32_t pc_offset : 24;
+  uint32_t reference_registers : 8;  // Which of the saved registers hold references.
+  // The interpreter keeps these two in its frame.
+  uint16_t bci;
+  uint16_t stack_depth;  // How many operand slots are in the frame.
+};
+
+// Where baseline code can be entered with all its values in the frame: a handler or a loop.
+struct EntryPoint {
+  uint32_t bci;
+  uint32_t pc_offset;
+};
+
+struct CodeParts {
+  CodeKind kind;
+  std::string_view name;  // For profilers.
+  Bytes instructions;
+  std::span<const Site> sites = {};          // In order of address.
+  std::span<const EntryPoint> entries = {};  // In order of bci.
+  Method* method = nullptr;
+  uint32_t inline_cache_count = 0;
+};
+
+// The instructions follow it in the code cache, and the tables follow them.
+class alignas(32) Code {
+ public:
+  // Null if the code cache is full.
+  static Code* install(const CodeParts& parts);
+  // At a safepoint, when no frame uses it.
+  void free();
+  // Null unless `pc` is in the code cache. Safe in a signal handler.
+  static const Code* containing(const void* pc);
+
+  CodeKind kind() const { return kind_; }
+  Method* method() const { return method_; }
+  uint32_t inline_cache_count() const { return inline_cache_count_; }
+  const uint8_t* start() const { return reinterpret_cast<const uint8_t*>(this + 1); }
+  size_t instruction_size() const { return instruction_size_; }
+
+  const Site* site_at(const uint8_t* return_address) const;  // Null if there is none.
+  const uint8_t* entry_at(Bci bci) const;
+
+ private:
+  explicit Code(const CodeParts& parts);
+  const Site* sites() const { return reinterpret_cast<const Site*>(start() + align_up(instruction_size_, 4)); }
+  const EntryPoint* entries() const { return reinterpret_cast<const EntryPoint*>(sites() + site_count_); }
+  size_t total_size() const {
+    return reinterpret_cast<const uint8_t*>(entries() + entry_count_) - start() + sizeof(Code);
+  }
+
+  Method* method_;
+  uint32_t instruction_size_;
+  uint32_t site_count_;
+  uint32_t entry_count_;
+  uint32_t inline_cache_count_;
+  CodeKind kind_;
+};
+
+}  // namespace ijen

@@ -1,0 +1,108 @@
+#include "code/code_cache.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/bits.h"
+#include "base/flags.h"
+#include "base/futex.h"
+#include "base/virtual_memory.h"
+
+namespace ijen::code_cache {
+namespace {
+
+constexpr size_t kBlockSize = 64;
+constexpr uint8_t kFarthestStep = 255;
+
+// Runs of free blocks, merged as they meet.
+class FreeRuns {
+ public:
+  void add(size_t first, size_t count) {
+    if (auto next = by_start_.find(first + count); next != by_start_.end()) count += erase(next);
+    if (auto previous = by_start_.lower_bound(first); previous != by_start_.begin()) {
+      --previous;
+      if (previous->first + previous->second == first) {
+        first = previous->first;
+        count += erase(previous);
+      }
+    }
+    by_start_.emplace(first, count);
+    by_size_.emplace(count, first);
+  }
+
+  // The best fit, or SIZE_MAX.
+  size_t take(size_t count) {
+    const auto fit = by_size_.lower_bound({count, 0});
+    if (fit == by_size_.end()) return SIZE_MAX;
+    const size_t first = fit->second;
+    const size_t found = erase(by_start_.find(first));
+    if (found > count) add(first + count, found - count);
+    return first;
+  }
+
+ private:
+  size_t erase(std::map<size_t, size_t>::iterator run) {
+    const size_t count = run->second;
+    by_size_.erase({count, run->first});
+    by_start_.erase(run);
+    return count;
+  }
+
+  std::map<size_t, size_t> by_start_;
+  std::set<std::pair<size_t, size_t>> by_size_;
+};
+
+Mutex mutex;
+uint8_t* memory = nullptr;
+size_t block_count = 0;
+size_t blocks_touched = 0;
+size_t blocks_used = 0;
+// For each block, how far to step back toward the first block of its allocation.
+uint8_t* steps_back = nullptr;
+FreeRuns* free_runs = nullptr;
+
+size_t blocks_for(size_t size) { return align_up(size, kBlockSize) / kBlockSize; }
+
+}  // namespace
+
+bool initialize() {
+  block_count = flags.ReservedCodeCacheSize / kBlockSize;
+  memory = map_memory(block_count * kBlockSize, Protection::ReadWriteExecute);
+  steps_back = map_memory(block_count);
+  free_runs = new FreeRuns;
+  return memory != nullptr && steps_back != nullptr;
+}
+
+void* allocate(size_t size) {
+  const size_t count = blocks_for(size);
+  const Locked locked(mutex);
+  size_t first = free_runs->take(count);
+  if (first == SIZE_MAX) {
+    if (count > block_count - blocks_touched) return nullptr;
+    first = blocks_touched;
+    blocks_touched += count;
+  }
+  blocks_used += count;
+  for (size_t i = 0; i < count; ++i) steps_back[first + i] = std::min<size_t>(i, kFarthestStep);
+  return memory + first * kBlockSize;
+}
+
+void release(void* start, size_t size) {
+  const Locked locked(mutex);
+  blocks_used -= blocks_for(size);
+  free_runs->add((static_cast<uint8_t*>(start) - memory) / kBlockSize, blocks_for(size));
+}
+
+void* allocation_containing(const void* address) {
+  size_t block = (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory)) / kBlockSize;
+  if (block >= block_count) return nullptr;
+  while (steps_back[block] != 0) block -= steps_back[block];
+  return memory + block * kBlockSize;
+}
+
+size_t used() { return blocks_used * kBlockSize; }
+size_t committed() { return blocks_touched * kBlockSize; }
+size_t capacity() { return block_count * kBlockSize; }
+
+}  // namespace ijen::code_cache

@@ -1,0 +1,22 @@
+// The executable memory that generated code lives in.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ijen::code_cache {
+
+// Reserves ReservedCodeCacheSize; false if the system refuses.
+bool initialize();
+
+// Null if it is full.
+void* allocate(size_t size);
+void release(void* start, size_t size);
+// The start of the allocation that holds `address`; null if the address is outside the cache.
+void* allocation_containing(const void* address);
+
+size_t used();
+size_t committed();
+size_t capacity();
+
+}  // namespace ijen::code_cache

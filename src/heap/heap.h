@@ -1,0 +1,73 @@
+// The Java heap, as the rest of the VM sees it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "object/object.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+// The roots that the heap cannot find in threads and root tables. All are called at a safepoint.
+class HeapClient {
+ public:
+  // Only in a full collection, since they are all tenured: the mirrors of classes that cannot be unloaded. They are
+  // shown for marking alone; visit_class_references() updates them.
+  virtual void visit_permanent_classes(RefVisitor mark) = 0;
+  // In a full collection, once it is known what lives and before anything moves. Dead objects are not looked at again.
+  virtual void unload_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
+  // In a full collection: each living Class's `mirror` and `constants`, exactly once.
+  virtual void visit_class_references(RefVisitor update) = 0;
+  // In every collection: weak places besides weak_roots(), exactly once. `update` makes a dead one null.
+  virtual void visit_weak_tables(RefVisitor update) = 0;
+
+ protected:
+  ~HeapClient() = default;
+};
+
+enum class Placement : uint8_t { Young, Tenured };
+enum class CollectionCause : uint8_t { AllocationFailure, SystemGc, Metaspace, CodeCache, Stress };
+
+namespace heap {
+
+// Sizes the heap from the flags, reserves it and sets barrier::card_base. Gives a message if it cannot.
+std::optional<std::string> initialize(HeapClient& client);
+// Until this is called, as the first classes are made, the heap grows and never collects.
+void allow_collections();
+
+// Zeroed memory for one object, past the thread's buffer: it may refill the buffer, collect and grow the heap. Null if
+// the heap is full. The caller sets the class and any length before its next safepoint. `size` is aligned.
+void* allocate_slow(Thread& thread, size_t size, Placement placement);
+
+inline void* allocate(Thread& thread, size_t size) {
+  AllocationBuffer& buffer = thread.buffer;
+  if (size > static_cast<size_t>(buffer.end - buffer.top)) [[unlikely]] {
+    return allocate_slow(thread, size, Placement::Young);
+  }
+  return std::exchange(buffer.top, buffer.top + size);
+}
+
+// Before a thread leaves the list.
+void retire_buffer(Thread& thread);
+
+// A full collection. The references that it clears are pending when it returns.
+void collect(Thread& thread, CollectionCause cause);
+
+// JNI critical regions, which nest: no object moves while a thread is in one. Entering is a safepoint.
+void enter_critical(Thread& thread);
+void leave_critical(Thread& thread);
+
+// References that wait for the Reference Handler, linked through `discovered`.
+Ref<> take_pending_references();
+bool has_pending_references();
+void wait_for_pending_references(Thread& thread);
+
+// In bytes, as Runtime reports them.
+size_t used();
+size_t committed();
+size_t maximum();
+int64_t nanos_since_full_collection();
+
+}  // namespace heap
+}  // namespace ijen

@@ -1,0 +1,105 @@
+// The layout of objects and arrays.
+#pragma once
+
+#include <span>
+
+#include "base/arena.h"
+#include "base/bits.h"
+#include "classfile/basic_type.h"
+#include "object/barrier.h"
+#include "object/ref.h"
+
+namespace ijen {
+
+struct Class;
+
+// The second word of the header.
+namespace status {
+inline constexpr uint32_t kHeld = 1;    // Some thread has the object's monitor.
+inline constexpr uint32_t kParked = 2;  // Some thread sleeps until the monitor is free.
+inline constexpr int kAgeShift = 2;
+inline constexpr uint32_t kMaxAge = 15, kAgeMask = kMaxAge << kAgeShift;
+inline constexpr uint32_t kCollectorBit = 1 << 6;
+inline constexpr int kHashShift = 7;  // A hash of 0 is one not yet chosen.
+}  // namespace status
+
+class Object {
+ public:
+  static constexpr int kClassOffset = 0, kStatusOffset = 4, kHeaderSize = 8;
+
+  Class& klass() const { return *class_; }
+  std::atomic<uint32_t>& status() { return status_; }
+  // Makes zeroed memory an object.
+  void set_class(Class& klass) { class_.release(&klass); }
+
+  // In bytes, a multiple of 8. Defined in object/shape.h.
+  size_t size() const;
+
+  template <class T>
+  T* address_at(ptrdiff_t offset) const {
+    return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(this) + offset);
+  }
+
+  template <class T>
+  T get(ptrdiff_t offset) const {
+    if constexpr (kIsRef<T>) {
+      return T::from_bits(barrier::load(address_at<Ref<>>(offset)).bits());
+    } else {
+      return *address_at<volatile T>(offset);
+    }
+  }
+
+  template <class T>
+  void set(ptrdiff_t offset, T value) {
+    if constexpr (kIsRef<T>) {
+      barrier::store(address_at<Ref<>>(offset), value);
+    } else {
+      *address_at<volatile T>(offset) = value;
+    }
+  }
+
+  // For a type that is known only at run time. A boolean is stored as its lowest bit.
+  Value get_value(BasicType type, ptrdiff_t offset) const;
+  void set_value(BasicType type, ptrdiff_t offset, Value value);
+
+ private:
+  Meta<Class> class_;
+  std::atomic<uint32_t> status_;
+};
+
+class Array : public Object {
+ public:
+  static constexpr int kLengthOffset = 8;
+  static constexpr int32_t kMaxLength = INT32_MAX - 2;  // As HotSpot's.
+
+  static constexpr int data_offset(BasicType element) { return is_wide(element) ? 16 : 12; }
+  static constexpr size_t element_offset(BasicType element, size_t index) {
+    return data_offset(element) + (index << size_shift(element));
+  }
+  static constexpr size_t size_for(BasicType element, size_t length) {
+    return align_up(element_offset(element, length), kObjectAlignment);
+  }
+
+  int32_t length() const { return *address_at<int32_t>(kLengthOffset); }
+};
+
+template <class Element>
+class PrimitiveArray : public Array {
+ public:
+  Element* data() const { return address_at<Element>(sizeof(Element) == 8 ? 16 : 12); }
+  std::span<Element> elements() const { return {data(), static_cast<size_t>(length())}; }
+};
+
+using ByteArray = PrimitiveArray<uint8_t>;
+using IntArray = PrimitiveArray<int32_t>;
+using LongArray = PrimitiveArray<int64_t>;
+
+// Neither bounds nor types are checked.
+class ObjectArray : public Array {
+ public:
+  Ref<>* data() const { return address_at<Ref<>>(data_offset(BasicType::Reference)); }
+  Ref<> at(size_t index) const { return barrier::load(data() + index); }
+  void store(size_t index, Ref<> value) const { barrier::store(data() + index, value); }
+};
+
+}  // namespace ijen

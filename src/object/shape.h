@@ -1,0 +1,34 @@
+// How large an object is and where its references are.
+#pragma once
+
+#include "object/class.h"
+#include "object/known.h"
+
+namespace ijen {
+
+inline size_t Object::size() const {
+  const Class& type = klass();
+  if (type.is_array()) return Array::size_for(type.element_type, static_cast<const Array*>(this)->length());
+  if (type.kind == ClassKind::Mirror) [[unlikely]] {
+    return *address_at<uint32_t>(known::Class_mirror_size.offset);
+  }
+  return type.instance_size;
+}
+
+// Calls visit(Ref<>* first, size_t count) for each run of strong references, in order of address.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_reference_run(const Object& object, Visit visit) {
+  const Class& type = object.klass();
+  if (type.kind == ClassKind::ObjectArray) {
+    const auto& array = static_cast<const ObjectArray&>(object);
+    visit(array.data(), static_cast<size_t>(array.length()));
+    return;
+  }
+  for (const ReferenceRun& run : type.reference_runs()) visit(object.address_at<Ref<>>(run.offset), size_t{run.count});
+  if (type.kind == ClassKind::Mirror) [[unlikely]] {
+    visit(object.address_at<Ref<>>(type.instance_size),
+          size_t{*object.address_at<uint32_t>(known::Class_static_reference_count.offset)});
+  }
+}
+
+}  // namespace ijen

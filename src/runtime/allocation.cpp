@@ -1,0 +1,125 @@
+#include "runtime/allocation.h"
+
+#include "object/shape.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/initialize.h"
+#include "runtime/loading/load.h"
+
+namespace ijen {
+namespace {
+
+constinit Upcall finalizer_register{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
+
+Throws<Ref<>> allocate_object(Thread& thread, Class& klass, size_t size, Placement placement) {
+  void* memory =
+      placement == Placement::Young ? heap::allocate(thread, size) : heap::allocate_slow(thread, size, placement);
+  if (memory == nullptr) [[unlikely]]
+    return raise_out_of_memory(thread, "Java heap space");
+  auto* object = static_cast<Object*>(memory);
+  object->set_class(klass);
+  return Ref<>(object);
+}
+
+KnownClass box_class(BasicType type) {
+  return static_cast<KnownClass>(static_cast<int>(KnownClass::Boolean) + static_cast<int>(type) -
+                                 static_cast<int>(BasicType::Boolean));
+}
+
+}  // namespace
+
+Throws<Ref<>> new_instance(Thread& thread, Class& klass, Placement placement) {
+  return allocate_object(thread, klass, klass.instance_size, placement);
+}
+
+Throws<Ref<>> new_instance(Thread& thread, KnownClass id) {
+  Class* klass = TRY(known_class(thread, id));
+  TRY(initialize_class(thread, *klass));
+  return new_instance(thread, *klass);
+}
+
+Throws<Ref<Array>> new_array(Thread& thread, Class& array_class, int32_t length, Placement placement) {
+  if (length < 0) return raise(thread, JavaError::NegativeArraySize, "{}", length);
+  if (length > Array::kMaxLength) return raise_out_of_memory(thread, "Requested array size exceeds VM limit");
+  const size_t size = Array::size_for(array_class.element_type, length);
+  const Ref<> array = TRY(allocate_object(thread, array_class, size, placement));
+  array->set(Array::kLengthOffset, length);
+  return array.as<Array>();
+}
+
+Throws<Ref<Array>> new_primitive_array(Thread& thread, BasicType element, int32_t length) {
+  return new_array(thread, primitive_array_class(element), length);
+}
+
+Throws<Ref<ObjectArray>> new_object_array(Thread& thread, Class& element, int32_t length) {
+  Class* array_class = TRY(array_class_of(thread, element));
+  return TRY(new_array(thread, *array_class, length)).as<ObjectArray>();
+}
+
+Throws<Ref<ObjectArray>> new_object_array(Thread& thread, KnownClass element, int32_t length) {
+  Class* element_class = TRY(known_class(thread, element));
+  return new_object_array(thread, *element_class, length);
+}
+
+Throws<Ref<ByteArray>> new_byte_array(Thread& thread, Bytes content) {
+  const auto length = static_cast<int32_t>(std::min<size_t>(content.size(), INT32_MAX));
+  const auto array = TRY(new_primitive_array(thread, BasicType::Byte, length)).as<ByteArray>();
+  std::copy(content.begin(), content.end(), array->data());
+  return array;
+}
+
+Throws<Ref<Array>> new_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths) {
+  for (const int32_t length : lengths) {
+    if (length < 0) return raise(thread, JavaError::NegativeArraySize, "{}", length);
+  }
+  HandleScope scope(thread);
+  const Handle<Array> array = scope.root(TRY(new_array(thread, array_class, lengths[0])));
+  if (lengths.size() == 1) return array.get();
+  for (int32_t i = 0; i < lengths[0]; ++i) {
+    const Ref<> row = TRY(new_multi_array(thread, *array_class.component, lengths.subspan(1)));
+    array.as<ObjectArray>()->store(i, row);
+  }
+  return array.get();
+}
+
+Throws<> register_finalizer(Thread& thread, Handle<> object) {
+  TRY(finalizer_register(thread, {object}));
+  return {};
+}
+
+Throws<Ref<>> clone_object(Thread& thread, Handle<> original) {
+  Class& klass = original->klass();
+  if (!klass.has(trait::kCloneable) || klass.kind == ClassKind::Reference) {
+    return raise_text(thread, JavaError::CloneNotSupported, klass.java_name());
+  }
+  const size_t size = original->size();
+  const Ref<> copy = TRY(allocate_object(thread, klass, size, Placement::Young));
+  auto* body = copy->address_at<uint8_t>(Object::kHeaderSize);
+  std::memcpy(body, original->address_at<uint8_t>(Object::kHeaderSize), size - Object::kHeaderSize);
+  if (klass.kind != ClassKind::PrimitiveArray) barrier::wrote_range(body, size - Object::kHeaderSize);
+  if (!klass.has(trait::kFinalizable)) return copy;
+
+  HandleScope scope(thread);
+  const Handle<> rooted = scope.root(copy);
+  TRY(register_finalizer(thread, rooted));
+  return rooted.get();
+}
+
+// A box's one field comes right after the header, whatever its size.
+Throws<Ref<>> box(Thread& thread, BasicType type, Value value) {
+  if (!is_primitive(type)) return type == BasicType::Void ? Ref<>() : value.ref();
+  const Ref<> result = TRY(new_instance(thread, box_class(type)));
+  result->set_value(type, Object::kHeaderSize, value);
+  return result;
+}
+
+BasicType boxed_type(Ref<> object) {
+  for (auto type = BasicType::Boolean; object && is_primitive(type); type = BasicType(static_cast<int>(type) + 1)) {
+    if (&object->klass() == loaded_class(box_class(type))) return type;
+  }
+  return BasicType::Reference;
+}
+
+Value unbox(Ref<> box) { return box->get_value(boxed_type(box), Object::kHeaderSize); }
+
+}  // namespace ijen

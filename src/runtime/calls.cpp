@@ -1,0 +1,67 @@
+#include "runtime/calls.h"
+
+#include <cassert>
+#include <vector>
+
+#include "object/dispatch.h"
+#include "runtime/allocation.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/initialize.h"
+#include "runtime/loading/load.h"
+#include "runtime/loading/resolve.h"
+
+namespace ijen {
+
+CallStub call_stub = nullptr;
+
+Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments) {
+  assert(!thread.has_exception() && thread.is_running());
+  // The stub loads all the argument registers.
+  auto* slots = static_cast<Value*>(alloca((2 * arguments.size() + Thread::kRegisterArguments) * sizeof(Value)));
+  size_t count = 0;
+  for (const Argument& argument : arguments) {
+    slots[count] = argument.value();
+    count += argument.is_wide() ? 2 : 1;
+  }
+  assert(count == method.info->argument_slots);
+  const Value result = call_stub(&thread, &method, slots, count);
+  if (thread.has_exception()) return Thrown{};
+  return result;
+}
+
+Throws<Value> call_virtual(Thread& thread, Method& resolved, Arguments arguments) {
+  const Ref<> receiver = arguments[0].value().ref();
+  if (!receiver) return raise(thread, JavaError::NullPointer);
+  Method* target = resolved.is_dispatched() ? select_method(receiver->klass(), resolved) : &resolved;
+  if (target == nullptr) return raise_selection_error(thread, receiver->klass(), resolved);
+  return call_java(thread, *target, arguments);
+}
+
+Throws<Method*> Upcall::method(Thread& thread) {
+  if (Method* found = method_.acquire()) return found;
+  Class* holder = TRY(load_class(thread, Loader::boot(), Name(holder_)));
+  Method* found = lookup_method(*holder, Name(name_), Name(descriptor_));
+  if (found == nullptr) return raise(thread, JavaError::NoSuchMethod, "{}.{}{}", holder_, name_, descriptor_);
+  method_.release(found);
+  return found;
+}
+
+Throws<Value> Upcall::operator()(Thread& thread, Arguments arguments) {
+  Method* target = TRY(method(thread));
+  if (!target->is_static() && name_[0] != '<') return call_virtual(thread, *target, arguments);
+  TRY(initialize_class(thread, *target->holder));
+  return call_java(thread, *target, arguments);
+}
+
+Throws<Ref<>> Upcall::construct(Thread& thread, Arguments arguments) {
+  Method* constructor = TRY(method(thread));
+  TRY(initialize_class(thread, *constructor->holder));
+  HandleScope scope(thread);
+  const Handle<> object = scope.root(TRY(new_instance(thread, *constructor->holder)));
+  std::vector<Argument> all{object};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  TRY(call_java(thread, *constructor, Arguments(all.data(), all.size())));
+  return object.get();
+}
+
+}  // namespace ijen

@@ -1,0 +1,194 @@
+#include "runtime/exceptions.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "runtime/allocation.h"
+#include "runtime/backtrace.h"
+#include "runtime/calls.h"
+#include "runtime/loading/initialize.h"
+#include "runtime/loading/load.h"
+#include "runtime/strings.h"
+#include "thread/root_table.h"
+
+namespace ijen {
+namespace {
+
+constexpr const char* kClassNames[] = {
+#define JAVA_ERROR(id, name) name,
+#include "runtime/errors.def"
+#undef JAVA_ERROR
+};
+
+constexpr std::string_view kHeapSpace = "Java heap space";
+constexpr std::string_view kMetaspace = "Metaspace";
+
+constinit Meta<Class> error_classes[std::size(kClassNames)];
+constinit Upcall init_cause{"java/lang/Throwable", "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;"};
+
+// For when not even the error fits. They have no stack trace.
+Ref<>* spare_heap_error = nullptr;
+Ref<>* spare_metaspace_error = nullptr;
+
+Throws<Class*> class_of(Thread& thread, JavaError error) {
+  Meta<Class>& kept = error_classes[static_cast<int>(error)];
+  if (Class* klass = kept.acquire()) return klass;
+  Class* klass = TRY(load_class(thread, Loader::boot(), Name(kClassNames[static_cast<int>(error)])));
+  kept.release(klass);
+  return klass;
+}
+
+// `descriptor` takes `argument`, or nothing.
+Throws<Ref<>> construct(Thread& thread, Class& klass, std::string_view descriptor, Handle<> argument) {
+  TRY(initialize_class(thread, klass));
+  Method* constructor = klass.declared_method(Name("<init>"), Name(descriptor));
+  if (constructor == nullptr) {
+    return raise(thread, JavaError::NoSuchMethod, "{}: method 'void <init>{}' not found", klass.java_name(),
+                 descriptor);
+  }
+  HandleScope scope(thread);
+  const Handle<> throwable = scope.root(TRY(new_instance(thread, klass)));
+  const Argument arguments[] = {throwable, argument};
+  TRY(call_java(thread, *constructor, Arguments(arguments, constructor->info->argument_slots)));
+  return throwable.get();
+}
+
+Throws<Ref<>> construct(Thread& thread, Class& klass, Handle<> message) {
+  return construct(thread, klass, message ? "(Ljava/lang/String;)V" : "()V", message);
+}
+
+Throws<Ref<>> construct(Thread& thread, JavaError error, std::string_view message) {
+  if (loaded_class(KnownClass::ThreadGroup) == nullptr) {
+    fatal("{} before the class library has started: {}", kClassNames[static_cast<int>(error)], message);
+  }
+  HandleScope scope(thread);
+  Class* klass = TRY(class_of(thread, error));
+  return construct(thread, *klass, scope.root(TRY(new_string(thread, message))));
+}
+
+// Runs no Java code. Throwable's own methods expect that of these errors.
+Throws<Ref<>> make_bare(Thread& thread, JavaError error, std::string_view message, bool with_trace) {
+  HandleScope scope(thread);
+  Class* klass = TRY(class_of(thread, error));
+  const Handle<> throwable = scope.root(TRY(new_instance(thread, *klass)));
+  if (!message.empty()) {
+    const Ref<> text = TRY(new_string(thread, message));
+    known::Throwable_detailMessage.set(throwable, text);
+  }
+  if (with_trace) fill_in_stack_trace(thread, throwable);
+  return throwable.get();
+}
+
+void run_commands(Thread& thread, std::string commands) {
+  for (size_t at = 0; (at = commands.find("%p", at)) != std::string::npos;)
+    commands.replace(at, 2, std::to_string(getpid()));
+  write_console(Console::Out, fmt::format("#   Executing /bin/sh -c \"{}\"...\n", commands));
+  const Stopped stopped(thread);
+  if (std::system(commands.c_str()) < 0) warn("Cannot run OnOutOfMemoryError");  // NOLINT(cert-env33-c)
+}
+
+// What the operator has asked for at the first OutOfMemoryError.
+void report_out_of_memory(Thread& thread, std::string_view area) {
+  static std::atomic<bool> reported = false;
+  if (reported.exchange(true)) return;
+  if (flags.OnOutOfMemoryError != nullptr) {
+    write_console(Console::Out, fmt::format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n",
+                                            area, flags.OnOutOfMemoryError));
+    run_commands(thread, flags.OnOutOfMemoryError);
+  }
+  if (flags.CrashOnOutOfMemoryError) {
+    write_console(Console::Out, fmt::format("Aborting due to java.lang.OutOfMemoryError: {}\n", area));
+    fatal("OutOfMemory encountered: {}", area);
+  }
+  if (flags.ExitOnOutOfMemoryError) {
+    write_console(Console::Out, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", area));
+    _exit(3);
+  }
+}
+
+}  // namespace
+
+Thrown raise(Thread& thread, JavaError error) {
+  thread.exception = nullptr;
+  Class* klass = TRY(class_of(thread, error));
+  return raise_instance(thread, *klass, nullptr);
+}
+
+Thrown raise_text(Thread& thread, JavaError error, std::string_view message) {
+  thread.exception = nullptr;
+  return thread.rethrow(TRY(construct(thread, error, message)));
+}
+
+Thrown raise_formatted(Thread& thread, JavaError error, fmt::string_view format, fmt::format_args args) {
+  return raise_text(thread, error, fmt::vformat(format, args));
+}
+
+Thrown raise_caused(Thread& thread, JavaError error, std::string_view message, Handle<> cause) {
+  thread.exception = nullptr;
+  HandleScope scope(thread);
+  const Handle<> throwable = scope.root(TRY(construct(thread, error, message)));
+  if (cause) TRY(init_cause(thread, {throwable, cause}));
+  return thread.rethrow(throwable);
+}
+
+Thrown wrap_pending(Thread& thread, JavaError wrapper) {
+  HandleScope scope(thread);
+  const Handle<> cause = scope.root(thread.take_exception());
+  Class* klass = TRY(class_of(thread, wrapper));
+  return thread.rethrow(TRY(construct(thread, *klass, "(Ljava/lang/Throwable;)V", cause)));
+}
+
+Thrown raise_instance(Thread& thread, Class& klass, Handle<> message) {
+  thread.exception = nullptr;
+  return thread.rethrow(TRY(construct(thread, klass, message)));
+}
+
+Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
+  if (spare_heap_error == nullptr) {
+    write_console(Console::Out, fmt::format("Error occurred during initialization of VM\n"
+                                            "java.lang.OutOfMemoryError: {}\n",
+                                            area));
+    _exit(1);
+  }
+  thread.exception = nullptr;
+  if (thread.may_collect) {
+    report_out_of_memory(thread, area);
+    // The heap has just been collected in vain; again would only be slow.
+    thread.may_collect = false;
+    const Ref<> error = make_bare(thread, JavaError::OutOfMemory, area, true).take();
+    thread.may_collect = true;
+    if (error) return thread.rethrow(error);
+  }
+  return thread.rethrow(area == kMetaspace ? *spare_metaspace_error : *spare_heap_error);
+}
+
+Thrown raise_stack_overflow(Thread& thread) {
+  require(spare_heap_error != nullptr, "the stack overflowed while the VM started");
+  thread.exception = nullptr;
+  return thread.rethrow(TRY(make_bare(thread, JavaError::StackOverflow, {}, true)));
+}
+
+bool pending_is(Thread& thread, JavaError error) {
+  if (!thread.has_exception()) return false;
+  for (const Class* klass = &thread.exception->klass(); klass != nullptr; klass = klass->super) {
+    if (klass->name == kClassNames[static_cast<int>(error)] && klass->loader->is_boot()) return true;
+  }
+  return false;
+}
+
+Throws<> prepare_errors(Thread& thread) {
+  for (const JavaError error :
+       {JavaError::OutOfMemory, JavaError::StackOverflow, JavaError::NullPointer, JavaError::ClassCast,
+        JavaError::ArrayStore, JavaError::Arithmetic, JavaError::IllegalMonitorState, JavaError::IllegalArgument}) {
+    Class* klass = TRY(class_of(thread, error));
+    TRY(initialize_class(thread, *klass));
+  }
+  spare_metaspace_error = strong_roots().add(TRY(make_bare(thread, JavaError::OutOfMemory, kMetaspace, false)));
+  spare_heap_error = strong_roots().add(TRY(make_bare(thread, JavaError::OutOfMemory, kHeapSpace, false)));
+  return {};
+}
+
+}  // namespace ijen

@@ -1,0 +1,28 @@
+// Resolving references to classes, fields and methods (JVMS 5.4.3).
+//
+// `from` is linked, except that resolve_class works on any loaded class. A result is kept in `resolved` of the
+// reference's slot, and a failure is remembered where the specification says so. Nothing here initializes a class.
+#pragma once
+
+#include "object/class.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+Throws<Class*> resolve_class(Thread& thread, Class& from, PoolIndex index);
+Throws<Field*> resolve_field(Thread& thread, Class& from, PoolIndex index);
+// A MethodRef that is not signature polymorphic, or an InterfaceMethodRef.
+Throws<Method*> resolve_method(Thread& thread, Class& from, PoolIndex index);
+
+// The method that an invokespecial in `from` runs (JVMS 6.5), with the checks of that instruction: `resolved` is not
+// static, a constructor is declared in `referenced`, and the result is not abstract.
+Throws<Method*> select_special(Thread& thread, Class& from, Class& referenced, Method& resolved);
+
+// After select_method() gave null: the error that HotSpot raises.
+Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved);
+
+// The lookups alone, without checks or safepoints; null if there is no such member. `holder` may be an interface.
+Field* lookup_field(Class& holder, Name name, Name descriptor);
+Method* lookup_method(Class& holder, Name name, Name descriptor);
+
+}  // namespace ijen

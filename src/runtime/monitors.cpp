@@ -1,0 +1,246 @@
+#include "runtime/monitors.h"
+
+#include <algorithm>
+
+#include "base/os.h"
+#include "runtime/exceptions.h"
+#include "runtime/threads.h"
+
+namespace ijen {
+namespace {
+
+constexpr int kSpins = 60;
+
+// On the stack of a thread that sleeps on `thread.awaited`.
+struct Sleeper {
+  Thread& thread;
+  bool wants_notification;     // If not, it wants the monitor.
+  bool others_remain = false;  // Waking it cleared the header's parked bit, which others still need.
+  std::atomic<bool> queued = false;
+  Sleeper* next = nullptr;
+};
+
+// Only running threads look at a queue, so the objects that it names hold still.
+struct alignas(64) Queue {
+  Mutex mutex;
+  Sleeper* first = nullptr;
+  Sleeper* last = nullptr;
+
+  void add(Sleeper& sleeper) {
+    sleeper.next = nullptr;
+    sleeper.queued = true;
+    (last != nullptr ? last->next : first) = &sleeper;
+    last = &sleeper;
+  }
+
+  void unlink(Sleeper& sleeper) {
+    Sleeper* previous = nullptr;
+    for (Sleeper* at = first; at != &sleeper; at = at->next) previous = at;
+    (previous != nullptr ? previous->next : first) = sleeper.next;
+    if (last == &sleeper) last = previous;
+  }
+
+  static Sleeper* find(Sleeper* from, Ref<> object, bool wants_notification) {
+    while (from != nullptr && (from->thread.awaited != object || from->wants_notification != wants_notification)) {
+      from = from->next;
+    }
+    return from;
+  }
+};
+
+constinit Queue queues[128];
+
+// An object that anyone sleeps on has its hash.
+Queue& queue_of(Ref<> object) { return queues[(object->status().load() >> status::kHashShift) % std::size(queues)]; }
+
+bool try_acquire(Ref<> object) {
+  std::atomic<uint32_t>& word = object->status();
+  return (word.load(std::memory_order_relaxed) & status::kHeld) == 0 &&
+         (word.fetch_or(status::kHeld) & status::kHeld) == 0;
+}
+
+// False if the monitor became free instead.
+bool enqueue_for_entry(Sleeper& sleeper, Ref<> object) {
+  Queue& queue = queue_of(object);
+  const Locked locked(queue.mutex);
+  if ((object->status().fetch_or(status::kParked) & status::kHeld) == 0) return false;
+  queue.add(sleeper);
+  return true;
+}
+
+void acquire(Thread& thread, Handle<> object) {
+  for (int spin = 0; spin < kSpins; ++spin) {
+    if (try_acquire(object)) return;
+    __builtin_ia32_pause();
+  }
+  identity_hash(thread, object);
+  thread.awaited = object;
+  ++thread.blocked_count;
+  const ShowStatus blocked(thread, JavaStatus::Blocked);
+  while (!try_acquire(object)) {
+    Sleeper sleeper{thread, false};
+    if (!enqueue_for_entry(sleeper, object)) continue;
+    {
+      const Stopped stopped(thread);
+      while (sleeper.queued.load()) thread.monitor_parker.park();
+    }
+    // Only now, so that releases in between wake nobody else for nothing.
+    if (sleeper.others_remain) object->status().fetch_or(status::kParked);
+  }
+  thread.awaited = nullptr;
+}
+
+void release(Ref<> object) {
+  if ((object->status().fetch_sub(status::kHeld) & status::kParked) != 0) wake_monitor_sleeper(object);
+}
+
+LockEntry* lowest_entry(const Thread& thread, Ref<> object) {
+  LockEntry* end = thread.lock_top + 1;
+  LockEntry* found =
+      std::find_if(thread.lock_base + 1, end, [&](const LockEntry& entry) { return entry.object == object; });
+  return found == end ? nullptr : found;
+}
+
+uint32_t frame_of(const LockEntry& entry) { return entry.frame & ~LockEntry::kRecursive; }
+
+void remove_entry(Thread& thread, LockEntry* entry) {
+  const LockEntry removed = *entry;
+  std::copy(entry + 1, thread.lock_top + 1, entry);
+  --thread.lock_top;
+  if ((removed.frame & LockEntry::kRecursive) != 0) return;
+  for (; entry <= thread.lock_top; ++entry) {
+    if (entry->object == removed.object) {
+      entry->frame = frame_of(*entry);
+      return;
+    }
+  }
+  release(removed.object);
+}
+
+Thrown raise_not_owner(Thread& thread) {
+  return raise(thread, JavaError::IllegalMonitorState, "current thread is not owner");
+}
+
+}  // namespace
+
+int32_t identity_hash(Thread& thread, Ref<> object) {
+  if (!object) return 0;
+  uint32_t word = object->status().load(std::memory_order_relaxed);
+  while (word >> status::kHashShift == 0) {
+    uint32_t& state = thread.hash_state;  // Marsaglia's xorshift.
+    state ^= state << 13;
+    state ^= state >> 17;
+    state ^= state << 5;
+    const uint32_t hashed = word | state << status::kHashShift;
+    if (object->status().compare_exchange_weak(word, hashed)) word = hashed;
+  }
+  return static_cast<int32_t>(word >> status::kHashShift);
+}
+
+bool holds_monitor(const Thread& thread, Ref<> object) {
+  // From the top, where a recursive method finds it at once.
+  for (const LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
+    if (entry->object == object) return thread.awaited != object;
+  }
+  return false;
+}
+
+void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
+  const bool recursive = (object->status().load() & status::kHeld) != 0 && holds_monitor(thread, object);
+  if (!recursive) acquire(thread, object);
+  if (thread.lock_top == thread.lock_last) thread.grow_lock_stack();
+  if (frame != LockEntry::kNoFrame) {
+    *++thread.lock_top = {object, frame | (recursive ? LockEntry::kRecursive : 0)};
+    return;
+  }
+  // JNI's may outlast the frames that are there now, which expect their own entries on top.
+  if (recursive) lowest_entry(thread, object)->frame |= LockEntry::kRecursive;
+  ++thread.lock_top;
+  std::copy_backward(thread.lock_base + 1, thread.lock_top, thread.lock_top + 1);
+  thread.lock_base[1] = {object, LockEntry::kNoFrame};
+}
+
+bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
+  for (LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
+    if (entry->object == object && frame_of(*entry) == frame) {
+      remove_entry(thread, entry);
+      return true;
+    }
+  }
+  return false;
+}
+
+int exit_monitors_of(Thread& thread, uint32_t frame) {
+  int count = 0;
+  for (; thread.lock_top != thread.lock_base && frame_of(*thread.lock_top) == frame; ++count) {
+    remove_entry(thread, thread.lock_top);
+  }
+  return count;
+}
+
+void wake_monitor_sleeper(Ref<> object) {
+  Queue& queue = queue_of(object);
+  Thread* woken = nullptr;
+  {
+    const Locked locked(queue.mutex);
+    object->status().fetch_and(~status::kParked);
+    Sleeper* sleeper = Queue::find(queue.first, object, false);
+    if (sleeper == nullptr) return;
+    sleeper->others_remain = Queue::find(sleeper->next, object, false) != nullptr;
+    queue.unlink(*sleeper);
+    woken = &sleeper->thread;
+    sleeper->queued = false;
+  }
+  woken->monitor_parker.unpark();
+}
+
+Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
+  if (millis < 0) return raise(thread, JavaError::IllegalArgument, "timeout value is negative");
+  if (!holds_monitor(thread, object)) return raise_not_owner(thread);
+  if (take_interrupt(thread)) return raise(thread, JavaError::Interrupted);
+
+  const int64_t deadline = millis == 0 ? kForever : deadline_after_millis(millis);
+  identity_hash(thread, object);
+  Queue& queue = queue_of(object);
+  Sleeper sleeper{thread, true};
+  ++thread.waited_count;
+  const ShowStatus waiting(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
+  thread.awaited = object;
+  {
+    const Locked locked(queue.mutex);
+    queue.add(sleeper);
+  }
+  release(object);  // The entries stay on the lock stack.
+
+  while (sleeper.queued.load() && !is_interrupted(thread) && (deadline == kForever || monotonic_nanos() < deadline)) {
+    const Stopped stopped(thread);
+    thread.monitor_parker.park(deadline);
+  }
+  {
+    const Locked locked(queue.mutex);
+    if (sleeper.queued.load()) queue.unlink(sleeper);
+    if (sleeper.others_remain) object->status().fetch_or(status::kParked);
+  }
+  acquire(thread, object);
+  thread.awaited = nullptr;
+  // A notification is never lost to an interrupt, which stays set.
+  if (sleeper.wants_notification && take_interrupt(thread)) return raise(thread, JavaError::Interrupted);
+  return {};
+}
+
+Throws<> notify_monitor(Thread& thread, Ref<> object, bool all) {
+  if (!holds_monitor(thread, object)) return raise_not_owner(thread);
+  if (object->status().load() >> status::kHashShift == 0) return {};
+  Queue& queue = queue_of(object);
+  const Locked locked(queue.mutex);
+  // They sleep on, now for the monitor, which they could not get yet.
+  for (Sleeper* sleeper = queue.first; (sleeper = Queue::find(sleeper, object, true)) != nullptr;) {
+    sleeper->wants_notification = false;
+    set_status(sleeper->thread, JavaStatus::Blocked);
+    object->status().fetch_or(status::kParked);
+    if (!all) break;
+  }
+  return {};
+}
+
+}  // namespace ijen

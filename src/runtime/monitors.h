@@ -1,0 +1,46 @@
+// Monitors and identity hashes.
+//
+// The header says only whether a monitor is held and whether anyone sleeps on it. Each thread lists its acquisitions on
+// its lock stack, which is how ownership and recursion are known. Threads that sleep, to enter or in wait(), queue in a
+// side table under the object's identity hash, so an object needs no monitor record and nothing is ever deflated.
+#pragma once
+
+#include "thread/handle.h"
+
+namespace ijen {
+
+int32_t identity_hash(Thread& thread, Ref<> object);  // No safepoint. 0 for null.
+
+// `frame` is the JavaFrame::id() that must release it again.
+void enter_monitor(Thread& thread, Handle<> object, uint32_t frame = LockEntry::kNoFrame);
+// Releases the newest acquisition made by `frame`; false if there is none. No safepoint.
+bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame = LockEntry::kNoFrame);
+// Releases all that `frame` holds, and says how many that was. No safepoint.
+int exit_monitors_of(Thread& thread, uint32_t frame);
+// `thread` is the current one or is stopped at a safepoint.
+bool holds_monitor(const Thread& thread, Ref<> object);
+// For generated code, after it has released a monitor that has sleepers.
+void wake_monitor_sleeper(Ref<> object);
+
+// Object.wait, notify and notifyAll, with their checks. 0 milliseconds is for ever.
+Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis);
+Throws<> notify_monitor(Thread& thread, Ref<> object, bool all);
+
+// A synchronized block in C++. A null object locks nothing.
+class [[nodiscard]] Synchronized {
+ public:
+  Synchronized(Thread& thread, Handle<> object) : thread_(thread), object_(object) {
+    if (object_) enter_monitor(thread_, object_);
+  }
+  ~Synchronized() {
+    if (object_) exit_monitor(thread_, object_);
+  }
+  Synchronized(const Synchronized&) = delete;
+  Synchronized& operator=(const Synchronized&) = delete;
+
+ private:
+  Thread& thread_;
+  Handle<> object_;
+};
+
+}  // namespace ijen

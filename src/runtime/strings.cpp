@@ -1,0 +1,153 @@
+#include "runtime/strings.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "classfile/utf8.h"
+#include "runtime/allocation.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/load.h"
+
+namespace ijen {
+namespace {
+
+// A string's value and coder, which are the same for equal strings.
+struct Content {
+  std::string_view bytes;
+  bool latin1;
+
+  bool operator==(const Content&) const = default;
+};
+
+Content content_of(Ref<> string) {
+  const Ref<ByteArray> value = known::String_value.get(string);
+  return {{reinterpret_cast<const char*>(value->data()), static_cast<size_t>(value->length())},
+          known::String_coder.get(string) == 0};
+}
+
+// The result may point into `storage`.
+Content decode(std::string_view text, std::string& storage) {
+  uint8_t seen = 0;
+  for (const char byte : text) seen |= byte;
+  if (seen < 0x80) return {text, true};
+  const bool latin1 = fits_latin1(text);
+  storage.resize(utf16_length(text) * (latin1 ? 1 : 2));
+  if (latin1) {
+    decode_utf8(text, reinterpret_cast<uint8_t*>(storage.data()));
+  } else {
+    decode_utf8(text, reinterpret_cast<char16_t*>(storage.data()));
+  }
+  return {storage, latin1};
+}
+
+Throws<Ref<>> make_string(Thread& thread, Content content, Placement placement) {
+  HandleScope scope(thread);
+  const auto size = static_cast<int32_t>(std::min<size_t>(content.bytes.size(), INT32_MAX));
+  Class& bytes = primitive_array_class(BasicType::Byte);
+  const Handle<ByteArray> value = scope.root(TRY(new_array(thread, bytes, size, placement)).as<ByteArray>());
+  std::copy(content.bytes.begin(), content.bytes.end(), reinterpret_cast<char*>(value->data()));
+  const Ref<> string = TRY(new_instance(thread, *loaded_class(KnownClass::String), placement));
+  known::String_value.set(string, value.get());
+  known::String_coder.set(string, content.latin1 ? 0 : 1);
+  return string;
+}
+
+// Open addressing, at most three quarters full. Entries leave only when a collection rebuilds it.
+class InternTable {
+ public:
+  // Adds `string`, unless it is null, if there is no equal one.
+  Ref<> find_or_add(Content content, Ref<> string) {
+    const uint32_t hash = Name::hash_of(content.bytes);
+    const Locked locked(mutex_);
+    for (size_t at = hash;; ++at) {
+      Entry& entry = entries_[at & (entries_.size() - 1)];
+      if (!entry.string) {
+        if (!string) return nullptr;
+        entry = {string, hash};
+        if (++count_ * 4 > entries_.size() * 3) rebuild();
+        return string;
+      }
+      if (entry.hash == hash && content_of(entry.string) == content) return barrier::load_weak(&entry.string);
+    }
+  }
+
+  void visit(RefVisitor update) {
+    const size_t before = count_;
+    for (Entry& entry : entries_) {
+      if (!entry.string) continue;
+      update(entry.string);
+      if (!entry.string) --count_;
+    }
+    if (count_ != before) rebuild();
+  }
+
+ private:
+  static constexpr size_t kSmallest = 4096;
+
+  struct Entry {
+    Ref<> string;
+    uint32_t hash = 0;
+  };
+
+  void rebuild() {
+    std::vector<Entry> fresh(std::max(kSmallest, std::bit_ceil(2 * count_)));
+    for (const Entry& entry : entries_) {
+      if (!entry.string) continue;
+      size_t at = entry.hash;
+      while (fresh[at & (fresh.size() - 1)].string) ++at;
+      fresh[at & (fresh.size() - 1)] = entry;
+    }
+    entries_ = std::move(fresh);
+  }
+
+  Mutex mutex_;
+  std::vector<Entry> entries_{kSmallest};
+  size_t count_ = 0;
+};
+
+InternTable& interned() {
+  static auto* const table = new InternTable;
+  return *table;
+}
+
+template <class Chars>
+std::string encode(Chars chars) {
+  std::string text(utf8_length(chars), '\0');
+  encode_utf8(chars, text.data());
+  return text;
+}
+
+}  // namespace
+
+Throws<Ref<>> new_string(Thread& thread, std::string_view text) {
+  std::string storage;
+  return make_string(thread, decode(text, storage), Placement::Young);
+}
+
+Throws<Ref<>> new_string(Thread& thread, std::span<const char16_t> text) {
+  if (std::all_of(text.begin(), text.end(), [](char16_t unit) { return unit <= 0xff; })) {
+    const std::string narrow(text.begin(), text.end());
+    return make_string(thread, {narrow, true}, Placement::Young);
+  }
+  return make_string(thread, {{reinterpret_cast<const char*>(text.data()), text.size_bytes()}, false},
+                     Placement::Young);
+}
+
+std::string to_utf8(Ref<> string) {
+  const StringText text(string);
+  return text.is_latin1() ? encode(text.latin1()) : encode(text.utf16());
+}
+
+Throws<Ref<>> intern(Thread& thread, std::string_view text) {
+  std::string storage;
+  const Content content = decode(text, storage);
+  if (const Ref<> existing = interned().find_or_add(content, nullptr)) return existing;
+  // The VM interns literals and names, which last as long as their classes.
+  return intern(TRY(make_string(thread, content, Placement::Tenured)));
+}
+
+Ref<> intern(Ref<> string) { return interned().find_or_add(content_of(string), string); }
+
+void visit_interned_strings(RefVisitor update) { interned().visit(update); }
+
+}  // namespace ijen

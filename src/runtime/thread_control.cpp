@@ -1,0 +1,132 @@
+// What makes a thread sleep, and what one thread does to another.
+#include <sched.h>
+
+#include <ctime>
+
+#include "base/os.h"
+#include "object/known.h"
+#include "runtime/exceptions.h"
+#include "runtime/threads.h"
+#include "thread/safepoint.h"
+
+namespace ijen {
+namespace {
+
+constexpr int64_t kNanosPerMilli = 1'000'000;
+
+int64_t deadline_after(int64_t nanos) {
+  int64_t deadline = 0;
+  return __builtin_add_overflow(monotonic_nanos(), nanos, &deadline) ? kForever : deadline;
+}
+
+int64_t wall_clock_millis() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / kNanosPerMilli;
+}
+
+void wake(Thread& thread) {
+  thread.parker.unpark();
+  thread.monitor_parker.unpark();
+}
+
+}  // namespace
+
+int64_t deadline_after_millis(int64_t millis) {
+  return millis > kForever / kNanosPerMilli ? kForever : deadline_after(millis * kNanosPerMilli);
+}
+
+void set_status(Thread& thread, JavaStatus status) {
+  if (thread.object) known::Thread_threadStatus.set(thread.object, static_cast<int32_t>(status));
+}
+
+ShowStatus::ShowStatus(Thread& thread, JavaStatus status) : thread_(thread) { set_status(thread, status); }
+ShowStatus::~ShowStatus() { set_status(thread_, JavaStatus::Runnable); }
+
+bool is_interrupted(Thread& thread) { return thread.object && known::Thread_interrupted.get(thread.object); }
+
+bool take_interrupt(Thread& thread) {
+  if (!is_interrupted(thread)) return false;
+  known::Thread_interrupted.set(thread.object, false);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return true;
+}
+
+Throws<> sleep_thread(Thread& thread, int64_t millis) {
+  if (millis < 0) return raise(thread, JavaError::IllegalArgument, "timeout value is negative");
+  if (millis == 0 && !is_interrupted(thread)) {
+    const Stopped stopped(thread);
+    sched_yield();
+    return {};
+  }
+  const int64_t deadline = deadline_after_millis(millis);
+  {
+    const ShowStatus sleeping(thread, JavaStatus::Sleeping);
+    ++thread.waited_count;
+    while (!is_interrupted(thread) && monotonic_nanos() < deadline) {
+      const Stopped stopped(thread);
+      thread.monitor_parker.park(deadline);
+    }
+  }
+  if (take_interrupt(thread)) return raise(thread, JavaError::Interrupted, "sleep interrupted");
+  return {};
+}
+
+void park_thread(Thread& thread, bool absolute, int64_t time) {
+  if (thread.parker.take_permit() || is_interrupted(thread) || time < 0) return;
+  int64_t deadline = kForever;
+  if (absolute) {
+    const int64_t millis = time - wall_clock_millis();
+    if (millis <= 0) return;
+    deadline = deadline_after_millis(millis);
+  } else if (time != 0) {
+    deadline = deadline_after(time);
+  }
+  const ShowStatus parked(thread, time != 0 ? JavaStatus::TimedParked : JavaStatus::Parked);
+  ++thread.waited_count;
+  const Stopped stopped(thread);
+  thread.parker.park(deadline);
+}
+
+// These two take no ThreadList: a Thread's memory stays one, and an early return from parking is always allowed.
+void unpark_thread(Thread& /*thread*/, Handle<> thread_object) {
+  if (Thread* target = thread_object ? thread_of_object(thread_object) : nullptr) target->parker.unpark();
+}
+
+void interrupt_thread(Thread& /*thread*/, Handle<> thread_object) {
+  if (Thread* target = thread_of_object(thread_object)) wake(*target);
+}
+
+Throws<> stop_thread(Thread& thread, Handle<> thread_object, Handle<> throwable) {
+  if (!throwable) return raise(thread, JavaError::NullPointer);
+  if (thread_object.get() == thread.object) return thread.rethrow(throwable);
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    Thread* target = thread_of_object(thread_object);
+    if (target == nullptr) return known::Thread_stillborn.set(thread_object, true);
+    target->async_exception = throwable;
+    target->request(Thread::kAsyncException);
+    known::Thread_interrupted.set(thread_object, true);
+    wake(*target);
+  });
+  return {};
+}
+
+Throws<> deliver_async_exception(Thread& thread) {
+  if ((thread.requests.load(std::memory_order_relaxed) & Thread::kAsyncException) == 0) return {};
+  thread.withdraw(Thread::kAsyncException);
+  return thread.rethrow(std::exchange(thread.async_exception, nullptr));
+}
+
+void suspend_thread(Thread& thread, Handle<> thread_object) {
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    if (Thread* target = thread_of_object(thread_object)) target->request(Thread::kSuspend);
+  });
+  thread.poll();
+}
+
+void resume_thread(Thread& thread, Handle<> thread_object) {
+  const ThreadList list(&thread);
+  if (Thread* target = thread_of_object(thread_object)) target->withdraw(Thread::kSuspend);
+}
+
+}  // namespace ijen

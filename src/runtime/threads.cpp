@@ -1,0 +1,239 @@
+#include "runtime/threads.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "runtime/allocation.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/load.h"
+#include "runtime/monitors.h"
+#include "runtime/strings.h"
+#include "thread/root_table.h"
+#include "thread/safepoint.h"
+
+namespace ijen {
+
+ThreadHooks thread_hooks;
+
+namespace {
+
+constexpr const char* kThread = "java/lang/Thread";
+constexpr const char* kGroup = "java/lang/ThreadGroup";
+constinit Upcall new_system_group{kGroup, "<init>", "()V"};
+constinit Upcall new_group{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit Upcall add_to_group{kGroup, "add", "(Ljava/lang/Thread;)V"};
+constinit Upcall named_thread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit Upcall unnamed_thread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+constinit Upcall run{kThread, "run", "()V"};
+constinit Upcall dispatch_uncaught{kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
+constinit Upcall clean_up{kThread, "exit", "()V"};
+
+constexpr int32_t kNormalPriority = 5, kNearlyHighestPriority = 9;
+constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
+
+Ref<>* system_group = nullptr;
+Ref<>* main_group = nullptr;
+std::atomic<uint32_t> user_thread_count = 0;
+
+size_t default_stack_size() { return flags.ThreadStackSize > 0 ? flags.ThreadStackSize * KiB : MiB; }
+
+Thread* make_thread() {
+  Thread* thread = Thread::create();
+  if (thread != nullptr && thread_hooks.created != nullptr) thread_hooks.created(*thread);
+  return thread;
+}
+
+void tie(Thread& thread, Ref<> object, bool daemon) {
+  thread.object = object;
+  thread.is_daemon = daemon;
+  if (!daemon) ++user_thread_count;
+  known::Thread_eetop.set(object, reinterpret_cast<int64_t>(&thread));
+}
+
+// The thread has no frames, and is the current one or never ran.
+void discard(Thread& thread, Thread& current) {
+  const bool was_user_thread = thread.object && !thread.is_daemon;
+  if (thread_hooks.ending != nullptr) thread_hooks.ending(thread);
+  {
+    const ThreadList list(&current);
+    heap::retire_buffer(thread);
+    list.remove(thread);
+  }
+  if (&thread == &current) thread.unbind();
+  thread.destroy();
+  if (was_user_thread) {
+    --user_thread_count;
+    futex_wake(user_thread_count);
+  }
+}
+
+// The constructor copies from the current thread, which is the object itself, so that comes first.
+Throws<> construct_own_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon) {
+  HandleScope scope(thread);
+  const Handle<> object = scope.root(TRY(new_instance(thread, KnownClass::Thread)));
+  known::Thread_priority.set(object, kNormalPriority);
+  tie(thread, object, daemon);
+  if (name) {
+    TRY(named_thread(thread, {object, group, scope.root(TRY(new_string(thread, *name)))}));
+  } else {
+    TRY(unnamed_thread(thread, {object, group, nullptr}));
+  }
+  known::Thread_daemon.set(object, daemon);
+  set_status(thread, JavaStatus::Runnable);
+  return {};
+}
+
+struct Start {
+  Thread& thread;
+  void (*body)(Thread&);
+  size_t stack_size;
+};
+
+void name_os_thread(Thread& thread) {
+  constexpr size_t kLongestName = 15;
+  pthread_setname_np(pthread_self(), to_utf8(known::Thread_name.get(thread.object)).substr(0, kLongestName).c_str());
+}
+
+void* run_thread(void* argument) {
+  const Start start = *std::unique_ptr<Start>(static_cast<Start*>(argument));
+  Thread& thread = start.thread;
+  thread.bind_to_os_thread(start.stack_size);
+  thread.start_running();
+  name_os_thread(thread);
+  if (start.body != nullptr) {
+    start.body(thread);
+  } else if (!known::Thread_stillborn.get(thread.object)) {
+    (void)run(thread, {Handle<>(&thread.object)});
+  }
+  end_current_thread(thread);
+  return nullptr;
+}
+
+bool start_os_thread(const Start& start) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, align_up(start.stack_size + Thread::kStackSlack, kPageSize) + 4 * kPageSize);
+  auto argument = std::make_unique<Start>(start);
+  pthread_t id{};
+  const bool started = pthread_create(&id, &attributes, run_thread, argument.get()) == 0;
+  pthread_attr_destroy(&attributes);
+  if (started) (void)argument.release();
+  return started;
+}
+
+void report_uncaught(Thread& thread) {
+  HandleScope scope(thread);
+  const Handle<> object(&thread.object);
+  if (dispatch_uncaught(thread, {object, scope.root(thread.take_exception())}).ok()) return;
+  write_console(Console::Err,
+                fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                            thread.take_exception()->klass().java_name(), to_utf8(known::Thread_name.get(object))));
+}
+
+void let_joiners_go(Thread& thread) {
+  const Handle<> object(&thread.object);
+  const Synchronized synchronized(thread, object);
+  set_status(thread, JavaStatus::Terminated);
+  known::Thread_eetop.set(object, 0);
+  (void)notify_monitor(thread, object, true);
+}
+
+}  // namespace
+
+Thread* thread_of_object(Ref<> thread_object) {
+  return reinterpret_cast<Thread*>(known::Thread_eetop.get(thread_object));
+}
+
+Thread* adopt_os_thread() {
+  Thread* thread = make_thread();
+  if (thread == nullptr) return nullptr;
+  // The first thread's stack may have no limit of its own.
+  thread->bind_to_os_thread(gettid() == getpid() ? std::max(default_stack_size(), 8 * MiB) : SIZE_MAX);
+  ThreadList(nullptr).add(*thread);
+  thread->start_running();
+  return thread;
+}
+
+Throws<> create_thread_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon) {
+  if (!group) group = Handle<>(main_group);
+  TRY(construct_own_object(thread, name, group, daemon));
+  TRY(add_to_group(thread, {group, Handle<>(&thread.object)}));
+  return {};
+}
+
+Throws<> create_first_thread(Thread& thread) {
+  HandleScope scope(thread);
+  system_group = strong_roots().add(TRY(new_system_group.construct(thread)));
+  const Handle<> name = scope.root(TRY(new_string(thread, "main")));
+  main_group = strong_roots().add(TRY(new_group.construct(thread, {nullptr, Handle<>(system_group), name})));
+  // System.initPhase1 adds it to its group.
+  return construct_own_object(thread, "main", Handle<>(main_group), false);
+}
+
+void end_current_thread(Thread& thread) {
+  if (thread.object) {
+    if (thread.has_exception()) report_uncaught(thread);
+    thread.withdraw(Thread::kAsyncException);
+    (void)clean_up(thread, {Handle<>(&thread.object)});
+    thread.exception = nullptr;
+    let_joiners_go(thread);
+  }
+  exit_monitors_of(thread, LockEntry::kNoFrame);
+  discard(thread, thread);
+}
+
+Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Thread&)) {
+  if (thread_of_object(thread_object) != nullptr) return raise(thread, JavaError::IllegalThreadState);
+  const int64_t asked = known::Thread_stackSize.get(thread_object);
+  const size_t stack_size = asked > 0 ? std::clamp<size_t>(asked, kSmallestStack, kLargestStack) : default_stack_size();
+
+  if (Thread* child = make_thread()) {
+    {
+      const ThreadList list(&thread);
+      tie(*child, thread_object, known::Thread_daemon.get(thread_object));
+      set_status(*child, JavaStatus::Runnable);
+      list.add(*child);
+    }
+    if (start_os_thread({*child, body, stack_size})) return {};
+    set_status(*child, JavaStatus::New);
+    known::Thread_eetop.set(thread_object, 0);
+    discard(*child, thread);
+  }
+  return raise(thread, JavaError::OutOfMemory,
+               "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)(Thread&)) {
+  HandleScope scope(thread);
+  const Handle<> group(system_group);
+  const Handle<> text = scope.root(TRY(new_string(thread, name)));
+  const Handle<> object = scope.root(TRY(named_thread.construct(thread, {group, text})));
+  known::Thread_daemon.set(object, true);
+  known::Thread_priority.set(object, kNearlyHighestPriority);
+  TRY(add_to_group(thread, {group, object}));
+  return start_thread(thread, object, body);
+}
+
+void wait_for_other_threads(Thread& thread) {
+  const uint32_t own = thread.is_daemon ? 0 : 1;
+  const Stopped stopped(thread);
+  for (uint32_t count = 0; (count = user_thread_count.load()) > own;) futex_wait(user_thread_count, count);
+}
+
+void halt_vm(Thread& thread, int status) {
+  stop_threads_forever(thread);
+  thread.stop_running();
+  if (settings.exit_hook != nullptr) settings.exit_hook(status);
+  std::exit(status);  // NOLINT(concurrency-mt-unsafe)
+}
+
+}  // namespace ijen

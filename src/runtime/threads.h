@@ -1,0 +1,75 @@
+// The life of a java.lang.Thread: starting, attaching, sleeping, interrupting and ending.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "thread/handle.h"
+
+namespace ijen {
+
+// What layers above do for each new Thread before it runs, and for each one that ends, while it is still running.
+struct ThreadHooks {
+  void (*created)(Thread& thread) = nullptr;
+  void (*ending)(Thread& thread) = nullptr;
+};
+extern ThreadHooks thread_hooks;
+
+// Gives the calling OS thread a listed, running Thread that has no Java object yet. Null if there is no memory.
+Thread* adopt_os_thread();
+// Makes that Java object. A null group is the main group.
+Throws<> create_thread_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon);
+// Reports a pending exception as uncaught, lets joiners go and frees the Thread, which is current and running.
+void end_current_thread(Thread& thread);
+
+// The groups "system" and "main", and the main thread's object.
+Throws<> create_first_thread(Thread& thread);
+
+// Thread.start. With a `body`, the new thread runs that instead of run().
+Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Thread&) = nullptr);
+// A daemon of the VM's own in the group "system".
+Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
+
+// Until the caller is the only thread left that is not a daemon.
+void wait_for_other_threads(Thread& thread);
+
+Throws<> sleep_thread(Thread& thread, int64_t millis);
+// As Unsafe.park and unpark.
+void park_thread(Thread& thread, bool absolute, int64_t time);
+void unpark_thread(Thread& thread, Handle<> thread_object);
+// Wakes the thread, whose `interrupted` the JDK has set.
+void interrupt_thread(Thread& thread, Handle<> thread_object);
+// Thread.stop, suspend and resume.
+Throws<> stop_thread(Thread& thread, Handle<> thread_object, Handle<> throwable);
+void suspend_thread(Thread& thread, Handle<> thread_object);
+void resume_thread(Thread& thread, Handle<> thread_object);
+
+// Null unless it is alive. The result lasts while the caller holds a ThreadList or is at a safepoint.
+Thread* thread_of_object(Ref<> thread_object);
+
+// Shows a status in Thread.getState for a while.
+class [[nodiscard]] ShowStatus {
+ public:
+  ShowStatus(Thread& thread, JavaStatus status);
+  ~ShowStatus();
+  ShowStatus(const ShowStatus&) = delete;
+  ShowStatus& operator=(const ShowStatus&) = delete;
+
+ private:
+  Thread& thread_;
+};
+void set_status(Thread& thread, JavaStatus status);
+
+// For Parker::park; for ever, if it is too far off.
+int64_t deadline_after_millis(int64_t millis);
+
+bool is_interrupted(Thread& thread);
+// Clears the current thread's interrupt flag, and says whether it was set.
+bool take_interrupt(Thread& thread);
+// Raises what Thread.stop sent, if anything.
+Throws<> deliver_async_exception(Thread& thread);
+
+// Ends the process with that status, as Runtime.halt does. `thread` is the current one and is running.
+[[noreturn]] void halt_vm(Thread& thread, int status);
+
+}  // namespace ijen

@@ -1,0 +1,73 @@
+// Handles: how C++ keeps a reference across a call that may collect.
+#pragma once
+
+#include "base/fatal.h"
+#include "object/object.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+// Points at a place that the collector updates: in a HandleScope, a frame or a table of roots.
+template <class T = Object>
+class Handle {
+ public:
+  Handle() = default;
+  Handle(std::nullptr_t) {}
+  explicit Handle(const Ref<>* place) : place_(place) {}
+  template <class Derived>
+  Handle(Handle<Derived> other) requires std::is_base_of_v<T, Derived> : place_(other.place()) {}
+
+  Ref<T> get() const { return place_->as<T>(); }
+  template <class Base>
+  operator Ref<Base>() const requires std::is_base_of_v<Base, T> {
+    return get();
+  }
+  T* operator->() const { return get().get(); }
+  explicit operator bool() const { return static_cast<bool>(*place_); }
+  // Only for a handle that root() made.
+  void set(Ref<T> value) const { *const_cast<Ref<>*>(place_) = value; }
+
+  // Unchecked.
+  template <class Other>
+  Handle<Other> as() const {
+    return Handle<Other>(place_);
+  }
+  const Ref<>* place() const { return place_; }
+
+ private:
+  static constexpr Ref<> kNull{};
+  const Ref<>* place_ = &kNull;
+};
+
+// A handle that lasts until the thread's innermost scope or native method ends.
+template <class T>
+Handle<T> make_handle(Thread& thread, Ref<T> object) {
+  require(thread.handle_top != thread.handle_end, "a thread has more than four million local references");
+  *thread.handle_top = object;
+  return Handle<T>(thread.handle_top++);
+}
+
+class HandleScope {
+ public:
+  explicit HandleScope(Thread& thread) : thread_(thread), saved_top_(thread.handle_top) {}
+  ~HandleScope() { thread_.handle_top = saved_top_; }
+  HandleScope(const HandleScope&) = delete;
+  HandleScope& operator=(const HandleScope&) = delete;
+
+  template <class T>
+  Handle<T> root(Ref<T> object) {
+    return make_handle(thread_, object);
+  }
+
+ private:
+  Thread& thread_;
+  Ref<>* saved_top_;
+};
+
+// A class's mirror needs no scope.
+template <class ClassType>
+Handle<> mirror_of(const ClassType& klass) {
+  return Handle<>(&klass.mirror);
+}
+
+}  // namespace ijen

@@ -1,0 +1,41 @@
+#include "thread/root_table.h"
+
+namespace ijen {
+
+Ref<>* RootTable::add(Ref<> object) {
+  const Locked locked(mutex_);
+  if (free_.empty()) {
+    Ref<>* block = blocks_.emplace_back(new Ref<>[kBlockSize]);
+    for (size_t i = kBlockSize; i-- > 0;) free_.push_back(block + i);
+  }
+  Ref<>* place = free_.back();
+  free_.pop_back();
+  *place = object;
+  return place;
+}
+
+void RootTable::remove(Ref<>* place) {
+  const Locked locked(mutex_);
+  *place = nullptr;
+  free_.push_back(place);
+}
+
+void RootTable::visit(RefVisitor visit) {
+  for (Ref<>* block : blocks_) {
+    for (size_t i = 0; i < kBlockSize; ++i) {
+      if (block[i]) visit(block[i]);
+    }
+  }
+}
+
+RootTable& strong_roots() {
+  static auto* const table = new RootTable;
+  return *table;
+}
+
+RootTable& weak_roots() {
+  static auto* const table = new RootTable;
+  return *table;
+}
+
+}  // namespace ijen

@@ -1,0 +1,57 @@
+#include "thread/safepoint.h"
+
+#include <vector>
+
+namespace ijen {
+namespace {
+
+// Held from the start of a safepoint to its end, too.
+Mutex list_mutex;
+
+std::vector<Thread*>& all_threads() {
+  static auto* const threads = new std::vector<Thread*>;
+  return *threads;
+}
+
+void stop_others(Thread& self) {
+  for (Thread* thread : all_threads()) {
+    if (thread != &self) thread->request(Thread::kSafepoint);
+  }
+  for (Thread* thread : all_threads()) {
+    if (thread != &self) thread->wait_until_stopped();
+  }
+}
+
+}  // namespace
+
+ThreadList::ThreadList(Thread* self) {
+  if (self != nullptr) self->stop_running();
+  list_mutex.lock();
+  // No safepoint can be under way, and a suspension must wait until the list is free again.
+  if (self != nullptr) self->running_.store(1);
+}
+
+ThreadList::~ThreadList() { list_mutex.unlock(); }
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static): having the object proves that the lock is held.
+std::span<Thread* const> ThreadList::threads() const { return all_threads(); }
+void ThreadList::add(Thread& thread) const { all_threads().push_back(&thread); }
+void ThreadList::remove(Thread& thread) const { std::erase(all_threads(), &thread); }
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+void at_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
+  const ThreadList list(&self);
+  stop_others(self);
+  work(list.threads());
+  for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
+}
+
+void stop_threads_forever(Thread& self) {
+  {
+    const Stopped stopped(self);
+    list_mutex.lock();
+  }
+  stop_others(self);
+}
+
+}  // namespace ijen

@@ -1,0 +1,60 @@
+// Walking a thread's Java frames, newest first: for (const JavaFrame& frame : JavaStack(thread)).
+//
+// The thread is the current one or is stopped at a safepoint. Native methods have frames too. A walk may be kept while
+// its thread calls Java, as long as the frames that it has yet to show are still there.
+#pragma once
+
+#include "object/class.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+class JavaFrame {
+ public:
+  JavaFrame() = default;
+  // The newest Java frame at or below the anchor.
+  explicit JavaFrame(Anchor anchor);
+
+  explicit operator bool() const { return base_ != nullptr; }
+  Method& method() const;
+  Bci bci() const;  // 0 in a native method.
+  Value local(int index) const;
+  bool is_compiled() const;
+  // As LockEntry::frame has it.
+  uint32_t id() const { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(base_)); }
+
+  uint8_t* base() const { return base_; }
+  const uint8_t* pc() const { return *return_address_; }
+  const Code& code() const { return *code_; }
+  // Where the thread will be once this frame is gone, which may be in the stub through which C++ called it.
+  Anchor caller_anchor() const;
+  // The next older Java frame, past any C++ frames.
+  JavaFrame caller() const { return JavaFrame(caller_anchor()); }
+
+  void visit_references(RefVisitor visit) const;
+
+ private:
+  uint8_t* base_ = nullptr;
+  const uint8_t** return_address_ = nullptr;
+  const Code* code_ = nullptr;
+};
+
+class JavaStack {
+ public:
+  explicit JavaStack(const Thread& thread) : frame_(thread.anchor) {}
+
+  struct End {};
+  JavaStack begin() const { return *this; }
+  static End end() { return {}; }
+  bool operator!=(End /*end*/) const { return static_cast<bool>(frame_); }
+  const JavaFrame& operator*() const { return frame_; }
+  void operator++() { frame_ = frame_.caller(); }
+
+ private:
+  JavaFrame frame_;
+};
+
+// The analysis of a method with bytecode, made on first use.
+const FrameMap& frame_map_of(Method& method);
+
+}  // namespace ijen
