@@ -1,0 +1,105 @@
+#include "vm/flag_checks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/flags.h"
+
+namespace ijen {
+namespace {
+
+using Problem = std::optional<OptionError>;
+
+// References have 32 bits, which reach 32 GiB; the rest is left for what lies below the heap.
+constexpr size_t kLargestHeap = 31 * GiB;
+constexpr int64_t kSmallestStackKiB = 136;
+constexpr size_t kSmallestCodeCache = 2496 * KiB;
+constexpr size_t kLargestCodeCache = 2 * GiB;
+
+bool is_below(size_t size, size_t limit) { return size != 0 && size < limit; }
+
+Problem settle_heap_sizes() {
+  const auto refuse = OptionError::during_initialization;
+  if (is_below(flags.MaxHeapSize, flags.InitialHeapSize)) {
+    return refuse("Initial heap size set to a larger value than the maximum heap size");
+  }
+  if (is_below(flags.MaxHeapSize, flags.MinHeapSize)) {
+    return refuse("Incompatible minimum and maximum heap sizes specified");
+  }
+  if (is_below(flags.InitialHeapSize, flags.MinHeapSize)) {
+    return refuse("Incompatible minimum and initial heap sizes specified");
+  }
+  if (is_below(flags.MaxHeapSize, 2 * MiB)) return refuse("Too small maximum heap");
+  if (is_below(flags.InitialHeapSize, MiB)) return refuse("Too small initial heap");
+  if (is_below(flags.MinHeapSize, MiB)) return refuse("Too small minimum heap");
+
+  if (std::max({flags.MaxHeapSize, flags.InitialHeapSize, flags.MinHeapSize}) > kLargestHeap) {
+    warn("The heap is cut to {} GB, which is the most that Ijen can address", kLargestHeap / GiB);
+  }
+  for (size_t* size :
+       {&flags.MaxHeapSize, &flags.InitialHeapSize, &flags.MinHeapSize, &flags.NewSize, &flags.MaxNewSize}) {
+    *size = std::min(*size, kLargestHeap);
+  }
+
+  if (flags.MinHeapFreeRatio <= flags.MaxHeapFreeRatio) return std::nullopt;
+  return OptionError{JNI_EINVAL,
+                     fmt::format("MinHeapFreeRatio ({}) must be less than or equal to MaxHeapFreeRatio ({})",
+                                 flags.MinHeapFreeRatio, flags.MaxHeapFreeRatio)};
+}
+
+Problem settle_collector() {
+  const std::pair<bool*, const char*> missing[] = {{&flags.UseParallelGC, "UseParallelGC"},
+                                                   {&flags.UseConcMarkSweepGC, "UseConcMarkSweepGC"},
+                                                   {&flags.UseG1GC, "UseG1GC"},
+                                                   {&flags.UseZGC, "UseZGC"},
+                                                   {&flags.UseShenandoahGC, "UseShenandoahGC"},
+                                                   {&flags.UseEpsilonGC, "UseEpsilonGC"}};
+  int chosen = flags.is_set(Flag::UseSerialGC) && flags.UseSerialGC ? 1 : 0;
+  for (const auto& [flag, name] : missing) chosen += *flag ? 1 : 0;
+  if (chosen > 1) return OptionError::during_initialization("Multiple garbage collectors selected");
+  for (const auto& [flag, name] : missing) {
+    if (std::exchange(*flag, false)) warn("Ignoring option -XX:+{}; Ijen uses its Serial collector", name);
+  }
+  flags.UseSerialGC = true;
+  return std::nullopt;
+}
+
+Problem settle_stack_size() {
+  if (flags.ThreadStackSize == 0) flags.ThreadStackSize = Flags().ThreadStackSize;
+  if (flags.ThreadStackSize >= kSmallestStackKiB) return std::nullopt;
+  return OptionError{
+      JNI_ERR,
+      fmt::format("\nThe Java thread stack size specified is too small. Specify at least {}k", kSmallestStackKiB),
+      Console::Out};
+}
+
+Problem check_code_cache_size() {
+  const size_t size = flags.ReservedCodeCacheSize;
+  if (size < kSmallestCodeCache) {
+    return OptionError{JNI_EINVAL,
+                       fmt::format("Invalid ReservedCodeCacheSize: {}K. Must be at least InitialCodeCacheSize={}K.",
+                                   size / KiB, kSmallestCodeCache / KiB)};
+  }
+  if (size <= kLargestCodeCache) return std::nullopt;
+  return OptionError{JNI_EINVAL, fmt::format("Invalid ReservedCodeCacheSize={}M. Must be at most {}M.", size / MiB,
+                                             kLargestCodeCache / MiB)};
+}
+
+void apply_implications() {
+  if (!flags.UseCompiler) flags.UseInterpreter = true;
+  if (flags.BytecodeVerificationLocal) flags.BytecodeVerificationRemote = true;
+  if (flags.TraceClassLoading) set_log_enabled(LogTag::ClassLoad, true);
+  if (flags.TraceClassUnloading) set_log_enabled(LogTag::ClassUnload, true);
+}
+
+}  // namespace
+
+std::optional<OptionError> settle_flags() {
+  for (const auto rule : {settle_collector, settle_heap_sizes, settle_stack_size, check_code_cache_size}) {
+    if (Problem problem = rule()) return problem;
+  }
+  apply_implications();
+  return std::nullopt;
+}
+
+}  // namespace ijen

@@ -1,0 +1,135 @@
+#include "vm/system_properties.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+namespace ijen {
+namespace {
+
+constexpr std::string_view kSystemLibraryPath =
+    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:"
+    "/usr/lib/jni:/lib:/usr/lib";
+
+constexpr std::string_view kBootLibraryPath = "sun.boot.library.path";
+constexpr std::string_view kBootClassPathAppend = "jdk.boot.class.path.append";
+
+struct ModuleOption {
+  char prefix[24];
+  char property[32];
+  bool repeats;  // Each use gets a property of its own, numbered from 0.
+};
+
+constexpr ModuleOption kModuleOptions[] = {
+    {"--add-exports=", "jdk.module.addexports", true},
+    {"--add-modules=", "jdk.module.addmods", true},
+    {"--add-opens=", "jdk.module.addopens", true},
+    {"--add-reads=", "jdk.module.addreads", true},
+    {"--enable-native-access=", "jdk.module.enable.native.access", true},
+    {"--limit-modules=", "jdk.module.limitmods", false},
+    {"--module-path=", "jdk.module.path", false},
+    {"--patch-module=", "jdk.module.patch", true},
+    {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
+};
+
+bool is_module_property(std::string_view key) {
+  return std::any_of(std::begin(kModuleOptions), std::end(kModuleOptions),
+                     [&](const ModuleOption& option) { return key.starts_with(option.property); });
+}
+
+bool is_read_only(std::string_view key) {
+  return key == "java.vm.name" || key == "java.vm.version" || key == "java.vm.vendor" || key == "jdk.debug" ||
+         key == "java.vm.specification.name" || key == "java.vm.specification.vendor" ||
+         key == "java.vm.specification.version" || key == kBootClassPathAppend;
+}
+
+std::string default_library_path() {
+  const char* from_environment = std::getenv("LD_LIBRARY_PATH");
+  return from_environment ? fmt::format("{}:{}", from_environment, kSystemLibraryPath)
+                          : std::string(kSystemLibraryPath);
+}
+
+const char* execution_mode() {
+  if (!flags.UseCompiler) return "interpreted mode";
+  return flags.UseInterpreter ? "mixed mode" : "compiled mode";
+}
+
+}  // namespace
+
+void add_default_properties() {
+  settings.properties = {
+      {"java.vm.specification.name", "Java Virtual Machine Specification"},
+      {"java.vm.specification.vendor", "Oracle Corporation"},
+      {"java.vm.specification.version", "17"},
+      {"java.vm.name", std::string(kVmName)},
+      {"java.vm.version", std::string(kVmVersion)},
+      {"java.vm.vendor", "The Ijen project"},
+      {"jdk.debug", "release"},
+      {"java.home", settings.java_home},
+      {std::string(kBootLibraryPath), settings.java_home + "/lib"},
+      {"java.library.path", default_library_path()},
+      {"java.class.path", ""},
+  };
+}
+
+std::optional<OptionError> define_property(std::string_view definition) {
+  std::string_view value = definition;
+  const std::string_view key = take_until(value, '=');
+  if (key == "java.ext.dirs" && !value.empty()) {
+    return OptionError{JNI_EINVAL, fmt::format("-D{} is not supported.  Use -classpath instead.", definition),
+                       Console::Out};
+  }
+  if (key == "java.endorsed.dirs" && !value.empty()) {
+    return OptionError{JNI_EINVAL,
+                       fmt::format("-D{} is not supported. Endorsed standards and standalone APIs\n"
+                                   "in modular form will be supported via the concept of upgradeable modules.",
+                                   definition),
+                       Console::Out};
+  }
+  if (key == "java.compiler" && (value.empty() || value == "NONE" || value == "none")) flags.UseCompiler = false;
+  if (key == "com.sun.management.jmxremote" || key == "com.sun.management.jmxremote.port") {
+    warn("Ijen does not start the JMX agent that -D{} asks for", key);
+  }
+
+  if (is_module_property(key)) {
+    warn(
+        "Ignoring system property options whose names match the '-Djdk.module.*'. names that are reserved for "
+        "internal use.");
+  } else if (key == kBootLibraryPath) {
+    settings.set_property(key, fmt::format("{}:{}", *settings.property(key), value));
+  } else if (!is_read_only(key)) {
+    settings.set_property(key, value);
+  }
+  return std::nullopt;
+}
+
+bool add_module_property(std::string_view option) {
+  for (const ModuleOption& kind : kModuleOptions) {
+    if (!consume_prefix(option, kind.prefix)) continue;
+    const auto earlier =
+        std::count_if(settings.properties.begin(), settings.properties.end(),
+                      [&](const SystemProperty& other) { return other.key.starts_with(kind.property); });
+    settings.set_property(kind.repeats ? fmt::format("{}.{}", kind.property, earlier) : kind.property, option);
+    return true;
+  }
+  return false;
+}
+
+void add_derived_properties() {
+  if (!settings.property("java.vm.info")) settings.set_property("java.vm.info", execution_mode());
+  if (flags.UseCompiler) settings.set_property("sun.management.compiler", "Ijen 64-Bit Baseline Compiler");
+  if (!settings.boot_class_path_append.empty()) {
+    settings.set_property(kBootClassPathAppend, settings.boot_class_path_append);
+  }
+  if (flags.is_set(Flag::MaxDirectMemorySize)) {
+    settings.set_property("sun.nio.MaxDirectMemorySize", fmt::format("{}", flags.MaxDirectMemorySize));
+  }
+  if (flags.is_set(Flag::AutoBoxCacheMax)) {
+    settings.set_property("java.lang.Integer.IntegerCache.high", fmt::format("{}", flags.AutoBoxCacheMax));
+  }
+}
+
+}  // namespace ijen

@@ -1,0 +1,172 @@
+#include "vm/options.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "base/flags.h"
+#include "base/settings.h"
+#include "support/temp_folder.h"
+
+namespace ijen {
+namespace {
+
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+
+std::string hooked_output;
+
+int record_output(FILE* /*stream*/, const char* format, va_list args) {
+  char text[1024];
+  const int length = std::vsnprintf(text, sizeof text, format, args);
+  hooked_output += text;
+  return length;
+}
+
+class OptionsTest : public testing::Test {
+ protected:
+  void SetUp() override { clear_environment(); }
+  void TearDown() override {
+    clear_environment();
+    EXPECT_EQ(parse({}), "");
+    settings = Settings();
+  }
+
+  static void clear_environment() {
+    unsetenv("JAVA_TOOL_OPTIONS");
+    unsetenv("_JAVA_OPTIONS");
+  }
+
+  // The message of the refusal, or nothing.
+  static std::string parse(std::vector<std::string> words, bool lenient = false,
+                           const std::string& java_home = IJEN_STOCK_JDK) {
+    hooked_output.clear();
+    std::vector<JavaVMOption> options = {{const_cast<char*>("vfprintf"), reinterpret_cast<void*>(record_output)}};
+    for (std::string& word : words) options.push_back({word.data(), nullptr});
+    const JavaVMInitArgs args = {JNI_VERSION_1_8, static_cast<jint>(options.size()), options.data(), lenient};
+    const std::optional<OptionError> error = parse_options(args, java_home);
+    return error ? error->message : "";
+  }
+
+  static std::string property(std::string_view key) {
+    const std::string* value = settings.property(key);
+    return value ? *value : "(none)";
+  }
+};
+
+TEST_F(OptionsTest, DescribesTheVm) {
+  ASSERT_EQ(parse({"-Djava.vm.name=other", "-Da=1", "-Da=x=y", "-Db", "-Djava.class.path=c"}), "");
+  EXPECT_EQ(property("java.vm.name"), "Ijen 64-Bit Server VM");
+  EXPECT_EQ(property("java.vm.info"), "mixed mode");
+  EXPECT_EQ(property("sun.boot.library.path"), IJEN_STOCK_JDK "/lib");
+  EXPECT_EQ(property("a"), "x=y");
+  EXPECT_EQ(property("b"), "");
+  EXPECT_EQ(property("java.class.path"), "c");
+  EXPECT_THAT(settings.vm_arguments, ElementsAre("-Djava.vm.name=other", "-Da=1", "-Da=x=y", "-Db"));
+}
+
+TEST_F(OptionsTest, TheLastModeWins) {
+  ASSERT_EQ(parse({"-Xcomp", "-Xint"}), "");
+  EXPECT_EQ(property("java.vm.info"), "interpreted mode");
+  EXPECT_EQ(property("sun.management.compiler"), "(none)");
+  ASSERT_EQ(parse({"-Xint", "-Xcomp"}), "");
+  EXPECT_TRUE(flags.UseCompiler && !flags.UseInterpreter);
+}
+
+TEST_F(OptionsTest, TheEnvironmentSurroundsTheCommandLine) {
+  setenv("JAVA_TOOL_OPTIONS", " -Da=tool -Db=tool '-Dq=x y' -Dr=\"it's\"", 1);
+  setenv("_JAVA_OPTIONS", "-Dc=last", 1);
+  ASSERT_EQ(parse({"-Db=line", "-Dc=line"}), "");
+  EXPECT_EQ(property("a") + property("b") + property("c"), "toollinelast");
+  EXPECT_EQ(property("q") + property("r"), "x yit's");
+  EXPECT_THAT(hooked_output, EndsWith("\nPicked up _JAVA_OPTIONS: -Dc=last\n"));
+  setenv("_JAVA_OPTIONS", "'open", 1);
+  EXPECT_EQ(parse({}), "Unmatched quote in _JAVA_OPTIONS");
+}
+
+TEST_F(OptionsTest, ReadsFilesOfOptionsAndOfFlags) {
+  const TempFolder folder;
+  const std::string options = "-XX:VMOptionsFile=" + folder.write("options", "-XX:NewRatio=5\n'-Da=b c'");
+  const std::string flags_file = "-XX:Flags=" + folder.write("flags", "# a comment\nNewRatio=4 +VerifyHeap\n");
+  ASSERT_EQ(parse({options, flags_file}), "");
+  EXPECT_EQ(flags.NewRatio, 5U);
+  EXPECT_TRUE(flags.VerifyHeap);
+  EXPECT_EQ(property("a"), "b c");
+  EXPECT_THAT(parse({"-XX:VMOptionsFile=" + folder.write("nested", options)}), HasSubstr("may not refer to"));
+  EXPECT_THAT(parse({options + ".absent"}), HasSubstr("Could not open options file"));
+}
+
+TEST_F(OptionsTest, LeavesUnsetSizesToTheHeap) {
+  ASSERT_EQ(parse({"-Xms16m", "-Xmn4M", "-Xss200001", "-XX:MaxDirectMemorySize=5m"}), "");
+  EXPECT_EQ(flags.MaxHeapSize, 0U);
+  EXPECT_TRUE(flags.is_set(Flag::InitialHeapSize));
+  EXPECT_EQ(flags.MinHeapSize, 16 * MiB);
+  EXPECT_EQ(flags.MaxNewSize, 4 * MiB);
+  EXPECT_EQ(flags.ThreadStackSize, 196);
+  EXPECT_EQ(property("sun.nio.MaxDirectMemorySize"), "5242880");
+}
+
+TEST_F(OptionsTest, RefusesWithHotSpotsMessages) {
+  EXPECT_EQ(parse({"-Xfoo"}), "Unrecognized option: -Xfoo");
+  EXPECT_EQ(parse({"-eafoo"}), "Unrecognized option: -eafoo");
+  EXPECT_EQ(parse({"-Xmx12q"}), "Invalid maximum heap size: -Xmx12q");
+  EXPECT_EQ(parse({"-Xmn0"}), "Invalid initial young generation size: -Xmn0");
+  EXPECT_EQ(parse({"-Xmx1m"}), "Error occurred during initialization of VM\nToo small maximum heap");
+  EXPECT_THAT(parse({"-Xms2g", "-Xmx1g"}), EndsWith("set to a larger value than the maximum heap size"));
+  EXPECT_THAT(parse({"-Xss1k"}), EndsWith("too small. Specify at least 136k"));
+  EXPECT_THAT(parse({"-XX:+UseG1GC", "-XX:+UseSerialGC"}), EndsWith("Multiple garbage collectors selected"));
+  EXPECT_EQ(parse({"-Xbootclasspath/p:x"}), "-Xbootclasspath/p is no longer a supported option.");
+  EXPECT_THAT(parse({"-Djava.ext.dirs=x"}), HasSubstr("is not supported"));
+  EXPECT_THAT(parse({"-Xlog:foo"}), EndsWith("Invalid -Xlog option '-Xlog:foo', see error log for details."));
+  EXPECT_THAT(parse({"-javaagent:a.jar"}), EndsWith("Ijen does not support -javaagent:a.jar"));
+}
+
+TEST_F(OptionsTest, IgnoresOnlyWhatIsUnknown) {
+  EXPECT_EQ(parse({"-Xfoo", "-XX:+Foo", "-XX:+IgnoreUnrecognizedVMOptions"}), "");
+  EXPECT_EQ(parse({"-Xfoo", "-XX:+Foo"}, true), "");
+  EXPECT_EQ(parse({"-XX:NewRatio=x"}, true), "Improperly specified VM option 'NewRatio=x'");
+}
+
+TEST_F(OptionsTest, WarnsWhereItDoesSomethingElse) {
+  ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseG1GC"}), "");
+  EXPECT_EQ(flags.MaxHeapSize, 31 * GiB);
+  EXPECT_TRUE(flags.UseSerialGC && !flags.UseG1GC);
+  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("31 GB"), HasSubstr("-XX:+UseG1GC")));
+}
+
+TEST_F(OptionsTest, TurnsModuleOptionsIntoProperties) {
+  ASSERT_EQ(parse({"--add-opens=a/b=c", "--add-modules=m,n", "--add-opens=d/e=f", "--module-path=p", "--module-path=q",
+                   "--patch-module=m=x:y", "-Djdk.module.addopens.2=no", "-Xbootclasspath/a:1", "-Xbootclasspath/a:2"}),
+            "");
+  EXPECT_EQ(property("jdk.module.addopens.1"), "d/e=f");
+  EXPECT_EQ(property("jdk.module.addopens.2"), "(none)");
+  EXPECT_EQ(property("jdk.module.addmods.0"), "m,n");
+  EXPECT_EQ(property("jdk.module.path"), "q");
+  EXPECT_EQ(property("jdk.module.patch.0"), "m=x:y");
+  EXPECT_EQ(settings.module_patches.at(0).path, "x:y");
+  EXPECT_EQ(property("jdk.boot.class.path.append"), "1:2");
+}
+
+TEST_F(OptionsTest, TheMostSpecificAssertionDirectiveWins) {
+  ASSERT_EQ(parse({"-da:p.A", "-ea:p...", "-da:p.q...", "-ea:...", "-esa"}), "");
+  EXPECT_FALSE(settings.assertions_enabled("p/A", false));
+  EXPECT_TRUE(settings.assertions_enabled("p/r/B", false));
+  EXPECT_FALSE(settings.assertions_enabled("p.q.B", false));
+  EXPECT_FALSE(settings.assertions_enabled("pq/C", false));
+  EXPECT_TRUE(settings.assertions_enabled("Main", false));
+  EXPECT_TRUE(settings.assertions_enabled("java/util/List", true));
+}
+
+TEST_F(OptionsTest, OlderSpellingsConfigureTheLog) {
+  ASSERT_EQ(parse({"-verbose:gc", "-XX:+TraceClassLoading"}), "");
+  EXPECT_EQ(enabled_log_tags, bit_of(LogTag::Gc) | bit_of(LogTag::ClassLoad));
+}
+
+TEST_F(OptionsTest, RefusesAnotherJdkByName) {
+  const TempFolder home;
+  home.write("release", "IMPLEMENTOR=\"x\"\nJAVA_VERSION=\"21.0.2\"\n");
+  EXPECT_THAT(parse({}, false, home.path()), EndsWith(home.path() + " is version 21.0.2"));
+}
+
+}  // namespace
+}  // namespace ijen
