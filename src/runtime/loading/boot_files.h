@@ -1,0 +1,74 @@
+// The files that the boot loader reads classes from: the JDK's lib/modules, and paths of folders and jars.
+//
+// Both may be used from any thread. Compressed images and jars go through the JDK's libjimage and libzip, which are
+// loaded from settings.java_home when first needed; those call back JVM_RawMonitor*, JVM_NativePath and jio_*.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ijen {
+
+// A file in the jimage format. Only its index is mapped; resources are copied out, so they never count as resident.
+class ModuleImage {
+ public:
+  // Null if the file cannot be read or is not an image.
+  static std::unique_ptr<ModuleImage> open(const std::string& path);
+
+  ModuleImage(const ModuleImage&) = delete;
+  ModuleImage& operator=(const ModuleImage&) = delete;
+  ~ModuleImage();
+
+  // For example read("java.base", "java/lang/Object.class", bytes). False if there is no such resource.
+  bool read(std::string_view module, std::string_view resource_name, std::vector<uint8_t>& out) const;
+
+ private:
+  struct Location;
+
+  ModuleImage(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
+
+  bool map_index();
+  std::optional<Location> find(std::string_view module, std::string_view resource_name) const;
+  Location decode_location(uint32_t offset) const;
+  std::string_view string_at(uint64_t offset) const;
+  bool read_compressed(std::string_view module, std::string_view resource_name, std::vector<uint8_t>& out) const;
+
+  std::string path_;
+  int descriptor_;
+  uint64_t file_size_ = 0;
+  std::span<const uint8_t> index_;
+  std::span<const int32_t> redirects_;
+  std::span<const uint32_t> location_offsets_;
+  std::span<const uint8_t> locations_;
+  std::string_view strings_;
+
+  mutable std::mutex decompressor_mutex_;
+  mutable void* decompressor_ = nullptr;  // libjimage's handle to the same file.
+};
+
+// For -Xbootclasspath/a and --patch-module. Entries that are missing or damaged are skipped, as HotSpot does.
+class SearchPath {
+ public:
+  SearchPath();
+  ~SearchPath();
+
+  // Folders and jars, separated by colons.
+  void append(std::string_view paths);
+
+  // Reads the first resource of that name, and returns the folder or jar that had it, as it was given.
+  std::optional<std::string_view> read(std::string_view resource_name, std::vector<uint8_t>& out) const;
+
+ private:
+  class Entry;
+
+  mutable std::mutex mutex_;
+  std::vector<std::unique_ptr<Entry>> entries_;
+};
+
+}  // namespace ijen
