@@ -1,0 +1,62 @@
+# The tests that run Java programs on the JDK image: tests/accept and tests/programs.
+
+# The cases that must pass. The others in tests/accept/cases need features that Ijen lacks.
+set(accepted boot-* lang-* verify-* thread-* jit-* gc-* load-init-* load-resolution
+             app-javac app-ecj app-clojure app-groovy app-rhino app-h2)
+set(needing_class_unloading gc-class-unloading gc-out-of-memory)
+# Those that are quick enough to run under -Xint and -Xcomp as well.
+set(quick boot-hello lang-* verify-* load-init-* load-resolution)
+
+# A launcher that found HotSpot would pass everything, so nothing runs unless this passes.
+add_test(NAME vm-is-ijen COMMAND ${IJEN_IMAGE}/bin/java -XshowSettings:properties -version)
+set_tests_properties(vm-is-ijen PROPERTIES FIXTURES_SETUP ijen TIMEOUT 60
+                     PASS_REGULAR_EXPRESSION "java\\.vm\\.name = [^\n]*Ijen")
+
+function(add_java_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} FIXTURES_REQUIRED ijen TIMEOUT 400
+                       ENVIRONMENT REF_HOME=${IJEN_STOCK_JDK})
+endfunction()
+
+set(cases_dir ${CMAKE_SOURCE_DIR}/tests/accept/cases)
+function(find_cases result)
+  list(TRANSFORM ARGN PREPEND ${cases_dir}/)
+  file(GLOB cases CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${cases_dir} ${ARGN})
+  set(${result} ${cases} PARENT_SCOPE)
+endfunction()
+
+find_cases(cases ${accepted})
+find_cases(quick_cases ${quick})
+list(REMOVE_ITEM cases ${needing_class_unloading})
+set(packages "")
+foreach(case IN LISTS cases)
+  set(command ${CMAKE_SOURCE_DIR}/tests/accept/run --jdk ${IJEN_IMAGE} --timeout 300 ${case})
+  set(tests accept/${case})
+  add_java_test(accept/${case} accept ${command})
+  if(case IN_LIST quick_cases)
+    foreach(mode Xint Xcomp)
+      add_java_test(accept/${case}/${mode} ${mode} ${command} --flags=-${mode})
+      list(APPEND tests accept/${case}/${mode})
+    endforeach()
+  endif()
+  # The modes share the case's compiled classes, which the first to run makes.
+  set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK ${case})
+  if(EXISTS ${cases_dir}/${case}/needs)
+    file(READ ${cases_dir}/${case}/needs needs)
+    string(REGEX MATCHALL "[^ \n]+" needs "${needs}")
+    list(APPEND packages ${needs})
+  endif()
+endforeach()
+
+# For ./dev to install.
+list(REMOVE_DUPLICATES packages)
+list(JOIN packages "\n" packages)
+file(WRITE ${CMAKE_BINARY_DIR}/test-packages.txt "${packages}\n")
+
+file(GLOB programs CONFIGURE_DEPENDS LIST_DIRECTORIES true tests/programs/*)
+foreach(program IN LISTS programs)
+  if(IS_DIRECTORY ${program} OR program MATCHES "\\.java$")
+    cmake_path(GET program STEM name)
+    add_java_test(programs/${name} programs ${CMAKE_SOURCE_DIR}/tests/programs/run ${IJEN_IMAGE} ${program})
+  endif()
+endforeach()
