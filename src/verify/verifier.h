@@ -18,9 +18,9 @@ class ClassOracle {
   };
 
   virtual std::optional<Facts> facts(Name class_name) = 0;
-  // Whether `ancestor` is the name of the class itself or of one of its superclasses.
+  // Whether `ancestor` is the name of the class itself or of one of its superclasses. Does not load `ancestor`.
   virtual std::optional<bool> extends(Name class_name, Name ancestor) = 0;
-  // The nearest class that both extend.
+  // The nearest class that both extend. The name stays valid while the verifier runs.
   virtual std::optional<Name> common_superclass(Name first, Name second) = 0;
   // Whether `holder` names a superclass of the class being verified, and the member found from there is protected and
   // declared in another run-time package (JVMS 4.10.1.8).
@@ -34,7 +34,7 @@ struct VerifyFailure {
   enum class Kind {
     Verify,
     ClassFormat,
-    TooLarge,      // Past the limit on a method's verification state.
+    TooLarge,      // Past a limit on time or memory; report.h has the figures.
     OracleFailed,  // The oracle knows why.
   };
   Kind kind;
@@ -42,5 +42,7 @@ struct VerifyFailure {
 };
 
 std::optional<VerifyFailure> verify_class(const ClassFile& file, ClassOracle& oracle);
+// Ignores stack maps whatever the version, so that inference can be tried on any class.
+std::optional<VerifyFailure> verify_class_by_inference(const ClassFile& file, ClassOracle& oracle);
 
 }  // namespace ijen
