@@ -51,8 +51,8 @@ class TypeInference {
     if (!flow_to(0, frame_.view())) return false;
     while (pending_count_ != 0) {
       if (!report_.spend(joins_.size())) return false;
-      for (size_t label = 0; label < joins_.size(); ++label) {
-        if (joins_[label].is_pending && !run_from(joins_[label])) return false;
+      for (Join& join : joins_) {
+        if (join.is_pending && !run_from(join)) return false;
       }
     }
     return true;
