@@ -24,8 +24,8 @@ struct FieldSlot {
   Meta<Field> resolved;
   // The offset of an instance field, or the negated offset of a static field whose class is initialized.
   int32_t get;
-  int32_t put;  // The same, but never for a final field, and with kFence added for a volatile one.
-  Meta<Class> holder;
+  Meta<Class> holder;  // Beside both, so that code which has the address of either finds it.
+  int32_t put;         // As `get`, but never for a final field, and with kFence added for a volatile one.
 
   static constexpr int32_t kFence = 1 << 30;
 };

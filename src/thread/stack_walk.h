@@ -21,7 +21,7 @@ class JavaFrame {
   Value local(int index) const;
   bool is_compiled() const;
   // As LockEntry::frame has it.
-  uint32_t id() const { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(base_)); }
+  uint32_t id() const { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(base_)) + LockEntry::kFrameTag; }
 
   uint8_t* base() const { return base_; }
   const uint8_t* pc() const { return *return_address_; }

@@ -29,10 +29,11 @@ struct AllocationBuffer {
 // One acquisition of a monitor.
 struct LockEntry {
   static constexpr uint32_t kRecursive = 1;  // An entry further down holds the same object.
+  static constexpr uint32_t kFrameTag = 2;   // So that no frame is 0.
   static constexpr uint32_t kNoFrame = 0;    // Taken by C++ or JNI code.
 
   Ref<> object;
-  uint32_t frame;  // The low half of the Java frame's address, plus kRecursive.
+  uint32_t frame;  // The low half of the Java frame's address plus kFrameTag, and perhaps kRecursive.
 };
 
 // Thread.threadStatus.
