@@ -125,10 +125,10 @@ class ClassParser {
   bool check_single(Owner owner, const Attribute& attribute, AttributeSet& seen);
   bool parse_class_attributes();
   bool parse_class_attribute(const Attribute& attribute, AttributeSet& seen);
-  bool parse_source_file(const Attribute& attribute);
+  bool parse_source_file();
   bool parse_enclosing_method(const Attribute& attribute);
   bool parse_nest_host(const Attribute& attribute);
-  bool parse_class_list(const Attribute& attribute, std::string_view element);
+  bool parse_class_list(const Attribute& attribute);
   bool parse_inner_classes(const Attribute& attribute);
   bool check_inner_class(int index);
   bool check_nesting();
@@ -198,7 +198,8 @@ class ClassParser {
   uint8_t module_tag_ = 0;  // Of a Module or Package entry: an error, but a module's flag is reported first.
   int bootstrap_methods_needed_ = 0;
   bool has_invoke_dynamic_ = false;
-  bool is_record_ = false;
+  // Attributes of the class that are read once the whole table is known to be sound.
+  std::optional<Attribute> inner_classes_, nest_members_, record_, permitted_subclasses_;
   // The rows of the current method's LocalVariableTables and LocalVariableTypeTables, without their types.
   std::vector<uint64_t> variables_;
   std::vector<uint64_t> generic_variables_;

@@ -86,37 +86,52 @@ bool ClassParser::parse_class_attributes() {
   const bool ok = parse_attribute_table(Owner::Class, [&](const Attribute& attribute, AttributeSet& seen) {
     return parse_class_attribute(attribute, seen);
   });
-  return ok && (bootstrap_methods_needed_ == 0 || !bootstrap_methods_.empty() ||
-                reject("Missing BootstrapMethods attribute"));
+  if (!ok) return false;
+
+  const uint32_t end = at_;
+  const auto parse_postponed = [&](const std::optional<Attribute>& attribute, auto parse_body) {
+    if (!attribute) return true;
+    at_ = attribute->start;
+    return (this->*parse_body)(*attribute);
+  };
+  if (!parse_postponed(inner_classes_, &ClassParser::parse_inner_classes) ||
+      !parse_postponed(nest_members_, &ClassParser::parse_class_list) ||
+      !parse_postponed(record_, &ClassParser::parse_record) ||
+      !parse_postponed(permitted_subclasses_, &ClassParser::parse_class_list)) {
+    return false;
+  }
+  at_ = end;
+  return bootstrap_methods_needed_ == 0 || !bootstrap_methods_.empty() || reject("Missing BootstrapMethods attribute");
 }
 
 bool ClassParser::parse_class_attribute(const Attribute& attribute, AttributeSet& seen) {
   const auto is_single = [&] { return check_single(Owner::Class, attribute, seen); };
   switch (attribute.kind) {
-    case AttributeKind::SourceFile: return is_single() && parse_source_file(attribute);
+    case AttributeKind::SourceFile:
+      if (attribute.length != 2) return reject("Wrong SourceFile attribute length");
+      return is_single() && parse_source_file();
     case AttributeKind::SourceDebugExtension: return is_single();
-    case AttributeKind::InnerClasses: return is_single() && parse_inner_classes(attribute);
+    case AttributeKind::InnerClasses: inner_classes_ = attribute; return is_single();
+    case AttributeKind::Record: record_ = attribute; return is_single();
     case AttributeKind::EnclosingMethod: return is_single() && parse_enclosing_method(attribute);
     case AttributeKind::BootstrapMethods: return is_single() && parse_bootstrap_methods(attribute);
-    case AttributeKind::Record: return is_single() && parse_record(attribute);
     case AttributeKind::NestHost:
       if (seen.contains(AttributeKind::NestMembers)) return reject("Conflicting NestMembers and NestHost attributes");
       return is_single() && parse_nest_host(attribute);
     case AttributeKind::NestMembers:
       if (seen.contains(AttributeKind::NestHost)) return reject("Conflicting NestHost and NestMembers attributes");
-      file_->nest_members_ = at_;
-      return is_single() && parse_class_list(attribute, "Nest member");
+      nest_members_ = attribute;
+      file_->nest_members_ = attribute.start;
+      return is_single();
     case AttributeKind::PermittedSubclasses:
-      if ((file_->flags_ & acc::kFinal) != 0) {
-        return fail("PermittedSubclasses attribute in final class file {}", class_name_);
-      }
-      return is_single() && parse_class_list(attribute, "Permitted subclass");
+      permitted_subclasses_ = attribute;
+      return is_single() && ((file_->flags_ & acc::kFinal) == 0 ||
+                             fail("PermittedSubclasses attribute in final class file {}", class_name_));
     default: return parse_shared_attribute(Owner::Class, attribute, seen, file_->hints_);
   }
 }
 
-bool ClassParser::parse_source_file(const Attribute& attribute) {
-  if (attribute.length != 2) return reject("Wrong SourceFile attribute length");
+bool ClassParser::parse_source_file() {
   if (!need(2)) return false;
   const PoolIndex name = read_index();
   return is(Tag::Utf8, name) || reject("Invalid SourceFile attribute at constant pool index {}", number(name));
@@ -139,7 +154,8 @@ bool ClassParser::parse_nest_host(const Attribute& attribute) {
   return is(Tag::Class, host) || reject("Nest-host class_info_index {} has bad constant type", number(host));
 }
 
-bool ClassParser::parse_class_list(const Attribute& attribute, std::string_view element) {
+bool ClassParser::parse_class_list(const Attribute& attribute) {
+  const std::string_view element = attribute.kind == AttributeKind::NestMembers ? "Nest member" : "Permitted subclass";
   if (!need(2)) return false;
   const uint16_t count = u2();
   if (!need(uint64_t{2} * count)) return false;
@@ -238,7 +254,6 @@ bool ClassParser::parse_bootstrap_methods(const Attribute& attribute) {
 
 bool ClassParser::parse_record(const Attribute& attribute) {
   if (!need(2)) return false;
-  is_record_ = true;
   record_components_.resize(u2());
   for (RecordComponentInfo& component : record_components_) {
     if (!parse_record_component(component)) return false;

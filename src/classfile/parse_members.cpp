@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "classfile/class_parser.h"
+#include "classfile/descriptor.h"
 #include "classfile/member_index.h"
 
 namespace ijen {
@@ -66,7 +67,7 @@ bool ClassParser::parse_fields() {
   }
   const int twin = MemberIndex<FieldInfo>(*file_, fields_).build(field_index_);
   return twin < 0 || reject("Duplicate field name \"{}\" with signature \"{}\"", text(fields_[twin].name),
-                            text(fields_[twin].descriptor));
+                            with_dots(text(fields_[twin].descriptor)));
 }
 
 bool ClassParser::parse_field(FieldInfo& field) {
@@ -122,7 +123,7 @@ bool ClassParser::parse_methods() {
   }
   const int twin = MemberIndex<MethodInfo>(*file_, methods_).build(method_index_);
   return twin < 0 || reject("Duplicate method name \"{}\" with signature \"{}\"", text(methods_[twin].name),
-                            text(methods_[twin].descriptor));
+                            with_dots(text(methods_[twin].descriptor)));
 }
 
 bool ClassParser::parse_method(MethodInfo& method) {

@@ -74,6 +74,7 @@ bool names_signature_polymorphic_method(const ClassFile& file, PoolIndex method_
 
 bool ClassParser::parse_pool() {
   if (!read_pool_entries()) return false;
+  if (module_tag_ != 0) return true;  // parse_identity() chooses the error.
   // An entry may point forward, so all links are checked before any is followed.
   for (const PoolIndex index : linking_entries_) {
     if (!check_links(index)) return false;
@@ -176,7 +177,7 @@ bool ClassParser::check_entry(PoolIndex index) {
     case Tag::String: return true;
     case Tag::NameAndType: return check_name_and_type(index);
     case Tag::MethodHandle: return check_handle_name(index);
-    case Tag::MethodType: return check_method_descriptor("TYPE", file_->first_link(index));
+    case Tag::MethodType: return check_method_descriptor("type", file_->first_link(index));
     default: return check_reference(index);
   }
 }

@@ -180,7 +180,7 @@ OwnedClassFile ClassParser::finish() {
     visit(file_->methods_, methods_);
     visit(file_->call_sites_, call_sites_);
     visit(file_->bootstrap_methods_, bootstrap_methods_);
-    if (is_record_) visit(file_->record_components_, record_components_);
+    if (record_) visit(file_->record_components_, record_components_);
     visit(file_->field_index_, field_index_);
     visit(file_->method_index_, method_index_);
   };

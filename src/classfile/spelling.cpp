@@ -77,7 +77,7 @@ Fault skip_type(std::string_view& text, NameRules rules) {
 }  // namespace
 
 bool is_legal_class_name(std::string_view name, NameRules rules) {
-  return rules == NameRules::Any || (!name.starts_with('<') && is_legal_qualified_name(name, rules));
+  return rules == NameRules::Any || is_legal_qualified_name(name, rules);
 }
 
 bool is_legal_field_name(std::string_view name, NameRules rules) { return is_spelled_without(kSlash, name, rules); }

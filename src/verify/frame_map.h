@@ -6,16 +6,20 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "classfile/class_file.h"
 
 namespace ijen {
 
+class SlotState;
+
 class FrameMap {
  public:
   // The code is verified, or trusted to be as good. The map borrows the class file.
   static std::unique_ptr<FrameMap> analyze(const ClassFile& file, const MethodInfo& method);
+  ~FrameMap();
 
   // A reachable instruction that control comes to other than by falling through: index 0, the target of a branch or a
   // switch, a handler, a subroutine, or the instruction after a jsr that returns.
@@ -23,12 +27,12 @@ class FrameMap {
     Bci start;
     uint16_t stack_depth;  // In slots.
     bool is_handler : 1;
-    bool is_loop_header : 1;  // Some branch or switch at or after it goes to it.
+    bool is_loop_header : 1;  // Some branch or switch at or after it goes to it. A jsr does not count.
     bool follows_jsr : 1;
   };
-  std::span<const Block> blocks() const;  // In order of their starts.
+  std::span<const Block> blocks() const { return blocks_; }  // In order of their starts.
   bool stack_holds_reference(const Block& block, int position) const;
-  bool uses_monitors() const;  // It has a monitorenter or a monitorexit.
+  bool uses_monitors() const { return uses_monitors_; }  // It has a monitorenter or a monitorexit.
 
   // Visits each slot that holds a reference just before the instruction at `bci` runs, looking no higher than
   // `stack_depth` on the operand stack. Inside a subroutine that can depend on who called it, so the analysis may
@@ -36,6 +40,22 @@ class FrameMap {
   // Safe to call from several threads at once.
   void for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
                           FunctionRef<void(int slot)> visit) const;
+
+ private:
+  class Analysis;
+  struct Subroutines;
+
+  FrameMap(const ClassFile& file, const MethodInfo& method);
+  std::span<const uint64_t> references_at(size_t block) const;
+  SlotState state_at(size_t block) const;
+
+  const ClassFile& file_;
+  MethodInfo method_;
+  bool uses_monitors_ = false;
+  uint16_t words_per_block_;
+  std::vector<Block> blocks_;
+  std::vector<uint64_t> references_;          // For each block, a bit a slot.
+  std::unique_ptr<Subroutines> subroutines_;  // Null unless the method has a jsr.
 };
 
 }  // namespace ijen
