@@ -120,4 +120,15 @@ class Instruction {
   Bci bci_;
 };
 
+// Visits the instructions of unchecked code in order, up to the first that is malformed.
+template <class Visit>
+void for_each_instruction(Bytes code, Visit visit) {
+  for (Bci bci = 0;;) {
+    const int length = checked_instruction_length(code, bci);
+    if (length == 0) return;
+    visit(Instruction(code.data(), bci));
+    bci += length;
+  }
+}
+
 }  // namespace ijen

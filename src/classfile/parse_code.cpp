@@ -46,9 +46,9 @@ void ClassParser::find_call_sites(const MethodInfo& method) {
   const Bytes code = file_->code(method);
   // Most methods do not hold the opcode at all, even as an operand.
   if (std::memchr(code.data(), static_cast<int>(Op::invokedynamic), code.size()) == nullptr) return;
-  for (Bci bci = 0; const int length = checked_instruction_length(code, bci); bci += length) {
-    if (Op{code[bci]} == Op::invokedynamic) call_sites_.push_back(method.code_offset + bci);
-  }
+  for_each_instruction(code, [&](Instruction instruction) {
+    if (instruction.op() == Op::invokedynamic) call_sites_.push_back(method.code_offset + instruction.bci());
+  });
 }
 
 bool ClassParser::parse_handlers(const MethodInfo& method) {

@@ -55,7 +55,7 @@ class FrameMap::Analysis {
   struct Site {
     bool starts_instruction : 1;
     bool starts_block : 1;
-    bool bounds_handler : 1;  // The range of some handler starts here.
+    bool starts_handler_range : 1;
     uint16_t block;
   };
   struct Progress {
@@ -71,21 +71,20 @@ class FrameMap::Analysis {
 
   void scan_instructions() {
     sites_.resize(code_.size());
-    for (Bci bci = 0; const int length = checked_instruction_length(code_, bci); bci += length) {
-      sites_[bci].starts_instruction = true;
-      const Instruction instruction(code_.data(), bci);
+    for_each_instruction(code_, [&](Instruction instruction) {
+      sites_[instruction.bci()].starts_instruction = true;
       const Op op = instruction.op();
       if (op == Op::monitorenter || op == Op::monitorexit) map_.uses_monitors_ = true;
       for_each_jump_target(instruction, [&](Bci target) { jump_targets_.push_back(target); });
-      if (!is_jsr(op)) continue;
+      if (!is_jsr(op)) return;
       if (!map_.subroutines_) map_.subroutines_ = std::make_unique<Subroutines>();
-      map_.subroutines_->calls.push_back({bci + length, instruction.branch_target(), std::nullopt});
-      jump_targets_.push_back(bci + length);
-    }
+      map_.subroutines_->calls.push_back({instruction.next(), instruction.branch_target(), std::nullopt});
+      jump_targets_.push_back(instruction.next());
+    });
     handlers_.resize(map_.file_.handler_count(map_.method_));
     for (int i = 0; i < std::ssize(handlers_); ++i) {
       handlers_[i] = map_.file_.handler(map_.method_, i);
-      sites_[handlers_[i].start].bounds_handler = true;
+      sites_[handlers_[i].start].starts_handler_range = true;
       jump_targets_.push_back(handlers_[i].handler);
     }
   }
@@ -147,7 +146,7 @@ class FrameMap::Analysis {
     SlotState state = map_.state_at(block);
     bool handlers_need_state = true;
     for (Bci bci = map_.blocks_[block].start; is_instruction(bci);) {
-      if (handlers_need_state || sites_[bci].bounds_handler) enter_handlers(bci, state);
+      if (handlers_need_state || sites_[bci].starts_handler_range) enter_handlers(bci, state);
       const Instruction instruction(code_.data(), bci);
       const Op op = instruction.op();
       if (is_jsr(op)) return call_subroutine(instruction, state);
