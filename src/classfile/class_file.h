@@ -196,6 +196,8 @@ class ClassFile {
 
   // The rows of pool() start this many bytes after the address of the ClassFile.
   static constexpr size_t pool_offset() { return sizeof(ClassFile); }
+  // Where it finds the 32-bit distance from the ClassFile to bytes().
+  static constexpr size_t bytes_start_offset() { return offsetof(ClassFile, bytes_.offset); }
 
   size_t block_size() const { return block_size_; }
   Bytes bytes() const { return rows(bytes_); }

@@ -1,0 +1,347 @@
+#include "compiler/baseline/baseline.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "base/os.h"
+#include "classfile/descriptor.h"
+#include "code/cells.h"
+#include "code/frame_layout.h"
+#include "compiler/baseline/tier.h"
+#include "compiler/compiled_methods.h"
+#include "compiler/x64/sequences.h"
+#include "thread/stack_walk.h"
+#include "verify/frame_map.h"
+
+namespace ijen {
+namespace x64 {
+namespace {
+
+// The code depends on the class file alone: never on what has been loaded, resolved or initialized.
+class BaselineCompiler final : public Tier {
+ public:
+  BaselineCompiler(Assembler& assembler, const ClassFile& file, const MethodInfo& method, const FrameMap& map)
+      : Tier(assembler, rbp, frame::slot_offset(method.max_locals)),
+        file_(file),
+        method_(method),
+        map_(map),
+        code_(file.code(method)) {
+    for (size_t i = 0; i < map.blocks().size(); ++i) block_labels_.push_back(as.new_label());
+  }
+
+  void compile() {
+    write_prologue();
+    for (block_ = 0; block_ < map_.blocks().size(); ++block_) write_block();
+    write_deferred();
+  }
+
+  std::span<const Site> sites() const { return sites_; }
+  std::span<const EntryPoint> entries() const { return entries_; }
+  uint32_t word_count() const { return word_count_; }
+  uint32_t inline_cache_count() const { return inline_cache_count_; }
+
+ private:
+  Instruction instruction() const { return {code_.data(), bci_}; }
+  const PoolEntry::Use& use() const { return file_.use(instruction().pool_index()); }
+  bool is(uint16_t flag) const { return (method_.flags & flag) != 0; }
+
+  Bci block_end() const {
+    return block_ + 1 < map_.blocks().size() ? map_.blocks()[block_ + 1].start : static_cast<Bci>(code_.size());
+  }
+
+  Label label_at(Bci bci) {
+    const auto blocks = map_.blocks();
+    const auto found = std::partition_point(blocks.begin(), blocks.end(),
+                                            [&](const FrameMap::Block& block) { return block.start < bci; });
+    if (found != blocks.end() && found->start == bci) return block_labels_[found - blocks.begin()];
+    return defer([this] { as.ud2(); });  // Only in code that was not verified.
+  }
+
+  void write_prologue() {
+    const int size = frame::size_of(method_);
+    as.push(rbp);
+    as.mov(rbp, rsp);
+    if (size > static_cast<int>(kPageSize)) {
+      as.mov(rax, rcx);
+      refuse_huge_frame(as, rsp - size);
+      as.mov(rcx, rax);
+    }
+    as.sub(rsp, size);
+    as.mov(eax, dword[rbx + offsetof(Method, extras_if_any)]);
+    as.mov(kContext.cvt32(), dword[rax + offsetof(MethodExtras, cells)]);
+    as.mov(dword[rbp + frame::kMethod], ebx);
+    as.mov(dword[rbp + frame::kContext], kContext.cvt32());
+
+    int slot = 0;
+    auto store_argument = [&](int slots) {
+      if (slot >= Thread::kRegisterArguments) as.mov(rax, qword[extra_argument(slot)]);
+      as.mov(qword[rbp + frame::slot_offset(slot)], slot < Thread::kRegisterArguments ? kArguments[slot] : rax);
+      slot += slots;
+    };
+    if (!is(acc::kStatic)) store_argument(1);
+    for (const std::string_view type : Parameters(file_.utf8(method_.descriptor).text())) {
+      store_argument(slot_count(basic_type_of(type[0])));
+    }
+    write_entry_check(*this);
+    if (is(acc::kSynchronized)) write_method_lock(*this, is(acc::kStatic));
+  }
+
+  void write_block() {
+    const FrameMap::Block& block = map_.blocks()[block_];
+    bci_ = block.start;
+    stack.reset(block.stack_depth, [&](int position) { return map_.stack_holds_reference(block, position); });
+    as.bind(block_labels_[block_]);
+    if (block.is_handler || block.is_loop_header) entries_.push_back({static_cast<uint32_t>(bci_), as.position()});
+    if (block.is_loop_header) write_poll(*this);
+    for (; bci_ < block_end(); bci_ = instruction().next()) {
+      write_bytecode(*this, instruction().op());
+      stack.end_instruction();
+      if (info(instruction().op()).has(OpInfo::kEnds)) return;
+    }
+    stack.flush();
+    if (bci_ >= static_cast<Bci>(code_.size())) as.ud2();
+  }
+
+  void before_call(const SiteState& /*state*/) override {}
+
+  // The signal handler makes a fault look like a call that returns one byte into the faulting instruction.
+  void check_null(const Reg& /*reference*/) override { record_site(as.position() + 1); }
+
+  void push_immediate(Op /*op*/) override { stack.push_constant(Kind::Int, instruction().immediate()); }
+  void push_local(Op /*op*/, Kind kind) override { stack.push_local(kind, instruction().local()); }
+
+  RegExp local_to_write(Op /*op*/, Kind kind) override {
+    const int index = instruction().local();
+    stack.detach_from_local(index);
+    if (is_wide(kind)) stack.detach_from_local(index + 1);
+    return rbp + frame::slot_offset(index);
+  }
+
+  void increment_local() override { as.add(dword[local_to_write(Op::iinc, Kind::Int)], instruction().increment()); }
+  void load_own_class(const Reg32& to) override { as.mov(to, dword[kContext]); }
+  void load_array_type(const Reg32& to) override { as.mov(to, instruction().byte(1)); }
+  void drop_dimensions() override { stack.drop(instruction().byte(3)); }
+
+  uint32_t slot_number() const {
+    return instruction().op() == Op::invokedynamic ? file_.call_site_slot(method_, bci_) : use().number;
+  }
+
+  RegExp link_word(Link link) override {
+    const Op op = instruction().op();
+    const bool is_static_field = op == Op::getstatic || op == Op::putstatic;
+    const uint32_t key = slot_number() << 5 | static_cast<uint32_t>(link) << 1 | (is_static_field ? 1 : 0);
+    // A static field's holder follows `get` and comes before `put`, as in its slot.
+    const auto [known, is_new] = words_.try_emplace(key, word_count_ + (op == Op::putstatic ? 1 : 0));
+    if (is_new) word_count_ += is_static_field ? 2 : 1;
+    return kContext + sizeof(uint32_t) * known->second;
+  }
+
+  void for_field_type(FunctionRef<void(BasicType)> write) override { write(use().type); }
+  void for_int_result_type(FunctionRef<void(BasicType)> write) override { write(method_.result); }
+
+  void for_constant(Op /*op*/, FunctionRef<void(ConstantKind, BasicType)> write) override {
+    const Tag tag = file_.tag(instruction().pool_index());
+    const BasicType type = use().type;
+    if (tag == Tag::Class) return write(ConstantKind::Class, BasicType::Reference);
+    if (type == BasicType::Reference) return write(ConstantKind::Object, type);
+    write(tag == Tag::Dynamic ? ConstantKind::Computed : ConstantKind::Number, type);
+  }
+
+  void push_number(BasicType type) override {
+    stack.push_constant(kind_of(type), static_cast<int64_t>(file_.number_bits(instruction().pool_index())));
+  }
+
+  static RegExp constant_place(uint32_t number) {
+    return in_object(rax, static_cast<int>(Array::element_offset(BasicType::Reference, number)));
+  }
+  RegExp constant_place() override { return constant_place(use().number); }
+
+  Certainty field_is_volatile() override {
+    const MemberRef field = file_.member(instruction().pool_index());
+    const int index = field.holder == file_.this_class() ? file_.find_field(field.name, field.descriptor) : -1;
+    if (index < 0) return Certainty::Unknown;
+    return (file_.fields()[index].flags & acc::kVolatile) != 0 ? Certainty::Yes : Certainty::No;
+  }
+
+  void branch(Op /*op*/, std::optional<Condition> condition) override {
+    const Bci target = instruction().branch_target();
+    if (condition) return as.jump_if(*condition, label_at(target));
+    if (target != block_end()) as.jump(label_at(target));
+  }
+
+  std::optional<Op> take_following_branch(bool allow_equality) override {
+    const Bci next = instruction().next();
+    if (next >= block_end()) return std::nullopt;
+    const Op op{code_[next]};
+    if (op < (allow_equality ? Op::ifeq : Op::iflt) || op > Op::ifle) return std::nullopt;
+    bci_ = next;
+    return op;
+  }
+
+  void switch_on(const Reg32& key) override {
+    constexpr int kFewestForTable = 5;
+    const Instruction at = instruction();
+    const Label otherwise = label_at(at.default_target());
+    if (at.op() == Op::lookupswitch || at.case_count() < kFewestForTable) {
+      return search_cases(key, 0, at.case_count(), otherwise);
+    }
+    const Label table = as.new_label();
+    as.sub(key, at.case_key(0));
+    as.cmp(key, at.case_count());
+    as.jump_if(Condition::AboveOrEqual, otherwise);
+    as.load_address(rax, table);
+    as.lea(rax, ptr[rax + key.cvt64() * 4 + 4]);
+    as.movsxd(rcx, dword[rax - 4]);
+    as.add(rax, rcx);
+    as.jmp(rax);
+    as.bind(table);
+    for (int i = 0; i < at.case_count(); ++i) as.emit_distance_to(label_at(at.case_target(i)));
+  }
+
+  void search_cases(const Reg32& key, int first, int end, Label otherwise) {
+    constexpr int kMostInARow = 3;
+    const Instruction at = instruction();
+    auto try_case = [&](int i) {
+      as.cmp(key, at.case_key(i));
+      as.jump_if(Condition::Equal, label_at(at.case_target(i)));
+    };
+    if (end - first <= kMostInARow) {
+      for (int i = first; i < end; ++i) try_case(i);
+      return as.jump(otherwise);
+    }
+    const int middle = (first + end) / 2;
+    const Label upper = as.new_label();
+    try_case(middle);
+    as.jump_if(Condition::Greater, upper);
+    search_cases(key, first, middle, otherwise);
+    as.bind(upper);
+    search_cases(key, middle + 1, end, otherwise);
+  }
+
+  void push_return_address(Op /*op*/) override { stack.push_constant(Kind::Int, instruction().next()); }
+
+  // One chain of comparisons serves every ret, so the code stays in proportion to the method.
+  void return_from_subroutine() override {
+    as.mov(eax, dword[rbp + frame::slot_offset(instruction().local())]);
+    if (subroutine_returns_) return as.jump(*subroutine_returns_);
+    subroutine_returns_ = as.here();
+    for (const FrameMap::Block& block : map_.blocks()) {
+      if (!block.follows_jsr) continue;
+      as.cmp(eax, block.start);
+      as.jump_if(Condition::Equal, label_at(block.start));
+    }
+    as.ud2();
+  }
+
+  void for_method_locks(FunctionRef<void()> synchronized, FunctionRef<void()> locking) override {
+    if (is(acc::kSynchronized)) return synchronized();
+    if (map_.uses_monitors()) locking();
+  }
+
+  void load_receiver(const Reg32& to) override { stack.peek(to, use().argument_slots); }
+
+  void dispatch(bool through_interface) override {
+    const RegExp cache = kContext - sizeof(InlineCache) * ++inline_cache_count_;
+    const Label done = as.new_label();
+    as.mov(rbx, qword[cache + offsetof(InlineCache, entry)]);
+    as.cmp(eax, ebx);
+    as.jump_if(Condition::NotEqual, defer([this, cache, through_interface, done] {
+                 as.lea(ebx, ptr[cache]);
+                 call_vm(through_interface ? Stub::MissInterface : Stub::MissVirtual);
+                 as.mov(ebx, eax);
+                 as.jump(done);
+               }));
+    as.shr(rbx, 32);
+    as.bind(done);
+  }
+
+  bool is_linked_call() const {
+    const Op op = instruction().op();
+    return op == Op::invokedynamic ||
+           (op != Op::invokeinterface && op != Op::invokespecial && use().number >= file_.first_linked_call_slot());
+  }
+
+  bool prepare_linked_call(Op op) override {
+    if (!is_linked_call()) return false;
+    load_link(*this, Link::Direct, ebx);
+    if (op == Op::invokevirtual) {
+      load_receiver(eax);
+      check_null(eax);
+      as.cmp(eax, dword[in_object(rax, Object::kClassOffset)]);
+    }
+    load_own_class(eax);
+    as.mov(eax, dword[rax + offsetof(Class, constants)]);
+    load_value(as, BasicType::Reference, eax, constant_place(file_.appendix_number(slot_number())));
+    stack.push(Kind::Reference, eax);
+    return true;
+  }
+
+  bool calls_object_constructor() override {
+    if (instruction().op() != Op::invokespecial) return false;
+    const MemberRef callee = file_.member(instruction().pool_index());
+    return callee.name == "<init>" && callee.descriptor == "()V" &&
+           file_.class_name(callee.holder) == "java/lang/Object";
+  }
+
+  void if_in_interface(FunctionRef<void()> write) override {
+    if ((file_.flags() & acc::kInterface) != 0 && file_.member(instruction().pool_index()).name != "<init>") write();
+  }
+
+  void call(Op op) override {
+    const bool has_receiver = op != Op::invokestatic && op != Op::invokedynamic;
+    stack.pop_arguments(use().argument_slots + (has_receiver ? 1 : 0) + (is_linked_call() ? 1 : 0));
+    as.call(qword[rbx + offsetof(Method, entry)]);
+    record_site(as.position());
+    as.mov(kContext.cvt32(), dword[rbp + frame::kContext]);
+    if (use().type != BasicType::Void) stack.push(kind_of(use().type), rax);
+  }
+
+  const ClassFile& file_;
+  const MethodInfo& method_;
+  const FrameMap& map_;
+  Bytes code_;
+  size_t block_ = 0;
+  std::vector<Label> block_labels_;
+  std::vector<EntryPoint> entries_;
+  std::optional<Label> subroutine_returns_;
+  std::unordered_map<uint32_t, uint32_t> words_;
+  uint32_t word_count_ = 1;  // The class.
+  uint32_t inline_cache_count_ = 0;
+};
+
+}  // namespace
+}  // namespace x64
+
+const Code* baseline_code_of(Method& method) {
+  MethodExtras& extras = method.extras();
+  if (const Code* code = extras.baseline.load()) return code;
+  const FrameMap& map = frame_map_of(method);
+  const x64::Assembler::Lease lease;
+  if (const Code* code = extras.baseline.load()) return code;
+
+  Class& holder = *method.holder;
+  x64::BaselineCompiler compiler(*lease, *holder.file, *method.info, map);
+  compiler.compile();
+  const std::string name =
+      flags.PerfMap || flags.PrintCompilation ? fmt::format("{}::{}", holder.java_name(), method.name().text()) : "";
+  Code* code = (*lease).install(
+      {CodeKind::Baseline, name, {}, compiler.sites(), compiler.entries(), &method, compiler.inline_cache_count()});
+  if (code == nullptr) return nullptr;
+
+  const size_t caches_size = compiler.inline_cache_count() * sizeof(InlineCache);
+  auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + compiler.word_count() * sizeof(uint32_t)));
+  extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
+  extras.cells.get()[0] = Meta<Class>(&holder).bits();
+  extras.baseline.store(code);
+  register_compiled_method(method);
+  if (flags.PrintCompilation) {
+    static int count = 0;
+    write_console(Console::Out, fmt::format("{:7} {:4}       1       {} ({} bytes)\n", uptime_nanos() / 1'000'000,
+                                            ++count, name, method.info->code_length));
+  }
+  return code;
+}
+
+}  // namespace ijen

@@ -1,0 +1,13 @@
+// The baseline compiler: one pass from bytecode to machine code that assumes nothing.
+#pragma once
+
+#include "code/code.h"
+#include "object/class.h"
+
+namespace ijen {
+
+// Gives the method's code, compiling it and making its cells if need be. Null if the code cache is full.
+// It loads no class and reaches no safepoint.
+const Code* baseline_code_of(Method& method);
+
+}  // namespace ijen

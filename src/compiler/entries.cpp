@@ -1,0 +1,72 @@
+#include "compiler/entries.h"
+
+#include <algorithm>
+
+#include "base/fatal.h"
+#include "base/flags.h"
+#include "base/log.h"
+#include "code/code_cache.h"
+#include "compiler/baseline/baseline.h"
+#include "compiler/intrinsics.h"
+#include "compiler/stubs.h"
+
+namespace ijen {
+namespace {
+
+NativeBody (*native_body_finder)(Method&) = nullptr;
+
+int16_t first_countdown() {
+  return flags.UseInterpreter ? static_cast<int16_t>(std::min<int>(flags.BaselineThreshold, INT16_MAX)) : 0;
+}
+
+const void* ordinary_entry(Method& method) {
+  if (method.primitive != HandlePrimitive::None) {
+    const void* entry = generate_handle_primitive(method);
+    require(entry != nullptr, "the code cache has no room for a method handle's stub");
+    return entry;
+  }
+  if (method.is(acc::kAbstract)) return address_of(Stub::ThrowAbstractMethod);
+  if (!method.is(acc::kNative)) return shared_entries.interpreter;
+  method.extras().native_body = native_body_finder(method);
+  return shared_entries.native;
+}
+
+}  // namespace
+
+std::optional<std::string> start_execution(NativeBody (*find_native_body)(Method&)) {
+  if (!code_cache::initialize()) return "Could not reserve enough space for code cache";
+  native_body_finder = find_native_body;
+  generate_stubs();
+  generate_interpreter();
+  return std::nullopt;
+}
+
+const void* choose_entry(Method& method) {
+  method.countdown = first_countdown();
+  const void* entry = ordinary_entry(method);
+  if (const void* intrinsic = intrinsic_entry(method, entry)) entry = intrinsic;
+  const void* expected = Method::first_call_entry;
+  return method.entry.compare_exchange_strong(expected, entry) ? entry : expected;
+}
+
+const Code* compile_hot_method(Method& method) {
+  const Code* code = baseline_code_of(method);
+  if (code == nullptr) {
+    static std::atomic<bool> warned = false;
+    if (!warned.exchange(true)) warn("CodeCache is full. Methods stay interpreted until classes are unloaded.");
+    method.countdown = INT16_MAX;
+    return nullptr;
+  }
+  // Frames that are still interpreted move over at their next loop. An intrinsic stays the entry.
+  method.countdown = 0;
+  const void* expected = shared_entries.interpreter;
+  method.entry.compare_exchange_strong(expected, code->start());
+  return code;
+}
+
+const void* compile_for_call(Method& method) {
+  const Code* code = compile_hot_method(method);
+  return code != nullptr ? code->start() : shared_entries.interpreter_uncounted;
+}
+
+}  // namespace ijen

@@ -1,0 +1,147 @@
+// The slow paths that need no constant pool; linking.cpp has the others.
+#include "compiler/slow_paths.h"
+
+#include "code/frame_layout.h"
+#include "compiler/entries.h"
+#include "runtime/allocation.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/access.h"
+#include "runtime/loading/resolve.h"
+#include "runtime/monitors.h"
+#include "runtime/threads.h"
+#include "thread/stack_walk.h"
+
+namespace ijen::slow_path {
+namespace {
+
+Value failure(Thrown /*thrown*/) { return {}; }
+
+// The locks of java.util.concurrent must not be left half changed, so they may finish in a reserve below the limit.
+bool may_use_reserved_stack(Thread& thread, uintptr_t stack_pointer) {
+  if (stack_pointer < thread.stack_limit - Thread::kReservedStack) return false;
+  int frames_left = 16;
+  for (const JavaFrame& frame : JavaStack(thread)) {
+    if (frame.method().has_hint(hint::kReservedStackAccess)) return true;
+    if (--frames_left == 0) break;
+  }
+  return false;
+}
+
+uint32_t frame_id(Thread& thread) { return JavaFrame(thread.anchor).id(); }
+
+}  // namespace
+
+Value allocate_instance(Thread& thread, Value /*unused*/, Value klass) {
+  return new_instance(thread, *meta<Class>(klass)).take();
+}
+
+Value allocate_array(Thread& thread, Value length, Value klass) {
+  return new_array(thread, *meta<Class>(klass), length.as<int32_t>()).take();
+}
+
+Value register_for_finalization(Thread& thread, Value object, Value /*unused*/) {
+  HandleScope scope(thread);
+  (void)register_finalizer(thread, scope.root(object.ref()));
+  return {};
+}
+
+Value poll(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  thread.poll();
+  (void)deliver_async_exception(thread);
+  thread.reset_poll();
+  return {};
+}
+
+// The method has not begun, so what is thrown here is thrown by the call.
+Value check_entry(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  const Anchor caller = JavaFrame(thread.anchor).caller_anchor();
+  const auto stack_pointer = reinterpret_cast<uintptr_t>(thread.anchor.return_address);
+  if (stack_pointer < thread.stack_limit && !may_use_reserved_stack(thread, stack_pointer)) {
+    thread.anchor = caller;
+    return failure(raise_stack_overflow(thread));
+  }
+  poll(thread, {}, {});
+  if (thread.has_exception()) thread.anchor = caller;
+  return {};
+}
+
+Value enter_compiled_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  const JavaFrame frame(thread.anchor);
+  Method& method = frame.method();
+  const Code* code = compile_hot_method(method);
+  if (code == nullptr) return {};
+  const uint8_t* entry = code->entry_at(frame.bci());
+  store_unaligned(frame.base() + frame::kContext, method.extras().cells);
+  return reinterpret_cast<uintptr_t>(entry);
+}
+
+Value lock(Thread& thread, Value object, Value /*unused*/) {
+  HandleScope scope(thread);
+  enter_monitor(thread, scope.root(object.ref()), frame_id(thread));
+  return {};
+}
+
+Value unlock(Thread& thread, Value object, Value /*unused*/) {
+  if (exit_monitor(thread, object.ref(), frame_id(thread))) return {};
+  return failure(raise(thread, JavaError::IllegalMonitorState));
+}
+
+Value wake_sleeper(Thread& /*thread*/, Value object, Value /*unused*/) {
+  wake_monitor_sleeper(object.ref());
+  return {};
+}
+
+Value leave_locked_frame(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  const JavaFrame frame(thread.anchor);
+  if (exit_monitors_of(thread, frame.id()) == (frame.method().is(acc::kSynchronized) ? 1 : 0)) return {};
+  return failure(raise(thread, JavaError::IllegalMonitorState));
+}
+
+Value throw_object(Thread& thread, Value throwable, Value /*unused*/) {
+  return failure(thread.rethrow(throwable.ref()));
+}
+
+Value throw_out_of_bounds(Thread& thread, Value index, Value array) {
+  return failure(raise(thread, JavaError::ArrayIndexOutOfBounds, "Index {} out of bounds for length {}",
+                       index.as<int32_t>(), array.ref<Array>()->length()));
+}
+
+Value throw_division_by_zero(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  return failure(raise(thread, JavaError::Arithmetic, "/ by zero"));
+}
+
+Value throw_class_cast(Thread& thread, Value actual, Value wanted) {
+  Class& from = *meta<Class>(actual);
+  Class& to = *meta<Class>(wanted);
+  return failure(raise(thread, JavaError::ClassCast, "class {} cannot be cast to class {} ({})", from.java_name(),
+                       to.java_name(), describe_origins(from, to)));
+}
+
+Value throw_array_store(Thread& thread, Value actual, Value /*unused*/) {
+  return failure(raise_text(thread, JavaError::ArrayStore, meta<Class>(actual)->java_name()));
+}
+
+Value throw_stack_overflow(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  return failure(raise_stack_overflow(thread));
+}
+
+Value throw_abstract_method(Thread& thread, Value /*unused*/, Value method) {
+  return failure(raise(thread, JavaError::AbstractMethod, "Missing implementation of method '{}'",
+                       meta<Method>(method)->source_name()));
+}
+
+Value throw_selection_error(Thread& thread, Value receiver_class, Value resolved) {
+  return failure(raise_selection_error(thread, *meta<Class>(receiver_class), *meta<Method>(resolved)));
+}
+
+Value throw_wrong_special_receiver(Thread& thread, Value receiver_class, Value interface) {
+  return failure(raise(thread, JavaError::IllegalAccess,
+                       "Receiver class {} must be the current class or a subtype of interface {}",
+                       meta<Class>(receiver_class)->java_name(), meta<Class>(interface)->java_name()));
+}
+
+Value throw_unsafe_fault(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  return failure(raise(thread, JavaError::Internal, "a fault occurred in an unsafe memory access operation"));
+}
+
+}  // namespace ijen::slow_path

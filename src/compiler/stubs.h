@@ -1,0 +1,36 @@
+// The shared routines of stubs.def, and the ways into a method that are not its own code.
+#pragma once
+
+#include "object/class.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+enum class Stub : uint8_t {
+#define SLOW_PATH(id, function) id,
+#define STUB(id, generator) id,
+#include "compiler/stubs.def"
+#undef SLOW_PATH
+#undef STUB
+  Count
+};
+static_assert(static_cast<int>(Stub::Count) <= Thread::kMaxStubs);
+
+inline const void* address_of(Stub stub) { return Thread::stub_table[static_cast<int>(stub)]; }
+
+struct SharedEntries {
+  const void* interpreter = nullptr;
+  const void* interpreter_uncounted = nullptr;  // Does not think of compiling the method.
+  const void* interpreter_resume = nullptr;     // Goes on from what the frame says.
+  const void* native = nullptr;
+};
+inline constinit SharedEntries shared_entries;
+
+// Fills Thread::stub_table, call_stub, Method::first_call_entry and shared_entries.native.
+void generate_stubs();
+// Fills the rest of shared_entries.
+void generate_interpreter();
+// The entry of a method whose `primitive` is set. Null if the code cache is full.
+const void* generate_handle_primitive(const Method& method);
+
+}  // namespace ijen

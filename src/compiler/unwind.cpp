@@ -1,0 +1,84 @@
+#include "compiler/unwind.h"
+
+#include <optional>
+
+#include "code/code.h"
+#include "code/frame_layout.h"
+#include "compiler/stubs.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/resolve.h"
+#include "runtime/monitors.h"
+#include "runtime/threads.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+// On failure, the error takes the place of the pending exception.
+Throws<bool> catches(Thread& thread, Class& holder, PoolIndex type) {
+  if (type == PoolIndex::None) return true;
+  const Class* caught = holder.slot(type).klass.resolved.acquire();
+  if (caught == nullptr) {
+    HandleScope scope(thread);
+    const Handle<> exception = scope.root(thread.take_exception());
+    caught = TRY(resolve_class(thread, holder, type));
+    thread.exception = exception;
+  }
+  return thread.exception->klass().is_subtype_of(*caught);
+}
+
+std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
+  const Method& method = frame.method();
+  if (method.is(acc::kNative)) return std::nullopt;
+  const ClassFile& file = *method.holder->file;
+  const int count = file.handler_count(*method.info);
+  if (count == 0) return std::nullopt;
+  Bci bci = frame.bci();
+  int failures_left = count;
+  for (int i = 0; i < count; ++i) {
+    const ExceptionHandler handler = file.handler(*method.info, i);
+    if (bci < handler.start || bci >= handler.end) continue;
+    Throws<bool> answer = catches(thread, *method.holder, handler.catch_type);
+    if (answer.take()) return handler.handler;
+    if (answer.ok()) continue;
+    // As if that handler had thrown the error. Handlers may cover one another, so there is a bound.
+    if (failures_left-- == 0) break;
+    bci = handler.handler;
+    i = -1;
+  }
+  return std::nullopt;
+}
+
+Resumption enter_handler(Thread& thread, const JavaFrame& frame, Bci handler) {
+  // A loop made only of handlers has no other poll.
+  thread.poll();
+  const Method& method = frame.method();
+  uint8_t* base = frame.base();
+  const int operands = method.info->max_locals;
+  store_unaligned(base + frame::slot_offset(operands), Value(thread.take_exception()));
+  const void* stack_pointer = base - frame::size_of(*method.info);
+  if (frame.is_compiled()) return {base, stack_pointer, frame.code().entry_at(handler)};
+  store_unaligned(base + frame::kBytecode, method.code().data() + handler);
+  store_unaligned(base + frame::kFreeSlot, frame::slot_offset(operands + 1));
+  return {base, stack_pointer, shared_entries.interpreter_resume};
+}
+
+}  // namespace
+
+void unwind(Thread& thread, Resumption& resumption) {
+  (void)deliver_async_exception(thread);
+  while (Code::containing(*thread.anchor.return_address)->kind() != CodeKind::CallStub) {
+    const JavaFrame frame(thread.anchor);
+    if (const std::optional<Bci> handler = find_handler(thread, frame)) {
+      resumption = enter_handler(thread, frame, *handler);
+      return;
+    }
+    const Method& method = frame.method();
+    const int expected = method.is(acc::kSynchronized) && !method.is(acc::kNative) ? 1 : 0;
+    if (exit_monitors_of(thread, frame.id()) != expected) (void)raise(thread, JavaError::IllegalMonitorState);
+    thread.anchor = frame.caller_anchor();
+  }
+  resumption = {thread.anchor.frame, thread.anchor.return_address + 1, *thread.anchor.return_address};
+}
+
+}  // namespace ijen

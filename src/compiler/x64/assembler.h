@@ -1,0 +1,124 @@
+// Writing x86-64 code, and the registers that all generated code agrees on.
+//
+// A call passes the callee's Method in rbx and argument slot i in kArguments[i], floating point as its bits; further
+// slots go through the thread. The result is in rax. Only rbp and the thread survive a call.
+#pragma once
+
+#include <xbyak/xbyak.h>
+
+#include <vector>
+
+#include "code/code.h"
+#include "compiler/stubs.h"
+
+namespace ijen::x64 {
+
+using Xbyak::Address;
+using Xbyak::Operand;
+using Xbyak::Reg;
+using Xbyak::Reg32;
+using Xbyak::Reg64;
+using Xbyak::RegExp;
+using Xbyak::Xmm;
+using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the registers' names.
+
+inline constexpr Reg64 kThread{Operand::R15};
+inline constexpr Reg64 kContext{Operand::R14};  // See frame::kContext.
+inline constexpr Reg64 kArguments[Thread::kRegisterArguments] = {
+    Reg64(Operand::RDI), Reg64(Operand::RSI), Reg64(Operand::RDX), Reg64(Operand::RCX),
+    Reg64(Operand::R8),  Reg64(Operand::R9),  Reg64(Operand::R10), Reg64(Operand::R11)};
+
+// Where the operand stack is kept, and what a call into the VM saves.
+inline constexpr Reg64 kStackRegisters[] = {Reg64(Operand::RDI), Reg64(Operand::RSI), Reg64(Operand::R8),
+                                            Reg64(Operand::R9),  Reg64(Operand::R10), Reg64(Operand::R11)};
+inline constexpr int kFirstStackXmm = 2, kStackXmmCount = 6;
+
+inline RegExp thread_field(size_t offset) { return kThread + offset; }
+inline RegExp extra_argument(int slot) {
+  return thread_field(offsetof(Thread, more_arguments) + sizeof(uint64_t) * (slot - Thread::kRegisterArguments));
+}
+// The place at `offset` in the object that a register refers to.
+inline RegExp in_object(const Reg& reference, int offset) { return reference.cvt64() * kObjectAlignment + offset; }
+
+enum class Condition : uint8_t {
+  Overflow,
+  NoOverflow,
+  Below,
+  AboveOrEqual,
+  Equal,
+  NotEqual,
+  BelowOrEqual,
+  Above,
+  Sign,
+  NoSign,
+  Parity,
+  NoParity,
+  Less,
+  GreaterOrEqual,
+  LessOrEqual,
+  Greater,
+};
+
+// Xbyak's own labels cost several hash tables each, which would be most of the time of a baseline compilation.
+enum class Label : uint32_t {};
+// A forward jump over less than 128 bytes.
+enum class Skip : uint32_t {};
+
+// There is one, which its user holds from Assembler::Lease's construction to its end.
+class Assembler : public Xbyak::CodeGenerator {
+ public:
+  class Lease {
+   public:
+    Lease();
+    Assembler& operator*() const { return assembler_; }
+
+   private:
+    Locked locked_;
+    Assembler& assembler_;
+  };
+
+  uint32_t position() const { return static_cast<uint32_t>(getSize()); }
+
+  Label new_label();
+  void bind(Label label);
+  Label here();
+  void jump(Label label);
+  void jump_if(Condition condition, Label label);
+  void load_address(const Reg64& to, Label label);
+  // Four bytes of data: the distance from their own end to the label.
+  void emit_distance_to(Label label);
+
+  [[nodiscard]] Skip skip();
+  [[nodiscard]] Skip skip_if(Condition condition);
+  void land(Skip skip);
+
+  void call_stub(Stub stub) { call(stub_address(stub)); }
+  void jump_to_stub(Stub stub) { jmp(stub_address(stub)); }
+  // Through rax. Not for baseline code, which holds no addresses.
+  template <class Function>
+  void call_function(Function* function) {
+    mov(rax, reinterpret_cast<uintptr_t>(function));
+    call(rax);
+  }
+
+  // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.
+  Code* install(CodeParts parts);
+  const uint8_t* install_stub(std::string_view name, CodeKind kind = CodeKind::Stub);
+
+ private:
+  struct LabelState {
+    int32_t position = -1;
+    uint32_t last_use = 0;  // Unbound uses are chained through their own four bytes.
+  };
+
+  Assembler();
+  Address stub_address(Stub stub) const {
+    return qword[thread_field(offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(stub))];
+  }
+  bool emit_short_jump(uint8_t opcode, Label label);
+  void start_afresh();
+
+  std::vector<LabelState> labels_;
+};
+
+}  // namespace ijen::x64

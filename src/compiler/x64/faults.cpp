@@ -1,0 +1,31 @@
+#include "compiler/faults.h"
+
+#include "code/code.h"
+#include "compiler/stubs.h"
+
+namespace ijen {
+
+bool turn_fault_into_exception(const siginfo_t& signal, ucontext_t& context) {
+  // Past the last field of the largest object, and below anything that is ever mapped.
+  constexpr uintptr_t kNullRange = MiB;
+  greg_t* registers = context.uc_mcontext.gregs;
+  const auto* pc = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
+  const Code* code = Code::containing(pc);
+  if (code == nullptr) return false;
+
+  if (signal.si_signo == SIGBUS && code->kind() == CodeKind::Stub) {
+    // An intrinsic has no frame, so this is a tail call.
+    registers[REG_RIP] = reinterpret_cast<greg_t>(address_of(Stub::ThrowUnsafeFault));
+    return true;
+  }
+  if (signal.si_signo != SIGSEGV || code->kind() != CodeKind::Baseline ||
+      reinterpret_cast<uintptr_t>(signal.si_addr) >= kNullRange || code->site_at(pc + 1) == nullptr) {
+    return false;
+  }
+  registers[REG_RSP] -= sizeof(void*);
+  *reinterpret_cast<const uint8_t**>(registers[REG_RSP]) = pc + 1;
+  registers[REG_RIP] = reinterpret_cast<greg_t>(address_of(Stub::ThrowNullPointer));
+  return true;
+}
+
+}  // namespace ijen
