@@ -3,10 +3,8 @@
 # Without it, fmt brings all of the C++ library's locales into libjvm.so.
 set_source_files_properties(src/base/format.cpp PROPERTIES COMPILE_DEFINITIONS "FMT_STATIC_THOUSANDS_SEPARATOR=','")
 
-find_library(FFI_LIBRARY NAMES libffi_pic.a ffi REQUIRED)
-
 set(IJEN_LIBRARIES "")
-set(below ${FFI_LIBRARY})
+set(below "")
 foreach(layer IN LISTS IJEN_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp src/${layer}/*.S)
   if(sources)

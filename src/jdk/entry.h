@@ -15,6 +15,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "jdk/jni/local_refs.h"
 #include "object/known.h"
 #include "thread/handle.h"
 
@@ -40,7 +41,7 @@ inline Handle<> handle_of(Thread& thread, jobject object) {
 }
 
 inline jobject new_local_ref(Thread& thread, Ref<> object) {
-  return object ? reinterpret_cast<jobject>(const_cast<Ref<>*>(make_handle(thread, object).place())) : nullptr;
+  return object ? reinterpret_cast<jobject>(thread.jni->add(thread, object)) : nullptr;
 }
 
 namespace entry {

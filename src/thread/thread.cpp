@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <vector>
 
 #include "base/bits.h"
@@ -15,6 +16,8 @@ namespace ijen {
 namespace {
 
 constexpr size_t kHandleBytes = 16 * MiB;
+// After the handles, in the same mapping. With it, native code that overflows its stack still gets a crash report.
+constexpr size_t kSignalStackBytes = 128 * KiB;
 constexpr size_t kFirstLockCapacity = 16;
 constexpr size_t kGuardSize = 2 * kPageSize;
 constexpr uint32_t kHolds = Thread::kSafepoint | Thread::kSuspend;
@@ -43,7 +46,7 @@ uint32_t next_hash_seed() {
 }  // namespace
 
 Thread* Thread::create() {
-  uint8_t* handles = map_memory(kHandleBytes);
+  uint8_t* handles = map_memory(kHandleBytes + kSignalStackBytes);
   if (handles == nullptr) return nullptr;
   auto* thread = new (memory_for_thread()) Thread;
   thread->handle_base = thread->handle_top = reinterpret_cast<Ref<>*>(handles);
@@ -57,7 +60,7 @@ Thread* Thread::create() {
 }
 
 void Thread::destroy() {
-  unmap_memory(handle_base, kHandleBytes);
+  unmap_memory(handle_base, kHandleBytes + kSignalStackBytes);
   delete[] lock_base;
   const Locked locked(spare_mutex);
   spare_threads().push_back(this);
@@ -81,11 +84,19 @@ void Thread::bind_to_os_thread(size_t stack_size) {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   stack_limit = std::max(stack_end + kGuardSize + kStackSlack, here - std::min(here, stack_size));
   reset_poll();
+
+  const stack_t own{handle_end, 0, kSignalStackBytes};
+  stack_t previous{};
+  sigaltstack(&own, &previous);
+  owns_signal_stack_ = (previous.ss_flags & SS_DISABLE) != 0;
+  if (!owns_signal_stack_) sigaltstack(&previous, nullptr);
   current_ = this;
 }
 
 void Thread::unbind() {
   if (owns_guard_) protect_memory(reinterpret_cast<void*>(stack_end), kGuardSize, Protection::ReadWrite);
+  const stack_t none{nullptr, SS_DISABLE, 0};
+  if (owns_signal_stack_) sigaltstack(&none, nullptr);
   current_ = nullptr;
 }
 

@@ -114,7 +114,7 @@ class Thread {
   bool may_collect = true;                 // If not, an allocation that needs a collection fails.
   int32_t critical_depth = 0;              // JNI critical regions.
   void* fault_recovery = nullptr;          // A sigjmp_buf, while a bus error would be the program's fault.
-  struct JniState* jni = nullptr;          // Belongs to jdk/.
+  class LocalRefs* jni = nullptr;          // Belongs to jdk/.
   struct LoadingState* loading = nullptr;  // Belongs to runtime/loading/.
   uint64_t blocked_count = 0;
   uint64_t waited_count = 0;
@@ -169,6 +169,7 @@ class Thread {
   std::atomic<uint32_t> running_ = 0;
   std::atomic<bool> held_ = false;
   bool owns_guard_ = false;
+  bool owns_signal_stack_ = false;
   static inline thread_local constinit Thread* current_ = nullptr;
 };
 

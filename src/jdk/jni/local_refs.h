@@ -1,0 +1,49 @@
+// JNI's local references: places on the thread's stack of handles, in frames, reused once they are deleted.
+#pragma once
+
+#include <vector>
+
+#include "thread/handle.h"
+
+namespace ijen {
+
+class LocalRefs {
+ public:
+  Ref<>* add(Thread& thread, Ref<> object) {
+    if (holes_.size() == (frames_.empty() ? 0 : frames_.back().older_holes)) {
+      return const_cast<Ref<>*>(make_handle(thread, object).place());
+    }
+    Ref<>* place = holes_.back();
+    holes_.pop_back();
+    *place = object;
+    return place;
+  }
+
+  // The place may also be a native method's argument.
+  void remove(Thread& thread, Ref<>* place) {
+    const Ref<>* first = frames_.empty() ? thread.handle_base : frames_.back().first;
+    if (place < first || place >= thread.handle_top || !*place) return;
+    *place = nullptr;
+    holes_.push_back(place);
+  }
+
+  size_t depth() const { return frames_.size(); }
+  void push_frame(Thread& thread) { frames_.push_back({thread.handle_top, holes_.size()}); }
+  void pop_frames(Thread& thread, size_t depth) {
+    if (depth >= frames_.size()) return;
+    thread.handle_top = frames_[depth].first;
+    holes_.resize(frames_[depth].older_holes);
+    frames_.resize(depth);
+  }
+
+ private:
+  struct Frame {
+    Ref<>* first;
+    size_t older_holes;
+  };
+
+  std::vector<Frame> frames_;
+  std::vector<Ref<>*> holes_;
+};
+
+}  // namespace ijen

@@ -1,0 +1,154 @@
+#include "vm/boot.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "compiler/compiled_methods.h"
+#include "compiler/entries.h"
+#include "heap/heap.h"
+#include "jdk/jni/environment.h"
+#include "jdk/natives.h"
+#include "jdk/signals.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/initialize.h"
+#include "runtime/loading/load.h"
+#include "runtime/loading/modules.h"
+#include "runtime/loading/unload.h"
+#include "runtime/strings.h"
+#include "runtime/threads.h"
+#include "thread/safepoint.h"
+#include "vm/crash.h"
+
+namespace ijen {
+namespace {
+
+constinit Upcall init_phase1{"java/lang/System", "initPhase1", "()V"};
+constinit Upcall init_phase2{"java/lang/System", "initPhase2", "(ZZ)I"};
+constinit Upcall init_phase3{"java/lang/System", "initPhase3", "()V"};
+constinit Upcall get_system_loader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
+constinit Upcall print_stack_trace{"java/lang/Throwable", "printStackTrace", "(Ljava/io/PrintStream;)V"};
+constinit Upcall run_shutdown_hooks{"java/lang/Shutdown", "shutdown", "()V"};
+
+class VmRoots final : public HeapClient {
+  void visit_permanent_classes(RefVisitor mark) override { ijen::visit_permanent_classes(mark); }
+  void unload_classes(FunctionRef<bool(Ref<>)> is_alive) override {
+    ijen::unload_classes(is_alive, [] { forget_dead_classes(); });
+  }
+  void visit_class_references(RefVisitor update) override { ijen::visit_class_references(update); }
+  void visit_weak_tables(RefVisitor update) override { visit_interned_strings(update); }
+};
+
+constinit VmRoots roots;
+
+[[noreturn]] void exit_unstarted() {
+  if (settings.abort_hook != nullptr) settings.abort_hook();
+  _exit(1);
+}
+
+void say_failed() { write_console(Console::Out, "Error occurred during initialization of VM\n"); }
+
+void exit_on(const std::optional<std::string>& error) {
+  if (!error) return;
+  say_failed();
+  write_console(Console::Out, *error + "\n");
+  exit_unstarted();
+}
+
+[[noreturn]] void exit_on_exception(Thread& thread) {
+  say_failed();
+  HandleScope scope(thread);
+  const Handle<> exception = scope.root(thread.take_exception());
+  Class& system = *loaded_class(KnownClass::System);
+  const Field& out = *system.declared_field(Name("out"), Name("Ljava/io/PrintStream;"));
+  const Handle<> stream = scope.root(system.mirror->get<Ref<>>(out.offset));
+  if (!stream || !print_stack_trace(thread, {exception, stream}).ok()) {
+    for (Ref<> at = exception, previous; at && at != previous;
+         previous = std::exchange(at, known::Throwable_cause.get(at))) {
+      const Ref<> message = known::Throwable_detailMessage.get(at);
+      write_console(Console::Out, at->klass().java_name() + (message ? ": " + to_utf8(message) : "") + "\n");
+    }
+  }
+  exit_unstarted();
+}
+
+Throws<Class*> initialize(Thread& thread, std::string_view name) {
+  Class* klass = TRY(load_class(thread, Loader::boot(), Name(name)));
+  TRY(initialize_class(thread, *klass));
+  return klass;
+}
+
+Throws<> initialize_all(Thread& thread, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) TRY(initialize(thread, name));
+  return {};
+}
+
+// Its initializer sets them to zero, so that javac does not copy them into other classes.
+Throws<> set_unsafe_constants(Thread& thread) {
+  Class* constants = TRY(initialize(thread, "jdk/internal/misc/UnsafeConstants"));
+  auto set = [&](const char* name, const char* descriptor, Value value) {
+    const Field& field = *constants->declared_field(Name(name), Name(descriptor));
+    constants->mirror->set_value(field.type(), field.offset, value);
+  };
+  set("ADDRESS_SIZE0", "I", sizeof(void*));
+  set("PAGE_SIZE", "I", kPageSize);
+  set("UNALIGNED_ACCESS", "Z", true);
+  return {};
+}
+
+Throws<> start_class_library(Thread& thread) {
+  TRY(initialize_all(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}));
+  TRY(set_unsafe_constants(thread));
+  TRY(create_first_thread(thread));
+  TRY(prepare_errors(thread));
+  heap::allow_collections();
+  // Finalizer and its superclasses start the threads that serve references.
+  TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
+  TRY(init_phase1(thread));
+  TRY(start_signal_dispatcher(thread));
+  // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
+  TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
+                              "java/lang/invoke/MethodHandleNatives"}));
+  if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_unstarted();  // It has said why.
+  finish_module_system();
+  TRY(init_phase3(thread));
+  set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
+  return {};
+}
+
+void raise_open_file_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+Thread& boot(JavaVM* vm) {
+  if (flags.MaxFDLimit) raise_open_file_limit();
+  install_crash_handlers();
+  exit_on(heap::initialize(roots));
+  if (flags.PrintFlagsFinal) write_console(Console::Out, describe_flags());
+  exit_on(start_execution(native_body_of));
+  start_jni(vm);
+  thread_hooks = {create_jni_environment, destroy_jni_environment};
+
+  Thread* thread = adopt_os_thread();
+  if (thread == nullptr) exit_on("Could not reserve memory for the main thread");
+  exit_on(load_first_classes(*thread));
+  if (!start_class_library(*thread).ok()) exit_on_exception(*thread);
+  return *thread;
+}
+
+void shut_down(Thread& thread) {
+  wait_for_other_threads(thread);
+  thread.exception = nullptr;
+  (void)run_shutdown_hooks(thread);
+  stop_threads_forever(thread);
+}
+
+}  // namespace ijen

@@ -1,0 +1,165 @@
+#include "vm/crash.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <csetjmp>
+#include <cstring>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "base/os.h"
+#include "base/settings.h"
+#include "code/code.h"
+#include "code/frame_layout.h"
+#include "compiler/faults.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+constexpr int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+constexpr int kMostFrames = 100;
+
+struct sigaction earlier_actions[NSIG];
+
+// Writes line by line without allocating, since the heap of C may be what is broken.
+class Report {
+ public:
+  Report() {
+    const std::string_view pattern = flags.ErrorFile != nullptr ? flags.ErrorFile : "hs_err_pid%p.log";
+    char* at = path_;
+    for (size_t i = 0; i < pattern.size() && at < std::end(path_) - 16; ++i) {
+      if (pattern.substr(i, 2) == "%p") {
+        at = fmt::format_to(at, "{}", getpid());
+        ++i;
+      } else {
+        *at++ = pattern[i];
+      }
+    }
+    file_ = open(path_, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
+  }
+
+  const char* path() const { return file_ >= 0 ? path_ : nullptr; }
+
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    char text[1024];
+    char* end = fmt::format_to_n(text, sizeof text - 1, format, std::forward<Args>(args)...).out;
+    *end++ = '\n';
+    write_fully(STDOUT_FILENO, {text, end});
+    write_fully(file_, {text, end});
+  }
+
+ private:
+  char path_[PATH_MAX] = {};
+  int file_ = -1;
+};
+
+void describe_code(Report& report, const char* prefix, const void* pc) {
+  if (const Code* code = Code::containing(pc)) {
+    const auto offset = static_cast<const uint8_t*>(pc) - code->start();
+    if (const Method* method = code->method()) {
+      return report.line("{}J  {}.{}+{:#x}", prefix, method->holder->name.text(), method->name().text(), offset);
+    }
+    return report.line("{}v  {}+{:#x}", prefix, code->kind() == CodeKind::Interpreter ? "interpreter" : "stub", offset);
+  }
+  Dl_info info{};
+  if (dladdr(pc, &info) == 0) return report.line("{}C  {}", prefix, pc);
+  report.line("{}C  [{}+{:#x}]  {}", prefix, basename(info.dli_fname),
+              static_cast<const char*>(pc) - static_cast<char*>(info.dli_fbase),
+              info.dli_sname != nullptr ? info.dli_sname : "");
+}
+
+void describe_native_stack(Report& report) {
+  struct Walk {
+    Report& report;
+    int count = 0;
+  } walk{report};
+  report.line("Native frames:");
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* argument) {
+        Walk& walk = *static_cast<Walk*>(argument);
+        describe_code(walk.report, "", reinterpret_cast<void*>(_Unwind_GetIP(context)));
+        return ++walk.count < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &walk);
+}
+
+void describe_java_stack(Report& report, Thread& thread, const ucontext_t& context) {
+  Anchor start = thread.anchor;
+  report.line("Java frames:");
+  if (const Code* code = Code::containing(reinterpret_cast<void*>(context.uc_mcontext.gregs[REG_RIP]))) {
+    // The anchor is stale, and the newest frame is not at a call, so only its method is known.
+    auto* base = reinterpret_cast<uint8_t*>(context.uc_mcontext.gregs[REG_RBP]);
+    if (code->kind() == CodeKind::CallStub) return;
+    const Method& method = *load_unaligned<Meta<Method>>(base + frame::kMethod);
+    report.line("j  {}.{}{}", method.holder->java_name(), method.name().text(), method.descriptor().text());
+    start = {load_unaligned<uint8_t*>(base), reinterpret_cast<const uint8_t**>(base + frame::kReturnAddress)};
+  }
+  int count = 0;
+  for (JavaFrame frame(start); frame && count < kMostFrames; frame = frame.caller(), ++count) {
+    const Method& method = frame.method();
+    report.line("{}  {}.{}{}+{}", frame.is_compiled() ? 'J' : 'j', method.holder->java_name(), method.name().text(),
+                method.descriptor().text(), frame.bci());
+  }
+}
+
+void write_report(const siginfo_t& signal, const ucontext_t& context) {
+  const auto* pc = reinterpret_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
+  Report report;
+  report.line("#\n# A fatal error has been detected by the Java Runtime Environment:\n#");
+  report.line("#  SIG{} ({:#x}) at pc={}, address={}, pid={}, tid={}\n#", sigabbrev_np(signal.si_signo),
+              signal.si_signo, pc, signal.si_code > 0 ? signal.si_addr : nullptr, getpid(), gettid());
+  report.line("# Java VM: {} ({})\n# Problematic frame:", kVmName, kVmVersion);
+  describe_code(report, "# ", pc);
+  if (report.path() != nullptr)
+    report.line("#\n# An error report file with more information is saved as:\n# {}", report.path());
+  report.line("#");
+  if (Thread* thread = Thread::current()) describe_java_stack(report, *thread, context);
+  describe_native_stack(report);
+}
+
+[[noreturn]] void abort_now() {
+  if (settings.abort_hook != nullptr) settings.abort_hook();
+  (void)std::signal(SIGABRT, SIG_DFL);
+  std::abort();
+}
+
+void on_fault(int number, siginfo_t* signal, void* raw_context) {
+  auto& context = *static_cast<ucontext_t*>(raw_context);
+  if (turn_fault_into_exception(*signal, context)) return;
+  const Thread* thread = Thread::current();
+  if (number == SIGBUS && thread != nullptr && thread->fault_recovery != nullptr) {
+    siglongjmp(*static_cast<sigjmp_buf*>(thread->fault_recovery), 1);
+  }
+  // A program that embeds the VM may expect faults of its own.
+  const struct sigaction& earlier = earlier_actions[number];
+  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+    return (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(number, signal, raw_context)
+                                                : earlier.sa_handler(number);
+  }
+
+  static std::atomic<pid_t> reporter = 0;
+  if (pid_t first = 0; reporter.compare_exchange_strong(first, gettid())) {
+    constexpr unsigned kPatienceSeconds = 10;
+    alarm(kPatienceSeconds);  // The report may need a lock that the crash has left held.
+    write_report(*signal, context);
+  } else if (first != gettid()) {
+    while (true) pause();
+  }
+  abort_now();
+}
+
+}  // namespace
+
+void install_crash_handlers() {
+  struct sigaction action {};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
+  for (const int number : kFatalSignals) sigaction(number, &action, &earlier_actions[number]);
+}
+
+}  // namespace ijen
