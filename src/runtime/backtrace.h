@@ -1,13 +1,39 @@
 // Stack traces: recorded cheaply when a throwable is made, and spelled out only if someone asks.
 #pragma once
 
+#include <span>
+
 #include "object/class.h"
 #include "thread/handle.h"
 
 namespace ijen {
 
+// It does not keep the method's class alive. It has no constructor, so that a buffer of them costs nothing.
+struct RecordedFrame {
+  uint32_t method_bits;
+  uint16_t bci;
+  bool below_hidden;  // In a backtrace: the frame that it called is left out.
+
+  static RecordedFrame of(Method& method, Bci bci, bool below_hidden = false) {
+    return {Meta<Method>(&method).bits(), static_cast<uint16_t>(bci), below_hidden};
+  }
+  Method& method() const { return *Meta<Method>::from_bits(method_bits); }
+};
+
+// Whether stack traces leave out the method's frames.
+bool is_hidden_frame(const Method& method);
+
 // Throwable.fillInStackTrace: records the current thread's frames. If there is no room, it records nothing and leaves
 // no exception pending.
 void fill_in_stack_trace(Thread& thread, Handle<> throwable);
+
+// What it recorded, newest first. Good as long as a Ref is; the throwable keeps the classes alive.
+std::span<const RecordedFrame> recorded_frames(Ref<> throwable);
+
+// Fills a java.lang.StackTraceElement. The caller keeps the frame's class alive.
+Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame);
+
+// Class.getName: interned, and kept in the mirror.
+Throws<Ref<>> class_name_string(Thread& thread, Class& klass);
 
 }  // namespace ijen

@@ -1,0 +1,32 @@
+// The class library's hooks for HotSpot's class data sharing. Ijen reports it as off, so the library makes everything
+// itself. The functions ignore their arguments, and so do not declare them.
+#include "jdk/builtins.h"
+
+namespace ijen {
+namespace {
+
+constexpr const char* kCds = "jdk/internal/misc/CDS";
+
+constexpr BuiltinRow kRows[] = {
+    {kCds, "isDumpingClassList0", nullptr, no_effect},     {kCds, "isDumpingArchive0", nullptr, no_effect},
+    {kCds, "isSharingEnabled0", nullptr, no_effect},       {kCds, "initializeFromArchive", nullptr, no_effect},
+    {kCds, "getRandomSeedForDumping", nullptr, no_effect},
+};
+
+}  // namespace
+
+BuiltinTable archive_natives() { return kRows; }
+
+IJEN_EXPORT jboolean JVM_IsSharingEnabled() { return JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsCDSDumpingEnabled() { return JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsDumpingClassList() { return JNI_FALSE; }
+IJEN_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
+IJEN_EXPORT jclass JVM_LookupLambdaProxyClassFromArchive() { return nullptr; }
+IJEN_EXPORT void JVM_RegisterLambdaProxyClassForArchiving() {}
+IJEN_EXPORT void JVM_InitializeFromArchive() {}
+IJEN_EXPORT void JVM_DefineArchivedModules() {}
+IJEN_EXPORT void JVM_LogLambdaFormInvoker() {}
+IJEN_EXPORT void JVM_DumpClassListToFile() {}
+IJEN_EXPORT void JVM_DumpDynamicArchive() {}
+
+}  // namespace ijen

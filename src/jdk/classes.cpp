@@ -1,0 +1,130 @@
+// The natives of Class that ask about the class itself.
+#include "jdk/builtins.h"
+#include "jdk/exports.h"
+#include "jdk/object_arrays.h"
+#include "jdk/reflection.h"
+#include "runtime/allocation.h"
+#include "runtime/backtrace.h"
+#include "runtime/exceptions.h"
+
+namespace ijen {
+namespace {
+
+bool is_interface(Thread& /*thread*/, Class& klass) { return klass.is_interface(); }
+bool is_array(Thread& /*thread*/, Class& klass) { return klass.is_array(); }
+bool is_primitive_class(Thread& /*thread*/, Class& klass) { return klass.is_primitive(); }
+bool is_hidden(Thread& /*thread*/, Class& klass) { return klass.has(trait::kHidden); }
+bool is_record(Thread& /*thread*/, Class& klass) { return klass.has(trait::kRecord); }
+
+bool has_instance(Thread& /*thread*/, Class& klass, Handle<> object) {
+  return object && !klass.is_primitive() && object->klass().is_subtype_of(klass);
+}
+
+Throws<bool> is_assignable_from(Thread& thread, Class& klass, Class* other) {
+  if (other == nullptr) return raise(thread, JavaError::NullPointer);
+  return klass.is_primitive() || other->is_primitive() ? other == &klass : other->is_subtype_of(klass);
+}
+
+Class* superclass(Thread& /*thread*/, Class& klass) { return klass.is_interface() ? nullptr : klass.super.get(); }
+
+Throws<Ref<>> interfaces(Thread& thread, Class& klass) {
+  if (klass.is_array()) {
+    Class* const of_arrays[] = {loaded_class(KnownClass::Cloneable), loaded_class(KnownClass::Serializable)};
+    return mirror_array(thread, of_arrays);
+  }
+  return build_array(thread, KnownClass::Class, klass.interface_count,
+                     [&](size_t i) { return klass.interfaces()[i]->mirror; });
+}
+
+int32_t access_flags(Thread& /*thread*/, Class& klass) { return klass.flags; }
+
+// A nested class's are those of its source, which only InnerClasses has.
+int32_t modifiers(Thread& /*thread*/, Class& klass) {
+  const ClassFile* file = klass.file;
+  if (file == nullptr) return klass.flags;
+  const Name name = file->name();
+  for (int i = 0; i < file->inner_class_count(); ++i) {
+    const InnerClassInfo entry = file->inner_class(i);
+    if (entry.inner != PoolIndex::None && file->class_name(entry.inner) == name) return entry.flags & ~acc::kSuper;
+  }
+  return klass.flags & ~acc::kSuper;
+}
+
+Throws<Ref<>> signers(Thread& thread, Class& klass) {
+  const Handle<> kept = make_handle(thread, known::Class_signers.get(klass.mirror));
+  if (!kept) return nullptr;
+  return clone_object(thread, kept);
+}
+
+void set_signers(Thread& /*thread*/, Class& klass, Handle<ObjectArray> signers) {
+  if (klass.file != nullptr) known::Class_signers.set(klass.mirror, signers);
+}
+
+Throws<Ref<>> protection_domain(Thread& thread, Class* klass) {
+  if (klass == nullptr) return raise(thread, JavaError::NullPointer);
+  return known::Class_protection_domain.get(klass->mirror);
+}
+
+Throws<Ref<>> signature(Thread& thread, Class& klass) {
+  if (klass.file == nullptr) return nullptr;
+  return generic_signature(thread, klass, klass.file->attributes());
+}
+
+Throws<Ref<>> class_attribute(Thread& thread, const Class& klass, std::string_view name) {
+  if (klass.file == nullptr) return nullptr;
+  return attribute_bytes(thread, klass, klass.file->attributes(), name);
+}
+
+Throws<Ref<>> annotations(Thread& thread, Class& klass) {
+  return class_attribute(thread, klass, "RuntimeVisibleAnnotations");
+}
+
+Throws<Ref<>> type_annotations(Thread& thread, Class& klass) {
+  return class_attribute(thread, klass, "RuntimeVisibleTypeAnnotations");
+}
+
+constexpr const char* kClass = "java/lang/Class";
+
+constexpr BuiltinRow kRows[] = {
+    {kClass, "registerNatives", nullptr, no_effect},
+    {kClass, "initClassName", nullptr, builtin<class_name_string>},
+    {kClass, "isInterface", nullptr, builtin<is_interface>},
+    {kClass, "isArray", nullptr, builtin<is_array>},
+    {kClass, "isPrimitive", nullptr, builtin<is_primitive_class>},
+    {kClass, "isHidden", nullptr, builtin<is_hidden>},
+    {kClass, "isRecord0", nullptr, builtin<is_record>},
+    {kClass, "isInstance", nullptr, builtin<has_instance>},
+    {kClass, "isAssignableFrom", nullptr, builtin<is_assignable_from>},
+    {kClass, "getSuperclass", nullptr, builtin<superclass>},
+    {kClass, "getInterfaces0", nullptr, builtin<interfaces>},
+    {kClass, "getModifiers", nullptr, builtin<modifiers>},
+    {kClass, "getSigners", nullptr, builtin<signers>},
+    {kClass, "setSigners", nullptr, builtin<set_signers>},
+    {kClass, "getProtectionDomain0", nullptr, builtin<protection_domain>},
+    {kClass, "getGenericSignature0", nullptr, builtin<signature>},
+    {kClass, "getRawAnnotations", nullptr, builtin<annotations>},
+    {kClass, "getRawTypeAnnotations", nullptr, builtin<type_annotations>},
+    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", nullptr, builtin<access_flags>},
+};
+
+}  // namespace
+
+BuiltinTable class_natives() { return kRows; }
+
+EXPORT(JVM_InitClassName, class_name_string, 1)
+EXPORT(JVM_IsInterface, is_interface, 1)
+EXPORT(JVM_IsArrayClass, is_array, 1)
+EXPORT(JVM_IsPrimitiveClass, is_primitive_class, 1)
+EXPORT(JVM_IsHiddenClass, is_hidden, 1)
+EXPORT(JVM_IsRecord, is_record, 1)
+EXPORT(JVM_GetClassInterfaces, interfaces, 1)
+EXPORT(JVM_GetClassModifiers, modifiers, 1)
+EXPORT(JVM_GetClassAccessFlags, access_flags, 1)
+EXPORT(JVM_GetClassSigners, signers, 1)
+EXPORT(JVM_SetClassSigners, set_signers, 2)
+EXPORT(JVM_GetProtectionDomain, protection_domain, 1)
+EXPORT(JVM_GetClassSignature, signature, 1)
+EXPORT(JVM_GetClassAnnotations, annotations, 1)
+EXPORT(JVM_GetClassTypeAnnotations, type_annotations, 1)
+
+}  // namespace ijen

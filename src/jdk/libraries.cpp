@@ -1,0 +1,78 @@
+#include "jdk/libraries.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "base/settings.h"
+#include "jdk/exports.h"
+#include "runtime/exceptions.h"
+#include "runtime/strings.h"
+
+namespace ijen {
+namespace {
+
+const char* loader_error() {
+  const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
+  return reason != nullptr ? reason : "unknown error";
+}
+
+void* open_libjava() {
+  const std::string path = settings.java_home + "/lib/libjava.so";
+  void* library = dlopen(path.c_str(), RTLD_LAZY);
+  if (library == nullptr) fatal("Unable to load native library: {}", loader_error());
+  return library;
+}
+
+Throws<> report_load_failure(Thread& thread, const char* path, const char* reason) {
+  return raise(thread, JavaError::UnsatisfiedLink, "{}: {}", path, reason);
+}
+
+}  // namespace
+
+void* libjava() {
+  static void* const library = open_libjava();
+  return library;
+}
+
+Throws<Ref<>> new_platform_string(Thread& thread, const std::string& text) {
+  if (std::all_of(text.begin(), text.end(), [](char byte) { return static_cast<uint8_t>(byte) < 0x80; })) {
+    return new_string(thread, text);
+  }
+  const auto decode = reinterpret_cast<jstring (*)(JNIEnv*, const char*)>(dlsym(libjava(), "JNU_NewStringPlatform"));
+  require(decode != nullptr, "libjava has no JNU_NewStringPlatform");
+  const HandleScope scope(thread);
+  jstring decoded = nullptr;
+  {
+    const Stopped stopped(thread);
+    decoded = decode(env_of(thread), text.c_str());
+  }
+  if (thread.has_exception()) return Thrown{};
+  return handle_of(thread, decoded).get();
+}
+
+// The caller is in native code and stays there, as a library's constructors may take any time.
+IJEN_EXPORT void* JVM_LoadLibrary(const char* path, jboolean raises_on_failure) {
+  void* library = dlopen(path, RTLD_LAZY);
+  if (library == nullptr && raises_on_failure != JNI_FALSE)
+    from_current_thread<report_load_failure>(path, loader_error());
+  return library;
+}
+
+IJEN_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
+IJEN_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
+
+IJEN_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
+  switch (version) {
+    case JNI_VERSION_1_1:
+    case JNI_VERSION_1_2:
+    case JNI_VERSION_1_4:
+    case JNI_VERSION_1_6:
+    case JNI_VERSION_1_8:
+    case JNI_VERSION_9:
+    case JNI_VERSION_10: return JNI_TRUE;
+    default: return JNI_FALSE;
+  }
+}
+
+}  // namespace ijen

@@ -1,0 +1,138 @@
+// The natives of System, Runtime and VM: clocks, memory, properties and the end of the process.
+#include <ctime>
+
+#include "base/flags.h"
+#include "base/os.h"
+#include "base/settings.h"
+#include "heap/heap.h"
+#include "jdk/builtins.h"
+#include "jdk/exports.h"
+#include "jdk/libraries.h"
+#include "jdk/object_arrays.h"
+#include "runtime/calls.h"
+#include "runtime/strings.h"
+#include "runtime/threads.h"
+
+namespace ijen {
+namespace {
+
+constexpr int64_t kNanosPerMilli = 1'000'000, kNanosPerSecond = 1'000'000'000;
+
+constinit Upcall set_property{"java/util/Properties", "setProperty",
+                              "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
+
+timespec wall_clock() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now;
+}
+
+int64_t current_time_millis(Thread& /*thread*/) {
+  const timespec now = wall_clock();
+  return now.tv_sec * 1000 + now.tv_nsec / kNanosPerMilli;
+}
+
+int64_t nano_time(Thread& /*thread*/) { return monotonic_nanos(); }
+
+// -1 tells the caller to pick a nearer second.
+int64_t nanos_since(Thread& /*thread*/, int64_t epoch_second) {
+  constexpr int64_t kFarthest = int64_t{1} << 32;
+  const timespec now = wall_clock();
+  if (epoch_second <= now.tv_sec - kFarthest || epoch_second >= now.tv_sec + kFarthest) return -1;
+  return (now.tv_sec - epoch_second) * kNanosPerSecond + now.tv_nsec;
+}
+
+void collect_garbage(Thread& thread) {
+  if (!flags.DisableExplicitGC) heap::collect(thread, CollectionCause::SystemGc);
+}
+
+int64_t total_memory(Thread& /*thread*/) { return static_cast<int64_t>(heap::committed()); }
+int64_t max_memory(Thread& /*thread*/) { return static_cast<int64_t>(heap::maximum()); }
+int64_t free_memory(Thread& thread) {
+  return std::max<int64_t>(0, total_memory(thread) - static_cast<int64_t>(heap::used()));
+}
+int64_t millis_since_full_collection(Thread& /*thread*/) {
+  return heap::nanos_since_full_collection() / kNanosPerMilli;
+}
+int32_t available_processors(Thread& /*thread*/) { return processor_count(); }
+void halt(Thread& thread, int32_t status) { halt_vm(thread, status); }
+
+// Keys and values, in turns.
+Throws<Ref<>> vm_properties(Thread& thread) {
+  return build_array(thread, KnownClass::String, 2 * settings.properties.size(), [&](size_t i) {
+    const SystemProperty& property = settings.properties[i / 2];
+    return new_platform_string(thread, i % 2 == 0 ? property.key : property.value);
+  });
+}
+
+Throws<Ref<>> vm_arguments(Thread& thread) {
+  return build_array(thread, KnownClass::String, settings.vm_arguments.size(),
+                     [&](size_t i) { return new_platform_string(thread, settings.vm_arguments[i]); });
+}
+
+Throws<> put_property(Thread& thread, Handle<> properties, std::string_view key, const std::string& value) {
+  const Handle<> key_string = make_handle(thread, TRY(new_string(thread, key)));
+  const Handle<> value_string = make_handle(thread, TRY(new_platform_string(thread, value)));
+  TRY(set_property(thread, {properties, key_string, value_string}));
+  return {};
+}
+
+Throws<Ref<>> fill_agent_properties(Thread& thread, Handle<> properties) {
+  std::string arguments;
+  for (const std::string& argument : settings.vm_arguments) arguments += (arguments.empty() ? "" : " ") + argument;
+  const std::string* command = settings.property("sun.java.command");
+  TRY(put_property(thread, properties, "sun.java.command", command != nullptr ? *command : std::string()));
+  TRY(put_property(thread, properties, "sun.jvm.flags", {}));
+  TRY(put_property(thread, properties, "sun.jvm.args", arguments));
+  return properties.get();
+}
+
+// Where tools look for the files of other VMs, whatever java.io.tmpdir says.
+Throws<Ref<>> temporary_directory(Thread& thread) { return new_string(thread, "/tmp"); }
+
+constexpr const char* kSystem = "java/lang/System";
+constexpr const char* kRuntime = "java/lang/Runtime";
+constexpr const char* kVm = "jdk/internal/misc/VM";
+
+constexpr BuiltinRow kRows[] = {
+    {kSystem, "registerNatives", nullptr, no_effect},
+    {kSystem, "currentTimeMillis", nullptr, builtin<current_time_millis>},
+    {kSystem, "nanoTime", nullptr, builtin<nano_time>},
+    // These ignore their receiver.
+    {kRuntime, "availableProcessors", nullptr, builtin<available_processors>},
+    {kRuntime, "freeMemory", nullptr, builtin<free_memory>},
+    {kRuntime, "totalMemory", nullptr, builtin<total_memory>},
+    {kRuntime, "maxMemory", nullptr, builtin<max_memory>},
+    {kRuntime, "gc", nullptr, builtin<collect_garbage>},
+    {kVm, "initialize", nullptr, no_effect},
+    {kVm, "getNanoTimeAdjustment", nullptr, builtin<nanos_since>},
+    {"jdk/internal/util/SystemProps$Raw", "vmProperties", nullptr, builtin<vm_properties>},
+};
+
+}  // namespace
+
+BuiltinTable system_natives() { return kRows; }
+
+EXPORT_STATIC(JVM_CurrentTimeMillis, current_time_millis, 0)
+EXPORT_STATIC(JVM_GetNanoTimeAdjustment, nanos_since, 1)
+EXPORT(JVM_GetProperties, vm_properties, 0)
+EXPORT(JVM_GetVmArguments, vm_arguments, 0)
+EXPORT(JVM_InitAgentProperties, fill_agent_properties, 1)
+EXPORT(JVM_GetTemporaryDirectory, temporary_directory, 0)
+
+IJEN_EXPORT void JVM_GC() { from_current_thread<collect_garbage>(); }
+IJEN_EXPORT jlong JVM_TotalMemory() { return from_current_thread<total_memory>(); }
+IJEN_EXPORT jlong JVM_FreeMemory() { return from_current_thread<free_memory>(); }
+IJEN_EXPORT jlong JVM_MaxMemory() { return from_current_thread<max_memory>(); }
+IJEN_EXPORT jlong JVM_MaxObjectInspectionAge() { return from_current_thread<millis_since_full_collection>(); }
+IJEN_EXPORT void JVM_Halt(jint status) { from_current_thread<halt>(status); }
+// HotSpot tells its flight recorder here.
+IJEN_EXPORT void JVM_BeforeHalt() {}
+
+// libnet calls it with arguments that mean nothing.
+IJEN_EXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monotonic_nanos(); }
+IJEN_EXPORT jint JVM_ActiveProcessorCount() { return processor_count(); }
+IJEN_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.UseContainerSupport ? JNI_TRUE : JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
+
+}  // namespace ijen

@@ -1,0 +1,149 @@
+// The natives of Thread.
+#include "runtime/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <vector>
+
+#include "jdk/builtins.h"
+#include "jdk/exports.h"
+#include "jdk/object_arrays.h"
+#include "runtime/allocation.h"
+#include "runtime/backtrace.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/load.h"
+#include "runtime/monitors.h"
+#include "runtime/strings.h"
+#include "thread/safepoint.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+Throws<> start(Thread& thread, Handle<> object) { return start_thread(thread, object); }
+Ref<> current_thread(Thread& thread) { return thread.object; }
+
+void yield(Thread& thread) {
+  const Stopped stopped(thread);
+  sched_yield();
+}
+
+Throws<bool> holds_lock(Thread& thread, Handle<> object) {
+  if (!object) return raise(thread, JavaError::NullPointer);
+  return holds_monitor(thread, object);
+}
+
+// Linux gives all threads of an ordinary process one priority.
+void set_priority(Thread& /*thread*/, Handle<> object, int32_t priority) {
+  known::Thread_priority.set(object, priority);
+}
+
+// Only a thread can name itself, and the first one's name is that of the process.
+void set_native_name(Thread& thread, Handle<> object, Handle<> name) {
+  constexpr size_t kLongestName = 15;
+  if (object.get() != thread.object || thread.os_id == getpid()) return;
+  pthread_setname_np(pthread_self(), to_utf8(name).substr(0, kLongestName).c_str());
+}
+
+Throws<Ref<>> all_threads(Thread& thread) {
+  std::vector<Handle<>> alive;
+  {
+    const ThreadList list(&thread);
+    for (const Thread* other : list.threads()) {
+      if (!other->object) continue;
+      // One that is attaching has an object that is not constructed yet.
+      const auto status = static_cast<JavaStatus>(known::Thread_threadStatus.get(other->object));
+      if (status == JavaStatus::New || status == JavaStatus::Terminated) continue;
+      alive.push_back(make_handle(thread, other->object));
+    }
+  }
+  return array_of(thread, KnownClass::Thread, alive);
+}
+
+using Trace = std::vector<RecordedFrame>;
+
+// At a safepoint. The classes are rooted in `self`, as the other thread will go on.
+Trace trace_of(Thread& self, const Thread& other) {
+  Trace trace;
+  const Class* rooted = nullptr;
+  for (const JavaFrame& frame : JavaStack(other)) {
+    Method& method = frame.method();
+    trace.push_back(RecordedFrame::of(method, frame.bci()));
+    if (std::exchange(rooted, method.holder) != method.holder) make_handle(self, rooted->mirror);
+  }
+  return trace;
+}
+
+Throws<Ref<>> elements_of(Thread& thread, const Trace& trace) {
+  return build_array(thread, KnownClass::StackTraceElement, trace.size(), [&](size_t i) -> Throws<Ref<>> {
+    const Handle<> element = make_handle(thread, TRY(new_instance(thread, KnownClass::StackTraceElement)));
+    TRY(describe_frame(thread, element, trace[i]));
+    return element.get();
+  });
+}
+
+// A thread that is not alive has null in place of its elements.
+Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
+  if (!objects) return raise(thread, JavaError::NullPointer);
+  const int32_t count = objects->length();
+  if (count == 0) return raise(thread, JavaError::IllegalArgument);
+  std::vector<std::optional<Trace>> traces(count);
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    for (int32_t i = 0; i < count; ++i) {
+      const Ref<> object = objects->at(i);
+      if (const Thread* other = object ? thread_of_object(object) : nullptr) traces[i] = trace_of(thread, *other);
+    }
+  });
+
+  Class* element = TRY(known_class(thread, KnownClass::StackTraceElement));
+  Class* row = TRY(array_class_of(thread, *element));
+  const Handle<ObjectArray> all = make_handle(thread, TRY(new_object_array(thread, *row, count)));
+  for (int32_t i = 0; i < count; ++i) {
+    if (!traces[i]) continue;
+    const Ref<> elements = TRY(elements_of(thread, *traces[i]));
+    all->store(i, elements);
+  }
+  return all.get();
+}
+
+constexpr const char* kThread = "java/lang/Thread";
+
+constexpr BuiltinRow kRows[] = {
+    {kThread, "registerNatives", nullptr, no_effect},
+    {kThread, "currentThread", nullptr, builtin<current_thread>},
+    {kThread, "start0", nullptr, builtin<start>},
+    {kThread, "yield", nullptr, builtin<yield>},
+    {kThread, "sleep", nullptr, builtin<sleep_thread>},
+    {kThread, "interrupt0", nullptr, builtin<interrupt_thread>},
+    {kThread, "clearInterruptEvent", nullptr, no_effect},
+    {kThread, "holdsLock", nullptr, builtin<holds_lock>},
+    {kThread, "setPriority0", nullptr, builtin<set_priority>},
+    {kThread, "setNativeName", nullptr, builtin<set_native_name>},
+    {kThread, "getThreads", nullptr, builtin<all_threads>},
+    {kThread, "dumpThreads", nullptr, builtin<stack_traces>},
+    {kThread, "stop0", nullptr, builtin<stop_thread>},
+    {kThread, "suspend0", nullptr, builtin<suspend_thread>},
+    {kThread, "resume0", nullptr, builtin<resume_thread>},
+};
+
+}  // namespace
+
+BuiltinTable thread_natives() { return kRows; }
+
+EXPORT_STATIC(JVM_CurrentThread, current_thread, 0)
+EXPORT_STATIC(JVM_Yield, yield, 0)
+EXPORT_STATIC(JVM_Sleep, sleep_thread, 1)
+EXPORT_STATIC(JVM_HoldsLock, holds_lock, 1)
+EXPORT_STATIC(JVM_GetAllThreads, all_threads, 0)
+EXPORT_STATIC(JVM_DumpThreads, stack_traces, 1)
+EXPORT(JVM_StartThread, start, 1)
+EXPORT(JVM_Interrupt, interrupt_thread, 1)
+EXPORT(JVM_SetThreadPriority, set_priority, 2)
+EXPORT(JVM_SetNativeThreadName, set_native_name, 2)
+EXPORT(JVM_StopThread, stop_thread, 2)
+EXPORT(JVM_SuspendThread, suspend_thread, 1)
+EXPORT(JVM_ResumeThread, resume_thread, 1)
+
+}  // namespace ijen

@@ -1,0 +1,210 @@
+// The natives of Unsafe that read and write memory. A place is an object and an offset, or null and an address.
+#include <csetjmp>
+#include <cstdlib>
+
+#include "jdk/builtins.h"
+#include "runtime/exceptions.h"
+
+namespace ijen {
+namespace {
+
+template <class T>
+T* address_of(Handle<> base, int64_t offset) {
+  return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get().get()) + offset);
+}
+
+// Native memory may be a mapped file that has shrunk. The handler of SIGBUS then jumps back here, so `access` must
+// own nothing.
+[[gnu::noinline]] Throws<> survive_bus_error(Thread& thread, FunctionRef<void()> access) {
+  sigjmp_buf recovery;
+  if (sigsetjmp(recovery, 0) != 0) {  // NOLINT(cert-err52-cpp)
+    thread.fault_recovery = nullptr;
+    return raise(thread, JavaError::Internal, "a fault occurred in an unsafe memory access operation");
+  }
+  thread.fault_recovery = &recovery;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  access();
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread.fault_recovery = nullptr;
+  return {};
+}
+
+template <class Access>
+Throws<> access_memory(Thread& thread, Handle<> base, Access access) {
+  if (!base) return survive_bus_error(thread, access);
+  access();
+  return {};
+}
+
+void full_fence(Thread& /*thread*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+
+// On x86-64 every load is fit to be a volatile one.
+template <class T>
+Throws<T> get(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset) {
+  // Memory may hold any byte where a boolean is read.
+  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+  Stored value{};
+  TRY(access_memory(thread, base, [&] { value = *address_of<volatile Stored>(base, offset); }));
+  return static_cast<T>(value);
+}
+
+template <class T>
+Throws<> put(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset, T value) {
+  return access_memory(thread, base, [&] { *address_of<volatile T>(base, offset) = value; });
+}
+
+template <class T>
+Throws<> put_volatile(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, T value) {
+  TRY(put(thread, unsafe, base, offset, value));
+  full_fence(thread);
+  return {};
+}
+
+template <class T>
+Throws<T> compare_and_exchange(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset, T expected,
+                               T value) {
+  T seen{};
+  TRY(access_memory(thread, base,
+                    [&] { seen = __sync_val_compare_and_swap(address_of<T>(base, offset), expected, value); }));
+  return seen;
+}
+
+template <class T>
+Throws<bool> compare_and_set(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, T expected, T value) {
+  return TRY(compare_and_exchange(thread, unsafe, base, offset, expected, value)) == expected;
+}
+
+Ref<> get_reference(Thread& /*thread*/, Handle<> /*unsafe*/, Handle<> base, int64_t offset) {
+  return barrier::load(address_of<Ref<>>(base, offset));
+}
+
+// Native memory has no cards, and the collector never sees a reference there.
+Throws<> put_reference(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, Handle<> value) {
+  if (!base) return put(thread, unsafe, base, offset, value.get().bits());
+  barrier::store(address_of<Ref<>>(base, offset), value);
+  return {};
+}
+
+Throws<> put_reference_volatile(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, Handle<> value) {
+  TRY(put_reference(thread, unsafe, base, offset, value));
+  full_fence(thread);
+  return {};
+}
+
+Throws<Ref<>> exchange_reference(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, Handle<> expected,
+                                 Handle<> value) {
+  if (base) return barrier::compare_and_exchange(address_of<Ref<>>(base, offset), expected, value);
+  return Ref<>::from_bits(
+      TRY(compare_and_exchange(thread, unsafe, base, offset, expected.get().bits(), value.get().bits())));
+}
+
+Throws<bool> compare_and_set_reference(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset,
+                                       Handle<> expected, Handle<> value) {
+  const Ref<> seen = TRY(exchange_reference(thread, unsafe, base, offset, expected, value));
+  return seen == expected.get();
+}
+
+Ref<> get_uncompressed_object(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t address) {
+  return Ref<>(*reinterpret_cast<Object**>(address));
+}
+
+// NOLINTBEGIN(cppcoreguidelines-no-malloc, clang-analyzer-unix.Malloc): Java code owns this memory.
+int64_t allocate_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t size) {
+  return reinterpret_cast<int64_t>(std::malloc(size));
+}
+
+int64_t reallocate_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t address, int64_t size) {
+  return reinterpret_cast<int64_t>(std::realloc(reinterpret_cast<void*>(address), size));
+}
+
+void free_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t address) {
+  std::free(reinterpret_cast<void*>(address));
+}
+// NOLINTEND(cppcoreguidelines-no-malloc, clang-analyzer-unix.Malloc)
+
+// The library allows the next three only on primitive arrays and native memory. They must not tear an element whose
+// size divides the addresses and the length; glibc's moves and fills are at least that wide and start at its bounds.
+Throws<> set_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset, int64_t size, int8_t value) {
+  return access_memory(thread, base, [&] { std::memset(address_of<void>(base, offset), value, size); });
+}
+
+Throws<> copy_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, int64_t from_offset, Handle<> to,
+                     int64_t to_offset, int64_t size) {
+  return access_memory(thread, from ? to : from, [&] {
+    std::memmove(address_of<void>(to, to_offset), address_of<void>(from, from_offset), size);
+  });
+}
+
+template <class Element, class Swap>
+void copy_swapped(const uint8_t* from, uint8_t* to, size_t size, Swap swap) {
+  auto copy_one = [&](size_t at) { store_unaligned<Element>(to + at, swap(load_unaligned<Element>(from + at))); };
+  if (to <= from || to >= from + size) {
+    for (size_t at = 0; at < size; at += sizeof(Element)) copy_one(at);
+  } else {
+    for (size_t at = size; at > 0; at -= sizeof(Element)) copy_one(at - sizeof(Element));
+  }
+}
+
+Throws<> copy_swap_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, int64_t from_offset, Handle<> to,
+                          int64_t to_offset, int64_t size, int64_t element_size) {
+  const auto* source = address_of<uint8_t>(from, from_offset);
+  auto* target = address_of<uint8_t>(to, to_offset);
+  return access_memory(thread, from ? to : from, [&] {
+    switch (element_size) {
+      case 2: return copy_swapped<uint16_t>(source, target, size, [](uint16_t x) { return __builtin_bswap16(x); });
+      case 4: return copy_swapped<uint32_t>(source, target, size, [](uint32_t x) { return __builtin_bswap32(x); });
+      default: return copy_swapped<uint64_t>(source, target, size, [](uint64_t x) { return __builtin_bswap64(x); });
+    }
+  });
+}
+
+constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
+
+// clang-format off
+#define ACCESSORS(Word, Type)                                             \
+  {kUnsafe, "get" #Word, nullptr, builtin<get<Type>>},                    \
+  {kUnsafe, "put" #Word, nullptr, builtin<put<Type>>},                    \
+  {kUnsafe, "get" #Word "Volatile", nullptr, builtin<get<Type>>},         \
+  {kUnsafe, "put" #Word "Volatile", nullptr, builtin<put_volatile<Type>>}
+// clang-format on
+
+// Floating-point values are only moved, so their bits will do.
+constexpr BuiltinRow kRows[] = {
+    ACCESSORS(Boolean, bool),
+    ACCESSORS(Byte, int8_t),
+    ACCESSORS(Char, uint16_t),
+    ACCESSORS(Short, int16_t),
+    ACCESSORS(Int, int32_t),
+    ACCESSORS(Long, int64_t),
+    ACCESSORS(Float, uint32_t),
+    ACCESSORS(Double, int64_t),
+    {kUnsafe, "getReference", nullptr, builtin<get_reference>},
+    {kUnsafe, "putReference", nullptr, builtin<put_reference>},
+    {kUnsafe, "getReferenceVolatile", nullptr, builtin<get_reference>},
+    {kUnsafe, "putReferenceVolatile", nullptr, builtin<put_reference_volatile>},
+    {kUnsafe, "compareAndSetInt", nullptr, builtin<compare_and_set<int32_t>>},
+    {kUnsafe, "compareAndSetLong", nullptr, builtin<compare_and_set<int64_t>>},
+    {kUnsafe, "compareAndSetReference", nullptr, builtin<compare_and_set_reference>},
+    {kUnsafe, "compareAndExchangeInt", nullptr, builtin<compare_and_exchange<int32_t>>},
+    {kUnsafe, "compareAndExchangeLong", nullptr, builtin<compare_and_exchange<int64_t>>},
+    {kUnsafe, "compareAndExchangeReference", nullptr, builtin<exchange_reference>},
+    {kUnsafe, "getUncompressedObject", nullptr, builtin<get_uncompressed_object>},
+    // x86-64 keeps these two orders by itself.
+    {kUnsafe, "loadFence", nullptr, no_effect},
+    {kUnsafe, "storeFence", nullptr, no_effect},
+    {kUnsafe, "fullFence", nullptr, builtin<full_fence>},
+    {kUnsafe, "allocateMemory0", nullptr, builtin<allocate_memory>},
+    {kUnsafe, "reallocateMemory0", nullptr, builtin<reallocate_memory>},
+    {kUnsafe, "freeMemory0", nullptr, builtin<free_memory>},
+    {kUnsafe, "setMemory0", nullptr, builtin<set_memory>},
+    {kUnsafe, "copyMemory0", nullptr, builtin<copy_memory>},
+    {kUnsafe, "copySwapMemory0", nullptr, builtin<copy_swap_memory>},
+};
+
+#undef ACCESSORS
+
+}  // namespace
+
+BuiltinTable unsafe_memory_natives() { return kRows; }
+
+}  // namespace ijen

@@ -1,0 +1,155 @@
+// Throwable.backtrace is an int[] that holds the RecordedFrames. If some frame's class could be unloaded, it is instead
+// an Object[] of that int[] and the mirrors of such classes.
+#include "runtime/backtrace.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/flags.h"
+#include "runtime/allocation.h"
+#include "runtime/loading/loader.h"
+#include "runtime/loading/modules.h"
+#include "runtime/strings.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+constexpr size_t kIntsPerFrame = sizeof(RecordedFrame) / sizeof(int32_t);
+constexpr int32_t kNativeLine = -2;
+
+// On the C++ stack, unless MaxJavaStackTraceDepth allows more than its default.
+class FrameBuffer {
+ public:
+  void add(RecordedFrame frame) {
+    if (size_ < kCapacity) [[likely]] {
+      near_[size_] = frame;
+    } else {
+      if (far_.empty()) far_.assign(near_, near_ + kCapacity);
+      far_.push_back(frame);
+    }
+    ++size_;
+  }
+  size_t size() const { return size_; }
+  std::span<const RecordedFrame> frames() const { return {far_.empty() ? near_ : far_.data(), size_}; }
+
+ private:
+  static constexpr size_t kCapacity = 1024;
+
+  RecordedFrame near_[kCapacity];
+  std::vector<RecordedFrame> far_;
+  size_t size_ = 0;
+};
+
+JavaFrame skip_own_frames(JavaFrame frame, const Class& throwable, std::string_view name) {
+  while (frame && throwable.is_subtype_of(*frame.method().holder) && frame.method().name() == name) {
+    frame = frame.caller();
+  }
+  return frame;
+}
+
+void record_frames(const Thread& thread, const Class& throwable, FrameBuffer& buffer) {
+  const size_t limit = flags.MaxJavaStackTraceDepth > 0 ? flags.MaxJavaStackTraceDepth : SIZE_MAX;
+  JavaFrame frame = skip_own_frames(JavaFrame(thread.anchor), throwable, "fillInStackTrace");
+  bool below_hidden = false;
+  for (frame = skip_own_frames(frame, throwable, "<init>"); frame && buffer.size() < limit; frame = frame.caller()) {
+    Method& method = frame.method();
+    const bool hidden = is_hidden_frame(method);
+    if (!hidden) buffer.add(RecordedFrame::of(method, frame.bci(), below_hidden));
+    below_hidden = hidden;
+  }
+}
+
+// Shows enough of the frames' classes to keep them all alive: a class keeps its loader, and that its other classes.
+template <class Visit>
+void for_each_mortal_class(std::span<const RecordedFrame> frames, Visit visit) {
+  const Loader* covered = nullptr;
+  for (const RecordedFrame& frame : frames) {
+    const Class& holder = *frame.method().holder;
+    if (holder.has(trait::kHidden) || (holder.loader != covered && !holder.loader->is_built_in())) visit(holder);
+    covered = holder.loader;
+  }
+}
+
+// The classes cannot die meanwhile, as the frames are still on this thread's stack.
+Throws<Ref<>> make_backtrace(Thread& thread, std::span<const RecordedFrame> frames) {
+  const auto length = static_cast<int32_t>(frames.size() * kIntsPerFrame);
+  const auto numbers = TRY(new_primitive_array(thread, BasicType::Int, length)).as<IntArray>();
+  std::memcpy(numbers->data(), frames.data(), frames.size_bytes());
+
+  int32_t mortal_count = 0;
+  for_each_mortal_class(frames, [&](const Class& /*klass*/) { ++mortal_count; });
+  if (mortal_count == 0) return numbers;
+
+  HandleScope scope(thread);
+  const Handle<> rooted = scope.root(numbers);
+  const Ref<ObjectArray> keeper = TRY(new_object_array(thread, KnownClass::Object, 1 + mortal_count));
+  size_t next = 0;
+  keeper->store(next++, rooted);
+  for_each_mortal_class(frames, [&](const Class& klass) { keeper->store(next++, klass.mirror); });
+  return keeper;
+}
+
+Throws<> set_interned(Thread& thread, Handle<> object, KnownField<Ref<>> field, std::string_view text) {
+  const Ref<> string = TRY(intern(thread, text));
+  field.set(object, string);
+  return {};
+}
+
+}  // namespace
+
+bool is_hidden_frame(const Method& method) {
+  return (method.holder->has(trait::kHidden) || method.has_hint(hint::kHidden)) && !flags.ShowHiddenFrames;
+}
+
+void fill_in_stack_trace(Thread& thread, Handle<> throwable) {
+  FrameBuffer buffer;
+  record_frames(thread, throwable->klass(), buffer);
+  const Ref<> backtrace = make_backtrace(thread, buffer.frames()).take();
+  if (!backtrace) thread.exception = nullptr;
+  known::Throwable_backtrace.set(throwable, backtrace);
+  known::Throwable_depth.set(throwable, backtrace ? static_cast<int32_t>(buffer.size()) : 0);
+  known::Throwable_stackTrace.set(throwable, nullptr);
+}
+
+std::span<const RecordedFrame> recorded_frames(Ref<> throwable) {
+  Ref<> backtrace = known::Throwable_backtrace.get(throwable);
+  if (!backtrace) return {};
+  if (backtrace->klass().kind == ClassKind::ObjectArray) backtrace = backtrace.as<ObjectArray>()->at(0);
+  const std::span<const int32_t> numbers = backtrace.as<IntArray>()->elements();
+  return {reinterpret_cast<const RecordedFrame*>(numbers.data()), numbers.size() / kIntsPerFrame};
+}
+
+Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame) {
+  const Method& method = frame.method();
+  Class& holder = *method.holder;
+  known::StackTraceElement_declaringClassObject.set(element, holder.mirror);
+  known::StackTraceElement_lineNumber.set(
+      element, method.is(acc::kNative) ? kNativeLine : holder.file->line_number(*method.info, frame.bci));
+  if (const Handle<> loader = holder.loader->object()) {
+    known::StackTraceElement_classLoaderName.set(element, known::ClassLoader_name.get(loader));
+  }
+
+  const Ref<> class_name = TRY(class_name_string(thread, holder));
+  known::StackTraceElement_declaringClass.set(element, class_name);
+  TRY(set_interned(thread, element, known::StackTraceElement_methodName, method.name().text()));
+  if (const std::optional<Name> file = holder.file->source_file()) {
+    TRY(set_interned(thread, element, known::StackTraceElement_fileName, file->text()));
+  }
+
+  const Module* module = holder.module;
+  if (module == nullptr || !module->is_named()) return {};
+  TRY(set_interned(thread, element, known::StackTraceElement_moduleName, module->name()));
+  if (module->version().empty()) return {};
+  return set_interned(thread, element, known::StackTraceElement_moduleVersion, module->version());
+}
+
+Throws<Ref<>> class_name_string(Thread& thread, Class& klass) {
+  if (!known::Class_name.get(klass.mirror)) {
+    const std::string name = klass.is_primitive() ? type_keyword(klass.element_type) : klass.java_name();
+    TRY(set_interned(thread, mirror_of(klass), known::Class_name, name));
+  }
+  return known::Class_name.get(klass.mirror);
+}
+
+}  // namespace ijen
