@@ -35,6 +35,8 @@ namespace heap {
 std::optional<std::string> initialize(HeapClient& client);
 // Until this is called, as the first classes are made, the heap grows and never collects.
 void allow_collections();
+// Gives all its memory back, so that it can be initialized again. No thread may have a buffer.
+void release();
 
 // Zeroed memory for one object, past the thread's buffer: it may refill the buffer, collect and grow the heap. Null if
 // the heap is full. The caller sets the class and any length before its next safepoint. `size` is aligned.

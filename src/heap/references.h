@@ -1,0 +1,55 @@
+// Soft, weak, final and phantom references, for any collector.
+//
+// A trace offers each Reference whose referent it has not reached to discover(), and leaves that referent alone if it
+// is taken. Once the trace is complete, process() settles them in order of strength.
+#pragma once
+
+#include <vector>
+
+#include "object/class.h"
+
+namespace ijen::heap {
+
+class Tracer {
+ public:
+  // Whether the trace has reached the slot's object. If it has moved, the slot is updated.
+  virtual bool has_reached(Ref<>* slot) = 0;
+  // Reaches the slot's object and all that it leads to.
+  virtual void trace_from(Ref<>* slot) = 0;
+
+ protected:
+  ~Tracer() = default;
+};
+
+// For one collection.
+class ReferenceProcessor {
+ public:
+  static constexpr int64_t kClearAllSoft = INT64_MIN;
+
+  // A soft reference is kept if it was last used at most `soft_lifetime` milliseconds before the previous collection.
+  explicit ReferenceProcessor(int64_t soft_lifetime);
+
+  // False if the referent is to be traced like any other field. `reference` will not move before process().
+  bool discover(Ref<> reference);
+  void process(Tracer& tracer);
+  // Whether clearing all soft references might free more.
+  bool kept_soft_references() const { return kept_soft_; }
+
+ private:
+  std::vector<Ref<>>& discovered(ReferenceKind kind) { return discovered_[static_cast<int>(kind)]; }
+  void clear_unreached(ReferenceKind kind, Tracer& tracer);
+  void resurrect_finalizable(Tracer& tracer);
+
+  std::vector<Ref<>> discovered_[static_cast<int>(ReferenceKind::Phantom) + 1];
+  int64_t soft_lifetime_;
+  int64_t soft_clock_;
+  bool discovering_ = true;
+  bool kept_soft_ = false;
+};
+
+// At the end of a collection: advances SoftReference.clock, and wakes the Reference Handler if it has work.
+void publish_references();
+
+void visit_pending_list(RefVisitor visit);
+
+}  // namespace ijen::heap

@@ -1,0 +1,33 @@
+#include "heap/space/bump_space.h"
+
+#include <sys/mman.h>
+
+#include "base/bits.h"
+#include "base/virtual_memory.h"
+
+namespace ijen::heap {
+
+BumpSpace::BumpSpace(uint8_t* begin, size_t reserved, size_t small_paged)
+    : begin_(begin), reserved_end_(begin + reserved), dirty_end_(begin), top_(begin) {
+  if (reserved > small_paged) madvise(begin + small_paged, reserved - small_paged, MADV_HUGEPAGE);
+}
+
+void BumpSpace::set_capacity(size_t capacity) {
+  if (capacity < capacity_) trim(capacity);
+  capacity_ = capacity;
+}
+
+void BumpSpace::trim(size_t kept) {
+  uint8_t* from = begin_ + align_up(std::max(kept, used()), kPageSize);
+  if (from >= dirty_end_) return;
+  // To the end of a huge page, all of which is resident if any is.
+  discard_memory(from, begin_ + align_up<size_t>(dirty_end_ - begin_, 2 * MiB) - from);
+  dirty_end_ = from;
+}
+
+void poison(uint8_t* begin, const uint8_t* end) {
+  constexpr int kPoison = 0xba;  // As a class word it is outside metaspace, and is no forwarding mark.
+  if (begin < end) std::memset(begin, kPoison, end - begin);
+}
+
+}  // namespace ijen::heap

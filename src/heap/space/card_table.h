@@ -1,0 +1,38 @@
+// The card table: a byte for each block, which the write barrier dirties when it stores a reference there.
+#pragma once
+
+#include "heap/space/side_table.h"
+
+namespace ijen::heap {
+
+class CardTable : public SideTable<uint8_t> {
+ public:
+  using SideTable::SideTable;
+
+  // Cleans each run of dirty cards in the range and then calls visit(from, to), which may dirty them again.
+  template <class Visit>
+  void take_dirty_runs(const uint8_t* begin, uint8_t* end, Visit visit) const {
+    const size_t last = block_after(end);
+    for (size_t card = next_dirty(block_of(begin), last); card < last; card = next_dirty(card, last)) {
+      uint8_t* from = start_of_block(card);
+      while (card < last && (*this)[card] != barrier::kCleanCard) (*this)[card++] = barrier::kCleanCard;
+      visit(from, card == last ? end : start_of_block(card));
+    }
+  }
+
+ private:
+  // `last` or more if there is none. It may read a little past `last`, for which the table has room.
+  size_t next_dirty(size_t card, size_t last) const {
+    static_assert(barrier::kCleanCard == 0);
+    auto eight_at = [this](size_t first) { return load_unaligned<uint64_t>(&(*this)[first]); };
+    while (card < last && (eight_at(card) | eight_at(card + 8) | eight_at(card + 16) | eight_at(card + 24)) == 0) {
+      card += 32;
+    }
+    for (; card < last; card += 8) {
+      if (const uint64_t cards = eight_at(card)) return card + std::countr_zero(cards) / 8;
+    }
+    return last;
+  }
+};
+
+}  // namespace ijen::heap

@@ -1,0 +1,35 @@
+// What collectors do to an object as plain memory.
+#pragma once
+
+#include "object/shape.h"
+
+namespace ijen::heap {
+
+inline Ref<> object_at(const uint8_t* address) { return Ref<>(reinterpret_cast<const Object*>(address)); }
+inline uint8_t* address_of(Ref<> object) { return reinterpret_cast<uint8_t*>(object.get()); }
+
+inline bool is_reference_object(Ref<> object) { return object->klass().kind == ClassKind::Reference; }
+inline Ref<>* referent_slot(Ref<> reference) { return known::Reference_referent.address(reference); }
+
+// Calls visit(Ref<>* first, size_t count) for the object's strong references, and for the referent of a Reference.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_run_and_referent(Ref<> object, Visit visit) {
+  for_each_reference_run(*object, visit);
+  if (is_reference_object(object)) [[unlikely]] {
+    visit(referent_slot(object), size_t{1});
+  }
+}
+
+// The two may overlap if `to` is the lower.
+[[gnu::always_inline]] inline void move_object(uint8_t* to, const uint8_t* from, size_t size) {
+  constexpr size_t kLargestByWords = 96;  // Up to here, a call costs more than the copy.
+  if (size > kLargestByWords) {
+    std::memmove(to, from, size);
+    return;
+  }
+  for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
+    store_unaligned(to + offset, load_unaligned<uint64_t>(from + offset));
+  }
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,48 @@
+// A table with one entry for each block of the heap. It starts as zeros, and only the pages that are written cost.
+#pragma once
+
+#include "base/bits.h"
+#include "base/virtual_memory.h"
+#include "object/barrier.h"
+
+namespace ijen::heap {
+
+// A block is the stretch of heap that one card covers.
+inline constexpr int kBlockShift = barrier::kCardShift;
+inline constexpr size_t kBlockSize = size_t{1} << kBlockShift;
+
+inline size_t block_of(const void* address) { return reinterpret_cast<uintptr_t>(address) >> kBlockShift; }
+inline size_t block_after(const uint8_t* end) { return block_of(end + kBlockSize - 1); }
+inline uint8_t* start_of_block(size_t block) { return reinterpret_cast<uint8_t*>(block << kBlockShift); }
+
+template <class Entry>
+class SideTable {
+ public:
+  SideTable(const uint8_t* begin, size_t size) : bytes_(size / kBlockSize * sizeof(Entry) + kPageSize) {
+    memory_ = map_memory(bytes_);
+    biased_ = reinterpret_cast<uintptr_t>(memory_) - block_of(begin) * sizeof(Entry);
+  }
+  ~SideTable() {
+    if (memory_ != nullptr) unmap_memory(memory_, bytes_);
+  }
+  SideTable(const SideTable&) = delete;
+  SideTable& operator=(const SideTable&) = delete;
+
+  bool is_mapped() const { return memory_ != nullptr; }
+  // Where the entry of block 0 would be.
+  uintptr_t base() const { return biased_; }
+  Entry& operator[](size_t block) const { return *reinterpret_cast<Entry*>(biased_ + block * sizeof(Entry)); }
+
+  // Zeroes the entries of the blocks that start in the range, and gives their pages back.
+  void discard(const uint8_t* begin, const uint8_t* end) const {
+    if (begin >= end) return;
+    discard_memory(&(*this)[block_after(begin)], (block_after(end) - block_after(begin)) * sizeof(Entry));
+  }
+
+ private:
+  size_t bytes_;
+  uint8_t* memory_;
+  uintptr_t biased_;
+};
+
+}  // namespace ijen::heap

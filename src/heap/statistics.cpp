@@ -1,0 +1,116 @@
+#include "heap/statistics.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/os.h"
+
+namespace ijen::heap {
+namespace {
+
+// Collections change these while every reader is stopped. Readers change only the peaks.
+constinit std::array<CollectorTotals, static_cast<size_t>(Collector::Count)> totals;
+constinit HeapUsage after_collection;
+constinit HeapUsage peaks;
+constinit Mutex peak_mutex;
+
+void raise_peaks(const HeapUsage& usage) {
+  for (size_t i = 0; i < usage.pools.size(); ++i) {
+    const Usage& now = usage.pools[i];
+    Usage& peak = peaks.pools[i];
+    peak = {now.init, std::max(peak.used, now.used), std::max(peak.committed, now.committed), now.max};
+  }
+}
+
+void log_collection(uint64_t number, const Collection& collection) {
+  auto change = [&](Pool pool) {
+    const Usage& before = collection.before[pool];
+    const Usage& after = collection.after[pool];
+    return fmt::format("{}K({}K)->{}K({}K)", before.used / KiB, before.committed / KiB, after.used / KiB,
+                       after.committed / KiB);
+  };
+  if (log_enabled(LogTag::GcHeap)) {
+    log(LogTag::GcHeap, "GC({}) Eden: {} From: {}", number, change(Pool::Eden), change(Pool::Survivor));
+    log(LogTag::GcHeap, "GC({}) Tenured: {}", number, change(Pool::Tenured));
+  }
+  const int64_t micros = (collection.end - collection.start) / 1000;
+  log(LogTag::Gc, "GC({}) Pause {} ({}) {}M->{}M({}M) {}.{:03}ms", number,
+      collection.collector == Collector::Young ? "Young" : "Full", name_of(collection.cause),
+      collection.before.used() / MiB, collection.after.used() / MiB, collection.after.committed() / MiB, micros / 1000,
+      micros % 1000);
+}
+
+}  // namespace
+
+const char* name_of(Pool pool) {
+  constexpr const char* kNames[] = {"Eden Space", "Survivor Space", "Tenured Gen"};
+  return kNames[static_cast<int>(pool)];
+}
+
+const char* name_of(Collector collector) { return collector == Collector::Young ? "Copy" : "MarkSweepCompact"; }
+
+const char* name_of(CollectionCause cause) {
+  switch (cause) {
+    case CollectionCause::AllocationFailure: return "Allocation Failure";
+    case CollectionCause::SystemGc: return "System.gc()";
+    case CollectionCause::Metaspace: return "Metadata GC Threshold";
+    case CollectionCause::CodeCache: return "CodeCache GC Threshold";
+    case CollectionCause::Stress: break;
+  }
+  return "CollectEvery";
+}
+
+size_t HeapUsage::used() const {
+  size_t sum = 0;
+  for (const Usage& pool : pools) sum += pool.used;
+  return sum;
+}
+
+size_t HeapUsage::committed() const {
+  size_t sum = 0;
+  for (const Usage& pool : pools) sum += pool.committed;
+  return sum;
+}
+
+Usage peak_usage(Pool pool) {
+  const Locked locked(peak_mutex);
+  raise_peaks(current_usage());
+  return peaks[pool];
+}
+
+void reset_peak_usage(Pool pool) {
+  const Locked locked(peak_mutex);
+  peaks[pool] = current_usage()[pool];
+}
+
+Usage usage_after_collection(Pool pool) {
+  const Usage now = current_usage()[pool];
+  return {now.init, after_collection[pool].used, after_collection[pool].committed, now.max};
+}
+
+CollectorTotals totals_of(Collector collector) { return totals[static_cast<size_t>(collector)]; }
+
+int64_t nanos_since_full_collection() { return uptime_nanos() - totals_of(Collector::Full).last.end; }
+
+uint64_t allocated_bytes(const Thread& thread) {
+  const AllocationBuffer& buffer = thread.buffer;
+  return buffer.allocated_before +
+         (buffer.top >= buffer.start && buffer.start != nullptr ? buffer.top - buffer.start : 0);
+}
+
+void record_collection(const Collection& collection) {
+  log_collection(totals_of(Collector::Young).count + totals_of(Collector::Full).count, collection);
+  CollectorTotals& total = totals[static_cast<size_t>(collection.collector)];
+  total = {total.count + 1, total.nanos + collection.end - collection.start, collection};
+  raise_peaks(collection.before);
+  raise_peaks(collection.after);
+  for (const Pool pool : {Pool::Eden, Pool::Survivor}) after_collection[pool] = collection.after[pool];
+  if (collection.collector == Collector::Full) after_collection[Pool::Tenured] = collection.after[Pool::Tenured];
+}
+
+void reset_statistics() {
+  totals = {};
+  after_collection = peaks = {};
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,65 @@
+// The heap's figures, as the management beans and the log report them. The caller is a running thread.
+#pragma once
+
+#include <array>
+
+#include "heap/heap.h"
+
+namespace ijen::heap {
+
+enum class Pool : uint8_t { Eden, Survivor, Tenured, Count };
+enum class Collector : uint8_t { Young, Full, Count };
+
+// HotSpot's names.
+const char* name_of(Pool pool);
+const char* name_of(Collector collector);
+const char* name_of(CollectionCause cause);
+
+// In bytes.
+struct Usage {
+  size_t init = 0;
+  size_t used = 0;
+  size_t committed = 0;
+  size_t max = 0;
+};
+
+struct HeapUsage {
+  std::array<Usage, static_cast<size_t>(Pool::Count)> pools;
+
+  Usage& operator[](Pool pool) { return pools[static_cast<size_t>(pool)]; }
+  const Usage& operator[](Pool pool) const { return pools[static_cast<size_t>(pool)]; }
+  size_t used() const;
+  size_t committed() const;
+};
+
+// Times are uptime_nanos().
+struct Collection {
+  Collector collector = Collector::Young;
+  CollectionCause cause = CollectionCause::AllocationFailure;
+  int64_t start = 0;
+  int64_t end = 0;
+  HeapUsage before;
+  HeapUsage after;
+};
+
+struct CollectorTotals {
+  uint64_t count = 0;
+  int64_t nanos = 0;
+  Collection last;  // If there has been one.
+};
+
+HeapUsage current_usage();
+Usage peak_usage(Pool pool);
+void reset_peak_usage(Pool pool);
+// After the last collection that covered the pool; nothing used or committed if there was none.
+Usage usage_after_collection(Pool pool);
+CollectorTotals totals_of(Collector collector);
+
+// Over the thread's life. It is the current thread, or else the figure is approximate.
+uint64_t allocated_bytes(const Thread& thread);
+
+// For the collector: counts and logs a collection, or starts again from none.
+void record_collection(const Collection& collection);
+void reset_statistics();
+
+}  // namespace ijen::heap
