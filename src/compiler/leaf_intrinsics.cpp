@@ -10,8 +10,6 @@ namespace {
 
 constexpr Value kDeclined = LeafIntrinsic::kDeclined;
 
-using Chars = PrimitiveArray<char16_t>;
-
 // Whether `count` elements from `start` lie within an array that is not null, each 2^shift of its own.
 bool holds(Ref<Array> array, int32_t start, int32_t count, int shift = 0) {
   return array && start >= 0 && count >= 0 && int64_t{start} + count <= array->length() >> shift;
@@ -96,17 +94,22 @@ Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
 
 // UTF-16 text is in a char[], or with a shift of 1 in a byte[].
 template <int shift>
-Value inflate(Ref<ByteArray> from, int32_t from_index, Ref<Chars> to, int32_t to_index, int32_t count) {
+char16_t* characters(Ref<Array> array) {
+  return array->address_at<char16_t>(Array::data_offset(shift == 0 ? BasicType::Char : BasicType::Byte));
+}
+
+template <int shift>
+Value inflate(Ref<ByteArray> from, int32_t from_index, Ref<Array> to, int32_t to_index, int32_t count) {
   if (!holds(from, from_index, count) || !holds(to, to_index, count, shift)) return kDeclined;
-  std::copy_n(from->data() + from_index, count, to->data() + to_index);
+  std::copy_n(from->data() + from_index, count, characters<shift>(to) + to_index);
   return {};
 }
 
 // Gives how many characters came before the first that is too large.
 template <int shift, char16_t largest>
-Value narrow(Ref<Chars> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index, int32_t count) {
+Value narrow(Ref<Array> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index, int32_t count) {
   if (!holds(from, from_index, count, shift) || !holds(to, to_index, count)) return kDeclined;
-  const char16_t* source = from->data() + from_index;
+  const char16_t* source = characters<shift>(from) + from_index;
   uint8_t* target = to->data() + to_index;
   int32_t done = 0;
   for (; done < count && source[done] <= largest; ++done) target[done] = source[done];
@@ -115,7 +118,7 @@ Value narrow(Ref<Chars> from, int32_t from_index, Ref<ByteArray> to, int32_t to_
 
 // All or nothing. What the JDK returns after a failure differs among its updates, so that is left to it.
 template <int shift>
-Value compress(Ref<Chars> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index, int32_t count) {
+Value compress(Ref<Array> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index, int32_t count) {
   return narrow<shift, UINT8_MAX>(from, from_index, to, to_index, count).bits() == Value(count).bits() ? Value(count)
                                                                                                        : kDeclined;
 }

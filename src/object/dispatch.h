@@ -11,4 +11,21 @@ namespace ijen {
 // arguments in registers.
 Method* select_method(Class& receiver, Method& resolved);
 
+// The steps of selection, for those who check a class or must say why a call failed.
+
+// What `receiver` or a superclass declares that overrides `resolved`, perhaps `resolved` itself. It may be abstract.
+// Null only for an interface's method.
+Method* find_override(Class& receiver, Method& resolved);
+
+// The maximally specific superinterface methods of a class (JVMS 5.4.3.3).
+struct InterfaceMethods {
+  Method* abstract = nullptr;  // Any one of them.
+  Method* concrete = nullptr;
+  Method* rival = nullptr;  // A second that is concrete.
+
+  Method* only_concrete() const { return rival == nullptr ? concrete : nullptr; }
+  Method* any() const { return concrete != nullptr ? concrete : abstract; }
+};
+InterfaceMethods find_interface_methods(Class& klass, Name name, Name descriptor);
+
 }  // namespace ijen

@@ -72,7 +72,9 @@ class Array : public Object {
   static constexpr int kLengthOffset = 8;
   static constexpr int32_t kMaxLength = INT32_MAX - 2;  // As HotSpot's.
 
-  static constexpr int data_offset(BasicType element) { return is_wide(element) ? 16 : 12; }
+  // Bytes start on a multiple of 8 too: programs view them as longs, and the JDK refuses atomic access to others.
+  static constexpr int data_offset(size_t element_size) { return element_size == 1 || element_size == 8 ? 16 : 12; }
+  static constexpr int data_offset(BasicType element) { return data_offset(size_in_bytes(element)); }
   static constexpr size_t element_offset(BasicType element, size_t index) {
     return data_offset(element) + (index << size_shift(element));
   }
@@ -86,7 +88,7 @@ class Array : public Object {
 template <class Element>
 class PrimitiveArray : public Array {
  public:
-  Element* data() const { return address_at<Element>(sizeof(Element) == 8 ? 16 : 12); }
+  Element* data() const { return address_at<Element>(data_offset(sizeof(Element))); }
   std::span<Element> elements() const { return {data(), static_cast<size_t>(length())}; }
 };
 

@@ -123,6 +123,10 @@ void allocate_array_inline(Assembler& as) {
   as.shl(edx, cl);
   // Rounding up also makes room for the gap before 8-byte elements.
   as.add(edx, Array::data_offset(BasicType::Int) + kObjectAlignment - 1);
+  as.test(ecx, ecx);
+  const Skip wider = as.skip_if(Condition::NotEqual);
+  as.add(edx, Array::data_offset(BasicType::Byte) - Array::data_offset(BasicType::Int));
+  as.land(wider);
   as.and_(edx, -static_cast<int>(kObjectAlignment));
   as.mov(rcx, top);
   as.add(rdx, rcx);
