@@ -1,0 +1,163 @@
+#include "heap/heap_fixture.h"
+
+#include "thread/safepoint.h"
+
+namespace ijen {
+namespace {
+
+constexpr uint32_t kMirrorSize = 16, kReferenceSize = 32;
+
+void lay_out_known_fields() {
+  known::Class_mirror_size.offset = 8;
+  known::Class_static_reference_count.offset = 12;
+  known::SoftReference_clock.offset = kMirrorSize + 8;
+  known::Reference_referent.offset = 12;
+  known::Reference_next.offset = 16;
+  known::Reference_discovered.offset = 20;
+  known::SoftReference_timestamp.offset = 24;
+}
+
+Meta<Class>& soft_reference_class() { return known::classes[static_cast<int>(KnownClass::SoftReference)]; }
+
+}  // namespace
+
+AttachedThread::AttachedThread() : thread_(Thread::create()) {
+  thread_->bind_to_os_thread(MiB);
+  ThreadList(nullptr).add(*thread_);
+  thread_->start_running();
+}
+
+AttachedThread::~AttachedThread() {
+  heap::retire_buffer(*thread_);
+  ThreadList(thread_).remove(*thread_);
+  thread_->stop_running();
+  thread_->unbind();
+  thread_->destroy();
+}
+
+void HeapTest::start(size_t max_heap, const std::function<void()>& configure) {
+  flags = {};
+  flags.MaxHeapSize = max_heap;
+  flags.VerifyHeap = true;
+  configure();
+  ASSERT_EQ(heap::initialize(*this), std::nullopt);
+  main_thread_.emplace();
+
+  lay_out_known_fields();
+  mirror_class_ = &make_class(ClassKind::Mirror, kMirrorSize, {});
+  node_class_ = &make_class(ClassKind::Instance, kNodeSize, {kLeft, 2});
+  array_class_ = &make_class(ClassKind::ObjectArray, 0, {});
+  array_class_->element_type = BasicType::Reference;
+  bytes_class_ = &make_class(ClassKind::PrimitiveArray, 0, {});
+  bytes_class_->element_type = BasicType::Byte;
+  for (const auto kind : {ReferenceKind::Soft, ReferenceKind::Weak, ReferenceKind::Final, ReferenceKind::Phantom}) {
+    Class& klass = make_class(ClassKind::Reference, kReferenceSize, {16, 2});
+    klass.reference_kind = kind;
+    reference_classes_[static_cast<int>(kind)] = &klass;
+  }
+  soft_reference_class() = &define_class(true);  // Only its mirror matters, which holds the clock.
+  heap::allow_collections();
+}
+
+void HeapTest::TearDown() {
+  main_thread_.reset();
+  heap::release();
+  soft_reference_class() = nullptr;
+  classes_with_mirrors_.clear();
+  permanent_classes_.clear();
+  flags = {};
+}
+
+Class& HeapTest::make_class(ClassKind kind, uint32_t instance_size, ReferenceRun run) {
+  Class& klass = *arena_.make<Class>();
+  klass.name = Name("Sample");
+  klass.kind = kind;
+  klass.instance_size = instance_size;
+  klass.runs = arena_.make<ReferenceRun>(run);
+  klass.run_count = run.count != 0 ? 1 : 0;
+  return klass;
+}
+
+Class& HeapTest::define_class(bool is_permanent) {
+  constexpr uint32_t kWithStatics = kMirrorSize + 16;
+  Class& klass = make_class(ClassKind::Instance, kNodeSize, {kLeft, 2});
+  klass.mirror = make(*mirror_class_, kWithStatics, Placement::Tenured);
+  known::Class_mirror_size.set(klass.mirror, kWithStatics);
+  known::Class_static_reference_count.set(klass.mirror, 1);
+  classes_with_mirrors_.push_back(&klass);
+  if (is_permanent) permanent_classes_.push_back(&klass);
+  return klass;
+}
+
+Ref<>* HeapTest::static_of(const Class& klass) { return klass.mirror->address_at<Ref<>>(kMirrorSize); }
+
+Ref<> HeapTest::make(Class& klass, size_t size, Placement placement) {
+  auto* object = static_cast<Object*>(placement == Placement::Young ? heap::allocate(thread(), size)
+                                                                    : heap::allocate_slow(thread(), size, placement));
+  if (object != nullptr) object->set_class(klass);
+  return Ref<>(object);
+}
+
+Ref<> HeapTest::make_node(int32_t id, Placement placement) {
+  const Ref<> node = make(*node_class_, kNodeSize, placement);
+  if (node) node->set(kId, id);
+  return node;
+}
+
+Ref<ObjectArray> HeapTest::make_array(int32_t length, Placement placement) {
+  const Ref<> array = make(*array_class_, Array::size_for(BasicType::Reference, length), placement);
+  if (array) array->set(Array::kLengthOffset, length);
+  return array.as<ObjectArray>();
+}
+
+Ref<ByteArray> HeapTest::make_bytes(size_t length) {
+  const Ref<> array = make(*bytes_class_, Array::size_for(BasicType::Byte, length));
+  if (array) array->set(Array::kLengthOffset, static_cast<int32_t>(length));
+  return array.as<ByteArray>();
+}
+
+Ref<> HeapTest::make_reference(ReferenceKind kind, Handle<> referent, Placement placement) {
+  const Ref<> reference = make(*reference_classes_[static_cast<int>(kind)], kReferenceSize, placement);
+  if (!reference) return nullptr;
+  known::Reference_referent.set(reference, referent.get());
+  known::SoftReference_timestamp.set(reference, known::SoftReference_clock.get(soft_reference_class()->mirror));
+  return reference;
+}
+
+std::vector<Ref<>> HeapTest::take_pending() {
+  std::vector<Ref<>> references;
+  for (Ref<> next = heap::take_pending_references(); next;) {
+    references.push_back(next);
+    next = known::Reference_discovered.get(next);
+    known::Reference_discovered.set(references.back(), nullptr);
+  }
+  return references;
+}
+
+void HeapTest::collect_young() {
+  auto count = [] { return count_of(heap::Collector::Young) + count_of(heap::Collector::Full); };
+  for (const uint64_t before = count(); count() == before;) ASSERT_TRUE(make_bytes(16 * KiB));
+}
+
+void HeapTest::visit_permanent_classes(RefVisitor mark) {
+  for (Class* klass : permanent_classes_) mark(klass->mirror);
+}
+
+void HeapTest::unload_classes(FunctionRef<bool(Ref<>)> is_alive) {
+  std::erase_if(classes_with_mirrors_, [&](Class* klass) {
+    if (is_alive(klass->mirror)) return false;
+    klass->traits |= trait::kDead;
+    klass->instance_size = UINT32_MAX;  // Whoever parses one of its objects now goes astray.
+    return true;
+  });
+}
+
+void HeapTest::visit_class_references(RefVisitor update) {
+  for (Class* klass : classes_with_mirrors_) update(klass->mirror);
+}
+
+void HeapTest::visit_weak_tables(RefVisitor update) {
+  for (Ref<>& entry : weak_table_) update(entry);
+}
+
+}  // namespace ijen

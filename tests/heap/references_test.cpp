@@ -1,0 +1,130 @@
+// Each kind of reference, in young and in full collections.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "heap/heap_fixture.h"
+#include "thread/root_table.h"
+
+namespace ijen {
+namespace {
+
+using heap::Collector;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+class ReferencesTest : public HeapTest, public testing::WithParamInterface<Collector> {
+ protected:
+  void SetUp() override { start(16 * MiB); }
+  void collect() { GetParam() == Collector::Young ? collect_young() : collect_full(); }
+  Handle<> refer(ReferenceKind kind, Handle<> referent) { return root(make_reference(kind, referent)); }
+};
+
+TEST_P(ReferencesTest, WeakAndPhantomFollowTheirReferentUntilItDies) {
+  const Handle<> node = root(make_node(1));
+  const Handle<> weak = refer(ReferenceKind::Weak, node);
+  const Handle<> phantom = refer(ReferenceKind::Phantom, node);
+  const Handle<> holder = root(make_node(2));  // So that the trace finds the references before the node.
+  holder->set(kLeft, node.get());
+  node.set(nullptr);
+  collect();
+  EXPECT_EQ(referent_of(weak), holder->get<Ref<>>(kLeft));
+  EXPECT_EQ(referent_of(phantom), holder->get<Ref<>>(kLeft));
+  EXPECT_FALSE(heap::has_pending_references());
+
+  holder.set(nullptr);
+  collect();
+  EXPECT_FALSE(referent_of(weak));
+  EXPECT_FALSE(referent_of(phantom));
+  collect();  // The pending list is a root.
+  EXPECT_THAT(take_pending(), UnorderedElementsAre(weak.get(), phantom.get()));
+}
+
+TEST_P(ReferencesTest, AnUnreachableReferenceIsNotEnqueued) {
+  const Handle<> node = root(make_node(1));
+  make_reference(ReferenceKind::Weak, node);
+  node.set(nullptr);
+  collect();
+  EXPECT_THAT(take_pending(), IsEmpty());
+}
+
+TEST_P(ReferencesTest, FinalizationComesBetweenWeakAndPhantom) {
+  const Handle<> node = root(make_node(1));
+  const Handle<> child = root(make_node(2));
+  node->set(kLeft, child.get());
+  const Handle<> weak = refer(ReferenceKind::Weak, child);
+  const Handle<> finalizer = refer(ReferenceKind::Final, node);
+  const Handle<> phantom = refer(ReferenceKind::Phantom, child);
+  Ref<>* weak_root = weak_roots().add(child.get());
+  weak_table_ = {child.get()};
+  node.set(nullptr);
+  child.set(nullptr);
+
+  for (int round = 0; round < 2; ++round) {
+    collect();
+    const auto kept = referent_of(finalizer)->get<Ref<>>(kLeft);
+    EXPECT_EQ(id_of(kept), 2);
+    EXPECT_THAT((std::vector{referent_of(phantom), *weak_root, weak_table_[0]}), testing::Each(kept));
+  }
+  EXPECT_FALSE(referent_of(weak));
+  EXPECT_THAT(take_pending(), UnorderedElementsAre(weak.get(), finalizer.get()));
+
+  known::Reference_referent.set(finalizer, nullptr);
+  collect();
+  EXPECT_THAT(take_pending(), ElementsAre(phantom.get()));
+  EXPECT_FALSE(*weak_root);
+  EXPECT_FALSE(weak_table_[0]);
+  weak_roots().remove(weak_root);
+}
+
+TEST_P(ReferencesTest, FinalizableObjectsInACycleAreFinalizedTogether) {
+  const Handle<> first = root(make_node(1));
+  const Handle<> second = root(make_node(2));
+  first->set(kLeft, second.get());
+  second->set(kLeft, first.get());
+  const Handle<> of_first = refer(ReferenceKind::Final, first);
+  const Handle<> of_second = refer(ReferenceKind::Final, second);
+  first.set(nullptr);
+  second.set(nullptr);
+  collect();
+  EXPECT_THAT(take_pending(), UnorderedElementsAre(of_first.get(), of_second.get()));
+  EXPECT_EQ(referent_of(of_first)->get<Ref<>>(kLeft), referent_of(of_second));
+}
+
+TEST_P(ReferencesTest, AnUnusedSoftReferenceExpires) {
+  const Handle<> node = root(make_node(1));
+  const Handle<> soft = refer(ReferenceKind::Soft, node);
+  node.set(nullptr);
+  usleep(2000);
+  collect();
+  collect();
+  EXPECT_EQ(id_of(referent_of(soft)), 1);
+  flags.SoftRefLRUPolicyMSPerMB = 0;
+  collect();
+  EXPECT_FALSE(referent_of(soft));
+  EXPECT_THAT(take_pending(), ElementsAre(soft.get()));
+}
+
+TEST_P(ReferencesTest, SoftReferencesGiveWayBeforeTheHeapIsFull) {
+  const Handle<> bytes = root<Object>(make_bytes(9 * MiB));
+  const Handle<> soft = refer(ReferenceKind::Soft, bytes);
+  bytes.set(nullptr);
+  collect();
+  EXPECT_TRUE(referent_of(soft));
+  EXPECT_TRUE(make_bytes(9 * MiB));
+  EXPECT_FALSE(referent_of(soft));
+}
+
+TEST_P(ReferencesTest, OnlyAFullCollectionClearsAnOldReference) {
+  const Handle<> node = root(make_node(1));
+  const Handle<> weak = root(make_reference(ReferenceKind::Weak, node, Placement::Tenured));
+  node.set(nullptr);
+  collect();
+  EXPECT_EQ(referent_of(weak) ? id_of(referent_of(weak)) : 0, GetParam() == Collector::Young ? 1 : 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(, ReferencesTest, testing::Values(Collector::Young, Collector::Full),
+                         [](const auto& test) { return heap::name_of(test.param); });
+
+}  // namespace
+}  // namespace ijen

@@ -1,0 +1,95 @@
+// The limits that flags give, and how the sizes follow the program.
+#include "heap/sizing.h"
+
+#include <gtest/gtest.h>
+
+#include "base/flags.h"
+#include "base/os.h"
+
+namespace ijen::heap {
+namespace {
+
+class SizingTest : public testing::Test {
+ protected:
+  static constexpr int64_t kMillisecond = 1'000'000;
+
+  void SetUp() override { flags.MaxRAM = 24 * GiB; }
+  void TearDown() override { flags = {}; }
+  static HeapLimits limits() { return HeapLimits::from_flags(HeapLimits::default_max_heap()); }
+
+  // Forty young collections, a second apart.
+  void run_young(SizePolicy& policy, int64_t pause) {
+    for (int i = 0; i < 40; ++i) {
+      now_ += 1000 * kMillisecond;
+      policy.after_young_collection(now_ - pause, now_, 0, 0);
+    }
+  }
+
+  int64_t now_ = uptime_nanos();
+};
+
+TEST_F(SizingTest, DefaultsFollowMemory) {
+  EXPECT_EQ(limits().max, 6 * GiB);
+  EXPECT_EQ(limits().young_max, 2 * GiB);
+  EXPECT_EQ(divide_young(limits().young_least).eden, 4 * MiB);
+  flags.MaxRAMPercentage = 50;
+  EXPECT_EQ(limits().max, 12 * GiB);
+  flags.MaxRAM = 100 * MiB;
+  EXPECT_EQ(limits().max, 50 * MiB);
+}
+
+TEST_F(SizingTest, AGivenFirstSizeIsDividedByTheRatios) {
+  flags.InitialHeapSize = flags.MaxHeapSize = 120 * MiB;
+  flags.NewRatio = 3;
+  flags.SurvivorRatio = 4;
+  const SizePolicy policy(limits());
+  EXPECT_EQ(policy.old_capacity(), 90 * MiB);
+  EXPECT_EQ(divide_young(policy.young_size()).eden, 20 * MiB);
+  EXPECT_EQ(divide_young(policy.young_size()).survivor, 5 * MiB);
+  flags.NewSize = flags.MaxNewSize = 100 * MiB;
+  EXPECT_EQ(SizePolicy(limits()).old_capacity(), 20 * MiB);
+}
+
+TEST_F(SizingTest, ExtremeFlagsLeaveRoomForBothGenerations) {
+  for (const size_t max : {2 * MiB, 31 * GiB}) {
+    for (const uint64_t ratio : {uint64_t{0}, UINT64_MAX - 1}) {
+      flags.MaxHeapSize = max;
+      flags.NewRatio = ratio;
+      const SizePolicy policy(limits());
+      EXPECT_GT(divide_young(policy.young_size()).eden, 0U);
+      EXPECT_GT(policy.old_capacity(), 0U);
+      EXPECT_LT(limits().max + limits().young_max, 31 * GiB);
+    }
+  }
+}
+
+TEST_F(SizingTest, TheYoungGenerationFollowsTheCostOfCollecting) {
+  SizePolicy policy(limits());
+  run_young(policy, 30 * kMillisecond);
+  EXPECT_EQ(policy.young_size(), 5 * MiB);
+  run_young(policy, 200 * kMillisecond);
+  EXPECT_EQ(policy.young_size(), 128 * MiB);
+  run_young(policy, kMillisecond);
+  EXPECT_EQ(policy.young_size(), 5 * MiB);
+}
+
+TEST_F(SizingTest, TheOldGenerationFollowsTheLiveSet) {
+  SizePolicy policy(limits());
+  policy.after_full_collection(0, 0, 600 * MiB, false);
+  EXPECT_EQ(policy.old_capacity(), 1000 * MiB);
+  policy.after_full_collection(0, 0, 90 * MiB, false);
+  EXPECT_EQ(policy.old_capacity(), 300 * MiB);
+  policy.after_full_collection(0, 0, MiB, false);
+  EXPECT_EQ(policy.old_capacity(), 48 * MiB);
+}
+
+TEST_F(SizingTest, TheHeapDoesNotShrinkBelowAGivenFirstSize) {
+  flags.InitialHeapSize = 600 * MiB;
+  SizePolicy policy(limits());
+  policy.after_full_collection(0, 0, MiB, false);
+  run_young(policy, kMillisecond);
+  EXPECT_EQ(policy.old_capacity() + policy.young_size(), 600 * MiB);
+}
+
+}  // namespace
+}  // namespace ijen::heap

@@ -1,0 +1,90 @@
+// Collections with several threads: critical regions, and the Reference Handler's wait.
+#include <unistd.h>
+
+#include <thread>
+
+#include "heap/heap_fixture.h"
+
+namespace ijen {
+namespace {
+
+using heap::Collector;
+
+class ThreadsTest : public HeapTest {
+ protected:
+  static std::thread spawn(const std::function<void()>& body) {
+    return std::thread([body] {
+      const AttachedThread attached;
+      body();
+    });
+  }
+  static void join(std::thread& other) {
+    const Stopped stopped(thread());
+    other.join();
+  }
+  static void pause() {
+    const Stopped stopped(thread());
+    usleep(30'000);
+  }
+};
+
+TEST_F(ThreadsTest, ACollectionWaitsForACriticalRegion) {
+  start(16 * MiB);
+  const Handle<> node = root(make_node(1));
+  const Ref<> pinned = node.get();
+  heap::enter_critical(thread());
+  std::thread collector = spawn([] { collect_full(); });
+  pause();
+  heap::enter_critical(thread());
+  for (int i = 0; i < 8; ++i) EXPECT_TRUE(make_bytes(MiB));
+  heap::leave_critical(thread());
+  pause();
+  EXPECT_EQ(node.get(), pinned);
+  EXPECT_EQ(count_of(Collector::Full), 0U);
+  heap::leave_critical(thread());
+  join(collector);
+  EXPECT_NE(node.get(), pinned);
+}
+
+TEST_F(ThreadsTest, TheReferenceHandlerWakesForPendingReferences) {
+  start(16 * MiB);
+  size_t handled = 0;
+  std::thread handler = spawn([&] {
+    heap::wait_for_pending_references(thread());
+    handled = take_pending().size();
+  });
+  pause();
+  const Handle<> node = root(make_node(1));
+  root(make_reference(ReferenceKind::Weak, node));
+  node.set(nullptr);
+  collect_full();
+  join(handler);
+  EXPECT_EQ(handled, 1U);
+}
+
+TEST_F(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
+  constexpr int kThreads = 4, kNodes = 400'000, kListLength = 1000;
+  start(32 * MiB, [] { flags.NewSize = flags.MaxNewSize = 5 * MiB; });
+  auto build_lists = [this] {
+    const Handle<> head = root(Ref<>());
+    for (int i = 0; i < kNodes; ++i) {
+      const Ref<> node = make_node(i);
+      if (i % kListLength != 0) node->set(kLeft, head.get());
+      head.set(node);
+      if (i % kListLength != kListLength - 1) continue;
+      heap::enter_critical(thread());
+      int next = i;
+      Ref<> link = head.get();
+      for (const Stopped in_native(thread()); link && id_of(link) == next; link = link->get<Ref<>>(kLeft)) --next;
+      heap::leave_critical(thread());
+      ASSERT_EQ(next, i - kListLength);
+    }
+  };
+  std::vector<std::thread> threads(kThreads);
+  for (std::thread& other : threads) other = spawn(build_lists);
+  for (std::thread& other : threads) join(other);
+  EXPECT_EQ(count_of(Collector::Young), size_t{kThreads} * kNodes * kNodeSize / (4 * MiB));
+}
+
+}  // namespace
+}  // namespace ijen
