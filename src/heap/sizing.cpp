@@ -9,9 +9,6 @@ namespace ijen::heap {
 namespace {
 
 constexpr size_t kHeapAlignment = 2 * MiB;
-// The old and the young generation both take addresses, from above metaspace to 32 GiB.
-constexpr size_t kAddressSpace = 31 * GiB - 64 * MiB;
-constexpr size_t kLargestHeap = kAddressSpace - 448 * MiB;
 
 constexpr size_t kSmallDefaultHeap = 126 * MiB;
 constexpr size_t kLeastInitialHeap = 8 * MiB;

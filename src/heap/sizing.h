@@ -8,7 +8,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/bits.h"
+
 namespace ijen::heap {
+
+// The old and the young generation both take addresses, from above metaspace to 32 GiB.
+inline constexpr size_t kAddressSpace = 31 * GiB - 64 * MiB;
+inline constexpr size_t kLargestHeap = kAddressSpace - 448 * MiB;
 
 struct YoungSizes {
   size_t eden;

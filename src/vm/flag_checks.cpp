@@ -11,7 +11,7 @@ namespace {
 using Problem = std::optional<OptionError>;
 
 // References have 32 bits, which reach 32 GiB; the rest is left for what lies below the heap.
-constexpr size_t kLargestHeap = 31 * GiB;
+
 constexpr int64_t kSmallestStackKiB = 136;
 constexpr size_t kSmallestCodeCache = 2496 * KiB;
 constexpr size_t kLargestCodeCache = 2 * GiB;
@@ -33,12 +33,13 @@ Problem settle_heap_sizes() {
   if (is_below(flags.InitialHeapSize, MiB)) return refuse("Too small initial heap");
   if (is_below(flags.MinHeapSize, MiB)) return refuse("Too small minimum heap");
 
-  if (std::max({flags.MaxHeapSize, flags.InitialHeapSize, flags.MinHeapSize}) > kLargestHeap) {
-    warn("The heap is cut to {} GB, which is the most that Ijen can address", kLargestHeap / GiB);
+  if (std::max({flags.MaxHeapSize, flags.InitialHeapSize, flags.MinHeapSize}) > heap::kLargestHeap) {
+    warn("The heap is cut to {} GB, which is the most that Ijen can address",
+         static_cast<double>(heap::kLargestHeap) / GiB);
   }
   for (size_t* size :
        {&flags.MaxHeapSize, &flags.InitialHeapSize, &flags.MinHeapSize, &flags.NewSize, &flags.MaxNewSize}) {
-    *size = std::min(*size, kLargestHeap);
+    *size = std::min(*size, heap::kLargestHeap);
   }
 
   if (flags.MinHeapFreeRatio <= flags.MaxHeapFreeRatio) return std::nullopt;

@@ -129,9 +129,9 @@ TEST_F(OptionsTest, IgnoresOnlyWhatIsUnknown) {
 
 TEST_F(OptionsTest, WarnsWhereItDoesSomethingElse) {
   ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseG1GC"}), "");
-  EXPECT_EQ(flags.MaxHeapSize, 31 * GiB);
+  EXPECT_EQ(flags.MaxHeapSize, 30 * GiB + 512 * MiB);
   EXPECT_TRUE(flags.UseSerialGC && !flags.UseG1GC);
-  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("31 GB"), HasSubstr("-XX:+UseG1GC")));
+  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseG1GC")));
 }
 
 TEST_F(OptionsTest, TurnsModuleOptionsIntoProperties) {
