@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/flags.h"
+#include "heap/sizing.h"
 
 namespace ijen {
 namespace {
