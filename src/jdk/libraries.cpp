@@ -41,7 +41,7 @@ Throws<Ref<>> new_platform_string(Thread& thread, const std::string& text) {
   }
   const auto decode = reinterpret_cast<jstring (*)(JNIEnv*, const char*)>(dlsym(libjava(), "JNU_NewStringPlatform"));
   require(decode != nullptr, "libjava has no JNU_NewStringPlatform");
-  const HandleScope scope(thread);
+  const LocalFrame frame(thread);
   jstring decoded = nullptr;
   {
     const Stopped stopped(thread);

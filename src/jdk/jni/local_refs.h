@@ -46,4 +46,18 @@ class LocalRefs {
   std::vector<Ref<>*> holes_;
 };
 
+// Around each call from the VM to C code that uses JNI. A HandleScope would not do: it leaves the deleted places
+// listed.
+class [[nodiscard]] LocalFrame {
+ public:
+  explicit LocalFrame(Thread& thread) : thread_(thread), depth_(thread.jni->depth()) { thread.jni->push_frame(thread); }
+  ~LocalFrame() { thread_.jni->pop_frames(thread_, depth_); }
+  LocalFrame(const LocalFrame&) = delete;
+  LocalFrame& operator=(const LocalFrame&) = delete;
+
+ private:
+  Thread& thread_;
+  size_t depth_;
+};
+
 }  // namespace ijen

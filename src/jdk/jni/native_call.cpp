@@ -145,14 +145,11 @@ Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
     arguments -= slot_count(type);
   }
 
-  const size_t depth = thread.jni->depth();
-  thread.jni->push_frame(thread);
+  const LocalFrame frame(thread);
   thread.stop_running();
   const CCall::Result result = call.run(function);
   thread.start_running();
-  const Value value = thread.has_exception() ? Value() : java_result(method.info->result, result);
-  thread.jni->pop_frames(thread, depth);
-  return value;
+  return thread.has_exception() ? Value() : java_result(method.info->result, result);
 }
 
 }  // namespace ijen
