@@ -20,6 +20,10 @@ struct Definition {
   bool nestmate = false;
   bool lives_with_loader = true;
   bool privileged = false;
+
+  // For the boot loader's own loading, where a thread that loses a race takes the winner's class.
+  enum class Origin : uint8_t { Program, Image, Patch, AppendedPath };
+  Origin origin = Origin::Program;
 };
 
 // The class is loaded and not yet linked. Nothing but the caller keeps a hidden class that does not live with its

@@ -23,6 +23,9 @@ Throws<Class*> find_boot_class(Thread& thread, Name name);
 // An array class is found if its element class is. Null if the loader has not loaded it.
 Throws<Class*> find_loaded_class(Thread& thread, Loader& loader, Name name);
 
+// As load_class(), for a class that is being defined and so has only a protection domain.
+Throws<Class*> load_supertype(Thread& thread, Loader& loader, Name name, Handle<> protection_domain);
+
 // The type that a field descriptor (or "V") means in `from`. There is no access check.
 Throws<Class*> load_type(Thread& thread, Class& from, std::string_view descriptor);
 

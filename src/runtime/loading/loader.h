@@ -4,9 +4,13 @@
 #include <string>
 
 #include "object/class.h"
+#include "runtime/loading/class_space.h"
+#include "runtime/loading/class_table.h"
 #include "thread/handle.h"
 
 namespace ijen {
+
+struct LoaderModules;
 
 // A Loader lives as long as its Java object, so whoever uses one across a safepoint holds that object or one of its
 // classes.
@@ -17,15 +21,59 @@ class Loader {
   static Loader& of(Ref<> object);
 
   Handle<> object() const;  // Null for the boot loader.
-  bool is_boot() const;
-  bool is_platform() const;
+  bool is_boot() const { return kind_ == Kind::Boot; }
+  bool is_platform() const { return kind_ == Kind::Platform; }
   // The boot, platform and application loaders, which never die.
-  bool is_built_in() const;
+  bool is_built_in() const { return kind_ <= Kind::Application; }
   // As error messages have it: 'bootstrap', 'app' or com.example.Loader @1b6d3586.
   std::string name_and_id() const;
 
   // A class that this loader defined or is recorded as having initiated, or null. No safepoint.
-  Class* find(Name name) const;
+  Class* find(Name name) const { return table_.find(name); }
+
+  // The rest is for runtime/loading.
+
+  // Never used for another loader. The boot loader's is 0.
+  uint32_t serial() const { return serial_; }
+  // One of those in which reflection defines its accessors.
+  bool is_for_reflection() const { return kind_ == Kind::Reflection; }
+  // The loader that resolves names for this one's classes: itself, or the parent of one that is for reflection.
+  Loader& resolver() const { return *resolver_; }
+  bool is_parallel_capable() const { return parallel_capable_; }
+  bool verifies() const;
+  // Whether this loader's object holds `other` anyway.
+  bool outlived_by(const Loader& other) const;
+
+  ClassSpace& space() { return space_; }
+  // These two need loading_mutex.
+  void add(Class& klass) { table_.add(klass, space_); }
+  LoaderModules& modules();
+
+  // From the safepoint that finds its object dead, until that frees it.
+  bool is_dead() const { return dead_; }
+  // With loading_mutex or at a safepoint.
+  static void for_each(FunctionRef<void(Loader&)> visit);
+  // Says whether there was any.
+  static bool mark_dead(FunctionRef<bool(Ref<>)> is_alive);
+  static void free_dead();
+
+ private:
+  enum class Kind : uint8_t { Boot, Platform, Application, Reflection, Custom };
+
+  explicit Loader(Kind kind);
+  ~Loader();
+  static Loader& create(Ref<> object);
+
+  ClassTable table_;
+  Kind kind_;
+  bool parallel_capable_ = true;
+  bool dead_ = false;
+  uint32_t serial_ = 0;
+  Ref<>* object_ = nullptr;  // A weak root, unless the loader is built in.
+  Loader* resolver_ = this;
+  Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.
+  LoaderModules* modules_ = nullptr;
+  ClassSpace space_;
 };
 
 // Once initPhase3 has made it; null before.

@@ -11,9 +11,35 @@ namespace ijen {
 
 class Module {
  public:
-  bool is_named() const;
-  std::string_view name() const;
-  std::string_view version() const;  // May be empty.
+  Module(Loader& loader, std::string_view name) : loader_(loader), name_(name) {}
+  ~Module();
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+
+  bool is_named() const { return !name_.empty(); }
+  std::string_view name() const { return name_; }
+  std::string_view version() const { return version_; }    // May be empty.
+  std::string_view location() const { return location_; }  // May be empty.
+  Loader& loader() const { return loader_; }
+  // The java.lang.Module. Null for those of the boot loader until the JDK has made them.
+  Ref<> object() const;
+
+  // The rest is for runtime/loading, and needs loading_mutex.
+  void bind(Ref<> object, bool is_open, std::string version, std::string location);
+  bool is_open() const { return is_open_; }
+  bool reads(const Module& other) const;
+  void add_read(const Module* other);  // Null stands for all unnamed modules.
+  void forget_dead_modules();
+
+ private:
+  Loader& loader_;
+  std::string name_;
+  std::string version_;
+  std::string location_;
+  Ref<>* object_ = nullptr;  // A weak root, unless the loader is built in.
+  std::vector<const Module*> reads_;
+  bool is_open_ = false;
+  bool reads_unnamed_ = false;
 };
 
 // What the JDK's calls of the same purpose do, with their checks. Modules are java.lang.Module objects and packages

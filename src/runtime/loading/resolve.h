@@ -21,6 +21,20 @@ Throws<Method*> select_special(Thread& thread, Class& from, Class& referenced, M
 // After select_method() gave null: the error that HotSpot raises.
 Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved);
 
+// What resolution does once it has the class, for references that are not in a pool. A null `from` skips the checks.
+struct MemberQuery {
+  Class* from;
+  Class& referenced;
+  Name name;
+  Name descriptor;
+  bool checks_access = true;
+  bool imposes_constraints = true;
+};
+Throws<Field*> resolve_field(Thread& thread, const MemberQuery& query);
+Throws<Method*> resolve_method(Thread& thread, const MemberQuery& query, bool expects_interface);
+// As select_special(), for a caller that is trusted and so has no superclass to start from.
+Throws<Method*> check_special(Thread& thread, Class& referenced, Method& resolved);
+
 // The lookups alone, without checks or safepoints; null if there is no such member. `holder` may be an interface.
 Field* lookup_field(Class& holder, Name name, Name descriptor);
 Method* lookup_method(Class& holder, Name name, Name descriptor);

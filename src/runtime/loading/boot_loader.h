@@ -1,0 +1,15 @@
+// The boot loader's search for a class (JVMS 5.3.1).
+#pragma once
+
+#include "object/class.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+// Of a class that is not an array and is not loaded yet. Null if there is none.
+Throws<Class*> load_boot_class(Thread& thread, Name name);
+
+// Whether the package of that class belongs to a named module of the boot loader.
+bool is_in_boot_module(Name class_name);
+
+}  // namespace ijen

@@ -1,0 +1,268 @@
+#include "runtime/loading/build.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "heap/heap.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/layout.h"
+#include "runtime/loading/loader.h"
+#include "runtime/loading/modules.h"
+
+namespace ijen {
+namespace {
+
+// Two cache lines, since processors fetch them in pairs.
+constexpr uint32_t kContendedPadding = 128;
+
+bool mirrors_are_possible = false;
+
+template <class T>
+T* copy_to(Arena& arena, std::span<const T> items) {
+  if (items.empty()) return nullptr;
+  T* copy = arena.make_array<T>(items.size());
+  std::copy(items.begin(), items.end(), copy);
+  return copy;
+}
+
+bool is_dispatched(const ClassFile& file, const MethodInfo& method) {
+  if ((method.flags & (acc::kPrivate | acc::kStatic | acc::kFinal)) != 0) return false;
+  return (file.flags() & acc::kFinal) == 0 && !file.utf8(method.name).text().starts_with('<');
+}
+
+// Overriding is left to selection, so a method gets an index of its own even where it overrides another.
+Method* make_methods(Arena& arena, const ClassFile& file, uint32_t& vtable_length) {
+  if (file.methods().empty()) return nullptr;
+  auto* const methods = arena.make_array<Method>(file.methods().size());
+  Method* method = methods;
+  for (const MethodInfo& info : file.methods()) {
+    method->entry.store(Method::first_call_entry, std::memory_order_relaxed);
+    method->info = &info;
+    method->dispatch_index = is_dispatched(file, info) ? static_cast<int32_t>(vtable_length++) : Method::kNotDispatched;
+    ++method;
+  }
+  return methods;
+}
+
+void make_fields(Class& klass) {
+  const std::span<const FieldInfo> infos = klass.file->fields();
+  if (infos.empty()) return;
+  klass.field_list = klass.arena->make_array<Field>(infos.size());
+  for (size_t i = 0; i < infos.size(); ++i) klass.fields()[i] = {&klass, 0, &infos[i]};
+}
+
+void fill_display(Class& klass) {
+  const Class* super = klass.super;
+  if (super == nullptr) return add_to_display(klass, 0);
+  std::copy_n(super->display, Class::kDisplaySize, klass.display);
+  const auto depth = std::find(klass.display, std::end(klass.display), nullptr) - klass.display;
+  if (!klass.is_interface() && depth < Class::kDisplaySize) add_to_display(klass, static_cast<int>(depth));
+}
+
+// Searches start from the end, so that is where the class's own interfaces go.
+void list_secondaries(Class& klass) {
+  Class* super = klass.super;
+  if (super == nullptr) return;
+  const bool super_is_deep = super->check_offset == 0;
+  size_t most = super->secondary_count + (super_is_deep ? 1 : 0);
+  for (const Class* direct : klass.interfaces()) most += direct->secondary_count + 1;
+  if (most == 0) return;
+
+  std::vector<Meta<Class>> backwards;
+  backwards.reserve(most);
+  auto add_all = [&](std::span<const Secondary> inherited) {
+    const std::span<const Meta<Class>> earlier(backwards);  // `inherited` itself has no repeats.
+    for (size_t i = inherited.size(); i-- > 0;) {
+      Class* type = inherited[i].type;
+      if (std::find(earlier.begin(), earlier.end(), type) == earlier.end()) backwards.emplace_back(type);
+    }
+  };
+  for (Class* direct : klass.interfaces()) backwards.emplace_back(direct);
+  for (const Class* direct : klass.interfaces()) add_all(direct->secondaries());
+  if (super_is_deep) backwards.emplace_back(super);
+  add_all(super->secondaries());
+
+  klass.secondary_count = static_cast<uint32_t>(backwards.size());
+  klass.secondary_list = klass.arena->make_array<Secondary>(backwards.size());
+  for (size_t i = 0; i < backwards.size(); ++i) klass.secondaries()[i].type = backwards[backwards.size() - 1 - i];
+}
+
+// Copies the offsets of the declared fields that known.def names, either the static ones or the others.
+void note_known_offsets(const Class& klass, KnownClass id, bool statics) {
+  const std::span<Field> fields = klass.fields();
+  for (const known::FieldRow& row : known::fields_of(id)) {
+    if (row.hidden) continue;
+    const auto field = std::find_if(fields.begin(), fields.end(), [&](const Field& f) { return f.name() == row.name; });
+    if (field == fields.end()) fatal("this JDK's {} lacks the field {}", klass.java_name(), row.name);
+    if (field->is_static() == statics) *row.offset = field->offset;
+  }
+}
+
+// `places` are in order of offset, as far as references go.
+void list_reference_runs(Class& klass, std::span<const FieldPlace> places, int32_t untraced_offset) {
+  std::vector<ReferenceRun> runs;
+  for (const FieldPlace& place : places) {
+    if (place.type != BasicType::Reference || *place.offset == untraced_offset) continue;
+    if (runs.empty()) runs.assign(klass.reference_runs().begin(), klass.reference_runs().end());
+    const auto offset = static_cast<uint32_t>(*place.offset);
+    if (!runs.empty() && runs.back().offset + runs.back().count * sizeof(Ref<>) == offset) {
+      ++runs.back().count;
+    } else {
+      runs.push_back({offset, 1});
+    }
+  }
+  if (runs.empty()) return;
+  klass.runs = copy_to<ReferenceRun>(*klass.arena, runs);
+  klass.run_count = static_cast<uint16_t>(runs.size());
+}
+
+void lay_out_instance(Class& klass, std::optional<KnownClass> id) {
+  auto is_contended = [&](uint16_t hints) { return (hints & hint::kContended) != 0 && klass.has(trait::kPrivileged); };
+  std::vector<FieldPlace> places;
+  std::vector<FieldPlace> contended;
+  for (Field& field : klass.fields()) {
+    if (field.is_static()) continue;
+    if (places.empty()) places.reserve(klass.fields().size());
+    (is_contended(field.info->hints) ? contended : places).push_back({field.type(), &field.offset});
+  }
+  if (id) {
+    for (const known::FieldRow& row : known::fields_of(*id)) {
+      if (row.hidden) places.push_back({row.type, row.offset});
+    }
+  }
+
+  const bool wholly_contended = is_contended(klass.file->hints());
+  uint32_t end = klass.super != nullptr ? klass.super->fields_end : Object::kHeaderSize;
+  end = pack_fields(places, wholly_contended ? end + kContendedPadding : end);
+  if (!contended.empty()) end = pack_fields(contended, end + kContendedPadding);
+  if (wholly_contended || !contended.empty()) end += kContendedPadding;
+  klass.fields_end = end;
+  klass.instance_size = align_up(end, kObjectAlignment);
+
+  if (id) note_known_offsets(klass, *id, false);
+  places.insert(places.end(), contended.begin(), contended.end());
+  list_reference_runs(klass, places, id == KnownClass::Reference ? known::Reference_referent.offset : 0);
+}
+
+void inherit(Class& klass, const Class& super) {
+  klass.kind = super.kind;
+  klass.reference_kind = super.reference_kind;
+  klass.runs = super.runs;
+  klass.run_count = super.run_count;
+  klass.traits |= super.traits & (trait::kFinalizable | trait::kMagicAccessor);
+}
+
+void note_special_role(Class& klass, KnownClass id) {
+  switch (id) {
+    case KnownClass::Class: klass.kind = ClassKind::Mirror; break;
+    case KnownClass::Reference: klass.kind = ClassKind::Reference; break;
+    case KnownClass::SoftReference: klass.reference_kind = ReferenceKind::Soft; break;
+    case KnownClass::WeakReference: klass.reference_kind = ReferenceKind::Weak; break;
+    case KnownClass::FinalReference: klass.reference_kind = ReferenceKind::Final; break;
+    case KnownClass::PhantomReference: klass.reference_kind = ReferenceKind::Phantom; break;
+    case KnownClass::MagicAccessorImpl: klass.traits |= trait::kMagicAccessor; break;
+    default: break;
+  }
+}
+
+void derive_traits(Class& klass) {
+  static const Name finalize_name("finalize");
+  static const Name finalize_descriptor("()V");
+  const Method* finalize = klass.declared_method(finalize_name, finalize_descriptor);
+  if (finalize != nullptr && !finalize->is_static() && !klass.is_interface()) {
+    constexpr uint8_t kReturn = 0xb1;
+    const bool is_empty = finalize->code().size() == 1 && finalize->code()[0] == kReturn;
+    klass.traits = is_empty ? klass.traits & ~trait::kFinalizable : klass.traits | trait::kFinalizable;
+  }
+  if (is_subclass(klass, KnownClass::Cloneable)) klass.traits |= trait::kCloneable;
+  if (klass.is(acc::kFinal) && klass.super == loaded_class(KnownClass::Record) &&
+      klass.file->record_component_count()) {
+    klass.traits |= trait::kRecord;
+  }
+}
+
+Throws<> allocate_mirror(Thread& thread, Class& klass, std::optional<KnownClass> id) {
+  Class& class_class = *loaded_class(KnownClass::Class);
+  std::vector<FieldPlace> statics;
+  uint32_t reference_count = 0;
+  for (Field& field : klass.fields()) {
+    if (!field.is_static()) continue;
+    if (statics.empty()) statics.reserve(klass.fields().size());
+    statics.push_back({field.type(), &field.offset});
+    if (field.type() == BasicType::Reference) ++reference_count;
+  }
+  const uint32_t size = align_up(pack_references_first(statics, class_class.instance_size), kObjectAlignment);
+  if (id) note_known_offsets(klass, *id, true);
+
+  auto* object = static_cast<Object*>(heap::allocate_slow(thread, size, Placement::Tenured));
+  if (object == nullptr) return raise_out_of_memory(thread, "Java heap space");
+  const Ref<> mirror(object);
+  known::Class_mirror_size.set(mirror, size);
+  known::Class_static_reference_count.set(mirror, reference_count);
+  known::Class_vm_class.set(mirror, Meta(&klass).bits());
+  object->set_class(class_class);
+  known::Class_classLoader.set(mirror, klass.loader->object());
+  if (klass.is_array()) known::Class_componentType.set(mirror, klass.component->mirror);
+  klass.mirror = mirror;
+  return {};
+}
+
+}  // namespace
+
+void add_to_display(Class& klass, int depth) {
+  klass.display[depth] = &klass;
+  klass.check_offset = offsetof(Class, display) + depth * sizeof(Meta<Class>);
+}
+
+Class& build_class(const Class& draft, std::optional<KnownClass> id) {
+  Arena& arena = *draft.arena;
+  uint32_t vtable_length = draft.super != nullptr && !draft.is_interface() ? draft.super->vtable_length : 0;
+  Method* methods = make_methods(arena, *draft.file, vtable_length);
+  const size_t vtable_size = draft.is_interface() ? 0 : vtable_length * sizeof(Meta<Method>);
+
+  Class& klass = *new (arena.allocate(sizeof(Class) + vtable_size)) Class();
+  klass.file = draft.file;
+  klass.name = draft.name;
+  klass.flags = draft.flags;
+  klass.traits = draft.traits;
+  klass.loader = draft.loader;
+  klass.module = draft.module;
+  klass.arena = draft.arena;
+  klass.super = draft.super;
+  klass.interface_list = draft.interface_list;
+  klass.interface_count = draft.interface_count;
+  klass.element_type = BasicType::Reference;
+  klass.vtable_length = vtable_length;
+  klass.method_list = methods;
+  for (Method& method : klass.methods()) method.holder = &klass;
+  make_fields(klass);
+
+  if (klass.super != nullptr) inherit(klass, *klass.super);
+  if (id) note_special_role(klass, *id);
+  fill_display(klass);
+  list_secondaries(klass);
+  lay_out_instance(klass, id);
+  derive_traits(klass);
+  return klass;
+}
+
+Throws<> create_mirror(Thread& thread, Class& klass, std::optional<KnownClass> id) {
+  if (mirrors_are_possible) TRY(allocate_mirror(thread, klass, id));
+  // In one step, so that whoever defines java.base either finds the class or has finished.
+  const Locked locked(loading_mutex);
+  if (klass.mirror) known::Class_module.set(klass.mirror, klass.module->object());
+  enlist_class(klass);
+  return {};
+}
+
+Throws<> create_first_mirrors(Thread& thread) {
+  // Oldest first, which puts a component before its array.
+  std::vector<Class*> classes;
+  for (Class* klass = Loader::boot().space().classes; klass != nullptr; klass = klass->next) classes.push_back(klass);
+  std::reverse(classes.begin(), classes.end());
+  for (Class* klass : classes) TRY(allocate_mirror(thread, *klass, known::class_named(klass->name.text())));
+  mirrors_are_possible = true;
+  return {};
+}
+
+}  // namespace ijen

@@ -1,0 +1,54 @@
+// Where classes live, how many there are, and how much memory they may take.
+#pragma once
+
+#include "object/class.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+// Guards what loading shares: the lists of loaders and classes, the loaders' tables, constraints and modules, and the
+// outcomes of resolution. Only running threads take it, so it is free at every safepoint.
+inline constinit Mutex loading_mutex;
+
+// An arena and the classes in it. A loader has one, and so has each hidden class that can die alone, with its arrays.
+struct ClassSpace : Arena {
+  enum class Life : uint8_t { Permanent, WithLoader, Alone };
+
+  explicit ClassSpace(Life space_life) : life(space_life) {}
+  static ClassSpace& of(const Class& klass) { return *static_cast<ClassSpace*>(klass.arena); }
+
+  Life life;
+  Meta<Class> classes;               // Linked through Class::next.
+  ClassSpace* next_alone = nullptr;  // In the list of those that have no loader to own them.
+};
+
+inline bool is_permanent(const Class& klass) { return ClassSpace::of(klass).life == ClassSpace::Life::Permanent; }
+
+// Shows the class to the collector, which from now on updates its mirror, and frees it and its file once that is dead.
+// With loading_mutex.
+void enlist_class(Class& klass);
+
+// With loading_mutex or at a safepoint, but not both. It shows the losers of races to define a class too.
+void for_each_space(FunctionRef<void(ClassSpace&)> visit);
+// The same, for the classes that a program can get hold of, arrays and primitive classes among them.
+void for_each_class(FunctionRef<void(Class&)> visit);
+// False for the loser of a race, and for a class whose definition has yet to finish.
+bool is_published(const Class& klass);
+
+// At a safepoint, after dead classes have left their lists.
+void free_empty_spaces();
+
+// Of classes that have a class file, since the VM started.
+struct ClassCounts {
+  std::atomic<uint64_t> loaded;
+  std::atomic<uint64_t> unloaded;
+  std::atomic<size_t> file_bytes;  // Of those that are loaded now.
+};
+inline constinit ClassCounts class_counts{};
+
+// Before a class is made of `file`: looks for dead classes if it is time to, and enforces MaxMetaspaceSize.
+Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded);
+// The JDK's own boot classes count against no limit, like those that HotSpot maps from its archive.
+void exempt_from_limit(const ClassFile& file);
+
+}  // namespace ijen

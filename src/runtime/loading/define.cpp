@@ -1,0 +1,220 @@
+#include "runtime/loading/define.h"
+
+#include <vector>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "classfile/descriptor.h"
+#include "classfile/parser.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/access.h"
+#include "runtime/loading/build.h"
+#include "runtime/loading/constraints.h"
+#include "runtime/loading/journal.h"
+#include "runtime/loading/keep.h"
+#include "runtime/loading/load.h"
+#include "runtime/loading/loading_state.h"
+#include "runtime/loading/outcomes.h"
+#include "runtime/loading/packages.h"
+#include "runtime/loading/supertype_checks.h"
+#include "runtime/monitors.h"
+
+namespace ijen {
+namespace {
+
+using Origin = Definition::Origin;
+
+constinit Upcall add_class{"java/lang/ClassLoader", "addClass", "(Ljava/lang/Class;)V"};
+
+JavaError error_for(ParseError::Kind kind) {
+  switch (kind) {
+    case ParseError::Kind::UnsupportedClassVersion: return JavaError::UnsupportedClassVersion;
+    case ParseError::Kind::NoClassDefFound: return JavaError::NoClassDefFound;
+    case ParseError::Kind::ClassFormat: break;
+  }
+  return JavaError::ClassFormat;
+}
+
+// One class on its way from bytes to its loader. Until all checks have passed it is a draft on the stack, so a
+// definition that fails leaves nothing in the loader's arena.
+class Definer {
+ public:
+  Definer(Thread& thread, Loader& loader, const Definition& definition)
+      : thread_(thread), loader_(loader), definition_(definition), scope_(thread) {}
+
+  Throws<Class*> run() {
+    const Handle<> loader_object = scope_.root(loader_.object().get());
+    const bool locks = !loader_.is_parallel_capable() && !definition_.hidden;
+    const Synchronized synchronized(thread_, locks ? loader_object : nullptr);
+
+    TRY(parse());
+    TRY(start_draft());
+    TRY(load_supertypes());
+    if (definition_.origin != Origin::Image) TRY(check_and_make_room());
+    if (Class* existing = definition_.hidden ? nullptr : loader_.find(draft_.name)) return lose_to(*existing);
+
+    Class* host = nullptr;
+    if (definition_.nestmate && definition_.lookup != nullptr) host = TRY(nest_host_of(thread_, *definition_.lookup));
+    Class& klass = *TRY(create());
+    const Handle<> mirror = scope_.root(klass.mirror);
+    if (definition_.hidden) {
+      extras_of(klass).nest_host.release(host != nullptr ? host : &klass);
+      if (host != nullptr) TRY(keep_class_with_class(thread_, klass, *host));
+      if (ClassSpace::of(klass).life == ClassSpace::Life::WithLoader) TRY(keep_with_loader(thread_, loader_, mirror));
+    } else if (!loader_.is_boot()) {
+      TRY(add_class(thread_, {loader_object, mirror}));
+    }
+    return publish(klass);
+  }
+
+ private:
+  bool dies_alone() const { return definition_.hidden && !definition_.lives_with_loader; }
+
+  Throws<> parse() {
+    auto parsed = parse_class_file(definition_.bytes, {.expected_name = definition_.name.value_or(""),
+                                                       .trusted = !loader_.verifies(),
+                                                       .preview_enabled = flags.EnablePreview,
+                                                       .lenient_names = loader_.is_built_in() && !loader_.is_boot() &&
+                                                                        !flags.BytecodeVerificationLocal});
+    if (const auto* error = std::get_if<ParseError>(&parsed)) {
+      return raise_text(thread_, error_for(error->kind), error->message);
+    }
+    file_ = std::move(*std::get_if<OwnedClassFile>(&parsed));
+    return {};
+  }
+
+  Throws<> start_draft() {
+    draft_.name = file_->name();
+    if (definition_.name && draft_.name != *definition_.name) {
+      if (!definition_.hidden) {
+        return raise(thread_, JavaError::NoClassDefFound, "{} (wrong name: {})", *definition_.name, draft_.name.text());
+      }
+      draft_.name = Name(*definition_.name);
+    }
+    const bool is_jdks_own = loader_.is_boot() || loader_.is_platform();
+    if (!is_jdks_own && draft_.name.text().starts_with("java/")) {
+      return raise(thread_, JavaError::Security, "Prohibited package name: {}", with_dots(draft_.package()));
+    }
+    draft_.file = file_.get();
+    draft_.flags = file_->flags();
+    draft_.loader = &loader_;
+    if (definition_.hidden) draft_.traits |= trait::kHidden;
+    if (is_jdks_own || definition_.privileged) draft_.traits |= trait::kPrivileged;
+    const Locked locked(loading_mutex);
+    package_ = &loader_.modules().find_or_add(draft_.package());
+    draft_.module = package_->module;
+    return {};
+  }
+
+  Throws<Class*> load(PoolIndex supertype) {
+    TRY(check_stack(thread_));
+    return load_supertype(thread_, loader_, file_->class_name(supertype), definition_.protection_domain);
+  }
+
+  // The loader keeps them alive from here on, as it has initiated them.
+  Throws<> load_supertypes() {
+    constexpr auto kStep = LoadingState::Step::LoadingSupertypes;
+    // Nobody can ask for a hidden class, so it cannot be part of a circle.
+    const Name name = definition_.hidden ? Name() : draft_.name;
+    if (!definition_.hidden && LoadingState::is_under_way(thread_, kStep, loader_, name)) {
+      return raise_text(thread_, JavaError::ClassCircularity, name.text());
+    }
+    const LoadingState state(thread_, kStep, loader_, name);
+    interfaces_.reserve(file_->interfaces().size());
+    for (const PoolIndex index : file_->interfaces()) interfaces_.emplace_back(TRY(load(index)));
+    if (file_->super_class() == PoolIndex::None) return {};
+    draft_.super = TRY(load(file_->super_class()));
+    draft_.traits |= draft_.super->traits & trait::kMagicAccessor;
+    return {};
+  }
+
+  Throws<> check_and_make_room() {
+    if (draft_.super != nullptr) TRY(check_superclass(thread_, draft_));
+    for (Class* interface : interfaces_) TRY(check_superinterface(thread_, draft_, *interface));
+    // Raising the error would need the very classes that a patch may hold.
+    if (definition_.origin == Origin::Patch) return {};
+    return make_room_for(thread_, *file_, dies_alone() || !loader_.is_built_in());
+  }
+
+  Throws<Class*> lose_to(Class& existing) {
+    if (definition_.origin != Origin::Program) return &existing;
+    return raise_duplicate_class(thread_, loader_, existing);
+  }
+
+  Throws<Class*> create() {
+    std::unique_ptr<ClassSpace> own_space(dies_alone() ? new ClassSpace(ClassSpace::Life::Alone) : nullptr);
+    Arena& arena = own_space != nullptr ? *own_space : loader_.space();
+    draft_.arena = &arena;
+    if (!interfaces_.empty()) {
+      draft_.interface_list = arena.make_array<Meta<Class>>(interfaces_.size());
+      draft_.interface_count = static_cast<uint16_t>(interfaces_.size());
+      std::copy(interfaces_.begin(), interfaces_.end(), draft_.interface_list.get());
+    }
+    if (loader_.is_boot() && !definition_.hidden) known_id_ = known::class_named(draft_.name.text());
+
+    Class& klass = build_class(draft_, known_id_);
+    if (definition_.hidden) {
+      klass.name = Name(copy_text(arena, fmt::format("{}.0x{:016x}", draft_.name.text(), Meta(&klass).bits())));
+    }
+    TRY(create_mirror(thread_, klass, known_id_));
+    // Unloading owns them now.
+    if (definition_.origin == Origin::Image) exempt_from_limit(*file_);
+    klass.file = file_.release();
+    klass.arena = own_space != nullptr ? own_space.release() : &arena;
+
+    if (definition_.protection_domain) known::Class_protection_domain.set(klass.mirror, definition_.protection_domain);
+    if (definition_.class_data) known::Class_classData.set(klass.mirror, definition_.class_data);
+    return &klass;
+  }
+
+  // False if another class of that name, or a constraint, stands in the way.
+  bool try_publish(Class& klass) {
+    const Locked locked(loading_mutex);
+    // Before the table has it, so that nobody can have the class and find it unknown.
+    if (known_id_) known::classes[static_cast<int>(*known_id_)].publish(&klass);
+    if (!definition_.hidden && try_record_class(loader_, klass) != nullptr) return false;
+    if (definition_.origin == Origin::AppendedPath && package_->boot_location == nullptr) {
+      package_->boot_location = copy_text(loader_.space(), definition_.source).data();
+    }
+    package_->has_classes = true;
+    return true;
+  }
+
+  Throws<Class*> publish(Class& klass) {
+    if (!try_publish(klass)) {
+      if (Class* winner = loader_.find(klass.name)) return lose_to(*winner);
+      TRY(record_class(thread_, loader_, klass));
+    }
+    ++class_counts.loaded;
+    note_event(thread_, JournalEvent::Defined, klass.name.text(), loader_, loader_, definition_.source);
+    if (log_enabled(LogTag::ClassLoad)) log(LogTag::ClassLoad, "{} source: {}", klass.java_name(), source_for_log());
+    return &klass;
+  }
+
+  std::string source_for_log() const {
+    if (!definition_.source.empty()) return std::string(definition_.source);
+    if (definition_.lookup != nullptr) return definition_.lookup->java_name();
+    return loader_.is_boot() ? "<unknown>" : "instance of " + loader_.object()->klass().java_name();
+  }
+
+  Thread& thread_;
+  Loader& loader_;
+  const Definition& definition_;
+  HandleScope scope_;
+  OwnedClassFile file_;
+  Class draft_{};
+  Package* package_ = nullptr;
+  std::vector<Meta<Class>> interfaces_;
+  std::optional<KnownClass> known_id_;
+};
+
+}  // namespace
+
+Throws<Class*> define_class(Thread& thread, Loader& loader, const Definition& definition) {
+  Throws<Class*> klass = Definer(thread, loader, definition).run();
+  if (!klass.ok()) note_failure(thread, JournalEvent::DefinitionFailed, definition.name.value_or(""), loader);
+  return klass;
+}
+
+}  // namespace ijen

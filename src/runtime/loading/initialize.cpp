@@ -1,0 +1,173 @@
+// The initialization lock is the class's state: a thread takes it by changing Linked to Initializing. Waiting is rare,
+// so all who wait, for whichever class, sleep on one word.
+#include "runtime/loading/initialize.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "runtime/allocation.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/journal.h"
+#include "runtime/loading/keep.h"
+#include "runtime/loading/link.h"
+#include "runtime/loading/load.h"
+#include "runtime/loading/outcomes.h"
+#include "runtime/strings.h"
+#include "thread/root_table.h"
+
+namespace ijen {
+namespace {
+
+constinit Upcall get_stack_trace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
+
+constinit std::atomic<uint32_t> waiter_count = 0;
+constinit std::atomic<uint32_t> wake_count = 0;
+constinit std::atomic<uint32_t> logged_count = 0;
+
+void wait_for_initializer(Thread& thread, const Class& klass) {
+  const Stopped stopped(thread);
+  ++waiter_count;
+  for (uint32_t seen = wake_count; klass.state == ClassState::Initializing; seen = wake_count) {
+    futex_wait(wake_count, seen);
+  }
+  --waiter_count;
+}
+
+void finish(Class& klass, ClassState state) {
+  klass.initializer = nullptr;
+  klass.state = state;
+  if (waiter_count == 0) return;
+  ++wake_count;
+  futex_wake(wake_count);
+}
+
+// JVMS 4.7.2.
+Throws<> assign_constant_values(Thread& thread, Class& klass) {
+  for (const Field& field : klass.fields()) {
+    const PoolIndex index = field.info->constant_value;
+    if (index == PoolIndex::None) continue;
+    const Value value = field.type() == BasicType::Reference
+                            ? Value(TRY(intern(thread, klass.file->text(index).text())))
+                            : Value(klass.file->number_bits(index));
+    klass.mirror->set_value(field.type(), field.offset, value);
+  }
+  return {};
+}
+
+// Whether it is initialized along with the classes that implement it, and still has to be.
+bool awaits_implementer(const Class& interface) {
+  if (interface.is_initialized()) return false;
+  const std::span<const MethodInfo> methods = interface.file->methods();
+  return std::any_of(methods.begin(), methods.end(),
+                     [](const MethodInfo& method) { return (method.flags & (acc::kAbstract | acc::kStatic)) == 0; });
+}
+
+Throws<> initialize_superinterfaces(Thread& thread, const Class& klass) {
+  for (Class* interface : klass.interfaces()) {
+    const std::span<Secondary> above = interface->secondaries();
+    if (std::any_of(above.begin(), above.end(), [&](const Secondary& other) {
+          return other.type->initializer != &thread && awaits_implementer(*other.type);
+        })) {
+      TRY(check_stack(thread));
+      TRY(initialize_superinterfaces(thread, *interface));
+    }
+    if (awaits_implementer(*interface)) TRY(initialize_class(thread, *interface));
+  }
+  return {};
+}
+
+Throws<> initialize_supertypes(Thread& thread, const Class& klass) {
+  if (klass.is_interface()) return {};
+  if (klass.super != nullptr) TRY(initialize_class(thread, *klass.super));
+  return initialize_superinterfaces(thread, klass);
+}
+
+Throws<> run_initializer(Thread& thread, Class& klass) {
+  static const Name name("<clinit>");
+  static const Name descriptor("()V");
+  Method* initializer = klass.declared_method(name, descriptor);
+  if (log_enabled(LogTag::ClassInit)) {
+    log(LogTag::ClassInit, "{} Initializing '{}'{} (0x{:016x})", logged_count++, klass.name.text(),
+        initializer == nullptr ? "(no method)" : "", Meta(&klass).bits());
+  }
+  if (initializer != nullptr) TRY(call_java(thread, *initializer, {}));
+  return {};
+}
+
+// Later failures get a description as their cause, not the exception itself, which could keep anything alive.
+Throws<> remember_failure(Thread& thread, Class& klass, Handle<> exception, bool out_of_resources) {
+  HandleScope scope(thread);
+  const Ref<> thread_name = thread.object ? known::Thread_name.get(thread.object) : nullptr;
+  const std::string text = fmt::format("Exception {} [in thread \"{}\"]", describe_throwable(exception),
+                                       thread_name ? to_utf8(thread_name) : "");
+  const Handle<> message = scope.root(TRY(new_string(thread, text)));
+  Class* error_class = TRY(load_class(thread, Loader::boot(), Name("java/lang/ExceptionInInitializerError")));
+  TRY(link_class(thread, *error_class));
+  const Handle<> error = scope.root(TRY(new_instance(thread, *error_class)));
+  known::Throwable_detailMessage.set(error, message);
+  // Where stack or memory has run out, running Java code would only spoil the classes that it has to initialize.
+  if (!out_of_resources) {
+    const Ref<> trace = TRY(get_stack_trace(thread, {exception})).ref();
+    known::Throwable_stackTrace.set(error, trace);
+  }
+  TRY(keep_with_class(thread, klass, error));
+  const Locked locked(loading_mutex);
+  rare_outcomes_of(klass).initialization_error = weak_roots().add(error);
+  return {};
+}
+
+// An exception is pending, and still is afterwards.
+Thrown fail(Thread& thread, Class& klass) {
+  note_failure(thread, JournalEvent::InitializationFailed, klass.name.text(), *klass.loader);
+  const bool out_of_resources = pending_is(thread, JavaError::VirtualMachine);
+  HandleScope scope(thread);
+  const Handle<> exception = scope.root(thread.take_exception());
+  // Without memory or stack for that, later failures just have no cause.
+  static_cast<void>(remember_failure(thread, klass, exception, out_of_resources));
+  finish(klass, ClassState::Erroneous);
+  if (is_instance(exception, KnownClass::Error)) return thread.rethrow(exception);
+  thread.exception = exception;
+  return wrap_pending(thread, JavaError::ExceptionInInitializer);
+}
+
+Thrown raise_erroneous(Thread& thread, Class& klass) {
+  HandleScope scope(thread);
+  const RareOutcomes* rare = find_rare_outcomes(klass);
+  Handle<> cause;
+  if (rare != nullptr && rare->initialization_error != nullptr) {
+    cause = scope.root(barrier::load_weak(rare->initialization_error));
+  }
+  return raise_caused(thread, JavaError::NoClassDefFound, "Could not initialize class " + klass.java_name(), cause);
+}
+
+// Steps 6 to 12.
+Throws<> initialize(Thread& thread, Class& klass) {
+  klass.initializer = &thread;
+  if (!assign_constant_values(thread, klass).ok() || !initialize_supertypes(thread, klass).ok() ||
+      !run_initializer(thread, klass).ok()) {
+    return fail(thread, klass);
+  }
+  finish(klass, ClassState::Initialized);
+  note_event(thread, JournalEvent::Initialized, klass.name.text(), *klass.loader, *klass.loader);
+  return {};
+}
+
+}  // namespace
+
+Throws<> initialize_class_slow(Thread& thread, Class& klass) {
+  HandleScope scope(thread);
+  scope.root(klass.mirror);
+  TRY(link_class(thread, klass));
+  // Before the class is claimed, so that the overflow does not make it erroneous.
+  if (klass.super != nullptr && !klass.super->is_initialized()) TRY(check_stack(thread));
+  for (;;) {
+    ClassState state = ClassState::Linked;
+    if (klass.state.compare_exchange_strong(state, ClassState::Initializing)) return initialize(thread, klass);
+    if (state == ClassState::Erroneous) return raise_erroneous(thread, klass);
+    if (state == ClassState::Initialized || klass.initializer == &thread) return {};
+    wait_for_initializer(thread, klass);
+  }
+}
+
+}  // namespace ijen

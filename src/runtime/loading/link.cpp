@@ -1,0 +1,201 @@
+#include "runtime/loading/link.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "classfile/descriptor.h"
+#include "object/dispatch.h"
+#include "runtime/allocation.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/access.h"
+#include "runtime/loading/constraints.h"
+#include "runtime/loading/journal.h"
+#include "runtime/loading/load.h"
+#include "runtime/loading/outcomes.h"
+#include "runtime/loading/resolve.h"
+#include "verify/verifier.h"
+
+namespace ijen {
+namespace {
+
+bool is_linked(const Class& klass) { return klass.state.load(std::memory_order_acquire) != ClassState::Loaded; }
+
+// Every class that it shows the verifier is one that the loader keeps, or a superclass of one, so names stay valid.
+class LoadingOracle final : public ClassOracle {
+ public:
+  LoadingOracle(Thread& thread, Class& klass) : thread_(thread), class_(klass) {}
+
+  std::optional<Facts> facts(Name class_name) override {
+    const Class* klass = load(class_name);
+    if (klass == nullptr) return std::nullopt;
+    return Facts{klass->is_interface(), klass->super != nullptr ? klass->super->name : Name()};
+  }
+
+  std::optional<bool> extends(Name class_name, Name ancestor) override {
+    Class* klass = load(class_name);
+    if (klass == nullptr) return std::nullopt;
+    return find_ancestor(klass, ancestor) != nullptr;
+  }
+
+  std::optional<Name> common_superclass(Name first, Name second) override {
+    Class* common = load(first);
+    const Class* other = common != nullptr ? load(second) : nullptr;
+    if (other == nullptr) return std::nullopt;
+    while (common->is_interface() || !other->is_subtype_of(*common)) common = common->super;
+    if (std::find(inferred_.begin(), inferred_.end(), common) == inferred_.end()) inferred_.push_back(common);
+    return name_of(*common);
+  }
+
+  bool is_protected_elsewhere(Name holder, Name name, Name descriptor, bool is_method) override {
+    Class* ancestor = find_ancestor(class_.super, holder);
+    if (ancestor == nullptr) return false;
+    auto is_elsewhere = [&](const auto* member) {
+      return member != nullptr && member->is(acc::kProtected) && !class_.in_same_package_as(*member->holder);
+    };
+    return is_method ? is_elsewhere(lookup_method(*ancestor, name, descriptor))
+                     : is_elsewhere(lookup_field(*ancestor, name, descriptor));
+  }
+
+ private:
+  // A hidden class calls itself by the name in its file.
+  static Name name_of(const Class& klass) { return klass.has(trait::kHidden) ? klass.file->name() : klass.name; }
+
+  static Class* find_ancestor(Class* klass, Name name) {
+    while (klass != nullptr && name_of(*klass) != name) klass = klass->super;
+    return klass;
+  }
+
+  Class* load(Name name) {
+    if (name == name_of(class_)) return &class_;
+    for (Class* klass : inferred_) {
+      if (klass->name == name) return klass;
+    }
+    return load_class(thread_, *class_.loader, name, &class_).take();
+  }
+
+  Thread& thread_;
+  Class& class_;
+  std::vector<Class*> inferred_;  // The class's own loader may be unable to find these.
+};
+
+Throws<> verify(Thread& thread, Class& klass) {
+  if (!klass.loader->verifies() || klass.has(trait::kMagicAccessor)) return {};
+  TRY(repeat_failure(thread, klass, Attempt::Linking));
+  LoadingOracle oracle(thread, klass);
+  const std::optional<VerifyFailure> failure = verify_class(*klass.file, oracle);
+  if (!failure) return {};
+  // As in HotSpot, a class that was missing may be there the next time.
+  if (failure->kind == VerifyFailure::Kind::OracleFailed) return Thrown{};
+  const JavaError error =
+      failure->kind == VerifyFailure::Kind::ClassFormat ? JavaError::ClassFormat : JavaError::Verify;
+  static_cast<void>(raise_text(thread, error, failure->message));
+  return settle_failure(thread, klass, Attempt::Linking, [] { return false; });
+}
+
+// JVMS 5.4.2, for the methods that the class overrides.
+Throws<> constrain_overrides(Thread& thread, Class& klass, Class& ancestor) {
+  for (Method& method : klass.methods()) {
+    if (method.is(acc::kPrivate | acc::kStatic)) continue;
+    Method* inherited = ancestor.declared_method(method.name(), method.descriptor());
+    if (inherited == nullptr || !inherited->is_dispatched() || !needs_constraints(method.descriptor().text())) continue;
+    if (find_override(klass, *inherited) != &method) continue;
+    const auto type = impose_constraints(*klass.loader, *ancestor.loader, method.descriptor().text());
+    if (!type) continue;
+    return raise(thread, JavaError::Linkage,
+                 "loader constraint violation for class {0}: when selecting overriding method '{1}' the class loader "
+                 "{2} of the selected method's type {0}, and the class loader {3} for its super type {4} have "
+                 "different Class objects for the type {5} used in the signature ({6}; {7})",
+                 klass.java_name(), method.source_name(), klass.loader->name_and_id(), ancestor.loader->name_and_id(),
+                 ancestor.java_name(), with_dots(*type), describe_origin_and_parent(klass),
+                 describe_origin_and_parent(ancestor));
+  }
+  return {};
+}
+
+// Object's methods mention no class that needs a constraint.
+bool may_select_from_other_loader(Class& klass, const Loader& loader) {
+  for (const Class* ancestor = &klass; ancestor->super != nullptr; ancestor = ancestor->super) {
+    if (ancestor->loader != &loader) return true;
+  }
+  const std::span<Secondary> supertypes = klass.secondaries();
+  return std::any_of(supertypes.begin(), supertypes.end(), [&](const Secondary& supertype) {
+    return supertype.type->loader != &loader && supertype.type->vtable_length != 0;
+  });
+}
+
+// JVMS 5.4.2, for what the class selects for the methods of an interface.
+Throws<> constrain_implementations(Thread& thread, Class& klass, Class& interface) {
+  if (!may_select_from_other_loader(klass, *interface.loader)) return {};
+  for (Method& method : interface.methods()) {
+    if (!method.is_dispatched() || !needs_constraints(method.descriptor().text())) continue;
+    Method* selected = find_override(klass, method);
+    if (selected == nullptr) selected = find_interface_methods(klass, method.name(), method.descriptor()).any();
+    Class& holder = *selected->holder;
+    const auto type = impose_constraints(*holder.loader, *interface.loader, method.descriptor().text());
+    if (!type) continue;
+    return raise(thread, JavaError::Linkage,
+                 "loader constraint violation in interface itable initialization for class {}: when selecting method "
+                 "'{}' the class loader {} for super interface {}, and the class loader {} of the selected method's "
+                 "{}, {} have different Class objects for the type {} used in the signature ({}; {})",
+                 klass.java_name(), method.source_name(), interface.loader->name_and_id(), interface.java_name(),
+                 holder.loader->name_and_id(), describe_kind(holder), holder.java_name(), with_dots(*type),
+                 describe_origin_and_parent(interface), describe_origin_and_parent(holder));
+  }
+  return {};
+}
+
+Throws<> impose_overriding_constraints(Thread& thread, Class& klass) {
+  if (klass.loader->is_boot() || klass.is_interface()) return {};
+  for (Class* ancestor = klass.super; ancestor != nullptr && ancestor->super != nullptr; ancestor = ancestor->super) {
+    if (ancestor->loader != klass.loader) TRY(constrain_overrides(thread, klass, *ancestor));
+  }
+  for (const Secondary& supertype : klass.secondaries()) {
+    if (supertype.type->is_interface()) TRY(constrain_implementations(thread, klass, *supertype.type));
+  }
+  return {};
+}
+
+// Several threads may get this far with one class. The first one's tables are kept.
+Throws<> prepare(Thread& thread, Class& klass) {
+  Ref<ObjectArray> constants;
+  if (const auto count = static_cast<int32_t>(klass.file->constant_count())) {
+    Class& object_array = *loaded_class(KnownClass::Object)->array_class;
+    constants = TRY(new_array(thread, object_array, count, Placement::Tenured)).as<ObjectArray>();
+  }
+  const Locked locked(loading_mutex);
+  if (is_linked(klass)) return {};
+  klass.constants = constants;
+  known::Class_constants.set(klass.mirror, constants);
+  klass.slots = klass.arena->make_array<Slot>(klass.file->slot_count());
+  klass.state.store(ClassState::Linked, std::memory_order_release);
+  return {};
+}
+
+Throws<> link_supertype(Thread& thread, Class* supertype) {
+  if (supertype == nullptr || is_linked(*supertype)) return {};
+  TRY(check_stack(thread));
+  return link_class(thread, *supertype);
+}
+
+Throws<> link(Thread& thread, Class& klass) {
+  TRY(link_supertype(thread, klass.super));
+  for (Class* interface : klass.interfaces()) TRY(link_supertype(thread, interface));
+  // Verifying a supertype runs loaders, whose code may have used this class.
+  if (is_linked(klass)) return {};
+  TRY(verify(thread, klass));
+  TRY(impose_overriding_constraints(thread, klass));
+  return prepare(thread, klass);
+}
+
+}  // namespace
+
+Throws<> link_class(Thread& thread, Class& klass) {
+  if (is_linked(klass)) return {};
+  HandleScope scope(thread);
+  scope.root(klass.mirror);
+  const Throws<> result = link(thread, klass);
+  if (!result.ok()) note_failure(thread, JournalEvent::LinkFailed, klass.name.text(), *klass.loader);
+  return result;
+}
+
+}  // namespace ijen

@@ -1,0 +1,164 @@
+#include "runtime/loading/load.h"
+
+#include "classfile/descriptor.h"
+#include "classfile/spelling.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading/boot_loader.h"
+#include "runtime/loading/constraints.h"
+#include "runtime/loading/journal.h"
+#include "runtime/loading/keep.h"
+#include "runtime/loading/loading_state.h"
+#include "runtime/monitors.h"
+#include "runtime/strings.h"
+
+namespace ijen {
+namespace {
+
+using Step = LoadingState::Step;
+
+constinit Upcall java_load_class{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+constinit Upcall java_check_package_access{"java/lang/ClassLoader", "checkPackageAccess",
+                                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+
+bool has_security_manager() {
+  const Class* system = loaded_class(KnownClass::System);
+  return system != nullptr && known::System_security.get(system->mirror);
+}
+
+Throws<> check_package_access(Thread& thread, Loader& loader, Class& klass, Handle<> domain) {
+  // The security manager's own code may need the very class that it is being asked about.
+  if (LoadingState::is_under_way(thread, Step::CheckingPackage, loader, klass.name)) return {};
+  const LoadingState state(thread, Step::CheckingPackage, loader, klass.name);
+  TRY(java_check_package_access(thread, {loader.object(), mirror_of(klass), domain}));
+  return {};
+}
+
+Throws<Class*> record_initiated(Thread& thread, Loader& loader, Class& klass) {
+  if (loader.find(klass.name) != &klass) {
+    HandleScope scope(thread);
+    const Handle<> mirror = scope.root(klass.mirror);
+    if (!loader.outlived_by(*klass.loader)) TRY(keep_with_loader(thread, loader, mirror));
+    TRY(record_class(thread, loader, klass));
+  }
+  note_event(thread, JournalEvent::Loaded, klass.name.text(), loader, *klass.loader);
+  return &klass;
+}
+
+// JVMS 5.3.2. Null if the loader returns nothing, or not what it was asked for.
+Throws<Class*> ask_loader(Thread& thread, Loader& loader, Name name) {
+  HandleScope scope(thread);
+  const Handle<> object = scope.root(loader.object().get());
+  const Synchronized synchronized(thread, loader.is_parallel_capable() ? nullptr : object);
+  if (!loader.is_parallel_capable()) {
+    if (Class* loaded_meanwhile = loader.find(name)) return loaded_meanwhile;
+    if (LoadingState::is_under_way(thread, Step::AskingLoader, loader, name)) {
+      return raise_text(thread, JavaError::ClassCircularity, name.text());
+    }
+  }
+  const LoadingState state(thread, Step::AskingLoader, loader, name);
+  const Handle<> binary_name = scope.root(TRY(new_string(thread, with_dots(name.text()))));
+  const Ref<> mirror = TRY(java_load_class(thread, {object, binary_name})).ref();
+  if (!mirror) return nullptr;
+  Class& klass = class_of_mirror(mirror);
+  if (klass.name != name || klass.file == nullptr || klass.has(trait::kHidden)) return nullptr;
+  return record_initiated(thread, loader, klass);
+}
+
+Throws<Class*> load_new_class(Thread& thread, Loader& loader, Name name) {
+  if (name.empty() || name.text().size() > UINT16_MAX) return nullptr;
+  if (LoadingState::is_under_way(thread, Step::LoadingSupertypes, loader, name)) {
+    return raise_text(thread, JavaError::ClassCircularity, name.text());
+  }
+  if (loader.is_boot()) return load_boot_class(thread, name);
+  // For such a package the JDK's own loaders only pass the request to the boot loader, so no Java code need run.
+  if (loader.is_built_in() && !has_security_manager() && is_in_boot_module(name)) {
+    if (Class* klass = TRY(find_boot_class(thread, name))) return record_initiated(thread, loader, *klass);
+  }
+  return ask_loader(thread, loader, name);
+}
+
+// Gives an array's name to `find_element` as that of its elements.
+template <class FindElement>
+Throws<Class*> find_by_name(Thread& thread, Name name, FindElement find_element) {
+  const std::string_view text = name.text();
+  if (!text.starts_with('[')) [[likely]] {
+    return find_element(name);
+  }
+  if (scan_field_descriptor(text, NameRules::Any).fault != DescriptorShape::Fault::None) return nullptr;
+  const size_t dimensions = text.find_first_not_of('[');
+  const BasicType type = basic_type_of(text[dimensions]);
+  Class* klass =
+      is_primitive(type) ? &primitive_class(type) : TRY(find_element(Name(class_name_in(text.substr(dimensions)))));
+  for (size_t i = 0; klass != nullptr && i < dimensions; ++i) klass = TRY(array_class_of(thread, *klass));
+  return klass;
+}
+
+// Null if there is no such class and the loader threw nothing.
+Throws<Class*> try_load(Thread& thread, Loader& asked, Name name, Handle<> domain) {
+  Loader& loader = asked.resolver();
+  return find_by_name(thread, name, [&](Name element) -> Throws<Class*> {
+    Class* klass = loader.find(element);
+    if (klass == nullptr) klass = TRY(load_new_class(thread, loader, element));
+    if (klass != nullptr && domain && !loader.is_boot() && has_security_manager()) [[unlikely]] {
+      TRY(check_package_access(thread, loader, *klass, domain));
+    }
+    return klass;
+  });
+}
+
+Handle<> domain_of(HandleScope& scope, const Class* klass) {
+  if (klass == nullptr || klass->loader->is_boot()) return nullptr;
+  return scope.root(known::Class_protection_domain.get(klass->mirror));
+}
+
+// An exception may be pending. Any but ClassNotFoundException stays as it is.
+[[gnu::cold]] Thrown raise_no_class_def_found(Thread& thread, Name name) {
+  if (!thread.has_exception()) return raise_text(thread, JavaError::NoClassDefFound, name.text());
+  if (!pending_is(thread, JavaError::ClassNotFound)) return {};
+  HandleScope scope(thread);
+  return raise_caused(thread, JavaError::NoClassDefFound, name.text(), scope.root(thread.take_exception()));
+}
+
+Thrown note_load_failure(Thread& thread, Loader& loader, Name name, Thrown pending) {
+  note_failure(thread, JournalEvent::LoadFailed, name.text(), loader);
+  return pending;
+}
+
+}  // namespace
+
+Throws<Class*> load_supertype(Thread& thread, Loader& loader, Name name, Handle<> protection_domain) {
+  if (Class* klass = try_load(thread, loader, name, protection_domain).take()) return klass;
+  return note_load_failure(thread, loader, name, raise_no_class_def_found(thread, name));
+}
+
+Throws<Class*> load_class(Thread& thread, Loader& loader, Name name, Class* from) {
+  HandleScope scope(thread);
+  return load_supertype(thread, loader, name, domain_of(scope, from));
+}
+
+Throws<Class*> load_class_for_name(Thread& thread, Loader& loader, Name name, Class* from) {
+  HandleScope scope(thread);
+  if (Class* klass = try_load(thread, loader, name, domain_of(scope, from)).take()) return klass;
+  const Thrown thrown = thread.has_exception() ? Thrown{} : raise_text(thread, JavaError::ClassNotFound, name.text());
+  return note_load_failure(thread, loader, name, thrown);
+}
+
+Throws<Class*> find_boot_class(Thread& thread, Name name) { return try_load(thread, Loader::boot(), name, nullptr); }
+
+Throws<Class*> find_loaded_class(Thread& thread, Loader& loader, Name name) {
+  return find_by_name(thread, name, [&](Name element) -> Throws<Class*> { return loader.find(element); });
+}
+
+Throws<Class*> load_type(Thread& thread, Class& from, std::string_view descriptor) {
+  const BasicType type = basic_type_of(descriptor[0]);
+  if (type != BasicType::Reference) return &primitive_class(type);
+  return load_class(thread, *from.loader, Name(class_name_in(descriptor)), &from);
+}
+
+Throws<Class*> known_class(Thread& thread, KnownClass id) {
+  if (Class* klass = loaded_class(id)) return klass;
+  return load_class(thread, Loader::boot(), Name(known::name_of(id)));
+}
+
+}  // namespace ijen
