@@ -183,11 +183,17 @@ Throws<> add_exports_to_all_unnamed(Thread& thread, Handle<> from, Handle<> pack
   return {};
 }
 
+// Empty if its classes were all generated, as proxies are. The JDK can make no Package of such a one.
+static std::string_view location_of(const Package& package) {
+  if (!package.has_classes) return {};
+  return package.boot_location != nullptr ? package.boot_location : package.module->location();
+}
+
 std::vector<std::string> boot_packages() {
   const Locked locked(loading_mutex);
   std::vector<std::string> names;
   for (const auto& [name, package] : Loader::boot().modules().packages) {
-    if (package.has_classes && !name.empty()) names.emplace_back(name);
+    if (!name.empty() && !location_of(package).empty()) names.emplace_back(name);
   }
   return names;
 }
@@ -195,8 +201,7 @@ std::vector<std::string> boot_packages() {
 std::string boot_package_location(std::string_view package) {
   const Locked locked(loading_mutex);
   const Package* found = Loader::boot().modules().find(package);
-  if (found == nullptr || !found->has_classes) return {};
-  return std::string(found->boot_location != nullptr ? found->boot_location : found->module->location());
+  return std::string(found != nullptr ? location_of(*found) : "");
 }
 
 }  // namespace ijen
