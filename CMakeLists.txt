@@ -9,9 +9,14 @@ option(IJEN_FUZZ "Build the libFuzzer targets (needs clang; implies IJEN_SANITIZ
 if(NOT EXISTS ${IJEN_STOCK_JDK}/include/jni.h)
   message(FATAL_ERROR "No JDK at ${IJEN_STOCK_JDK}: install openjdk-17-jdk-headless or set IJEN_STOCK_JDK")
 endif()
+execute_process(COMMAND ${CMAKE_SOURCE_DIR}/cmake/check-jdk ${IJEN_STOCK_JDK} ERROR_VARIABLE refusal
+                RESULT_VARIABLE refused)
+if(refused)
+  message(FATAL_ERROR "${refusal}")
+endif()
 
 # Each layer may use those before it.
-set(IJEN_LAYERS base classfile verify object code thread heap runtime compiler jdk vm)
+set(IJEN_LAYERS base classfile verify object code thread heap runtime compiler jdk service vm)
 
 enable_testing()
 include(cmake/compiler.cmake)
@@ -24,5 +29,6 @@ endif()
 if(NOT IJEN_SANITIZE)
   include(cmake/libjvm.cmake)
   include(cmake/java_tests.cmake)
+  include(cmake/usage_tests.cmake)
   include(cmake/docs.cmake)
 endif()

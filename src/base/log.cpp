@@ -199,6 +199,12 @@ void set_log_enabled(LogTag tag, bool enabled) {
   publish_enabled_tags();
 }
 
+bool log_enabled_on_stdout(LogTag tag) {
+  const std::lock_guard lock(log_mutex);
+  const LogOutput* output = find_output("stdout");
+  return output != nullptr && (output->tags & bit_of(tag)) != 0;
+}
+
 // [selections][:[output][:[decorators][:output-options]]]
 std::optional<std::string> configure_log(std::string_view specification) {
   const std::lock_guard lock(log_mutex);

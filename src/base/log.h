@@ -24,6 +24,7 @@ inline bool log_enabled(LogTag tag) { return (enabled_log_tags.load(std::memory_
 
 // Turns the tag on or off for stdout, as -verbose and the management beans do.
 void set_log_enabled(LogTag tag, bool enabled);
+bool log_enabled_on_stdout(LogTag tag);
 
 // Applies what follows "-Xlog:", and returns the reason if it is wrong.
 std::optional<std::string> configure_log(std::string_view specification);

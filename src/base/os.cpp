@@ -32,6 +32,20 @@ int64_t monotonic_nanos() {
 
 int64_t uptime_nanos() { return monotonic_nanos() - kStartNanos; }
 
+int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind) {
+  if (os_id == 0) return 0;  // It has yet to run, and the kernel would take 0 for the caller.
+  // Linux's encoding. pthread_getcpuclockid gives only the second of these.
+  constexpr uint32_t kUserClock = 5, kSchedulerClock = 6;
+  auto read_clock = [&](uint32_t clock) -> int64_t {
+    timespec time{};
+    if (clock_gettime(static_cast<clockid_t>(~static_cast<uint32_t>(os_id) << 3 | clock), &time) != 0) return -1;
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  };
+  const int64_t total = read_clock(kSchedulerClock);
+  // User time counts whole ticks, so it can run ahead.
+  return kind == CpuTime::User ? std::min(total, read_clock(kUserClock)) : total;
+}
+
 size_t physical_memory() {
   if (flags.MaxRAM != 0) return flags.MaxRAM;
   const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize;

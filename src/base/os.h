@@ -14,6 +14,10 @@ int64_t monotonic_nanos();
 // Since libjvm.so was loaded.
 int64_t uptime_nanos();
 
+enum class CpuTime : uint8_t { User, UserAndSystem };
+// Of a thread of this process, by its kernel id; -1 if it has ended.
+int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind);
+
 // MaxRAM if it is set; else the machine's memory, or the cgroup's limit if that is less.
 size_t physical_memory();
 

@@ -132,6 +132,10 @@ void collect(Thread& thread, CollectionCause cause) {
                       [&](std::span<Thread* const> threads) { plan->collect_full(prepare_roots(threads), cause); });
 }
 
+void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit) {
+  plan->for_each_reachable({threads, *the_client}, visit);
+}
+
 HeapUsage current_usage() { return plan->usage(); }
 size_t used() { return current_usage().used(); }
 size_t committed() { return current_usage().committed(); }

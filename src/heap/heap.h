@@ -27,7 +27,7 @@ class HeapClient {
 };
 
 enum class Placement : uint8_t { Young, Tenured };
-enum class CollectionCause : uint8_t { AllocationFailure, SystemGc, Metaspace, CodeCache, Stress };
+enum class CollectionCause : uint8_t { AllocationFailure, SystemGc, Metaspace, CodeCache, DiagnosticCommand, Stress };
 
 namespace heap {
 
@@ -55,6 +55,9 @@ void retire_buffer(Thread& thread);
 
 // A full collection. The references that it clears are pending when it returns.
 void collect(Thread& thread, CollectionCause cause);
+
+// At a safepoint: each object that the program can reach, once.
+void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit);
 
 // JNI critical regions, which nest: no object moves while a thread is in one. Entering is a safepoint.
 void enter_critical(Thread& thread);

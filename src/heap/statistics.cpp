@@ -55,6 +55,7 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::SystemGc: return "System.gc()";
     case CollectionCause::Metaspace: return "Metadata GC Threshold";
     case CollectionCause::CodeCache: return "CodeCache GC Threshold";
+    case CollectionCause::DiagnosticCommand: return "Diagnostic Command";
     case CollectionCause::Stress: break;
   }
   return "CollectEvery";
@@ -106,6 +107,7 @@ void record_collection(const Collection& collection) {
   raise_peaks(collection.after);
   for (const Pool pool : {Pool::Eden, Pool::Survivor}) after_collection[pool] = collection.after[pool];
   if (collection.collector == Collector::Full) after_collection[Pool::Tenured] = collection.after[Pool::Tenured];
+  if (collection_hooks.ended != nullptr) collection_hooks.ended(collection);
 }
 
 void reset_statistics() {

@@ -48,6 +48,13 @@ struct CollectorTotals {
   Collection last;  // If there has been one.
 };
 
+// Told of each collection, at its safepoint.
+struct CollectionHooks {
+  void (*begins)() = nullptr;
+  void (*ended)(const Collection& collection) = nullptr;
+};
+inline constinit CollectionHooks collection_hooks;
+
 HeapUsage current_usage();
 Usage peak_usage(Pool pool);
 void reset_peak_usage(Pool pool);

@@ -4,9 +4,12 @@
 
 #include <ctime>
 
+#include "base/os.h"
 #include "base/settings.h"
 #include "runtime/loading/modules.h"
+#include "runtime/lock_graph.h"
 #include "runtime/strings.h"
+#include "runtime/threads.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
 
@@ -54,11 +57,13 @@ std::string frame_line(const JavaFrame& frame) {
   return fmt::format("\tat {}.{}({})\n", holder.java_name(), method.name().text(), place);
 }
 
+uintptr_t address_of(Ref<> object) { return reinterpret_cast<uintptr_t>(object.get()); }
+
 std::string object_line(std::string_view relation, Ref<> object) {
   if (!object) return {};
   std::string type = object->klass().java_name();
   if (object->klass().kind == ClassKind::Mirror) type += " for " + class_of_mirror(object).java_name();
-  return fmt::format("\t- {} <{:#018x}> (a {})\n", relation, reinterpret_cast<uintptr_t>(object.get()), type);
+  return fmt::format("\t- {} <{:#018x}> (a {})\n", relation, address_of(object), type);
 }
 
 std::string awaited_line(const Thread& thread, JavaStatus status) {
@@ -76,23 +81,63 @@ std::string held_lines(const Thread& thread, const JavaFrame& frame) {
   return text;
 }
 
-std::string describe_thread(const Thread& thread) {
-  const Ref<> object = thread.object;
-  const Ref<> name = known::Thread_name.get(object);
-  const auto status = static_cast<JavaStatus>(known::Thread_threadStatus.get(object));
-  const StatusWords words = words_for(status);
-  std::string text =
-      fmt::format("\"{}\" #{} {}prio={} os_prio=0 tid={:#018x} nid={:#x} {}\n   java.lang.Thread.State: {}\n",
-                  name ? to_utf8(name) : std::string(), known::Thread_tid.get(object),
-                  thread.is_daemon ? "daemon " : "", known::Thread_priority.get(object),
-                  reinterpret_cast<uintptr_t>(&thread), thread.os_id, words.activity, words.state);
+std::string name_of(const Thread& thread) {
+  const Ref<> name = known::Thread_name.get(thread.object);
+  return name ? to_utf8(name) : std::string();
+}
+
+std::string heading_lines(const Thread& thread) {
+  const StatusWords words = words_for(status_of(thread));
+  const int64_t cpu_micros = std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0) / 1000;
+  return fmt::format(
+      "\"{}\" #{} {}prio={} os_prio=0 cpu={}.{:02}ms tid={:#018x} nid={:#x} {}\n   java.lang.Thread.State: {}\n",
+      name_of(thread), known::Thread_tid.get(thread.object), thread.is_daemon ? "daemon " : "",
+      known::Thread_priority.get(thread.object), cpu_micros / 1000, cpu_micros % 1000 / 10,
+      reinterpret_cast<uintptr_t>(&thread), thread.os_id, words.activity, words.state);
+}
+
+std::string stack_lines(const Thread& thread) {
+  std::string text;
   bool is_newest = true;
   for (const JavaFrame& frame : JavaStack(thread)) {
     text += frame_line(frame);
-    if (std::exchange(is_newest, false)) text += awaited_line(thread, status);
+    if (std::exchange(is_newest, false)) text += awaited_line(thread, status_of(thread));
     text += held_lines(thread, frame);
   }
-  return text + "\n";
+  return text;
+}
+
+std::string synchronizer_lines(std::span<const Ref<>> synchronizers) {
+  std::string text = "   Locked ownable synchronizers:\n";
+  for (const Ref<> lock : synchronizers) {
+    text += fmt::format("\t- <{:#018x}> (a {})\n", address_of(lock), lock->klass().java_name());
+  }
+  return text + (synchronizers.empty() ? "\t- None\n\n" : "\n");
+}
+
+std::string describe_deadlock(const LockGraph& graph, std::span<const Thread* const> cycle) {
+  std::string text = "\nFound one Java-level deadlock:\n=============================\n";
+  for (size_t i = 0; i < cycle.size(); ++i) {
+    const Ref<> lock = graph.wait_of(*cycle[i]).lock;
+    // A monitor has no record apart from its object, so one address serves for both.
+    const std::string wait = status_of(*cycle[i]) == JavaStatus::Blocked
+                                 ? fmt::format("to lock monitor {0:#018x} (object {0:#018x}, ", address_of(lock))
+                                 : fmt::format("for ownable synchronizer {:#018x}, (", address_of(lock));
+    text += fmt::format("\"{}\":\n  waiting {}a {}),\n  which is held by \"{}\"\n\n", name_of(*cycle[i]), wait,
+                        lock->klass().java_name(), name_of(*cycle[(i + 1) % cycle.size()]));
+  }
+  text += "Java stack information for the threads listed above:\n===================================================\n";
+  for (const Thread* thread : cycle) text += fmt::format("\"{}\":\n{}", name_of(*thread), stack_lines(*thread));
+  return text;
+}
+
+std::string deadlock_report(std::span<Thread* const> threads) {
+  const LockGraph graph(threads);
+  const auto cycles = graph.deadlocks(LockKinds::MonitorsAndSynchronizers);
+  if (cycles.empty()) return {};
+  std::string text;
+  for (const std::vector<const Thread*>& cycle : cycles) text += describe_deadlock(graph, cycle);
+  return text + fmt::format("\nFound {} deadlock{}.\n\n", cycles.size(), cycles.size() == 1 ? "" : "s");
 }
 
 std::string local_time() {
@@ -104,14 +149,19 @@ std::string local_time() {
 
 }  // namespace
 
-std::string dump_threads(Thread& thread) {
+std::string dump_threads(Thread& thread, bool with_synchronizers) {
   const std::string* mode = settings.property("java.vm.info");
   std::string text = fmt::format("{}\nFull thread dump {} ({} {}):\n\n", local_time(), kVmName, kVmVersion,
                                  mode != nullptr ? *mode : std::string());
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
+    std::optional<OwnedSynchronizers> synchronizers;
+    if (with_synchronizers) synchronizers.emplace(threads);
     for (const Thread* other : threads) {
-      if (other->object) text += describe_thread(*other);
+      if (!other->object) continue;
+      text += heading_lines(*other) + stack_lines(*other) + "\n";
+      if (synchronizers) text += synchronizer_lines(synchronizers->of(*other));
     }
+    text += deadlock_report(threads);
   });
   return text;
 }

@@ -7,7 +7,8 @@
 
 namespace ijen {
 
-// Every thread with its stack and its monitors, all at one safepoint.
-std::string dump_threads(Thread& thread);
+// Every thread with its stack and its monitors, and then any deadlocks, all at one safepoint. Listing the synchronizers
+// that each thread owns takes a search of the heap.
+std::string dump_threads(Thread& thread, bool with_synchronizers = false);
 
 }  // namespace ijen

@@ -10,14 +10,13 @@
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
+#include "jdk/thread_traces.h"
 #include "runtime/allocation.h"
-#include "runtime/backtrace.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/load.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
-#include "thread/stack_walk.h"
 
 namespace ijen {
 namespace {
@@ -52,36 +51,10 @@ Throws<Ref<>> all_threads(Thread& thread) {
   {
     const ThreadList list(&thread);
     for (const Thread* other : list.threads()) {
-      if (!other->object) continue;
-      // One that is attaching has an object that is not constructed yet.
-      const auto status = static_cast<JavaStatus>(known::Thread_threadStatus.get(other->object));
-      if (status == JavaStatus::New || status == JavaStatus::Terminated) continue;
-      alive.push_back(make_handle(thread, other->object));
+      if (is_alive(*other)) alive.push_back(make_handle(thread, other->object));
     }
   }
   return array_of(thread, KnownClass::Thread, alive);
-}
-
-using Trace = std::vector<RecordedFrame>;
-
-// At a safepoint. The classes are rooted in `self`, as the other thread will go on.
-Trace trace_of(Thread& self, const Thread& other) {
-  Trace trace;
-  const Class* rooted = nullptr;
-  for (const JavaFrame& frame : JavaStack(other)) {
-    Method& method = frame.method();
-    trace.push_back(RecordedFrame::of(method, frame.bci()));
-    if (std::exchange(rooted, method.holder) != method.holder) make_handle(self, rooted->mirror);
-  }
-  return trace;
-}
-
-Throws<Ref<>> elements_of(Thread& thread, const Trace& trace) {
-  return build_array(thread, KnownClass::StackTraceElement, trace.size(), [&](size_t i) -> Throws<Ref<>> {
-    const Handle<> element = make_handle(thread, TRY(new_instance(thread, KnownClass::StackTraceElement)));
-    TRY(describe_frame(thread, element, trace[i]));
-    return element.get();
-  });
 }
 
 // A thread that is not alive has null in place of its elements.

@@ -236,6 +236,7 @@ Throws<> notify_monitor(Thread& thread, Ref<> object, bool all) {
   // They sleep on, now for the monitor, which they could not get yet.
   for (Sleeper* sleeper = queue.first; (sleeper = Queue::find(sleeper, object, true)) != nullptr;) {
     sleeper->wants_notification = false;
+    ++sleeper->thread.blocked_count;
     set_status(sleeper->thread, JavaStatus::Blocked);
     object->status().fetch_or(status::kParked);
     if (!all) break;

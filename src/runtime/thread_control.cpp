@@ -36,7 +36,33 @@ int64_t deadline_after_millis(int64_t millis) {
   return millis > kForever / kNanosPerMilli ? kForever : deadline_after(millis * kNanosPerMilli);
 }
 
+JavaStatus status_of(const Thread& thread) {
+  return thread.object ? static_cast<JavaStatus>(known::Thread_threadStatus.get(thread.object)) : JavaStatus::New;
+}
+
+bool is_alive(const Thread& thread) {
+  const JavaStatus status = status_of(thread);
+  return status != JavaStatus::New && status != JavaStatus::Terminated;
+}
+
+ContentionTimes contention_times_of(const Thread& thread) {
+  ContentionTimes times = thread.contention;
+  const int64_t now = monotonic_nanos();
+  const int64_t elapsed = now - std::exchange(times.counted_until, now);
+  switch (status_of(thread)) {
+    case JavaStatus::New:
+    case JavaStatus::Runnable:
+    case JavaStatus::Terminated: break;
+    case JavaStatus::Blocked: times.blocked += elapsed; break;
+    default: times.waited += elapsed;
+  }
+  return times;
+}
+
 void set_status(Thread& thread, JavaStatus status) {
+  if (contention_is_timed) [[unlikely]] {
+    thread.contention = contention_times_of(thread);
+  }
   if (thread.object) known::Thread_threadStatus.set(thread.object, static_cast<int32_t>(status));
 }
 

@@ -10,6 +10,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "heap/statistics.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -51,10 +52,25 @@ Thread* make_thread() {
   return thread;
 }
 
+void count_start(const Thread& thread) {
+  ++thread_counts.started;
+  const uint32_t live = ++thread_counts.live;
+  if (thread.is_daemon) ++thread_counts.daemons;
+  uint32_t peak = thread_counts.peak.load();
+  while (peak < live && !thread_counts.peak.compare_exchange_weak(peak, live)) {
+  }
+}
+
+void count_end(const Thread& thread) {
+  if (thread.is_daemon) --thread_counts.daemons;
+  --thread_counts.live;
+}
+
 void tie(Thread& thread, Ref<> object, bool daemon) {
   thread.object = object;
   thread.is_daemon = daemon;
   if (!daemon) ++user_thread_count;
+  count_start(thread);
   known::Thread_eetop.set(object, reinterpret_cast<int64_t>(&thread));
 }
 
@@ -65,6 +81,7 @@ void discard(Thread& thread, Thread& current) {
   {
     const ThreadList list(&current);
     heap::retire_buffer(thread);
+    thread_counts.allocated_by_ended += heap::allocated_bytes(thread);
     list.remove(thread);
   }
   if (&thread == &current) thread.unbind();
@@ -142,6 +159,7 @@ void report_uncaught(Thread& thread) {
 void let_joiners_go(Thread& thread) {
   const Handle<> object(&thread.object);
   const Synchronized synchronized(thread, object);
+  count_end(thread);
   set_status(thread, JavaStatus::Terminated);
   known::Thread_eetop.set(object, 0);
   (void)notify_monitor(thread, object, true);
@@ -204,6 +222,7 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
       list.add(*child);
     }
     if (start_os_thread({*child, body, stack_size})) return {};
+    count_end(*child);
     set_status(*child, JavaStatus::New);
     known::Thread_eetop.set(thread_object, 0);
     discard(*child, thread);

@@ -59,6 +59,24 @@ class [[nodiscard]] ShowStatus {
   Thread& thread_;
 };
 void set_status(Thread& thread, JavaStatus status);
+// New for a thread that has no Java object yet.
+JavaStatus status_of(const Thread& thread);
+// Whether the program can see it: it has finished attaching and has not ended.
+bool is_alive(const Thread& thread);
+
+// Changed only at a safepoint.
+inline constinit bool contention_is_timed = false;
+// Up to now. The thread is the current one, sleeps, or is stopped at a safepoint.
+ContentionTimes contention_times_of(const Thread& thread);
+
+struct ThreadCounts {
+  std::atomic<uint64_t> started;
+  std::atomic<uint32_t> live;
+  std::atomic<uint32_t> daemons;
+  std::atomic<uint32_t> peak;
+  uint64_t allocated_by_ended;  // Bytes. Guarded by the ThreadList.
+};
+inline constinit ThreadCounts thread_counts{};
 
 // For Parker::park; for ever, if it is too far off.
 int64_t deadline_after_millis(int64_t millis);

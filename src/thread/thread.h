@@ -49,6 +49,13 @@ enum class JavaStatus : int32_t {
   Blocked = 0x401,
 };
 
+// In nanoseconds, kept only while contention is being timed.
+struct ContentionTimes {
+  int64_t blocked = 0;
+  int64_t waited = 0;
+  int64_t counted_until = 0;  // A monotonic_nanos(). The thread's status has not changed since.
+};
+
 class Thread {
  public:
   static constexpr int kMaxStubs = 64;
@@ -118,6 +125,7 @@ class Thread {
   struct LoadingState* loading = nullptr;  // Belongs to runtime/loading/.
   uint64_t blocked_count = 0;
   uint64_t waited_count = 0;
+  ContentionTimes contention;
 
   // Arguments past those in registers, between a call and the callee's first instructions.
   uint64_t more_arguments[kMaxArguments - kRegisterArguments] = {};

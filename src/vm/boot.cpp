@@ -20,6 +20,7 @@
 #include "runtime/loading/unload.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
+#include "service/pools.h"
 #include "thread/safepoint.h"
 #include "vm/crash.h"
 
@@ -132,6 +133,7 @@ Thread& boot(JavaVM* vm) {
   if (flags.MaxFDLimit) raise_open_file_limit();
   install_crash_handlers();
   exit_on(heap::initialize(roots));
+  service::start_recording_collections();
   if (flags.PrintFlagsFinal) write_console(Console::Out, describe_flags());
   exit_on(start_execution(native_body_of));
   start_jni(vm);

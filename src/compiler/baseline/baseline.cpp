@@ -321,6 +321,7 @@ const Code* baseline_code_of(Method& method) {
   const x64::Assembler::Lease lease;
   if (const Code* code = extras.baseline.load()) return code;
 
+  const int64_t start = monotonic_nanos();
   Class& holder = *method.holder;
   x64::BaselineCompiler compiler(*lease, *holder.file, *method.info, map);
   compiler.compile();
@@ -328,6 +329,7 @@ const Code* baseline_code_of(Method& method) {
       flags.PerfMap || flags.PrintCompilation ? fmt::format("{}::{}", holder.java_name(), method.name().text()) : "";
   Code* code = (*lease).install(
       {CodeKind::Baseline, name, {}, compiler.sites(), compiler.entries(), &method, compiler.inline_cache_count()});
+  baseline_compile_nanos += monotonic_nanos() - start;
   if (code == nullptr) return nullptr;
 
   const size_t caches_size = compiler.inline_cache_count() * sizeof(InlineCache);

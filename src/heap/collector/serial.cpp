@@ -101,13 +101,15 @@ bool SerialPlan::mark_and_compact(const Roots& roots, CollectionCause cause, siz
   sizes_.after_full_collection(collection.start, uptime_nanos(), needed, cause == CollectionCause::AllocationFailure);
   apply_sizes();
   // A heap that has filled up is about to fill again, and would only fault the pages back in.
-  old.trim(cause == CollectionCause::SystemGc ? 0 : old.capacity());
+  const bool was_asked_for = cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand;
+  old.trim(was_asked_for ? 0 : old.capacity());
   end_collection(roots, collection);
   return references.kept_soft_references();
 }
 
 Collection SerialPlan::begin_collection(const Roots& roots, Collector collector, CollectionCause cause) {
   if (flags.VerifyHeap) check_heap(*spaces_, roots, "before a collection");
+  if (collection_hooks.begins != nullptr) collection_hooks.begins();
   return {collector, cause, uptime_nanos(), 0, usage(), {}};
 }
 

@@ -5,6 +5,7 @@
 #include "heap/collector/scavenge.h"
 #include "heap/sizing.h"
 #include "heap/statistics.h"
+#include "heap/walk.h"
 
 namespace ijen::heap {
 
@@ -19,6 +20,11 @@ class SerialPlan {
   Claim claim_by_growing(size_t size);
   bool belongs_in_eden(size_t size, Placement placement) const;
   HeapUsage usage() const;
+
+  // For any safepoint.
+  void for_each_reachable(const Roots& roots, FunctionRef<void(Ref<>)> visit) {
+    walk_reachable(*spaces_, roots, visit);
+  }
 
   // These are for a safepoint at which no thread has a buffer.
   Claim collect_and_claim(const Roots& roots, size_t size, Placement placement);

@@ -22,8 +22,7 @@ size_t bytes_in_use() { return metaspace::used() + class_counts.file_bytes; }
 bool exceeds_limit(size_t more) {
   // The rest of metaspace is for what classes allocate as they link and run, which cannot fail.
   if (metaspace::used() > metaspace::capacity() / 4 * 3) return true;
-  const size_t in_use = bytes_in_use();
-  return in_use - std::min<size_t>(in_use, exempt_bytes) + more > flags.MaxMetaspaceSize;
+  return class_metadata_bytes() + more > flags.MaxMetaspaceSize;
 }
 
 // A program that loads only through the built-in loaders never pays for a collection that could free nothing.
@@ -69,6 +68,11 @@ void free_empty_spaces() {
       link = &(*link)->next_alone;
     }
   }
+}
+
+size_t class_metadata_bytes() {
+  const size_t in_use = bytes_in_use();
+  return in_use - std::min<size_t>(in_use, exempt_bytes);
 }
 
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded) {

@@ -46,6 +46,9 @@ struct ClassCounts {
 };
 inline constinit ClassCounts class_counts{};
 
+// What MaxMetaspaceSize limits: arenas, and the class files that are not exempt.
+size_t class_metadata_bytes();
+
 // Before a class is made of `file`: looks for dead classes if it is time to, and enforces MaxMetaspaceSize.
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded);
 // The JDK's own boot classes count against no limit, like those that HotSpot maps from its archive.

@@ -1,0 +1,29 @@
+#include "jdk/thread_traces.h"
+
+#include "jdk/object_arrays.h"
+#include "runtime/allocation.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+
+Trace trace_of(Thread& self, const Thread& other, size_t max_depth) {
+  Trace trace;
+  const Class* rooted = nullptr;
+  for (const JavaFrame& frame : JavaStack(other)) {
+    if (trace.size() == max_depth) break;
+    Method& method = frame.method();
+    trace.push_back(RecordedFrame::of(method, frame.bci()));
+    if (std::exchange(rooted, method.holder) != method.holder) make_handle(self, rooted->mirror);
+  }
+  return trace;
+}
+
+Throws<Ref<>> elements_of(Thread& thread, const Trace& trace) {
+  return build_array(thread, KnownClass::StackTraceElement, trace.size(), [&](size_t i) -> Throws<Ref<>> {
+    const Handle<> element = make_handle(thread, TRY(new_instance(thread, KnownClass::StackTraceElement)));
+    TRY(describe_frame(thread, element, trace[i]));
+    return element.get();
+  });
+}
+
+}  // namespace ijen

@@ -1,0 +1,18 @@
+// The stack of another thread: recorded at a safepoint, and turned into StackTraceElements after it.
+#pragma once
+
+#include <vector>
+
+#include "runtime/backtrace.h"
+
+namespace ijen {
+
+using Trace = std::vector<RecordedFrame>;
+
+// At a safepoint. The classes are rooted in the innermost scope of `self`, as the other thread will go on.
+Trace trace_of(Thread& self, const Thread& other, size_t max_depth = SIZE_MAX);
+
+// A StackTraceElement[].
+Throws<Ref<>> elements_of(Thread& thread, const Trace& trace);
+
+}  // namespace ijen

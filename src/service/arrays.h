@@ -1,0 +1,17 @@
+// Arrays of the management classes, which nothing else in the VM knows.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/allocation.h"
+#include "runtime/loading/load.h"
+
+namespace ijen::service {
+
+// `element` names a class of the boot loader. The handle is in the innermost scope.
+inline Throws<Handle<ObjectArray>> new_rooted_array(Thread& thread, std::string_view element, size_t length) {
+  Class* klass = TRY(load_class(thread, Loader::boot(), Name(element)));
+  return make_handle(thread, TRY(new_object_array(thread, *klass, static_cast<int32_t>(length))));
+}
+
+}  // namespace ijen::service

@@ -1,0 +1,30 @@
+// The -XX flags as a running program sees and changes them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "thread/thread.h"
+
+namespace ijen::service {
+
+// With the numbers that the JDK knows them by.
+enum class OptionOrigin : int32_t { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6 };
+
+struct VmOption {
+  const char* name;
+  std::variant<bool, int64_t, double, const char*> value;
+  OptionOrigin origin = OptionOrigin::Default;
+  bool is_manageable = false;
+};
+
+// Ijen's flags, and those of HotSpot's that have a true value on Ijen. A flag that only tunes HotSpot has none.
+std::vector<VmOption> all_options();
+std::optional<VmOption> find_option(std::string_view name);
+
+// Changes a manageable flag. A bool is 0 or 1.
+Throws<> change_option(Thread& thread, std::string_view name, int64_t value);
+
+}  // namespace ijen::service
