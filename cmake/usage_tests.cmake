@@ -1,0 +1,23 @@
+# The tests of Ijen as it is used: the examples, installing, odd jars, and linking real libraries.
+
+file(GLOB examples CONFIGURE_DEPENDS examples/*/Main.java)
+foreach(main IN LISTS examples)
+  cmake_path(GET main PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  add_java_test(examples/${name} examples bash -o pipefail -c [["$0" "$1" "$2" | diff -u "$3" -]]
+                ${CMAKE_SOURCE_DIR}/examples/run ${IJEN_IMAGE} ${name} ${folder}/expected)
+endforeach()
+
+foreach(case install prefixes update other-version tarball deb)
+  add_java_test(packaging/${case} packaging ${CMAKE_SOURCE_DIR}/tests/packaging/run $<TARGET_FILE:jvm> ${case})
+endforeach()
+
+add_java_test(jars jars ${CMAKE_SOURCE_DIR}/tests/jars/run ${IJEN_IMAGE})
+
+add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
+# From javac and from Clojure, with optional dependencies that are missing.
+set(jars clojure.jar h2.jar js.jar)
+list(TRANSFORM jars PREPEND /usr/share/java/)
+add_java_test(linking/libraries linking ${CMAKE_SOURCE_DIR}/tools/compare_linking/run --jdk ${IJEN_IMAGE} ${jars})
+
+file(APPEND ${CMAKE_BINARY_DIR}/test-packages.txt "dpkg-dev\nlibclojure-java\nlibh2-java\nlibrhino-java\n")

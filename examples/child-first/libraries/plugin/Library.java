@@ -1,0 +1,6 @@
+public class Library {
+    @Override
+    public String toString() {
+        return "version 2";
+    }
+}

@@ -1,0 +1,6 @@
+public class IndonesianGreeter implements Greeter {
+    @Override
+    public String greeting() {
+        return "Selamat pagi";
+    }
+}

@@ -1,0 +1,8 @@
+package kawah;
+
+public class Payload {
+    @Override
+    public String toString() {
+        return "base";
+    }
+}
