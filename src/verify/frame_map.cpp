@@ -12,6 +12,20 @@
 
 namespace ijen {
 
+namespace {
+
+// A block flows again only when it has lost a slot, and each instruction may feed every handler. A subroutine adds a
+// set for each return address, and may return to every jsr.
+bool is_surely_cheap(const ClassFile& file, const MethodInfo& method) {
+  constexpr int kLastVersionWithSubroutines = 50;
+  const double slots = method.max_locals + method.max_stack + 1;
+  double steps_per_byte = slots * (1 + slots / 64) * (1 + file.handler_count(method));
+  if (file.major_version() <= kLastVersionWithSubroutines) steps_per_byte *= 1 + method.code_length / 16.0;
+  return steps_per_byte <= FrameMap::kStepsPerByte;
+}
+
+}  // namespace
+
 struct FrameMap::Subroutines {
   struct Call {
     Bci return_address;
@@ -34,16 +48,26 @@ struct FrameMap::Subroutines {
 
 class FrameMap::Analysis {
  public:
-  explicit Analysis(FrameMap& map) : map_(map), code_(map.file_.code(map.method_)) {}
+  struct Allowance {
+    int64_t steps = INT64_MAX;
+    int64_t words = INT64_MAX;
+
+    bool is_spent() const { return steps < 0 || words < 0; }
+  };
+
+  // The map is useless if the allowance ends up spent.
+  Analysis(FrameMap& map, Allowance& allowance)
+      : map_(map), code_(map.file_.code(map.method_)), allowance_(allowance) {}
 
   void run() {
     if (code_.empty()) return;
     scan_instructions();
     make_blocks();
+    if (allowance_.is_spent()) return;
     enter(0, SlotState::at_entry(map_.file_, map_.method_));
     // Straight-line code has nothing to merge.
     if (jump_targets_.empty()) return;
-    while (next_pending_ < progress_.size()) {
+    while (next_pending_ < progress_.size() && !allowance_.is_spent()) {
       const size_t block = next_pending_++;
       if (std::exchange(progress_[block].is_pending, false)) flow_through(block);
     }
@@ -67,6 +91,19 @@ class FrameMap::Analysis {
 
   bool is_instruction(Bci bci) const {
     return static_cast<size_t>(bci) < sites_.size() && sites_[bci].starts_instruction;
+  }
+
+  int64_t words_of(const HeldReturnAddresses& addresses) const {
+    constexpr int64_t kWordsPerSet = sizeof(HeldReturnAddress) / sizeof(uint64_t);
+    return std::ssize(addresses) * (map_.words_per_block_ + kWordsPerSet);
+  }
+
+  // Return addresses are matched pair by pair.
+  void charge_for_copy(const SlotState& state) {
+    constexpr int64_t kStepsPerCopy = 4;
+    const HeldReturnAddresses& addresses = state.return_addresses();
+    allowance_.steps -=
+        kStepsPerCopy + map_.words_per_block_ + words_of(addresses) + std::ssize(addresses) * std::ssize(addresses);
   }
 
   void scan_instructions() {
@@ -104,6 +141,8 @@ class FrameMap::Analysis {
     std::sort(blocks.begin(), blocks.end(), [](const Block& a, const Block& b) { return a.start < b.start; });
     for (size_t i = 0; i < blocks.size(); ++i) sites_[blocks[i].start].block = static_cast<uint16_t>(i);
     progress_.resize(blocks.size());
+    allowance_.words -= std::ssize(blocks) * map_.words_per_block_;
+    if (allowance_.is_spent()) return;
     map_.references_.resize(blocks.size() * map_.words_per_block_);
     if (map_.subroutines_) map_.subroutines_->held_at.resize(blocks.size());
   }
@@ -118,12 +157,15 @@ class FrameMap::Analysis {
   }
 
   void merge(size_t block, const SlotState& state) {
+    charge_for_copy(state);
+    if (allowance_.is_spent()) return;
     Subroutines* subroutines = map_.subroutines_.get();
     const std::span<const uint64_t> references = state.references().words();
     if (!std::exchange(progress_[block].is_reached, true)) {
       std::copy(references.begin(), references.end(), references_at(block).begin());
       map_.blocks_[block].stack_depth = static_cast<uint16_t>(state.stack_depth());
       if (subroutines != nullptr) subroutines->held_at[block] = state.return_addresses();
+      allowance_.words -= words_of(state.return_addresses());
       make_pending(block);
       return;
     }
@@ -144,8 +186,10 @@ class FrameMap::Analysis {
 
   void flow_through(size_t block) {
     SlotState state = map_.state_at(block);
+    charge_for_copy(state);
     bool handlers_need_state = true;
-    for (Bci bci = map_.blocks_[block].start; is_instruction(bci);) {
+    for (Bci bci = map_.blocks_[block].start; is_instruction(bci) && !allowance_.is_spent();) {
+      allowance_.steps -= 1 + words_of(state.return_addresses());
       if (handlers_need_state || sites_[bci].starts_handler_range) enter_handlers(bci, state);
       const Instruction instruction(code_.data(), bci);
       const Op op = instruction.op();
@@ -164,16 +208,23 @@ class FrameMap::Analysis {
   }
 
   void enter_handlers(Bci bci, const SlotState& state) {
+    allowance_.steps -= std::ssize(handlers_);
     std::optional<SlotState> caught;
     for (const ExceptionHandler& handler : handlers_) {
       if (bci < handler.start || bci >= handler.end) continue;
-      if (!caught) caught.emplace(state).enter_handler();
+      if (!caught) {
+        allowance_.steps -= state.stack_depth() * (1 + std::ssize(state.return_addresses()));
+        caught.emplace(state).enter_handler();
+      }
       if (Block* entered = enter(handler.handler, *caught)) entered->is_handler = true;
     }
   }
 
   void call_subroutine(Instruction jsr, SlotState& state) {
-    map_.subroutines_->find_call(jsr.next())->state = state;
+    std::optional<SlotState>& saved = map_.subroutines_->find_call(jsr.next())->state;
+    if (!saved) allowance_.words -= map_.words_per_block_ + words_of(state.return_addresses());
+    allowance_.steps -= std::ssize(rets_);
+    saved = state;
     state.execute(map_.file_, jsr);
     enter(jsr.branch_target(), state);
     // The subroutine's own state may be as before, and still it has a new or poorer caller to return to.
@@ -186,8 +237,9 @@ class FrameMap::Analysis {
     const HeldReturnAddress* address = state.return_address_in(ret.local());
     if (address == nullptr) return;
     if (!std::exchange(progress_[block].ends_in_ret, true)) rets_.emplace_back(block, address->subroutine);
+    allowance_.steps -= std::ssize(map_.subroutines_->calls);
     for (const Subroutines::Call& call : map_.subroutines_->calls) {
-      if (call.subroutine != address->subroutine || !call.state) continue;
+      if (call.subroutine != address->subroutine || !call.state || allowance_.is_spent()) continue;
       SlotState returned = state;
       returned.return_to(*call.state, address->changed);
       if (Block* entered = enter(call.return_address, returned)) entered->follows_jsr = true;
@@ -212,6 +264,7 @@ class FrameMap::Analysis {
 
   FrameMap& map_;
   Bytes code_;
+  Allowance& allowance_;
   std::vector<Site> sites_;
   std::vector<Bci> jump_targets_;
   std::vector<ExceptionHandler> handlers_;
@@ -229,8 +282,22 @@ FrameMap::~FrameMap() = default;
 
 std::unique_ptr<FrameMap> FrameMap::analyze(const ClassFile& file, const MethodInfo& method) {
   std::unique_ptr<FrameMap> map(new FrameMap(file, method));
-  Analysis(*map).run();
+  Analysis::Allowance unlimited;
+  Analysis(*map, unlimited).run();
   return map;
+}
+
+std::optional<size_t> FrameMap::find_too_costly(const ClassFile& file) {
+  Analysis::Allowance allowance{kBaseSteps + kStepsPerByte * std::ssize(file.bytes())};
+  for (size_t i = 0; i < file.methods().size(); ++i) {
+    const MethodInfo& method = file.methods()[i];
+    if (method.code_length == 0 || is_surely_cheap(file, method)) continue;
+    FrameMap map(file, method);
+    allowance.words = kMaxWords;
+    Analysis(map, allowance).run();
+    if (allowance.is_spent()) return i;
+  }
+  return std::nullopt;
 }
 
 std::span<const uint64_t> FrameMap::references_at(size_t block) const {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -20,6 +21,13 @@ class FrameMap {
   // The code is verified, or trusted to be as good. The map borrows the class file.
   static std::unique_ptr<FrameMap> analyze(const ClassFile& file, const MethodInfo& method);
   ~FrameMap();
+
+  // The limits of an analysis. A step is about one word of a state copied or merged; a class's methods share them.
+  static constexpr int64_t kBaseSteps = int64_t{1} << 28;
+  static constexpr int64_t kStepsPerByte = 4096;
+  static constexpr int64_t kMaxWords = int64_t{4} << 20;  // 32 MiB for one method.
+  // The index of the first method that goes past them. It analyzes only those that are large enough to.
+  static std::optional<size_t> find_too_costly(const ClassFile& file);
 
   // A reachable instruction that control comes to other than by falling through: index 0, the target of a branch or a
   // switch, a handler, a subroutine, or the instruction after a jsr that returns.

@@ -4,6 +4,7 @@
 #include "base/fatal.h"
 #include "classfile/parser.h"
 #include "support/fake_class_oracle.h"
+#include "verify/frame_map.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ijen;
@@ -16,6 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     require(!oracle.was_asked_after_failing(), "the oracle is left alone once it has failed");
     require(!failure || failure->kind == VerifyFailure::Kind::OracleFailed || !failure->message.empty(),
             "a refusal says why");
+    if (!failure) FrameMap::find_too_costly(**file);
   }
   return 0;
 }

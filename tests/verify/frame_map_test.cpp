@@ -39,6 +39,23 @@ class Mapped {
 Code& store_null(Code& code, int local) { return code.op(Op::aconst_null).op(Op::astore, local); }
 Code& store_int(Code& code, int local) { return code.op(Op::iconst_0).op(Op::istore, local); }
 
+bool is_too_costly(const MethodSpec& method) {
+  return FrameMap::find_too_costly(*parsed_class(ClassBuilder().version(49).add_method(method))).has_value();
+}
+
+MethodSpec method_of_joins(int count, uint16_t max_locals) {
+  constexpr int kToNext = 3;
+  Code code;
+  for (int i = 0; i < count; ++i) code.op(Op::goto_, kToNext);
+  return {.max_locals = max_locals, .code = code.op(Op::return_)};
+}
+
+TEST(FrameMap, LimitsBlocksTimesSlots) {
+  EXPECT_FALSE(is_too_costly(method_of_joins(20000, 1000)));
+  EXPECT_FALSE(is_too_costly(method_of_joins(1000, 65535)));
+  EXPECT_TRUE(is_too_costly(method_of_joins(20000, 65535)));
+}
+
 TEST(FrameMap, StartsWithTheArguments) {
   const Mapped map({.flags = 0, .descriptor = "(J[IILT;)V", .code = Code().op(Op::return_)});
   EXPECT_EQ(map.references(0), (Slots{0, 3, 5}));
