@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "classfile/descriptor.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
@@ -46,8 +47,8 @@ Throws<Ref<>> construct(Thread& thread, Class& klass, std::string_view descripto
   TRY(initialize_class(thread, klass));
   Method* constructor = klass.declared_method(Name("<init>"), Name(descriptor));
   if (constructor == nullptr) {
-    return raise(thread, JavaError::NoSuchMethod, "{}: method 'void <init>{}' not found", klass.java_name(),
-                 descriptor);
+    return raise(thread, JavaError::NoSuchMethod, "{}: method 'void <init>({})' not found", klass.java_name(),
+                 source_parameter_list(descriptor));
   }
   HandleScope scope(thread);
   const Handle<> throwable = scope.root(TRY(new_instance(thread, klass)));

@@ -16,6 +16,7 @@ constinit Upcall new_direct_buffer{"java/nio/DirectByteBuffer", "<init>", "(JI)V
 jsize length_of(Thread& /*thread*/, Handle<Array> array) { return array->length(); }
 
 Throws<Ref<>> new_objects(Thread& thread, jsize length, Class& element, Handle<> initial) {
+  const KeepException keep(thread);
   TRY(initialize_class(thread, element));
   const Ref<ObjectArray> array = TRY(new_object_array(thread, element, length));
   for (jsize i = 0; initial && i < length; ++i) array->store(i, initial);
@@ -102,6 +103,7 @@ void release_critical(Thread& thread, jarray /*array*/, void* /*elements*/, jint
 }
 
 Throws<Ref<>> wrap_memory(Thread& thread, void* address, jlong capacity) {
+  const KeepException keep(thread);
   return new_direct_buffer.construct(thread, {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
 }
 

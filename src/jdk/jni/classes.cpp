@@ -41,6 +41,7 @@ Throws<Class*> find_class(Thread& thread, const char* name) {
 }
 
 Throws<Class*> define(Thread& thread, const char* name, Handle<> loader, const jbyte* bytes, jsize size) {
+  const KeepException keep(thread);
   Definition definition;
   definition.bytes = {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(std::max(size, 0))};
   if (name != nullptr) definition.name = name;

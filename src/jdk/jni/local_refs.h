@@ -3,14 +3,20 @@
 
 #include <vector>
 
+#include "runtime/exceptions.h"
 #include "thread/handle.h"
 
 namespace ijen {
 
 class LocalRefs {
  public:
+  // Null, with an OutOfMemoryError, if the thread has too many.
   Ref<>* add(Thread& thread, Ref<> object) {
     if (holes_.size() == (frames_.empty() ? 0 : frames_.back().older_holes)) {
+      if (thread.handle_end - thread.handle_top < kReserve && !thread.has_exception()) [[unlikely]] {
+        static_cast<void>(raise_out_of_memory(thread, "too many JNI local references"));
+        return nullptr;
+      }
       return const_cast<Ref<>*>(make_handle(thread, object).place());
     }
     Ref<>* place = holes_.back();
@@ -37,6 +43,9 @@ class LocalRefs {
   }
 
  private:
+  // For the VM's own handles, and for looking at the error.
+  static constexpr ptrdiff_t kReserve = 128 * 1024;
+
   struct Frame {
     Ref<>* first;
     size_t older_holes;

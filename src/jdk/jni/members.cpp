@@ -38,22 +38,26 @@ Throws<jmethodID> find_method(Thread& thread, Class& klass, const char* name, co
 }
 
 Throws<jfieldID> from_reflected_field(Thread& thread, Handle<> reflected) {
+  const KeepException keep(thread);
   Field& field = field_of_reflected(reflected);
   TRY(initialize_class(thread, *field.holder));
   return reinterpret_cast<jfieldID>(&field);
 }
 
 Throws<jmethodID> from_reflected_method(Thread& thread, Handle<> reflected) {
+  const KeepException keep(thread);
   Method& method = method_of_reflected(reflected);
   TRY(initialize_class(thread, *method.holder));
   return reinterpret_cast<jmethodID>(&method);
 }
 
 Throws<Ref<>> to_reflected_field(Thread& thread, jclass /*klass*/, jfieldID id, jboolean /*is_static*/) {
+  const KeepException keep(thread);
   return reflect_field(thread, field_of(id));
 }
 
 Throws<Ref<>> to_reflected_method(Thread& thread, jclass /*klass*/, jmethodID id, jboolean /*is_static*/) {
+  const KeepException keep(thread);
   return reflect_method(thread, method_of(id));
 }
 
@@ -138,6 +142,7 @@ Throws<T> call_for(Thread& thread, Dispatch dispatch, Handle<> receiver, jmethod
 }
 
 Throws<Ref<>> allocate(Thread& thread, Class& klass) {
+  const KeepException keep(thread);
   if (klass.file == nullptr || klass.is(acc::kInterface | acc::kAbstract)) {
     return raise_text(thread, JavaError::InstantiationException, klass.java_name());
   }
