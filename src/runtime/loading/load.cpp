@@ -26,11 +26,32 @@ bool has_security_manager() {
   return system != nullptr && known::System_security.get(system->mirror);
 }
 
-Throws<> check_package_access(Thread& thread, Loader& loader, Class& klass, Handle<> domain) {
-  // The security manager's own code may need the very class that it is being asked about.
-  if (LoadingState::is_under_way(thread, Step::CheckingPackage, loader, klass.name)) return {};
+// With loading_mutex. The loader keeps the class alive, so its address is not reused.
+uint64_t access_key(Ref<> domain, Class& klass) {
+  static uint32_t last_serial = 0;
+  if (known::ProtectionDomain_serial.get(domain) == 0) known::ProtectionDomain_serial.set(domain, ++last_serial);
+  return uint64_t{known::ProtectionDomain_serial.get(domain)} << 32 | Meta(&klass).bits();
+}
+
+Throws<> ask_security_manager(Thread& thread, Loader& loader, Class& klass, Handle<> domain) {
+  {
+    const Locked locked(loading_mutex);
+    if (loader.approved_accesses().contains(access_key(domain, klass))) return {};
+  }
   const LoadingState state(thread, Step::CheckingPackage, loader, klass.name);
   TRY(java_check_package_access(thread, {loader.object(), mirror_of(klass), domain}));
+  return {};
+}
+
+// As in HotSpot, a domain that has reached a class once may do so for good, even if there was no manager then.
+Throws<> check_package_access(Thread& thread, Loader& loader, Class& klass, Handle<> domain) {
+  if (has_security_manager()) [[unlikely]] {
+    // The security manager's own code may need the very class that it is being asked about.
+    if (LoadingState::is_under_way(thread, Step::CheckingPackage, loader, klass.name)) return {};
+    TRY(ask_security_manager(thread, loader, klass, domain));
+  }
+  const Locked locked(loading_mutex);
+  loader.approved_accesses().insert(access_key(domain, klass));
   return {};
 }
 
@@ -100,9 +121,7 @@ Throws<Class*> try_load(Thread& thread, Loader& asked, Name name, Handle<> domai
   return find_by_name(thread, name, [&](Name element) -> Throws<Class*> {
     Class* klass = loader.find(element);
     if (klass == nullptr) klass = TRY(load_new_class(thread, loader, element));
-    if (klass != nullptr && domain && !loader.is_boot() && has_security_manager()) [[unlikely]] {
-      TRY(check_package_access(thread, loader, *klass, domain));
-    }
+    if (klass != nullptr && domain && !loader.is_boot()) TRY(check_package_access(thread, loader, *klass, domain));
     return klass;
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 
 #include "object/class.h"
 #include "runtime/loading/class_space.h"
@@ -45,9 +46,11 @@ class Loader {
   bool outlived_by(const Loader& other) const;
 
   ClassSpace& space() { return space_; }
-  // These two need loading_mutex.
+  // These three need loading_mutex.
   void add(Class& klass) { table_.add(klass, space_); }
   LoaderModules& modules();
+  // The pairs of a protection domain and a class that load.cpp need not ask the security manager about.
+  std::unordered_set<uint64_t>& approved_accesses() { return approved_accesses_; }
 
   // From the safepoint that finds its object dead, until that frees it.
   bool is_dead() const { return dead_; }
@@ -73,6 +76,7 @@ class Loader {
   Loader* resolver_ = this;
   Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.
   LoaderModules* modules_ = nullptr;
+  std::unordered_set<uint64_t> approved_accesses_;
   ClassSpace space_;
 };
 
