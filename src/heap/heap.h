@@ -27,7 +27,15 @@ class HeapClient {
 };
 
 enum class Placement : uint8_t { Young, Tenured };
-enum class CollectionCause : uint8_t { AllocationFailure, SystemGc, Metaspace, CodeCache, DiagnosticCommand, Stress };
+enum class CollectionCause : uint8_t {
+  AllocationFailure,
+  SystemGc,
+  Metaspace,
+  MetaspaceFull,
+  CodeCache,
+  DiagnosticCommand,
+  Stress
+};
 
 namespace heap {
 
@@ -53,7 +61,8 @@ inline void* allocate(Thread& thread, size_t size) {
 // Before a thread leaves the list.
 void retire_buffer(Thread& thread);
 
-// A full collection. The references that it clears are pending when it returns.
+// A full collection. The references that it clears are pending when it returns. For MetaspaceFull it clears all soft
+// ones.
 void collect(Thread& thread, CollectionCause cause);
 
 // At a safepoint: each object that the program can reach, once.

@@ -54,6 +54,7 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::AllocationFailure: return "Allocation Failure";
     case CollectionCause::SystemGc: return "System.gc()";
     case CollectionCause::Metaspace: return "Metadata GC Threshold";
+    case CollectionCause::MetaspaceFull: return "Metadata GC Clear Soft References";
     case CollectionCause::CodeCache: return "CodeCache GC Threshold";
     case CollectionCause::DiagnosticCommand: return "Diagnostic Command";
     case CollectionCause::Stress: break;

@@ -62,7 +62,8 @@ Claim SerialPlan::collect_and_claim(const Roots& roots, size_t size, Placement p
 }
 
 void SerialPlan::collect_full(const Roots& roots, CollectionCause cause) {
-  mark_and_compact(roots, cause, 0, soft_lifetime());
+  const bool is_last_resort = cause == CollectionCause::MetaspaceFull;
+  mark_and_compact(roots, cause, 0, is_last_resort ? ReferenceProcessor::kClearAllSoft : soft_lifetime());
 }
 
 void SerialPlan::collect_for_stress(const Roots& roots) {

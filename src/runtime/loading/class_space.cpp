@@ -19,10 +19,26 @@ constinit std::atomic<size_t> survivor_bytes = 0;
 
 size_t bytes_in_use() { return metaspace::used() + class_counts.file_bytes; }
 
+// The rest of metaspace is for what classes allocate as they run, which cannot fail.
+bool is_nearly_exhausted() { return metaspace::used() > metaspace::capacity() / 4 * 3; }
+
 bool exceeds_limit(size_t more) {
-  // The rest of metaspace is for what classes allocate as they link and run, which cannot fail.
-  if (metaspace::used() > metaspace::capacity() / 4 * 3) return true;
-  return class_metadata_bytes() + more > flags.MaxMetaspaceSize;
+  return is_nearly_exhausted() || class_metadata_bytes() + more > flags.MaxMetaspaceSize;
+}
+
+void collect_classes(Thread& thread, CollectionCause cause) {
+  if (!thread.may_collect) return;
+  unloadable_growth = 0;
+  heap::collect(thread, cause);
+  survivor_bytes = bytes_in_use();
+}
+
+Throws<> relieve(Thread& thread, FunctionRef<bool()> is_full) {
+  for (const CollectionCause cause : {CollectionCause::Metaspace, CollectionCause::MetaspaceFull}) {
+    collect_classes(thread, cause);
+    if (!is_full()) return {};
+  }
+  return raise_out_of_memory(thread, "Metaspace");
 }
 
 // A program that loads only through the built-in loaders never pays for a collection that could free nothing.
@@ -78,14 +94,14 @@ size_t class_metadata_bytes() {
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded) {
   const size_t size = file.block_size();
   if (can_be_unloaded) unloadable_growth += size + sizeof(Class);
-  if (!exceeds_limit(size) && !(can_be_unloaded && is_worth_collecting())) return {};
-  if (thread.may_collect) {
-    unloadable_growth = 0;
-    heap::collect(thread, CollectionCause::Metaspace);
-    survivor_bytes = bytes_in_use();
-  }
-  if (exceeds_limit(size)) return raise_out_of_memory(thread, "Metaspace");
+  if (exceeds_limit(size)) return relieve(thread, [&] { return exceeds_limit(size); });
+  if (can_be_unloaded && is_worth_collecting()) collect_classes(thread, CollectionCause::Metaspace);
   return {};
+}
+
+Throws<> make_room_to_link(Thread& thread) {
+  if (!is_nearly_exhausted()) return {};
+  return relieve(thread, [] { return is_nearly_exhausted(); });
 }
 
 void exempt_from_limit(const ClassFile& file) { exempt_bytes += file.block_size(); }

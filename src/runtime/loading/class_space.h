@@ -51,6 +51,8 @@ size_t class_metadata_bytes();
 
 // Before a class is made of `file`: looks for dead classes if it is time to, and enforces MaxMetaspaceSize.
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded);
+// Before a class gets its slots, since a program may load many classes and only then link them.
+Throws<> make_room_to_link(Thread& thread);
 // The JDK's own boot classes count against no limit, like those that HotSpot maps from its archive.
 void exempt_from_limit(const ClassFile& file);
 
