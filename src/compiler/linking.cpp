@@ -1,5 +1,6 @@
 // Linking instructions as they first run: resolution, then each instruction's own checks (JVMS 6.5).
 #include "classfile/bytecodes.h"
+#include "classfile/descriptor.h"
 #include "code/cells.h"
 #include "compiler/slow_paths.h"
 #include "object/dispatch.h"
@@ -82,8 +83,10 @@ Throws<Linked> link_field(Thread& thread, const Caller& caller, int32_t* word) {
   const bool is_put = caller.op == Op::putstatic || caller.op == Op::putfield;
   Field& field = *TRY(resolve_field(thread, caller.klass, caller.index()));
   if (field.is_static() != wants_static) {
+    const Class* referenced =
+        TRY(resolve_class(thread, caller.klass, caller.klass.file->member(caller.index()).holder));
     return raise(thread, JavaError::IncompatibleClassChange, "Expected {} field {}.{}",
-                 wants_static ? "static" : "non-static", field.holder->java_name(), field.name().text());
+                 wants_static ? "static" : "non-static", referenced->java_name(), field.name().text());
   }
   const bool is_final_update = is_put && field.is(acc::kFinal) && !caller.klass.has(trait::kMagicAccessor);
   if (is_final_update) TRY(check_final_update(thread, caller, field));
@@ -110,22 +113,32 @@ Throws<Linked> link_class_use(Thread& thread, const Caller& caller) {
   return once_initialized(*klass, word_of(klass), false);
 }
 
+Throws<> check_staticness(Thread& thread, const Caller& caller, const Method& method) {
+  if (method.is_static() == (caller.op == Op::invokestatic)) return {};
+  const char* expectation = caller.op == Op::invokestatic    ? "Expected static"
+                            : caller.op == Op::invokevirtual ? "Expecting non-static"
+                                                             : "Expected instance not static";
+  return raise(thread, JavaError::IncompatibleClassChange, "{} method '{}'", expectation, method.source_name());
+}
+
 Throws<Method*> link_call(Thread& thread, const Caller& caller) {
-  if (const int32_t known =
-          __atomic_load_n(&caller.klass.slots.get()[caller.slot_number()].method.direct, __ATOMIC_ACQUIRE)) {
-    return Meta<Method>::from_bits(known).get();
-  }
   if (caller.op == Op::invokedynamic) return link_call_site(thread, caller.method, caller.instruction.bci());
-  return link_polymorphic_call(thread, caller.klass, caller.index());
+  Method* target = TRY(link_polymorphic_call(thread, caller.klass, caller.index()));
+  const Method& declared = *caller.klass.slot(caller.index()).method.resolved;
+  // HotSpot finds no method at all here, and its error is a kind of IncompatibleClassChangeError.
+  if (caller.op == Op::invokestatic && !declared.is_static()) {
+    const MemberRef wanted = caller.klass.file->member(caller.index());
+    return raise(thread, JavaError::NoSuchMethod, "'{}'",
+                 source_method_name(declared.holder->java_name(), wanted.name.text(), wanted.descriptor.text()));
+  }
+  TRY(check_staticness(thread, caller, declared));
+  return target;
 }
 
 Throws<Method*> resolve_callee(Thread& thread, const Caller& caller) {
   Method* method = TRY(resolve_method(thread, caller.klass, caller.index()));
-  if (method->is_static() == (caller.op == Op::invokestatic)) return method;
-  const char* expectation = caller.op == Op::invokestatic    ? "Expected static"
-                            : caller.op == Op::invokevirtual ? "Expecting non-static"
-                                                             : "Expected instance not static";
-  return raise(thread, JavaError::IncompatibleClassChange, "{} method '{}'", expectation, method->source_name());
+  TRY(check_staticness(thread, caller, *method));
+  return method;
 }
 
 Throws<Linked> link_direct_call(Thread& thread, const Caller& caller) {

@@ -1,6 +1,8 @@
 #include "object/dispatch.h"
 
 #include <algorithm>
+#include <unordered_set>
+#include <vector>
 
 namespace ijen {
 namespace {
@@ -47,6 +49,20 @@ Method* select_interface_method(Class& receiver, Method& resolved) {
   return selected;
 }
 
+// Keeps the maximally specific ones, in their order. An interface has more supertypes than any that it extends, so
+// going by that count looks through the supertypes only of those that stay.
+void drop_redeclared(std::vector<Method*>& candidates) {
+  std::vector<Method*> lowest_first = candidates;
+  std::sort(lowest_first.begin(), lowest_first.end(),
+            [](Method* a, Method* b) { return a->holder->secondary_count > b->holder->secondary_count; });
+  std::unordered_set<const Class*> redeclared;
+  for (const Method* method : lowest_first) {
+    if (redeclared.contains(method->holder)) continue;
+    for (const Secondary& above : method->holder->secondaries()) redeclared.insert(above.type);
+  }
+  std::erase_if(candidates, [&](const Method* method) { return redeclared.contains(method->holder); });
+}
+
 }  // namespace
 
 Method* select_method(Class& receiver, Method& resolved) {
@@ -76,16 +92,14 @@ Method* find_override(Class& receiver, Method& resolved) {
 }
 
 InterfaceMethods find_interface_methods(Class& klass, Name name, Name descriptor) {
-  const std::span<Secondary> supertypes = klass.secondaries();
+  std::vector<Method*> candidates;
+  for (const Secondary& supertype : klass.secondaries()) {
+    Method* method = supertype.type->is_interface() ? overridable_method(*supertype.type, name, descriptor) : nullptr;
+    if (method != nullptr) candidates.push_back(method);
+  }
+  if (candidates.size() > 1) drop_redeclared(candidates);
   InterfaceMethods found;
-  for (const Secondary& candidate : supertypes) {
-    Method* method = candidate.type->is_interface() ? overridable_method(*candidate.type, name, descriptor) : nullptr;
-    if (method == nullptr) continue;
-    const bool redeclared = std::any_of(supertypes.begin(), supertypes.end(), [&](const Secondary& other) {
-      return other.type->is_interface() && find_secondary(*other.type, *candidate.type) != nullptr &&
-             overridable_method(*other.type, name, descriptor) != nullptr;
-    });
-    if (redeclared) continue;
+  for (Method* method : candidates) {
     (method->is(acc::kAbstract) ? found.abstract : found.concrete == nullptr ? found.concrete : found.rival) = method;
   }
   return found;

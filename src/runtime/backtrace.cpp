@@ -112,6 +112,13 @@ void fill_in_stack_trace(Thread& thread, Handle<> throwable) {
   known::Throwable_stackTrace.set(throwable, nullptr);
 }
 
+void share_harmless_backtrace(Ref<> from, Ref<> to) {
+  const Ref<> backtrace = known::Throwable_backtrace.get(from);
+  if (!backtrace || backtrace->klass().kind == ClassKind::ObjectArray) return;
+  known::Throwable_backtrace.set(to, backtrace);
+  known::Throwable_depth.set(to, known::Throwable_depth.get(from));
+}
+
 std::span<const RecordedFrame> recorded_frames(Ref<> throwable) {
   Ref<> backtrace = known::Throwable_backtrace.get(throwable);
   if (!backtrace) return {};

@@ -26,6 +26,8 @@ bool is_hidden_frame(const Method& method);
 // Throwable.fillInStackTrace: records the current thread's frames. If there is no room, it records nothing and leaves
 // no exception pending.
 void fill_in_stack_trace(Thread& thread, Handle<> throwable);
+// Gives one throwable the frames of another, unless they would keep a class from being unloaded.
+void share_harmless_backtrace(Ref<> from, Ref<> to);
 
 // What it recorded, newest first. Good as long as a Ref is; the throwable keeps the classes alive.
 std::span<const RecordedFrame> recorded_frames(Ref<> throwable);

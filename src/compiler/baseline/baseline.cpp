@@ -131,7 +131,8 @@ class BaselineCompiler final : public Tier {
   RegExp link_word(Link link) override {
     const Op op = instruction().op();
     const bool is_static_field = op == Op::getstatic || op == Op::putstatic;
-    const uint32_t key = slot_number() << 5 | static_cast<uint32_t>(link) << 1 | (is_static_field ? 1 : 0);
+    const bool is_static = is_static_field || op == Op::invokestatic;
+    const uint32_t key = slot_number() << 5 | static_cast<uint32_t>(link) << 1 | (is_static ? 1 : 0);
     // A static field's holder follows `get` and comes before `put`, as in its slot.
     const auto [known, is_new] = words_.try_emplace(key, word_count_ + (op == Op::putstatic ? 1 : 0));
     if (is_new) word_count_ += is_static_field ? 2 : 1;

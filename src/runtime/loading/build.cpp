@@ -1,6 +1,7 @@
 #include "runtime/loading/build.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "heap/heap.h"
@@ -70,16 +71,21 @@ void list_secondaries(Class& klass) {
 
   std::vector<Meta<Class>> backwards;
   backwards.reserve(most);
-  auto add_all = [&](std::span<const Secondary> inherited) {
-    const std::span<const Meta<Class>> earlier(backwards);  // `inherited` itself has no repeats.
-    for (size_t i = inherited.size(); i-- > 0;) {
-      Class* type = inherited[i].type;
-      if (std::find(earlier.begin(), earlier.end(), type) == earlier.end()) backwards.emplace_back(type);
+  // Open addressing, at most half full.
+  std::vector<Meta<Class>> seen(std::bit_ceil(2 * most));
+  auto add = [&](Meta<Class> type) {
+    size_t at = type.bits() * uint64_t{0x9e3779b97f4a7c15} >> 32;
+    for (; seen[at &= seen.size() - 1] != nullptr; ++at) {
+      if (seen[at] == type) return;
     }
+    backwards.push_back(seen[at] = type);
   };
-  for (Class* direct : klass.interfaces()) backwards.emplace_back(direct);
+  auto add_all = [&](std::span<const Secondary> inherited) {
+    for (size_t i = inherited.size(); i-- > 0;) add(inherited[i].type);
+  };
+  for (Class* direct : klass.interfaces()) add(direct);
   for (const Class* direct : klass.interfaces()) add_all(direct->secondaries());
-  if (super_is_deep) backwards.emplace_back(super);
+  if (super_is_deep) add(super);
   add_all(super->secondaries());
 
   klass.secondary_count = static_cast<uint32_t>(backwards.size());

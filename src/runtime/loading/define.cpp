@@ -94,7 +94,9 @@ class Definer {
     }
     const bool is_jdks_own = loader_.is_boot() || loader_.is_platform();
     if (!is_jdks_own && draft_.name.text().starts_with("java/")) {
-      return raise(thread_, JavaError::Security, "Prohibited package name: {}", with_dots(draft_.package()));
+      return raise(thread_, JavaError::Security,
+                   "Class loader (instance of): {} tried to load prohibited package name: {}", loader_.name_and_id(),
+                   with_dots(draft_.package()));
     }
     draft_.file = file_.get();
     draft_.flags = file_->flags();

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "runtime/allocation.h"
+#include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/journal.h"
@@ -40,19 +41,6 @@ void finish(Class& klass, ClassState state) {
   if (waiter_count == 0) return;
   ++wake_count;
   futex_wake(wake_count);
-}
-
-// JVMS 4.7.2.
-Throws<> assign_constant_values(Thread& thread, Class& klass) {
-  for (const Field& field : klass.fields()) {
-    const PoolIndex index = field.info->constant_value;
-    if (index == PoolIndex::None) continue;
-    const Value value = field.type() == BasicType::Reference
-                            ? Value(TRY(intern(thread, klass.file->text(index).text())))
-                            : Value(klass.file->number_bits(index));
-    klass.mirror->set_value(field.type(), field.offset, value);
-  }
-  return {};
 }
 
 // Whether it is initialized along with the classes that implement it, and still has to be.
@@ -110,6 +98,8 @@ Throws<> remember_failure(Thread& thread, Class& klass, Handle<> exception, bool
   if (!out_of_resources) {
     const Ref<> trace = TRY(get_stack_trace(thread, {exception})).ref();
     known::Throwable_stackTrace.set(error, trace);
+  } else {
+    share_harmless_backtrace(exception, error);
   }
   TRY(keep_with_class(thread, klass, error));
   const Locked locked(loading_mutex);
@@ -144,8 +134,7 @@ Thrown raise_erroneous(Thread& thread, Class& klass) {
 // Steps 6 to 12.
 Throws<> initialize(Thread& thread, Class& klass) {
   klass.initializer = &thread;
-  if (!assign_constant_values(thread, klass).ok() || !initialize_supertypes(thread, klass).ok() ||
-      !run_initializer(thread, klass).ok()) {
+  if (!initialize_supertypes(thread, klass).ok() || !run_initializer(thread, klass).ok()) {
     return fail(thread, klass);
   }
   finish(klass, ClassState::Initialized);

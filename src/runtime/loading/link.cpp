@@ -1,6 +1,7 @@
 #include "runtime/loading/link.h"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "classfile/descriptor.h"
@@ -13,6 +14,8 @@
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/loading/resolve.h"
+#include "runtime/strings.h"
+#include "verify/frame_map.h"
 #include "verify/verifier.h"
 
 namespace ijen {
@@ -78,11 +81,20 @@ class LoadingOracle final : public ClassOracle {
   std::vector<Class*> inferred_;  // The class's own loader may be unable to find these.
 };
 
+// A frame map is made when a collection first needs it, which is too late to fail.
+std::optional<VerifyFailure> check_frame_maps(Class& klass) {
+  const std::optional<size_t> costly = FrameMap::find_too_costly(*klass.file);
+  if (!costly) return std::nullopt;
+  return VerifyFailure{VerifyFailure::Kind::TooLarge, fmt::format("The frames of method '{}' are too large to map",
+                                                                  klass.methods()[*costly].source_name())};
+}
+
 Throws<> verify(Thread& thread, Class& klass) {
   if (!klass.loader->verifies() || klass.has(trait::kMagicAccessor)) return {};
   TRY(repeat_failure(thread, klass, Attempt::Linking));
   LoadingOracle oracle(thread, klass);
-  const std::optional<VerifyFailure> failure = verify_class(*klass.file, oracle);
+  std::optional<VerifyFailure> failure = verify_class(*klass.file, oracle);
+  if (!failure) failure = check_frame_maps(klass);
   if (!failure) return {};
   // As in HotSpot, a class that was missing may be there the next time.
   if (failure->kind == VerifyFailure::Kind::OracleFailed) return Thrown{};
@@ -112,22 +124,30 @@ Throws<> constrain_overrides(Thread& thread, Class& klass, Class& ancestor) {
   return {};
 }
 
-// Object's methods mention no class that needs a constraint.
-bool may_select_from_other_loader(Class& klass, const Loader& loader) {
+// The types from which the class could select a method that is not that loader's. Object is left out, since its
+// methods mention no class that needs a constraint.
+std::vector<const Class*> types_foreign_to(const Loader& loader, Class& klass) {
+  std::vector<const Class*> types;
   for (const Class* ancestor = &klass; ancestor->super != nullptr; ancestor = ancestor->super) {
-    if (ancestor->loader != &loader) return true;
+    if (ancestor->loader != &loader) types.push_back(ancestor);
   }
-  const std::span<Secondary> supertypes = klass.secondaries();
-  return std::any_of(supertypes.begin(), supertypes.end(), [&](const Secondary& supertype) {
-    return supertype.type->loader != &loader && supertype.type->vtable_length != 0;
-  });
+  for (const Secondary& supertype : klass.secondaries()) {
+    const Class* type = supertype.type;
+    if (type->is_interface() && type->loader != &loader && type->vtable_length != 0) types.push_back(type);
+  }
+  return types;
 }
 
 // JVMS 5.4.2, for what the class selects for the methods of an interface.
-Throws<> constrain_implementations(Thread& thread, Class& klass, Class& interface) {
-  if (!may_select_from_other_loader(klass, *interface.loader)) return {};
+Throws<> constrain_implementations(Thread& thread, Class& klass, Class& interface,
+                                   std::span<const Class* const> foreign) {
+  if (foreign.empty()) return {};
   for (Method& method : interface.methods()) {
     if (!method.is_dispatched() || !needs_constraints(method.descriptor().text())) continue;
+    auto declares_it = [&](const Class* type) {
+      return type->declared_method(method.name(), method.descriptor()) != nullptr;
+    };
+    if (std::none_of(foreign.begin(), foreign.end(), declares_it)) continue;
     Method* selected = find_override(klass, method);
     if (selected == nullptr) selected = find_interface_methods(klass, method.name(), method.descriptor()).any();
     Class& holder = *selected->holder;
@@ -149,14 +169,43 @@ Throws<> impose_overriding_constraints(Thread& thread, Class& klass) {
   for (Class* ancestor = klass.super; ancestor != nullptr && ancestor->super != nullptr; ancestor = ancestor->super) {
     if (ancestor->loader != klass.loader) TRY(constrain_overrides(thread, klass, *ancestor));
   }
+  std::map<const Loader*, std::vector<const Class*>> foreign_types;
   for (const Secondary& supertype : klass.secondaries()) {
-    if (supertype.type->is_interface()) TRY(constrain_implementations(thread, klass, *supertype.type));
+    Class& interface = *supertype.type;
+    if (!interface.is_interface() || interface.vtable_length == 0) continue;
+    const auto [foreign, is_new] = foreign_types.try_emplace(interface.loader);
+    if (is_new) foreign->second = types_foreign_to(*interface.loader, klass);
+    TRY(constrain_implementations(thread, klass, interface, foreign->second));
   }
   return {};
 }
 
+// Leaves a handle for each ConstantValue that is a string, in the order of the fields.
+Throws<> intern_constant_values(Thread& thread, Class& klass) {
+  for (const Field& field : klass.fields()) {
+    const PoolIndex index = field.info->constant_value;
+    if (index == PoolIndex::None || field.type() != BasicType::Reference) continue;
+    make_handle(thread, TRY(intern(thread, klass.file->text(index).text())));
+  }
+  return {};
+}
+
+// JVMS 4.7.2 leaves this to initialization, but Unsafe can read the fields of a class that is only linked.
+void assign_constant_values(Class& klass, const Ref<>* strings) {
+  for (const Field& field : klass.fields()) {
+    const PoolIndex index = field.info->constant_value;
+    if (index == PoolIndex::None) continue;
+    const Value value = field.type() == BasicType::Reference ? Value(*strings++) : klass.file->number_bits(index);
+    klass.mirror->set_value(field.type(), field.offset, value);
+  }
+}
+
 // Several threads may get this far with one class. The first one's tables are kept.
 Throws<> prepare(Thread& thread, Class& klass) {
+  if (!klass.loader->is_boot()) TRY(make_room_to_link(thread));
+  const HandleScope scope(thread);
+  const Ref<>* strings = thread.handle_top;
+  TRY(intern_constant_values(thread, klass));
   Ref<ObjectArray> constants;
   if (const auto count = static_cast<int32_t>(klass.file->constant_count())) {
     Class& object_array = *loaded_class(KnownClass::Object)->array_class;
@@ -164,6 +213,7 @@ Throws<> prepare(Thread& thread, Class& klass) {
   }
   const Locked locked(loading_mutex);
   if (is_linked(klass)) return {};
+  assign_constant_values(klass, strings);
   klass.constants = constants;
   known::Class_constants.set(klass.mirror, constants);
   klass.slots = klass.arena->make_array<Slot>(klass.file->slot_count());
