@@ -27,6 +27,7 @@ foreach(layer IN LISTS IJEN_LAYERS)
     add_executable(${layer}_test ${sources})
     target_link_libraries(${layer}_test PRIVATE test_support ijen_${layer} GTest::gmock GTest::gtest_main
                           ${RAPIDCHECK_LIBRARY})
+    set_target_properties(${layer}_test PROPERTIES UNITY_BUILD ON)
     add_dependencies(unit_tests ${layer}_test)
     add_test(NAME unit/${layer} COMMAND ${layer}_test --gtest_brief=1)
     set_tests_properties(unit/${layer} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)

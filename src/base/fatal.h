@@ -20,7 +20,8 @@ template <class... Args>
 
 // An invariant that is checked in every build. Use assert() for those that only debug builds should pay for.
 inline void require(bool condition, const char* invariant) {
-  if (!condition) [[unlikely]] die(invariant);
+  if (!condition) [[unlikely]]
+    die(invariant);
 }
 
 }  // namespace ijen

@@ -58,6 +58,8 @@ inline constexpr OpInfo OpInfo::kTable[] = {
 };
 inline constexpr int kOpCount = std::size(OpInfo::kTable);
 
+constexpr bool is_jsr(Op op) { return op == Op::jsr || op == Op::jsr_w; }
+
 constexpr const OpInfo& info(Op op) { return OpInfo::kTable[static_cast<int>(op)]; }
 // How far `op` comes after `first`, within a family such as iload_0 to aload_3.
 constexpr int operator-(Op op, Op first) { return static_cast<int>(op) - static_cast<int>(first); }

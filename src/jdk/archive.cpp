@@ -7,7 +7,7 @@ namespace {
 
 constexpr const char* kCds = "jdk/internal/misc/CDS";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kArchiveNatives[] = {
     {kCds, "isDumpingClassList0", nullptr, no_effect},     {kCds, "isDumpingArchive0", nullptr, no_effect},
     {kCds, "isSharingEnabled0", nullptr, no_effect},       {kCds, "initializeFromArchive", nullptr, no_effect},
     {kCds, "getRandomSeedForDumping", nullptr, no_effect},
@@ -15,7 +15,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable archive_natives() { return kRows; }
+BuiltinTable archive_natives() { return kArchiveNatives; }
 
 IJEN_EXPORT jboolean JVM_IsSharingEnabled() { return JNI_FALSE; }
 IJEN_EXPORT jboolean JVM_IsCDSDumpingEnabled() { return JNI_FALSE; }

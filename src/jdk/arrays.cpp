@@ -170,7 +170,7 @@ Throws<Ref<>> make_nested_array(Thread& thread, Class* element, Handle<IntArray>
 
 constexpr const char* kArray = "java/lang/reflect/Array";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kArrayNatives[] = {
     {"java/lang/System", "arraycopy", nullptr, builtin<copy_array>},
     {kArray, "getLength", nullptr, builtin<array_length>},
     {kArray, "get", nullptr, builtin<get_element>},
@@ -181,7 +181,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable array_natives() { return kRows; }
+BuiltinTable array_natives() { return kArrayNatives; }
 
 EXPORT_STATIC(JVM_ArrayCopy, copy_array, 5)
 EXPORT(JVM_GetArrayLength, array_length, 1)

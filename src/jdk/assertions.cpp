@@ -40,14 +40,14 @@ Throws<Ref<>> assertion_directives(Thread& thread) {
   return all.get();
 }
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kAssertionNatives[] = {
     {"java/lang/Class", "desiredAssertionStatus0", nullptr, builtin<desired_assertion_status>},
     {"java/lang/ClassLoader", "retrieveDirectives", nullptr, builtin<assertion_directives>},
 };
 
 }  // namespace
 
-BuiltinTable assertion_natives() { return kRows; }
+BuiltinTable assertion_natives() { return kAssertionNatives; }
 
 EXPORT_STATIC(JVM_DesiredAssertionStatus, desired_assertion_status, 1)
 EXPORT_STATIC(JVM_AssertionStatusDirectives, assertion_directives, 0)

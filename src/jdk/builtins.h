@@ -12,6 +12,10 @@ namespace ijen {
 
 using BuiltinTable = std::span<const BuiltinRow>;
 
+// The classes whose natives are in several tables.
+inline constexpr const char* kClass = "java/lang/Class";
+inline constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
+
 // The body of a native that takes anything, does nothing and gives zero, false or null.
 Value no_effect(Thread& thread, Method& method, Value* arguments);
 

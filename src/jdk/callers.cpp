@@ -100,7 +100,7 @@ Ref<> inherited_access_context(Thread& thread) {
 
 constexpr const char* kController = "java/security/AccessController";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kCallerNatives[] = {
     {"jdk/internal/reflect/Reflection", "getCallerClass", nullptr, builtin<caller_class>},
     {"jdk/internal/misc/VM", "latestUserDefinedLoader0", nullptr, builtin<latest_user_loader>},
     {kController, "getStackAccessControlContext", nullptr, builtin<stack_access_context>},
@@ -110,7 +110,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable caller_natives() { return kRows; }
+BuiltinTable caller_natives() { return kCallerNatives; }
 
 EXPORT(JVM_GetCallerClass, caller_class, 0)
 EXPORT(JVM_GetClassContext, class_context, 0)

@@ -83,9 +83,7 @@ Throws<Ref<>> type_annotations(Thread& thread, Class& klass) {
   return class_attribute(thread, klass, "RuntimeVisibleTypeAnnotations");
 }
 
-constexpr const char* kClass = "java/lang/Class";
-
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kClassNatives[] = {
     {kClass, "registerNatives", nullptr, no_effect},
     {kClass, "initClassName", nullptr, builtin<class_name_string>},
     {kClass, "isInterface", nullptr, builtin<is_interface>},
@@ -109,7 +107,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable class_natives() { return kRows; }
+BuiltinTable class_natives() { return kClassNatives; }
 
 EXPORT(JVM_InitClassName, class_name_string, 1)
 EXPORT(JVM_IsInterface, is_interface, 1)

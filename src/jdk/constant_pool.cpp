@@ -121,7 +121,7 @@ Throws<Ref<>> name_and_type_at(Thread& thread, Handle<> /*pool*/, Class& klass, 
 constexpr const char* kPool = "jdk/internal/reflect/ConstantPool";
 
 // Those that reading annotations needs.
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kConstantPoolNatives[] = {
     {"java/lang/Class", "getConstantPool", nullptr, builtin<pool_of>},
     {kPool, "getUTF8At0", nullptr, builtin<utf8_at>},
     {kPool, "getIntAt0", nullptr, builtin<int_at>},
@@ -144,7 +144,7 @@ Throws<PoolIndex> checked_pool_index(Thread& thread, const ClassFile& file, int3
   return entry;
 }
 
-BuiltinTable constant_pool_natives() { return kRows; }
+BuiltinTable constant_pool_natives() { return kConstantPoolNatives; }
 
 EXPORT(JVM_GetClassConstantPool, pool_of, 1)
 EXPORT(JVM_ConstantPoolGetSize, pool_size, 2)

@@ -43,7 +43,7 @@ constexpr const char* kInvoker = "jdk/internal/foreign/abi/ProgrammableInvoker";
 constexpr const char* kUpcalls = "jdk/internal/foreign/abi/ProgrammableUpcallHandler";
 constexpr const char* kUpcallStubs = "jdk/internal/foreign/abi/UpcallStubs";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kIncubatorNatives[] = {
     {kScopedAccess, "registerNatives", nullptr, no_effect},
     {kScopedAccess, "closeScope0", nullptr, builtin<close_scope>},
     {kVectors, "registerNatives", nullptr, no_effect},
@@ -63,6 +63,6 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable incubator_natives() { return kRows; }
+BuiltinTable incubator_natives() { return kIncubatorNatives; }
 
 }  // namespace ijen

@@ -67,7 +67,7 @@ Throws<Ref<>> invoke_constructor(Thread& thread, Handle<> reflected, Handle<Obje
   return object.get();
 }
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kInvocationNatives[] = {
     {"jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0", nullptr, builtin<invoke_method>},
     {"jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", nullptr, builtin<invoke_constructor>},
 };
@@ -84,7 +84,7 @@ Throws<Ref<>> instantiate(Thread& thread, Class& klass) {
   return new_instance(thread, klass);
 }
 
-BuiltinTable invocation_natives() { return kRows; }
+BuiltinTable invocation_natives() { return kInvocationNatives; }
 
 EXPORT(JVM_InvokeMethod, invoke_method, 3)
 EXPORT(JVM_NewInstanceFromConstructor, invoke_constructor, 2)

@@ -125,7 +125,7 @@ Throws<Class*> define_for_unsafe(Thread& thread, Handle<> /*unsafe*/, Handle<> b
 
 constexpr const char* kClassLoader = "java/lang/ClassLoader";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kLoaderNatives[] = {
     {"java/lang/Class", "getPrimitiveClass", nullptr, builtin<primitive_class_named>},
     {kClassLoader, "registerNatives", nullptr, no_effect},
     {kClassLoader, "findLoadedClass0", nullptr, builtin<find_loaded>},
@@ -134,7 +134,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable loader_natives() { return kRows; }
+BuiltinTable loader_natives() { return kLoaderNatives; }
 
 EXPORT(JVM_FindPrimitiveClass, find_primitive_class, 1)
 EXPORT(JVM_FindClassFromBootLoader, find_in_boot_loader, 1)

@@ -53,7 +53,7 @@ Throws<int64_t> static_field_offset(Thread& thread, Handle<> member_name) {
   return TRY(resolved_field(thread, member_name, true))->offset;
 }
 
-Throws<Ref<>> static_field_base(Thread& thread, Handle<> member_name) {
+Throws<Ref<>> static_member_base(Thread& thread, Handle<> member_name) {
   return TRY(resolved_field(thread, member_name, true))->holder->mirror;
 }
 
@@ -93,14 +93,14 @@ Value refuse_reflective_call(Thread& thread, Method& method, Value* /*arguments*
 constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
 constexpr const char* kMethodHandle = "java/lang/invoke/MethodHandle";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kMethodHandleNatives[] = {
     {kNatives, "registerNatives", nullptr, builtin<do_nothing>},
     {kNatives, "init", nullptr, builtin<init>},
     {kNatives, "expand", nullptr, builtin<expand>},
     {kNatives, "resolve", nullptr, builtin<resolve>},
     {kNatives, "objectFieldOffset", nullptr, builtin<object_field_offset>},
     {kNatives, "staticFieldOffset", nullptr, builtin<static_field_offset>},
-    {kNatives, "staticFieldBase", nullptr, builtin<static_field_base>},
+    {kNatives, "staticFieldBase", nullptr, builtin<static_member_base>},
     {kNatives, "getMemberVMInfo", nullptr, builtin<member_vm_info>},
     {kNatives, "getNamedCon", nullptr, builtin<named_constant>},
     {kNatives, "setCallSiteTargetNormal", nullptr, builtin<set_target>},
@@ -112,6 +112,6 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-std::span<const BuiltinRow> method_handle_natives() { return kRows; }
+std::span<const BuiltinRow> method_handle_natives() { return kMethodHandleNatives; }
 
 }  // namespace ijen

@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* kModule = "java/lang/Module";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kModuleNatives[] = {
     {kModule, "defineModule0", nullptr, builtin<define_module>},
     {kModule, "addReads0", nullptr, builtin<add_reads>},
     {kModule, "addExports0", nullptr, builtin<add_exports>},
@@ -20,7 +20,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable module_natives() { return kRows; }
+BuiltinTable module_natives() { return kModuleNatives; }
 
 EXPORT(JVM_DefineModule, define_module, 5)
 EXPORT(JVM_SetBootLoaderUnnamedModule, set_boot_unnamed_module, 1)

@@ -14,7 +14,7 @@ namespace ijen {
 namespace {
 
 // Compares names first, so that no other class is loaded.
-Throws<bool> refers_to(Thread& thread, Class& from, PoolIndex index, const Class& klass) {
+Throws<bool> resolves_to(Thread& thread, Class& from, PoolIndex index, const Class& klass) {
   if (index == PoolIndex::None) return false;
   if (index == from.file->this_class()) return &from == &klass;
   if (from.file->class_name(index) != klass.name) return false;
@@ -35,8 +35,8 @@ std::optional<InnerClassInfo> own_entry(const Class& klass) {
 Throws<> check_outer_agrees(Thread& thread, Class& outer, const Class& inner, bool is_member) {
   for (int i = 0; outer.file != nullptr && i < outer.file->inner_class_count(); ++i) {
     const InnerClassInfo entry = outer.file->inner_class(i);
-    const bool fits = is_member ? TRY(refers_to(thread, outer, entry.outer, outer)) : entry.outer == PoolIndex::None;
-    if (fits && TRY(refers_to(thread, outer, entry.inner, inner))) return {};
+    const bool fits = is_member ? TRY(resolves_to(thread, outer, entry.outer, outer)) : entry.outer == PoolIndex::None;
+    if (fits && TRY(resolves_to(thread, outer, entry.inner, inner))) return {};
   }
   return raise(thread, JavaError::IncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
                outer.java_name(), inner.java_name());
@@ -58,7 +58,7 @@ Throws<Ref<>> declared_classes(Thread& thread, Class& klass) {
   std::vector<Class*> members;
   for (int i = 0; klass.file != nullptr && i < klass.file->inner_class_count(); ++i) {
     const InnerClassInfo entry = klass.file->inner_class(i);
-    if (entry.inner == PoolIndex::None || !TRY(refers_to(thread, klass, entry.outer, klass))) continue;
+    if (entry.inner == PoolIndex::None || !TRY(resolves_to(thread, klass, entry.outer, klass))) continue;
     members.push_back(TRY(resolve_class(thread, klass, entry.inner)));
   }
   return mirror_array(thread, members);
@@ -126,9 +126,7 @@ Throws<Ref<>> permitted_subclasses(Thread& thread, Class& klass) {
   return mirror_array(thread, subclasses);
 }
 
-constexpr const char* kClass = "java/lang/Class";
-
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kNestingNatives[] = {
     {kClass, "getDeclaringClass0", nullptr, builtin<declaring_class>},
     {kClass, "getDeclaredClasses0", nullptr, builtin<declared_classes>},
     {kClass, "getSimpleBinaryName0", nullptr, builtin<simple_binary_name>},
@@ -141,7 +139,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable nesting_natives() { return kRows; }
+BuiltinTable nesting_natives() { return kNestingNatives; }
 
 EXPORT(JVM_GetDeclaringClass, declaring_class, 1)
 EXPORT(JVM_GetDeclaredClasses, declared_classes, 1)

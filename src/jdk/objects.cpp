@@ -31,7 +31,7 @@ bool has_pending(Thread& /*thread*/) { return heap::has_pending_references(); }
 constexpr const char* kObject = "java/lang/Object";
 constexpr const char* kReference = "java/lang/ref/Reference";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kObjectNatives[] = {
     {kObject, "getClass", nullptr, builtin<get_class>},
     {kObject, "hashCode", nullptr, builtin<hash_code>},
     {kObject, "clone", nullptr, builtin<clone_object>},
@@ -56,7 +56,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable object_natives() { return kRows; }
+BuiltinTable object_natives() { return kObjectNatives; }
 
 EXPORT(JVM_IHashCode, hash_code, 1)
 EXPORT(JVM_Clone, clone_object, 1)

@@ -76,7 +76,7 @@ int64_t ticks_per_second(Thread& /*thread*/) { return 1'000'000'000; }
 
 constexpr const char* kPerf = "jdk/internal/perf/Perf";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kPerfNatives[] = {
     {kPerf, "registerNatives", nullptr, no_effect},
     {kPerf, "createLong", nullptr, builtin<create_long>},
     {kPerf, "createByteArray", nullptr, builtin<create_bytes>},
@@ -88,6 +88,6 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable perf_natives() { return kRows; }
+BuiltinTable perf_natives() { return kPerfNatives; }
 
 }  // namespace ijen

@@ -152,9 +152,7 @@ Throws<Ref<>> method_type_annotations(Thread& thread, Handle<> executable) {
   return attribute_bytes(thread, *method.holder, method.info->attributes, kTypeAnnotations);
 }
 
-constexpr const char* kClass = "java/lang/Class";
-
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kReflectionNatives[] = {
     {kClass, "getDeclaredFields0", nullptr, builtin<declared_fields>},
     {kClass, "getDeclaredMethods0", nullptr, builtin<declared_methods>},
     {kClass, "getDeclaredConstructors0", nullptr, builtin<declared_constructors>},
@@ -232,7 +230,7 @@ Throws<Ref<>> generic_signature(Thread& thread, const Class& klass, AttributeTab
   return new_string(thread, signature->text());
 }
 
-BuiltinTable reflection_natives() { return kRows; }
+BuiltinTable reflection_natives() { return kReflectionNatives; }
 
 EXPORT(JVM_GetClassDeclaredFields, declared_fields, 2)
 EXPORT(JVM_GetClassDeclaredMethods, declared_methods, 2)

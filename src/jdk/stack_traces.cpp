@@ -105,7 +105,7 @@ Throws<int32_t> continue_walk(Thread& thread, Handle<> /*walker*/, int64_t mode,
 constexpr const char* kElement = "java/lang/StackTraceElement";
 constexpr const char* kWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kStackTraceNatives[] = {
     {"java/lang/Throwable", "fillInStackTrace", nullptr, builtin<record_stack>},
     {"java/lang/NullPointerException", "getExtendedNPEMessage", nullptr, builtin<null_pointer_message>},
     {kElement, "initStackTraceElements", nullptr, builtin<describe_backtrace>},
@@ -116,7 +116,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable stack_trace_natives() { return kRows; }
+BuiltinTable stack_trace_natives() { return kStackTraceNatives; }
 
 EXPORT(JVM_FillInStackTrace, fill_in_stack_trace, 1)
 EXPORT(JVM_GetExtendedNPEMessage, null_pointer_message, 1)

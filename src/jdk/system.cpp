@@ -48,7 +48,7 @@ void collect_garbage(Thread& thread) {
 
 int64_t total_memory(Thread& /*thread*/) { return static_cast<int64_t>(heap::committed()); }
 int64_t max_memory(Thread& /*thread*/) { return static_cast<int64_t>(heap::maximum()); }
-int64_t free_memory(Thread& thread) {
+int64_t free_heap_memory(Thread& thread) {
   return std::max<int64_t>(0, total_memory(thread) - static_cast<int64_t>(heap::used()));
 }
 int64_t millis_since_full_collection(Thread& /*thread*/) {
@@ -94,13 +94,13 @@ constexpr const char* kSystem = "java/lang/System";
 constexpr const char* kRuntime = "java/lang/Runtime";
 constexpr const char* kVm = "jdk/internal/misc/VM";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kSystemNatives[] = {
     {kSystem, "registerNatives", nullptr, no_effect},
     {kSystem, "currentTimeMillis", nullptr, builtin<current_time_millis>},
     {kSystem, "nanoTime", nullptr, builtin<nano_time>},
     // These ignore their receiver.
     {kRuntime, "availableProcessors", nullptr, builtin<available_processors>},
-    {kRuntime, "freeMemory", nullptr, builtin<free_memory>},
+    {kRuntime, "freeMemory", nullptr, builtin<free_heap_memory>},
     {kRuntime, "totalMemory", nullptr, builtin<total_memory>},
     {kRuntime, "maxMemory", nullptr, builtin<max_memory>},
     {kRuntime, "gc", nullptr, builtin<collect_garbage>},
@@ -111,7 +111,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable system_natives() { return kRows; }
+BuiltinTable system_natives() { return kSystemNatives; }
 
 EXPORT_STATIC(JVM_CurrentTimeMillis, current_time_millis, 0)
 EXPORT_STATIC(JVM_GetNanoTimeAdjustment, nanos_since, 1)
@@ -122,7 +122,7 @@ EXPORT(JVM_GetTemporaryDirectory, temporary_directory, 0)
 
 IJEN_EXPORT void JVM_GC() { from_current_thread<collect_garbage>(); }
 IJEN_EXPORT jlong JVM_TotalMemory() { return from_current_thread<total_memory>(); }
-IJEN_EXPORT jlong JVM_FreeMemory() { return from_current_thread<free_memory>(); }
+IJEN_EXPORT jlong JVM_FreeMemory() { return from_current_thread<free_heap_memory>(); }
 IJEN_EXPORT jlong JVM_MaxMemory() { return from_current_thread<max_memory>(); }
 IJEN_EXPORT jlong JVM_MaxObjectInspectionAge() { return from_current_thread<millis_since_full_collection>(); }
 IJEN_EXPORT void JVM_Halt(jint status) { from_current_thread<halt>(status); }

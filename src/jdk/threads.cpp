@@ -83,7 +83,7 @@ Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
 
 constexpr const char* kThread = "java/lang/Thread";
 
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kThreadNatives[] = {
     {kThread, "registerNatives", nullptr, no_effect},
     {kThread, "currentThread", nullptr, builtin<current_thread>},
     {kThread, "start0", nullptr, builtin<start>},
@@ -103,7 +103,7 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable thread_natives() { return kRows; }
+BuiltinTable thread_natives() { return kThreadNatives; }
 
 EXPORT_STATIC(JVM_CurrentThread, current_thread, 0)
 EXPORT_STATIC(JVM_Yield, yield, 0)

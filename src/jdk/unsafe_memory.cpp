@@ -158,8 +158,6 @@ Throws<> copy_swap_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, in
   });
 }
 
-constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
-
 // clang-format off
 #define ACCESSORS(Word, Type)                                             \
   {kUnsafe, "get" #Word, nullptr, builtin<get<Type>>},                    \
@@ -169,7 +167,7 @@ constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
 // clang-format on
 
 // Floating-point values are only moved, so their bits will do.
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kUnsafeMemoryNatives[] = {
     ACCESSORS(Boolean, bool),
     ACCESSORS(Byte, int8_t),
     ACCESSORS(Char, uint16_t),
@@ -205,6 +203,6 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable unsafe_memory_natives() { return kRows; }
+BuiltinTable unsafe_memory_natives() { return kUnsafeMemoryNatives; }
 
 }  // namespace ijen

@@ -84,9 +84,7 @@ Throws<> write_back(Thread& thread) {
   return raise(thread, JavaError::UnsupportedOperation, "Ijen does not write cache lines back");
 }
 
-constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
-
-constexpr BuiltinRow kRows[] = {
+constexpr BuiltinRow kUnsafeObjectNatives[] = {
     {kUnsafe, "registerNatives", nullptr, no_effect},
     {kUnsafe, "objectFieldOffset0", nullptr, builtin<field_offset<false>>},
     {kUnsafe, "objectFieldOffset1", nullptr, builtin<named_field_offset>},
@@ -108,6 +106,6 @@ constexpr BuiltinRow kRows[] = {
 
 }  // namespace
 
-BuiltinTable unsafe_object_natives() { return kRows; }
+BuiltinTable unsafe_object_natives() { return kUnsafeObjectNatives; }
 
 }  // namespace ijen

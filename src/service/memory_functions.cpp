@@ -108,7 +108,7 @@ Throws<> describe_last_collection(Thread& thread, Handle<> bean, GcStatistics* s
   return store_usages(thread, handle_of(thread, statistics->after).as<ObjectArray>(), report.after);
 }
 
-Throws<> enable_notifications(Thread& thread, Handle<> bean, bool enabled) {
+Throws<> enable_gc_notifications(Thread& thread, Handle<> bean, bool enabled) {
   return set_collection_notifications(thread, TRY(collector_of_bean(thread, bean)), enabled);
 }
 
@@ -129,7 +129,7 @@ void add_memory_functions(ManagementTable& table) {
   table.set<set_pool_threshold>(Entry::SetPoolThreshold);
   table.set<describe_gc_attributes>(Entry::GetGCExtAttributeInfo);
   table.set<describe_last_collection>(Entry::GetLastGCStat);
-  table.set<enable_notifications>(Entry::SetGCNotificationEnabled);
+  table.set<enable_gc_notifications>(Entry::SetGCNotificationEnabled);
   table.set<dump_heap>(Entry::DumpHeap);
 }
 

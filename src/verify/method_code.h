@@ -74,7 +74,6 @@ bool for_each_target(const Instruction& instruction, Visit visit) {
 
 constexpr bool is_load(Op op) { return op >= Op::iload && op <= Op::aload_3; }
 constexpr bool is_store(Op op) { return op >= Op::istore && op <= Op::astore_3; }
-constexpr bool is_jsr(Op op) { return op == Op::jsr || op == Op::jsr_w; }
 
 // How many local variables an instruction uses, from its local() on.
 constexpr int local_slots(Op op) {

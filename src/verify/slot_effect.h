@@ -35,7 +35,6 @@ constexpr SlotShuffle shuffle_of(Op op) {
 }
 
 constexpr bool is_local_store(Op op) { return op >= Op::istore && op <= Op::astore_3; }
-constexpr bool is_jsr(Op op) { return op == Op::jsr || op == Op::jsr_w; }
 
 inline constexpr auto kFixedSlotEffects = [] {
   std::array<SlotEffect, kOpCount> effects{};

@@ -6,7 +6,7 @@
 namespace ijen::x64 {
 namespace {
 
-constexpr Kind kKinds[] = {Kind::Int, Kind::Long, Kind::Float, Kind::Double};
+constexpr Kind kNumberKinds[] = {Kind::Int, Kind::Long, Kind::Float, Kind::Double};
 
 Xmm as_xmm(const Reg& reg) { return Xmm(reg.getIdx()); }
 Reg like(const Reg& model, const Reg64& reg) { return reg.changeBit(static_cast<int>(model.getBit())); }
@@ -163,8 +163,8 @@ void convert(Tier& tier, Op op) {
   // Each of the four kinds converts to the other three, in order.
   const int from_index = (op - Op::i2l) / 3;
   const int to_index = (op - Op::i2l) % 3;
-  const Kind from = kKinds[from_index];
-  const Kind to = kKinds[to_index < from_index ? to_index : to_index + 1];
+  const Kind from = kNumberKinds[from_index];
+  const Kind to = kNumberKinds[to_index < from_index ? to_index : to_index + 1];
   const Reg value = tier.stack.pop(from);
   const Reg result = is_floating(from) == is_floating(to) ? value : tier.stack.allocate(to);
   if (is_floating(from) && is_floating(to)) {
@@ -225,7 +225,7 @@ void write_arithmetic(Tier& tier, Op op) {
     return compare_floating(tier, op <= Op::fcmpg ? Kind::Float : Kind::Double, op == Op::fcmpg || op == Op::dcmpg);
   if (op >= Op::i2l) return convert(tier, op);
 
-  const Kind kind = kKinds[(op - Op::iadd) % (op < Op::ishl ? 4 : 2)];
+  const Kind kind = kNumberKinds[(op - Op::iadd) % (op < Op::ishl ? 4 : 2)];
   if (op >= Op::ineg && op <= Op::dneg) return negate(tier, kind);
   if (is_floating(kind)) return floating_operation(tier, op, kind);
   switch (static_cast<Op>(static_cast<int>(op) & ~1)) {  // The int form.

@@ -26,7 +26,7 @@ Throws<Ref<>> from_utf8(Thread& thread, const char* text) {
   return text != nullptr ? new_string(thread, text) : Ref<>();
 }
 
-size_t length_of(Thread& /*thread*/, Handle<> string) { return StringText(string).length(); }
+size_t string_length(Thread& /*thread*/, Handle<> string) { return StringText(string).length(); }
 
 size_t utf8_length_of(Thread& /*thread*/, Handle<> string) {
   return with_characters(string, [](auto characters) { return utf8_length(characters); });
@@ -52,7 +52,7 @@ Throws<> copy_utf8(Thread& thread, Handle<> string, jsize start, jsize length, c
 }
 
 const jchar* get_utf16(Thread& thread, Handle<> string, jboolean* is_copy) {
-  const auto length = static_cast<jsize>(length_of(thread, string));
+  const auto length = static_cast<jsize>(string_length(thread, string));
   auto* copy = static_cast<jchar*>(std::malloc((size_t{1} + length) * sizeof(jchar)));
   if (copy == nullptr) return nullptr;
   (void)copy_utf16(thread, string, 0, length, copy);
@@ -63,7 +63,7 @@ const jchar* get_utf16(Thread& thread, Handle<> string, jboolean* is_copy) {
 
 const char* get_utf8(Thread& thread, Handle<> string, jboolean* is_copy) {
   auto* copy = static_cast<char*>(std::malloc(utf8_length_of(thread, string) + 1));
-  (void)copy_utf8(thread, string, 0, static_cast<jsize>(length_of(thread, string)), copy);
+  (void)copy_utf8(thread, string, 0, static_cast<jsize>(string_length(thread, string)), copy);
   say_copied(is_copy, true);
   return copy;
 }
@@ -78,7 +78,7 @@ void release(JNIEnv* /*env*/, jstring /*string*/, const Character* copy) {
 void bind_strings(Table& table) {
   bind<from_utf16>(table.NewString);
   bind<from_utf8>(table.NewStringUTF);
-  bind<length_of>(table.GetStringLength);
+  bind<string_length>(table.GetStringLength);
   bind<utf8_length_of>(table.GetStringUTFLength);
   bind<copy_utf16>(table.GetStringRegion);
   bind<copy_utf8>(table.GetStringUTFRegion);

@@ -2,7 +2,7 @@
 
 #include <map>
 #include <memory>
-#include <tuple>
+#include <utility>
 
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
@@ -16,7 +16,14 @@ struct Agreement {
   std::shared_ptr<Agreement> joined;
 };
 using SharedAgreement = std::shared_ptr<Agreement>;
-using Agreements = std::map<std::tuple<Loader*, std::string>, SharedAgreement, std::less<>>;
+using Key = std::pair<Loader*, std::string>;
+using KeyView = std::pair<Loader*, std::string_view>;
+
+struct KeyOrder {
+  using is_transparent = void;
+  bool operator()(KeyView a, KeyView b) const { return a < b; }
+};
+using Agreements = std::map<Key, SharedAgreement, KeyOrder>;
 
 Agreements& agreements() {
   static auto* const all = new Agreements;
@@ -29,9 +36,9 @@ Agreement& root_of(SharedAgreement& agreement) {
 }
 
 SharedAgreement& agreement_of(Loader& loader, Name name) {
-  auto found = agreements().find(std::tuple(&loader, name.text()));
+  auto found = agreements().find(KeyView(&loader, name.text()));
   if (found == agreements().end()) {
-    found = agreements().emplace(std::tuple(&loader, std::string(name.text())), std::make_shared<Agreement>()).first;
+    found = agreements().emplace(Key(&loader, name.text()), std::make_shared<Agreement>()).first;
     found->second->klass = loader.find(name);
   }
   root_of(found->second);
@@ -86,7 +93,7 @@ std::optional<std::string_view> impose_constraints(Loader& first, Loader& second
 Class* try_record_class(Loader& loader, Class& klass) {
   if (Class* existing = loader.find(klass.name)) return existing != &klass ? existing : nullptr;
   if (!is_unique(klass.name.text())) {
-    const auto found = agreements().find(std::tuple(&loader, klass.name.text()));
+    const auto found = agreements().find(KeyView(&loader, klass.name.text()));
     if (found != agreements().end()) {
       Class*& agreed = root_of(found->second).klass;
       if (agreed != nullptr && agreed != &klass) return agreed;
@@ -119,7 +126,7 @@ Thrown raise_duplicate_class(Thread& thread, Loader& loader, Class& existing) {
 }
 
 void forget_dead_constraints() {
-  std::erase_if(agreements(), [](const auto& entry) { return std::get<Loader*>(entry.first)->is_dead(); });
+  std::erase_if(agreements(), [](const auto& entry) { return entry.first.first->is_dead(); });
   for (auto& [key, agreement] : agreements()) {
     Class*& agreed = root_of(agreement).klass;
     if (agreed != nullptr && agreed->has(trait::kDead)) agreed = nullptr;
