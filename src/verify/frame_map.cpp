@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "verify/handler_ranges.h"
 #include "verify/slot_effect.h"
 #include "verify/slot_state.h"
 
@@ -124,6 +125,7 @@ class FrameMap::Analysis {
       sites_[handlers_[i].start].starts_handler_range = true;
       jump_targets_.push_back(handlers_[i].handler);
     }
+    handler_ranges_.read(map_.file_, map_.method_);
   }
 
   void make_blocks() {
@@ -208,15 +210,16 @@ class FrameMap::Analysis {
   }
 
   void enter_handlers(Bci bci, const SlotState& state) {
-    allowance_.steps -= std::ssize(handlers_);
+    if (handlers_.empty()) return;
+    const std::span<const int> rows = handler_ranges_.covering(bci);
+    allowance_.steps -= HandlerRanges::kStepsPerRow * (1 + std::ssize(rows));
     std::optional<SlotState> caught;
-    for (const ExceptionHandler& handler : handlers_) {
-      if (bci < handler.start || bci >= handler.end) continue;
+    for (const int row : rows) {
       if (!caught) {
         allowance_.steps -= state.stack_depth() * (1 + std::ssize(state.return_addresses()));
         caught.emplace(state).enter_handler();
       }
-      if (Block* entered = enter(handler.handler, *caught)) entered->is_handler = true;
+      if (Block* entered = enter(handlers_[row].handler, *caught)) entered->is_handler = true;
     }
   }
 
@@ -268,6 +271,7 @@ class FrameMap::Analysis {
   std::vector<Site> sites_;
   std::vector<Bci> jump_targets_;
   std::vector<ExceptionHandler> handlers_;
+  HandlerRanges handler_ranges_;
   std::vector<Progress> progress_;
   size_t next_pending_ = 0;                   // No block before this one is pending.
   std::vector<std::pair<size_t, Bci>> rets_;  // Each block that ends in a ret, and the subroutine that it leaves.

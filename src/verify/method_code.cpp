@@ -1,6 +1,6 @@
 #include "verify/method_code.h"
 
-#include <algorithm>
+#include <tuple>
 
 namespace ijen {
 
@@ -45,24 +45,16 @@ bool MethodCode::read_handlers() {
     }
     handlers_.push_back({row.start, row.end, row.handler, exception});
   }
+  if (count != 0) ranges_.read(verification_.file, *method_);
   return true;
 }
 
 void MethodCode::find_cover(Bci bci) {
   covering_.clear();
-  cover_start_ = 0;
-  cover_end_ = length();
-  if (!verification_.report.spend(2 * handlers_.size())) return;
-  for (const Handler& handler : handlers_) {
-    if (handler.start <= bci && bci < handler.end) covering_.push_back(handler);
-    for (const Bci edge : {handler.start, handler.end}) {
-      if (edge <= bci) {
-        cover_start_ = std::max(cover_start_, edge);
-      } else {
-        cover_end_ = std::min(cover_end_, edge);
-      }
-    }
-  }
+  std::tie(cover_start_, cover_end_) = ranges_.stretch_around(bci);
+  const std::span<const int> rows = ranges_.covering(bci);
+  if (!verification_.report.spend(HandlerRanges::kStepsPerRow * (1 + rows.size()))) return;
+  for (const int row : rows) covering_.push_back(handlers_[row]);
 }
 
 }  // namespace ijen

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "classfile/bytecodes.h"
+#include "verify/handler_ranges.h"
 #include "verify/verification.h"
 
 namespace ijen {
@@ -54,6 +55,7 @@ class MethodCode {
   const uint8_t* code_ = nullptr;
   std::vector<int> marks_;
   std::vector<Handler> handlers_;
+  HandlerRanges ranges_;
   std::vector<Handler> covering_;
   Bci cover_start_ = 0;  // covering_ is right from here to cover_end_.
   Bci cover_end_ = 0;
