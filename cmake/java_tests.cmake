@@ -1,11 +1,10 @@
 # The tests that run Java programs on the JDK image: tests/accept and tests/programs.
 
 # The cases that must pass. The others in tests/accept/cases need features that Ijen lacks.
-set(accepted boot-* lang-* verify-* thread-* jit-* gc-* load-init-* load-resolution
-             app-javac app-ecj app-clojure app-groovy app-rhino app-h2)
-set(needing_class_unloading gc-class-unloading gc-out-of-memory)
+set(accepted app-* boot-* cache-* field-* gc-* heap-* jit-* lang-* load-* thread-* verify-*
+             tool-mxbeans tool-signals tool-verbose)
 # Those that are quick enough to run under -Xint and -Xcomp as well.
-set(quick boot-hello lang-* verify-* load-init-* load-resolution)
+set(quick boot-hello field-* lang-* load-* verify-*)
 
 # A launcher that found HotSpot would pass everything, so nothing runs unless this passes.
 add_test(NAME vm-is-ijen COMMAND ${IJEN_IMAGE}/bin/java -XshowSettings:properties -version)
@@ -27,7 +26,6 @@ endfunction()
 
 find_cases(cases ${accepted})
 find_cases(quick_cases ${quick})
-list(REMOVE_ITEM cases ${needing_class_unloading})
 set(packages "")
 foreach(case IN LISTS cases)
   set(command ${CMAKE_SOURCE_DIR}/tests/accept/run --jdk ${IJEN_IMAGE} --timeout 300 ${case})
