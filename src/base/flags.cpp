@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <vector>
 
 #include "base/hotspot_flags.h"
 #include "base/log.h"
@@ -198,20 +197,6 @@ std::string flag_value_text(const Flags& values, const FlagInfo& flag) {
     }
     default: return fmt::format("{}", load<uint64_t>(values, flag));
   }
-}
-
-std::string describe_flags() {
-  std::vector<const FlagInfo*> sorted;
-  for (const FlagInfo& flag : kFlags) sorted.push_back(&flag);
-  std::sort(sorted.begin(), sorted.end(), [](auto* a, auto* b) { return std::strcmp(a->name, b->name) < 0; });
-  std::string text = "[Global flags]\n";
-  for (const FlagInfo* flag : sorted) {
-    const std::string value = flag_value_text(flags, *flag);
-    const char* origin = value == flag_value_text(Flags(), *flag) ? "default" : "ergonomic";
-    text += fmt::format("{:>9} {:<40} = {:<41} {{product}} {{{}}}\n", flag_type_name(flag->type), flag->name, value,
-                        flags.is_set(id_of(*flag)) ? "command line" : origin);
-  }
-  return text;
 }
 
 std::optional<FlagError> set_flag(std::string_view text) {

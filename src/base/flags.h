@@ -72,9 +72,6 @@ std::span<const FlagInfo> flag_table();
 const char* flag_type_name(FlagType type);
 std::string flag_value_text(const Flags& values, const FlagInfo& flag);
 
-// What -XX:+PrintFlagsFinal prints.
-std::string describe_flags();
-
 struct FlagError {
   bool unknown;  // No flag has the name, so the option may be ignored on request.
   std::string message;

@@ -66,20 +66,7 @@ Throws<std::string> command_line(Thread& /*thread*/, const CommandInput& /*input
 }
 
 Throws<std::string> print_flags(Thread& /*thread*/, const CommandInput& input) {
-  if (input.is_switched_on) return describe_flags();
-  std::vector<VmOption> options = all_options();
-  std::erase_if(options, [](const VmOption& option) { return option.origin == OptionOrigin::Default; });
-  std::sort(options.begin(), options.end(),
-            [](const VmOption& a, const VmOption& b) { return std::string_view(a.name) < b.name; });
-  std::string text;
-  for (const VmOption& option : options) {
-    if (const bool* on = std::get_if<bool>(&option.value)) {
-      text += fmt::format("-XX:{}{} ", *on ? '+' : '-', option.name);
-    } else {
-      text += std::visit([&](auto value) { return fmt::format("-XX:{}={} ", option.name, value); }, option.value);
-    }
-  }
-  return text + "\n";
+  return input.is_switched_on ? describe_all_options() : describe_changed_options();
 }
 
 Throws<std::string> system_properties(Thread& thread, const CommandInput& /*input*/) {

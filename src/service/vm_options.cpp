@@ -1,5 +1,7 @@
 #include "service/vm_options.h"
 
+#include <algorithm>
+
 #include "base/arena.h"
 #include "base/flags.h"
 #include "base/hotspot_flags.h"
@@ -49,26 +51,26 @@ OptionOrigin origin_of(const FlagInfo& flag) {
 // Libraries read these to work out the size of an object or the kind of VM. No option changes them.
 std::vector<VmOption> fixed_options() {
   return {
-      {"CompressedClassSpaceSize", static_cast<int64_t>(metaspace::capacity())},
-      {"ConcGCThreads", int64_t{0}},
-      {"HeapDumpPath", ""},
-      {"ObjectAlignmentInBytes", int64_t{kObjectAlignment}},
-      {"ParallelGCThreads", int64_t{0}},
-      {"SegmentedCodeCache", false},
-      {"TieredCompilation", false},
-      {"UseBiasedLocking", false},
-      {"UseCompressedClassPointers", true},
-      {"UseCompressedOops", true},
-      {"UseSharedSpaces", false},
-      {"UseTLAB", true},
+      {"CompressedClassSpaceSize", FlagType::Size, static_cast<int64_t>(metaspace::capacity())},
+      {"ConcGCThreads", FlagType::Uint, int64_t{0}},
+      {"HeapDumpPath", FlagType::Text, ""},
+      {"ObjectAlignmentInBytes", FlagType::Intx, int64_t{kObjectAlignment}},
+      {"ParallelGCThreads", FlagType::Uint, int64_t{0}},
+      {"SegmentedCodeCache", FlagType::Bool, false},
+      {"TieredCompilation", FlagType::Bool, false},
+      {"UseBiasedLocking", FlagType::Bool, false},
+      {"UseCompressedClassPointers", FlagType::Bool, true},
+      {"UseCompressedOops", FlagType::Bool, true},
+      {"UseSharedSpaces", FlagType::Bool, false},
+      {"UseTLAB", FlagType::Bool, true},
   };
 }
 
 // A feature that Ijen lacks is off, and one that it cannot turn off is on.
 std::optional<VmOption> option_for_missing_feature(const HotSpotFlag& flag) {
   if (flag.support == FlagSupport::Tuning) return std::nullopt;
-  if (flag.type == FlagType::Bool) return VmOption{flag.name, flag.support == FlagSupport::LacksOff};
-  if (flag.type == FlagType::Text || flag.type == FlagType::Lines) return VmOption{flag.name, ""};
+  if (flag.type == FlagType::Bool) return VmOption{flag.name, flag.type, flag.support == FlagSupport::LacksOff};
+  if (flag.type == FlagType::Text || flag.type == FlagType::Lines) return VmOption{flag.name, flag.type, ""};
   return std::nullopt;
 }
 
@@ -93,12 +95,38 @@ bool try_change(Thread& thread, const FlagInfo& flag, int64_t value) {
   return is_allowed;
 }
 
+std::vector<VmOption> options_by_name() {
+  std::vector<VmOption> options = all_options();
+  std::sort(options.begin(), options.end(),
+            [](const VmOption& a, const VmOption& b) { return std::string_view(a.name) < b.name; });
+  return options;
+}
+
+std::string value_text(const VmOption& option) {
+  if (const auto* fraction = std::get_if<double>(&option.value)) return fmt::format("{:f}", *fraction);
+  const auto* number = std::get_if<int64_t>(&option.value);
+  if (number != nullptr && option.type != FlagType::Int && option.type != FlagType::Intx) {
+    return fmt::format("{}", static_cast<uint64_t>(*number));
+  }
+  return std::visit([](auto value) { return fmt::format("{}", value); }, option.value);
+}
+
+const char* origin_text(OptionOrigin origin) {
+  switch (origin) {
+    case OptionOrigin::CommandLine: return "command line";
+    case OptionOrigin::Management: return "management";
+    case OptionOrigin::Ergonomic: return "ergonomic";
+    case OptionOrigin::Default: break;
+  }
+  return "default";
+}
+
 }  // namespace
 
 std::vector<VmOption> all_options() {
   std::vector<VmOption> options;
   for (const FlagInfo& flag : flag_table()) {
-    options.push_back({flag.name, value_of(flag), origin_of(flag), is_manageable(id_of(flag))});
+    options.push_back({flag.name, flag.type, value_of(flag), origin_of(flag), is_manageable(id_of(flag))});
   }
   for (const VmOption& option : fixed_options()) options.push_back(option);
   for (const HotSpotFlag& flag : hotspot_flag_table()) {
@@ -112,6 +140,27 @@ std::optional<VmOption> find_option(std::string_view name) {
     if (option.name == name) return option;
   }
   return std::nullopt;
+}
+
+std::string describe_all_options() {
+  std::string text = "[Global flags]\n";
+  for (const VmOption& option : options_by_name()) {
+    text += fmt::format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", flag_type_name(option.type), option.name,
+                        value_text(option), option.is_manageable ? "{manageable}" : "{product}",
+                        origin_text(option.origin));
+  }
+  return text;
+}
+
+std::string describe_changed_options() {
+  std::string text;
+  for (const VmOption& option : options_by_name()) {
+    if (option.origin == OptionOrigin::Default) continue;
+    const bool* on = std::get_if<bool>(&option.value);
+    text += on != nullptr ? fmt::format("-XX:{}{} ", *on ? '+' : '-', option.name)
+                          : fmt::format("-XX:{}={} ", option.name, value_text(option));
+  }
+  return text + "\n";
 }
 
 Throws<> change_option(Thread& thread, std::string_view name, int64_t value) {

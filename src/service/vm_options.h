@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/flags.h"
 #include "thread/thread.h"
 
 namespace ijen::service {
@@ -15,6 +16,7 @@ enum class OptionOrigin : int32_t { Default = 1, CommandLine = 2, Management = 3
 
 struct VmOption {
   const char* name;
+  FlagType type;
   std::variant<bool, int64_t, double, const char*> value;
   OptionOrigin origin = OptionOrigin::Default;
   bool is_manageable = false;
@@ -23,6 +25,11 @@ struct VmOption {
 // Ijen's flags, and those of HotSpot's that have a true value on Ijen. A flag that only tunes HotSpot has none.
 std::vector<VmOption> all_options();
 std::optional<VmOption> find_option(std::string_view name);
+
+// What -XX:+PrintFlagsFinal prints: all of them, as a table.
+std::string describe_all_options();
+// What -XX:+PrintCommandLineFlags prints: those that are not at their defaults, as arguments on one line.
+std::string describe_changed_options();
 
 // Changes a manageable flag. A bool is 0 or 1.
 Throws<> change_option(Thread& thread, std::string_view name, int64_t value);

@@ -21,6 +21,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "service/pools.h"
+#include "service/vm_options.h"
 #include "thread/safepoint.h"
 #include "vm/crash.h"
 
@@ -31,6 +32,7 @@ constinit Upcall init_phase1{"java/lang/System", "initPhase1", "()V"};
 constinit Upcall init_phase2{"java/lang/System", "initPhase2", "(ZZ)I"};
 constinit Upcall init_phase3{"java/lang/System", "initPhase3", "()V"};
 constinit Upcall get_system_loader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
+constinit Upcall start_jmx_agent{"jdk/internal/agent/Agent", "startAgent", "()V"};
 constinit Upcall print_stack_trace{"java/lang/Throwable", "printStackTrace", "(Ljava/io/PrintStream;)V"};
 constinit Upcall run_shutdown_hooks{"java/lang/Shutdown", "shutdown", "()V"};
 
@@ -117,7 +119,14 @@ Throws<> start_class_library(Thread& thread) {
   finish_module_system();
   TRY(init_phase3(thread));
   set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
+  if (flags.ManagementServer) TRY(start_jmx_agent(thread));
   return {};
+}
+
+[[noreturn]] void print_defaults_and_exit() {
+  flags = Flags();
+  write_console(Console::Out, service::describe_all_options());
+  _exit(0);
 }
 
 void raise_open_file_limit() {
@@ -130,11 +139,13 @@ void raise_open_file_limit() {
 }  // namespace
 
 Thread& boot(JavaVM* vm) {
+  if (flags.PrintFlagsInitial) print_defaults_and_exit();
   if (flags.MaxFDLimit) raise_open_file_limit();
   install_crash_handlers();
   exit_on(heap::initialize(roots));
   service::start_recording_collections();
-  if (flags.PrintFlagsFinal) write_console(Console::Out, describe_flags());
+  if (flags.PrintCommandLineFlags) write_console(Console::Out, service::describe_changed_options());
+  if (flags.PrintFlagsFinal) write_console(Console::Out, service::describe_all_options());
   exit_on(start_execution(native_body_of));
   start_jni(vm);
   thread_hooks = {create_jni_environment, destroy_jni_environment};

@@ -1,9 +1,12 @@
 #include "vm/system_properties.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/flags.h"
+#include "base/os.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -52,6 +55,22 @@ std::string default_library_path() {
                           : std::string(kSystemLibraryPath);
 }
 
+// The home has a link for each library that the stock JDK had when the home was laid out. If an update has changed
+// that folder since, it is searched too, so that the class library finds a library that is new.
+std::string boot_library_path() {
+  std::string own = settings.java_home + "/lib";
+  const std::string record = own + "/ijen/stock-jdk";
+  const std::optional<std::string> line = read_file(record);
+  if (!line) return own;
+  const std::string stock = line->substr(0, line->find('\n')) + "/lib";
+  struct stat laid_out = {};
+  struct stat updated = {};
+  if (stat(record.c_str(), &laid_out) != 0 || stat(stock.c_str(), &updated) != 0) return own;
+  const bool is_stale = std::pair(updated.st_ctim.tv_sec, updated.st_ctim.tv_nsec) >
+                        std::pair(laid_out.st_mtim.tv_sec, laid_out.st_mtim.tv_nsec);
+  return is_stale ? fmt::format("{}:{}", own, stock) : own;
+}
+
 const char* execution_mode() {
   if (!flags.UseCompiler) return "interpreted mode";
   return flags.UseInterpreter ? "mixed mode" : "compiled mode";
@@ -69,7 +88,7 @@ void add_default_properties() {
       {"java.vm.vendor", "The Ijen project"},
       {"jdk.debug", "release"},
       {"java.home", settings.java_home},
-      {std::string(kBootLibraryPath), settings.java_home + "/lib"},
+      {std::string(kBootLibraryPath), boot_library_path()},
       {"java.library.path", default_library_path()},
       {"java.class.path", ""},
   };
@@ -90,9 +109,7 @@ std::optional<OptionError> define_property(std::string_view definition) {
                        Console::Out};
   }
   if (key == "java.compiler" && (value.empty() || value == "NONE" || value == "none")) flags.UseCompiler = false;
-  if (key == "com.sun.management.jmxremote" || key == "com.sun.management.jmxremote.port") {
-    warn("Ijen does not start the JMX agent that -D{} asks for", key);
-  }
+  if (key.starts_with("com.sun.management")) flags.ManagementServer = true;
 
   if (is_module_property(key)) {
     warn(
@@ -119,6 +136,7 @@ bool add_module_property(std::string_view option) {
 }
 
 void add_derived_properties() {
+  if (flags.ManagementServer) add_module_property("--add-modules=jdk.management.agent");
   if (!settings.property("java.vm.info")) settings.set_property("java.vm.info", execution_mode());
   if (flags.UseCompiler) settings.set_property("sun.management.compiler", "Ijen 64-Bit Baseline Compiler");
   if (!settings.boot_class_path_append.empty()) {

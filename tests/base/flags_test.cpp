@@ -92,13 +92,6 @@ TEST_F(FlagsTest, KnowsEveryProductFlagOfTheStockJdk) {
   EXPECT_GT(count, 500);
 }
 
-TEST_F(FlagsTest, DescribesValuesAndTheirOrigins) {
-  set_flag("NewRatio=3");
-  const std::string text = describe_flags();
-  EXPECT_NE(text.find("    uintx NewRatio                                 = 3 "), std::string::npos);
-  EXPECT_EQ(text.find("{command line}"), text.rfind("{command line}"));
-}
-
 TEST(ParseSize, RefusesWhatIsNoSize) {
   for (const char* text : {"", "k", "-1", "+1", "1kb", "12q", " 1", "0x", "18446744073709551616", "16777216t"}) {
     EXPECT_EQ(parse_size(text), std::nullopt) << text;

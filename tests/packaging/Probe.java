@@ -5,10 +5,11 @@ import java.security.Security;
 import java.time.ZoneId;
 import java.util.zip.Deflater;
 
-/** Uses each kind of file in a Java home, and then says which VM and home those were. */
+/** Uses each kind of file in a Java home and the libraries named, and then says which VM and home those were. */
 public class Probe {
     public static void main(String[] args) throws Exception {
         String home = System.getProperty("java.home");
+        for (String library : args) System.loadLibrary(library);
         new Deflater().end();
         Selector.open().close();
         require(ZoneId.getAvailableZoneIds().contains("Asia/Jakarta"), "lib/tzdb.dat");
