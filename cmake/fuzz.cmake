@@ -16,6 +16,12 @@ foreach(source IN LISTS sources)
     endif()
   endforeach()
   add_executable(${name} ${source})
+  # The option parser is in the top layer, but needs only the lowest.
+  if(name STREQUAL options_fuzz)
+    target_sources(${name} PRIVATE src/vm/flag_checks.cpp src/vm/option_error.cpp src/vm/option_sources.cpp
+                                   src/vm/options.cpp src/vm/system_properties.cpp)
+    set(library ijen_base)
+  endif()
   target_include_directories(${name} PRIVATE tests)
   target_compile_definitions(${name} PRIVATE IJEN_STOCK_JDK="${IJEN_STOCK_JDK}")
   target_compile_options(${name} PRIVATE ${IJEN_VM_COMPILE_OPTIONS})
