@@ -11,8 +11,6 @@ namespace {
 
 using Problem = std::optional<OptionError>;
 
-// References have 32 bits, which reach 32 GiB; the rest is left for what lies below the heap.
-
 constexpr int64_t kSmallestStackKiB = 136;
 constexpr size_t kSmallestCodeCache = 2496 * KiB;
 constexpr size_t kLargestCodeCache = 2 * GiB;
