@@ -1,6 +1,6 @@
 # The tests that run Java programs on the JDK image: tests/accept and tests/programs.
 
-# The cases that must pass. The others in tests/accept/cases need features that Ijen lacks.
+# The cases that must pass. Of the others, more-* need large packages, and the rest need features that Ijen lacks.
 set(accepted app-* boot-* cache-* field-* gc-* heap-* jit-* lang-* load-* thread-* verify-*
              tool-mxbeans tool-signals tool-verbose)
 # Those that are quick enough to run under -Xint and -Xcomp as well.

@@ -1,0 +1,14 @@
+connect 'jdbc:derby:db;create=true';
+create table sale(id int generated always as identity primary key, region int, amount decimal(12, 2));
+create table audit(region int);
+create trigger note after delete on sale referencing old as gone for each row insert into audit values (gone.region);
+create function hex(n int) returns varchar(8) language java parameter style java external name 'java.lang.Integer.toHexString';
+insert into sale(region, amount) values (1, 10.5), (2, 20.25), (3, 7), (4, 99), (5, 1), (6, 3.5), (7, 12), (8, 40);
+insert into sale(region, amount) select mod(a.id * b.id + c.id, 9), a.amount + c.amount from sale a, sale b, sale c, sale d;
+create index by_region on sale(region);
+select hex(region * 100), count(*), avg(amount) from sale group by region having count(*) > 1 order by region;
+autocommit off;
+delete from sale where amount > 100;
+select count(*) from audit;
+rollback;
+insert into sale(region, amount) values (1, 1 / 0);
