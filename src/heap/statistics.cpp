@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
 
@@ -71,7 +72,8 @@ size_t HeapUsage::used() const {
 size_t HeapUsage::committed() const {
   size_t sum = 0;
   for (const Usage& pool : pools) sum += pool.committed;
-  return sum;
+  // Promotion can take the old generation past its capacity, and so the sum past the limit, until a full collection.
+  return std::min(sum, std::max(flags.MaxHeapSize, used()));
 }
 
 Usage peak_usage(Pool pool) {

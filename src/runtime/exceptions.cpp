@@ -7,6 +7,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
+#include "heap/heap.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
@@ -33,6 +34,9 @@ constinit Upcall init_cause{"java/lang/Throwable", "initCause", "(Ljava/lang/Thr
 // For when not even the error fits. They have no stack trace.
 Ref<>* spare_heap_error = nullptr;
 Ref<>* spare_metaspace_error = nullptr;
+// Heap that is given up for the stack trace of the first such error, which is what leads to a leak.
+constinit std::atomic<Ref<>*> reserve = nullptr;
+constexpr int32_t kReserveBytes = 32 * KiB;
 
 Throws<Class*> class_of(Thread& thread, JavaError error) {
   Meta<Class>& kept = error_classes[static_cast<int>(error)];
@@ -89,6 +93,23 @@ void run_commands(Thread& thread, std::string commands) {
   write_console(Console::Out, fmt::format("#   Executing /bin/sh -c \"{}\"...\n", commands));
   const Stopped stopped(thread);
   if (std::system(commands.c_str()) < 0) warn("Cannot run OnOutOfMemoryError");  // NOLINT(cert-env33-c)
+}
+
+// Null if it does not fit. The heap has just been collected in vain; again would only be slow.
+Ref<> make_out_of_memory(Thread& thread, std::string_view area) {
+  thread.may_collect = false;
+  const Ref<> error = make_bare(thread, JavaError::OutOfMemory, area, true).take();
+  thread.may_collect = true;
+  return error;
+}
+
+bool give_up_reserve(Thread& thread) {
+  Ref<>* place = reserve.exchange(nullptr);
+  if (place == nullptr) return false;
+  thread.exception = nullptr;
+  strong_roots().remove(place);
+  heap::collect(thread, CollectionCause::AllocationFailure);
+  return true;
 }
 
 // What the operator has asked for at the first OutOfMemoryError.
@@ -157,10 +178,9 @@ Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
   thread.exception = nullptr;
   if (thread.may_collect) {
     report_out_of_memory(thread, area);
-    // The heap has just been collected in vain; again would only be slow.
-    thread.may_collect = false;
-    const Ref<> error = make_bare(thread, JavaError::OutOfMemory, area, true).take();
-    thread.may_collect = true;
+    Ref<> error = make_out_of_memory(thread, area);
+    const bool has_trace = error && known::Throwable_backtrace.get(error);
+    if (!has_trace && give_up_reserve(thread)) error = make_out_of_memory(thread, area);
     if (error) return thread.rethrow(error);
   }
   return thread.rethrow(area == kMetaspace ? *spare_metaspace_error : *spare_heap_error);
@@ -189,6 +209,7 @@ Throws<> prepare_errors(Thread& thread) {
   }
   spare_metaspace_error = strong_roots().add(TRY(make_bare(thread, JavaError::OutOfMemory, kMetaspace, false)));
   spare_heap_error = strong_roots().add(TRY(make_bare(thread, JavaError::OutOfMemory, kHeapSpace, false)));
+  reserve = strong_roots().add(TRY(new_primitive_array(thread, BasicType::Byte, kReserveBytes)));
   return {};
 }
 
