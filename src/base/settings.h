@@ -10,7 +10,8 @@
 namespace ijen {
 
 inline constexpr std::string_view kVmName = "Ijen 64-Bit Server VM";
-inline constexpr std::string_view kVmVersion = "17+ijen-0.1";
+// Programs give it to Runtime.Version.parse, which wants a build number.
+inline constexpr std::string_view kVmVersion = "17+0-ijen-0.1";
 
 struct SystemProperty {
   std::string key;

@@ -86,6 +86,7 @@ void add_default_properties() {
       {"java.vm.name", std::string(kVmName)},
       {"java.vm.version", std::string(kVmVersion)},
       {"java.vm.vendor", "The Ijen project"},
+      {"java.vm.compressedOopsMode", "Zero based"},
       {"jdk.debug", "release"},
       {"java.home", settings.java_home},
       {std::string(kBootLibraryPath), boot_library_path()},
