@@ -15,7 +15,10 @@ using testing::UnorderedElementsAre;
 
 class ReferencesTest : public HeapTest, public testing::WithParamInterface<Collector> {
  protected:
-  void SetUp() override { start(16 * MiB); }
+  // Soft references never expire unless a test says so, however long the process has run.
+  void SetUp() override {
+    start(16 * MiB, [] { flags.SoftRefLRUPolicyMSPerMB = INT64_MAX; });
+  }
   void collect() { GetParam() == Collector::Young ? collect_young() : collect_full(); }
   Handle<> refer(ReferenceKind kind, Handle<> referent) { return root(make_reference(kind, referent)); }
 };
