@@ -37,6 +37,11 @@ foreach(case IN LISTS cases)
       list(APPEND tests accept/${case}/${mode})
     endforeach()
   endif()
+  if(case MATCHES "^(jit|lang|field)-")
+    add_java_test(accept/${case}/deoptimizing deoptimizing ${command}
+                  "--flags=-XX:OptimizeThreshold=50 -XX:DeoptimizeEvery=5003 -XX:+VerifyIR")
+    list(APPEND tests accept/${case}/deoptimizing)
+  endif()
   # The modes share the case's compiled classes, which the first to run makes.
   set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK ${case})
   if(EXISTS ${cases_dir}/${case}/needs)
@@ -50,6 +55,8 @@ endforeach()
 list(REMOVE_DUPLICATES packages)
 list(JOIN packages "\n" packages)
 file(WRITE ${CMAKE_BINARY_DIR}/test-packages.txt "${packages}\n")
+
+add_java_test(random-methods random ${CMAKE_SOURCE_DIR}/tests/random/run ${IJEN_IMAGE} 750)
 
 file(GLOB programs CONFIGURE_DEPENDS LIST_DIRECTORIES true tests/programs/*)
 foreach(program IN LISTS programs)

@@ -11,11 +11,15 @@ foreach(layer IN LISTS IJEN_LAYERS)
     add_library(ijen_${layer} STATIC ${sources})
     target_compile_options(ijen_${layer} PRIVATE ${IJEN_VM_COMPILE_OPTIONS})
     target_link_libraries(ijen_${layer} INTERFACE ${below})
-    # Most of a file's time goes into the headers. The compilers share a precompiled one, as their phases reuse names.
-    # Elsewhere files are compiled in groups, so a private name must be unique in its layer.
+    # Most of a file's time goes into the headers, so files are compiled in groups, and a private name must be unique in
+    # its layer. The compilers' phases reuse names, so there each folder is a group.
     if(layer STREQUAL compiler)
-      target_precompile_headers(ijen_${layer} PRIVATE <algorithm> <atomic> <memory> <optional> <span> <fmt/core.h>
-                                <xbyak/xbyak.h>)
+      set_target_properties(ijen_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+      foreach(source IN LISTS sources)
+        get_filename_component(folder ${source} DIRECTORY)
+        get_filename_component(folder ${folder} NAME)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+      endforeach()
     else()
       set_target_properties(ijen_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
     endif()

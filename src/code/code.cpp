@@ -5,31 +5,43 @@
 #include <new>
 
 #include "code/code_cache.h"
+#include "code/optimized_info.h"
 #include "code/perf_map.h"
 
 namespace ijen {
 
 Code::Code(const CodeParts& parts)
-    : method_(parts.method),
+    : optimized_info_(parts.optimized_info),
+      method_(parts.method),
       instruction_size_(parts.instructions.size()),
       site_count_(parts.sites.size()),
+      profile_cell_count_(parts.profile_cells.size()),
       entry_count_(parts.entries.size()),
       inline_cache_count_(parts.inline_cache_count),
       kind_(parts.kind) {}
 
 Code* Code::install(const CodeParts& parts) {
   const Code header(parts);
+  // Methods can be interpreted, but stubs have no other way to run.
+  constexpr size_t kKeptForStubs = 256 * KiB;
+  if (parts.method != nullptr && code_cache::used() + header.total_size() + kKeptForStubs > code_cache::capacity())
+    return nullptr;
   void* memory = code_cache::allocate(header.total_size());
   if (memory == nullptr) return nullptr;
   Code* code = new (memory) Code(header);
   std::copy(parts.instructions.begin(), parts.instructions.end(), const_cast<uint8_t*>(code->start()));
   std::copy(parts.sites.begin(), parts.sites.end(), const_cast<Site*>(code->sites()));
   std::copy(parts.entries.begin(), parts.entries.end(), const_cast<EntryPoint*>(code->entries()));
+  std::copy(parts.profile_cells.begin(), parts.profile_cells.end(),
+            const_cast<ProfileCell*>(code->profile_cells().data()));
   add_to_perf_map(code->start(), code->instruction_size_, parts.name);
   return code;
 }
 
-void Code::free() { code_cache::release(this, total_size()); }
+void Code::free() {
+  delete optimized_info_;
+  code_cache::release(this, total_size());
+}
 
 const Code* Code::containing(const void* pc) { return static_cast<const Code*>(code_cache::allocation_containing(pc)); }
 

@@ -4,11 +4,13 @@
 #include <span>
 #include <string_view>
 
+#include "base/arena.h"
 #include "classfile/class_file.h"
 
 namespace ijen {
 
 struct Method;
+struct OptimizedInfo;
 
 enum class CodeKind : uint8_t {
   Stub,      // Has no frame.
@@ -16,6 +18,7 @@ enum class CodeKind : uint8_t {
   NativeEntry,
   Interpreter,
   Baseline,
+  Optimized,
 };
 
 // A return address at which the thread may be stopped.
@@ -33,6 +36,20 @@ struct EntryPoint {
   uint32_t pc_offset;
 };
 
+// Where baseline code keeps what it has seen at an instruction.
+struct ProfileCell {
+  enum class Kind : uint8_t {
+    Block,        // How often the instruction was reached, if it starts a block.
+    Fallthrough,  // How often the branch was not taken.
+    Receivers,    // An InlineCache.
+    Types,        // SeenTypes.
+  };
+
+  int32_t word : 24;
+  Kind kind : 8;
+  Bci bci;
+};
+
 struct CodeParts {
   CodeKind kind;
   std::string_view name;  // For profilers.
@@ -41,6 +58,8 @@ struct CodeParts {
   std::span<const EntryPoint> entries = {};  // In order of bci.
   Method* method = nullptr;
   uint32_t inline_cache_count = 0;
+  std::span<const ProfileCell> profile_cells = {};  // In order of bci.
+  OptimizedInfo* optimized_info = nullptr;          // The code owns it.
 };
 
 // The instructions follow it in the code cache, and the tables follow them.
@@ -59,6 +78,14 @@ class alignas(32) Code {
   const uint8_t* start() const { return reinterpret_cast<const uint8_t*>(this + 1); }
   size_t instruction_size() const { return instruction_size_; }
 
+  size_t total_size() const {
+    return reinterpret_cast<const uint8_t*>(profile_cells().data() + profile_cell_count_) - start() + sizeof(Code);
+  }
+  std::span<const ProfileCell> profile_cells() const {
+    return {reinterpret_cast<const ProfileCell*>(entries() + entry_count_), profile_cell_count_};
+  }
+  OptimizedInfo* optimized_info() const { return optimized_info_; }
+
   const Site* site_at(const uint8_t* return_address) const;  // Null if there is none.
   const uint8_t* entry_at(Bci bci) const;
 
@@ -66,15 +93,14 @@ class alignas(32) Code {
   explicit Code(const CodeParts& parts);
   const Site* sites() const { return reinterpret_cast<const Site*>(start() + align_up(instruction_size_, 4)); }
   const EntryPoint* entries() const { return reinterpret_cast<const EntryPoint*>(sites() + site_count_); }
-  size_t total_size() const {
-    return reinterpret_cast<const uint8_t*>(entries() + entry_count_) - start() + sizeof(Code);
-  }
 
-  Method* method_;
+  OptimizedInfo* optimized_info_;
+  Meta<Method> method_;
   uint32_t instruction_size_;
   uint32_t site_count_;
-  uint32_t entry_count_;
-  uint32_t inline_cache_count_;
+  uint32_t profile_cell_count_;
+  uint16_t entry_count_;
+  uint16_t inline_cache_count_;
   CodeKind kind_;
 };
 

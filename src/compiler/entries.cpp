@@ -4,11 +4,14 @@
 
 #include "base/fatal.h"
 #include "base/flags.h"
-#include "base/log.h"
 #include "code/code_cache.h"
 #include "compiler/baseline/baseline.h"
+#include "compiler/compile_commands.h"
 #include "compiler/intrinsics.h"
 #include "compiler/stubs.h"
+#include "compiler/tiering/compiler_thread.h"
+#include "compiler/tiering/optimized_code.h"
+#include "runtime/loading/overriding.h"
 
 namespace ijen {
 namespace {
@@ -36,6 +39,7 @@ const void* ordinary_entry(Method& method) {
 std::optional<std::string> start_execution(NativeBody (*find_native_body)(Method&)) {
   if (!code_cache::initialize()) return "Could not reserve enough space for code cache";
   native_body_finder = find_native_body;
+  when_assumed_final_is_overridden = invalidate_code_that_assumed_final;
   generate_stubs();
   generate_interpreter();
   return std::nullopt;
@@ -50,10 +54,10 @@ const void* choose_entry(Method& method) {
 }
 
 const Code* compile_hot_method(Method& method) {
-  const Code* code = baseline_code_of(method);
+  const bool is_excluded = is_excluded_from_compiling(method);
+  const Code* code = is_excluded ? nullptr : baseline_code_of(method);
   if (code == nullptr) {
-    static std::atomic<bool> warned = false;
-    if (!warned.exchange(true)) warn("CodeCache is full. Methods stay interpreted until classes are unloaded.");
+    if (!is_excluded) ask_for_room_in_code_cache();
     method.countdown = INT16_MAX;
     return nullptr;
   }
@@ -62,6 +66,12 @@ const Code* compile_hot_method(Method& method) {
   const void* expected = shared_entries.interpreter;
   method.entry.compare_exchange_strong(expected, code->start());
   return code;
+}
+
+void withdraw_entry(Method& method, const void* entry) {
+  const Code* baseline = method.extras().baseline;
+  if (baseline == nullptr) method.countdown = first_countdown();
+  method.entry.compare_exchange_strong(entry, baseline != nullptr ? baseline->start() : shared_entries.interpreter);
 }
 
 const void* compile_for_call(Method& method) {

@@ -20,4 +20,7 @@ const Code* compile_hot_method(Method& method);
 // The same at a call: gives the code to jump to.
 const void* compile_for_call(Method& method);
 
+// If that is still its entry, the method goes back to the best code that it has left.
+void withdraw_entry(Method& method, const void* entry);
+
 }  // namespace ijen

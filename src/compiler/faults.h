@@ -5,7 +5,7 @@
 
 namespace ijen {
 
-// If the signal is a null check of baseline code or a bus error in an Unsafe access, changes the context so that the
+// If the signal is a null check of compiled code or a bus error in an Unsafe access, changes the context so that the
 // thread goes on by throwing.
 bool turn_fault_into_exception(const siginfo_t& signal, ucontext_t& context);
 

@@ -148,8 +148,11 @@ Throws<Linked> link_direct_call(Thread& thread, const Caller& caller) {
   }
   Method* method = TRY(resolve_callee(thread, caller));
   if (caller.op == Op::invokespecial) {
-    Class& referenced = *caller.klass.slot(caller.index()).method.referenced;
-    return for_ever(word_of(TRY(select_special(thread, caller.klass, referenced, *method))));
+    MethodSlot& slot = caller.klass.slot(caller.index()).method;
+    const int32_t target = word_of(TRY(select_special(thread, caller.klass, *slot.referenced, *method)));
+    // The optimizer looks there, even if it was a cell that asked.
+    __atomic_store_n(&slot.direct, target, __ATOMIC_RELEASE);
+    return for_ever(target);
   }
   TRY(initialize_class(thread, *method->holder));
   return once_initialized(*method->holder, word_of(method), true);

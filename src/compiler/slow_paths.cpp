@@ -3,6 +3,7 @@
 
 #include "code/frame_layout.h"
 #include "compiler/entries.h"
+#include "compiler/tiering/policy.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
@@ -74,6 +75,18 @@ Value enter_compiled_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
   store_unaligned(frame.base() + frame::kContext, method.extras().cells);
   return reinterpret_cast<uintptr_t>(entry);
 }
+
+Value note_hot_call(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  consider_hot_call(thread, JavaFrame(thread.anchor).method());
+  return {};
+}
+
+Value note_hot_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  return reinterpret_cast<uintptr_t>(consider_hot_loop(thread, JavaFrame(thread.anchor)));
+}
+
+// The exception is pending already.
+Value rethrow(Thread& /*thread*/, Value /*unused*/, Value /*unused*/) { return {}; }
 
 Value lock(Thread& thread, Value object, Value /*unused*/) {
   HandleScope scope(thread);

@@ -23,6 +23,8 @@ struct SharedEntries {
   const void* interpreter_uncounted = nullptr;  // Does not think of compiling the method.
   const void* interpreter_resume = nullptr;     // Goes on from what the frame says.
   const void* native = nullptr;
+  // Where a call returns to in the interpreter, for each instruction from invokevirtual to invokedynamic.
+  const void* interpreter_returns[5] = {};
 };
 inline constinit SharedEntries shared_entries;
 
@@ -32,5 +34,8 @@ void generate_stubs();
 void generate_interpreter();
 // The entry of a method whose `primitive` is set. Null if the code cache is full.
 const void* generate_handle_primitive(const Method& method);
+
+// Makes a call that returns to `address` in optimized code go on to the VM. Only at a safepoint.
+void patch_return(uint8_t* address);
 
 }  // namespace ijen

@@ -5,6 +5,8 @@
 #include "code/code.h"
 #include "code/frame_layout.h"
 #include "compiler/stubs.h"
+#include "compiler/tiering/deoptimize.h"
+#include "compiler/tiering/policy.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/resolve.h"
 #include "runtime/monitors.h"
@@ -63,12 +65,53 @@ Resumption enter_handler(Thread& thread, const JavaFrame& frame, Bci handler) {
   return {base, stack_pointer, shared_entries.interpreter_resume};
 }
 
+// One whose class is not resolved yet may catch anything.
+std::optional<Bci> possible_handler(const Method& method, Bci bci, const Class& thrown) {
+  const ClassFile& file = *method.holder->file;
+  for (int i = 0; i < file.handler_count(*method.info); ++i) {
+    const ExceptionHandler handler = file.handler(*method.info, i);
+    if (bci < handler.start || bci >= handler.end) continue;
+    const Class* caught = handler.catch_type != PoolIndex::None
+                              ? method.holder->slot(handler.catch_type).klass.resolved.acquire()
+                              : nullptr;
+    if (caught == nullptr || thrown.is_subtype_of(*caught)) return handler.handler;
+  }
+  return std::nullopt;
+}
+
+// Nothing, if the exception just passes through. Handlers that the code lacks are left to the interpreter.
+std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& frame) {
+  const Code& code = frame.code();
+  const OptimizedInfo& info = *code.optimized_info();
+  const OptimizedSite& site = *frame.optimized_site();
+  if (site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid) {
+    return Resumption{frame.base(), frame.base() - info.frame_size, code.start() + site.landing_offset,
+                      thread.take_exception()};
+  }
+  for (int32_t number = site.scope; number != InlineScope::kNone; number = info.scopes[number].caller) {
+    const InlineScope& scope = info.scopes[number];
+    const std::optional<Bci> handler = possible_handler(*scope.method, scope.bci, thread.exception->klass());
+    if (handler) note_failed_guess(code, *scope.method, *handler, DeoptReason::Exception);
+    if (handler || scope.lock_count != (scope.method->is(acc::kSynchronized) ? 1 : 0)) return deoptimize(thread);
+  }
+  exit_monitors_of(thread, frame.id());
+  return std::nullopt;
+}
+
 }  // namespace
 
 void unwind(Thread& thread, Resumption& resumption) {
   (void)deliver_async_exception(thread);
   while (Code::containing(*thread.anchor.return_address)->kind() != CodeKind::CallStub) {
     const JavaFrame frame(thread.anchor);
+    if (frame.optimized_site() != nullptr) {
+      if (const std::optional<Resumption> caught = catch_in_optimized(thread, frame)) {
+        resumption = *caught;
+        return;
+      }
+      thread.anchor = frame.caller_anchor();
+      continue;
+    }
     if (const std::optional<Bci> handler = find_handler(thread, frame)) {
       resumption = enter_handler(thread, frame, *handler);
       return;

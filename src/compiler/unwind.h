@@ -9,6 +9,8 @@ struct Resumption {
   uint8_t* frame;
   const void* stack_pointer;
   const void* pc;
+  Value value = {};       // For rax.
+  size_t image_size = 0;  // So much of the thread's frame_image is first copied to the stack pointer.
 };
 
 // Starts at the thread's anchor, and releases the monitors of the frames that it passes. A handler finds the exception

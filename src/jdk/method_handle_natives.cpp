@@ -2,6 +2,7 @@
 // arguments that Ijen never passes.
 #include "jdk/method_handle_natives.h"
 
+#include "compiler/tiering/optimized_code.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/member_names.h"
@@ -77,10 +78,10 @@ Throws<Ref<>> member_vm_info(Thread& thread, Handle<> member_name) {
 // The JDK's assertions compare their constants with those that the VM names, which are none.
 int32_t named_constant(Thread& /*thread*/) { return 0; }
 
-// No code assumes a call site's target, so none has to be thrown away.
-void set_target(Thread& /*thread*/, Handle<> call_site, Handle<> target) {
+void set_target(Thread& thread, Handle<> call_site, Handle<> target) {
   known::CallSite_target.set(call_site, target);
   std::atomic_thread_fence(std::memory_order_seq_cst);
+  invalidate_code_that_folded(thread, call_site);
 }
 
 // Every real call is linked elsewhere, so only reflection and JNI get here.

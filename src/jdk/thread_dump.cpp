@@ -75,9 +75,7 @@ std::string awaited_line(const Thread& thread, JavaStatus status) {
 
 std::string held_lines(const Thread& thread, const JavaFrame& frame) {
   std::string text;
-  for (const LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
-    if ((entry->frame & ~LockEntry::kRecursive) == frame.id()) text += object_line("locked", entry->object);
-  }
+  for (const LockEntry& entry : frame.locks(thread)) text.insert(0, object_line("locked", entry.object));
   return text;
 }
 

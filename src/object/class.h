@@ -22,6 +22,7 @@ class Module;
 class Thread;
 struct Class;
 struct ClassExtras;
+struct FailedGuess;
 struct Method;
 
 struct Field {
@@ -47,8 +48,19 @@ struct MethodExtras {
   std::atomic<const FrameMap*> frame_map;  // Owned.
   std::atomic<Code*> baseline;             // Owned.
   Meta<uint32_t> cells;                    // The baseline code's; see code/cells.h.
+  Meta<FailedGuess> failed_guesses;
   std::atomic<NativeBody> native_body;
   std::atomic<void*> jni_function;
+
+  // These belong to compiler/tiering/. The counts are rough, since threads race for them.
+  std::atomic<Code*> optimized;  // That which calls go to.
+  std::atomic<Code*> first_osr;
+  uint32_t heat;
+  uint32_t calls_at_last_loop;
+  uint8_t loop_streak;
+  uint8_t discards;
+  uint8_t refusals;  // Bits.
+  uint8_t queued;    // Bits.
 };
 
 // The five methods on which the JDK builds all method handles.
@@ -56,6 +68,8 @@ enum class HandlePrimitive : uint8_t { None, InvokeBasic, LinkToStatic, LinkToSp
 
 struct Method {
   static constexpr int32_t kNotDispatched = -1;
+  // Bits of `overriding`: a linked class overrides it; optimized code relies on none doing so.
+  static constexpr uint8_t kOverridden = 1, kAssumedFinal = 2;
   // The entry of every new method. It picks the real one.
   static inline const void* first_call_entry = nullptr;
 
@@ -68,6 +82,7 @@ struct Method {
   Meta<MethodExtras> extras_if_any;
   int16_t countdown;  // Calls and back edges left until it is compiled.
   HandlePrimitive primitive;
+  std::atomic<uint8_t> overriding;
 
   MethodExtras& extras();
   Name name() const;

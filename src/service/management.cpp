@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "compiler/baseline/baseline.h"
+#include "compiler/compile_log.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/class_space.h"
 #include "runtime/threads.h"
@@ -66,7 +66,7 @@ Throws<int64_t> read_figure(Thread& thread, Handle<> bean, Figure figure) {
     case Figure::PeakThreads: return std::max(thread_counts.peak.load(), thread_counts.live.load());
     case Figure::DaemonThreads: return thread_counts.daemons.load();
     case Figure::StartTime: return start_time_millis();
-    case Figure::CompileTime: return to_millis(baseline_compile_nanos);
+    case Figure::CompileTime: return to_millis(compile_nanos);
     case Figure::CollectionTime: return to_millis(heap::totals_of(TRY(collector_of_bean(thread, bean))).nanos);
     case Figure::CollectionCount: return heap::totals_of(TRY(collector_of_bean(thread, bean))).count;
     case Figure::Uptime: return to_millis(uptime_nanos());

@@ -70,7 +70,10 @@ void add_monitors(Thread& self, const Thread& other, Snapshot& snapshot) {
   for (const LockEntry* entry = other.lock_top; entry != other.lock_base; --entry) {
     const uint32_t holder = entry->frame & ~LockEntry::kRecursive;
     const bool is_in_frame = holder != LockEntry::kNoFrame;
-    for (; is_in_frame && frame && frame.id() != holder; frame = frame.caller()) ++depth;
+    auto holds_it = [&] {
+      return frame.id() == holder && !frame.locks(other).empty() && frame.locks(other).data() <= entry;
+    };
+    for (; is_in_frame && frame && !holds_it(); frame = frame.caller()) ++depth;
     if (entry->object == other.awaited || (is_in_frame && static_cast<size_t>(depth) >= snapshot.trace.size()))
       continue;
     snapshot.monitors.push_back(make_handle(self, entry->object));

@@ -57,7 +57,7 @@ std::vector<VmOption> fixed_options() {
       {"ObjectAlignmentInBytes", FlagType::Intx, int64_t{kObjectAlignment}},
       {"ParallelGCThreads", FlagType::Uint, int64_t{0}},
       {"SegmentedCodeCache", FlagType::Bool, false},
-      {"TieredCompilation", FlagType::Bool, false},
+      {"TieredCompilation", FlagType::Bool, true},
       {"UseBiasedLocking", FlagType::Bool, false},
       {"UseCompressedClassPointers", FlagType::Bool, true},
       {"UseCompressedOops", FlagType::Bool, true},

@@ -1,9 +1,12 @@
 #include "thread/stack_walk.h"
 
+#include <algorithm>
+
 #include "base/fatal.h"
 #include "classfile/descriptor.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
+#include "code/optimized_info.h"
 #include "verify/frame_map.h"
 
 namespace ijen {
@@ -30,6 +33,10 @@ void visit_arguments(const Method& method, FunctionRef<void(int)> visit) {
   }
 }
 
+const InlineScope* caller_of(const InlineScope& scope, const Code& code) {
+  return scope.caller != InlineScope::kNone ? &code.optimized_info()->scopes[scope.caller] : nullptr;
+}
+
 }  // namespace
 
 JavaFrame::JavaFrame(Anchor anchor) {
@@ -39,20 +46,47 @@ JavaFrame::JavaFrame(Anchor anchor) {
   }
   base_ = anchor.frame;
   return_address_ = anchor.return_address;
+  if (base_ == nullptr || code_->kind() != CodeKind::Optimized) return;
+  site_ = code_->optimized_info()->site_at(pc() - code_->start());
+  require(site_ != nullptr && site_->scope != InlineScope::kNone,
+          "an optimized frame is stopped where its code has no site");
+  scope_ = &code_->optimized_info()->scopes[site_->scope];
+}
+
+JavaFrame JavaFrame::caller() const {
+  if (scope_ == nullptr || scope_->caller == InlineScope::kNone) return JavaFrame(caller_anchor());
+  JavaFrame outer = *this;
+  outer.scope_ = caller_of(*scope_, *code_);
+  return outer;
+}
+
+std::span<const LockEntry> JavaFrame::locks(const Thread& thread) const {
+  auto is_own = [&](const LockEntry& entry) { return (entry.frame & ~LockEntry::kRecursive) == id(); };
+  const LockEntry* end = thread.lock_top + 1;
+  const LockEntry* first = std::find_if<const LockEntry*>(thread.lock_base + 1, end, is_own);
+  end = std::find_if_not(first, end, is_own);
+  if (scope_ == nullptr) return {first, end};
+  // A monitor that it still waits for is counted already.
+  for (const InlineScope* outer = scope_; (outer = caller_of(*outer, *code_)) != nullptr;)
+    first += std::min<ptrdiff_t>(outer->lock_count, end - first);
+  return {first, std::min<size_t>(scope_->lock_count, end - first)};
 }
 
 Anchor JavaFrame::caller_anchor() const {
   return {word<uint8_t*>(base_, 0), &word<const uint8_t*>(base_, frame::kReturnAddress)};
 }
 
-Method& JavaFrame::method() const { return *word<Meta<Method>>(base_, frame::kMethod); }
+Method& JavaFrame::method() const {
+  return scope_ != nullptr ? *scope_->method : *word<Meta<Method>>(base_, frame::kMethod);
+}
 
 Value JavaFrame::local(int index) const { return word<Value>(base_, frame::slot_offset(index)); }
 
-bool JavaFrame::is_compiled() const { return code_->kind() == CodeKind::Baseline; }
+bool JavaFrame::is_compiled() const { return code_->kind() >= CodeKind::Baseline; }
 
 Bci JavaFrame::bci() const {
   switch (code_->kind()) {
+    case CodeKind::Optimized: return scope_->bci;
     case CodeKind::Baseline: return site_in(*code_, pc()).bci;
     case CodeKind::Interpreter:
       return static_cast<Bci>(word<const uint8_t*>(base_, frame::kBytecode) - method().code().data());
@@ -61,6 +95,15 @@ Bci JavaFrame::bci() const {
 }
 
 void JavaFrame::visit_references(RefVisitor visit) const {
+  if (site_ != nullptr) {
+    const OptimizedInfo& info = *code_->optimized_info();
+    // Copies, since they only have to be kept alive: the code's own are updated once, elsewhere.
+    for (Ref<> object : info.objects) visit(object);
+    SiteReader reader = info.reader(*site_);
+    for (uint64_t count = reader.number(); count > 0; --count)
+      visit(*reinterpret_cast<Ref<>*>(address_of(reader.location(), base_, return_address_)));
+    return;
+  }
   Method& running = method();
   // A copy, since it only has to be kept alive: the class's own is updated once, elsewhere.
   Ref<> mirror = running.holder->mirror;

@@ -1,13 +1,17 @@
 // Walking a thread's Java frames, newest first: for (const JavaFrame& frame : JavaStack(thread)).
 //
 // The thread is the current one or is stopped at a safepoint. Native methods have frames too. A walk may be kept while
-// its thread calls Java, as long as the frames that it has yet to show are still there.
+// its thread calls Java, as long as the frames that it has yet to show are still there. A frame of optimized code is
+// shown once for each method that is inlined where it stands, with the same base.
 #pragma once
 
 #include "object/class.h"
 #include "thread/thread.h"
 
 namespace ijen {
+
+struct InlineScope;
+struct OptimizedSite;
 
 class JavaFrame {
  public:
@@ -17,9 +21,12 @@ class JavaFrame {
 
   explicit operator bool() const { return base_ != nullptr; }
   Method& method() const;
-  Bci bci() const;  // 0 in a native method.
-  Value local(int index) const;
+  Bci bci() const;               // 0 in a native method.
+  Value local(int index) const;  // Not in optimized code.
   bool is_compiled() const;
+  const OptimizedSite* optimized_site() const { return site_; }  // Null in other code.
+  // The monitors that it holds, oldest first.
+  std::span<const LockEntry> locks(const Thread& thread) const;
   // As LockEntry::frame has it.
   uint32_t id() const { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(base_)) + LockEntry::kFrameTag; }
 
@@ -29,14 +36,17 @@ class JavaFrame {
   // Where the thread will be once this frame is gone, which may be in the stub through which C++ called it.
   Anchor caller_anchor() const;
   // The next older Java frame, past any C++ frames.
-  JavaFrame caller() const { return JavaFrame(caller_anchor()); }
+  JavaFrame caller() const;
 
+  // Those of all the methods that share its base.
   void visit_references(RefVisitor visit) const;
 
  private:
   uint8_t* base_ = nullptr;
   const uint8_t** return_address_ = nullptr;
   const Code* code_ = nullptr;
+  const OptimizedSite* site_ = nullptr;
+  const InlineScope* scope_ = nullptr;
 };
 
 class JavaStack {

@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kHandleBytes = 16 * MiB;
 // After the handles, in the same mapping. With it, native code that overflows its stack still gets a crash report.
 constexpr size_t kSignalStackBytes = 128 * KiB;
+constexpr size_t kMappingBytes = kHandleBytes + kSignalStackBytes + Thread::kFrameImageSize;
 constexpr size_t kFirstLockCapacity = 16;
 constexpr size_t kGuardSize = 2 * kPageSize;
 constexpr uint32_t kHolds = Thread::kSafepoint | Thread::kSuspend;
@@ -46,11 +47,12 @@ uint32_t next_hash_seed() {
 }  // namespace
 
 Thread* Thread::create() {
-  uint8_t* handles = map_memory(kHandleBytes + kSignalStackBytes);
+  uint8_t* handles = map_memory(kMappingBytes);
   if (handles == nullptr) return nullptr;
   auto* thread = new (memory_for_thread()) Thread;
   thread->handle_base = thread->handle_top = reinterpret_cast<Ref<>*>(handles);
   thread->handle_end = reinterpret_cast<Ref<>*>(handles + kHandleBytes);
+  thread->frame_image = handles + kHandleBytes + kSignalStackBytes;
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity]{};
   thread->lock_last = thread->lock_base + kFirstLockCapacity - 1;
   thread->card_base = barrier::card_base;
@@ -60,7 +62,7 @@ Thread* Thread::create() {
 }
 
 void Thread::destroy() {
-  unmap_memory(handle_base, kHandleBytes + kSignalStackBytes);
+  unmap_memory(handle_base, kMappingBytes);
   delete[] lock_base;
   const Locked locked(spare_mutex);
   spare_threads().push_back(this);
@@ -142,7 +144,7 @@ void Thread::visit_roots(RefVisitor visit) {
   for (Ref<>* root : {&exception, &object, &async_exception, &awaited}) visit(*root);
   for (Ref<>* handle = handle_base; handle != handle_top; ++handle) visit(*handle);
   for (LockEntry* entry = lock_top; entry != lock_base; --entry) visit(entry->object);
-  for (const JavaFrame& frame : JavaStack(*this)) frame.visit_references(visit);
+  for (JavaFrame frame(anchor); frame; frame = JavaFrame(frame.caller_anchor())) frame.visit_references(visit);
 }
 
 }  // namespace ijen

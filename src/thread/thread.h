@@ -70,6 +70,9 @@ class Thread {
   // The part of that which methods marked @ReservedStackAccess may use.
   static constexpr size_t kReservedStack = size_t{8} * 1024;
 
+  // The most that the frames which a deoptimization rebuilds may take.
+  static constexpr size_t kFrameImageSize = size_t{32} * 1024;
+
   // What each new thread's `stubs` starts as.
   static inline const void* stub_table[kMaxStubs] = {};
 
@@ -99,6 +102,9 @@ class Thread {
   LockEntry* lock_last = nullptr;
   LockEntry* lock_base = nullptr;  // A sentinel that matches no object and no frame.
   const void* stubs[kMaxStubs] = {};
+
+  uint8_t* frame_image = nullptr;        // Where those frames are built, before they are copied to the stack.
+  int32_t deoptimization_countdown = 0;  // With -XX:DeoptimizeEvery.
 
   // Handles and JNI local references, as one stack.
   Ref<>* handle_top = nullptr;

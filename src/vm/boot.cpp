@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "compiler/compiled_methods.h"
 #include "compiler/entries.h"
+#include "compiler/tiering/optimized_code.h"
 #include "heap/heap.h"
 #include "jdk/jni/environment.h"
 #include "jdk/natives.h"
@@ -42,7 +43,10 @@ class VmRoots final : public HeapClient {
     ijen::unload_classes(is_alive, [] { forget_dead_classes(); });
   }
   void visit_class_references(RefVisitor update) override { ijen::visit_class_references(update); }
-  void visit_weak_tables(RefVisitor update) override { visit_interned_strings(update); }
+  void visit_weak_tables(RefVisitor update) override {
+    visit_interned_strings(update);
+    visit_objects_in_code(update);
+  }
 };
 
 constinit VmRoots roots;

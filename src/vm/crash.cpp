@@ -95,7 +95,8 @@ void describe_java_stack(Report& report, Thread& thread, const ucontext_t& conte
     // The anchor is stale, and the newest frame is not at a call, so only its method is known.
     auto* base = reinterpret_cast<uint8_t*>(context.uc_mcontext.gregs[REG_RBP]);
     if (code->kind() == CodeKind::CallStub) return;
-    const Method& method = *load_unaligned<Meta<Method>>(base + frame::kMethod);
+    const Method& method =
+        code->kind() == CodeKind::Optimized ? *code->method() : *load_unaligned<Meta<Method>>(base + frame::kMethod);
     report.line("j  {}.{}{}", method.holder->java_name(), method.name().text(), method.descriptor().text());
     start = {load_unaligned<uint8_t*>(base), reinterpret_cast<const uint8_t**>(base + frame::kReturnAddress)};
   }

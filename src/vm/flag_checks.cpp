@@ -86,7 +86,13 @@ Problem check_code_cache_size() {
 }
 
 void apply_implications() {
+  if (flags.TieredStopAtLevel == 0) flags.UseCompiler = false;
   if (!flags.UseCompiler) flags.UseInterpreter = true;
+  if (!flags.UseInterpreter) {
+    // The first call links the method's instructions, which the optimizer never does.
+    if (!flags.is_set(Flag::OptimizeThreshold)) flags.OptimizeThreshold = 2;
+    if (!flags.is_set(Flag::BackgroundCompilation)) flags.BackgroundCompilation = false;
+  }
   if (flags.BytecodeVerificationLocal) flags.BytecodeVerificationRemote = true;
   if (flags.TraceClassLoading) set_log_enabled(LogTag::ClassLoad, true);
   if (flags.TraceClassUnloading) set_log_enabled(LogTag::ClassUnload, true);

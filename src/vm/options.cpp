@@ -188,6 +188,7 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   }
   if (rest == "int") return set_flags({"+UseInterpreter", "-UseCompiler"});
   if (rest == "mixed") return set_flags({"+UseInterpreter", "+UseCompiler"});
+  if (rest == "batch") return set_flags({"-BackgroundCompilation"});
   if (rest == "comp") return set_flags({"-UseInterpreter", "+UseCompiler"});
   if (rest == "rs") return set_flags({"+ReduceSignalUsage"});
   if (rest == "future") return set_verification(option, ":all");
@@ -207,7 +208,7 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   if (rest == "internalversion") {
     return OptionError{JNI_OK, fmt::format("{} ({}) for linux-amd64", kVmName, kVmVersion), Console::Out};
   }
-  if (is_one_of(rest, {"share:auto", "share:off", "batch", "debug", "noagent"})) return std::nullopt;
+  if (is_one_of(rest, {"share:auto", "share:off", "debug", "noagent"})) return std::nullopt;
   if (is_one_of(rest, {"share:on", "check:jni", "noclassgc", "prof", "concurrentio"})) {
     warn("Ignoring option {}; Ijen does not support it", text);
     return std::nullopt;
@@ -272,13 +273,17 @@ bool is_supported_jni_version(jint version) {
          version == JNI_VERSION_1_8 || version == JNI_VERSION_9 || version == JNI_VERSION_10;
 }
 
+// As the launcher spelled it.
+std::string_view own_path() {
+  Dl_info library{};
+  return dladdr(reinterpret_cast<void*>(&own_path), &library) != 0 ? library.dli_fname : "";
+}
+
 }  // namespace
 
 std::string find_java_home() {
-  Dl_info library{};
-  if (!dladdr(reinterpret_cast<void*>(&find_java_home), &library)) return "";
   // The folder is resolved but the file is not: lib/server/libjvm.so may be a link into a build tree.
-  const std::string_view file = library.dli_fname;
+  const std::string_view file = own_path();
   const std::string home = fmt::format("{}../..", file.substr(0, file.rfind('/') + 1));
   char resolved[PATH_MAX];
   return realpath(home.c_str(), resolved) ? resolved : home;
@@ -293,6 +298,8 @@ std::optional<OptionError> parse_options(const JavaVMInitArgs& args, const std::
   }
   settings.java_home = java_home;
   add_default_properties();
+  // The launcher keeps -client to itself.
+  if (own_path().ends_with("/client/libjvm.so")) flags.TieredStopAtLevel = 1;
 
   std::vector<Option> options;
   if (Problem problem = gather_options(args, options)) return problem;

@@ -139,7 +139,7 @@ bool add_module_property(std::string_view option) {
 void add_derived_properties() {
   if (flags.ManagementServer) add_module_property("--add-modules=jdk.management.agent");
   if (!settings.property("java.vm.info")) settings.set_property("java.vm.info", execution_mode());
-  if (flags.UseCompiler) settings.set_property("sun.management.compiler", "Ijen 64-Bit Baseline Compiler");
+  if (flags.UseCompiler) settings.set_property("sun.management.compiler", "Ijen 64-Bit Tiered Compilers");
   if (!settings.boot_class_path_append.empty()) {
     settings.set_property(kBootClassPathAppend, settings.boot_class_path_append);
   }

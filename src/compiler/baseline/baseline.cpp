@@ -10,7 +10,9 @@
 #include "code/cells.h"
 #include "code/frame_layout.h"
 #include "compiler/baseline/tier.h"
+#include "compiler/compile_log.h"
 #include "compiler/compiled_methods.h"
+#include "compiler/tiering/policy.h"
 #include "compiler/x64/sequences.h"
 #include "thread/stack_walk.h"
 #include "verify/frame_map.h"
@@ -39,6 +41,7 @@ class BaselineCompiler final : public Tier {
 
   std::span<const Site> sites() const { return sites_; }
   std::span<const EntryPoint> entries() const { return entries_; }
+  std::span<const ProfileCell> profile_cells() const { return profile_cells_; }
   uint32_t word_count() const { return word_count_; }
   uint32_t inline_cache_count() const { return inline_cache_count_; }
 
@@ -86,6 +89,64 @@ class BaselineCompiler final : public Tier {
     }
     write_entry_check(*this);
     if (is(acc::kSynchronized)) write_method_lock(*this, is(acc::kStatic));
+    if (profiles_) count_and_report(kCallCountCell, call_report_period(), [this] { call_vm(Stub::HotCall); });
+  }
+
+  static RegExp cell_at(int word) { return kContext + word * static_cast<int>(sizeof(uint32_t)); }
+
+  int add_profile_cell(ProfileCell::Kind kind, int words) {
+    profile_cells_.push_back({static_cast<int32_t>(word_count_), kind, bci_});
+    return static_cast<int>(std::exchange(word_count_, word_count_ + words));
+  }
+
+  void count_and_report(int word, uint32_t period, std::function<void()> report) {
+    const Label done = as.new_label();
+    as.mov(eax, dword[cell_at(word)]);
+    as.inc(eax);
+    as.mov(dword[cell_at(word)], eax);
+    as.test(eax, period - 1);
+    as.jump_if(Condition::Equal, defer([this, report = std::move(report), done] {
+                 report();
+                 as.jump(done);
+               }));
+    as.bind(done);
+  }
+
+  void count_block(const FrameMap::Block& block) {
+    if (block.start == 0 && !block.is_loop_header)
+      return profile_cells_.push_back({kCallCountCell, ProfileCell::Kind::Block, 0});
+    const int word = add_profile_cell(ProfileCell::Kind::Block, 1);
+    if (!block.is_loop_header) return as.inc(dword[cell_at(word)]);
+    count_and_report(word, loop_report_period(), [this] {
+      call_vm(Stub::HotLoop);
+      as.test(rax, rax);
+      const Skip stays = as.skip_if(Condition::Equal);
+      as.jmp(rax);
+      as.land(stays);
+    });
+  }
+
+  RegExp seen_types() {
+    const bool has_one = profile_cells_.back().bci == bci_ && profile_cells_.back().kind == ProfileCell::Kind::Types;
+    return cell_at(has_one ? profile_cells_.back().word
+                           : add_profile_cell(ProfileCell::Kind::Types, sizeof(SeenTypes) / sizeof(uint32_t)));
+  }
+
+  void note_whether_null(const Reg& reference) override {
+    if (!profiles_) return;
+    static_assert(SeenTypes::kNull == 1);
+    as.test(reference, reference);
+    as.sete(al);
+    as.movzx(eax, al);
+    as.or_(dword[seen_types() + offsetof(SeenTypes, ones)], eax);
+  }
+
+  void note_class(const Reg32& klass) override {
+    if (!profiles_) return;
+    as.or_(dword[seen_types() + offsetof(SeenTypes, ones)], klass);
+    as.mov(ecx, klass);
+    as.not_(ecx);
+    as.or_(dword[seen_types() + offsetof(SeenTypes, zeros)], ecx);
   }
 
   void write_block() {
@@ -95,6 +156,7 @@ class BaselineCompiler final : public Tier {
     as.bind(block_labels_[block_]);
     if (block.is_handler || block.is_loop_header) entries_.push_back({static_cast<uint32_t>(bci_), as.position()});
     if (block.is_loop_header) write_poll(*this);
+    if (profiles_) count_block(block);
     for (; bci_ < block_end(); bci_ = instruction().next()) {
       write_bytecode(*this, instruction().op());
       stack.end_instruction();
@@ -168,8 +230,9 @@ class BaselineCompiler final : public Tier {
 
   void branch(Op /*op*/, std::optional<Condition> condition) override {
     const Bci target = instruction().branch_target();
-    if (condition) return as.jump_if(*condition, label_at(target));
-    if (target != block_end()) as.jump(label_at(target));
+    if (!condition) return target != block_end() ? as.jump(label_at(target)) : void();
+    as.jump_if(*condition, label_at(target));
+    if (profiles_) as.inc(dword[cell_at(add_profile_cell(ProfileCell::Kind::Fallthrough, 1))]);
   }
 
   std::optional<Op> take_following_branch(bool allow_equality) override {
@@ -244,7 +307,9 @@ class BaselineCompiler final : public Tier {
   void load_receiver(const Reg32& to) override { stack.peek(to, use().argument_slots); }
 
   void dispatch(bool through_interface) override {
-    const RegExp cache = kContext - sizeof(InlineCache) * ++inline_cache_count_;
+    const int word = -static_cast<int>(sizeof(InlineCache) / sizeof(uint32_t) * ++inline_cache_count_);
+    const RegExp cache = cell_at(word);
+    if (profiles_) profile_cells_.push_back({word, ProfileCell::Kind::Receivers, bci_});
     const Label done = as.new_label();
     as.mov(rbx, qword[cache + offsetof(InlineCache, entry)]);
     as.cmp(eax, ebx);
@@ -308,7 +373,9 @@ class BaselineCompiler final : public Tier {
   std::vector<EntryPoint> entries_;
   std::optional<Label> subroutine_returns_;
   std::unordered_map<uint32_t, uint32_t> words_;
-  uint32_t word_count_ = 1;  // The class.
+  const bool profiles_ = optimizer_is_on();
+  std::vector<ProfileCell> profile_cells_;
+  uint32_t word_count_ = kFixedCells;
   uint32_t inline_cache_count_ = 0;
 };
 
@@ -326,24 +393,28 @@ const Code* baseline_code_of(Method& method) {
   Class& holder = *method.holder;
   x64::BaselineCompiler compiler(*lease, *holder.file, *method.info, map);
   compiler.compile();
-  const std::string name =
-      flags.PerfMap || flags.PrintCompilation ? fmt::format("{}::{}", holder.java_name(), method.name().text()) : "";
-  Code* code = (*lease).install(
-      {CodeKind::Baseline, name, {}, compiler.sites(), compiler.entries(), &method, compiler.inline_cache_count()});
-  baseline_compile_nanos += monotonic_nanos() - start;
+  const std::string name = flags.PerfMap ? code_name_of(method) : "";
+  Code* code = (*lease).install({CodeKind::Baseline,
+                                 name,
+                                 {},
+                                 compiler.sites(),
+                                 compiler.entries(),
+                                 &method,
+                                 compiler.inline_cache_count(),
+                                 compiler.profile_cells()});
+  compile_nanos += monotonic_nanos() - start;
   if (code == nullptr) return nullptr;
 
-  const size_t caches_size = compiler.inline_cache_count() * sizeof(InlineCache);
-  auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + compiler.word_count() * sizeof(uint32_t)));
-  extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
-  extras.cells.get()[0] = Meta<Class>(&holder).bits();
+  // Code that was evicted has left its cells, and would be the same again.
+  if (extras.cells == nullptr) {
+    const size_t caches_size = compiler.inline_cache_count() * sizeof(InlineCache);
+    auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + compiler.word_count() * sizeof(uint32_t)));
+    extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
+    extras.cells.get()[kClassCell] = Meta<Class>(&holder).bits();
+  }
   extras.baseline.store(code);
   register_compiled_method(method);
-  if (flags.PrintCompilation) {
-    static int count = 0;
-    write_console(Console::Out, fmt::format("{:7} {:4}       1       {} ({} bytes)\n", uptime_nanos() / 1'000'000,
-                                            ++count, name, method.info->code_length));
-  }
+  print_compilation(*code);
   return code;
 }
 

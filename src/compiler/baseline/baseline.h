@@ -10,7 +10,4 @@ namespace ijen {
 // It loads no class and reaches no safepoint.
 const Code* baseline_code_of(Method& method);
 
-// The time that it has taken so far, on all threads.
-inline constinit std::atomic<int64_t> baseline_compile_nanos = 0;
-
 }  // namespace ijen

@@ -63,6 +63,8 @@ class InterpreterGenerator final : public Tier {
     shared_entries.interpreter = code->start() + entry;
     shared_entries.interpreter_uncounted = code->start() + uncounted;
     shared_entries.interpreter_resume = code->start() + resume;
+    for (size_t i = 0; i < std::size(returns_); ++i)
+      shared_entries.interpreter_returns[i] = code->start() + returns_[i];
   }
 
  private:
@@ -483,6 +485,7 @@ class InterpreterGenerator final : public Tier {
     for (int i = 0; i < Thread::kRegisterArguments; ++i) as.mov(kArguments[i], qword[kFree - frame::kSlotSize * i]);
     as.call(qword[rbx + offsetof(Method, entry)]);
     record_site(as.position());
+    returns_[op - Op::invokevirtual] = as.position();
     restore_registers();
 
     // Two bits for each type: how many slots it takes.
@@ -502,6 +505,7 @@ class InterpreterGenerator final : public Tier {
 
   const uint8_t** table_;  // In metaspace, so that its address fits in an instruction. Wide forms have the second half.
   Label take_branch_;
+  uint32_t returns_[std::size(shared_entries.interpreter_returns)] = {};
   Op op_ = Op::nop;
   bool wide_ = false;
   bool finished_ = false;

@@ -45,6 +45,7 @@ void check_array_store(Tier& tier, const Reg& array, const Reg& value) {
   as.test(value, value);
   const Skip is_null = as.skip_if(Condition::Equal);
   load_class_of(as, ebx, array);
+  tier.note_class(ebx);
   load_class_of(as, eax, value);
   as.mov(ebx, dword[rbx + offsetof(Class, component)]);
   check_subtype(as, tier.defer_throw(Stub::ThrowArrayStore));
@@ -52,8 +53,10 @@ void check_array_store(Tier& tier, const Reg& array, const Reg& value) {
 }
 
 // bastore serves boolean arrays too, which hold only the lowest bit.
-void narrow_if_boolean_array(Assembler& as, const Reg& array, const Reg& value) {
+void narrow_if_boolean_array(Tier& tier, const Reg& array, const Reg& value) {
+  Assembler& as = tier.as;
   load_class_of(as, eax, array);
+  tier.note_class(eax);
   as.cmp(byte[rax + offsetof(Class, element_type)], static_cast<int>(BasicType::Boolean));
   const Skip of_bytes = as.skip_if(Condition::NotEqual);
   as.and_(value, 1);
@@ -184,7 +187,7 @@ void write_array_access(Tier& tier, Op op) {
   const Reg value = tier.stack.pop(kind);
   const Element element(tier);
   if (type == BasicType::Reference) check_array_store(tier, element.array, value);
-  if (type == BasicType::Byte) narrow_if_boolean_array(as, element.array, value);
+  if (type == BasicType::Byte) narrow_if_boolean_array(tier, element.array, value);
   store_value(as, type, element.address(as, type), value);
 }
 
@@ -217,10 +220,12 @@ void write_allocation(Tier& tier, Op op) {
 void write_type_test(Tier& tier, Op op) {
   Assembler& as = tier.as;
   const Reg object = tier.stack.pop(Kind::Reference);
+  tier.note_whether_null(object);
   as.test(object, object);
   const Skip is_null = as.skip_if(Condition::Equal);
   load_link(tier, Link::Resolved, ebx);
   load_class_of(as, eax, object);
+  tier.note_class(eax);
   if (op == Op::checkcast) {
     check_subtype(as, tier.defer_throw(Stub::ThrowClassCast));
   } else {

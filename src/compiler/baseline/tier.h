@@ -53,6 +53,10 @@ class Tier {
   virtual RegExp constant_place() = 0;  // With the class's constants in rax.
   virtual Certainty field_is_volatile() = 0;
 
+  // For the profile. The first changes rax, and the second rcx.
+  virtual void note_whether_null(const Reg& /*reference*/) {}
+  virtual void note_class(const Reg32& /*klass*/) {}
+
   // Control. The stack is flushed.
   virtual void branch(Op op, std::optional<Condition> condition) = 0;
   // If the next instruction is one of iflt, ifge, ifgt and ifle (or ifeq and ifne, if allowed), the tier may make it

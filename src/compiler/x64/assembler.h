@@ -6,6 +6,7 @@
 
 #include <xbyak/xbyak.h>
 
+#include <optional>
 #include <vector>
 
 #include "code/code.h"
@@ -64,7 +65,7 @@ enum class Label : uint32_t {};
 // A forward jump over less than 128 bytes.
 enum class Skip : uint32_t {};
 
-// There is one, which its user holds from Assembler::Lease's construction to its end.
+// The optimizer has one of its own. All others share one, each from a Lease's construction to its end.
 class Assembler : public Xbyak::CodeGenerator {
  public:
   class Lease {
@@ -77,21 +78,54 @@ class Assembler : public Xbyak::CodeGenerator {
     Assembler& assembler_;
   };
 
+  Assembler();
+
   uint32_t position() const { return static_cast<uint32_t>(getSize()); }
 
   Label new_label();
-  void bind(Label label);
+  void bind(Label label) { bind_at(label, position()); }
+  void bind_at(Label label, uint32_t position);
+  // In place of binding it: all jumps to `label` go to `target`.
+  void redirect(Label label, Label target);
+  uint32_t position_of(Label label) const { return labels_[static_cast<uint32_t>(label)].position; }
   Label here();
   void jump(Label label);
   void jump_if(Condition condition, Label label);
+  void call_label(Label label);
+  void set_if(Condition condition, const Xbyak::Reg8& to);
+  void move_if(Condition condition, const Reg& to, const Operand& from);
   void load_address(const Reg64& to, Label label);
   // Four bytes of data: the distance from their own end to the label.
   void emit_distance_to(Label label);
+
+  // From Skylake to Comet Lake, Intel's processors decode 32 bytes of code anew each time if a jump, or a comparison
+  // that is fused with one, reaches their end. This pads to prevent that, and may move the comparison.
+  void keep_jumps_within_chunks() { keeps_jumps_within_chunks_ = true; }
+  // Before a call or a return of that size. Jumps to labels do it themselves.
+  void make_room_for_jump(uint32_t size, bool may_fuse = false);
+  template <class Right>
+  void cmp(const Operand& left, const Right& right) {
+    const uint32_t start = position();
+    CodeGenerator::cmp(left, right);
+    if constexpr (std::is_convertible_v<Right, const Operand&>) {
+      if (!can_move(right)) return;
+    }
+    if (can_move(left)) comparison_ = {start, position()};
+  }
+  template <class Right>
+  void test(const Operand& left, const Right& right) {
+    const uint32_t start = position();
+    CodeGenerator::test(left, right);
+    if (can_move(left)) comparison_ = {start, position()};
+  }
 
   [[nodiscard]] Skip skip();
   [[nodiscard]] Skip skip_if(Condition condition);
   void land(Skip skip);
 
+  Address stub_address(Stub stub) const {
+    return qword[thread_field(offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(stub))];
+  }
   void call_stub(Stub stub) { call(stub_address(stub)); }
   void jump_to_stub(Stub stub) { jmp(stub_address(stub)); }
   // Through rax. Not for baseline code, which holds no addresses.
@@ -104,21 +138,24 @@ class Assembler : public Xbyak::CodeGenerator {
   // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.
   Code* install(CodeParts parts);
   const uint8_t* install_stub(std::string_view name, CodeKind kind = CodeKind::Stub);
+  void start_afresh();
 
  private:
   struct LabelState {
     int32_t position = -1;
     uint32_t last_use = 0;  // Unbound uses are chained through their own four bytes.
+    std::optional<Label> redirected;
   };
 
-  Assembler();
-  Address stub_address(Stub stub) const {
-    return qword[thread_field(offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(stub))];
+  static bool can_move(const Operand& operand) {
+    return !operand.isMEM() || operand.getAddress().getMode() == Address::M_ModRM;
   }
+  LabelState& state_of(Label label);
   bool emit_short_jump(uint8_t opcode, Label label);
-  void start_afresh();
 
   std::vector<LabelState> labels_;
+  bool keeps_jumps_within_chunks_ = false;
+  std::pair<uint32_t, uint32_t> comparison_;  // The start and the end of the last one.
 };
 
 }  // namespace ijen::x64

@@ -1,6 +1,7 @@
 #include "compiler/faults.h"
 
 #include "code/code.h"
+#include "code/optimized_info.h"
 #include "compiler/stubs.h"
 
 namespace ijen {
@@ -18,13 +19,17 @@ bool turn_fault_into_exception(const siginfo_t& signal, ucontext_t& context) {
     registers[REG_RIP] = reinterpret_cast<greg_t>(address_of(Stub::ThrowUnsafeFault));
     return true;
   }
-  if (signal.si_signo != SIGSEGV || code->kind() != CodeKind::Baseline ||
-      reinterpret_cast<uintptr_t>(signal.si_addr) >= kNullRange || code->site_at(pc + 1) == nullptr) {
-    return false;
-  }
+  const bool is_null = signal.si_signo == SIGSEGV && reinterpret_cast<uintptr_t>(signal.si_addr) < kNullRange;
+  const bool is_optimized = code->kind() == CodeKind::Optimized;
+  const bool is_expected =
+      is_optimized
+          ? (is_null || signal.si_signo == SIGBUS) && code->optimized_info()->site_at(pc + 1 - code->start()) != nullptr
+          : is_null && code->kind() == CodeKind::Baseline && code->site_at(pc + 1) != nullptr;
+  if (!is_expected) return false;
   registers[REG_RSP] -= sizeof(void*);
   *reinterpret_cast<const uint8_t**>(registers[REG_RSP]) = pc + 1;
-  registers[REG_RIP] = reinterpret_cast<greg_t>(address_of(Stub::ThrowNullPointer));
+  registers[REG_RIP] = reinterpret_cast<greg_t>(is_optimized ? code->start() + code->optimized_info()->stub_offset
+                                                             : address_of(Stub::ThrowNullPointer));
   return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/unsafe_access.h"
 #include "compiler/x64/sequences.h"
 #include "object/known.h"
 #include "runtime/loading/loader.h"
@@ -156,92 +157,63 @@ constexpr Row kRows[] = {
     {kUnsafe, "fullFence", "()V", fence},
 };
 
-// Unsafe's accessors are named by an operation, a type and an ordering, and take an object and an offset first.
-class UnsafeAccess {
- public:
-  static std::optional<UnsafeAccess> of(const Method& method) {
-    constexpr std::string_view kPrefix = "(Ljava/lang/Object;J";
-    constexpr std::pair<std::string_view, Operation> kOperations[] = {{"getAndAdd", Operation::Add},
-                                                                      {"getAndSet", Operation::Swap},
-                                                                      {"get", Operation::Get},
-                                                                      {"put", Operation::Put},
-                                                                      {"compareAndSet", Operation::Set},
-                                                                      {"weakCompareAndSet", Operation::Set},
-                                                                      {"compareAndExchange", Operation::Exchange}};
-    const std::string_view name = method.name().text();
-    const std::string_view descriptor = method.descriptor().text();
-    if (!descriptor.starts_with(kPrefix) || method.is_static() || name.starts_with("getAndBitwise") ||
-        name.ends_with("Address") || name.ends_with("Parts")) {
-      return std::nullopt;
-    }
-    for (const auto& [prefix, operation] : kOperations) {
-      if (!name.starts_with(prefix)) continue;
-      const std::string_view rest = descriptor.substr(kPrefix.size());
-      const BasicType type = operation == Operation::Get ? method.info->result : basic_type_of(rest[0]);
-      const bool is_atomic = operation != Operation::Get && operation != Operation::Put;
-      const int operands = operation == Operation::Get ? 0 : operation >= Operation::Set ? 2 : 1;
-      // More slots mean a byte order; the JDK builds the narrow atomics on those of int.
-      if (method.info->argument_slots != 4 + operands * slot_count(type)) return std::nullopt;
-      if (is_atomic && type != BasicType::Int && type != BasicType::Long && type != BasicType::Reference)
-        return std::nullopt;
-      return UnsafeAccess{operation, type, name.ends_with("Volatile")};
-    }
-    return std::nullopt;
+void write_unsafe_access(Assembler& as, const UnsafeAccess& access) {
+  using Operation = UnsafeAccess::Operation;
+  const BasicType type = access.type;
+  const RegExp place = rdx + in_object(rsi, 0);
+  const int bits = is_wide(type) ? 64 : 32;
+  as.mov(esi, esi);
+  switch (access.operation) {
+    case Operation::Get:
+      load_value(as, type, rax, place);
+      if (type == BasicType::Boolean) {
+        as.test(eax, eax);
+        as.setne(al);
+      }
+      return;
+    case Operation::Put:
+      store_value(as, type, place, r8);
+      if (access.is_volatile) full_fence(as);
+      return;
+    case Operation::Swap: as.xchg(ptr[place], r8.changeBit(bits)); break;
+    case Operation::Add:
+      as.lock();
+      as.xadd(ptr[place], r8.changeBit(bits));
+      break;
+    case Operation::Set:
+    case Operation::Exchange:
+      as.mov(rax, r8);
+      as.lock();
+      as.cmpxchg(ptr[place], (is_wide(type) ? r10 : r9).changeBit(bits));
+      if (access.operation == Operation::Set) return_whether(as, Condition::Equal);
+      as.mov(r8, rax);
+      break;
   }
+  if (type == BasicType::Reference) after_reference_write(as, place);
+  as.mov(rax, r8);
+}
 
-  void write(Assembler& as) const {
-    const RegExp place = rdx + in_object(rsi, 0);
-    const int bits = is_wide(type) ? 64 : 32;
-    as.mov(esi, esi);
-    switch (operation) {
-      case Operation::Get:
-        load_value(as, type, rax, place);
-        if (type == BasicType::Boolean) {
-          as.test(eax, eax);
-          as.setne(al);
-        }
-        return;
-      case Operation::Put:
-        store_value(as, type, place, r8);
-        if (is_volatile) full_fence(as);
-        return;
-      case Operation::Swap: as.xchg(ptr[place], r8.changeBit(bits)); break;
-      case Operation::Add:
-        as.lock();
-        as.xadd(ptr[place], r8.changeBit(bits));
-        break;
-      case Operation::Set:
-      case Operation::Exchange:
-        as.mov(rax, r8);
-        as.lock();
-        as.cmpxchg(ptr[place], (is_wide(type) ? r10 : r9).changeBit(bits));
-        if (operation == Operation::Set) return_whether(as, Condition::Equal);
-        as.mov(r8, rax);
-        break;
-    }
-    if (type == BasicType::Reference) after_reference_write(as, place);
-    as.mov(rax, r8);
-  }
+// C takes this many arguments in the registers that Java code has them in, and the rest on the stack.
+constexpr int kSharedArguments = 6;
 
-  enum class Operation : uint8_t { Get, Put, Swap, Add, Set, Exchange };
-  Operation operation;
-  BasicType type;
-  bool is_volatile;
-};
+void call_leaf(Assembler& as, const LeafIntrinsic& leaf, int slots, Label decline) {
+  const int saved = leaf.may_decline ? slots : 0;
+  const int passed = std::max(slots - kSharedArguments, 0);
+  const int padding = (saved + passed + 1) % 2;  // With the return address, an even number of words.
+  for (int i = 0; i < saved; ++i) as.push(kArguments[i]);
+  if (padding != 0) as.push(rax);
+  for (int i = passed; i-- > 0;) as.push(kArguments[kSharedArguments + i]);
+  as.call_function(leaf.function);
+  as.add(rsp, (saved + padding + passed) * sizeof(void*));
+  if (!leaf.may_decline) return;
 
-void call_partial_leaf(Assembler& as, const void* function, Label decline) {
-  constexpr int kSaved = 6;
-  for (int i = 0; i < kSaved; ++i) as.push(kArguments[i]);
-  as.push(rax);
-  as.call_function(function);
   as.mov(rcx, LeafIntrinsic::kDeclined);
   as.cmp(rax, rcx);
   const Skip declined = as.skip_if(Condition::Equal);
-  as.add(rsp, (kSaved + 1) * sizeof(void*));
   as.ret();
   as.land(declined);
-  as.pop(rax);
-  for (int i = kSaved; i-- > 0;) as.pop(kArguments[i]);
+  // They are now below the stack pointer, in the red zone that signal handlers leave alone.
+  for (int i = 0; i < saved; ++i) as.mov(kArguments[i], qword[rsp - (i + 1) * sizeof(void*)]);
   as.jump(decline);
 }
 
@@ -260,28 +232,36 @@ const void* generate(const Method& method, const void* ordinary_entry, FunctionR
 }  // namespace
 }  // namespace x64
 
+namespace {
+
+const x64::Row* find_row(const Method& method) {
+  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None) return nullptr;
+  const std::string_view holder = method.holder->name.text();
+  for (const x64::Row& row : x64::kRows) {
+    if (holder == row.holder && method.name() == row.name && method.descriptor() == row.descriptor) return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool has_intrinsic(const Method& method) { return leaf_intrinsic_of(method) != nullptr || find_row(method) != nullptr; }
+
 const void* intrinsic_entry(Method& method, const void* ordinary_entry) {
   using x64::Assembler;
   using x64::Label;
-  const std::string_view holder = method.holder->name.text();
-  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None) return nullptr;
-  auto matches = [&, name = method.name()](const auto& row) {
-    return name.text()[0] == row.name[0] && name == row.name && holder == row.holder &&
-           method.descriptor() == row.descriptor;
-  };
-  for (const x64::Row& row : x64::kRows) {
-    if (matches(row)) return x64::generate(method, ordinary_entry, row.generator);
-  }
-  for (const LeafIntrinsic& row : leaf_intrinsics()) {
-    if (!matches(row)) continue;
-    if (!row.may_decline) return row.function;
+  if (const auto* row = find_row(method)) return x64::generate(method, ordinary_entry, row->generator);
+  if (const LeafIntrinsic* row = leaf_intrinsic_of(method)) {
+    const int slots = method.info->argument_slots;
+    if (!row->may_decline && slots <= x64::kSharedArguments) return row->function;
     return x64::generate(method, ordinary_entry,
-                         [&](Assembler& as, Label decline) { x64::call_partial_leaf(as, row.function, decline); });
+                         [&](Assembler& as, Label decline) { x64::call_leaf(as, *row, slots, decline); });
   }
-  if (holder != x64::kUnsafe) return nullptr;
-  const std::optional<x64::UnsafeAccess> access = x64::UnsafeAccess::of(method);
+  if (!method.holder->loader->is_boot() || method.holder->name.text() != x64::kUnsafe) return nullptr;
+  const std::optional<UnsafeAccess> access = UnsafeAccess::of(method);
   if (!access) return nullptr;
-  return x64::generate(method, ordinary_entry, [&](Assembler& as, Label /*decline*/) { access->write(as); });
+  return x64::generate(method, ordinary_entry,
+                       [&](Assembler& as, Label /*decline*/) { x64::write_unsafe_access(as, *access); });
 }
 
 }  // namespace ijen

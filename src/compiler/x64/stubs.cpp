@@ -3,9 +3,12 @@
 #include "base/fatal.h"
 #include "code/cells.h"
 #include "code/frame_layout.h"
+#include "code/optimized_info.h"
 #include "compiler/entries.h"
 #include "compiler/slow_paths.h"
+#include "compiler/tiering/sites.h"
 #include "compiler/unwind.h"
+#include "compiler/x64/copying.h"
 #include "compiler/x64/sequences.h"
 #include "object/dispatch.h"
 #include "object/known.h"
@@ -21,17 +24,67 @@ const Address kAnchorReturn = qword[thread_field(offsetof(Thread, anchor) + offs
 const Address kException = dword[thread_field(offsetof(Thread, exception))];
 const Address kLockTop = qword[thread_field(offsetof(Thread, lock_top))];
 
+// Of a call through the thread. Each call of optimized code takes at least as much, so patches never overlap.
+constexpr int kPatchSize = 7;
+
+// As the Resumption at the stack pointer says.
+void resume(Assembler& as) {
+  as.mov(rbp, qword[rsp + offsetof(Resumption, frame)]);
+  as.mov(rdx, qword[rsp + offsetof(Resumption, pc)]);
+  as.mov(rax, qword[rsp + offsetof(Resumption, value)]);
+  as.mov(rcx, qword[rsp + offsetof(Resumption, image_size)]);
+  as.mov(rsp, qword[rsp + offsetof(Resumption, stack_pointer)]);
+  as.test(ecx, ecx);
+  const Skip no_image = as.skip_if(Condition::Equal);
+  as.mov(rsi, qword[thread_field(offsetof(Thread, frame_image))]);
+  as.mov(rdi, rsp);
+  as.rep();
+  as.movsb();
+  as.land(no_image);
+  as.mov(kContext.cvt32(), dword[rbp + frame::kContext]);
+  as.jmp(rdx);
+}
+
 // The stack is aligned, and all that the anchor points at is above the stack pointer.
 void unwind_and_resume(Assembler& as) {
   as.sub(rsp, align_up(sizeof(Resumption), 16));
   as.mov(rdi, kThread);
   as.mov(rsi, rsp);
   as.call_function(unwind);
-  as.mov(rbp, qword[rsp + offsetof(Resumption, frame)]);
-  as.mov(rax, qword[rsp + offsetof(Resumption, pc)]);
-  as.mov(rsp, qword[rsp + offsetof(Resumption, stack_pointer)]);
-  as.mov(kContext.cvt32(), dword[rbp + frame::kContext]);
-  as.jmp(rax);
+  resume(as);
+}
+
+void serve_any_site(Assembler& as) {
+  constexpr int kDump = align_up(sizeof(Resumption), 16) + 8, kSize = kDump + sizeof(RegisterDump);
+  auto for_each_register = [](auto general, auto floating) {
+    for (int i = 0; i < 16; ++i) {
+      if (Reg64(i) != rsp && Reg64(i) != rbp && Reg64(i) != kThread)
+        general(Reg64(i), qword[rsp + kDump + offsetof(RegisterDump, general) + 8 * i]);
+      floating(Xmm(i), qword[rsp + kDump + offsetof(RegisterDump, floating) + 8 * i]);
+    }
+  };
+  as.mov(kAnchorFrame, rbp);
+  as.mov(kAnchorReturn, rsp);
+  as.sub(rsp, kSize);
+  for_each_register([&](const Reg64& reg, const Address& place) { as.mov(place, reg); },
+                    [&](const Xmm& reg, const Address& place) { as.movsd(place, reg); });
+  as.mov(rdi, kThread);
+  as.mov(rsi, rsp);
+  as.call_function(serve_site);
+  const Label elsewhere = as.new_label();
+  as.test(al, al);
+  as.jump_if(Condition::Equal, elsewhere);
+  for_each_register([&](const Reg64& reg, const Address& place) { as.mov(reg, place); },
+                    [&](const Xmm& reg, const Address& place) { as.movsd(reg, place); });
+  as.add(rsp, kSize);
+  as.ret();
+  as.bind(elsewhere);
+  resume(as);
+}
+
+void serve_invalid_call(Assembler& as) {
+  as.sub(qword[rsp], kPatchSize);
+  as.jump_to_stub(Stub::ServeSite);
 }
 
 constexpr int kXmmSaveSize = kStackXmmCount * 8 + 8;
@@ -102,9 +155,15 @@ void is_secondary_subtype(Assembler& as) {
   as.and_(rsp, -16);
   as.push(rax);
   save_stack_registers(as);
+  // Optimized code has values in these too.
+  constexpr int kFirstOther = kFirstStackXmm + kStackXmmCount, kOthers = 16 - kFirstOther;
+  as.sub(rsp, 8 * kOthers);
+  for (int i = 0; i < kOthers; ++i) as.movsd(qword[rsp + 8 * i], Xmm(kFirstOther + i));
   as.mov(edi, eax);
   as.mov(esi, ebx);
   as.call_function(is_array_subtype);
+  for (int i = 0; i < kOthers; ++i) as.movsd(Xmm(kFirstOther + i), qword[rsp + 8 * i]);
+  as.add(rsp, 8 * kOthers);
   as.cmp(al, 1);
   restore_stack_registers(as);
   as.pop(rax);
@@ -263,6 +322,16 @@ void miss(Assembler& as, bool through_interface) {
   const Skip filled = as.skip_if(Condition::NotEqual);
   as.jump_to_stub(Stub::ResolveCall);
   as.land(filled);
+  const Address second = dword[rbx + offsetof(InlineCache, second)];
+  as.cmp(second, 0);
+  const Skip has_second = as.skip_if(Condition::NotEqual);
+  as.mov(second, eax);
+  as.land(has_second);
+  static_assert(offsetof(InlineCache, others_count) == offsetof(InlineCache, second_count) + 4);
+  as.xor_(ecx, ecx);
+  as.cmp(second, eax);
+  as.setne(cl);
+  as.inc(dword[rbx + rcx * 4 + offsetof(InlineCache, second_count)]);
   as.mov(ebx, dword[rbx + offsetof(InlineCache, slot)]);
   dispatch(as, through_interface);
 }
@@ -399,6 +468,11 @@ void link_to_overridable(Assembler& as) {
   as.jump_to_stub(Stub::ThrowSelectionError);
 }
 
+void select_and_call(Assembler& as) {
+  as.mov(ebx, eax);
+  link_to_overridable(as);
+}
+
 // The callee ignores arguments past its own, so dropping the MemberName takes no code.
 void handle_primitive(Assembler& as, HandlePrimitive primitive, int argument_slots) {
   const int last = argument_slots - 1;
@@ -461,10 +535,22 @@ void generate_stubs() {
   call_stub = reinterpret_cast<CallStub>(const_cast<uint8_t*>(from_cpp));
 }
 
+void patch_return(uint8_t* address) {
+  constexpr uint8_t kCallThroughThread[] = {0x41, 0xff, 0x97};
+  static_assert(sizeof kCallThroughThread + sizeof(int32_t) == x64::kPatchSize);
+  std::memcpy(address, kCallThroughThread, sizeof kCallThroughThread);
+  store_unaligned<int32_t>(address + sizeof kCallThroughThread,
+                           offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(Stub::ServeInvalidCall));
+}
+
 const void* generate_handle_primitive(const Method& method) {
   const x64::Assembler::Lease lease;
+  static const void* known[static_cast<int>(HandlePrimitive::LinkToInterface)][UINT8_MAX + 1];
+  const void*& stub = known[static_cast<int>(method.primitive) - 1]
+                           [method.primitive == HandlePrimitive::InvokeBasic ? 0 : method.info->argument_slots];
+  if (stub != nullptr) return stub;
   x64::handle_primitive(*lease, method.primitive, method.info->argument_slots);
-  return (*lease).install_stub("stub: method handle");
+  return stub = (*lease).install_stub("stub: method handle");
 }
 
 }  // namespace ijen

@@ -13,6 +13,7 @@
 #include "runtime/loading/journal.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
+#include "runtime/loading/overriding.h"
 #include "runtime/loading/resolve.h"
 #include "runtime/strings.h"
 #include "verify/frame_map.h"
@@ -234,6 +235,7 @@ Throws<> link(Thread& thread, Class& klass) {
   if (is_linked(klass)) return {};
   TRY(verify(thread, klass));
   TRY(impose_overriding_constraints(thread, klass));
+  mark_overridden_methods(thread, klass);
   return prepare(thread, klass);
 }
 

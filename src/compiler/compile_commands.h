@@ -1,0 +1,12 @@
+// Which methods may be compiled or inlined: -XX:CompileCommand, and the VM's own needs.
+#pragma once
+
+#include "object/class.h"
+
+namespace ijen {
+
+bool is_excluded_from_compiling(const Method& method);
+bool may_be_optimized(const Method& method);
+bool may_be_inlined(const Method& method);
+
+}  // namespace ijen

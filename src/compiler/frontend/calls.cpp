@@ -1,0 +1,288 @@
+// Building calls: finding their targets, and deciding what to inline.
+#include <algorithm>
+
+#include "base/flags.h"
+#include "code/frame_layout.h"
+#include "compiler/compile_commands.h"
+#include "compiler/frontend/parser.h"
+#include "compiler/intrinsics.h"
+#include "object/dispatch.h"
+#include "object/known.h"
+
+namespace ijen::ir {
+namespace {
+
+constexpr size_t kTrivialSize = 12;
+constexpr size_t kMostInlinedBytes = 8000;
+constexpr uint32_t kMostNodesToInline = 9000, kMostNodesToForce = 30'000;
+constexpr int kMostNesting = 48;
+// A call is hot if it is made in this share of its caller's runs, and lukewarm down to the second.
+constexpr double kHotShare = 0.1, kColdShare = 0.002;
+constexpr double kDominantShare = 0.7;
+
+}  // namespace
+
+void Parser::parse_call(Bytecode op) {
+  const PoolIndex index = instruction().pool_index();
+  const bool has_receiver = op != Bytecode::invokestatic && op != Bytecode::invokedynamic;
+  Slots arguments(file_.use(index).argument_slots + (has_receiver ? 1 : 0));
+  for (size_t i = arguments.size(); i-- > 0;) arguments[i] = pop(Type::Void);
+  if (has_receiver && (arguments[0] == nullptr || arguments[0]->type != Type::Ref))
+    return refuse("its code would not pass verification");
+  state_before();  // Now, since the operands will change before the last guard is made.
+  if (op == Bytecode::invokedynamic || file_.use(index).number >= file_.first_linked_call_slot())
+    return call_linked(op, arguments);
+
+  const MethodSlot& slot = holder_.slot(index).method;
+  Method* resolved = slot.resolved.acquire();
+  if (resolved == nullptr && op == Bytecode::invokespecial &&
+      file_.class_name(file_.member(index).holder) == "java/lang/Object") {
+    // Baseline code does not call Object's constructor, so it may not have been resolved.
+    const MemberRef member = file_.member(index);
+    if (member.name == "<init>")
+      resolved = loaded_class(KnownClass::Object)->declared_method(member.name, member.descriptor);
+  }
+  if (resolved == nullptr || resolved->is_static() == has_receiver) return deoptimize(DeoptReason::Unlinked);
+  if (op == Bytecode::invokestatic) {
+    return resolved->holder->is_initialized() ? call_direct(*resolved, arguments) : deoptimize(DeoptReason::Unlinked);
+  }
+  if (!check_null(arguments[0])) return;
+  if (op != Bytecode::invokespecial) {
+    return call_overridable(*resolved, op == Bytecode::invokeinterface ? slot.referenced.get() : nullptr, arguments,
+                            profile_.receivers_at(bci_));
+  }
+  const bool makes_object = resolved->holder->super == nullptr && resolved->is_constructor();
+  if (!makes_object && slot.direct <= 0) return deoptimize(DeoptReason::Unlinked);
+  if (holder_.is_interface() && !resolved->is_constructor() &&
+      !guard(Relation::Subtype, load_class(arguments[0]), class_constant(holder_), check_reason(DeoptReason::Check))) {
+    return;
+  }
+  call_direct(makes_object ? *resolved : *Meta<Method>::from_bits(slot.direct), arguments);
+}
+
+void Parser::call_linked(Bytecode op, Slots& arguments) {
+  const uint32_t number = op == Bytecode::invokedynamic ? file_.call_site_slot(*method_.info, bci_)
+                                                        : file_.use(instruction().pool_index()).number;
+  const MethodSlot& slot = holder_.slots.get()[number].method;
+  const int32_t target = __atomic_load_n(&slot.direct, __ATOMIC_ACQUIRE);
+  const bool fits = op == Bytecode::invokedynamic || (target != 0 && op != Bytecode::invokespecial &&
+                                                      slot.resolved->is_static() == (op == Bytecode::invokestatic));
+  if (target == 0 || !fits) return deoptimize(DeoptReason::Unlinked);
+  if (op == Bytecode::invokevirtual && !check_null(arguments[0])) return;
+  arguments.push_back(broker_.object(holder_.constants->at(file_.appendix_number(number))));
+  Method& method = *Meta<Method>::from_bits(target);
+  arguments.resize(method.info->argument_slots);
+  method.primitive != HandlePrimitive::None ? call_primitive(method, arguments) : call_direct(method, arguments);
+}
+
+// With a constant method handle or MemberName, the target is known and the primitive vanishes.
+void Parser::call_primitive(Method& primitive, Slots& arguments) {
+  const bool is_basic = primitive.primitive == HandlePrimitive::InvokeBasic;
+  const Node* key = is_basic ? arguments[0] : arguments.back();
+  Ref<> member = key->is(Op::Object) ? broker_.object_of(key) : nullptr;
+  if (is_basic && is_instance(member, KnownClass::MethodHandle))
+    member = known::LambdaForm_vmentry.get(known::MethodHandle_form.get(member));
+  if (!is_instance(member, KnownClass::MemberName) || known::MemberName_target.get(member) == 0) {
+    return emit_call(primitive, Dispatch::Direct, arguments);
+  }
+  Method& target = *Meta<Method>::from_bits(known::MemberName_target.get(member));
+  // The form may be replaced and die, so it is its method's class that is kept.
+  broker_.keep(*target.holder);
+  if (target.info->argument_slots != arguments.size() - (is_basic ? 0 : 1))
+    return emit_call(primitive, Dispatch::Direct, arguments);
+  arguments.resize(target.info->argument_slots);
+  if (target.primitive != HandlePrimitive::None)
+    return check_null(arguments[0]) ? call_primitive(target, arguments) : void();
+  if (is_basic || primitive.primitive == HandlePrimitive::LinkToStatic) return call_direct(target, arguments);
+  if (!check_null(arguments[0])) return;
+  if (primitive.primitive == HandlePrimitive::LinkToSpecial) return call_direct(target, arguments);
+  call_overridable(target, nullptr, arguments, nullptr);
+}
+
+void Parser::call_overridable(Method& resolved, Class* referenced, const Slots& arguments, const InlineCache* seen) {
+  Node* receiver = arguments[0];
+  const KnownType known = type_of(receiver);
+  const bool passes = referenced == nullptr || (known.klass != nullptr && known.klass->is_subtype_of(*referenced));
+  if (passes && !resolved.is_dispatched()) return call_direct(resolved, arguments);
+  if (passes) {
+    // Of the receivers that are possible, the most general decides, unless a subclass overrides.
+    const bool is_narrower =
+        known.klass != nullptr && !known.klass->is_interface() && known.klass->is_subtype_of(*resolved.holder);
+    Method* target = is_narrower ? select_method(*known.klass, resolved) : &resolved;
+    if (target != nullptr &&
+        ((is_narrower && known.exact) || !target->is_dispatched() || broker_.assume_final(*target))) {
+      return call_direct(*target, arguments);
+    }
+  }
+  if (seen != nullptr && resolved.is_dispatched() && call_by_profile(resolved, referenced, arguments, *seen)) return;
+
+  // Finding the itable of the interface that the call names proves that the receiver has it.
+  const bool needs_check = !passes && (resolved.holder != referenced || !resolved.is_dispatched());
+  if (needs_check &&
+      !guard(Relation::Subtype, load_class(receiver), class_constant(*referenced), check_reason(DeoptReason::Check)))
+    return;
+  if (!resolved.is_dispatched()) return call_direct(resolved, arguments);
+  emit_call(resolved, resolved.holder->is_interface() ? Dispatch::Interface : Dispatch::Virtual, arguments);
+}
+
+bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const InlineCache& seen) {
+  struct Receiver {
+    Class* klass;
+    double count;
+  };
+  const double total = profile_.count_at(bci_) + 1.0;
+  const double others = seen.others_count;
+  Receiver receivers[] = {{seen.first(), std::max(total - others - seen.second_count, 1.0)},
+                          {seen.second, static_cast<double>(seen.second_count)}};
+  if (receivers[0].count < receivers[1].count) std::swap(receivers[0], receivers[1]);
+  const bool is_complete = others == 0 && may_guess(DeoptReason::Type) && compilation_.request.prunes;
+  if (receivers[0].count + receivers[1].count < kDominantShare * total) return false;
+
+  std::vector<Receiver> likely;
+  bool left_any_out = false;
+  for (const Receiver& receiver : receivers) {
+    if (receiver.klass == nullptr) continue;
+    broker_.keep(*receiver.klass);
+    const bool fits = receiver.klass->is_subtype_of(referenced != nullptr ? *referenced : *resolved.holder) &&
+                      select_method(*receiver.klass, resolved) != nullptr;
+    // The profile is of all callers, and this one may know better.
+    const bool is_possible =
+        fits && path_.facts.decide(Relation::Eq, load_class(arguments[0]), class_constant(*receiver.klass)) != false;
+    const bool is_worth_it = is_complete || receiver.count >= (1 - kDominantShare) / 2 * total;
+    if (is_possible && is_worth_it) likely.push_back(receiver);
+    left_any_out |= !is_possible;
+  }
+  if (likely.empty()) return false;
+
+  std::vector<Path> results;
+  double remaining = total;
+  for (const Receiver& receiver : likely) {
+    Node* actual = load_class(arguments[0]);
+    Path other;
+    if (is_complete && !left_any_out && &receiver == &likely.back()) {
+      guard(Relation::Eq, actual, class_constant(*receiver.klass), DeoptReason::Type);
+    } else {
+      other = split(Relation::Ne, actual, class_constant(*receiver.klass),
+                    std::clamp(1 - receiver.count / remaining, 0.001, 0.999));
+    }
+    remaining = std::max(remaining - receiver.count, 1.0);
+    if (path_) call_direct(*select_method(*receiver.klass, resolved), arguments);
+    set_aside(results);
+    path_ = std::move(other);
+    if (!path_) break;
+  }
+  if (path_) call_overridable(resolved, referenced, arguments, nullptr);
+  set_aside(results);
+  merge(results);
+  return true;
+}
+
+void Parser::call_direct(Method& target, const Slots& arguments) {
+  broker_.keep(*target.holder);
+  if (try_intrinsic(target, arguments)) return;
+  if (const BytecodeFlow* flow = flow_for_inlining(target, arguments)) return inline_call(target, *flow, arguments);
+  emit_call(target, Dispatch::Direct, arguments);
+}
+
+void Parser::emit_call(Method& target, Dispatch dispatch, const Slots& arguments) {
+  if (!path_) return;
+  broker_.keep(*target.holder);
+  Slots inputs = arguments;
+  std::replace(inputs.begin(), inputs.end(), static_cast<Node*>(nullptr), graph_.constant(Type::Void, 0));
+  Node* call = graph_.make(Op::Call, result_type(), inputs);
+  call->method = &target;
+  call->dispatch = dispatch;
+  call->state = make_state(bci_, path_.slots);
+  const LeafIntrinsic* leaf = dispatch == Dispatch::Direct ? leaf_intrinsic_of(target) : nullptr;
+  if (leaf != nullptr && leaf->only_reads) call->alias = alias::kImmutable;
+  const std::string_view descriptor = target.descriptor().text();
+  if (call->type == Type::Ref && target.primitive == HandlePrimitive::None)
+    call->known = declared_type(*target.holder, descriptor.substr(descriptor.rfind(')') + 1));
+  add_checkpoint();
+  append(call);
+  if (has_handler_in_use()) {
+    constexpr double kThrowShare = 0.01;
+    Block& from = *path_.block;
+    append(graph_.make(Op::Catch, Type::Void));
+    Path returned = path_;
+    returned.block = graph_.new_block(from.frequency);
+    path_.block = graph_.new_block(from.frequency * kThrowShare);
+    add_edge(from, *returned.block);
+    add_edge(from, *path_.block);
+    Node* exception = append(graph_.make(Op::Caught, Type::Ref));
+    exception->known.non_null = true;
+    throw_from_here(exception);
+    path_ = std::move(returned);
+  }
+  if (call->type != Type::Void) push(call);
+}
+
+const BytecodeFlow* Parser::flow_for_inlining(Method& target, const Slots& arguments) {
+  const size_t size = target.info->code_length;
+  const bool returns_alike = ir::type_of(target.info->result) == result_type();
+  if (size == 0 || !returns_alike || !flags.Inline || target.has_hint(hint::kDontInline) ||
+      target.has_hint(hint::kReservedStackAccess) || !may_be_inlined(target) || has_intrinsic(target) ||
+      target.holder->slots.acquire() == nullptr) {
+    return nullptr;
+  }
+  const bool is_forced = target.has_hint(hint::kForceInline | hint::kLambdaFormCompiled);
+  int nesting = 0;
+  int recursion = 0;
+  size_t frames_size = frame::size_of(*target.info);
+  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    ++nesting;
+    frames_size += frame::size_of(*scope->method_.info);
+    if (&scope->method_ == &target) ++recursion;
+  }
+  if (nesting >= kMostNesting || frames_size > Thread::kFrameImageSize / 2 || graph_.node_count() > kMostNodesToForce)
+    return nullptr;
+  if (target.entry.load() == Method::first_call_entry && size > kTrivialSize) return nullptr;  // It has never run.
+  if (!is_forced) {
+    // Code such as a stream's passes through the same methods again for other receivers, whose classes are then known.
+    const bool knows_receiver = !target.is_static() && (arguments[0]->is(Op::New) || arguments[0]->is(Op::Object));
+    if (recursion > (knows_receiver ? 3 : 1) || (size > kTrivialSize && depth_ >= flags.MaxInlineLevel)) return nullptr;
+    if (size > kTrivialSize) {
+      const double frequency = path_.block->frequency;
+      const bool takes_new_object = std::any_of(
+          arguments.begin(), arguments.end(), [](const Node* value) { return value != nullptr && value->is(Op::New); });
+      const bool is_hot =
+          (frequency >= kHotShare || (takes_new_object && frequency >= kColdShare)) && Profile(target).exists();
+      if (frequency < kColdShare || size > static_cast<size_t>(is_hot ? flags.FreqInlineSize : flags.MaxInlineSize))
+        return nullptr;
+      if (compilation_.inlined_bytes > kMostInlinedBytes || graph_.node_count() > kMostNodesToInline) return nullptr;
+      const Code* own = target.extras().optimized.load();
+      const int64_t allowance = flags.InlineSmallCode * (takes_new_object ? 2 : 1);
+      if (own != nullptr && own->optimized_info()->hot_size > allowance) return nullptr;
+    }
+  }
+  const BytecodeFlow& flow =
+      compilation_.flows.try_emplace(&target, *target.holder->file, *target.info, 0).first->second;
+  if (!flow.is_supported()) return nullptr;
+  if (!is_forced) compilation_.inlined_bytes += size;
+  return &flow;
+}
+
+void Parser::inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments) {
+  Parser callee(compilation_, target, flow, this);
+  callee.caller_state_ = make_state(bci_, path_.slots);
+  callee.depth_ = depth_ + (target.has_hint(hint::kForceInline | hint::kLambdaFormCompiled | hint::kHidden) ? 0 : 1);
+  if (callee.profile_.calls() != 0) callee.frequency_per_count_ = path_.block->frequency / callee.profile_.calls();
+  callee.path_ = {path_.block, arguments, {}, std::move(path_.facts)};
+  callee.path_.slots.resize(callee.local_count_);
+  if (!target.is_static() && !target.holder->is_interface())
+    callee.path_.facts.learn_type(arguments[0], {target.holder, false, true});
+  if (target.is(acc::kSynchronized))
+    callee.lock(target.is_static() ? broker_.object(target.holder->mirror) : arguments[0], 0);
+  const double frequency = path_.block->frequency;
+  callee.parse_blocks();
+
+  callee.merge(callee.returns_);
+  path_.block = compilation_.refusal == nullptr ? callee.path_.block : nullptr;
+  if (!path_) return;
+  // The estimates of the callee's loops need not add up.
+  if (path_.block->nodes.empty()) path_.block->frequency = frequency;
+  path_.facts = std::move(callee.path_.facts);
+  path_.slots.insert(path_.slots.end(), callee.path_.slots.begin(), callee.path_.slots.end());
+}
+
+}  // namespace ijen::ir

@@ -1,0 +1,290 @@
+// Building fields, arrays, allocation and type tests.
+#include "compiler/frontend/parser.h"
+#include "object/known.h"
+#include "runtime/loading/load.h"
+
+namespace ijen::ir {
+namespace {
+
+constexpr double kSeldom = 0.1;
+
+}  // namespace
+
+Node* Parser::access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
+                     std::initializer_list<Node*> inputs) {
+  Node* node = graph_.make(op, op == Op::Store ? Type::Void : ir::type_of(type), inputs);
+  node->addressing = addressing;
+  node->memory_type = type;
+  node->alias = alias;
+  node->value = offset;
+  if (op == Op::Store && type == BasicType::Reference) add_checkpoint();
+  if (op != Op::Load || node->clobbers_memory()) return append(node);
+  Node* known = path_.facts.loaded_by(*node);
+  return known == nullptr ? append(node) : type == BasicType::Boolean ? known : narrow(known, type);
+}
+
+Node* Parser::load_metadata(Node* klass, size_t offset, BasicType type) {
+  // A mirror moves, but is always the same object.
+  return access(Op::Load, Addressing::Metadata, type, alias::kImmutable, static_cast<int64_t>(offset), {klass});
+}
+
+Node* Parser::load_class(Node* object) {
+  const KnownType known = type_of(object);
+  if (known.exact) return class_constant(*known.klass);
+  return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, Object::kClassOffset, {object});
+}
+
+Node* Parser::load_length(Node* array) {
+  if (array->is(Op::NewArray)) return (*array)[0];
+  if (array->is(Op::Object) && array->known.klass->is_array())
+    return graph_.int_constant(broker_.object_of(array).as<Array>()->length());
+  return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, Array::kLengthOffset, {array});
+}
+
+Node* Parser::load_field(Node* holder, const Field& field) {
+  if (Node* constant = broker_.constant_field(holder, field)) return constant;
+  // The collector writes a Reference's fields.
+  const bool is_of_reference = field.holder == loaded_class(KnownClass::Reference);
+  const uint32_t alias = field.is(acc::kVolatile) ? alias::kAnything
+                         : is_of_reference        ? alias::kUnstable
+                                                  : Meta(&field).bits();
+  const uint32_t first_new_id = graph_.node_count();
+  Node* value = access(Op::Load, Addressing::Field, field.type(), alias, field.offset, {holder});
+  if (field.type() != BasicType::Reference) return value;
+  const KnownType declared = declared_type(*field.holder, field.descriptor().text());
+  // A value that was stored there has the field's type only on this path.
+  value->id >= first_new_id ? void(value->known = declared) : path_.facts.learn_type(value, declared);
+  return value;
+}
+
+// The verifier holds code to a class, but not to an interface.
+KnownType Parser::declared_type(const Class& user, std::string_view descriptor) {
+  const size_t dimensions = descriptor.find_first_not_of('[');
+  Class* klass = nullptr;
+  if (descriptor[dimensions] == 'L') {
+    klass = user.loader->find(Name(descriptor.substr(dimensions + 1, descriptor.size() - dimensions - 2)));
+  } else if (dimensions > 0) {
+    klass = primitive_array_class(basic_type_of(descriptor[dimensions])).component;
+  }
+  if (klass == nullptr || klass->is_interface() || (dimensions == 0 && klass->super == nullptr)) return {};
+  const bool is_exact = klass->is(acc::kFinal);
+  for (size_t i = 0; i < dimensions && klass != nullptr; ++i) klass = klass->array_class.acquire();
+  return klass != nullptr ? KnownType{&broker_.keep(*klass), is_exact, false} : KnownType{};
+}
+
+void Parser::parse_field_access(Bytecode op) {
+  const bool is_static = op <= Bytecode::putstatic;
+  const bool is_put = op == Bytecode::putstatic || op == Bytecode::putfield;
+  const Field* field = holder_.slot(instruction().pool_index()).field.resolved.acquire();
+  if (field == nullptr || field->is_static() != is_static || (is_static && !field->holder->is_initialized())) {
+    return deoptimize(DeoptReason::Unlinked);
+  }
+  if (is_put && field->is(acc::kFinal) && (field->holder != &holder_ || !method_.is_constructor() || is_static)) {
+    return refuse("it writes a final field outside a constructor");
+  }
+  broker_.keep(*field->holder);
+  Node* value = is_put ? pop(ir::type_of(field->type())) : nullptr;
+  Node* holder = is_static ? broker_.object(field->holder->mirror) : pop(Type::Ref);
+  if (!check_null(holder)) return;
+  if (!is_put) return push(load_field(holder, *field));
+
+  if (field->type() == BasicType::Boolean) value = narrow(value, BasicType::Boolean);
+  const bool is_of_reference = field->holder == loaded_class(KnownClass::Reference);
+  const uint32_t alias = field->is(acc::kVolatile) ? alias::kAnything
+                         : is_of_reference         ? alias::kUnstable
+                                                   : Meta(field).bits();
+  access(Op::Store, Addressing::Field, field->type(), alias, field->offset, {holder, value});
+  if (field->is(acc::kVolatile)) append(graph_.make(Op::Fence, Type::Void))->value = 1;
+}
+
+bool Parser::check_element(Node* array, Node* index) {
+  return check_null(array) && guard(Relation::Below, index, load_length(array), check_reason(DeoptReason::Check));
+}
+
+// Of a reference that is not null.
+void Parser::guess_type(Node* object) {
+  Class* only = profile_.types_at(state_bci_).only();
+  if (only == nullptr || !may_guess(DeoptReason::Type)) return;
+  Node* actual = load_class(object);
+  Node* guess = class_constant(*only);
+  if (!path_.facts.decide(Relation::Eq, actual, guess)) guard(Relation::Eq, actual, guess, DeoptReason::Type);
+}
+
+void Parser::check_cast(Node* object, Node* klass) {
+  const KnownType known = type_of(object);
+  Class* wanted = klass->is(Op::Constant) ? &class_of_constant(klass) : nullptr;
+  if (object->is(Op::Constant) || (wanted != nullptr && known.klass != nullptr && known.klass->is_subtype_of(*wanted)))
+    return;
+  if (wanted == loaded_class(KnownClass::Object)) return;
+  const bool is_profiled = instruction().op() == Bytecode::checkcast;
+  const SeenTypes seen = is_profiled ? profile_.types_at(state_bci_) : SeenTypes{};
+  std::vector<Path> passed;
+  if (seen.ones != 0 && !seen.saw_null() && may_guess(DeoptReason::Null) && compilation_.request.prunes) {
+    if (!guard(Relation::Ne, object, graph_.null(), DeoptReason::Null)) return;
+  } else {
+    passed.push_back(split(Relation::Eq, object, graph_.null(), kSeldom));
+  }
+  if (path_ && is_profiled) guess_type(object);
+  if (path_) guard(Relation::Subtype, load_class(object), klass, check_reason(DeoptReason::Check));
+  const KnownType learned = type_of(object);
+  const bool got_through = static_cast<bool>(path_);
+  set_aside(passed);
+  merge(passed);
+  if (path_ && got_through) path_.facts.learn_type(object, {learned.klass, learned.exact, false});
+}
+
+bool Parser::check_array_store(Node* array, Node* value) {
+  if (value->is(Op::Constant)) return true;
+  guess_type(array);
+  if (!path_) return false;
+  const KnownType known = type_of(array);
+  const bool is_known = known.exact && known.klass->is_array();
+  check_cast(value, is_known ? class_constant(*known.klass->component)
+                             : load_metadata(load_class(array), offsetof(Class, component)));
+  return static_cast<bool>(path_);
+}
+
+void Parser::parse_array_access(Bytecode op) {
+  constexpr BasicType kTypes[] = {BasicType::Int,       BasicType::Long, BasicType::Float, BasicType::Double,
+                                  BasicType::Reference, BasicType::Byte, BasicType::Char,  BasicType::Short};
+  if (op == Bytecode::arraylength) {
+    Node* array = pop(Type::Ref);
+    if (check_null(array)) push(load_length(array));
+    return;
+  }
+  const bool is_store = op >= Bytecode::iastore;
+  const BasicType type = kTypes[op - (is_store ? Bytecode::iastore : Bytecode::iaload)];
+  const auto alias = static_cast<uint32_t>(type);
+  Node* value = is_store ? pop(ir::type_of(type)) : nullptr;
+  Node* index = pop(Type::Int);
+  Node* array = pop(Type::Ref);
+  if (!check_element(array, index)) return;
+
+  if (!is_store) {
+    if (Node* constant = index->is(Op::Constant) ? broker_.constant_element(array, index->value, type) : nullptr)
+      return push(constant);
+    Node* element = access(Op::Load, Addressing::Element, type, alias, Array::data_offset(type), {array, index});
+    // As a fact of this path, since the array's own type may be one.
+    const Class* array_class = type_of(array).klass;
+    if (array_class != nullptr && array_class->kind == ClassKind::ObjectArray &&
+        array_class->component->super != nullptr) {
+      path_.facts.learn_type(element, {array_class->component, false, false});
+    }
+    return push(element);
+  }
+  if (type == BasicType::Reference && !check_array_store(array, value)) return;
+  if (type == BasicType::Byte) {
+    // bastore serves boolean arrays too, which hold only the lowest bit.
+    Node* bit = narrow(value, BasicType::Boolean);
+    if (bit != value) guess_type(array);
+    if (bit != value && path_)
+      value = select(Relation::Eq, load_class(array), class_constant(primitive_array_class(BasicType::Boolean)), bit,
+                     value);
+  }
+  access(Op::Store, Addressing::Element, type, alias, Array::data_offset(type), {array, index, value});
+}
+
+Class* Parser::resolved_class() {
+  Class* klass = holder_.slot(instruction().pool_index()).klass.resolved.acquire();
+  if (klass == nullptr) deoptimize(DeoptReason::Unlinked);
+  return klass;
+}
+
+Node* Parser::allocate(Class& klass) {
+  Node* object = append(graph_.make(Op::New, Type::Ref));
+  object->known = {&broker_.keep(klass), true, true};
+  object->state = state_before();
+  if (path_) compilation_.most_allocations = std::max(compilation_.most_allocations, path_.block->frequency);
+  return object;
+}
+
+void Parser::add_checkpoint() {
+  if (path_ && path_.block->frequency < compilation_.most_allocations)
+    append(graph_.make(Op::Checkpoint, Type::Void))->state = state_before();
+}
+
+Node* Parser::allocate_array(Class& klass, Node* length) {
+  Node* array = append(graph_.make(Op::NewArray, Type::Ref, {length}));
+  array->known = {&broker_.keep(klass), true, true};
+  array->state = state_before();
+  return array;
+}
+
+void Parser::parse_allocation(Bytecode op) {
+  if (op == Bytecode::newarray) {
+    return push(allocate_array(primitive_array_class(static_cast<BasicType>(instruction().byte(1))), pop(Type::Int)));
+  }
+  Class* klass = resolved_class();
+  if (klass == nullptr) return;
+  if (op == Bytecode::new_) {
+    if (!klass->is_initialized() || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)
+      return deoptimize(DeoptReason::Unlinked);
+    return push(allocate(*klass));
+  }
+  if (op == Bytecode::anewarray) {
+    Class* array_class = klass->array_class.acquire();
+    return array_class != nullptr ? push(allocate_array(*array_class, pop(Type::Int)))
+                                  : deoptimize(DeoptReason::Unlinked);
+  }
+  // The VM makes all the dimensions, and takes their lengths as further inputs.
+  Slots lengths(instruction().byte(3));
+  for (size_t i = lengths.size(); i-- > 0;) lengths[i] = pop(Type::Int);
+  constexpr size_t kMostDimensions = 4;
+  if (lengths.empty() || lengths.size() > kMostDimensions) return refuse("it makes an array of many dimensions");
+  Node* array = allocate_array(*klass, lengths[0]);
+  array->inputs = graph_.copy<Node*>(lengths);
+  push(array);
+}
+
+void Parser::test_instance(Node* object, Node* klass, std::vector<Path>& yes, std::vector<Path>& no) {
+  const bool is_profiled = instruction().op() == Bytecode:: instanceof ;
+  const SeenTypes seen = is_profiled ? profile_.types_at(bci_) : SeenTypes{};
+  const bool guesses = seen.ones != 0 && compilation_.request.prunes;
+  if (guesses && !seen.saw_null() && may_guess(DeoptReason::Null) && !object->is(Op::Constant)) {
+    guard(Relation::Ne, object, graph_.null(), DeoptReason::Null);
+  } else {
+    no.push_back(split(Relation::Eq, object, graph_.null(), kSeldom));
+  }
+  if (path_ && guesses && !path_.facts.decide(Relation::Subtype, load_class(object), klass)) guess_type(object);
+  if (!path_) return;
+  double probability = 0.5;
+  if (is_profiled && take_following_branch()) {
+    const auto [taken, not_taken] = branch_counts();
+    probability = ((instruction().op() == Bytecode::ifne ? taken : not_taken) + 0.01) / (taken + not_taken + 0.02);
+    bci_ = state_bci_;
+  }
+  yes.push_back(split(Relation::Subtype, load_class(object), klass, probability));
+  set_aside(no);
+}
+
+void Parser::parse_instanceof() {
+  Node* object = pop(Type::Ref);
+  std::vector<Path> answers[2];  // No, and yes.
+  if (Class* klass = holder_.slot(instruction().pool_index()).klass.resolved.acquire()) {
+    test_instance(object, class_constant(*klass), answers[1], answers[0]);
+  } else if (guard(Relation::Eq, object, graph_.null(), DeoptReason::Unlinked)) {
+    set_aside(answers[0]);
+  }
+
+  const Bci next = instruction().next();
+  const bool branches = next < flow_.blocks()[block_number_].end &&
+                        (Bytecode{code_[next]} == Bytecode::ifeq || Bytecode{code_[next]} == Bytecode::ifne);
+  if (!branches) {
+    std::vector<Path> all;
+    for (int answer = 0; answer < 2; ++answer) {
+      for (Path& path : answers[answer]) all.emplace_back(std::move(path)).slots.push_back(graph_.int_constant(answer));
+    }
+    return merge(all);
+  }
+  const int answer_taken = take_following_branch() == Bytecode::ifne ? 1 : 0;
+  const auto [taken, not_taken] = branch_counts();
+  merge(answers[answer_taken]);
+  std::erase_if(answers[1 - answer_taken], [](const Path& path) { return !path; });
+  const bool is_open = path_ && !answers[1 - answer_taken].empty();
+  if (is_open && taken == 0) deoptimize(DeoptReason::Unreached);
+  jump(std::exchange(path_, {}), instruction().branch_target());
+  merge(answers[1 - answer_taken]);
+  if (is_open && not_taken == 0) deoptimize(DeoptReason::Unreached);
+}
+
+}  // namespace ijen::ir

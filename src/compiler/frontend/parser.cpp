@@ -1,0 +1,242 @@
+#include "compiler/frontend/parser.h"
+
+#include <algorithm>
+
+#include "classfile/descriptor.h"
+#include "compiler/ir/simplify.h"
+
+namespace ijen {
+namespace ir {
+
+Parser::Parser(Compilation& compilation, Method& method, const BytecodeFlow& flow, Parser* caller)
+    : compilation_(compilation),
+      graph_(compilation.graph),
+      broker_(compilation.broker),
+      method_(method),
+      holder_(broker_.keep(*method.holder)),
+      file_(*holder_.file),
+      code_(method.code().data()),
+      flow_(flow),
+      profile_(method),
+      local_count_(method.info->max_locals),
+      caller_(caller),
+      incoming_(flow.blocks().size()) {}
+
+void Parser::parse_root(Compilation& compilation) {
+  Method& method = compilation.request.method;
+  const Bci osr_bci = compilation.request.osr_bci;
+  const bool is_osr = osr_bci != OptimizedInfo::kWholeMethod;
+  const BytecodeFlow flow(*method.holder->file, *method.info, std::max(osr_bci, 0));
+  Parser parser(compilation, method, flow, nullptr);
+  if (!flow.is_supported()) return parser.refuse("it has subroutines, irreducible loops or too many locals");
+
+  Path& path = parser.path_;
+  path.block = compilation.graph.new_block(1);
+  path.slots.resize(parser.local_count_);
+  auto receive = [&](Op op, int slot, Type type) {
+    Node* value = path.slots[slot] = parser.append(compilation.graph.make(op, type));
+    value->value = slot;
+    return value;
+  };
+  if (is_osr) {
+    for (int local = 0; local < parser.local_count_; ++local) {
+      constexpr std::string_view kKinds = "-ilfda";  // In the order of Type.
+      if (flow.live_at(osr_bci)[local])
+        receive(Op::OsrLocal, local, static_cast<Type>(kKinds.find(flow.kind_of_local(osr_bci, local))));
+    }
+    path.locks.resize(compilation.request.osr_locks);
+  } else {
+    int slot = 0;
+    if (!method.is_static())
+      receive(Op::Parameter, slot++, Type::Ref)->known = {method.holder->is_interface() ? nullptr : method.holder.get(),
+                                                          method.holder->is(acc::kFinal), true};
+    for (const std::string_view parameter : Parameters(method.descriptor().text())) {
+      const BasicType type = basic_type_of(parameter[0]);
+      receive(Op::Parameter, slot, ir::type_of(type))->known = parser.declared_type(*method.holder, parameter);
+      slot += slot_count(type);
+    }
+  }
+  Node* entry_check = parser.append(compilation.graph.make(Op::EntryCheck, Type::Void));
+  entry_check->state = parser.make_state(std::max(osr_bci, 0), path.slots);
+  if (!is_osr && method.is(acc::kSynchronized)) {
+    // If it deoptimizes there, the VM takes the lock, and needs the object.
+    if (!method.is_static()) entry_check->state->values[0] = path.slots[0];
+    parser.lock(method.is_static() ? compilation.broker.object(method.holder->mirror) : path.slots[0], 0);
+  }
+  if (parser.profile_.exists()) parser.frequency_per_count_ = 1.0 / std::max(parser.profile_.calls(), 1U);
+  parser.parse_blocks();
+}
+
+void Parser::refuse(const char* why) {
+  compilation_.refusal = why;
+  path_.block = nullptr;
+}
+
+Node* Parser::append(Node* node) {
+  if (!path_) return node;
+  path_.block->append(node);
+  path_.facts.note(*node);
+  return node;
+}
+
+Node* Parser::add(Node* node) {
+  Node* simpler = simplify(graph_, node, [this](Node* other) { return add(other); });
+  return simpler == node ? append(node) : simpler;
+}
+
+Node* Parser::select(Test test, Node* a, Node* b, Node* if_so, Node* if_not) {
+  Node* node = graph_.make(Op::Select, if_so->type, {a, b, if_so, if_not});
+  node->test = test;
+  return add(node);
+}
+
+Node* Parser::narrow(Node* value, BasicType type) {
+  if (type == BasicType::Boolean) return add(Op::And, Type::Int, {value, graph_.int_constant(1)});
+  if (ir::type_of(type) != Type::Int || type == BasicType::Int) return value;
+  Node* node = graph_.make(Op::Narrow, Type::Int, {value});
+  node->memory_type = type;
+  return add(node);
+}
+
+// With the type Void, it takes one slot, whatever that holds.
+Node* Parser::pop(Type type) {
+  if (is_wide(type)) pop(Type::Void);
+  Node* value = nullptr;
+  if (path_.slots.size() > static_cast<size_t>(local_count_)) {
+    value = path_.slots.back();
+    path_.slots.pop_back();
+    if (path_.slots.size() < slots_untouched_) {
+      popped_.push_back(value);
+      --slots_untouched_;
+    }
+  }
+  if (type == Type::Void || (value != nullptr && value->type == type)) return value;
+  if (path_) refuse("its code would not pass verification");
+  return graph_.constant(type, 0);
+}
+
+void Parser::push(Node* value) {
+  path_.slots.push_back(value);
+  if (value != nullptr && is_wide(value->type)) path_.slots.push_back(nullptr);
+}
+
+FrameState* Parser::make_state(Bci bci, std::span<Node* const> slots) {
+  Slots values(slots.begin(), slots.end());
+  const BytecodeFlow::Locals& live = flow_.live_at(bci);
+  for (int local = 0; local < local_count_; ++local) {
+    if (!live[local]) values[local] = nullptr;
+  }
+  values.insert(values.end(), path_.locks.begin(), path_.locks.end());
+  return graph_.new_state(
+      {&method_, bci, static_cast<uint16_t>(path_.locks.size()), caller_state_, graph_.copy<Node*>(values)});
+}
+
+FrameState* Parser::state_before() {
+  if (state_before_ == nullptr) {
+    Slots slots(path_.slots.begin(), path_.slots.begin() + static_cast<ptrdiff_t>(slots_untouched_));
+    slots.insert(slots.end(), popped_.rbegin(), popped_.rend());
+    state_before_ = make_state(state_bci_, slots);
+  }
+  return state_before_;
+}
+
+bool Parser::guard(Test test, Node* a, Node* b, DeoptReason reason) {
+  if (!path_) return false;
+  normalize(graph_, test, a, b);
+  if (const std::optional<bool> holds = path_.facts.decide(test, a, b)) {
+    if (!*holds) deoptimize(reason);
+    return *holds;
+  }
+  Node* node = append(graph_.make(Op::Guard, Type::Void, {a, b}));
+  node->test = test;
+  node->reason = reason;
+  node->state = state_before();
+  path_.facts.learn(test, a, b);
+  return true;
+}
+
+void Parser::deoptimize(DeoptReason reason) {
+  if (!path_) return;
+  Node* node = append(graph_.make(Op::Deoptimize, Type::Void));
+  node->reason = reason;
+  node->state = state_before();
+  path_.block = nullptr;
+}
+
+Path Parser::split(Test test, Node* a, Node* b, double probability) {
+  if (!path_) return {};
+  normalize(graph_, test, a, b);
+  Path taken = path_;
+  if (const std::optional<bool> holds = path_.facts.decide(test, a, b)) {
+    (*holds ? path_ : taken).block = nullptr;
+    return taken;
+  }
+  Block& from = *path_.block;
+  append(graph_.make(Op::Branch, Type::Void, {a, b}))->test = test;
+  taken.block = graph_.new_block(from.frequency * probability);
+  path_.block = graph_.new_block(from.frequency * (1 - probability));
+  add_edge(from, *taken.block);
+  add_edge(from, *path_.block);
+  taken.facts.learn(test, a, b);
+  path_.facts.learn(!test, a, b);
+  return taken;
+}
+
+void Parser::set_aside(std::vector<Path>& paths) {
+  if (path_) paths.push_back(path_);
+  path_.block = nullptr;
+}
+
+void Parser::merge(std::vector<Path>& paths) {
+  std::erase_if(paths, [](const Path& path) { return !path; });
+  path_.block = nullptr;
+  if (paths.empty()) return;
+  if (paths.size() == 1) {
+    path_ = std::move(paths[0]);
+    return paths.clear();
+  }
+  Path merged = paths[0];
+  merged.block = graph_.new_block(0);
+  for (const Path& path : paths) {
+    if (path.slots.size() != merged.slots.size() || path.locks != merged.locks)
+      return refuse("its monitors or operands are not balanced");
+    path.block->append(graph_.make(Op::Goto, Type::Void));
+    add_edge(*path.block, *merged.block);
+    merged.block->frequency += path.block->frequency;
+    if (&path != paths.data()) merged.facts.intersect(path.facts);
+  }
+  Slots inputs;
+  for (size_t slot = 0; slot < merged.slots.size(); ++slot) {
+    Node*& value = merged.slots[slot];
+    inputs.clear();
+    for (const Path& path : paths) inputs.push_back(path.slots[slot]);
+    if (std::all_of(inputs.begin(), inputs.end(), [&](const Node* input) { return input == value; })) continue;
+    if (std::any_of(inputs.begin(), inputs.end(),
+                    [&](const Node* input) { return input == nullptr || input->type != inputs[0]->type; })) {
+      value = nullptr;
+      continue;
+    }
+    value = graph_.make(Op::Phi, value->type, inputs);
+    merged.block->append(value);
+    if (value->type != Type::Ref) continue;
+    std::optional<KnownType> known;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (!inputs[i]->is(Op::Constant))
+        known = either(known.value_or(paths[i].facts.type_of(inputs[i])), paths[i].facts.type_of(inputs[i]));
+    }
+    value->known = *known;
+    value->known.non_null &= std::count(inputs.begin(), inputs.end(), graph_.null()) == 0;
+  }
+  path_ = std::move(merged);
+  paths.clear();
+}
+
+}  // namespace ir
+
+const char* build_graph(ir::Graph& graph, Broker& broker, const BuildRequest& request) {
+  ir::Compilation compilation{graph, broker, request};
+  ir::Parser::parse_root(compilation);
+  return compilation.refusal;
+}
+
+}  // namespace ijen

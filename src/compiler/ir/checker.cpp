@@ -1,0 +1,72 @@
+// The rules that every pass must leave standing.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/ir/graph.h"
+
+namespace ijen::ir {
+namespace {
+
+const char* check_shape(const Block& block) {
+  if (block.nodes.empty() || block.last().effect() != Effect::Ends) return "does not end";
+  for (const Block* successor : block.successors) {
+    if (std::count(successor->predecessors.begin(), successor->predecessors.end(), &block) != 1)
+      return "has a one-sided or a double edge";
+    if (successor->id <= block.id && (!successor->is_loop_header() || !successor->dominates(&block)))
+      return "goes back to no loop header";
+  }
+  if (block.is_loop_header() && !block.loop->preheader().last().is(Op::Goto)) return "has no preheader";
+  if (block.last().is(Op::Catch) && (block.nodes.size() < 2 || !block.nodes.end()[-2]->is(Op::Call)))
+    return "catches no call";
+  return nullptr;
+}
+
+const char* check_types(const Node& node) {
+  const bool same_as_result =
+      (node.op >= Op::Add && node.op <= Op::Xor) || node.is(Op::Phi) || node.is(Op::Min) || node.is(Op::Max);
+  if (same_as_result && std::any_of(node.inputs.begin(), node.inputs.end(),
+                                    [&](const Node* input) { return input->type != node.type; })) {
+    return "mixes types";
+  }
+  const bool compares = node.is(Op::Guard) || node.is(Op::Branch) || node.is(Op::Select) || node.is(Op::Compare);
+  return compares && node[0]->type != node[1]->type ? "compares different types" : nullptr;
+}
+
+}  // namespace
+
+std::string check(const Graph& graph) {
+  std::vector<bool> defined(graph.node_count());
+  auto reaches = [&](const Node* value, const Block* user) {
+    if (value->replacement != nullptr) return false;
+    return value->effect() == Effect::Floats || (defined[value->id] && value->block->dominates(user));
+  };
+  for (const Block* block : graph.blocks) {
+    if (const char* fault = check_shape(*block)) return fmt::format("b{} {}", block->id, fault);
+    for (const Node* phi : block->phis) defined[phi->id] = true;
+    for (const Node* node : block->nodes) {
+      const char* fault = node->block != block ? "is in the wrong block" : check_types(*node);
+      for (const Node* input : node->inputs) {
+        if (!reaches(input, block) || input->is(Op::Eliminated)) fault = "has an input that does not reach it";
+      }
+      node->for_each_state_value([&](const Node* value) {
+        const bool described = std::any_of(node->snapshots.begin(), node->snapshots.end(),
+                                           [&](const Node* snapshot) { return (*snapshot)[0] == value; });
+        if (!reaches(value, block) || (value->is(Op::Eliminated) && !described))
+          fault = "has a state with a value that does not reach it";
+      });
+      if (fault != nullptr) return fmt::format("%{} in b{} {}", node->id, block->id, fault);
+      defined[node->id] = true;
+    }
+  }
+  for (const Block* block : graph.blocks) {
+    for (const Node* phi : block->phis) {
+      bool is_sound = phi->inputs.size() == block->predecessors.size() && check_types(*phi) == nullptr;
+      for (size_t i = 0; is_sound && i < phi->inputs.size(); ++i) is_sound = reaches((*phi)[i], block->predecessors[i]);
+      if (!is_sound) return fmt::format("%{} in b{} is a bad phi", phi->id, block->id);
+    }
+  }
+  return {};
+}
+
+}  // namespace ijen::ir

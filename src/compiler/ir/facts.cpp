@@ -1,0 +1,136 @@
+#include "compiler/ir/facts.h"
+
+#include <algorithm>
+
+#include "compiler/ir/simplify.h"
+
+namespace ijen::ir {
+namespace {
+
+constexpr size_t kMostFacts = 48;
+
+template <class Fact>
+void add(std::vector<Fact>& facts, Fact fact) {
+  if (facts.size() == kMostFacts) facts.erase(facts.begin(), facts.begin() + kMostFacts / 4);
+  facts.push_back(fact);
+}
+
+bool same_place(const Node& a, const Node& b) {
+  return a.alias == b.alias && a.value == b.value && a.addressing == b.addressing && a.memory_type == b.memory_type &&
+         std::equal(a.inputs.begin(), a.inputs.begin() + static_cast<ptrdiff_t>(a.address_inputs()), b.inputs.begin());
+}
+
+// A new object is not one that was there before it.
+bool are_distinct_objects(const Node* a, const Node* b) {
+  auto is_identified = [](const Node* node) { return node->is_allocation() || node->is(Op::Object); };
+  auto is_older = [&](const Node* node) {
+    return is_identified(node) || node->is(Op::Parameter) || node->is(Op::OsrLocal);
+  };
+  return a != b && ((is_identified(a) && is_identified(b)) || (a->is_allocation() && is_older(b)) ||
+                    (b->is_allocation() && is_older(a)));
+}
+
+bool may_overlap(const Node& a, const Node& b) {
+  if (a.alias != b.alias || are_distinct_objects(a[0], b[0])) return false;
+  return a.addressing != Addressing::Element || a.memory_type != b.memory_type || !a[1]->is(Op::Constant) ||
+         !b[1]->is(Op::Constant) || a[1] == b[1];
+}
+
+bool can_be_both(const Class& a, const Class& b) {
+  if (a.is_subtype_of(b) || b.is_subtype_of(a) || (a.is_array() && b.is_array())) return true;
+  return (a.is_interface() && !b.is(acc::kFinal)) || (b.is_interface() && !a.is(acc::kFinal));
+}
+
+}  // namespace
+
+KnownType either(KnownType first, KnownType second) {
+  KnownType result{nullptr, first.exact && second.exact && first.klass == second.klass,
+                   first.non_null && second.non_null};
+  if (first.klass == nullptr || second.klass == nullptr) return result;
+  if (first.klass->is_subtype_of(*second.klass)) std::swap(first, second);
+  result.klass = first.klass;
+  while (result.klass != nullptr && !second.klass->is_subtype_of(*result.klass)) result.klass = result.klass->super;
+  return result;
+}
+
+KnownType Facts::type_of(const Node* value) const {
+  for (const TypeFact& fact : types_) {
+    if (fact.value == value) return fact.type;
+  }
+  return value->known;
+}
+
+void Facts::learn_type(Node* value, KnownType type) {
+  KnownType known = type_of(value);
+  known.non_null |= type.non_null;
+  // A class says more than an interface.
+  if (type.klass != nullptr && !known.exact &&
+      (type.exact || known.klass == nullptr || !known.klass->is_subtype_of(*type.klass))) {
+    known.klass = type.klass;
+    known.exact = type.exact || (type.klass->is(acc::kFinal) && type.klass->kind != ClassKind::ObjectArray);
+  }
+  std::erase_if(types_, [&](const TypeFact& fact) { return fact.value == value; });
+  add(types_, {value, known});
+}
+
+void Facts::learn(Test test, Node* a, Node* b) {
+  if (!b->is(Op::Constant)) return;
+  if (a->type == Type::Ref && test.relation == Relation::Ne) learn_type(a, {nullptr, false, true});
+  if (a->is_class_load() && (test.relation == Relation::Eq || test.relation == Relation::Subtype)) {
+    learn_type((*a)[0], {&class_of_constant(b), test.relation == Relation::Eq, true});
+  }
+}
+
+std::optional<bool> Facts::decide(Test test, const Node* a, const Node* b) const {
+  const bool is_negated = (static_cast<int>(test.relation) & 1) != 0;
+  const Relation relation = (is_negated ? !test : test).relation;
+  if (a->type == Type::Ref && (are_distinct_objects(a, b) || (b->is_constant(0) && type_of(a).non_null)))
+    return is_negated;
+  if (a->is_class_load() && b->is(Op::Constant)) {
+    const KnownType known = type_of((*a)[0]);
+    const Class& wanted = class_of_constant(b);
+    if (known.klass != nullptr && relation == Relation::Subtype) {
+      if (known.klass->is_subtype_of(wanted)) return !is_negated;
+      if (known.exact || !can_be_both(*known.klass, wanted)) return is_negated;
+    } else if (known.klass != nullptr && relation == Relation::Eq) {
+      if (known.exact) return (known.klass == &wanted) != is_negated;
+      if (!wanted.is_subtype_of(*known.klass)) return is_negated;
+    }
+  }
+  return evaluate(test, a, b);
+}
+
+Node* Facts::loaded_by(const Node& load) const {
+  if (load.addressing == Addressing::Field && load[0]->is(Op::Box) && load.memory_type == load[0]->memory_type &&
+      load.value == Object::kHeaderSize)
+    return (*load[0])[0];
+  for (const MemoryFact& fact : memory_) {
+    if (same_place(*fact.access, load)) return fact.value;
+  }
+  return nullptr;
+}
+
+void Facts::forget(uint32_t alias) {
+  std::erase_if(memory_, [&](const MemoryFact& fact) {
+    return alias == alias::kAnything ? fact.access->alias != alias::kImmutable : fact.access->alias == alias;
+  });
+}
+
+void Facts::note(Node& node) {
+  if (node.clobbers_memory() || node.is(Op::Copy) || node.lanes != 0)
+    return node.writes() ? forget(node.alias) : void();
+  if (node.is(Op::Store)) {
+    std::erase_if(memory_, [&](const MemoryFact& fact) { return may_overlap(*fact.access, node); });
+  }
+  if ((node.is(Op::Load) || node.is(Op::Store)) && node.alias != alias::kUnstable) {
+    add(memory_, {&node, node.is(Op::Load) ? &node : node.inputs.back()});
+  }
+}
+
+void Facts::intersect(const Facts& other) {
+  for (TypeFact& fact : types_) fact.type = either(fact.type, other.type_of(fact.value));
+  std::erase_if(types_, [](const TypeFact& fact) { return fact.type.klass == nullptr && !fact.type.non_null; });
+  std::erase_if(memory_, [&](const MemoryFact& fact) { return other.loaded_by(*fact.access) != fact.value; });
+}
+
+}  // namespace ijen::ir

@@ -1,0 +1,128 @@
+// Moving text between Latin-1, ASCII and UTF-16. UTF-16 is `Stored` in a char[] or a byte[].
+//
+// A range that is no multiple of the vector ends with a step that overlaps the one before.
+#include "compiler/leaves/fresh_objects.h"
+#include "compiler/leaves/leaf.h"
+#include "compiler/leaves/vectors.h"
+#include "runtime/loading/load.h"
+
+namespace ijen::leaves {
+namespace {
+
+template <class Char, Char largest>
+struct IsAbove {
+  const Char* text;
+
+  template <int size>
+  [[gnu::target("avx2")]] uint32_t mask(ptrdiff_t at) const {
+    const auto chars = load_vector<Char, size>(text + at);
+    if constexpr (sizeof(Char) == 1 && largest == INT8_MAX) {
+      return byte_mask(chars);
+    } else {
+      return byte_mask((chars & static_cast<Char>(~largest)) != 0);
+    }
+  }
+};
+
+[[gnu::target("avx2,bmi,bmi2")]] Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+  if (!holds(bytes, start, count)) return kDeclined;
+  return first_passing<uint8_t>(IsAbove<uint8_t, INT8_MAX>{bytes->data() + start}, count) < count;
+}
+
+template <class Stored>
+[[gnu::target("avx2")]] Value inflate(Ref<ByteArray> from, int32_t from_index, Ref<PrimitiveArray<Stored>> to,
+                                      int32_t to_index, int32_t count) {
+  if (!holds(from, from_index, count) || !holds_as<uint16_t>(to, to_index, count) || from == to) return kDeclined;
+  const uint8_t* source = from->data() + from_index;
+  uint16_t* target = view_as<uint16_t>(to).data() + to_index;
+  if (count >= 16) {
+    const ptrdiff_t last = count - 16;
+    for (ptrdiff_t at = 0; at < last; at += 16) store256(target + at, _mm256_cvtepu8_epi16(load128(source + at)));
+    store256(target + last, _mm256_cvtepu8_epi16(load128(source + last)));
+  } else if (count >= 8) {
+    store128(target, _mm_cvtepu8_epi16(load64(source)));
+    store128(target + count - 8, _mm_cvtepu8_epi16(load64(source + count - 8)));
+  } else if (count >= 4) {
+    store64(target, _mm_cvtepu8_epi16(load32(source)));
+    store64(target + count - 4, _mm_cvtepu8_epi16(load32(source + count - 4)));
+  } else {
+    for (int32_t at = 0; at < count; ++at) target[at] = source[at];
+  }
+  return {};
+}
+
+void pack_sixteen(uint8_t* target, const uint16_t* source) {
+  store128(target, _mm_packus_epi16(load128(source), load128(source + 8)));
+}
+
+// Every character fits in a byte.
+[[gnu::always_inline]] inline void pack(uint8_t* target, const uint16_t* source, ptrdiff_t count) {
+  if (count >= 16) {
+    for (ptrdiff_t at = 0; at < count - 16; at += 16) pack_sixteen(target + at, source + at);
+    pack_sixteen(target + count - 16, source + count - 16);
+  } else if (count >= 8) {
+    const __m128i ends = _mm_packus_epi16(load128(source), load128(source + count - 8));
+    store64(target, ends);
+    store64(target + count - 8, _mm_unpackhi_epi64(ends, ends));
+  } else {
+    for (ptrdiff_t at = 0; at < count; ++at) target[at] = source[at];
+  }
+}
+
+// Gives how many characters came before the first that is too large.
+template <class Stored, uint16_t largest>
+[[gnu::target("avx2,bmi,bmi2")]] Value narrow(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to,
+                                              int32_t to_index, int32_t count) {
+  if (!holds_as<uint16_t>(from, from_index, count) || !holds(to, to_index, count) || from == to) return kDeclined;
+  const uint16_t* source = view_as<uint16_t>(from).data() + from_index;
+  // With fewer than two, a char[]'s header and elements may not make up a vector.
+  const ptrdiff_t fitting = count < 2 ? count == 1 && source[0] <= largest
+                                      : first_passing<uint16_t>(IsAbove<uint16_t, largest>{source}, count);
+  pack(to->data() + to_index, source, fitting);
+  return fitting;
+}
+
+// What the JDK returns after a failure differs among its updates, so that is left to it. It writes the same bytes
+// again.
+template <class Stored>
+Value compress(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index,
+               int32_t count) {
+  const Value done = narrow<Stored, UINT8_MAX>(from, from_index, to, to_index, count);
+  return done.bits() == Value(count).bits() ? done : kDeclined;
+}
+
+Value chars_to_bytes(Ref<CharArray> from, int32_t start, int32_t count) {
+  if (!holds(from, start, count)) return kDeclined;
+  const auto bytes = try_allocate_array<ByteArray>(primitive_array_class(BasicType::Byte), int64_t{count} * 2);
+  if (!bytes) return kDeclined;
+  std::memcpy(bytes->data(), from->data() + start, bytes->length());
+  return bytes;
+}
+
+Value bytes_to_chars(Ref<ByteArray> from, int32_t start, int32_t end, Ref<CharArray> to, int32_t to_index) {
+  const int64_t count = int64_t{end} - start;
+  if (!holds_as<char16_t>(from, start, count) || !holds(to, to_index, count)) return kDeclined;
+  std::memcpy(to->data() + to_index, view_as<char16_t>(from).data() + start, count * sizeof(char16_t));
+  return {};
+}
+
+}  // namespace
+
+Rows coding_rows() {
+  constexpr const char* kCoding = "java/lang/StringCoding";
+  static const LeafIntrinsic kRows[] = {
+      partial(kLatin1, "inflate", "([BI[CII)V", inflate<char16_t>, kAvx2),
+      partial(kLatin1, "inflate", "([BI[BII)V", inflate<uint8_t>, kAvx2),
+      partial(kUtf16, "compress", "([CI[BII)I", compress<char16_t>, kAvx2),
+      partial(kUtf16, "compress", "([BI[BII)I", compress<uint8_t>, kAvx2),
+      partial(kUtf16, "toBytes", "([CII)[B", chars_to_bytes),
+      partial(kUtf16, "getChars", "([BII[CI)V", bytes_to_chars),
+      partial(kCoding, "hasNegatives", "([BII)Z", has_negatives, kOnlyReads | kAvx2),
+      partial(kCoding, "implEncodeISOArray", "([BI[BII)I", narrow<uint8_t, UINT8_MAX>, kAvx2),
+      partial(kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow<char16_t, INT8_MAX>, kAvx2),
+      partial("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow<char16_t, UINT8_MAX>, kAvx2),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

@@ -1,0 +1,14 @@
+// The compression functions of message digests. Each folds `count` blocks into the state, and needs kAvx2.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ijen::leaves {
+
+void compress_md5(uint32_t* state, const uint8_t* blocks, size_t count);
+void compress_sha1(uint32_t* state, const uint8_t* blocks, size_t count);
+void compress_sha256(uint32_t* state, const uint8_t* blocks, size_t count);
+void compress_sha512(uint64_t* state, const uint8_t* blocks, size_t count);
+
+}  // namespace ijen::leaves

@@ -1,0 +1,88 @@
+// Arrays.fill. An element is handled as the unsigned integer of its width.
+#include <limits>
+
+#include "compiler/leaves/leaf.h"
+#include "compiler/leaves/vectors.h"
+
+namespace ijen::leaves {
+namespace {
+
+// Stores overlap, but each starts and ends between elements, so no element is seen in part.
+template <class Bits>
+[[gnu::target("avx2")]] void fill_elements(Bits* first, ptrdiff_t count, Bits element) {
+  const uint64_t pattern = UINT64_MAX / std::numeric_limits<Bits>::max() * element;
+  auto* start = reinterpret_cast<uint8_t*>(first);
+  auto* end = reinterpret_cast<uint8_t*>(first + count);
+  if (end - start >= 32) {
+    const __m256i vector = _mm256_set1_epi64x(pattern);
+    store256(start, vector);
+    // Aligned, because a store across two cache lines costs as much as two.
+    uint8_t* at = start + 32 - reinterpret_cast<uintptr_t>(start) % 32;
+    for (; end - at > 64; at += 64) {
+      store256(at, vector);
+      store256(at + 32, vector);
+    }
+    if (end - at > 32) store256(at, vector);
+    store256(end - 32, vector);
+  } else if (end - start >= 16) {
+    store128(start, _mm_set1_epi64x(pattern));
+    store128(end - 16, _mm_set1_epi64x(pattern));
+  } else if (end - start >= 8) {
+    store_unaligned(start, pattern);
+    store_unaligned(end - 8, pattern);
+  } else if (end - start >= 4) {
+    store_unaligned<uint32_t>(start, pattern);
+    store_unaligned<uint32_t>(end - 4, pattern);
+  } else if (count > 0) {
+    first[0] = first[count / 2] = first[count - 1] = element;
+  }
+}
+
+template <class Element>
+Value fill_range(Ref<Array> array, int32_t from, int32_t to, Value value) {
+  if (!holds(array, from, int64_t{to} - from)) return kDeclined;
+  if constexpr (kIsRef<Element>) {
+    if (value.ref() && !value.ref()->klass().is_subtype_of(*array->klass().component)) return kDeclined;
+    Ref<>* first = array.as<ObjectArray>()->data() + from;
+    fill_elements(reinterpret_cast<uint32_t*>(first), to - from, value.ref().bits());
+    barrier::wrote_range(first, (to - from) * sizeof(Ref<>));
+  } else if constexpr (std::is_same_v<Element, bool>) {
+    fill_elements<uint8_t>(array.as<ByteArray>()->data() + from, to - from, value.bits() & 1);
+  } else {
+    fill_elements(array.as<PrimitiveArray<Element>>()->data() + from, to - from, value.as<Element>());
+  }
+  return {};
+}
+
+template <class Element>
+Value fill_whole(Ref<Array> array, Value value) {
+  return array ? fill_range<Element>(array, 0, array->length(), value) : kDeclined;
+}
+
+}  // namespace
+
+Rows fill_rows() {
+  static const LeafIntrinsic kRows[] = {
+      partial(kArrays, "fill", "([ZZ)V", fill_whole<bool>, kAvx2),
+      partial(kArrays, "fill", "([ZIIZ)V", fill_range<bool>, kAvx2),
+      partial(kArrays, "fill", "([BB)V", fill_whole<uint8_t>, kAvx2),
+      partial(kArrays, "fill", "([BIIB)V", fill_range<uint8_t>, kAvx2),
+      partial(kArrays, "fill", "([CC)V", fill_whole<uint16_t>, kAvx2),
+      partial(kArrays, "fill", "([CIIC)V", fill_range<uint16_t>, kAvx2),
+      partial(kArrays, "fill", "([SS)V", fill_whole<uint16_t>, kAvx2),
+      partial(kArrays, "fill", "([SIIS)V", fill_range<uint16_t>, kAvx2),
+      partial(kArrays, "fill", "([II)V", fill_whole<uint32_t>, kAvx2),
+      partial(kArrays, "fill", "([IIII)V", fill_range<uint32_t>, kAvx2),
+      partial(kArrays, "fill", "([FF)V", fill_whole<uint32_t>, kAvx2),
+      partial(kArrays, "fill", "([FIIF)V", fill_range<uint32_t>, kAvx2),
+      partial(kArrays, "fill", "([JJ)V", fill_whole<uint64_t>, kAvx2),
+      partial(kArrays, "fill", "([JIIJ)V", fill_range<uint64_t>, kAvx2),
+      partial(kArrays, "fill", "([DD)V", fill_whole<uint64_t>, kAvx2),
+      partial(kArrays, "fill", "([DIID)V", fill_range<uint64_t>, kAvx2),
+      partial(kArrays, "fill", "([Ljava/lang/Object;Ljava/lang/Object;)V", fill_whole<Ref<>>, kAvx2),
+      partial(kArrays, "fill", "([Ljava/lang/Object;IILjava/lang/Object;)V", fill_range<Ref<>>, kAvx2),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

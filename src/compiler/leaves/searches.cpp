@@ -1,0 +1,76 @@
+// Finding a character or a string in a string. A character is a uint8_t in Latin-1 and a uint16_t in UTF-16.
+#include "compiler/leaves/leaf.h"
+#include "compiler/leaves/vectors.h"
+
+namespace ijen::leaves {
+namespace {
+
+template <class Char>
+struct IsChar {
+  const Char* text;
+  Char wanted;
+
+  template <int size>
+  [[gnu::target("avx2")]] uint32_t mask(ptrdiff_t at) const {
+    return byte_mask(load_vector<Char, size>(text + at) == wanted);
+  }
+};
+
+// A first character alone would match too often.
+template <class Char>
+struct HasEnds {
+  IsChar<Char> first;
+  IsChar<Char> last;
+
+  template <int size>
+  [[gnu::target("avx2")]] uint32_t mask(ptrdiff_t at) const {
+    return first.template mask<size>(at) & last.template mask<size>(at);
+  }
+};
+
+template <class Char>
+[[gnu::target("avx2,bmi,bmi2")]] Value find_char(Ref<ByteArray> array, int32_t wanted, int32_t from, int32_t end) {
+  if (!holds_as<Char>(array, from, int64_t{end} - from) || wanted != static_cast<Char>(wanted)) return kDeclined;
+  const IsChar<Char> test{view_as<Char>(array).data() + from, static_cast<Char>(wanted)};
+  const ptrdiff_t found = from + first_passing<Char>(test, end - from);
+  return found < end ? found : -1;
+}
+
+template <class Char, class WantedChar>
+[[gnu::target("avx2,bmi,bmi2")]] Value find_text(Ref<ByteArray> array, int32_t length, Ref<ByteArray> wanted_array,
+                                                 int32_t wanted_length, int32_t from) {
+  if (!holds_as<Char>(array, 0, length) || !holds_as<WantedChar>(wanted_array, 0, wanted_length)) return kDeclined;
+  if (wanted_length == 0 || from < 0) return kDeclined;
+  const Char* text = view_as<Char>(array).data();
+  const WantedChar* wanted = view_as<WantedChar>(wanted_array).data();
+  const ptrdiff_t last = wanted_length - 1, end = length - last;
+  const HasEnds<Char> test{{text, wanted[0]}, {text + last, wanted[last]}};
+  constexpr int kLanes = 32 / sizeof(Char);
+  constexpr uint32_t kFirstBytes = sizeof(Char) == 1 ? UINT32_MAX : 0x5555'5555;
+  for (ptrdiff_t at = from; at < end; at += kLanes) {
+    uint32_t mask = end - at > kLanes ? test.template mask<32>(at) : short_mask<Char>(test, at, end);
+    for (mask &= kFirstBytes; mask != 0; mask &= mask - 1) {
+      const ptrdiff_t start = at + _tzcnt_u32(mask) / sizeof(Char);
+      ptrdiff_t same = 1;
+      while (same < last && text[start + same] == wanted[same]) ++same;
+      if (same >= last) return start;
+    }
+  }
+  return -1;
+}
+
+}  // namespace
+
+Rows search_rows() {
+  constexpr uint8_t kTraits = kOnlyReads | kAvx2;
+  static const LeafIntrinsic kRows[] = {
+      partial(kLatin1, "indexOfChar", "([BIII)I", find_char<uint8_t>, kTraits),
+      partial(kUtf16, "indexOfCharUnsafe", "([BIII)I", find_char<uint16_t>, kTraits),
+      partial(kLatin1, "indexOf", "([BI[BII)I", find_text<uint8_t, uint8_t>, kTraits),
+      partial(kUtf16, "indexOfUnsafe", "([BI[BII)I", find_text<uint16_t, uint16_t>, kTraits),
+      partial(kUtf16, "indexOfLatin1Unsafe", "([BI[BII)I", find_text<uint16_t, uint8_t>, kTraits),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

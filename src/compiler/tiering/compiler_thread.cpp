@@ -1,0 +1,123 @@
+#include "compiler/tiering/compiler_thread.h"
+
+#include <malloc.h>
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "base/os.h"
+#include "compiler/tiering/sweeper.h"
+#include "runtime/threads.h"
+
+namespace ijen {
+namespace {
+
+constexpr size_t kStackSize = 8 * MiB;
+constexpr int64_t kIdleNanos = 1'000'000'000;
+
+// Only running threads take it, so at a safepoint it is free.
+Mutex queue_mutex;
+Parker work_parker;
+std::atomic<bool> needs_room = false;
+std::atomic<uint32_t> finished_count = 0;
+
+std::vector<OptimizeRequest>& waiting() {
+  static auto* const requests = new std::vector<OptimizeRequest>;
+  return *requests;
+}
+
+// Of MethodExtras::queued and refusals.
+uint8_t bit_of(const OptimizeRequest& request) { return request.osr_bci == OptimizedInfo::kWholeMethod ? 1 : 2; }
+
+// Heat goes on rising while a method waits, so it tells which are hot now.
+std::optional<OptimizeRequest> take_hottest() {
+  const Locked locked(queue_mutex);
+  if (waiting().empty()) return std::nullopt;
+  const auto hottest =
+      std::max_element(waiting().begin(), waiting().end(), [](const OptimizeRequest& a, const OptimizeRequest& b) {
+        return std::pair(a.method->extras().heat, bit_of(a)) < std::pair(b.method->extras().heat, bit_of(b));
+      });
+  const OptimizeRequest request = std::exchange(*hottest, waiting().back());
+  waiting().pop_back();
+  return request;
+}
+
+void serve(Thread& thread, const OptimizeRequest& request) {
+  HandleScope scope(thread);
+  scope.root(request.method->holder->mirror);
+  const OptimizeOutcome outcome = optimize_method(thread, request);
+  if (outcome == OptimizeOutcome::NoRoom) needs_room = true;
+
+  const Locked locked(queue_mutex);
+  MethodExtras& extras = request.method->extras();
+  if (outcome != OptimizeOutcome::Installed) extras.heat = 0;
+  if (outcome == OptimizeOutcome::Refused) extras.refusals |= bit_of(request);
+  extras.queued &= ~bit_of(request);
+  ++finished_count;
+  if (!flags.BackgroundCompilation) futex_wake(finished_count);
+}
+
+void wait_for_work(Thread& thread) {
+  const Stopped stopped(thread);
+  if (work_parker.park(monotonic_nanos() + kIdleNanos)) return;
+  malloc_trim(0);
+  work_parker.park();
+}
+
+void* run(void* /*argument*/) {
+  pthread_setname_np(pthread_self(), "Optimizer");
+  Thread* thread = adopt_os_thread();
+  require(thread != nullptr, "there is no memory for the optimizer's thread");
+  for (;;) {
+    sweep_code_cache(*thread, needs_room.exchange(false));
+    const std::optional<OptimizeRequest> request = take_hottest();
+    request ? serve(*thread, *request) : wait_for_work(*thread);
+  }
+}
+
+// False if the system has no thread to spare.
+bool wake() {
+  static const bool is_started = [] {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, kStackSize);
+    pthread_t id{};
+    const bool started = pthread_create(&id, &attributes, run, nullptr) == 0;
+    pthread_attr_destroy(&attributes);
+    if (!started) warn("Cannot start the optimizer's thread. Methods stay in baseline code.");
+    return started;
+  }();
+  work_parker.unpark();
+  return is_started;
+}
+
+}  // namespace
+
+void request_optimization(Thread& thread, const OptimizeRequest& request) {
+  MethodExtras& extras = request.method->extras();
+  {
+    const Locked locked(queue_mutex);
+    if (((extras.queued | extras.refusals) & bit_of(request)) != 0) return;
+    extras.queued |= bit_of(request);
+    waiting().push_back(request);
+  }
+  if (!wake() || flags.BackgroundCompilation) return;
+  const Stopped stopped(thread);
+  for (uint32_t seen = 0;
+       seen = finished_count, (__atomic_load_n(&extras.queued, __ATOMIC_ACQUIRE) & bit_of(request)) != 0;)
+    futex_wait(finished_count, seen);
+}
+
+void ask_for_room_in_code_cache() {
+  needs_room = true;
+  wake();
+}
+
+void forget_requests_of_dead_classes() {
+  std::erase_if(waiting(), [](const OptimizeRequest& request) { return request.method->holder->has(trait::kDead); });
+}
+
+}  // namespace ijen

@@ -1,0 +1,166 @@
+#include "compiler/tiering/optimized_code.h"
+
+#include <algorithm>
+
+#include "compiler/compile_log.h"
+#include "compiler/entries.h"
+#include "compiler/stubs.h"
+#include "thread/safepoint.h"
+
+namespace ijen {
+namespace {
+
+using State = OptimizedInfo::State;
+
+// Only running threads take it, so at a safepoint it is free.
+Mutex mutex;
+std::atomic<size_t> retired_size = 0;
+
+std::vector<Code*>& all_code() {
+  static auto* const code = new std::vector<Code*>;
+  return *code;
+}
+
+// The valid part of it that relies on call sites.
+std::vector<const Code*>& code_with_call_sites() {
+  static auto* const code = new std::vector<const Code*>;
+  return *code;
+}
+
+const void* entry_of(const Code& code) { return code.start() + code.optimized_info()->entry_offset; }
+
+void free_code_if(FunctionRef<bool(Code&)> goes) {
+  std::erase_if(all_code(), [&](Code* code) {
+    if (!goes(*code)) return false;
+    retire(*code);
+    retired_size -= code->total_size();
+    if (!code->optimized_info()->call_sites.empty()) std::erase(code_with_call_sites(), code);
+    code->free();
+    return true;
+  });
+}
+
+// Its frames all stand at sites. Those at calls meet a patch when they go on, and the others look at the state.
+void invalidate(const Code& code, const char* remark) {
+  OptimizedInfo& info = *code.optimized_info();
+  if (retire(code)) print_compilation(code, remark);
+  std::erase(code_with_call_sites(), &code);
+  info.state = State::Invalid;
+  for (const OptimizedSite& site : info.sites) {
+    if (site.action == SiteAction::Call) patch_return(const_cast<uint8_t*>(code.start()) + site.pc_offset);
+  }
+}
+
+}  // namespace
+
+bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
+  OptimizedInfo& info = *code.optimized_info();
+  // Linking sets its bit and then looks for ours; we do the reverse. Its safepoint waits until the code is listed.
+  for (Method* method : info.assumed_final) {
+    if ((method->overriding.fetch_or(Method::kAssumedFinal) & Method::kOverridden) == 0) continue;
+    code.free();
+    return false;
+  }
+  const Locked locked(mutex);
+  // Whoever sets a target takes the lock afterwards.
+  if (!call_sites_are_unchanged()) {
+    code.free();
+    return false;
+  }
+  all_code().push_back(&code);
+  if (!info.call_sites.empty()) code_with_call_sites().push_back(&code);
+  MethodExtras& extras = code.method()->extras();
+  if (info.osr_bci != OptimizedInfo::kWholeMethod) {
+    info.next_osr = extras.first_osr.exchange(&code);
+  } else {
+    extras.optimized = &code;
+    code.method()->entry = entry_of(code);
+  }
+  return true;
+}
+
+const void* osr_entry_of(Method& method, Bci bci) {
+  if (method.extras().first_osr == nullptr) return nullptr;
+  const Locked locked(mutex);
+  const Code* code = method.extras().first_osr;
+  while (code != nullptr && code->optimized_info()->osr_bci != bci) code = code->optimized_info()->next_osr;
+  return code != nullptr ? entry_of(*code) : nullptr;
+}
+
+bool retire(const Code& code) {
+  OptimizedInfo& info = *code.optimized_info();
+  const Locked locked(mutex);
+  if (info.state != State::InUse) return false;
+  info.state = State::Retired;
+  retired_size += code.total_size();
+  MethodExtras& extras = code.method()->extras();
+  extras.heat = 0;
+  if (extras.discards != UINT8_MAX) ++extras.discards;
+  if (info.osr_bci == OptimizedInfo::kWholeMethod) {
+    extras.optimized = nullptr;
+    withdraw_entry(*code.method(), entry_of(code));
+  } else if (extras.first_osr == &code) {
+    extras.first_osr = info.next_osr;
+  } else {
+    const Code* before = extras.first_osr;
+    while (before->optimized_info()->next_osr != &code) before = before->optimized_info()->next_osr;
+    before->optimized_info()->next_osr = info.next_osr;
+  }
+  return true;
+}
+
+void invalidate_code_that_assumed_final(Thread& thread, Method& method) {
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    for (const Code* code : all_code()) {
+      const std::vector<Meta<Method>>& assumed = code->optimized_info()->assumed_final;
+      if (std::find(assumed.begin(), assumed.end(), &method) != assumed.end())
+        invalidate(*code, "made not entrant: overridden");
+    }
+    method.overriding.fetch_and(~Method::kAssumedFinal);
+  });
+}
+
+void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
+  auto find_dependent = [&]() -> const Code* {
+    for (const Code* code : code_with_call_sites()) {
+      const OptimizedInfo& info = *code->optimized_info();
+      if (std::any_of(info.call_sites.begin(), info.call_sites.end(),
+                      [&](uint32_t number) { return info.objects[number] == call_site.get(); }))
+        return code;
+    }
+    return nullptr;
+  };
+  if (const Locked locked(mutex); find_dependent() == nullptr) return;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    while (const Code* code = find_dependent()) invalidate(*code, "made not entrant: call site");
+  });
+}
+
+size_t retired_code_size() { return retired_size; }
+
+// A frame keeps all its code's objects alive, so code that has lost one has no frame.
+void visit_objects_in_code(RefVisitor update) {
+  free_code_if([&](Code& code) {
+    bool lost_one = false;
+    for (Ref<>& object : code.optimized_info()->objects) {
+      // A write near instructions is costly, and most objects stay where they are.
+      Ref<> moved = object;
+      update(moved);
+      if (moved != object) object = moved;
+      lost_one |= !moved;
+    }
+    return lost_one;
+  });
+}
+
+void free_optimized_code_of_dead_classes() {
+  free_code_if([](Code& code) { return code.method()->holder->has(trait::kDead); });
+}
+
+void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use) {
+  free_code_if([&](Code& code) {
+    return (even_if_in_use || code.optimized_info()->state != State::InUse) && !has_frames(&code);
+  });
+}
+
+}  // namespace ijen

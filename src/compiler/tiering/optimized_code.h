@@ -1,0 +1,27 @@
+// All the optimized code that there is: putting it to use, taking it out of use, and freeing it.
+#pragma once
+
+#include "code/code.h"
+#include "code/optimized_info.h"
+#include "thread/handle.h"
+
+namespace ijen {
+
+// False, and the code is freed, if one of its assumptions has been broken meanwhile. No safepoint.
+bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged);
+const void* osr_entry_of(Method& method, Bci bci);  // Or null.
+
+// No call enters it any more. False if that was so already. No safepoint.
+bool retire(const Code& code);
+void invalidate_code_that_assumed_final(Thread& thread, Method& method);
+// After its target has been changed.
+void invalidate_code_that_folded(Thread& thread, Handle<> call_site);
+// How much of the code cache is held by code that is out of use.
+size_t retired_code_size();
+
+// These are for a safepoint.
+void visit_objects_in_code(RefVisitor update);
+void free_optimized_code_of_dead_classes();
+void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use);
+
+}  // namespace ijen

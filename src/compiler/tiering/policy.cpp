@@ -1,0 +1,88 @@
+#include "compiler/tiering/policy.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "compiler/compile_log.h"
+#include "compiler/frontend/profile.h"
+#include "compiler/tiering/compiler_thread.h"
+#include "compiler/tiering/optimized_code.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+constexpr uint32_t kReportsToThreshold = 7, kRoundsToCall = 4;
+// So many reports of loops with no call between them show one call that is taking long.
+constexpr uint8_t kStreakForOsr = 12;
+constexpr uint8_t kMostDiscardsToPrune = 10, kMostDiscards = 60;
+
+bool is_hot(Method& method, uint32_t more_heat) {
+  MethodExtras& extras = method.extras();
+  const uint64_t discards = extras.discards;
+  extras.heat += more_heat;
+  // The code of a class that is still being initialized would only deoptimize.
+  return extras.heat >= flags.OptimizeThreshold * (2 + discards * discards) / 2 && discards < kMostDiscards &&
+         method.holder->is_initialized();
+}
+
+// An intrinsic stays the entry, and so does optimized code.
+void request_whole_method(Thread& thread, Method& method) {
+  if (method.entry == method.extras().baseline.load()->start())
+    request_optimization(thread, {&method, OptimizedInfo::kWholeMethod, 0});
+}
+
+}  // namespace
+
+bool optimizer_is_on() { return flags.TieredStopAtLevel == 4; }
+uint32_t call_report_period() {
+  return std::bit_floor<uint32_t>(std::max<uint32_t>(flags.OptimizeThreshold / kReportsToThreshold, 1));
+}
+uint32_t loop_report_period() { return kRoundsToCall * call_report_period(); }
+
+void consider_hot_call(Thread& thread, Method& method) {
+  if (is_hot(method, call_report_period())) request_whole_method(thread, method);
+}
+
+const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
+  Method& method = frame.method();
+  MethodExtras& extras = method.extras();
+  const Bci bci = frame.bci();
+  if (osr_entry_of(method, bci) != nullptr) {
+    // Each call would begin its loop in baseline code, and report no more than this.
+    if (is_hot(method, flags.OptimizeThreshold)) request_whole_method(thread, method);
+    return osr_entry_of(method, bci);
+  }
+
+  const uint32_t calls = Profile(method).calls();
+  extras.loop_streak = std::exchange(extras.calls_at_last_loop, calls) == calls
+                           ? std::min<uint8_t>(extras.loop_streak + 1, kStreakForOsr)
+                           : 0;
+  if (!is_hot(method, call_report_period())) return nullptr;
+  if (calls > 0) request_whole_method(thread, method);
+  if (extras.loop_streak < kStreakForOsr || !flags.UseOnStackReplacement ||
+      frame.code().site_at(frame.pc())->stack_depth != 0)
+    return nullptr;
+  extras.loop_streak = 0;
+  request_optimization(thread, {&method, bci, static_cast<int>(frame.locks(thread).size())});
+  return osr_entry_of(method, bci);
+}
+
+bool may_prune(Method& method) { return method.extras().discards < kMostDiscardsToPrune; }
+
+void note_failed_guess(const Code& code, Method& guessed_in, Bci bci, DeoptReason reason) {
+  constexpr const char* kReasons[] = {"",     "unlinked", "unreached",     "null",      "check",
+                                      "type", "hoisted",  "hoisted range", "exception", "intrinsic"};
+  static_assert(std::size(kReasons) == static_cast<size_t>(DeoptReason::Count));
+  if (reason == DeoptReason::Expected) return;
+  // If the compiler knew of this failure, it had no other way, and would have none the next time.
+  if (reason != DeoptReason::Unlinked &&
+      record_failure(guessed_in, bci, reason) <= code.optimized_info()->failures_known)
+    return;
+  if (!retire(code) || !flags.PrintCompilation) return;
+  print_compilation(code, fmt::format("made not entrant: {} in {} @ {}", kReasons[static_cast<int>(reason)],
+                                      code_name_of(guessed_in), bci));
+}
+
+}  // namespace ijen

@@ -1,0 +1,63 @@
+#include "compiler/tiering/sites.h"
+
+#include "base/flags.h"
+#include "compiler/slow_paths.h"
+#include "compiler/tiering/deoptimize.h"
+#include "compiler/tiering/policy.h"
+#include "object/shape.h"
+#include "runtime/allocation.h"
+#include "runtime/monitors.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+// The operands are the result's register, the class and any lengths.
+void allocate(Thread& thread, SiteValues& values, size_t operand_count) {
+  uint64_t* result = values.address_of(values.reader.location());
+  Class& klass = *slow_path::meta<Class>(values.next());
+  int32_t lengths[UINT8_MAX];
+  const size_t dimensions = operand_count - 2;
+  for (size_t i = 0; i < dimensions; ++i) lengths[i] = values.next().as<int32_t>();
+  const Ref<> object = dimensions == 0 ? new_instance(thread, klass).take()
+                                       : new_multi_array(thread, klass, {lengths, dimensions}).take();
+  // The code takes a small new object to be young, and fills it without marking cards.
+  if (object && object->size() <= kPageSize) barrier::wrote_range(object.get(), object->size());
+  *result = object.bits();
+}
+
+}  // namespace
+
+bool serve_site(Thread& thread, Resumption& resumption) {
+  const Code& code = *Code::containing(*thread.anchor.return_address);
+  const OptimizedInfo& info = *code.optimized_info();
+  const OptimizedSite& site = *info.site_at(*thread.anchor.return_address - code.start());
+  SiteValues values(info, site, thread.anchor);
+  const size_t operand_count = values.reader.number();
+  const bool is_stress = thread.deoptimization_countdown < 0;
+  if (is_stress) thread.deoptimization_countdown = flags.DeoptimizeEvery - 1;
+
+  switch (site.action) {
+    case SiteAction::Call: break;
+    case SiteAction::Deoptimize:
+      if (!is_stress)
+        note_failed_guess(code, *info.scopes[site.scope].method, info.scopes[site.scope].bci, site.reason);
+      break;
+    case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
+    case SiteAction::Poll: slow_path::poll(thread, {}, {}); break;
+    case SiteAction::Allocate: allocate(thread, values, operand_count); break;
+    case SiteAction::Lock: slow_path::lock(thread, values.next(), {}); break;
+    case SiteAction::WakeSleeper: wake_monitor_sleeper(values.next().ref()); return true;
+    case SiteAction::Throw: thread.exception = values.next().ref(); break;
+  }
+
+  if (thread.has_exception()) {
+    unwind(thread, resumption);
+    return false;
+  }
+  if (site.action > SiteAction::Deoptimize && !is_stress && info.state != OptimizedInfo::State::Invalid) return true;
+  resumption = deoptimize(thread);
+  return false;
+}
+
+}  // namespace ijen

@@ -1,0 +1,24 @@
+// What the processor has beyond plain x86-64, as far as -XX:UseAVX allows it.
+#pragma once
+
+#include "base/flags.h"
+
+namespace ijen::x64 {
+
+struct Cpu {
+  bool has_avx2;
+  bool has_bit_instructions;  // POPCNT, LZCNT, BMI1 and BMI2.
+};
+
+inline Cpu cpu() {
+  const bool is_modern = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2");
+  return {is_modern, is_modern && __builtin_cpu_supports("bmi2")};
+}
+
+// See Assembler::keep_jumps_within_chunks().
+inline bool has_jump_erratum() {
+  return __builtin_cpu_is("intel") && __builtin_cpu_supports("avx2") && !__builtin_cpu_supports("gfni") &&
+         !__builtin_cpu_is("haswell") && !__builtin_cpu_is("broadwell");
+}
+
+}  // namespace ijen::x64

@@ -1,0 +1,198 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+
+/** Writes a class of random methods for each seed. Arguments: folder, first seed, count. Runner runs them. */
+public class Generator {
+  static final int METHODS = 25, HELPERS = 8;
+  static final String PARAMETERS = "(int i0, int i1, long l0, double d0, int[] xs, Cell c0)";
+  static final String[] ARRAYS = {"int:xs", "int:w.ints", "int:ys", "long:w.longs", "byte:w.bytes", "char:w.chars",
+      "short:w.shorts", "float:w.floats", "double:w.doubles"};
+
+  final Random random;
+  final List<String> counters = new ArrayList<>();
+  int names;
+  int callable;
+  int loopDepth;
+
+  Generator(long seed) { random = new Random(seed); }
+
+  boolean oneIn(int n) { return random.nextInt(n) == 0; }
+  String pick(String... choices) { return choices[random.nextInt(choices.length)]; }
+
+  @SafeVarargs
+  final String any(Supplier<String>... choices) { return choices[random.nextInt(choices.length)].get(); }
+
+  /** Replaces each $i, $l, $f, $d, $b and $c with a new int, long, float, double, boolean or Cell. */
+  String fill(String template, int depth) {
+    StringBuilder text = new StringBuilder();
+    for (int at = 0; at < template.length(); at++) {
+      char letter = template.charAt(at);
+      text.append(letter == '$' ? expression(template.charAt(++at), depth) : letter);
+    }
+    return text.toString();
+  }
+
+  String index(String array) {
+    if (!counters.isEmpty() && !oneIn(4)) {
+      return counters.get(random.nextInt(counters.size())) + pick("", "", "", "", " + 1", " - 1", " * 2", " + (i1 & 3)");
+    }
+    return pick("0", "3", "$i & 31", "$i & 31", "i0", array + ".length - 1");
+  }
+
+  String element(String type) {
+    List<String> names = new ArrayList<>();
+    for (String array : ARRAYS) {
+      String kind = array.split(":")[0];
+      if (kind.equals(type) || type.equals("int") && !kind.matches("long|float|double")) names.add(array.split(":")[1]);
+    }
+    String array = names.get(random.nextInt(names.size()));
+    return array + "[" + index(array) + "]";
+  }
+
+  String leaf(char type) {
+    return switch (type) {
+      case 'i' -> !counters.isEmpty() && oneIn(3) ? counters.get(random.nextInt(counters.size()))
+          : pick("i0", "i1", "i2", "i3", "i2", "i3", "0", "1", "(-1)", "2", "3", "7", "8", "31", "255", "1000", "0x7fffffff", "0x80000000");
+      case 'l' -> pick("l0", "l1", "l0", "l1", "0L", "(-1L)", "10L", "0xffffffffL", "0x123456789abcdefL", "Long.MIN_VALUE");
+      case 'f' -> pick("f0", "f0", "0f", "1.5f", "(-0f)");
+      case 'd' -> pick("d0", "d1", "d0", "d1", "0d", "0.25", "(-3d)", "1e300");
+      case 'b' -> pick("i0 < 5", "i1 == 77", "i0 != i1", "(i1 & 1) == 0", "i0 >= 0", "c0 != null", "w.flag");
+      default -> pick("c0", "c1", "c2", "c1", "c2", "w.cell");
+    };
+  }
+
+  String expression(char type, int depth) {
+    if (depth <= 0 || oneIn(5)) return leaf(type);
+    String compare = pick("<", "<=", ">", ">=", "==", "!=");
+    String template = switch (type) {
+      case 'i' -> any(() -> "$i " + pick("+", "-", "*", "&", "|", "^", "<<", ">>", ">>>", "+", "^") + " $i",
+          () -> "$i " + pick("+", "-", "*", "^") + " $i",
+          () -> "$i " + pick("/", "%") + " " + pick("($i | 1)", "($i | 1)", "i1", "2", "7", "16", "1009", "(-3)"),
+          () -> pick("(int) $l", "(int) $d", "(int) $f", "(byte) $i", "(char) $i", "(short) $i", "- $i", "~ $i", "$b ? $i : $i", "$b ? 1 : 0") + " + 0",
+          () -> pick("Math.min($i, $i)", "Math.max($i, $i)", "Math.abs($i)", "Integer.bitCount($i)", "Long.numberOfLeadingZeros($l)",
+              "Integer.numberOfTrailingZeros($i)", "Integer.rotateLeft($i, $i)", "Integer.reverseBytes($i)", "Long.compare($l, $l)",
+              "Double.compare($d, $d)", "Float.floatToIntBits($f)", "xs.length", "Integer.valueOf($i).hashCode()"),
+          () -> element("int"), () -> element("int"),
+          () -> pick("$c.number", "$c.small + 0", "$c.twist($i)", "((Shape) $c).area($i)", "w.count", "w.shapes[$i & 3].area($i)",
+              "((Odd) c0).odd", "w.apply($i, Integer::reverse)", "w.adder($i).applyAsInt($i)", "(\"s\" + $i).length()", "$c.locked($i)"));
+      case 'l' -> any(() -> "$l " + pick("+", "-", "*", "&", "|", "^") + " $l", () -> "$l " + pick("<<", ">>", ">>>") + " $i",
+          () -> "$l " + pick("/", "%") + " " + pick("($l | 1)", "l0", "4", "10", "1000000007L"), () -> element("long"),
+          () -> pick("(long) $i", "(long) $d", "- $l", "$b ? $l : $l", "Math.max($l, $l)", "Math.multiplyHigh($l, $l)", "$c.wide",
+              "w.atomic.addAndGet($l)", "(long) Long.valueOf($l)", "Runner.many($i, $l, $d, $c, $f, $l, $i, $d)"),
+          () -> callable == 0 || loopDepth > 1 ? "$l" : "m" + random.nextInt(callable) + "($i & 15, $i, $l, $d, xs, $c)");
+      case 'f' -> any(() -> "$f " + pick("+", "-", "*", "/") + " $f", () -> element("float"),
+          () -> pick("(float) $i", "(float) $d", "(float) $l", "- $f", "Math.abs($f)"));
+      case 'd' -> any(() -> "$d " + pick("+", "-", "*", "/", "+", "*") + " $d", () -> element("double"),
+          () -> pick("(double) $i", "(double) $f", "(double) $l", "- $d", "Math.abs($d)", "Math.sqrt($d)", "$b ? $d : $d", "$c.real",
+              "Math.floor($d)", "Math.min($d, $d)", "i0 % 2.5"));
+      case 'b' -> pick("$i @ $i", "$i @ $i", "$l @ $l", "$d @ $d", "$f @ $f", "$b && $b", "$b || $b", "!($b)", "$c == $c",
+          "$c instanceof Odd", "$c instanceof Runnable", "(Object) xs instanceof Object[]", "Runner.isSmall($i)",
+          "Integer.valueOf($i) == Integer.valueOf($i)", "Thread.holdsLock(c2)").replace("@", compare);
+      default -> pick("new Cell($i)", "new Cell($i)", "new Odd($i)", "new Cell($i).link($c)", "$b ? $c : $c", "$c.self()", "w.cells[$i & 3]",
+          "i1 == 77 ? c0.next : c1");
+    };
+    return "(" + fill(template, depth - 1) + ")";
+  }
+
+  String block(int depth) {
+    StringBuilder text = new StringBuilder("{\n");
+    for (int count = 1 + random.nextInt(3); count > 0; count--) text.append(statement(depth)).append('\n');
+    return text.append('}').toString();
+  }
+
+  String loop(Supplier<String> body) {
+    String k = "k" + names++;
+    String limit = pick("xs.length", "w.ints.length", "w.ints.length - 2", "(i0 & 31)", "20", "Math.min(i0, 50)");
+    if (loopDepth > 0) limit = pick("3", "(i1 & 7)", "18");
+    String header = pick("int K = 0; K < N; K++", "int K = 0; K < N; K++", "int K = 1; K < N - 1; K++", "int K = 1; K <= N / 2; K++",
+        "int K = N - 1; K >= 0; K--", "int K = N - 1; K > 0; K -= 2", "int K = i1 & 3; K < N; K += 3", "int K = 0; K < N; K += 1 + (i1 & 1)",
+        "int K = 0x7fffffff - 21; K > 0 && K <= 0x7ffffffe + (i1 & 1); K++");
+    counters.add(k);
+    loopDepth++;
+    String text = "for (" + header.replace("K", k).replace("N", limit) + ") " + body.get();
+    loopDepth--;
+    counters.remove(k);
+    return text;
+  }
+
+  /** An expression that a vector unit could compute. */
+  String lanes(String type, String k, int depth) {
+    boolean floating = type.matches("float|double");
+    if (depth > 0) {
+      String a = lanes(type, k, depth - 1), b = lanes(type, k, depth - 1);
+      String[] forms = floating ? new String[] {"A + B", "A - B", "A * B", "A / B", "- A", "Math.abs(A)", "Math.sqrt(A)"}
+          : new String[] {"A + B", "A - B", "A * B", "A & B", "A | B", "A ^ B", "A + B", "A << 3", "A >> 5", "A >>> 7", "A << i1", "(byte) A",
+              "Math.max(A, B)", "Math.min(A, B)", "- A"};
+      return "(" + pick(forms).replace("B", "#").replace("A", a).replace("#", b) + ")";
+    }
+    if (oneIn(4)) return floating ? pick("f0", "0.5f", type.equals("double") ? "d0" : "2f") : pick("i0", "i1", "3", k);
+    List<String> arrays = new ArrayList<>();
+    for (String array : ARRAYS) {
+      if (array.startsWith(type) || oneIn(20) && (floating || !array.matches("(float|double).*"))) arrays.add(array.split(":")[1]);
+    }
+    return arrays.get(random.nextInt(arrays.size())) + "[" + k + pick("", "", "", "", " + 1", " - 1", " + (i1 & 1)") + "]";
+  }
+
+  String vectorLoop() {
+    String k = "k" + names++;
+    String[] target = pick(ARRAYS).split(":");
+    StringBuilder body = new StringBuilder();
+    for (int count = 1 + random.nextInt(2); count > 0; count--) {
+      String value = lanes(target[0], k, random.nextInt(3));
+      body.append(oneIn(3) ? pick("i2 += #;", "l1 += #;", "i3 ^= (int) #;", "i2 = Math.max(i2, (int) #);", "d1 += #;", "i3 -= #;").replace("#", value)
+          : target[1] + "[" + k + pick("", "", "", " + 1") + "] = (" + target[0] + ") " + value + ";");
+    }
+    return "for (int K = 1; K < ".replace("K", k) + pick("xs.length - 1", "70", "30 + i0 % 64") + "; " + k + "++) { " + body + " }";
+  }
+
+  String simpleStatement() {
+    return fill(any(() -> pick("i2", "i3") + pick(" = ", " += ", " ^= ") + "$i;", () -> pick("i2", "i3") + " += $i;",
+        () -> pick("l1 += $l;", "l1 = $l;", "d1 = $d;", "d1 += $d;", "f0 = $f;", "c1 = $c;", "{ int t = i2; i2 = i3; i3 = t; }"),
+        () -> any(() -> element("long") + " = $l;", () -> element("double") + " = $d;", () -> element("int") + " += $i;", () -> element("float") + " = $f;"),
+        () -> pick("$c.number = $i;", "c2.number += $i;", "c2.small = (byte) $i;", "c2.wide = $l;", "c2.real = $d;", "c2.next = $c;", "w.count += $i;"),
+        () -> pick("if (i1 == 77) w.cell = $c;", "if ($b) w.cells[$i & 3] = $c;", "if ($b) w.flag ^= true;", "if (i1 == 78) ((Object[]) w.cells)[0] = xs;",
+            "if (i0 == 3) Runner.keep(c2);", "if (i1 > 1000) return $l;", "if (i1 == 79) throw new IllegalStateException(\"at \" + $i);",
+            "if ((i0 & 7) == 2) throw Runner.FAILURE;", "{ int[] t = {$i, $i, 5}; t[1] += $i; i2 += t[0] ^ t[1]; }", "i3 += new int[i1 & 63 | i0 >> 31].length;",
+            "System.arraycopy(xs, i0 & 7, w.ints, i1 & 7, i0 & 15);", "ys = $b ? xs : w.ints;", "{ Integer t = (int) $i; i2 += $i; i3 += t; if (i1 == 77) w.flag = t == (Integer) 3; }")), 3);
+  }
+
+  String statement(int depth) {
+    if (depth == 0 || oneIn(3)) return loopDepth > 0 && oneIn(12) ? fill("if ($b) " + pick("break;", "continue;"), 2) : simpleStatement();
+    return any(() -> fill("if ($b) ", 2) + block(depth - 1) + (oneIn(2) ? "" : " else " + block(depth - 1)),
+        () -> loopDepth > 1 ? simpleStatement() : loop(() -> block(depth - 1)),
+        () -> loopDepth > 1 ? simpleStatement() : loop(this::simpleStatement),
+        () -> loopDepth > 0 ? simpleStatement() : vectorLoop(),
+        () -> "try " + block(depth - 1) + pick(" catch (RuntimeException #) ", " catch (ArithmeticException | IllegalStateException #) ", " finally ").replace("#", "e" + names++) + block(depth - 1),
+        () -> "synchronized (" + pick("c2", "c2", "c0", "w", "new Object()") + ") " + block(depth - 1),
+        () -> {
+          StringBuilder text = new StringBuilder(fill("switch ($i & 15) {\n", 1));
+          for (int key = 0, step = oneIn(2) ? 1 : 4; key < 12; key += 1 + random.nextInt(2) * step) {
+            text.append("case ").append(key).append(": ").append(simpleStatement()).append(oneIn(4) ? "\n" : " break;\n");
+          }
+          return text.append("default: i2++; }").toString();
+        });
+  }
+
+  String generate(String name) {
+    StringBuilder text = new StringBuilder("public class " + name + " {\nstatic final World w = Runner.WORLD;\n");
+    for (int number = 0; number < METHODS; number++) {
+      boolean isHelper = number < HELPERS;
+      callable = isHelper ? number / 4 : HELPERS;
+      text.append("public static ").append(oneIn(8) ? "synchronized " : "").append("long m").append(number).append(PARAMETERS).append(" {\n");
+      text.append("int i2 = i0 * 3, i3 = 1; long l1 = 5; float f0 = i1; double d1 = 1; int[] ys = w.others; Cell c1 = c0, c2 = new Cell(i1);\n");
+      for (int count = isHelper ? 1 : 1 + random.nextInt(4); count > 0; count--) text.append(statement(isHelper ? 1 : 3)).append('\n');
+      text.append("return i2 * 31L + i3 ^ l1 + Double.doubleToLongBits(d1 + f0) + c2.number + c2.small + c2.wide;\n}\n");
+    }
+    return text.append("}\n").toString();
+  }
+
+  public static void main(String[] args) throws Exception {
+    for (long seed = Long.parseLong(args[1]), end = seed + Long.parseLong(args[2]); seed < end; seed++) {
+      Files.writeString(Path.of(args[0], "Seed" + seed + ".java"), new Generator(new Random(seed).nextLong()).generate("Seed" + seed));
+    }
+  }
+}

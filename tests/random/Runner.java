@@ -1,0 +1,149 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Prints a checksum of all that each of Generator's methods returns, throws and writes. Arguments: first seed, count.
+ * The first calls are tame, so that the optimizer guesses, and the later ones prove it wrong.
+ */
+public class Runner {
+  static final World WORLD = new World();
+  static final RuntimeException FAILURE = new IllegalStateException("made once", null) {
+    @Override public Throwable fillInStackTrace() { return this; }
+  };
+  static final int TAME_CALLS = 50, CALLS = 130;
+  static final int[] EDGES = {-1, 0, 3, 31, 77, 78, 79, 200, 5000, Integer.MAX_VALUE, Integer.MIN_VALUE};
+  static final double[] REAL_EDGES = {-0.0, Double.NaN, 1 / 0.0, -1e30, 3e9};
+
+  static boolean isSmall(int value) { return value >= 0 && value < 10; }
+  static void keep(Cell cell) { WORLD.cell = cell; }
+
+  static long many(int a, long b, double c, Cell d, float e, long f, int g, double h) {
+    return a + b * 3 + (long) c * 5 + (d == null ? 1 : d.number) + (long) e * 7 + f * 11 + g * 13 + (long) h;
+  }
+
+  static long describe(Throwable thrown) {
+    long sum = (thrown.getClass().getName() + thrown.getMessage()).hashCode();
+    for (StackTraceElement frame : thrown.getStackTrace()) sum = sum * 31 + frame.getMethodName().hashCode() + frame.getLineNumber();
+    return sum;
+  }
+
+  static long check(MethodHandle method) {
+    Random random = new Random(1);
+    WORLD.reset(random);
+    long sum = 0;
+    for (int call = 0; call < CALLS; call++) {
+      int odds = call < TAME_CALLS ? Integer.MAX_VALUE : 9;
+      int i0 = random.nextInt(odds) == 0 ? EDGES[random.nextInt(EDGES.length)] : 4 + random.nextInt(20);
+      int i1 = random.nextInt(odds) < 2 ? EDGES[random.nextInt(EDGES.length)] : 1 + random.nextInt(60);
+      long l0 = random.nextInt(odds) == 0 ? EDGES[random.nextInt(EDGES.length)] : random.nextLong();
+      double d0 = random.nextInt(odds) == 0 ? REAL_EDGES[random.nextInt(REAL_EDGES.length)] : random.nextDouble() * 50;
+      int[] xs = random.nextInt(odds) != 0 ? WORLD.own : random.nextBoolean() ? WORLD.ints : random.nextInt(3) == 0 ? null : new int[random.nextInt(9)];
+      Cell cell = random.nextInt(odds) > 1 ? new Odd(call) : random.nextInt(3) == 0 ? null : random.nextBoolean() ? new Cell(call) : new Rare(call);
+      try {
+        sum = sum * 31 + (long) method.invokeExact(i0, i1, l0, d0, xs, cell);
+      } catch (Throwable thrown) {
+        sum = sum * 31 + describe(thrown);
+      }
+      if (cell != null) sum += cell.number + (Thread.holdsLock(cell) ? 1 : 0);
+      if (call % 16 == 0) sum += WORLD.digest();
+    }
+    return sum + WORLD.digest();
+  }
+
+  public static void main(String[] args) throws Exception {
+    MethodType type = MethodType.methodType(long.class, int.class, int.class, long.class, double.class, int[].class, Cell.class);
+    for (long seed = Long.parseLong(args[0]), end = seed + Long.parseLong(args[1]); seed < end; seed++) {
+      Class<?> generated = Class.forName("Seed" + seed);
+      for (int number = 0; number < Generator.METHODS; number++) {
+        long sum = check(MethodHandles.lookup().findStatic(generated, "m" + number, type));
+        System.out.println("Seed" + seed + ".m" + number + " " + Long.toHexString(sum));
+      }
+    }
+  }
+}
+
+interface Shape {
+  int area(int scale);
+}
+
+class Cell implements Shape {
+  int number;
+  byte small;
+  long wide;
+  double real;
+  Cell next;
+
+  Cell(int number) { this.number = number; }
+  Cell self() { return this; }
+  int twist(int by) { return number * 3 + by; }
+  public int area(int scale) { return number * scale; }
+  synchronized int locked(int by) { return number += 100 / (by | 1); }
+
+  Cell link(Cell other) {
+    next = other;
+    return this;
+  }
+}
+
+class Odd extends Cell {
+  int odd = 1;
+
+  Odd(int number) { super(number); }
+  @Override int twist(int by) { return number ^ by; }
+}
+
+final class Rare extends Cell implements Runnable {
+  Rare(int number) { super(number); }
+  @Override int twist(int by) { return 1000 / by; }
+  @Override public int area(int scale) { return -scale; }
+  public void run() {}
+}
+
+final class World {
+  static final int LENGTH = 100;
+  final int[] ints = new int[LENGTH], own = new int[LENGTH - 10], others = new int[LENGTH];
+  final long[] longs = new long[LENGTH];
+  final byte[] bytes = new byte[LENGTH];
+  final char[] chars = new char[LENGTH];
+  final short[] shorts = new short[LENGTH];
+  final float[] floats = new float[LENGTH];
+  final double[] doubles = new double[LENGTH];
+  final Cell[] cells = new Cell[4];
+  final Shape[] shapes = {new Cell(1), scale -> scale + 1, new Rare(2), scale -> scale * scale};
+  final AtomicLong atomic = new AtomicLong();
+  Cell cell;
+  volatile int count;
+  boolean flag;
+
+  int apply(int value, IntUnaryOperator operator) { return operator.applyAsInt(value); }
+  IntUnaryOperator adder(int amount) { return value -> value + amount; }
+
+  void reset(Random random) {
+    for (int i = 0; i < LENGTH; i++) {
+      longs[i] = random.nextLong();
+      doubles[i] = floats[i] = ints[i] = random.nextInt(2000) - 500;
+      others[i] = own[i % own.length] = random.nextInt();
+      chars[i] = (char) (shorts[i] = (short) others[i]);
+      bytes[i] = (byte) longs[i];
+    }
+    Arrays.setAll(cells, Cell::new);
+    cell = new Cell(9);
+    atomic.set(count = 0);
+    flag = false;
+  }
+
+  long digest() {
+    long sum = count + atomic.get() + (flag ? 1 : 0) + (cell == null ? 0 : cell.number + cell.wide);
+    for (int hash : new int[] {Arrays.hashCode(ints), Arrays.hashCode(own), Arrays.hashCode(others), Arrays.hashCode(longs), Arrays.hashCode(bytes),
+        Arrays.hashCode(chars), Arrays.hashCode(shorts), Arrays.hashCode(floats), Arrays.hashCode(doubles)}) {
+      sum = sum * 31 + hash;
+    }
+    for (Cell one : cells) sum = sum * 31 + (one == null ? 0 : one.number);
+    return sum;
+  }
+}
