@@ -5,19 +5,13 @@
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
 #include "runtime/allocation.h"
+#include "runtime/callers.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/loader.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
 namespace {
-
-// Whether the method only passes a call on, for reflection or a method handle.
-bool is_go_between(const Method& method) {
-  const Class& holder = *method.holder;
-  return method.has_hint(hint::kLambdaFormCompiled) || is_subclass(holder, KnownClass::MethodAccessorImpl) ||
-         (&holder == loaded_class(KnownClass::ReflectMethod) && method.name() == "invoke");
-}
 
 // The newest frame is that of getCallerClass, and the next that of the method which asks.
 Throws<Class*> caller_class(Thread& thread) {

@@ -99,6 +99,34 @@ TEST_F(Passes, ARisingCounterIsNeverNegative) {
   EXPECT_EQ(count(Op::Guard), 0);
 }
 
+TEST_F(Passes, UnswitchingLeavesEachLoopOneSideAndMergesTheirResults) {
+  read(R"(
+b0: 1
+  %limit:int = Parameter
+  %flag:int = Parameter value=1
+  Goto ->b1
+b1: 100 b0 b5
+  %i:int = Phi 0:int %next
+  Branch.lt %i %limit ->b2 ->b6
+b2: 99 b1
+  Branch.eq %flag 0:int ->b3 ->b4
+b3: 50 b2
+  Goto ->b5
+b4: 49 b2
+  Goto ->b5
+b5: 99 b3 b4
+  %step:int = Phi 2:int 3:int
+  %next:int = Add %i %step
+  Goto ->b1
+b6: 1 b1
+  Return %i
+)");
+  run({unswitch_loops});
+  EXPECT_EQ(graph.loops.size(), 2U);
+  EXPECT_EQ(count_in_loops(Op::Branch), 2);
+  EXPECT_EQ(graph.blocks.back()->last()[0]->block, graph.blocks.back());
+}
+
 TEST_F(Passes, UnrollingAddsStripsOfFourRoundsThatDoNotPoll) {
   read(counted_loop("  Store.int.element alias=10 value=12 %a %i %limit"));
   run({unroll_loops});

@@ -88,10 +88,11 @@ public class Generator {
           () -> pick("(float) $i", "(float) $d", "(float) $l", "- $f", "Math.abs($f)"));
       case 'd' -> any(() -> "$d " + pick("+", "-", "*", "/", "+", "*") + " $d", () -> element("double"),
           () -> pick("(double) $i", "(double) $f", "(double) $l", "- $d", "Math.abs($d)", "Math.sqrt($d)", "$b ? $d : $d", "$c.real",
-              "Math.floor($d)", "Math.min($d, $d)", "i0 % 2.5"));
+              "Math.floor($d)", "Math.min($d, $d)", "i0 % 2.5", "$d / 8", "Math.ceil($d)", "Math.rint($d)", "Math.fma($d, $d, $d)"));
       case 'b' -> pick("$i @ $i", "$i @ $i", "$l @ $l", "$d @ $d", "$f @ $f", "$b && $b", "$b || $b", "!($b)", "$c == $c",
           "$c instanceof Odd", "$c instanceof Runnable", "(Object) xs instanceof Object[]", "Runner.isSmall($i)",
-          "Integer.valueOf($i) == Integer.valueOf($i)", "Thread.holdsLock(c2)").replace("@", compare);
+          "Integer.valueOf($i) == Integer.valueOf($i)", "Thread.holdsLock(c2)", "Shape.class.isAssignableFrom(i1 > 30 ? Shape.class : ($b ? c2 : xs).getClass())",
+          "System.identityHashCode(c2) == System.identityHashCode($b ? c2 : null)").replace("@", compare);
       default -> pick("new Cell($i)", "new Cell($i)", "new Odd($i)", "new Cell($i).link($c)", "$b ? $c : $c", "$c.self()", "w.cells[$i & 3]",
           "i1 == 77 ? c0.next : c1");
     };
@@ -157,7 +158,7 @@ public class Generator {
         () -> pick("if (i1 == 77) w.cell = $c;", "if ($b) w.cells[$i & 3] = $c;", "if ($b) w.flag ^= true;", "if (i1 == 78) ((Object[]) w.cells)[0] = xs;",
             "if (i0 == 3) Runner.keep(c2);", "if (i1 > 1000) return $l;", "if (i1 == 79) throw new IllegalStateException(\"at \" + $i);",
             "if ((i0 & 7) == 2) throw Runner.FAILURE;", "{ int[] t = {$i, $i, 5}; t[1] += $i; i2 += t[0] ^ t[1]; }", "i3 += new int[i1 & 63 | i0 >> 31].length;",
-            "System.arraycopy(xs, i0 & 7, w.ints, i1 & 7, i0 & 15);", "ys = $b ? xs : w.ints;", "{ Integer t = (int) $i; i2 += $i; i3 += t; if (i1 == 77) w.flag = t == (Integer) 3; }")), 3);
+            "System.arraycopy(xs, i0 & 7, w.ints, i1 & 7, i0 & 15);", "ys = $b ? xs : w.ints;", "if (i1 % 3 == 0) ys = w.ints.clone();", "{ Integer t = (int) $i; i2 += $i; i3 += t; if (i1 == 77) w.flag = t == (Integer) 3; }")), 3);
   }
 
   String statement(int depth) {

@@ -87,8 +87,18 @@ void Emitter::write_division(Node& node) {
     return as.mov(to, rdx);
   }
 
-  // The processor faults if dividing by -1 overflows.
   const Label done = as.new_label();
+  if (is_wide(node.type)) {
+    // Many processors divide 32 bits several times as fast as 64, and most longs are small.
+    as.mov(rdx, rax);
+    as.or_(rdx, right);
+    as.shr(rdx, 32);
+    const Skip large = as.skip_if(Condition::NotEqual);
+    as.div(right.cvt32());
+    as.jump(done);
+    as.land(large);
+  }
+  // The processor faults if dividing by -1 overflows.
   as.cmp(right, -1);
   as.jump_if(Condition::Equal, defer([this, to, done] {
                as.neg(like(to, rax));
@@ -145,12 +155,19 @@ void Emitter::write_unary(Node& node) {
                                        : as.tzcnt(to, from);
   }
 
+  if (node.is(Op::MultiplyAdd)) {
+    const Xmm a = as_xmm(use(input));
+    const Source b = source(node[1]);
+    const Xmm sum = as_xmm(result_from(node, node[2]));
+    return node.type == Type::Float ? as.vfmadd231ss(sum, a, b) : as.vfmadd231sd(sum, a, b);
+  }
+
   const Reg to = result_from(node, input);
   if (!is_floating(node.type)) return node.is(Op::Neg) ? as.neg(to) : as.bswap(as_general(to));
   const int size = is_wide(node.type) ? 1 : 0;
   if (node.is(Op::Neg)) return as.xorps(as_xmm(to), literal_at(masks_.sign[size], xword));
   if (node.is(Op::Abs)) return as.andps(as_xmm(to), literal_at(masks_.magnitude[size], xword));
-  as.sqrtsd(as_xmm(to), to);
+  node.is(Op::Round) ? as.roundsd(as_xmm(to), to, node.value) : as.sqrtsd(as_xmm(to), to);
 }
 
 void Emitter::write_conversion(Node& node) {

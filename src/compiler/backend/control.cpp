@@ -112,6 +112,10 @@ std::function<void(Test, Label)> Emitter::prepare_test(Node& node) {
       as.jump_if(test.relation == relation ? holds : opposite(holds), target);
     };
   };
+  if (node.value != 0) {
+    as.test(source(node[0]), static_cast<uint32_t>(node.value));
+    return jump_on(relation == Relation::Eq ? Condition::Equal : Condition::NotEqual);
+  }
   if (needs_parity(node.test, node[0]->type)) {
     compare(node.test, node[0], node[1]);
     return [this](Test test, Label target) {
@@ -203,7 +207,7 @@ void Emitter::search_cases(const Reg32& key, std::span<const ir::SwitchCase> cas
         as.emit_distance_to(label_of(*from.successors[one.successor]));
       }
     });
-    as.sub(key, cases[0].key);
+    if (cases[0].key != 0) as.sub(key, cases[0].key);
     as.cmp(key, span);
     as.jump_if(Condition::AboveOrEqual, otherwise);
     as.load_address(rax, table);

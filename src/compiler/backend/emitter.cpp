@@ -229,6 +229,8 @@ void Emitter::write_prologue() {
 }
 
 void Emitter::write_block(const Block& block) {
+  // The blocks between may have turned out empty.
+  if (block.id != 0 && as.drop_jump_to(label_of(block))) falls_through_ = true;
   if (const ir::Loop* loop = block.loop;
       loop != nullptr && loop->is_innermost &&
       loop->header->frequency >= kFewestRoundsToAlign * loop->preheader().frequency) {

@@ -29,8 +29,9 @@ RegExp Emitter::address_of(Node& access) {
       return access[0]->is(Op::Constant) ? RegExp(access[0]->value + offset) : use(access[0]).cvt64() + offset;
     case Addressing::Raw:
       if (access[0]->is(Op::Constant)) return use(access[1]).cvt64() + offset;
-      if (const std::optional<int32_t> constant = immediate(access[1])) return in_object(use(access[0]), *constant);
-      return use(access[1]).cvt64() + in_object(use(access[0]), 0);
+      if (const std::optional<int32_t> constant = immediate(access[1]))
+        return in_object(use(access[0]), *constant) + offset;
+      return use(access[1]).cvt64() + in_object(use(access[0]), offset);
     default: break;
   }
 

@@ -3,6 +3,7 @@
 #include "compiler/unsafe_access.h"
 #include "compiler/x64/cpu.h"
 #include "object/known.h"
+#include "runtime/callers.h"
 #include "runtime/loading/loader.h"
 
 namespace ijen::ir {
@@ -39,6 +40,15 @@ bool Parser::result_is(Node* value) {
 }
 
 bool Parser::try_number_intrinsic(std::string_view name, Type type, const Slots& arguments) {
+  if (x64::cpu().has_avx2 && (name == "rint" || name == "floor" || name == "ceil")) {
+    Node* rounded = graph_.make(Op::Round, type, {arguments[0]});
+    rounded->value = name == "rint" ? 0 : name == "floor" ? 1 : 2;
+    return result_is(add(rounded));
+  }
+  if (x64::cpu().has_avx2 && name == "fma") {
+    const size_t slots = is_wide(type) ? 2 : 1;
+    return result_is(add(Op::MultiplyAdd, type, {arguments[0], arguments[slots], arguments[2 * slots]}));
+  }
   for (const NumberRow& row : kNumberRows) {
     if (row.name != name) continue;
     Node* a = arguments[0];
@@ -90,11 +100,48 @@ bool Parser::try_array_copy(const Slots& arguments) {
         graph_.int_constant(0));
   for (const int side : {0, 2})
     guess(Relation::Le, count, add(Op::Sub, Type::Int, {load_length(arguments[side]), arguments[side + 1]}));
-  Node* copy = graph_.make(Op::Copy, Type::Void, arguments);
-  copy->memory_type = type;
-  copy->alias = static_cast<uint32_t>(type == BasicType::Boolean ? BasicType::Byte : type);
-  append(copy);
+  copy_elements(type, arguments);
   return true;
+}
+
+void Parser::copy_elements(BasicType type, std::span<Node* const> operands) {
+  Node* copy = graph_.make(Op::Copy, Type::Void, operands);
+  copy->memory_type = type;
+  copy->alias = alias::of_elements(type);
+  append(copy);
+}
+
+bool Parser::try_array_clone(Node* array) {
+  const KnownType known = type_of(array);
+  if (!known.exact || !known.klass->is_array()) return false;
+  Node* length = load_length(array);
+  Node* clone = allocate_array(*known.klass, length);
+  copy_elements(known.klass->element_type,
+                std::array{array, graph_.int_constant(0), clone, graph_.int_constant(0), length});
+  return result_is(clone);
+}
+
+// Only the first time does the VM have to choose one.
+bool Parser::try_identity_hash(Method& target, const Slots& arguments) {
+  std::vector<Path> results{split(Relation::Eq, arguments[0], graph_.null(), 0.01)};
+  results[0].slots.push_back(graph_.int_constant(0));
+  if (path_) {
+    Node* word =
+        access(Op::Load, Addressing::Field, BasicType::Int, alias::kUnstable, Object::kStatusOffset, {arguments[0]});
+    Node* hash = add(Op::Ushr, Type::Int, {word, graph_.int_constant(status::kHashShift)});
+    results.emplace_back(split(Relation::Ne, hash, graph_.int_constant(0), 0.98)).slots.push_back(hash);
+    emit_call(target, Dispatch::Direct, arguments);
+  }
+  set_aside(results);
+  merge(results);
+  return true;
+}
+
+bool Parser::try_caller_class() {
+  if (!method_.has_hint(hint::kCallerSensitive)) return false;
+  const Parser* caller = caller_;
+  while (caller != nullptr && is_go_between(caller->method_)) caller = caller->caller_;
+  return caller != nullptr && result_is(broker_.object(caller->holder_.mirror));
 }
 
 Class* Parser::class_in_mirror(const Node* mirror) {
@@ -128,6 +175,18 @@ bool Parser::try_class_intrinsic(std::string_view name, const Slots& arguments) 
   }
   if (name == "isAssignableFrom" && constant != nullptr && class_in_mirror(arguments[1]) != nullptr) {
     return result_is(class_in_mirror(arguments[1])->is_subtype_of(*constant) ? yes : no);
+  }
+  if (name == "isAssignableFrom" && may_guess(DeoptReason::Null)) {
+    if (!guard(Relation::Ne, arguments[1], graph_.null(), DeoptReason::Null)) return true;
+    Node* sub = load_class_in_mirror(arguments[1]);
+    // A test against a known interface looks only among the supertypes.
+    std::vector<Path> answers{split(Relation::Eq, sub, load_class_in_mirror(arguments[0]), 0.3)};
+    if (path_) answers.push_back(split(Relation::Subtype, sub, load_class_in_mirror(arguments[0]), 0.5));
+    for (Path& path : answers) path.slots.push_back(yes);
+    push(no);
+    set_aside(answers);
+    merge(answers);
+    return true;
   }
   if (name == "isArray") {
     if (constant != nullptr) return result_is(constant->is_array() ? yes : no);
@@ -168,6 +227,12 @@ bool Parser::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
     if (!type_of(base).non_null && type != BasicType::Reference) node->state = state_before();
     return node;
   };
+  auto alias_within = [&](const Node* object) {
+    const Class* klass = type_of(object).klass;
+    if (object->is(Op::Constant)) return alias::kUnstable;
+    return klass != nullptr && klass->kind == ClassKind::PrimitiveArray ? alias::of_elements(klass->element_type)
+                                                                        : alias::kAnything;
+  };
   if (is_floating(ir::type_of(type)) && unsafe->operation > Put) return false;
   switch (unsafe->operation) {
     case Get: {
@@ -177,7 +242,7 @@ bool Parser::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
                                                   : value);
     }
     case Put:
-      raw(Op::Store, alias::kAnything, {base, offset, first});
+      raw(Op::Store, unsafe->is_ordered ? alias::kAnything : alias_within(base), {base, offset, first});
       if (unsafe->is_volatile) append(graph_.make(Op::Fence, Type::Void))->value = 1;
       return true;
     case Swap: return result_is(raw(Op::Exchange, alias::kAnything, {base, offset, first}));
@@ -203,6 +268,7 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
     guard(Relation::Below, arguments[0], length, DeoptReason::Intrinsic);
     return result_is(result_type() != Type::Void ? arguments[0] : nullptr);
   }
+  if (holder == "jdk/internal/reflect/Reflection" && name == "getCallerClass") return try_caller_class();
   if (!holder.starts_with("java/lang/")) return false;
 
   const std::string_view simple = holder.substr(std::string_view("java/lang/").size());
@@ -216,6 +282,14 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
     return target.is_static() && try_number_intrinsic(name, result_type(), arguments);
   }
   if (simple == "Class") return !target.is_static() && try_class_intrinsic(name, arguments);
+  if (simple == "Object" && name == "clone") return try_array_clone(arguments[0]);
+  if ((simple == "Object" && name == "hashCode") || (simple == "System" && name == "identityHashCode"))
+    return try_identity_hash(target, arguments);
+  if (simple.starts_with("ref/") && name == "refersTo0") {
+    Node* referent = access(Op::Load, Addressing::Field, BasicType::Reference, alias::kUnstable,
+                            known::Reference_referent.offset, {arguments[0]});
+    return result_is(select(Relation::Eq, referent, arguments[1], graph_.int_constant(1), graph_.int_constant(0)));
+  }
   if (simple == "Object" && name == "getClass") {
     Node* klass = load_class(arguments[0]);
     if (klass->is(Op::Constant)) return result_is(broker_.object(class_of_constant(klass).mirror));
@@ -240,7 +314,7 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
   }
   if (simple == "StringUTF16" && (name == "getChar" || name == "putChar")) {
     // Their callers have checked the bounds.
-    constexpr auto kAlias = static_cast<uint32_t>(BasicType::Byte);
+    constexpr uint32_t kAlias = alias::of_elements(BasicType::Byte);
     constexpr int kOffset = Array::data_offset(BasicType::Byte);
     if (!check_null(arguments[0])) return true;
     if (name == "getChar")

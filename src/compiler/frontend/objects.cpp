@@ -154,7 +154,7 @@ void Parser::parse_array_access(Bytecode op) {
   }
   const bool is_store = op >= Bytecode::iastore;
   const BasicType type = kTypes[op - (is_store ? Bytecode::iastore : Bytecode::iaload)];
-  const auto alias = static_cast<uint32_t>(type);
+  const uint32_t alias = alias::of_elements(type);
   Node* value = is_store ? pop(ir::type_of(type)) : nullptr;
   Node* index = pop(Type::Int);
   Node* array = pop(Type::Ref);

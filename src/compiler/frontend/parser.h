@@ -134,6 +134,10 @@ class Parser {
   bool try_number_intrinsic(std::string_view name, Type type, const Slots& arguments);
   bool try_boxing(Method& value_of, Node* number);
   bool try_array_copy(const Slots& arguments);
+  void copy_elements(BasicType type, std::span<Node* const> operands);
+  bool try_array_clone(Node* array);
+  bool try_identity_hash(Method& target, const Slots& arguments);
+  bool try_caller_class();
   bool try_class_intrinsic(std::string_view name, const Slots& arguments);
   bool try_unsafe_intrinsic(Method& target, const Slots& arguments);
   Class* class_in_mirror(const Node* mirror);

@@ -32,8 +32,8 @@ bool are_distinct_objects(const Node* a, const Node* b) {
 
 bool may_overlap(const Node& a, const Node& b) {
   if (a.alias != b.alias || are_distinct_objects(a[0], b[0])) return false;
-  return a.addressing != Addressing::Element || a.memory_type != b.memory_type || !a[1]->is(Op::Constant) ||
-         !b[1]->is(Op::Constant) || a[1] == b[1];
+  return a.addressing != Addressing::Element || b.addressing != Addressing::Element || a.memory_type != b.memory_type ||
+         !a[1]->is(Op::Constant) || !b[1]->is(Op::Constant) || a[1] == b[1];
 }
 
 bool can_be_both(const Class& a, const Class& b) {

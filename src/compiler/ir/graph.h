@@ -83,6 +83,10 @@ namespace alias {
 inline constexpr uint32_t kImmutable = 0;
 inline constexpr uint32_t kAnything = 1;  // Also orders all other accesses, as a volatile one does.
 inline constexpr uint32_t kUnstable = 2;  // Is read anew each time, but orders nothing.
+// One instruction serves both bytes and booleans.
+constexpr uint32_t of_elements(BasicType type) {
+  return static_cast<uint32_t>(type == BasicType::Boolean ? BasicType::Byte : type);
+}
 }  // namespace alias
 
 // What is known of a reference. If it is not null, it is an instance of `klass`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace ijen::ir {
 namespace {
@@ -58,7 +59,8 @@ class Simplifier {
   Node* run() {
     if (node_->is(Op::Select)) return select();
     if (node_->inputs.size() == 1) return unary((*node_)[0]);
-    if (is_floating(type_) || node_->is(Op::Compare)) return node_;
+    if (is_floating(type_)) return node_->is(Op::Div) ? floating_quotient((*node_)[0], (*node_)[1]) : node_;
+    if (node_->is(Op::Compare)) return node_;
     const Op op = node_->op;
     const bool commutes = op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor ||
                           op == Op::Min || op == Op::Max;
@@ -151,6 +153,17 @@ class Simplifier {
     }
   }
 
+  // The reciprocal of a power of two is exact.
+  Node* floating_quotient(Node* a, const Node* b) {
+    int exponent = 0;
+    if (!b->is(Op::Constant) || std::fabs(std::frexp(floating_value(b), &exponent)) != 0.5 || std::abs(exponent) > 100)
+      return node_;
+    const double reciprocal = 1 / floating_value(b);
+    return make(Op::Mul, a,
+                number(type_ == Type::Float ? std::bit_cast<int32_t>(static_cast<float>(reciprocal))
+                                            : std::bit_cast<int64_t>(reciprocal)));
+  }
+
   // Granlund and Montgomery's method.
   Node* quotient(Node* a, int64_t divisor) {
     const int bits = bits_in(type_);
@@ -214,7 +227,11 @@ Range range_of(const Node* node, int depth) {
     }
     case Op::Shr:
       return (*node)[1]->is(Op::Constant) ? Range{input(0).least >> count(), input(0).most >> count()} : any;
-    case Op::Ushr: return (*node)[1]->is(Op::Constant) && count() != 0 ? Range{0, any.most >> (count() - 1)} : any;
+    case Op::Ushr: {
+      if (!(*node)[1]->is(Op::Constant) || count() == 0) return any;
+      const Range a = input(0);
+      return a.least >= 0 ? Range{a.least >> count(), a.most >> count()} : Range{0, any.most >> (count() - 1)};
+    }
     case Op::Min: return {std::min(input(0).least, input(1).least), std::min(input(0).most, input(1).most)};
     case Op::Max: return {std::max(input(0).least, input(1).least), std::max(input(0).most, input(1).most)};
     case Op::Convert: return !is_floating((*node)[0]->type) && lies_within(input(0), any) ? input(0) : any;

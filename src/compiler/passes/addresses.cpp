@@ -41,11 +41,23 @@ void share_indexes(const Graph& graph) {
   }
 }
 
+void fold_tested_mask(Node& test, std::span<const uint32_t> uses) {
+  const Node* masked = test[0];
+  if (test.test.relation > Relation::Ne || !test[1]->is_constant(0) || !masked->is(Op::And) || uses[masked->id] != 1)
+    return;
+  if (!(*masked)[1]->is(Op::Constant) || (*masked)[1]->value <= 0 || (*masked)[1]->value == UINT8_MAX ||
+      (*masked)[1]->value > INT32_MAX)
+    return;
+  test.value = (*masked)[1]->value;
+  test.inputs[0] = (*masked)[0];
+}
+
 // Java has no unsigned bytes, so programs load signed ones and mask them.
 void fold_masks(Graph& graph) {
   const std::vector<uint32_t> uses = count_uses(graph);
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes) {
+      if (node->is(Op::Guard) || node->is(Op::Branch)) fold_tested_mask(*node, uses);
       if (!node->is(Op::And) || !(*node)[1]->is_constant(UINT8_MAX)) continue;
       Node* load = (*node)[0];
       if (!load->is(Op::Load) || load->memory_type != BasicType::Byte || uses[load->id] != 1) continue;
@@ -54,6 +66,20 @@ void fold_masks(Graph& graph) {
     }
   }
   graph.settle();
+}
+
+void fold_raw_offsets(const Graph& graph) {
+  for (const Block* block : graph.blocks) {
+    for (Node* node : block->nodes) {
+      if (node->addressing != Addressing::Raw) continue;
+      const Node* offset = (*node)[1];
+      if (!offset->is(Op::Add) || !(*offset)[1]->is(Op::Constant) || (*offset)[1]->value < 0 ||
+          (*offset)[1]->value > kFarthestIndex)
+        continue;
+      node->value = (*offset)[1]->value;
+      node->inputs[1] = (*offset)[0];
+    }
+  }
 }
 
 void hoist_addresses(Graph& graph, const Loop& loop) {
@@ -78,6 +104,7 @@ void hoist_addresses(Graph& graph, const Loop& loop) {
 
 void lower_addresses(Graph& graph) {
   fold_masks(graph);
+  fold_raw_offsets(graph);
   share_indexes(graph);
   for (const Loop& loop : graph.loops) {
     if (loop.is_innermost) hoist_addresses(graph, loop);

@@ -15,6 +15,7 @@ void remove_checkpoints(Graph& graph);
 void find_rising_counters(Graph& graph);
 void make_selects(Graph& graph);
 void hoist_invariants(Graph& graph);
+void unswitch_loops(Graph& graph);
 void remove_range_checks(Graph& graph);
 void vectorize_loops(Graph& graph);
 void unroll_loops(Graph& graph);

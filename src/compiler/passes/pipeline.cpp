@@ -38,6 +38,7 @@ constexpr Pass kPipeline[] = {
     {"counters", find_rising_counters},
     {"hoisting", hoist_invariants},
     {"value-numbering", number_values},
+    {"unswitching", unswitch_loops},
     {"tidy", tidy_blocks},
     {"range-checks", remove_range_checks},
     {"dead-code", remove_dead_code},

@@ -4,6 +4,7 @@
 
 #include "compiler/compile_log.h"
 #include "compiler/entries.h"
+#include "compiler/intrinsics.h"
 #include "compiler/stubs.h"
 #include "thread/safepoint.h"
 
@@ -74,7 +75,8 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
     info.next_osr = extras.first_osr.exchange(&code);
   } else {
     extras.optimized = &code;
-    code.method()->entry = entry_of(code);
+    // An intrinsic stays the entry, and finds this code for what it declines.
+    if (!has_intrinsic(*code.method())) code.method()->entry = entry_of(code);
   }
   return true;
 }

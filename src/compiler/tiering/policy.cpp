@@ -27,10 +27,8 @@ bool is_hot(Method& method, uint32_t more_heat) {
          method.holder->is_initialized();
 }
 
-// An intrinsic stays the entry, and so does optimized code.
 void request_whole_method(Thread& thread, Method& method) {
-  if (method.entry == method.extras().baseline.load()->start())
-    request_optimization(thread, {&method, OptimizedInfo::kWholeMethod, 0});
+  if (method.extras().optimized == nullptr) request_optimization(thread, {&method, OptimizedInfo::kWholeMethod, 0});
 }
 
 }  // namespace

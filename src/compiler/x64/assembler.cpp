@@ -44,6 +44,7 @@ void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
 
 void Assembler::bind_at(Label label, uint32_t position) {
   comparison_ = {};
+  last_jump_end_ = 0;
   LabelState& state = labels_[static_cast<uint32_t>(label)];
   state.position = static_cast<int32_t>(position);
   for (uint32_t end = state.last_use; end != 0;) {
@@ -90,6 +91,16 @@ void Assembler::jump(Label label) {
   if (emit_short_jump(0xeb, label)) return;
   db(0xe9);
   emit_distance_to(label);
+  last_jump_end_ = position();
+}
+
+bool Assembler::drop_jump_to(Label label) {
+  LabelState& state = state_of(label);
+  if (last_jump_end_ != position() || state.last_use != position() || state.position >= 0) return false;
+  state.last_use = load_unaligned<uint32_t>(top_ + position() - 4);
+  setSize(position() - 5);
+  last_jump_end_ = 0;
+  return true;
 }
 
 void Assembler::jump_if(Condition condition, Label label) {
@@ -136,6 +147,7 @@ Skip Assembler::skip_if(Condition condition) {
 void Assembler::land(Skip skip) {
   const auto end = static_cast<uint32_t>(skip);
   comparison_ = {};
+  last_jump_end_ = 0;
   require(position() - end <= INT8_MAX, "a short jump is too long");
   top_[end - 1] = position() - end;
 }
@@ -144,6 +156,7 @@ void Assembler::start_afresh() {
   if (position() > kKeptBufferSize) discard_memory(top_ + kKeptBufferSize, position() - kKeptBufferSize);
   resetSize();
   labels_.clear();
+  last_jump_end_ = 0;
   comparison_ = {};
 }
 

@@ -91,6 +91,8 @@ class Assembler : public Xbyak::CodeGenerator {
   Label here();
   void jump(Label label);
   void jump_if(Condition condition, Label label);
+  // Takes back the last instruction, if that is a jump to the label and nothing jumps to its end.
+  bool drop_jump_to(Label label);
   void call_label(Label label);
   void set_if(Condition condition, const Xbyak::Reg8& to);
   void move_if(Condition condition, const Reg& to, const Operand& from);
@@ -154,6 +156,7 @@ class Assembler : public Xbyak::CodeGenerator {
   bool emit_short_jump(uint8_t opcode, Label label);
 
   std::vector<LabelState> labels_;
+  uint32_t last_jump_end_ = 0;
   bool keeps_jumps_within_chunks_ = false;
   std::pair<uint32_t, uint32_t> comparison_;  // The start and the end of the last one.
 };

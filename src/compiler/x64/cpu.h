@@ -6,12 +6,12 @@
 namespace ijen::x64 {
 
 struct Cpu {
-  bool has_avx2;
+  bool has_avx2;              // And FMA.
   bool has_bit_instructions;  // POPCNT, LZCNT, BMI1 and BMI2.
 };
 
 inline Cpu cpu() {
-  const bool is_modern = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2");
+  const bool is_modern = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   return {is_modern, is_modern && __builtin_cpu_supports("bmi2")};
 }
 
