@@ -1,4 +1,5 @@
 // The natives behind the incubating APIs for foreign memory, foreign functions and vectors.
+#include "compiler/tiering/sites.h"
 #include "jdk/builtins.h"
 #include "runtime/exceptions.h"
 #include "thread/safepoint.h"
@@ -18,11 +19,15 @@ bool is_using_scope(const Thread& thread, Ref<> scope) {
   return found;
 }
 
-// The scope is marked as closing already, so a thread that is not using it now cannot begin to.
+// The scope is marked as closing already, so a thread that is not using it now cannot begin to. Optimized code may
+// have checked it once for a whole loop, though.
 bool close_scope(Thread& thread, Handle<> /*access*/, Handle<> scope) {
   bool in_use = false;
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
-    for (const Thread* other : threads) in_use = in_use || is_using_scope(*other, scope);
+    for (Thread* other : threads) {
+      in_use = in_use || is_using_scope(*other, scope);
+      if (const JavaFrame newest(other->anchor); newest.optimized_site() != nullptr) deoptimize_newest_frame(*other);
+    }
   });
   return !in_use;
 }

@@ -143,6 +143,24 @@ public class OptimizedCode {
     }
   }
 
+  /** Its optimized code makes no call, and the interpreter runs the handler. */
+  static int retry(int[] array, int index) {
+    try {
+      return array[index];
+    } catch (Throwable thrown) {
+      return index >= 0 ? -1 : retry(array, index) + 1;
+    }
+  }
+
+  static void overflowThroughAHandler() {
+    for (int i = 0; i < 20 * WARM; i++) retry(new int[8], i < 4 * WARM ? 0 : i % 9);
+    try {
+      retry(new int[0], -1);
+    } catch (StackOverflowError e) {
+      System.out.println("overflowed through a handler");
+    }
+  }
+
   static int callOn(Runnable task) {
     task.run();
     return 1;
@@ -172,6 +190,7 @@ public class OptimizedCode {
     identities();
     monitorsOfInlinedFrames();
     overflow();
+    overflowThroughAHandler();
     unloadingWhatWasInlined();
   }
 }

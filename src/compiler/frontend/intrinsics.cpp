@@ -327,7 +327,9 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
   if (simple == "reflect/Array" && name == "newArray") {
     const Class* element = class_in_mirror(arguments[0]);
     Class* array_class = element != nullptr ? element->array_class.acquire() : nullptr;
-    return array_class != nullptr && result_is(allocate_array(*array_class, arguments[1]));
+    if (array_class == nullptr || !may_guess(DeoptReason::Intrinsic)) return false;
+    guard(Relation::Ge, arguments[1], graph_.int_constant(0), DeoptReason::Intrinsic);
+    return result_is(allocate_array(*array_class, arguments[1]));
   }
   if (simple == "ref/Reference" && name == "reachabilityFence") {
     append(graph_.make(Op::KeepAlive, Type::Void, {arguments[0]}));

@@ -1,8 +1,8 @@
 // Moves what does not change out of loops: values, loads that the loop does not overwrite, and guards.
 //
 // A moved guard resumes at the loop's start, so failing early is only slower; after that the loop keeps its guards.
-// Nothing records which tests make a load safe, but they can only be tests of its own inputs. So a value that is
-// tested by something that stays in the loop pins the loads and divisions that use it.
+// Nothing records which tests make a load safe, but they can only be tests of what its inputs come from. So a value
+// that is tested by something that stays in the loop pins the loads and divisions that depend on it.
 #include <algorithm>
 
 #include "compiler/frontend/profile.h"
@@ -52,7 +52,7 @@ class Hoister {
 
   void pin(const Node* value) {
     if (value->is(Op::Constant)) return;
-    is_tested_[value->id] = true;
+    is_tested_[value->id] = has_test_ = true;
     // A test of a length, a class or a sum says something of what it came from.
     if (value->alias == alias::kImmutable && (value->is(Op::Load) || value->effect() == Effect::Pure)) {
       for (const Node* input : value->inputs) {
@@ -61,19 +61,31 @@ class Hoister {
     }
   }
 
+  bool depends_on_tested(const Node& node) const {
+    constexpr size_t kMostValues = 64;
+    std::vector<const Node*> sources{&node};
+    for (size_t i = 0; has_test_ && i < sources.size(); ++i) {
+      if (sources.size() > kMostValues || (i != 0 && is_tested_[sources[i]->id])) return true;
+      // What is known of these was known before the loop.
+      if (sources[i]->is(Op::Phi) || sources[i]->is(Op::Call)) continue;
+      for (const Node* input : sources[i]->inputs) {
+        if (std::find(sources.begin(), sources.end(), input) == sources.end()) sources.push_back(input);
+      }
+    }
+    return false;
+  }
+
   bool can_move(const Node& node, const Block& block) const {
     if (node.is(Op::Guard))
       return may_move_guards_ && node.reason != DeoptReason::Expected && block.dominates(&loop_.latch());
-    const bool is_pinned =
-        std::any_of(node.inputs.begin(), node.inputs.end(), [&](const Node* input) { return is_tested_[input->id]; });
     if (node.is(Op::Load)) {
       const bool is_steady =
           node.alias == alias::kImmutable || (node.alias > alias::kUnstable && !is_written(node.alias));
       // A load from null is behind a guard that always fails.
       const bool is_from_null = !node.inputs.empty() && node[0]->is(Op::Constant) && node[0]->type == Type::Ref;
-      return is_steady && !is_pinned && !is_from_null;
+      return is_steady && !is_from_null && !depends_on_tested(node);
     }
-    return node.effect() == Effect::Pure && (!is_pinned || (!node.is(Op::Div) && !node.is(Op::Rem)));
+    return node.effect() == Effect::Pure && ((!node.is(Op::Div) && !node.is(Op::Rem)) || !depends_on_tested(node));
   }
 
   static void move(Node& node, Block& preheader) {
@@ -88,6 +100,7 @@ class Hoister {
   std::vector<bool> is_tested_;
   std::vector<uint32_t> written_;
   bool may_move_guards_;
+  bool has_test_ = false;
 };
 
 }  // namespace

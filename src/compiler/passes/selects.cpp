@@ -2,6 +2,7 @@
 // processor would predict it. Both sides then always run, so they may hold nothing that can fault.
 #include <algorithm>
 
+#include "compiler/ir/facts.h"
 #include "compiler/passes/passes.h"
 
 namespace ijen::ir {
@@ -48,7 +49,8 @@ bool convert(Graph& graph, Block& block) {
   for (Node* phi : phis) {
     Node* select = graph.make(Op::Select, phi->type, {branch[0], branch[1], (*phi)[if_yes], (*phi)[if_no]});
     select->test = branch.test;
-    select->known = phi->known;
+    // Not the phi's own, which may rest on tests that the select will be moved past.
+    select->known = either((*select)[2]->known, (*select)[3]->known);
     block.append(phi->inputs[if_yes] = select);
   }
   block.append(graph.make(Op::Goto, Type::Void));

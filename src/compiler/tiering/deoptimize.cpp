@@ -7,6 +7,7 @@
 #include "classfile/bytecodes.h"
 #include "code/frame_layout.h"
 #include "compiler/stubs.h"
+#include "compiler/tiering/optimized_code.h"
 #include "runtime/allocation.h"
 #include "runtime/monitors.h"
 #include "thread/stack_walk.h"
@@ -27,6 +28,8 @@ class Deoptimizer {
         exception_(handles_.root(thread.take_exception())) {}
 
   Resumption run() {
+    // Code that makes no call checks no stack, but a handler that it leaves to the interpreter may call it again.
+    if (reinterpret_cast<uintptr_t>(frame_.base()) < thread_.stack_limit) retire(frame_.code());
     read_site();
     if (!make_objects().ok()) return abandon_frame();
     take_method_lock();

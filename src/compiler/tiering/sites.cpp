@@ -1,5 +1,7 @@
 #include "compiler/tiering/sites.h"
 
+#include <algorithm>
+
 #include "base/flags.h"
 #include "compiler/slow_paths.h"
 #include "compiler/tiering/deoptimize.h"
@@ -34,13 +36,11 @@ bool serve_site(Thread& thread, Resumption& resumption) {
   const OptimizedSite& site = *info.site_at(*thread.anchor.return_address - code.start());
   SiteValues values(info, site, thread.anchor);
   const size_t operand_count = values.reader.number();
-  const bool is_stress = thread.deoptimization_countdown < 0;
-  if (is_stress) thread.deoptimization_countdown = flags.DeoptimizeEvery - 1;
 
   switch (site.action) {
     case SiteAction::Call: break;
     case SiteAction::Deoptimize:
-      if (!is_stress)
+      if (thread.deoptimization_countdown >= 0)
         note_failed_guess(code, *info.scopes[site.scope].method, info.scopes[site.scope].bci, site.reason);
       break;
     case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
@@ -51,11 +51,13 @@ bool serve_site(Thread& thread, Resumption& resumption) {
     case SiteAction::Throw: thread.exception = values.next().ref(); break;
   }
 
+  const bool is_forced = thread.deoptimization_countdown < 0;
+  if (is_forced) thread.deoptimization_countdown = std::max(flags.DeoptimizeEvery - 1, 0);
   if (thread.has_exception()) {
     unwind(thread, resumption);
     return false;
   }
-  if (site.action > SiteAction::Deoptimize && !is_stress && info.state != OptimizedInfo::State::Invalid) return true;
+  if (site.action > SiteAction::Deoptimize && !is_forced && info.state != OptimizedInfo::State::Invalid) return true;
   resumption = deoptimize(thread);
   return false;
 }
