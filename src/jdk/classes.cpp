@@ -3,6 +3,7 @@
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
 #include "jdk/reflection.h"
+#include "object/modifiers.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/exceptions.h"
@@ -38,17 +39,7 @@ Throws<Ref<>> interfaces(Thread& thread, Class& klass) {
 
 int32_t access_flags(Thread& /*thread*/, Class& klass) { return klass.flags; }
 
-// A nested class's are those of its source, which only InnerClasses has.
-int32_t modifiers(Thread& /*thread*/, Class& klass) {
-  const ClassFile* file = klass.file;
-  if (file == nullptr) return klass.flags;
-  const Name name = file->name();
-  for (int i = 0; i < file->inner_class_count(); ++i) {
-    const InnerClassInfo entry = file->inner_class(i);
-    if (entry.inner != PoolIndex::None && file->class_name(entry.inner) == name) return entry.flags & ~acc::kSuper;
-  }
-  return klass.flags & ~acc::kSuper;
-}
+int32_t modifiers(Thread& /*thread*/, Class& klass) { return source_modifiers(klass); }
 
 Throws<Ref<>> signers(Thread& thread, Class& klass) {
   const Handle<> kept = make_handle(thread, known::Class_signers.get(klass.mirror));

@@ -1,9 +1,7 @@
-// The JDK's methods that become a few nodes.
+// The JDK's methods that become a few nodes: those of numbers and objects, and the way to all others.
 #include "compiler/frontend/parser.h"
-#include "compiler/unsafe_access.h"
 #include "compiler/x64/cpu.h"
 #include "object/known.h"
-#include "runtime/callers.h"
 #include "runtime/loading/loader.h"
 
 namespace ijen::ir {
@@ -77,50 +75,6 @@ bool Parser::try_boxing(Method& value_of, Node* number) {
   return result_is(append(node));
 }
 
-// Where the type of either array is known, the guards leave only the copying.
-bool Parser::try_array_copy(const Slots& arguments) {
-  Node* from = arguments[0];
-  Node* to = arguments[2];
-  Node* count = arguments[4];
-  Class* klass = type_of(to).klass;
-  if (klass == nullptr || !klass->is_array()) {
-    klass = type_of(from).klass;
-    if (klass == nullptr || klass->kind != ClassKind::PrimitiveArray) return false;
-  }
-  if (!may_guess(DeoptReason::Intrinsic)) return false;
-  auto guess = [&](Test test, Node* a, Node* b) { guard(test, a, b, DeoptReason::Intrinsic); };
-  const BasicType type = klass->element_type;
-  for (Node* array : {from, to}) {
-    guess(Relation::Ne, array, graph_.null());
-    if (path_ && type != BasicType::Reference) guess(Relation::Eq, load_class(array), class_constant(*klass));
-  }
-  if (path_ && type == BasicType::Reference && from != to) guess(Relation::Subtype, load_class(from), load_class(to));
-  if (!path_) return true;
-  guess(Relation::Ge, add(Op::Or, Type::Int, {add(Op::Or, Type::Int, {arguments[1], arguments[3]}), count}),
-        graph_.int_constant(0));
-  for (const int side : {0, 2})
-    guess(Relation::Le, count, add(Op::Sub, Type::Int, {load_length(arguments[side]), arguments[side + 1]}));
-  copy_elements(type, arguments);
-  return true;
-}
-
-void Parser::copy_elements(BasicType type, std::span<Node* const> operands) {
-  Node* copy = graph_.make(Op::Copy, Type::Void, operands);
-  copy->memory_type = type;
-  copy->alias = alias::of_elements(type);
-  append(copy);
-}
-
-bool Parser::try_array_clone(Node* array) {
-  const KnownType known = type_of(array);
-  if (!known.exact || !known.klass->is_array()) return false;
-  Node* length = load_length(array);
-  Node* clone = allocate_array(*known.klass, length);
-  copy_elements(known.klass->element_type,
-                std::array{array, graph_.int_constant(0), clone, graph_.int_constant(0), length});
-  return result_is(clone);
-}
-
 // Only the first time does the VM have to choose one.
 bool Parser::try_identity_hash(Method& target, const Slots& arguments) {
   std::vector<Path> results{split(Relation::Eq, arguments[0], graph_.null(), 0.01)};
@@ -135,125 +89,6 @@ bool Parser::try_identity_hash(Method& target, const Slots& arguments) {
   set_aside(results);
   merge(results);
   return true;
-}
-
-bool Parser::try_caller_class() {
-  if (!method_.has_hint(hint::kCallerSensitive)) return false;
-  const Parser* caller = caller_;
-  while (caller != nullptr && is_go_between(caller->method_)) caller = caller->caller_;
-  return caller != nullptr && result_is(broker_.object(caller->holder_.mirror));
-}
-
-Class* Parser::class_in_mirror(const Node* mirror) {
-  return mirror->is(Op::Object) && mirror->known.klass->kind == ClassKind::Mirror
-             ? &class_of_mirror(broker_.object_of(mirror))
-             : nullptr;
-}
-
-Node* Parser::load_class_in_mirror(Node* mirror) {
-  if (Class* klass = class_in_mirror(mirror)) return class_constant(*klass);
-  if (mirror->is(Op::Load) && mirror->addressing == Addressing::Metadata) return (*mirror)[0];
-  return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, known::Class_vm_class.offset, {mirror});
-}
-
-bool Parser::try_class_intrinsic(std::string_view name, const Slots& arguments) {
-  const Class* constant = class_in_mirror(arguments[0]);
-  Node* yes = graph_.int_constant(1);
-  Node* no = graph_.int_constant(0);
-  if (name == "cast" && may_guess(DeoptReason::Check)) {
-    check_cast(arguments[1], load_class_in_mirror(arguments[0]));
-    return result_is(arguments[1]);
-  }
-  if (name == "isInstance") {
-    std::vector<Path> instances;
-    std::vector<Path> all;
-    test_instance(arguments[1], load_class_in_mirror(arguments[0]), instances, all);
-    for (Path& path : all) path.slots.push_back(no);
-    for (Path& path : instances) all.emplace_back(std::move(path)).slots.push_back(yes);
-    merge(all);
-    return true;
-  }
-  if (name == "isAssignableFrom" && constant != nullptr && class_in_mirror(arguments[1]) != nullptr) {
-    return result_is(class_in_mirror(arguments[1])->is_subtype_of(*constant) ? yes : no);
-  }
-  if (name == "isAssignableFrom" && may_guess(DeoptReason::Null)) {
-    if (!guard(Relation::Ne, arguments[1], graph_.null(), DeoptReason::Null)) return true;
-    Node* sub = load_class_in_mirror(arguments[1]);
-    // A test against a known interface looks only among the supertypes.
-    std::vector<Path> answers{split(Relation::Eq, sub, load_class_in_mirror(arguments[0]), 0.3)};
-    if (path_) answers.push_back(split(Relation::Subtype, sub, load_class_in_mirror(arguments[0]), 0.5));
-    for (Path& path : answers) path.slots.push_back(yes);
-    push(no);
-    set_aside(answers);
-    merge(answers);
-    return true;
-  }
-  if (name == "isArray") {
-    if (constant != nullptr) return result_is(constant->is_array() ? yes : no);
-    return result_is(select(Relation::Ne, load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, component)),
-                            no, yes, no));
-  }
-  if (name == "isPrimitive") {
-    if (constant != nullptr) return result_is(constant->is_primitive() ? yes : no);
-    Node* kind = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, kind), BasicType::Byte);
-    return result_is(select(Relation::Eq, kind, graph_.int_constant(static_cast<int>(ClassKind::Primitive)), yes, no));
-  }
-  return name == "isInterface" && constant != nullptr && result_is(constant->is_interface() ? yes : no);
-}
-
-bool Parser::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
-  const std::string_view name = target.name().text();
-  if (name == "loadFence" || name == "storeFence" || name == "fullFence") {
-    append(graph_.make(Op::Fence, Type::Void))->value = name == "fullFence" ? 1 : 0;
-    return true;
-  }
-  if (name == "allocateInstance") {
-    Class* klass = class_in_mirror(arguments[1]);
-    const bool is_plain =
-        klass != nullptr && klass->kind == ClassKind::Instance && klass->is_initialized() && !klass->is(acc::kAbstract);
-    return is_plain && result_is(allocate(*klass));
-  }
-  const std::optional<UnsafeAccess> unsafe = UnsafeAccess::of(target);
-  if (!unsafe) return false;
-
-  using enum UnsafeAccess::Operation;
-  const BasicType type = unsafe->type;
-  Node* base = arguments[1];
-  Node* offset = arguments[2];
-  Node* first = unsafe->operation != Get ? arguments[4] : nullptr;
-  // Memory that has gone away is the program's fault, and the interpreter says so.
-  auto raw = [&](Op op, uint32_t alias, std::initializer_list<Node*> inputs) {
-    Node* node = access(op, Addressing::Raw, type, alias, 0, inputs);
-    if (!type_of(base).non_null && type != BasicType::Reference) node->state = state_before();
-    return node;
-  };
-  auto alias_within = [&](const Node* object) {
-    const Class* klass = type_of(object).klass;
-    if (object->is(Op::Constant)) return alias::kUnstable;
-    return klass != nullptr && klass->kind == ClassKind::PrimitiveArray ? alias::of_elements(klass->element_type)
-                                                                        : alias::kAnything;
-  };
-  if (is_floating(ir::type_of(type)) && unsafe->operation > Put) return false;
-  switch (unsafe->operation) {
-    case Get: {
-      Node* value = raw(Op::Load, unsafe->is_ordered ? alias::kAnything : alias::kUnstable, {base, offset});
-      Node* zero = graph_.int_constant(0);
-      return result_is(type == BasicType::Boolean ? select(Relation::Ne, value, zero, graph_.int_constant(1), zero)
-                                                  : value);
-    }
-    case Put:
-      raw(Op::Store, unsafe->is_ordered ? alias::kAnything : alias_within(base), {base, offset, first});
-      if (unsafe->is_volatile) append(graph_.make(Op::Fence, Type::Void))->value = 1;
-      return true;
-    case Swap: return result_is(raw(Op::Exchange, alias::kAnything, {base, offset, first}));
-    case Add: return result_is(raw(Op::FetchAdd, alias::kAnything, {base, offset, first}));
-    default: {
-      Node* seen = raw(Op::CompareExchange, alias::kAnything, {base, offset, first, arguments[4 + slot_count(type)]});
-      return result_is(unsafe->operation == Exchange
-                           ? seen
-                           : select(Relation::Eq, seen, first, graph_.int_constant(1), graph_.int_constant(0)));
-    }
-  }
 }
 
 bool Parser::try_intrinsic(Method& target, const Slots& arguments) {

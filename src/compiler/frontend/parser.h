@@ -129,7 +129,7 @@ class Parser {
   void inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments);
   Type result_type() const { return ir::type_of(file_.use(instruction().pool_index()).type); }
 
-  // intrinsics.cpp. False if it has done nothing.
+  // *intrinsics.cpp. False if it has done nothing.
   bool try_intrinsic(Method& target, const Slots& arguments);
   bool try_number_intrinsic(std::string_view name, Type type, const Slots& arguments);
   bool try_boxing(Method& value_of, Node* number);

@@ -2,6 +2,7 @@
 #include "compiler/leaves/fresh_objects.h"
 #include "compiler/leaves/leaf.h"
 #include "object/known.h"
+#include "object/modifiers.h"
 #include "runtime/monitors.h"
 
 namespace ijen::leaves {
@@ -13,18 +14,7 @@ Value superclass_of(Ref<> mirror) {
   return super != nullptr ? super->mirror : Ref<>();
 }
 
-// A nested class's are those of its source, which only InnerClasses has.
-Value modifiers_of(Ref<> mirror) {
-  const Class& klass = class_of_mirror(mirror);
-  const ClassFile* file = klass.file;
-  if (file == nullptr) return klass.flags;
-  const Name name = file->name();
-  for (int i = 0; i < file->inner_class_count(); ++i) {
-    const InnerClassInfo entry = file->inner_class(i);
-    if (entry.inner != PoolIndex::None && file->class_name(entry.inner) == name) return entry.flags & ~acc::kSuper;
-  }
-  return klass.flags & ~acc::kSuper;
-}
+Value modifiers_of(Ref<> mirror) { return source_modifiers(class_of_mirror(mirror)); }
 
 Value access_flags_of(Ref<> mirror) { return mirror ? Value(class_of_mirror(mirror).flags) : kDeclined; }
 

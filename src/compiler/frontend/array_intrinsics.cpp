@@ -1,0 +1,50 @@
+// Building System.arraycopy and the clone of an array.
+#include "compiler/frontend/parser.h"
+
+namespace ijen::ir {
+
+// Where the type of either array is known, the guards leave only the copying.
+bool Parser::try_array_copy(const Slots& arguments) {
+  Node* from = arguments[0];
+  Node* to = arguments[2];
+  Node* count = arguments[4];
+  Class* klass = type_of(to).klass;
+  if (klass == nullptr || !klass->is_array()) {
+    klass = type_of(from).klass;
+    if (klass == nullptr || klass->kind != ClassKind::PrimitiveArray) return false;
+  }
+  if (!may_guess(DeoptReason::Intrinsic)) return false;
+  auto guess = [&](Test test, Node* a, Node* b) { guard(test, a, b, DeoptReason::Intrinsic); };
+  const BasicType type = klass->element_type;
+  for (Node* array : {from, to}) {
+    guess(Relation::Ne, array, graph_.null());
+    if (path_ && type != BasicType::Reference) guess(Relation::Eq, load_class(array), class_constant(*klass));
+  }
+  if (path_ && type == BasicType::Reference && from != to) guess(Relation::Subtype, load_class(from), load_class(to));
+  if (!path_) return true;
+  guess(Relation::Ge, add(Op::Or, Type::Int, {add(Op::Or, Type::Int, {arguments[1], arguments[3]}), count}),
+        graph_.int_constant(0));
+  for (const int side : {0, 2})
+    guess(Relation::Le, count, add(Op::Sub, Type::Int, {load_length(arguments[side]), arguments[side + 1]}));
+  copy_elements(type, arguments);
+  return true;
+}
+
+void Parser::copy_elements(BasicType type, std::span<Node* const> operands) {
+  Node* copy = graph_.make(Op::Copy, Type::Void, operands);
+  copy->memory_type = type;
+  copy->alias = alias::of_elements(type);
+  append(copy);
+}
+
+bool Parser::try_array_clone(Node* array) {
+  const KnownType known = type_of(array);
+  if (!known.exact || !known.klass->is_array()) return false;
+  Node* length = load_length(array);
+  Node* clone = allocate_array(*known.klass, length);
+  copy_elements(known.klass->element_type,
+                std::array{array, graph_.int_constant(0), clone, graph_.int_constant(0), length});
+  return result_is(clone);
+}
+
+}  // namespace ijen::ir
