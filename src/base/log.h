@@ -12,7 +12,22 @@
 namespace ijen {
 
 // Each is one of HotSpot's sets of tags, named in log_output.h. All lines are at the level "info".
-enum class LogTag : uint8_t { ClassLoad, ClassUnload, ClassInit, Gc, GcHeap, GcInit, Safepoint, JniResolve, Count };
+enum class LogTag : uint8_t {
+  ClassLoad,
+  ClassUnload,
+  ClassInit,
+  Gc,
+  GcHeap,
+  GcInit,
+  GcStart,
+  GcTask,
+  GcMarking,
+  GcMetaspace,
+  GcCpu,
+  Safepoint,
+  JniResolve,
+  Count
+};
 
 using LogTagSet = uint32_t;
 constexpr LogTagSet bit_of(LogTag tag) { return LogTagSet{1} << static_cast<int>(tag); }

@@ -34,6 +34,8 @@ enum class CollectionCause : uint8_t {
   MetaspaceFull,
   CodeCache,
   DiagnosticCommand,
+  MemoryBudget,
+  Idle,
   Stress
 };
 
@@ -61,8 +63,8 @@ inline void* allocate(Thread& thread, size_t size) {
 // Before a thread leaves the list.
 void retire_buffer(Thread& thread);
 
-// A full collection. The references that it clears are pending when it returns. For MetaspaceFull it clears all soft
-// ones.
+// A full collection. The references that it clears are pending when it returns. For MetaspaceFull and MemoryBudget it
+// clears all soft ones, and for the second it gives back every page that it can.
 void collect(Thread& thread, CollectionCause cause);
 
 // At a safepoint: each object that the program can reach, once.

@@ -58,6 +58,8 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::MetaspaceFull: return "Metadata GC Clear Soft References";
     case CollectionCause::CodeCache: return "CodeCache GC Threshold";
     case CollectionCause::DiagnosticCommand: return "Diagnostic Command";
+    case CollectionCause::MemoryBudget: return "Memory Budget";
+    case CollectionCause::Idle: return "Idle";
     case CollectionCause::Stress: break;
   }
   return "CollectEvery";

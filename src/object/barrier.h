@@ -1,7 +1,7 @@
-// The one way that C++ reads and writes references in the heap. compiler/x64/barriers.h is its twin for generated code.
+// The one way that C++ reads and writes references in the heap. compiler/x64/sequences.h is its twin for generated code.
 //
-// Every collector so far needs only a card mark after a write. The other operations are distinct so that a concurrent
-// collector can hook them without a change to their callers.
+// Every collector has a card mark after a write. G1 marks what was reachable when its marking began, so meanwhile it is
+// also shown each reference that is about to be overwritten, and each weak one that the program takes hold of.
 #pragma once
 
 #include <cstring>
@@ -16,6 +16,12 @@ inline constexpr uint8_t kCleanCard = 0, kDirtyCard = 1;
 // The card of an address is card_base[address >> kCardShift]. The heap sets it once; cards cover all of the heap.
 extern uint8_t* card_base;
 
+// Whether the collector ever sets keep_alive. The heap decides before any code is generated.
+inline constinit bool keeps_snapshot = false;
+// Set, at a safepoint, for as long as a snapshot is being marked. It is for running threads, reaches no safepoint, and
+// takes null and any other value that is no object.
+inline constinit void (*keep_alive)(Ref<> object) = nullptr;
+
 inline uint8_t* card_of(const void* address) {
   return card_base + (reinterpret_cast<uintptr_t>(address) >> kCardShift);
 }
@@ -25,17 +31,32 @@ inline Ref<> load(const Ref<>* field) {
 }
 
 // Reads a weak reference for the program, which may then keep it.
-inline Ref<> load_weak(const Ref<>* field) { return load(field); }
+inline Ref<> load_weak(const Ref<>* field) {
+  const Ref<> object = load(field);
+  if (keep_alive != nullptr) [[unlikely]] keep_alive(object);
+  return object;
+}
 // Reads a weak reference only to compare it.
 inline Ref<> peek_weak(const Ref<>* field) { return load(field); }
 
+// Before a bulk write over references.
+inline void will_overwrite(const Ref<>* first, size_t count) {
+  if (keep_alive == nullptr) [[likely]] return;
+  for (size_t i = 0; i < count; ++i) keep_alive(load(first + i));
+}
+
+// Overwrites a weak reference, which keeps nothing alive.
+inline void clear_weak(Ref<>* field) { __atomic_store_n(reinterpret_cast<uint32_t*>(field), 0, __ATOMIC_RELEASE); }
+
 inline void store(Ref<>* field, Ref<> value) {
+  will_overwrite(field, 1);
   __atomic_store_n(reinterpret_cast<uint32_t*>(field), value.bits(), __ATOMIC_RELEASE);
   *card_of(field) = kDirtyCard;
 }
 
 // Gives what the field held.
 inline Ref<> compare_and_exchange(Ref<>* field, Ref<> expected, Ref<> value) {
+  will_overwrite(&expected, 1);
   const uint32_t seen = __sync_val_compare_and_swap(reinterpret_cast<uint32_t*>(field), expected.bits(), value.bits());
   *card_of(field) = kDirtyCard;
   return Ref<>::from_bits(seen);

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "object/barrier.h"
+
 namespace ijen {
 namespace {
 
@@ -35,7 +37,10 @@ ThreadList::~ThreadList() { list_mutex.unlock(); }
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static): having the object proves that the lock is held.
 std::span<Thread* const> ThreadList::threads() const { return all_threads(); }
-void ThreadList::add(Thread& thread) const { all_threads().push_back(&thread); }
+void ThreadList::add(Thread& thread) const {
+  thread.is_marking = barrier::keep_alive != nullptr;
+  all_threads().push_back(&thread);
+}
 void ThreadList::remove(Thread& thread) const { std::erase(all_threads(), &thread); }
 // NOLINTEND(readability-convert-member-functions-to-static)
 

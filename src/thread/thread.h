@@ -26,6 +26,12 @@ struct AllocationBuffer {
   uint64_t allocated_before = 0;  // Bytes, apart from those between start and top.
 };
 
+// Where the thread puts the references that barrier::keep_alive is given. It is full when the two meet.
+struct SnapshotLog {
+  Ref<>* top = nullptr;
+  Ref<>* end = nullptr;
+};
+
 // One acquisition of a monitor.
 struct LockEntry {
   static constexpr uint32_t kRecursive = 1;  // An entry further down holds the same object.
@@ -34,6 +40,8 @@ struct LockEntry {
 
   Ref<> object;
   uint32_t frame;  // The low half of the Java frame's address plus kFrameTag, and perhaps kRecursive.
+
+  uint32_t frame_id() const { return frame & ~kRecursive; }
 };
 
 // Thread.threadStatus.
@@ -95,6 +103,7 @@ class Thread {
   std::atomic<uintptr_t> poll_limit = 0;
   AllocationBuffer buffer;
   uint8_t* card_base = nullptr;
+  bool is_marking = false;  // Whether barrier::keep_alive is set, for generated code.
   Anchor anchor;
   Ref<> exception;                // Pending.
   Ref<> object;                   // The java.lang.Thread.
@@ -103,6 +112,7 @@ class Thread {
   LockEntry* lock_base = nullptr;  // A sentinel that matches no object and no frame.
   const void* stubs[kMaxStubs] = {};
 
+  SnapshotLog snapshot_log;
   uint8_t* frame_image = nullptr;        // Where those frames are built, before they are copied to the stack.
   int32_t deoptimization_countdown = 0;  // With -XX:DeoptimizeEvery.
 

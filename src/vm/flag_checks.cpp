@@ -50,7 +50,7 @@ Problem settle_heap_sizes() {
 Problem settle_collector() {
   const std::pair<bool*, const char*> missing[] = {{&flags.UseParallelGC, "UseParallelGC"},
                                                    {&flags.UseConcMarkSweepGC, "UseConcMarkSweepGC"},
-                                                   {&flags.UseG1GC, "UseG1GC"},
+                                                   
                                                    {&flags.UseZGC, "UseZGC"},
                                                    {&flags.UseShenandoahGC, "UseShenandoahGC"},
                                                    {&flags.UseEpsilonGC, "UseEpsilonGC"}};
