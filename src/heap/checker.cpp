@@ -1,8 +1,6 @@
-// The old generation and the survivors are parsed, so a reference into them must name the start of an object. Eden
-// cannot be parsed: its objects are found by following references, and are known by their headers.
+// The index lists the old objects, dead ones too, so a reference to the old generation must name one of them. Young
+// objects are found by following references, and are known by their headers.
 #include "heap/checker.h"
-
-#include <vector>
 
 #include "base/fatal.h"
 
@@ -11,81 +9,94 @@ namespace {
 
 class Checker {
  public:
-  Checker(Generations& spaces, const char* moment) : spaces_(spaces), moment_(moment) {}
+  Checker(const Reservation& memory, const HeapLayout& layout, const char* moment)
+      : memory_(memory), layout_(layout), moment_(moment), seen_(memory.range.begin, memory.range.size()) {
+    require(seen_.is_mapped(), "there is no memory to check the heap");
+  }
 
   void run(const Roots& roots) {
-    parse(spaces_.old, [&](Ref<> object) {
-      spaces_.marks.mark(object);
-      check_first_objects(object);
-    });
-    parse(spaces_.survivors(), [&](Ref<> object) { spaces_.marks.mark(object); });
-
+    for (const Extent& part : layout_.old) for_each_old_object(part, [&](Ref<> object) { check_old_object(object, part); });
     auto check_root = [&](Ref<>& root) { check_slot(&root, nullptr); };
     roots.visit_strong(check_root);
     roots.visit_weak(check_root);
     roots.client.visit_class_references([&](Ref<>& root) {
-      if (spaces_.is_young(root.get())) fail("a class's mirror or constants are not tenured", &root, nullptr);
+      if (find(layout_.young, root) != nullptr) fail("a class's mirror or constants are not tenured", &root, nullptr);
       check_slot(&root, nullptr);
     });
-    parse(spaces_.old, [&](Ref<> object) { check_fields(object); });
-    parse(spaces_.survivors(), [&](Ref<> object) { check_fields(object); });
+    for (const Extent& part : layout_.old) for_each_old_object(part, [&](Ref<> object) { check_fields(object, true); });
     while (!unchecked_.empty()) {
       const Ref<> object = unchecked_.back();
       unchecked_.pop_back();
-      check_fields(object);
+      check_fields(object, false);
     }
-    spaces_.for_each_space([&](const BumpSpace& space) { spaces_.marks.discard(space.begin(), space.top()); });
   }
 
  private:
-  static bool is_object(Ref<> object, const BumpSpace& space) {
+  static const Extent* find(const std::vector<Extent>& parts, Ref<> object) {
+    const auto found = std::partition_point(parts.begin(), parts.end(), [&](const Extent& part) { return part.end <= address_of(object); });
+    return found != parts.end() && found->begin <= address_of(object) ? &*found : nullptr;
+  }
+
+  static bool is_object(Ref<> object, Extent part) {
     const auto word = object->get<uint32_t>(Object::kClassOffset);
     if (word < metaspace::kLowest || word >= metaspace::kHighest || word % alignof(Class) != 0) return false;
     const Class& klass = object->klass();
     if (klass.has(trait::kDead) || klass.kind >= ClassKind::Primitive) return false;
+    if ((object->status() & status::kCollectorBit) != 0) return false;
     const size_t size = object->size();
     return size >= Object::kHeaderSize && size % kObjectAlignment == 0 &&
-           size <= static_cast<size_t>(space.top() - address_of(object));
+           size <= static_cast<size_t>(part.end - address_of(object));
   }
 
-  void parse(const BumpSpace& space, FunctionRef<void(Ref<>)> visit) const {
-    for (uint8_t* next = space.begin(); next < space.top(); next += object_at(next)->size()) {
-      if (!is_object(object_at(next), space)) fatal("heap check {}: a bad header at {}", moment_, printable(next));
+  void for_each_old_object(Extent part, FunctionRef<void(Ref<>)> visit) const {
+    const MarkBitmap& starts = memory_.objects.starts;
+    for (uint8_t* next = part.begin; (next = starts.next_marked(next, part.end)) != part.end; next += kObjectAlignment) {
       visit(object_at(next));
     }
   }
 
-  void check_first_objects(Ref<> object) const {
-    const uint8_t* start = address_of(object);
-    for (size_t block = block_after(start), last = block_after(start + object->size()); block < last; ++block) {
-      if (spaces_.old.first_object(block) != object) {
-        fatal("heap check {}: the table of first objects misses {}", moment_, printable(start));
-      }
+  void check_old_object(Ref<> object, Extent part) const {
+    uint8_t* start = address_of(object);
+    if (!is_object(object, part)) fatal("heap check {}: a bad header at {}", moment_, printable(start));
+    uint8_t* end = start + object->size();
+    if (memory_.objects.starts.next_marked(start + kObjectAlignment, end) != end) {
+      fatal("heap check {}: another object starts within {}", moment_, printable(start));
+    }
+    for (size_t block = block_after(start); block < block_after(end); ++block) {
+      bool is_listed = false;
+      memory_.objects.for_each_in(block, [&](Ref<> listed) { is_listed |= listed == object; });
+      if (!is_listed) fatal("heap check {}: the table of first objects misses {}", moment_, printable(start));
     }
   }
 
-  void check_fields(Ref<> holder) {
+  void check_fields(Ref<> holder, bool is_old) {
     for_each_run_and_referent(holder, [&](Ref<>* first, size_t count) {
       for (Ref<>* slot = first; slot != first + count; ++slot) {
         check_slot(slot, holder);
-        if (!spaces_.is_young(slot) && spaces_.is_young(slot->get()) &&
-            *barrier::card_of(slot) == barrier::kCleanCard) {
-          fail("a reference from old to young has a clean card", slot, holder);
-        }
+        if (is_old && *slot && *barrier::card_of(slot) == barrier::kCleanCard) check_clean_slot(slot, holder);
       }
     });
+  }
+
+  void check_clean_slot(const Ref<>* slot, Ref<> holder) const {
+    if (find(layout_.young, *slot) != nullptr) fail("a reference from old to young has a clean card", slot, holder);
+    const Zone zone = memory_.zones[*slot];
+    if (layout_.has_remembered_sets && zone != Zone::Old && zone != memory_.zones[holder] &&
+        (memory_.remembered[block_of(slot)] & bit_of_group(zone)) == 0) {
+      fail("a reference to a region that is to be evacuated is not remembered", slot, holder);
+    }
   }
 
   void check_slot(const Ref<>* slot, Ref<> holder) {
     const Ref<> target = *slot;
     if (!target) return;
-    if (spaces_.eden.holds(target.get())) {
-      if (!is_object(target, spaces_.eden)) fail("a reference names no object in eden", slot, holder);
-      if (spaces_.marks.mark(target)) unchecked_.push_back(target);
-    } else if (!spaces_.old.holds(target.get()) && !spaces_.survivors().holds(target.get())) {
+    if (const Extent* part = find(layout_.young, target)) {
+      if (!is_object(target, *part)) fail("a reference names no young object", slot, holder);
+      if (seen_.mark(target)) unchecked_.push_back(target);
+    } else if (find(layout_.old, target) == nullptr) {
       fail("a reference leads outside the spaces in use", slot, holder);
-    } else if (!spaces_.marks.is_marked(target)) {
-      fail("a reference leads into the middle of an object", slot, holder);
+    } else if (!memory_.objects.has(target)) {
+      fail("a reference names no old object", slot, holder);
     }
   }
 
@@ -98,13 +109,17 @@ class Checker {
 
   static const void* printable(const void* address) { return address; }
 
-  Generations& spaces_;
+  const Reservation& memory_;
+  const HeapLayout& layout_;
   const char* moment_;
+  const MarkBitmap seen_;
   std::vector<Ref<>> unchecked_;
 };
 
 }  // namespace
 
-void check_heap(Generations& spaces, const Roots& roots, const char* moment) { Checker(spaces, moment).run(roots); }
+void check_heap(const Reservation& memory, const HeapLayout& layout, const Roots& roots, const char* moment) {
+  Checker(memory, layout, moment).run(roots);
+}
 
 }  // namespace ijen::heap

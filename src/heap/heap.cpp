@@ -2,9 +2,13 @@
 #include "heap/heap.h"
 
 #include "base/flags.h"
-#include "base/log.h"
-#include "heap/collector/serial.h"
+#include "base/memory_budget.h"
+#include "base/os.h"
+#include "heap/collector/cms.h"
+#include "heap/collector/g1.h"
 #include "heap/critical.h"
+#include "heap/trace/snapshot.h"
+#include "heap/walk.h"
 
 namespace ijen::heap {
 namespace {
@@ -13,28 +17,14 @@ namespace {
 constexpr size_t kFirstBuffer = 1 * KiB, kLargestBuffer = 32 * KiB;
 constexpr size_t kLargestInBuffer = 2 * KiB;  // Also the most that a refill wastes.
 constexpr size_t kLeastDefaultHeap = 64 * MiB;
+constexpr size_t kLargeForBudget = 1 * MiB;
 
-constinit SerialPlan* plan = nullptr;
-constinit HeapClient* the_client = nullptr;
+constinit Plan* plan = nullptr;
 constinit std::atomic<bool> collections_allowed = false;
 constinit std::atomic<uint64_t> stress_allocations = 0;
 
 bool can_collect(const Thread& thread) {
   return collections_allowed.load(std::memory_order_relaxed) && thread.may_collect && thread.critical_depth == 0;
-}
-
-void empty_buffer(Thread& thread) {
-  AllocationBuffer& buffer = thread.buffer;
-  buffer.allocated_before += buffer.top - buffer.start;
-  buffer.start = buffer.top = buffer.end = nullptr;
-}
-
-Roots prepare_roots(std::span<Thread* const> threads) {
-  for (Thread* thread : threads) {
-    empty_buffer(*thread);
-    thread->buffer.next_size /= 2;  // So that many quiet threads do not use up eden between them.
-  }
-  return {threads, *the_client};
 }
 
 void* allocate_in_new_buffer(Thread& thread, size_t size) {
@@ -44,13 +34,15 @@ void* allocate_in_new_buffer(Thread& thread, size_t size) {
   if (flags.PretenureSizeThreshold != 0) {
     length = std::min(length, align_down(flags.PretenureSizeThreshold, kObjectAlignment));
   }
-  uint8_t* start = plan->claim_buffer(length).zeroed();
-  if (start == nullptr) return nullptr;
-  if (start != buffer.end) {
+  const Claim claimed = plan->claim_buffer(size, length);
+  if (!claimed) return nullptr;
+  plan->background().note_allocation(claimed.size);
+  // Buffers that meet may lie in two regions, and no object may span those.
+  if (claimed.zeroed() != buffer.end || algorithm() == Algorithm::G1) {
     empty_buffer(thread);
-    buffer.start = buffer.top = start;
+    buffer.start = buffer.top = claimed.start;
   }
-  buffer.end = start + length;
+  buffer.end = claimed.start + claimed.size;
   buffer.next_size = std::min(2 * length, kLargestBuffer);
   return std::exchange(buffer.top, buffer.top + size);
 }
@@ -62,38 +54,59 @@ Claim claim_or_collect(Thread& thread, size_t size, Placement placement) {
   at_moving_safepoint(thread, [&](std::span<Thread* const> threads) {
     // Another thread may have collected while this one waited.
     claimed = plan->claim(size, placement);
-    if (!claimed) claimed = plan->collect_and_claim(prepare_roots(threads), size, placement);
+    if (!claimed) claimed = plan->collect_and_claim(plan->take_buffers(threads), size, placement);
   });
   return claimed;
 }
 
-std::unique_ptr<Generations> reserve(const HeapLimits& limits) {
-  const YoungSizes young = divide_young(limits.young_max);
-  // Rounding can give a slightly smaller young generation a slightly larger eden.
-  return Generations::reserve(limits.max, young.eden + 2 * kPageSize, young.survivor + kPageSize);
+// The ceiling is as old as the last collection, and pages count against the budget only once they are touched.
+Claim claim_within_budget(Thread& thread, size_t size, Placement placement) {
+  if (room_in_budget() < static_cast<int64_t>(size) && can_collect(thread)) {
+    plan->stop_the_world(thread, [](const Roots& /*roots*/) { plan->resize(); });
+  }
+  Claim claimed = claim_or_collect(thread, size, placement);
+  claimed.dirty_size = claimed.size;
+  return claimed;
+}
+
+void settle_thread_counts() {
+  if (algorithm() == Algorithm::Serial) return;
+  if (flags.ParallelGCThreads == 0) {
+    constexpr int kAllUsed = 8;  // More seldom pay in full.
+    const int processors = processor_count();
+    flags.ParallelGCThreads = std::min(processors, kAllUsed + (processors - kAllUsed) * 5 / 8);
+  }
+  if (algorithm() == Algorithm::Parallel) return;
+  if (flags.ConcGCThreads == 0) flags.ConcGCThreads = (flags.ParallelGCThreads + 3) / 4;
+  flags.ConcGCThreads = std::min(flags.ConcGCThreads, flags.ParallelGCThreads);
+}
+
+Plan* make_plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client) {
+  switch (algorithm()) {
+    case Algorithm::G1: return new G1Plan(std::move(memory), limits, client);
+    case Algorithm::Cms: return new CmsPlan(std::move(memory), limits, client);
+    default: return new GenerationalPlan(std::move(memory), limits, client);
+  }
 }
 
 }  // namespace
 
 std::optional<std::string> initialize(HeapClient& client) {
   HeapLimits limits{};
-  std::unique_ptr<Generations> spaces;
+  std::unique_ptr<Reservation> memory;
   // Where address space is limited, a size that nobody asked for gives way.
-  for (size_t default_max = HeapLimits::default_max_heap(); spaces == nullptr; default_max /= 2) {
+  for (size_t default_max = HeapLimits::default_max_heap(); memory == nullptr; default_max /= 2) {
     limits = HeapLimits::from_flags(default_max);
-    spaces = reserve(limits);
-    if (spaces == nullptr && (flags.MaxHeapSize != 0 || default_max <= kLeastDefaultHeap)) {
+    memory = algorithm() == Algorithm::G1 ? Regions::reserve(limits) : Generations::reserve(limits);
+    if (memory == nullptr && (flags.MaxHeapSize != 0 || default_max <= kLeastDefaultHeap)) {
       return fmt::format("Could not reserve enough space for {}KB object heap", limits.max / KiB);
     }
   }
   limits.write_to_flags();
-  plan = new SerialPlan(std::move(spaces), limits);
-  the_client = &client;
-
-  log(LogTag::Gc, "Using Serial");
-  log(LogTag::GcInit, "Heap Min Capacity: {}M", flags.MinHeapSize / MiB);
-  log(LogTag::GcInit, "Heap Initial Capacity: {}M", limits.initial / MiB);
-  log(LogTag::GcInit, "Heap Max Capacity: {}M", limits.max / MiB);
+  settle_thread_counts();
+  plan = make_plan(std::move(memory), limits, client);
+  plan->resize();
+  log_start_up(limits);
   return std::nullopt;
 }
 
@@ -101,6 +114,8 @@ void allow_collections() { collections_allowed = true; }
 
 void release() {
   collections_allowed = false;
+  if (plan != nullptr) plan->background().stop();
+  snapshot::abandon({});
   take_pending_references();
   reset_statistics();
   delete std::exchange(plan, nullptr);
@@ -109,36 +124,44 @@ void release() {
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   if (flags.CollectEvery != 0) [[unlikely]] {
     if (can_collect(thread) && ++stress_allocations % flags.CollectEvery == 0) {
-      at_moving_safepoint(thread,
-                          [](std::span<Thread* const> threads) { plan->collect_for_stress(prepare_roots(threads)); });
+      plan->stop_the_world(thread, [](const Roots& roots) { plan->collect_for_stress(roots); });
     }
   } else if (size <= kLargestInBuffer && plan->belongs_in_eden(size, placement)) {
     if (void* memory = allocate_in_new_buffer(thread, size)) return memory;
   }
-  const Claim claimed = claim_or_collect(thread, size, placement);
-  if (claimed) thread.buffer.allocated_before += size;
+  const Claim claimed = size >= kLargeForBudget && plan->has_budget() ? claim_within_budget(thread, size, placement)
+                                                                      : claim_or_collect(thread, size, placement);
+  thread.buffer.allocated_before += claimed.size;
+  plan->background().note_allocation(claimed.size);
   return claimed.zeroed();
 }
 
 void retire_buffer(Thread& thread) {
   empty_buffer(thread);
+  snapshot::hand_in(thread);
   // A thread that ends inside a critical region would hold up collections for ever.
   while (thread.critical_depth != 0) leave_critical(thread);
 }
 
 void collect(Thread& thread, CollectionCause cause) {
   if (!can_collect(thread)) return;
-  at_moving_safepoint(thread,
-                      [&](std::span<Thread* const> threads) { plan->collect_full(prepare_roots(threads), cause); });
+  const bool is_explicit = cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand;
+  if (is_explicit && flags.ExplicitGCInvokesConcurrent && plan->run_cycle(thread, cause)) return;
+  plan->stop_the_world(thread, [&](const Roots& roots) { plan->collect_full(roots, cause); });
+}
+
+void collect_soon(Thread& thread, CollectionCause cause) {
+  if (can_collect(thread) && !plan->request_cycle(thread, cause)) collect(thread, cause);
 }
 
 void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit) {
-  plan->for_each_reachable({threads, *the_client}, visit);
+  walk_reachable(plan->range(), {threads, plan->client()}, visit);
 }
 
 HeapUsage current_usage() { return plan->usage(); }
 size_t used() { return current_usage().used(); }
 size_t committed() { return current_usage().committed(); }
 size_t maximum() { return flags.MaxHeapSize; }
+bool is_held_by_budget() { return plan->is_held_by_budget(); }
 
 }  // namespace ijen::heap

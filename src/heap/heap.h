@@ -9,18 +9,24 @@
 
 namespace ijen {
 
-// The roots that the heap cannot find in threads and root tables. All are called at a safepoint.
+// What the heap needs of the layers above it. All but the last are called at a safepoint.
 class HeapClient {
  public:
-  // Only in a full collection, since they are all tenured: the mirrors of classes that cannot be unloaded. They are
-  // shown for marking alone; visit_class_references() updates them.
+  // The mirrors of classes that cannot be unloaded. They are shown for marking alone; visit_class_references() updates
+  // them. Mirrors are old, so a young collection needs neither.
   virtual void visit_permanent_classes(RefVisitor mark) = 0;
-  // In a full collection, once it is known what lives and before anything moves. Dead objects are not looked at again.
+  // Once a marking knows what lives, and before anything moves. Dead objects are not looked at again.
   virtual void unload_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
-  // In a full collection: each living Class's `mirror` and `constants`, exactly once.
+  // Where old objects move: each living Class's `mirror` and `constants`, exactly once.
   virtual void visit_class_references(RefVisitor update) = 0;
-  // In every collection: weak places besides weak_roots(), exactly once. `update` makes a dead one null.
+  // Weak places besides weak_roots(), exactly once. `update` makes a dead one null.
   virtual void visit_weak_tables(RefVisitor update) = 0;
+  // The same, where only young objects move or die. It may skip a place that has once been found not to be young.
+  virtual void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) = 0;
+  // At the end of a snapshot's marking: the weak constants of code that may have run, which reads them with no barrier.
+  virtual void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) = 0;
+  // On the heap's own thread, when the process has become idle.
+  virtual void give_back_native_memory(Thread& thread) = 0;
 
  protected:
   ~HeapClient() = default;
@@ -36,6 +42,10 @@ enum class CollectionCause : uint8_t {
   DiagnosticCommand,
   MemoryBudget,
   Idle,
+  G1Evacuation,
+  G1LargeAllocation,
+  G1Compaction,
+  CmsCycle,
   Stress
 };
 
@@ -63,9 +73,11 @@ inline void* allocate(Thread& thread, size_t size) {
 // Before a thread leaves the list.
 void retire_buffer(Thread& thread);
 
-// A full collection. The references that it clears are pending when it returns. For MetaspaceFull and MemoryBudget it
+// A full collection, or with ExplicitGCInvokesConcurrent a whole concurrent cycle. The references that it clears are pending when it returns. For MetaspaceFull and MemoryBudget it
 // clears all soft ones, and for the second it gives back every page that it can.
 void collect(Thread& thread, CollectionCause cause);
+// Only starts a concurrent cycle, if the collector has them.
+void collect_soon(Thread& thread, CollectionCause cause);
 
 // At a safepoint: each object that the program can reach, once.
 void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit);
@@ -83,6 +95,8 @@ void wait_for_pending_references(Thread& thread);
 size_t used();
 size_t committed();
 size_t maximum();
+// Whether the budget of the whole process leaves the heap less than that.
+bool is_held_by_budget();
 int64_t nanos_since_full_collection();
 
 }  // namespace heap

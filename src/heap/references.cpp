@@ -34,6 +34,7 @@ bool ReferenceProcessor::discover(Ref<> reference) {
     kept_soft_ = true;
     return false;
   }
+  const Locked locked(mutex_);
   discovered(kind).push_back(reference);
   return true;
 }
@@ -49,7 +50,7 @@ void ReferenceProcessor::process(Tracer& tracer) {
 
 void ReferenceProcessor::clear_unreached(ReferenceKind kind, Tracer& tracer) {
   for (const Ref<> reference : discovered(kind)) {
-    if (tracer.has_reached(referent_slot(reference))) continue;
+    if (!*referent_slot(reference) || tracer.has_reached(referent_slot(reference))) continue;
     *referent_slot(reference) = nullptr;
     make_pending(reference);
   }
@@ -57,13 +58,15 @@ void ReferenceProcessor::clear_unreached(ReferenceKind kind, Tracer& tracer) {
 
 void ReferenceProcessor::resurrect_finalizable(Tracer& tracer) {
   // All are judged before any is traced, so that finalizable objects that hold each other are finalized together.
-  std::vector<Ref<>>& references = discovered(ReferenceKind::Final);
-  std::erase_if(references, [&](Ref<> reference) { return tracer.has_reached(referent_slot(reference)); });
-  for (const Ref<> reference : references) {
-    tracer.trace_from(referent_slot(reference));
+  std::vector<Ref<>*> unreached;
+  for (const Ref<> reference : discovered(ReferenceKind::Final)) {
+    Ref<>* slot = referent_slot(reference);
+    if (known::Reference_next.get(reference) || !*slot || tracer.has_reached(slot)) continue;
+    unreached.push_back(slot);
     known::Reference_next.set(reference, reference);
     make_pending(reference);
   }
+  if (!unreached.empty()) tracer.trace_from(unreached);
 }
 
 void publish_references() {

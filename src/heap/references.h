@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "base/futex.h"
 #include "object/class.h"
 
 namespace ijen::heap {
@@ -14,8 +15,8 @@ class Tracer {
  public:
   // Whether the trace has reached the slot's object. If it has moved, the slot is updated.
   virtual bool has_reached(Ref<>* slot) = 0;
-  // Reaches the slot's object and all that it leads to.
-  virtual void trace_from(Ref<>* slot) = 0;
+  // Reaches the slots' objects and all that they lead to.
+  virtual void trace_from(std::span<Ref<>* const> slots) = 0;
 
  protected:
   ~Tracer() = default;
@@ -30,6 +31,7 @@ class ReferenceProcessor {
   explicit ReferenceProcessor(int64_t soft_lifetime);
 
   // False if the referent is to be traced like any other field. `reference` will not move before process().
+  // Several threads may call it, and for one object more than once.
   bool discover(Ref<> reference);
   void process(Tracer& tracer);
   // Whether clearing all soft references might free more.
@@ -40,11 +42,12 @@ class ReferenceProcessor {
   void clear_unreached(ReferenceKind kind, Tracer& tracer);
   void resurrect_finalizable(Tracer& tracer);
 
+  Mutex mutex_;
   std::vector<Ref<>> discovered_[static_cast<int>(ReferenceKind::Phantom) + 1];
   int64_t soft_lifetime_;
   int64_t soft_clock_;
   bool discovering_ = true;
-  bool kept_soft_ = false;
+  std::atomic<bool> kept_soft_ = false;
 };
 
 // At the end of a collection: advances SoftReference.clock, and wakes the Reference Handler if it has work.

@@ -13,10 +13,15 @@ struct Roots {
   std::span<Thread* const> threads;
   HeapClient& client;
 
-  void visit_strong(RefVisitor visit) const {
-    for (Thread* thread : threads) thread->visit_roots(visit);
+  // The strong ones, in parts that different threads may visit.
+  size_t part_count() const { return threads.size() + 1; }
+  void visit_part(size_t part, RefVisitor visit) const {
+    if (part != 0) return threads[part - 1]->visit_roots(visit);
     strong_roots().visit(visit);
     visit_pending_list(visit);
+  }
+  void visit_strong(RefVisitor visit) const {
+    for (size_t part = 0; part < part_count(); ++part) visit_part(part, visit);
   }
 
   // After references have been processed: these are as weak as phantom references.

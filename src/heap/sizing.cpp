@@ -1,9 +1,11 @@
 #include "heap/sizing.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "heap/statistics.h"
 
 namespace ijen::heap {
 namespace {
@@ -16,9 +18,12 @@ constexpr size_t kFirstYoung = 5 * MiB;  // An eden of 4 MiB, which stays in the
 constexpr size_t kLeastYoung = 192 * KiB;
 constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have promoted so much.
 
-// Shares of time spent collecting.
-constexpr double kCostly = 0.05, kNegligible = 0.01;
+// Shares of the time.
+constexpr double kNegligiblePart = 0.2;  // Of the share that counts as costly.
+constexpr double kCostlyMarking = 0.3;
 constexpr double kDecay = 0.6;
+// Young pauses aim at this part of MaxGCPauseMillis. The rest is for the old generation's work, and for surprises.
+constexpr double kYoungPartOfPause = 0.3;
 
 size_t percent_of_memory(double percentage) {
   return static_cast<size_t>(std::min(static_cast<double>(physical_memory()) * percentage / 100, double{kLargestHeap}));
@@ -77,61 +82,116 @@ void HeapLimits::write_to_flags() const {
   flags.MaxNewSize = young_max;
 }
 
+SizeGoals SizeGoals::from_flags() {
+  const bool is_parallel = algorithm() == Algorithm::Parallel;
+  const bool is_concurrent = algorithm() >= Algorithm::Cms;
+  double pause = static_cast<double>(flags.MaxGCPauseMillis) * 1e6;
+  if (is_concurrent) {
+    pause *= kYoungPartOfPause;
+  } else if (!is_parallel || !flags.is_set(Flag::MaxGCPauseMillis)) {
+    pause = std::numeric_limits<double>::infinity();
+  }
+  return {1 / (1 + static_cast<double>(flags.GCTimeRatio)), pause, is_concurrent, is_parallel,
+          !is_parallel || flags.UseAdaptiveSizePolicy};
+}
+
 SizePolicy::SizePolicy(const HeapLimits& limits)
     : limits_(limits),
-      young_wanted_(limits.young_least),
-      young_size_(limits.young_least),
+      goals_(SizeGoals::from_flags()),
+      ceiling_(limits.max),
+      young_wanted_(goals_.is_adaptive ? limits.young_least : std::min(limits.young_ample, limits.young_max)),
+      young_size_(young_wanted_),
       old_wanted_(limits.old_first),
       last_end_(uptime_nanos()),
       last_full_end_(last_end_) {}
 
-size_t SizePolicy::old_capacity() const { return std::min(old_wanted_, limits_.max - young_size_); }
+void SizePolicy::set_ceiling(size_t ceiling) {
+  ceiling_ = std::min(limits_.max, align_down(std::max(ceiling, kLeastInitialHeap), kPageSize));
+}
+
+size_t SizePolicy::marking_threshold() const {
+  const size_t limit = old_limit();
+  const size_t growth = growth_in_cycle_.value_or(0);
+  // Early enough to end at the capacity, but not so early that one cycle follows another.
+  const size_t for_footprint = old_wanted_ - std::min(growth, (old_wanted_ - live_) / 2);
+  const size_t reserve = growth_in_cycle_ ? growth / 2 * 3 + limit / 100 * flags.G1ReservePercent : limit / 2;
+  const size_t for_safety = std::max(limit - std::min(limit, reserve), live_ + (limit - std::min(limit, live_)) / 8);
+  return std::min(for_footprint, for_safety);
+}
 
 // Half of what is free, unless the user gave the young generation a larger share of the heap.
 size_t SizePolicy::room_for_young(size_t old_used) const {
-  const size_t free = limits_.max - std::min(old_used, limits_.max);
+  const size_t free = ceiling_ - std::min(old_used, ceiling_);
   const double share = std::max(0.5, static_cast<double>(limits_.young_max) / static_cast<double>(limits_.max));
   return align_down(static_cast<size_t>(static_cast<double>(free) * share), kPageSize);
 }
 
 void SizePolicy::grow_young() {
-  const size_t in_proportion = old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1);
-  const size_t bound = std::min(limits_.young_max, std::max(limits_.young_ample, in_proportion));
-  young_wanted_ = std::min(2 * young_wanted_, bound);
+  if (!goals_.is_adaptive) return;
+  const size_t in_proportion = std::max(limits_.young_ample, old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1));
+  const size_t bound = std::min(limits_.young_max, goals_.puts_throughput_first ? 2 * in_proportion : in_proportion);
+  young_wanted_ = std::min({2 * young_wanted_, bound, young_in_time_});
   recent_pauses_ = recent_time_ = 0;  // They say nothing of the new size.
 }
 
-void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_used, size_t survivors_used) {
-  recent_pauses_ = recent_pauses_ * kDecay + static_cast<double>(end - start);
+void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_used) {
+  const auto pause = static_cast<double>(end - start);
+  recent_pauses_ = recent_pauses_ * kDecay + pause;
   recent_time_ = recent_time_ * kDecay + static_cast<double>(end - last_end_);
   last_end_ = end;
-  if (recent_pauses_ > kCostly * recent_time_) {
-    grow_young();
-  } else if (recent_pauses_ < kNegligible * recent_time_) {
-    young_wanted_ = std::max(young_wanted_ / 8 * 7, limits_.young_least);
+
+  if (goals_.is_adaptive) {
+    // It believes bad news at once, and good news slowly.
+    const double cost = (pause + 1) / static_cast<double>(young_size_ + 1);
+    nanos_per_young_byte_ = std::max(cost, nanos_per_young_byte_ * kDecay + cost * (1 - kDecay));
+    const double in_time = std::min(goals_.young_pause / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
+    young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_least});
+    young_wanted_ = std::min(young_wanted_, young_in_time_);
+    if (recent_pauses_ > goals_.costly_share * recent_time_) {
+      grow_young();
+    } else if (recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_) {
+      young_wanted_ = std::max(young_wanted_ / 8 * 7, limits_.young_least);
+    }
   }
 
-  if (young_wanted_ > young_size_) {
-    young_size_ = std::clamp(room_for_young(old_used), young_size_, young_wanted_);
-  } else if (survivors_used <= divide_young(young_wanted_).survivor) {
-    young_size_ = young_wanted_;
+  // Without concurrent cycles, a full collection comes when the old generation meets it, and only then it gives way.
+  const size_t room = room_for_young(old_used);
+  young_size_ = std::min(young_wanted_, goals_.is_concurrent ? room : std::max(room, young_size_));
+}
+
+void SizePolicy::follow_live_data(size_t live, bool is_costly) {
+  const uint64_t least_free =
+      is_costly ? (flags.MinHeapFreeRatio + flags.MaxHeapFreeRatio) / 2 : flags.MinHeapFreeRatio;
+  old_wanted_ = std::min(old_wanted_, capacity_leaving(flags.MaxHeapFreeRatio, live));
+  old_wanted_ = std::max({old_wanted_, capacity_leaving(least_free, live), live + MiB});
+  old_wanted_ = align_up(std::max({old_wanted_, kOldFloor, limits_.old_first}), kPageSize);
+  live_ = live;
+  if (!goals_.is_adaptive) {
+    young_wanted_ = std::clamp(old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1), young_wanted_, limits_.young_max);
   }
 }
 
 void SizePolicy::after_full_collection(int64_t start, int64_t end, size_t needed, bool was_forced_by_allocation) {
-  const bool is_costly = was_forced_by_allocation &&
-                         static_cast<double>(end - start) > kCostly * static_cast<double>(end - last_full_end_);
+  const bool is_costly = was_forced_by_allocation && static_cast<double>(end - start) >
+                                                         goals_.costly_share * static_cast<double>(end - last_full_end_);
   last_end_ = last_full_end_ = end;
-
-  const uint64_t least_free =
-      is_costly ? (flags.MinHeapFreeRatio + flags.MaxHeapFreeRatio) / 2 : flags.MinHeapFreeRatio;
-  old_wanted_ = std::min(old_wanted_, capacity_leaving(flags.MaxHeapFreeRatio, needed));
-  old_wanted_ = std::max({old_wanted_, capacity_leaving(least_free, needed), needed + MiB});
-  old_wanted_ = align_up(std::max({old_wanted_, kOldFloor, limits_.old_first}), kPageSize);
-
+  follow_live_data(needed, is_costly);
   // In a larger eden more objects die young, and fewer count as large.
   if (is_costly) grow_young();
   young_size_ = std::min(young_wanted_, room_for_young(needed));
+}
+
+void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t growth) {
+  follow_live_data(live, static_cast<double>(end - start) > kCostlyMarking * static_cast<double>(end - last_full_end_));
+  last_full_end_ = end;
+  growth_in_cycle_ = std::max(growth, growth_in_cycle_.value_or(0) / 2);
+}
+
+void SizePolicy::become_idle() {
+  if (goals_.is_adaptive) young_wanted_ = limits_.young_least;
+  young_size_ = std::min(young_size_, young_wanted_);
+  old_wanted_ = 0;
+  follow_live_data(live_, false);
 }
 
 }  // namespace ijen::heap

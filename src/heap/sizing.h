@@ -1,12 +1,15 @@
 // How large the generations are.
 //
 // The limits are HotSpot's, but the sizes start far below them, since only the pages that are touched cost memory. The
-// young generation doubles while its collections take more than a twentieth of the time, and shrinks when they take
-// next to none. The old generation's capacity, at which a full collection starts, follows what the last one left.
+// young generation doubles while its collections take more of the time than GCTimeRatio allows, and shrinks when they
+// take next to none or miss the goal for pauses. The old generation's capacity, at which a full collection starts and
+// by which a concurrent cycle should end, follows what the last one left.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "base/bits.h"
 
@@ -38,29 +41,56 @@ struct HeapLimits {
   size_t old_first;
 };
 
+struct SizeGoals {
+  // For the collector that the flags choose.
+  static SizeGoals from_flags();
+
+  double costly_share;  // Of the time, for pauses.
+  double young_pause;   // In nanoseconds.
+  bool is_concurrent;
+  bool puts_throughput_first;  // The young generation may outgrow its proportion.
+  bool is_adaptive;
+};
+
 class SizePolicy {
  public:
   explicit SizePolicy(const HeapLimits& limits);
 
   const HeapLimits& limits() const { return limits_; }
+  // The heap's limit, or less if the process is short of memory.
+  size_t ceiling() const { return ceiling_; }
+  void set_ceiling(size_t ceiling);
   size_t young_size() const { return young_size_; }
-  size_t old_capacity() const;
+  size_t old_limit() const { return ceiling_ - std::min(ceiling_, young_size_); }
+  size_t old_capacity() const { return std::min(old_wanted_, old_limit()); }
+  // The use of the old generation at which a concurrent cycle should start.
+  size_t marking_threshold() const;
 
   // Each takes when the collection began and ended, in nanoseconds.
-  void after_young_collection(int64_t start, int64_t end, size_t old_used, size_t survivors_used);
+  void after_young_collection(int64_t start, int64_t end, size_t old_used);
   // `needed` is what lives and what is about to be allocated, at most the heap's limit. The young generation is empty.
   void after_full_collection(int64_t start, int64_t end, size_t needed, bool was_forced_by_allocation);
+  // `growth` is what came into the old generation meanwhile.
+  void after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t growth);
+  void become_idle();
 
  private:
   void grow_young();
+  void follow_live_data(size_t live, bool is_costly);
   size_t room_for_young(size_t old_used) const;
 
   HeapLimits limits_;
+  SizeGoals goals_;
+  size_t ceiling_;
   size_t young_wanted_;
-  size_t young_size_;  // Less than is wanted when the heap is nearly full.
+  size_t young_size_;                // Less than is wanted when the heap is nearly full.
+  size_t young_in_time_ = SIZE_MAX;  // The most that is expected to meet the goal for pauses.
   size_t old_wanted_;
+  size_t live_ = 0;
+  std::optional<size_t> growth_in_cycle_;
   double recent_pauses_ = 0;  // Decaying sums over young collections, in nanoseconds.
   double recent_time_ = 0;
+  double nanos_per_young_byte_ = 0;
   int64_t last_end_;
   int64_t last_full_end_;
 };

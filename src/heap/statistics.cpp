@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/flags.h"
-#include "base/log.h"
 #include "base/os.h"
 
 namespace ijen::heap {
@@ -23,32 +22,35 @@ void raise_peaks(const HeapUsage& usage) {
   }
 }
 
-void log_collection(uint64_t number, const Collection& collection) {
-  auto change = [&](Pool pool) {
-    const Usage& before = collection.before[pool];
-    const Usage& after = collection.after[pool];
-    return fmt::format("{}K({}K)->{}K({}K)", before.used / KiB, before.committed / KiB, after.used / KiB,
-                       after.committed / KiB);
-  };
-  if (log_enabled(LogTag::GcHeap)) {
-    log(LogTag::GcHeap, "GC({}) Eden: {} From: {}", number, change(Pool::Eden), change(Pool::Survivor));
-    log(LogTag::GcHeap, "GC({}) Tenured: {}", number, change(Pool::Tenured));
-  }
-  const int64_t micros = (collection.end - collection.start) / 1000;
-  log(LogTag::Gc, "GC({}) Pause {} ({}) {}M->{}M({}M) {}.{:03}ms", number,
-      collection.collector == Collector::Young ? "Young" : "Full", name_of(collection.cause),
-      collection.before.used() / MiB, collection.after.used() / MiB, collection.after.committed() / MiB, micros / 1000,
-      micros % 1000);
-}
-
 }  // namespace
 
-const char* name_of(Pool pool) {
-  constexpr const char* kNames[] = {"Eden Space", "Survivor Space", "Tenured Gen"};
-  return kNames[static_cast<int>(pool)];
+Algorithm algorithm() {
+  if (flags.UseSerialGC) return Algorithm::Serial;
+  if (flags.UseParallelGC) return Algorithm::Parallel;
+  return flags.UseConcMarkSweepGC ? Algorithm::Cms : Algorithm::G1;
 }
 
-const char* name_of(Collector collector) { return collector == Collector::Young ? "Copy" : "MarkSweepCompact"; }
+int worker_count() { return algorithm() == Algorithm::Serial ? 1 : static_cast<int>(flags.ParallelGCThreads); }
+
+const char* name_of(Pool pool) {
+  constexpr const char* kNames[][3] = {{"Eden Space", "Survivor Space", "Tenured Gen"},
+                                       {"PS Eden Space", "PS Survivor Space", "PS Old Gen"},
+                                       {"Par Eden Space", "Par Survivor Space", "CMS Old Gen"},
+                                       {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"}};
+  return kNames[static_cast<int>(algorithm())][static_cast<int>(pool)];
+}
+
+const char* name_of(Collector collector) {
+  constexpr const char* kNames[][2] = {{"Copy", "MarkSweepCompact"},
+                                       {"PS Scavenge", "PS MarkSweep"},
+                                       {"ParNew", "ConcurrentMarkSweep"},
+                                       {"G1 Young Generation", "G1 Old Generation"}};
+  return kNames[static_cast<int>(algorithm())][static_cast<int>(collector)];
+}
+
+bool covers(Collector collector, Pool pool) {
+  return collector == Collector::Full || pool != Pool::Tenured || algorithm() == Algorithm::G1;
+}
 
 const char* name_of(CollectionCause cause) {
   switch (cause) {
@@ -60,6 +62,10 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::DiagnosticCommand: return "Diagnostic Command";
     case CollectionCause::MemoryBudget: return "Memory Budget";
     case CollectionCause::Idle: return "Idle";
+    case CollectionCause::G1Evacuation: return "G1 Evacuation Pause";
+    case CollectionCause::G1LargeAllocation: return "G1 Humongous Allocation";
+    case CollectionCause::G1Compaction: return "G1 Compaction Pause";
+    case CollectionCause::CmsCycle: return "CMS Final Remark";
     case CollectionCause::Stress: break;
   }
   return "CollectEvery";
@@ -105,13 +111,12 @@ uint64_t allocated_bytes(const Thread& thread) {
 }
 
 void record_collection(const Collection& collection) {
-  log_collection(totals_of(Collector::Young).count + totals_of(Collector::Full).count, collection);
   CollectorTotals& total = totals[static_cast<size_t>(collection.collector)];
   total = {total.count + 1, total.nanos + collection.end - collection.start, collection};
   raise_peaks(collection.before);
   raise_peaks(collection.after);
   for (const Pool pool : {Pool::Eden, Pool::Survivor}) after_collection[pool] = collection.after[pool];
-  if (collection.collector == Collector::Full) after_collection[Pool::Tenured] = collection.after[Pool::Tenured];
+  if (collection.has_covered_old) after_collection[Pool::Tenured] = collection.after[Pool::Tenured];
   if (collection_hooks.ended != nullptr) collection_hooks.ended(collection);
 }
 

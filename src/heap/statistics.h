@@ -10,10 +10,18 @@ namespace ijen::heap {
 enum class Pool : uint8_t { Eden, Survivor, Tenured, Count };
 enum class Collector : uint8_t { Young, Full, Count };
 
-// HotSpot's names.
+enum class Algorithm : uint8_t { Serial, Parallel, Cms, G1 };
+
+// From the flags.
+Algorithm algorithm();
+// The threads that work in a pause.
+int worker_count();
+
+// HotSpot's names, which differ by algorithm.
 const char* name_of(Pool pool);
 const char* name_of(Collector collector);
 const char* name_of(CollectionCause cause);
+bool covers(Collector collector, Pool pool);
 
 // In bytes.
 struct Usage {
@@ -40,6 +48,7 @@ struct Collection {
   int64_t end = 0;
   HeapUsage before;
   HeapUsage after;
+  bool has_covered_old = false;
 };
 
 struct CollectorTotals {
@@ -52,6 +61,7 @@ struct CollectorTotals {
 struct CollectionHooks {
   void (*begins)() = nullptr;
   void (*ended)(const Collection& collection) = nullptr;
+  Usage (*metaspace_usage)() = nullptr;  // For the log.
 };
 inline constinit CollectionHooks collection_hooks;
 
@@ -65,7 +75,7 @@ CollectorTotals totals_of(Collector collector);
 // Over the thread's life. It is the current thread, or else the figure is approximate.
 uint64_t allocated_bytes(const Thread& thread);
 
-// For the collector: counts and logs a collection, or starts again from none.
+// For the collector: counts a collection, or starts again from none.
 void record_collection(const Collection& collection);
 void reset_statistics();
 

@@ -2,14 +2,19 @@
 
 #include <vector>
 
+#include "base/fatal.h"
+#include "heap/space/mark_bitmap.h"
 #include "heap/space/objects.h"
 
 namespace ijen::heap {
 
-void walk_reachable(Generations& spaces, const Roots& roots, FunctionRef<void(Ref<>)> visit) {
+void walk_reachable(Extent heap, const Roots& roots, FunctionRef<void(Ref<>)> visit) {
+  // Its own, since a concurrent marking may be under way.
+  const MarkBitmap seen(heap.begin, heap.size());
+  require(seen.is_mapped(), "there is no memory to walk the heap");
   std::vector<Ref<>> unvisited;
   auto reach = [&](Ref<>& object) {
-    if (object && spaces.marks.mark(object)) unvisited.push_back(object);
+    if (object && seen.mark(object)) unvisited.push_back(object);
   };
   roots.visit_strong(reach);
   roots.client.visit_permanent_classes(reach);
@@ -22,7 +27,6 @@ void walk_reachable(Generations& spaces, const Roots& roots, FunctionRef<void(Re
       for (Ref<>& field : std::span(first, count)) reach(field);
     });
   }
-  spaces.for_each_space([&](const BumpSpace& space) { spaces.marks.discard(space.begin(), space.top()); });
 }
 
 }  // namespace ijen::heap

@@ -20,7 +20,7 @@ extern uint8_t* card_base;
 inline constinit bool keeps_snapshot = false;
 // Set, at a safepoint, for as long as a snapshot is being marked. It is for running threads, reaches no safepoint, and
 // takes null and any other value that is no object.
-inline constinit void (*keep_alive)(Ref<> object) = nullptr;
+inline void (*keep_alive)(Ref<> object) = nullptr;
 
 inline uint8_t* card_of(const void* address) {
   return card_base + (reinterpret_cast<uintptr_t>(address) >> kCardShift);

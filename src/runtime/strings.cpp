@@ -52,7 +52,7 @@ Throws<Ref<>> make_string(Thread& thread, Content content, Placement placement) 
   return string;
 }
 
-// Open addressing, at most three quarters full. Entries leave only when a collection rebuilds it.
+// Open addressing, at most three quarters full. Entries leave only in a collection.
 class InternTable {
  public:
   // Adds `string`, unless it is null, if there is no equal one.
@@ -60,10 +60,11 @@ class InternTable {
     const uint32_t hash = Name::hash_of(content.bytes);
     const Locked locked(mutex_);
     for (size_t at = hash;; ++at) {
-      Entry& entry = entries_[at & (entries_.size() - 1)];
+      Entry& entry = entry_at(at);
       if (!entry.string) {
         if (!string) return nullptr;
         entry = {string, hash};
+        recent_.push_back(entry);
         if (++count_ * 4 > entries_.size() * 3) rebuild();
         return string;
       }
@@ -79,6 +80,20 @@ class InternTable {
       if (!entry.string) --count_;
     }
     if (count_ != before) rebuild();
+    for (Entry& copy : recent_) update(copy.string);
+    std::erase_if(recent_, [](const Entry& copy) { return !copy.string; });
+  }
+
+  void visit_young(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+    std::erase_if(recent_, [&](Entry& copy) {
+      if (!is_young(copy.string)) return true;
+      size_t at = copy.hash;
+      while (entry_at(at).string != copy.string || entry_at(at).hash != copy.hash) ++at;
+      update(copy.string);
+      entry_at(at).string = copy.string;
+      if (!copy.string) close_gap(at);
+      return !copy.string;
+    });
   }
 
  private:
@@ -88,6 +103,18 @@ class InternTable {
     Ref<> string;
     uint32_t hash = 0;
   };
+
+  Entry& entry_at(size_t index) { return entries_[index & (entries_.size() - 1)]; }
+
+  // Moves back the entries that a search could reach only across the gap.
+  void close_gap(size_t gap) {
+    --count_;
+    for (size_t at = gap + 1; entry_at(at).string; ++at) {
+      if (((at - entry_at(at).hash) & (entries_.size() - 1)) < at - gap) continue;
+      entry_at(gap) = std::exchange(entry_at(at), {});
+      gap = at;
+    }
+  }
 
   void rebuild() {
     std::vector<Entry> fresh(std::max(kSmallest, std::bit_ceil(2 * count_)));
@@ -102,6 +129,7 @@ class InternTable {
 
   Mutex mutex_;
   std::vector<Entry> entries_{kSmallest};
+  std::vector<Entry> recent_;  // Copies of those that may be young, so that a young collection need not see the rest.
   size_t count_ = 0;
 };
 
@@ -149,5 +177,9 @@ Throws<Ref<>> intern(Thread& thread, std::string_view text) {
 Ref<> intern(Ref<> string) { return interned().find_or_add(content_of(string), string); }
 
 void visit_interned_strings(RefVisitor update) { interned().visit(update); }
+
+void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+  interned().visit_young(update, is_young);
+}
 
 }  // namespace ijen

@@ -37,5 +37,6 @@ Ref<> intern(Ref<> string);
 
 // At a safepoint. An entry that `update` makes null is dropped.
 void visit_interned_strings(RefVisitor update);
+void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
 
 }  // namespace ijen

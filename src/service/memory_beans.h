@@ -19,7 +19,4 @@ Throws<Ref<>> new_memory_usage(Thread& thread, const Usage& usage);
 // Fills a MemoryUsage[] in the order of kPools.
 Throws<> store_usages(Thread& thread, Handle<ObjectArray> array, const PerPool<Usage>& usages);
 
-// The one attribute that a GcInfo has beyond the standard ones.
-inline constexpr int32_t kGcThreadCount = 1;
-
 }  // namespace ijen::service

@@ -103,7 +103,7 @@ Throws<> describe_last_collection(Thread& thread, Handle<> bean, GcStatistics* s
   statistics->start_millis = report.start_millis;
   statistics->end_millis = report.end_millis;
   statistics->attribute_count = 1;
-  if (statistics->attribute_capacity >= 1) statistics->attributes[0].i = kGcThreadCount;
+  if (statistics->attribute_capacity >= 1) statistics->attributes[0].i = heap::worker_count();
   TRY(store_usages(thread, handle_of(thread, statistics->before).as<ObjectArray>(), report.before));
   return store_usages(thread, handle_of(thread, statistics->after).as<ObjectArray>(), report.after);
 }

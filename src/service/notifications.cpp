@@ -157,7 +157,7 @@ Throws<Ref<>> new_gc_info(Thread& thread, Handle<> bean, const CollectionReport&
   const Handle<> before = TRY(usage_array(thread, report.before));
   const Handle<> after = TRY(usage_array(thread, report.after));
   const Handle<ObjectArray> attributes = make_handle(thread, TRY(new_object_array(thread, KnownClass::Object, 1)));
-  const Ref<> thread_count = TRY(box(thread, BasicType::Int, kGcThreadCount));
+  const Ref<> thread_count = TRY(box(thread, BasicType::Int, heap::worker_count()));
   attributes->store(0, thread_count);
   return gc_info.construct(thread, {builder, static_cast<int64_t>(report.number), report.start_millis,
                                     report.end_millis, before, after, attributes});

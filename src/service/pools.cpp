@@ -84,10 +84,8 @@ bool manages(Manager manager, Pool pool) {
   switch (manager) {
     case Manager::CodeCache: return pool == Pool::CodeCache;
     case Manager::Metaspace: return pool == Pool::Metaspace || pool == Pool::ClassSpace;
-    case Manager::YoungCollector: return pool == Pool::Eden || pool == Pool::Survivor;
-    case Manager::FullCollector: break;
+    default: return is_heap(pool) && heap::covers(*collector_of(manager), heap_pool(pool));
   }
-  return is_heap(pool);
 }
 
 std::optional<heap::Collector> collector_of(Manager manager) {
@@ -105,7 +103,7 @@ Usage usage_of(Pool pool) {
     case Pool::CodeCache: return in_order({0, code_cache::used(), code_cache::committed(), code_cache::capacity()});
     case Pool::Metaspace: return in_order(metaspace_usage());
     case Pool::ClassSpace: return in_order({0, metaspace::used(), metaspace::committed(), metaspace::capacity()});
-    default: return heap::current_usage()[heap_pool(pool)];
+    default: return in_order(heap::current_usage()[heap_pool(pool)]);
   }
 }
 
@@ -143,7 +141,7 @@ std::optional<Usage> usage_after_collection(Pool pool) {
 
 CollectionReport last_collection(heap::Collector collector) { return last_reports[static_cast<size_t>(collector)]; }
 
-void start_recording_collections() { heap::collection_hooks = {collection_begins, collection_ended}; }
+void start_recording_collections() { heap::collection_hooks = {collection_begins, collection_ended, metaspace_usage}; }
 
 void listen_to_collections(void (*listener)(const CollectionReport&)) { collection_listener = listener; }
 

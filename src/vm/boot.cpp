@@ -47,6 +47,14 @@ class VmRoots final : public HeapClient {
     visit_interned_strings(update);
     visit_objects_in_code(update);
   }
+  void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) override {
+    visit_young_interned_strings(update, is_young);
+    visit_young_objects_in_code(update, is_young);
+  }
+  void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) override {
+    ijen::visit_constants_of_live_code(is_alive, mark);
+  }
+  void give_back_native_memory(Thread& /*thread*/) override {}
 };
 
 constinit VmRoots roots;

@@ -11,6 +11,7 @@ namespace {
 
 using Problem = std::optional<OptionError>;
 
+constexpr uint64_t kParallelTimeRatio = 99;
 constexpr int64_t kSmallestStackKiB = 136;
 constexpr size_t kSmallestCodeCache = 2496 * KiB;
 constexpr size_t kLargestCodeCache = 2 * GiB;
@@ -48,19 +49,20 @@ Problem settle_heap_sizes() {
 }
 
 Problem settle_collector() {
-  const std::pair<bool*, const char*> missing[] = {{&flags.UseParallelGC, "UseParallelGC"},
-                                                   {&flags.UseConcMarkSweepGC, "UseConcMarkSweepGC"},
-                                                   
-                                                   {&flags.UseZGC, "UseZGC"},
-                                                   {&flags.UseShenandoahGC, "UseShenandoahGC"},
-                                                   {&flags.UseEpsilonGC, "UseEpsilonGC"}};
-  int chosen = flags.is_set(Flag::UseSerialGC) && flags.UseSerialGC ? 1 : 0;
+  const std::pair<bool*, const char*> missing[] = {{&flags.UseZGC, "UseZGC"}, {&flags.UseShenandoahGC, "UseShenandoahGC"}, {&flags.UseEpsilonGC, "UseEpsilonGC"}};
+  flags.UseConcMarkSweepGC |= flags.UseParNewGC;
+  flags.UseParNewGC = flags.UseConcMarkSweepGC;
+  const int others = int{flags.UseSerialGC} + int{flags.UseParallelGC} + int{flags.UseConcMarkSweepGC};
+  int chosen = others + (flags.is_set(Flag::UseG1GC) && flags.UseG1GC ? 1 : 0);
   for (const auto& [flag, name] : missing) chosen += *flag ? 1 : 0;
   if (chosen > 1) return OptionError::during_initialization("Multiple garbage collectors selected");
+  // Whoever only turns the default off gets the plainest.
+  if (others == 0 && !flags.UseG1GC) flags.UseSerialGC = true;
+  flags.UseG1GC &= others == 0;
   for (const auto& [flag, name] : missing) {
-    if (std::exchange(*flag, false)) warn("Ignoring option -XX:+{}; Ijen uses its Serial collector", name);
+    if (std::exchange(*flag, false)) warn("Ignoring option -XX:+{}; Ijen uses its {} collector", name, flags.UseG1GC ? "G1" : "Serial");
   }
-  flags.UseSerialGC = true;
+  if (flags.UseParallelGC && !flags.is_set(Flag::GCTimeRatio)) flags.GCTimeRatio = kParallelTimeRatio;
   return std::nullopt;
 }
 

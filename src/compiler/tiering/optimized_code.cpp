@@ -22,6 +22,12 @@ std::vector<Code*>& all_code() {
   return *code;
 }
 
+// The part of it that may have young objects.
+std::vector<Code*>& recent_code() {
+  static auto* const code = new std::vector<Code*>;
+  return *code;
+}
+
 // The valid part of it that relies on call sites.
 std::vector<const Code*>& code_with_call_sites() {
   static auto* const code = new std::vector<const Code*>;
@@ -36,9 +42,23 @@ void free_code_if(FunctionRef<bool(Code&)> goes) {
     retire(*code);
     retired_size -= code->total_size();
     if (!code->optimized_info()->call_sites.empty()) std::erase(code_with_call_sites(), code);
+    std::erase(recent_code(), code);
     code->free();
     return true;
   });
+}
+
+// False if one has died. A frame keeps them all alive, so such code has no frame.
+bool update_objects(const Code& code, RefVisitor update) {
+  bool has_all = true;
+  for (Ref<>& object : code.optimized_info()->objects) {
+    // A write near instructions is costly, and most objects stay where they are.
+    Ref<> moved = object;
+    update(moved);
+    if (moved != object) object = moved;
+    has_all &= static_cast<bool>(moved);
+  }
+  return has_all;
 }
 
 // Its frames all stand at sites. Those at calls meet a patch when they go on, and the others look at the state.
@@ -69,6 +89,7 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
     return false;
   }
   all_code().push_back(&code);
+  recent_code().push_back(&code);
   if (!info.call_sites.empty()) code_with_call_sites().push_back(&code);
   MethodExtras& extras = code.method()->extras();
   if (info.osr_bci != OptimizedInfo::kWholeMethod) {
@@ -140,19 +161,27 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
 
 size_t retired_code_size() { return retired_size; }
 
-// A frame keeps all its code's objects alive, so code that has lost one has no frame.
 void visit_objects_in_code(RefVisitor update) {
-  free_code_if([&](Code& code) {
-    bool lost_one = false;
-    for (Ref<>& object : code.optimized_info()->objects) {
-      // A write near instructions is costly, and most objects stay where they are.
-      Ref<> moved = object;
-      update(moved);
-      if (moved != object) object = moved;
-      lost_one |= !moved;
-    }
-    return lost_one;
+  free_code_if([&](const Code& code) { return !update_objects(code, update); });
+}
+
+void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+  std::vector<const Code*> dead;
+  std::erase_if(recent_code(), [&](const Code* code) {
+    if (!update_objects(*code, update)) dead.push_back(code);
+    const std::span<Ref<>> objects = code->optimized_info()->objects;
+    return std::none_of(objects.begin(), objects.end(), is_young);
   });
+  if (!dead.empty()) free_code_if([&](const Code& code) { return std::find(dead.begin(), dead.end(), &code) != dead.end(); });
+}
+
+// Code that names a dead class cannot have got to the parts that use that class's constants.
+void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) {
+  for (const Code* code : all_code()) {
+    const std::span<Ref<>> objects = code->optimized_info()->objects;
+    auto is_dead_class = [&](Ref<> object) { return object->klass().kind == ClassKind::Mirror && !is_alive(object); };
+    if (std::none_of(objects.begin(), objects.end(), is_dead_class)) std::for_each(objects.begin(), objects.end(), mark);
+  }
 }
 
 void free_optimized_code_of_dead_classes() {

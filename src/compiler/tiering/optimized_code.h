@@ -21,6 +21,8 @@ size_t retired_code_size();
 
 // These are for a safepoint.
 void visit_objects_in_code(RefVisitor update);
+void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
+void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark);
 void free_optimized_code_of_dead_classes();
 void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use);
 

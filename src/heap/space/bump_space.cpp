@@ -25,9 +25,4 @@ void BumpSpace::trim(size_t kept) {
   dirty_end_ = from;
 }
 
-void poison(uint8_t* begin, const uint8_t* end) {
-  constexpr int kPoison = 0xba;  // As a class word it is outside metaspace, and is no forwarding mark.
-  if (begin < end) std::memset(begin, kPoison, end - begin);
-}
-
 }  // namespace ijen::heap

@@ -6,23 +6,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
+
+#include "heap/space/extent.h"
 
 namespace ijen::heap {
-
-// Memory that has been taken from a space but not zeroed yet, which is slow and needs no lock.
-struct Claim {
-  uint8_t* start = nullptr;
-  size_t dirty_size = 0;
-
-  explicit operator bool() const { return start != nullptr; }
-  uint8_t* zeroed() const {
-    if (dirty_size != 0) std::memset(start, 0, dirty_size);
-    return start;
-  }
-};
 
 class BumpSpace {
  public:
@@ -36,14 +23,23 @@ class BumpSpace {
   size_t capacity() const { return capacity_; }
   bool holds(const void* address) const { return address >= begin_ && address < top(); }
 
-  // Safe for several threads. Fails if the space would then hold more than `limit` bytes.
-  Claim claim(size_t size, size_t limit) {
+  Extent extent() const { return {begin_, top()}; }
+  // The bytes that may be resident.
+  size_t touched() const { return std::max(dirty_end_, top()) - begin_; }
+
+  // These two are safe for several threads. The first gives as much as it can of `wanted`, and nothing if the space
+  // would hold more than `limit` bytes with even `least`.
+  Claim claim(size_t least, size_t wanted, size_t limit) {
     uint8_t* start = top();
+    size_t size = 0;
     do {
-      if (static_cast<size_t>(start - begin_) + size > limit) return {};
+      if (static_cast<size_t>(start - begin_) + least > limit) return {};
+      size = std::min<size_t>(wanted, (begin_ + limit - start) & ~ptrdiff_t{7});
     } while (!top_.compare_exchange_weak(start, start + size, std::memory_order_relaxed));
-    return {start, start < dirty_end_ ? std::min<size_t>(size, dirty_end_ - start) : 0};
+    return {start, size, start < dirty_end_ ? std::min<size_t>(size, dirty_end_ - start) : 0};
   }
+  // Takes back the unwritten end of the newest claim. False for any other.
+  bool give_back(Extent unused) { return top_.compare_exchange_strong(unused.end, unused.begin); }
 
   // The rest are for a safepoint.
   void set_top(uint8_t* new_top) {
@@ -62,8 +58,5 @@ class BumpSpace {
   size_t capacity_ = 0;
   std::atomic<uint8_t*> top_;
 };
-
-// Fills memory that objects have left, so that a stale reference to it faults at its first use.
-void poison(uint8_t* begin, const uint8_t* end);
 
 }  // namespace ijen::heap

@@ -1,6 +1,7 @@
 // The card table: a byte for each block, which the write barrier dirties when it stores a reference there.
 #pragma once
 
+#include "heap/space/extent.h"
 #include "heap/space/side_table.h"
 
 namespace ijen::heap {
@@ -9,14 +10,12 @@ class CardTable : public SideTable<uint8_t> {
  public:
   using SideTable::SideTable;
 
-  // Cleans each run of dirty cards in the range and then calls visit(from, to), which may dirty them again.
+  // Calls visit(card) for each dirty card that covers part of the range. It may clean that card.
   template <class Visit>
-  void take_dirty_runs(const uint8_t* begin, uint8_t* end, Visit visit) const {
-    const size_t last = block_after(end);
-    for (size_t card = next_dirty(block_of(begin), last); card < last; card = next_dirty(card, last)) {
-      uint8_t* from = start_of_block(card);
-      while (card < last && (*this)[card] != barrier::kCleanCard) (*this)[card++] = barrier::kCleanCard;
-      visit(from, card == last ? end : start_of_block(card));
+  void for_each_dirty(Extent range, Visit visit) const {
+    const size_t last = block_after(range.end);
+    for (size_t card = next_dirty(block_of(range.begin), last); card < last; card = next_dirty(card, last)) {
+      for (; card < last && (*this)[card] != barrier::kCleanCard; ++card) visit(card);
     }
   }
 

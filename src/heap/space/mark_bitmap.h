@@ -1,9 +1,17 @@
 // A bit for each 8 bytes of the heap, so that one word covers a block. It is all zeros between uses.
 #pragma once
 
+#include <utility>
+
 #include "heap/space/side_table.h"
 
 namespace ijen::heap {
+
+// std::popcount would be a call to a table-driven routine, unless the whole VM were built for newer processors.
+inline uint32_t count_bits(uint64_t bits) {
+  asm("popcnt %0, %0" : "+r"(bits) : : "cc");
+  return static_cast<uint32_t>(bits);
+}
 
 class MarkBitmap : public SideTable<uint64_t> {
  public:
@@ -15,6 +23,13 @@ class MarkBitmap : public SideTable<uint64_t> {
   static size_t word_of(Ref<> object) { return object.bits() / kBitsPerWord; }
   static uint64_t bit_of(Ref<> object) { return uint64_t{1} << object.bits() % kBitsPerWord; }
 
+  // The object at the lowest of the bits, of which there is one.
+  static Ref<> first_of(size_t word, uint64_t bits) {
+    return Ref<>::from_bits(static_cast<uint32_t>(word * kBitsPerWord + std::countr_zero(bits)));
+  }
+
+  void set_atomically(size_t word, uint64_t bits) const { __atomic_fetch_or(&(*this)[word], bits, __ATOMIC_RELEASE); }
+
   bool is_marked(Ref<> object) const { return ((*this)[word_of(object)] & bit_of(object)) != 0; }
 
   // Sets the object's first bit. False if it was set already.
@@ -24,13 +39,21 @@ class MarkBitmap : public SideTable<uint64_t> {
     return true;
   }
 
-  // Sets all of the object's bits.
-  void cover(Ref<> object, size_t size) const {
+  // Sets all of the object's bits. False if another thread came first; `is_shared` tells whether there may be one.
+  [[gnu::always_inline]] bool cover(Ref<> object, size_t size, bool is_shared) const {
     const size_t last_bit = object.bits() + size / kObjectAlignment - 1;
-    const size_t last_word = last_bit / kBitsPerWord;
-    uint64_t bits = -bit_of(object);
-    for (size_t word = word_of(object); word < last_word; ++word, bits = ~uint64_t{0}) (*this)[word] |= bits;
-    (*this)[last_word] |= bits & ~uint64_t{0} >> (kBitsPerWord - 1 - last_bit % kBitsPerWord);
+    const size_t first_word = word_of(object), last_word = last_bit / kBitsPerWord;
+    const uint64_t tail = ~uint64_t{0} >> (kBitsPerWord - 1 - last_bit % kBitsPerWord);
+    auto set = [&](size_t word, uint64_t bits) {
+      return is_shared ? __atomic_fetch_or(&(*this)[word], bits, __ATOMIC_RELAXED)
+                       : std::exchange((*this)[word], (*this)[word] | bits);
+    };
+    const uint64_t head = first_word == last_word ? -bit_of(object) & tail : -bit_of(object);
+    if ((set(first_word, head) & bit_of(object)) != 0) return false;
+    if (first_word == last_word) return true;
+    for (size_t word = first_word + 1; word < last_word; ++word) (*this)[word] = ~uint64_t{0};
+    set(last_word, tail);
+    return true;
   }
 
   // Each gives `end` if there is none before it.

@@ -8,6 +8,13 @@ namespace ijen::heap {
 inline Ref<> object_at(const uint8_t* address) { return Ref<>(reinterpret_cast<const Object*>(address)); }
 inline uint8_t* address_of(Ref<> object) { return reinterpret_cast<uint8_t*>(object.get()); }
 
+// For an object whose header another thread may overwrite.
+inline size_t size_as(const Class& type, Ref<> object) {
+  if (type.is_array()) return Array::size_for(type.element_type, object.as<Array>()->length());
+  if (type.kind == ClassKind::Mirror) [[unlikely]] return known::Class_mirror_size.get(object);
+  return type.instance_size;
+}
+
 inline bool is_reference_object(Ref<> object) { return object->klass().kind == ClassKind::Reference; }
 inline Ref<>* referent_slot(Ref<> reference) { return known::Reference_referent.address(reference); }
 
@@ -20,11 +27,10 @@ template <class Visit>
   }
 }
 
-// The two may overlap if `to` is the lower.
-[[gnu::always_inline]] inline void move_object(uint8_t* to, const uint8_t* from, size_t size) {
+[[gnu::always_inline]] inline void copy_object(uint8_t* to, const uint8_t* from, size_t size) {
   constexpr size_t kLargestByWords = 96;  // Up to here, a call costs more than the copy.
   if (size > kLargestByWords) {
-    std::memmove(to, from, size);
+    std::memcpy(to, from, size);
     return;
   }
   for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {

@@ -33,7 +33,11 @@ class SideTable {
   uintptr_t base() const { return biased_; }
   Entry& operator[](size_t block) const { return *reinterpret_cast<Entry*>(biased_ + block * sizeof(Entry)); }
 
-  // Zeroes the entries of the blocks that start in the range, and gives their pages back.
+  // Each zeroes the entries of the blocks that start in the range. The second gives their pages back.
+  void clear(const uint8_t* begin, const uint8_t* end) const {
+    if (begin >= end) return;
+    std::memset(static_cast<void*>(&(*this)[block_after(begin)]), 0, (block_after(end) - block_after(begin)) * sizeof(Entry));
+  }
   void discard(const uint8_t* begin, const uint8_t* end) const {
     if (begin >= end) return;
     discard_memory(&(*this)[block_after(begin)], (block_after(end) - block_after(begin)) * sizeof(Entry));

@@ -13,7 +13,7 @@ namespace {
 ClassSpace* first_alone = nullptr;
 
 constinit std::atomic<size_t> exempt_bytes = 0;
-// Since the last collection that was made for the sake of classes.
+// Since the last collection that looked for dead classes.
 constinit std::atomic<size_t> unloadable_growth = 0;
 constinit std::atomic<size_t> survivor_bytes = 0;
 
@@ -26,16 +26,9 @@ bool exceeds_limit(size_t more) {
   return is_nearly_exhausted() || class_metadata_bytes() + more > flags.MaxMetaspaceSize;
 }
 
-void collect_classes(Thread& thread, CollectionCause cause) {
-  if (!thread.may_collect) return;
-  unloadable_growth = 0;
-  heap::collect(thread, cause);
-  survivor_bytes = bytes_in_use();
-}
-
 Throws<> relieve(Thread& thread, FunctionRef<bool()> is_full) {
   for (const CollectionCause cause : {CollectionCause::Metaspace, CollectionCause::MetaspaceFull}) {
-    collect_classes(thread, cause);
+    heap::collect(thread, cause);
     if (!is_full()) return {};
   }
   return raise_out_of_memory(thread, "Metaspace");
@@ -86,6 +79,11 @@ void free_empty_spaces() {
   }
 }
 
+void note_unloading() {
+  unloadable_growth = 0;
+  survivor_bytes = bytes_in_use();
+}
+
 size_t class_metadata_bytes() {
   const size_t in_use = bytes_in_use();
   return in_use - std::min<size_t>(in_use, exempt_bytes);
@@ -95,7 +93,7 @@ Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unload
   const size_t size = file.block_size();
   if (can_be_unloaded) unloadable_growth += size + sizeof(Class);
   if (exceeds_limit(size)) return relieve(thread, [&] { return exceeds_limit(size); });
-  if (can_be_unloaded && is_worth_collecting()) collect_classes(thread, CollectionCause::Metaspace);
+  if (can_be_unloaded && is_worth_collecting()) heap::collect_soon(thread, CollectionCause::Metaspace);
   return {};
 }
 

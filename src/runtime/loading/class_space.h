@@ -37,6 +37,8 @@ bool is_published(const Class& klass);
 
 // At a safepoint, after dead classes have left their lists.
 void free_empty_spaces();
+// After that. What is left decides when classes next ask for a collection.
+void note_unloading();
 
 // Of classes that have a class file, since the VM started.
 struct ClassCounts {

@@ -79,6 +79,7 @@ void unload_classes(FunctionRef<bool(Ref<>)> is_alive, FunctionRef<void()> forge
   for (Class* klass : dead) free_parts(*klass);
   free_empty_spaces();
   Loader::free_dead();
+  note_unloading();
 }
 
 }  // namespace ijen

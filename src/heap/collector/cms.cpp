@@ -1,0 +1,238 @@
+#include "heap/collector/cms.h"
+
+#include "base/fatal.h"
+#include "base/flags.h"
+#include "base/os.h"
+
+namespace ijen::heap {
+namespace {
+
+constexpr size_t kCmsPart = 1 * MiB;  // Of the old generation, between two looks for a safepoint.
+constexpr uint64_t kUsualOccupancy = 92;
+// A remark that finds much to trace goes back to concurrent marking, but not for ever.
+constexpr int kMostRemarks = 4;
+constexpr int64_t kRemarkTraceNanosPerMilli = 100'000;  // Of MaxGCPauseMillis.
+
+}  // namespace
+
+CmsPlan::CmsPlan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client)
+    : GenerationalPlan(std::move(memory), limits, client), changed_(spaces_.old.begin(), limits.max) {
+  require(changed_.is_mapped(), "there is no memory for CMS's table of changed cards");
+}
+
+Claim CmsPlan::claim_old(size_t least, size_t wanted, size_t limit) {
+  const Locked locked(mutex_);
+  if (used_ + least > limit) return {};
+  Extent gap = gaps_.take(least, wanted);
+  while (gap.is_empty() && sweep_part()) gap = gaps_.take(least, wanted);
+  const Claim claimed = !gap.is_empty() ? Claim{gap.begin, gap.size(), gap.size()}
+                                        : spaces_.old.claim(least, wanted, std::max(limit, sizes_.old_limit()));
+  used_ += claimed.size;
+  return claimed;
+}
+
+bool CmsPlan::give_back(Destination destination, Extent unused) {
+  if (destination == Destination::Survivors) return GenerationalPlan::give_back(destination, unused);
+  const Locked locked(mutex_);
+  if (!gaps_.add(unused)) return false;
+  used_ -= unused.size();
+  return true;
+}
+
+size_t CmsPlan::threshold() const {
+  const bool is_given = flags.CMSInitiatingOccupancyFraction >= 0;
+  const size_t by_flag = sizes_.old_limit() / 100 * (is_given ? flags.CMSInitiatingOccupancyFraction : kUsualOccupancy);
+  return flags.UseCMSInitiatingOccupancyOnly ? by_flag : std::min(by_flag, sizes_.marking_threshold());
+}
+
+// Large objects can come faster than any cycle, and must not blow the heap up to its limit.
+size_t CmsPlan::old_allowance() const {
+  return std::min(sizes_.old_limit(), cycle_ ? 2 * std::max(sizes_.old_capacity(), cycle_->old_used) : std::max(threshold(), used_ + kCmsPart));
+}
+
+Claim CmsPlan::collect_partly(const Roots& roots, size_t size, Placement placement) {
+  if (belongs_in_eden(size, placement)) return GenerationalPlan::collect_partly(roots, size, placement);
+  if (cycle_ || is_old_full()) return {};
+  const std::optional<std::vector<Extent>> survivors = scavenge(roots, CollectionCause::CmsCycle, nullptr);
+  if (!survivors) return {};
+  mark_initially(roots, *survivors);
+  const Claim claimed = claim_by_growing(size);
+  cycle_->old_used += claimed.size;
+  return claimed;
+}
+
+bool CmsPlan::collect_young(const Roots& roots, CollectionCause cause) {
+  if (is_old_full()) return false;
+  const std::optional<std::vector<Extent>> survivors = scavenge(roots, cause, is_marking() ? &changed_ : nullptr);
+  if (!survivors || is_old_full()) return false;
+  if (!cycle_ && used_ > threshold()) mark_initially(roots, *survivors);
+  return true;
+}
+
+void CmsPlan::start_cycle(const Roots& roots, CollectionCause cause) {
+  const std::optional<std::vector<Extent>> survivors = is_old_full() ? std::nullopt : scavenge(roots, cause, nullptr);
+  survivors ? mark_initially(roots, *survivors) : collect_full(roots, cause);
+  if (cycle_) counted_.cause = cause;
+}
+
+void CmsPlan::begin_phase(Phase phase) {
+  constexpr const char* kNames[][2] = {{"Mark", "mark"}, {"Preclean", "preclean"}, {"Sweep", "sweep"}};
+  phase_ = phase;
+  enter_phase(LogTag::Gc, kNames[static_cast<int>(phase)][0]);
+  log(LogTag::GcMarking, "GC({}) CMS-concurrent-{}-start", cycle_->id, kNames[static_cast<int>(phase)][1]);
+}
+
+void CmsPlan::mark_initially(const Roots& roots, std::span<const Extent> survivors) {
+  Pause pause = begin_pause_of_cycle(roots, "Initial Mark");
+  log(LogTag::GcMarking, "GC({}) CMS-initial-mark: {}K({}K)", pause.logged.id(), used_ / KiB, pause.collection.before[Pool::Tenured].committed / KiB);
+  memory_->mark_limits.fill({spaces_.old.begin(), spaces_.old.reserved_end()}, UINT32_MAX);
+  begin_cycle(roots, survivors);
+  remarks_ = 0;
+  end_pause(roots, pause, std::nullopt);
+  counted_ = pause.collection;
+  counted_.cause = CollectionCause::CmsCycle;
+  begin_phase(Phase::Marking);
+}
+
+bool CmsPlan::work_concurrently(Thread& self) {
+  if (!cycle_) return false;
+  auto should_stop = [&] { return is_safepoint_wanted(self); };
+  const uint64_t id = cycle_->id;
+  // Another thread's pause may come first, and end the cycle.
+  auto pause_for = [&](FunctionRef<void(const Roots&)> work) {
+    stop_the_world(self, [&](const Roots& roots) {
+      if (cycle_ && cycle_->id == id) work(roots);
+    });
+  };
+
+  switch (phase_) {
+    case Phase::Marking:
+      if (!cycle_->marker->trace(static_cast<int>(flags.ConcGCThreads), should_stop)) break;
+      precleaned_ = spaces_.old.begin();
+      begin_phase(Phase::Precleaning);
+      break;
+    case Phase::Precleaning:
+      if (preclean(should_stop)) pause_for([this](const Roots& roots) { remark(roots); });
+      break;
+    case Phase::Sweeping:
+      while (!should_stop()) {
+        if (const Locked locked(mutex_); sweep_part()) continue;
+        pause_for([this](const Roots& /*roots*/) { reset(); });
+        break;
+      }
+      break;
+  }
+  return true;
+}
+
+bool CmsPlan::preclean(FunctionRef<bool()> should_stop) {
+  while (cycle_->marker->trace(static_cast<int>(flags.ConcGCThreads), should_stop) && !should_stop()) {
+    if (precleaned_ >= spaces_.old.top()) return true;
+    cycle_->marker->add_changes(changed_, {precleaned_, precleaned_ + kCmsPart}, 1);
+    precleaned_ += kCmsPart;
+  }
+  return false;
+}
+
+void CmsPlan::remark(const Roots& roots) {
+  end_phase();
+  // Eden cannot be parsed, and most of it is dead.
+  const std::optional<std::vector<Extent>> survivors = scavenge(roots, is_asked_for(counted_.cause) ? counted_.cause : CollectionCause::CmsCycle, &changed_);
+  if (!survivors) return collect_full(roots, CollectionCause::AllocationFailure);
+
+  Pause pause = begin_pause_of_cycle(roots, "Remark");
+  log(LogTag::GcMarking, "GC({}) CMS-remark: {}K({}K)", cycle_->id, used_ / KiB, pause.collection.before[Pool::Tenured].committed / KiB);
+  Marker& marker = *cycle_->marker;
+  const Extent old = spaces_.old.extent();
+  memory_->cards.for_each_dirty(old, [this](size_t card) { changed_[card] = barrier::kDirtyCard; });
+  marker.add_roots(roots);
+  marker.add_referents_of(*survivors);
+  marker.add_changes(changed_, old, worker_count());
+  const auto allowed = static_cast<int64_t>(std::min<uint64_t>(flags.MaxGCPauseMillis, INT32_MAX)) * kRemarkTraceNanosPerMilli;
+  const int64_t deadline = ++remarks_ < kMostRemarks ? monotonic_nanos() + allowed : kForever;
+  const bool is_complete = marker.trace(worker_count(), [&] { return monotonic_nanos() > deadline; });
+  if (is_complete) {
+    marker.finish(roots);
+    clear_dead_weak_roots(roots);
+    forget_dead_objects();
+  }
+  end_pause(roots, pause, std::nullopt);
+  counted_.start -= pause.collection.end - pause.collection.start;
+  begin_phase(is_complete ? Phase::Sweeping : Phase::Marking);
+}
+
+// Their classes may be gone, so no scan of a card may meet them. The sweep finds the old gaps again, joined to the new.
+void CmsPlan::forget_dead_objects() {
+  const Extent old = spaces_.old.extent();
+  gang_.for_each(worker_count(), (old.size() + kCmsPart - 1) / kCmsPart, [&](size_t part, int /*worker*/) {
+    uint8_t* begin = old.begin + part * kCmsPart;
+    memory_->objects.keep_marked(memory_->marks, {begin, std::min(begin + kCmsPart, old.end)});
+  });
+  live_at_remark_ = cycle_->marker->live_bytes();
+  used_at_remark_ = used_.exchange(live_at_remark_);
+  end_marking();
+  changed_.discard(old.begin, old.end);
+  gaps_.clear();
+  unswept_ = old;
+  // Free memory at the end goes back to the top, where it can be given to the system.
+  while (unswept_.end != old.begin && !memory_->marks.is_marked(object_at(unswept_.end - kObjectAlignment))) {
+    const size_t block = block_of(unswept_.end - 1);
+    unswept_.end = start_of_block(block) + std::bit_width(memory_->marks[block]) * kObjectAlignment;
+  }
+  spaces_.old.set_top(unswept_.end);
+}
+
+// With the mutex. False if all is swept.
+bool CmsPlan::sweep_part() {
+  if (unswept_.is_empty()) return false;
+  const MarkBitmap& marks = memory_->marks;
+  for (uint8_t* const end = std::min(unswept_.begin + kCmsPart, unswept_.end); unswept_.begin < end;) {
+    uint8_t* const begin = marks.next_unmarked(unswept_.begin, end);
+    unswept_.begin = marks.next_marked(begin, unswept_.end);
+    if (flags.CollectEvery != 0) poison(begin, unswept_.begin);
+    gaps_.add({begin, unswept_.begin});
+  }
+  return true;
+}
+
+void CmsPlan::reset() {
+  enter_phase(LogTag::Gc, "Reset");
+  log(LogTag::GcMarking, "GC({}) CMS-concurrent-reset-start", cycle_->id);
+  const int64_t now = uptime_nanos();
+  sizes_.after_concurrent_cycle(cycle_->start, now, live_at_remark_, used_at_remark_ - std::min(used_at_remark_, cycle_->old_used));
+  apply_sizes();
+  GenerationalPlan::trim(false);
+  if (collection_hooks.begins != nullptr) collection_hooks.begins();
+  record_collection({Collector::Full, counted_.cause, now - (counted_.end - counted_.start), now, counted_.before, usage(), true});
+  end_cycle();
+}
+
+void CmsPlan::abandon_cycle(const Roots& /*roots*/, CollectionCause cause) {
+  log(LogTag::Gc, "GC({}) Concurrent Mode {}", cycle_->id, cause == CollectionCause::AllocationFailure ? "Failure" : "Interrupted");
+  changed_.discard(spaces_.old.begin(), spaces_.old.reserved_end());
+  unswept_ = {};
+  end_cycle();
+}
+
+void CmsPlan::compact_heap(const Roots& roots) {
+  GenerationalPlan::compact_heap(roots);
+  gaps_.clear();
+  used_ = spaces_.old.used();
+}
+
+// What little lives may pin most of the pages, and compacting that is quick.
+bool CmsPlan::tidy_when_idle(const Roots& roots) {
+  constexpr size_t kQuicklyCompacted = 64 * MiB;
+  if (used_ < kQuicklyCompacted && used_ < spaces_.old.used() / 2) collect_full(roots, CollectionCause::Idle);
+  return false;
+}
+
+void CmsPlan::trim(bool all) {
+  GenerationalPlan::trim(all);
+  if (!all) return;
+  gaps_.for_each([](Extent gap) {
+    if (gap.size() >= 4 * kPageSize) discard_memory(gap.begin, gap.size());
+  });
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,82 @@
+#include "heap/collector/g1_candidates.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+
+namespace ijen::heap {
+
+void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_parts) {
+  const size_t size = regions_.size();
+  size_t tolerated = marked.size() * size / 100 * flags.G1HeapWastePercent;
+  std::erase_if(marked, [&](const Occupancy& each) { return each.live * 100 >= size * flags.G1MixedGCLiveThresholdPercent; });
+  std::sort(marked.begin(), marked.end(), [](const Occupancy& a, const Occupancy& b) { return a.live < b.live; });
+  for (; !marked.empty() && size - marked.back().live <= tolerated; marked.pop_back()) tolerated -= size - marked.back().live;
+  // The copies of one region would fill another.
+  if (marked.size() < 2) return;
+
+  size_t total = 0;
+  for (const Occupancy& each : marked) total += each.live;
+  const size_t share = std::max(total / kMostGroups + 1, size);
+  for (const Occupancy& each : marked) {
+    if (groups_.empty() || groups_.back().live >= share) groups_.push_back({.bit = bit_of_group(zone_of_group(groups_.size()))});
+    groups_.back().regions.push_back(each.region);
+    groups_.back().live += each.live;
+    memory_.zones.fill(regions_.addresses_of(*each.region), zone_of_group(groups_.size() - 1));
+  }
+  unscanned_ = std::move(old_parts);
+}
+
+bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_stop) {
+  std::atomic<ptrdiff_t> left = std::ssize(unscanned_);
+  gang.run(workers, [&](int worker) {
+    if (worker == 0) gang.recruit();
+    for (ptrdiff_t part = 0; !should_stop() && (part = --left) >= 0;) remember_references_from(unscanned_[part]);
+  });
+  unscanned_.resize(std::max<ptrdiff_t>(left, 0));
+  return unscanned_.empty();
+}
+
+[[gnu::flatten]] void Candidates::remember_references_from(Extent part) {
+  const ChunkTable<Zone>::View zones = memory_.zones.view();
+  const Zone own = zones[object_at(part.begin)];
+  size_t cards[kMostGroups] = {};
+  for (size_t card = block_of(part.begin), last = block_after(part.end); card < last; ++card) {
+    __builtin_prefetch(start_of_block(card + 2));
+    uint32_t groups = 0;
+    auto consider = [&](const Ref<>* slot) {
+      const Zone zone = zones[barrier::load(slot)];
+      if (zone != Zone::Old && zone != own && zone < Zone::Survivors) groups |= bit_of_group(zone);
+    };
+    memory_.objects.for_each_in(card, [&](Ref<> object) {
+      // A later one may be only half made.
+      if (address_of(object) >= part.end) return;
+      for_each_run_in(card, object, [&](const Ref<>* first, const Ref<>* end) {
+        for (; first < end; ++first) consider(first);
+      });
+      if (has_referent_in(card, object)) [[unlikely]] consider(referent_slot(object));
+    });
+    if (groups != 0) memory_.remembered[card] |= groups;
+    for (; groups != 0; groups &= groups - 1) ++cards[std::countr_zero(groups)];
+  }
+  const Locked locked(mutex_);
+  for (size_t group = 0; group < groups_.size(); ++group) groups_[group].cards += cards[group];
+}
+
+void Candidates::remove(size_t count) {
+  evacuated_ += count;
+  if (waiting().empty()) drop_all();
+}
+
+void Candidates::drop_all() {
+  if (groups_.empty()) return;
+  for (const Group& group : waiting()) {
+    for (const Region* region : group.regions) memory_.zones.fill(regions_.addresses_of(*region), Zone::Old);
+  }
+  groups_.clear();
+  evacuated_ = 0;
+  unscanned_.clear();
+  memory_.remembered.discard(memory_.range.begin, memory_.range.end);
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,271 @@
+#include "heap/plan.h"
+
+#include "base/flags.h"
+#include "base/memory_budget.h"
+#include "base/os.h"
+#include "heap/critical.h"
+
+namespace ijen::heap {
+namespace {
+
+// A heap that several full collections in a row leave with less than this part free counts as full: the program would
+// do little but collect.
+constexpr size_t kCrowdedPart = 64;
+constexpr int kMostCrowdedCollections = 4;
+
+constexpr uint64_t kStressCollectionsPerFull = 128, kStressCollectionsPerCycle = 8;
+constexpr size_t kTablesPart = 16;  // Of the heap: the most that the tables beside it take.
+
+bool is_every(uint64_t period, uint64_t count) { return period != 0 && count % period == 0; }
+
+}  // namespace
+
+Plan::Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client)
+    : memory_(std::move(memory)),
+      sizes_(limits),
+      client_(client),
+      has_budget_(memory_budget().has_value()),
+      tenuring_threshold_(static_cast<uint32_t>(flags.MaxTenuringThreshold)) {
+  barrier::card_base = reinterpret_cast<uint8_t*>(memory_->cards.base());
+  barrier::keeps_snapshot = algorithm() == Algorithm::G1;
+}
+
+void empty_buffer(Thread& thread) {
+  AllocationBuffer& buffer = thread.buffer;
+  buffer.allocated_before += buffer.top - buffer.start;
+  buffer.start = buffer.top = buffer.end = nullptr;
+}
+
+Roots Plan::take_buffers(std::span<Thread* const> threads) const {
+  for (Thread* thread : threads) {
+    empty_buffer(*thread);
+    thread->buffer.next_size /= 2;  // So that many quiet threads do not use up eden between them.
+  }
+  return {threads, client_};
+}
+
+void Plan::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> work) const {
+  at_moving_safepoint(self, [&](std::span<Thread* const> threads) { work(take_buffers(threads)); });
+}
+
+void Plan::resize() {
+  heed_budget();
+  apply_sizes();
+}
+
+Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placement) {
+  if (const Claim claimed = collect_partly(roots, size, placement)) return claimed;
+
+  const CollectionCause cause = algorithm() == Algorithm::G1 ? CollectionCause::G1Compaction : CollectionCause::AllocationFailure;
+  auto claim_anywhere = [&] {
+    const Claim claimed = claim(size, placement);
+    return claimed ? claimed : claim_by_growing(size);
+  };
+  if (mark_and_compact(roots, cause, size, soft_lifetime())) {
+    if (const Claim claimed = is_crowded(size) ? Claim{} : claim_anywhere()) return claimed;
+    mark_and_compact(roots, cause, size, ReferenceProcessor::kClearAllSoft);
+  }
+  crowded_collections_ = is_crowded(size) ? crowded_collections_ + 1 : 0;
+  const Claim claimed = crowded_collections_ > kMostCrowdedCollections ? Claim{} : claim_anywhere();
+  // Whoever handles the error may use what little is left.
+  if (!claimed) crowded_collections_ = 0;
+  return claimed;
+}
+
+void Plan::collect_full(const Roots& roots, CollectionCause cause) {
+  const bool is_last_resort = cause == CollectionCause::MetaspaceFull || cause == CollectionCause::MemoryBudget;
+  mark_and_compact(roots, cause, 0, is_last_resort ? ReferenceProcessor::kClearAllSoft : soft_lifetime());
+}
+
+void Plan::collect_for_stress(const Roots& roots) {
+  const bool starts_cycle = is_every(kStressCollectionsPerCycle, ++stress_collections_) && is_concurrent() && !cycle_;
+  if (starts_cycle) {
+    start_cycle(roots, CollectionCause::Stress);
+  } else if (!collect_young(roots, CollectionCause::Stress)) {
+    return collect_full(roots, CollectionCause::Stress);
+  }
+  if (is_every(kStressCollectionsPerFull, stress_collections_)) collect_full(roots, CollectionCause::Stress);
+}
+
+bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t request, int64_t soft_lifetime) {
+  if (cycle_) abandon_cycle(roots, cause);
+  Pause pause = begin_pause(roots, "Full", cause);
+  memory_->mark_limits.fill(range(), UINT32_MAX);
+  bool kept_soft_references = false;
+  {
+    Marker marker(*memory_, gang_, full_collection_workers(), soft_lifetime);
+    marker.add_roots(roots);
+    marker.finish(roots);
+    kept_soft_references = marker.kept_soft_references();
+  }
+  memory_->mark_limits.fill(range(), 0);
+  compact_heap(roots);
+
+  const bool gives_all = cause == CollectionCause::MemoryBudget || cause == CollectionCause::Idle;
+  if (has_budget_ && (gives_all || is_held_by_budget())) trim(true);
+  heed_budget();
+  const size_t needed = old_used() + (request <= sizes_.ceiling() - std::min(sizes_.ceiling(), old_used()) ? request : 0);
+  const bool was_forced = cause == CollectionCause::AllocationFailure || cause == CollectionCause::G1Compaction;
+  sizes_.after_full_collection(pause.collection.start, uptime_nanos(), needed, was_forced);
+  if (gives_all) sizes_.become_idle();
+  apply_sizes();
+  // A heap that has filled up is about to fill again, and would only fault the pages back in.
+  trim(gives_all || is_asked_for(cause));
+  pause.collection.has_covered_old = true;
+  end_pause(roots, pause, Collector::Full);
+  return kept_soft_references;
+}
+
+bool Plan::request_cycle(Thread& self, CollectionCause cause) {
+  if (!is_concurrent() || !background_.start()) return false;
+  if (cycle_) return true;
+  stop_the_world(self, [&](const Roots& roots) {
+    if (!cycle_) start_cycle(roots, cause);
+  });
+  return true;
+}
+
+bool Plan::run_cycle(Thread& self, CollectionCause cause) {
+  if (!is_concurrent() || !background_.start()) return false;
+  for (bool is_ours = false; !is_ours;) {
+    uint32_t ended = 0;
+    stop_the_world(self, [&](const Roots& roots) {
+      ended = ended_cycles_;
+      is_ours = !cycle_;
+      if (is_ours) start_cycle(roots, cause);
+      // It has turned into a full collection.
+      if (!cycle_) --ended;
+    });
+    const Stopped stopped(self);
+    while (ended_cycles_ == ended) futex_wait(ended_cycles_, ended);
+  }
+  return true;
+}
+
+void Plan::shrink_when_idle(Thread& self) {
+  if (!request_cycle(self, CollectionCause::Idle)) {
+    return stop_the_world(self, [&](const Roots& roots) { collect_full(roots, CollectionCause::Idle); });
+  }
+  while (work_concurrently(self)) self.poll();
+  for (bool has_more = true; has_more;) {
+    stop_the_world(self, [&](const Roots& roots) {
+      has_more = !cycle_ && tidy_when_idle(roots);
+      if (has_more || cycle_) return;
+      sizes_.become_idle();
+      apply_sizes();
+      trim(true);
+    });
+  }
+}
+
+Plan::Pause Plan::open_pause(const Roots& roots, uint64_t id, const char* name, std::optional<CollectionCause> cause) {
+  if (flags.VerifyHeap) check_heap(*memory_, layout(), roots, "before a collection");
+  if (collection_hooks.begins != nullptr) collection_hooks.begins();
+  return {LoggedPause(id, name, cause),
+          {Collector::Young, cause.value_or(CollectionCause::AllocationFailure), uptime_nanos(), 0, usage(), {}}};
+}
+
+Plan::Pause Plan::begin_pause(const Roots& roots, const char* name, CollectionCause cause) {
+  return open_pause(roots, next_id_++, name, cause);
+}
+
+Plan::Pause Plan::begin_pause_of_cycle(const Roots& roots, const char* name) {
+  return open_pause(roots, cycle_ ? cycle_->id : next_id_, name, std::nullopt);
+}
+
+void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> collector) {
+  publish_references();
+  Collection& collection = pause.collection;
+  collection.end = uptime_nanos();
+  collection.after = usage();
+  used_after_collection_ = collection.after.used();
+  if (collector) {
+    collection.collector = *collector;
+    log_spaces(pause);
+    record_collection(collection);
+  }
+  pause.logged.end(collection);
+  if (flags.VerifyHeap) check_heap(*memory_, layout(), roots, "after a collection");
+}
+
+EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, EvacuationOrder order, bool promotes_all) {
+  order.tenuring_threshold = promotes_all ? 0 : tenuring_threshold_;
+  order.workers = worker_count();
+  order.fails_promotions = is_every(flags.FailPromotionEvery, ++evacuations_);
+  order.fails_copies = is_every(flags.FailEvacuationEvery, evacuations_);
+  ReferenceProcessor references(soft_lifetime());
+  EvacuationResult result = evacuate(*memory_, *this, gang_, roots, references, order);
+  if (algorithm() != Algorithm::Serial) {
+    log(LogTag::GcTask, "GC({}) Using {} workers of {} for evacuation", pause.logged.id(), result.workers, order.workers);
+  }
+  return result;
+}
+
+// The lowest age at which the survivors so far fill half their space.
+void Plan::choose_tenuring_threshold(const AgeTable& ages) {
+  const size_t wanted = divide_young(sizes_.young_size()).survivor / 2;
+  uint32_t age = 0;
+  for (size_t total = 0; age < ages.size() && (total += ages[age]) <= wanted;) ++age;
+  tenuring_threshold_ = std::min(age, static_cast<uint32_t>(flags.MaxTenuringThreshold));
+}
+
+void Plan::heed_budget() {
+  if (!has_budget_) return;
+  const auto available = static_cast<size_t>(std::max<int64_t>(0, static_cast<int64_t>(touched()) + room_in_budget()));
+  const size_t for_objects = available - available / kTablesPart;
+  sizes_.set_ceiling(for_objects - std::min(for_objects / 4, overshoot()));
+}
+
+void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {
+  cycle_.emplace(next_id_++, uptime_nanos(), old_used());
+  Marker& marker = cycle_->marker.emplace(*memory_, gang_, worker_count(), soft_lifetime());
+  marker.add_roots(roots);
+  marker.add_referents_of(survivors);
+  background_.wake();
+}
+
+void Plan::enter_phase(LogTag tag, const char* name) {
+  end_phase();
+  cycle_->phase.emplace(tag, cycle_->id, name);
+}
+
+void Plan::end_phase() {
+  if (cycle_->phase) cycle_->phase->end();
+  cycle_->phase.reset();
+}
+
+void Plan::clear_dead_weak_roots(const Roots& roots) const {
+  roots.visit_weak([this](Ref<>& root) {
+    if (!cycle_->marker->is_live(root)) root = nullptr;
+  });
+}
+
+void Plan::end_marking() {
+  cycle_->marker.reset();
+  memory_->mark_limits.fill(range(), 0);
+}
+
+void Plan::end_cycle() {
+  end_phase();
+  end_marking();
+  memory_->marks.discard(range().begin, range().end);
+  cycle_.reset();
+  ++ended_cycles_;
+  futex_wake(ended_cycles_);
+}
+
+bool Plan::is_asked_for(CollectionCause cause) {
+  return cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand || cause == CollectionCause::Idle;
+}
+
+int64_t Plan::soft_lifetime() const {
+  const auto free_mebibytes = static_cast<int64_t>((sizes_.ceiling() - std::min(sizes_.ceiling(), used_after_collection_)) / MiB);
+  int64_t lifetime = 0;
+  return __builtin_mul_overflow(free_mebibytes, flags.SoftRefLRUPolicyMSPerMB, &lifetime) ? INT64_MAX : lifetime;
+}
+
+bool Plan::is_crowded(size_t request) const {
+  return old_used() + request > sizes_.ceiling() - sizes_.ceiling() / kCrowdedPart;
+}
+
+}  // namespace ijen::heap

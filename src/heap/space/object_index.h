@@ -1,0 +1,100 @@
+// Where the old objects are: a bit at the start of each, and for each block the object that holds its first byte.
+//
+// So the objects on a card are found without parsing. Gaps need no filler, and dead objects are forgotten by clearing
+// bits, without being touched: their classes may be gone.
+#pragma once
+
+#include "heap/space/extent.h"
+#include "heap/space/mark_bitmap.h"
+#include "heap/space/objects.h"
+
+namespace ijen::heap {
+
+class ObjectIndex {
+ public:
+  // Adds objects one after another, with one atomic operation for each block. They show by its destruction.
+  class Batch {
+   public:
+    explicit Batch(const ObjectIndex& index) : index_(index) {}
+    ~Batch() { flush(); }
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+
+    [[gnu::always_inline]] void add(const uint8_t* start, size_t size) {
+      if (block_of(start) != block_) {
+        flush();
+        block_ = block_of(start);
+      }
+      bits_ |= MarkBitmap::bit_of(object_at(start));
+      for (size_t block = block_after(start), last = block_after(start + size); block < last; ++block) {
+        index_.first_objects_[block] = object_at(start);
+      }
+    }
+    void flush() {
+      if (bits_ != 0) index_.starts.set_atomically(block_, std::exchange(bits_, 0));
+    }
+
+   private:
+    const ObjectIndex& index_;
+    size_t block_ = 0;
+    uint64_t bits_ = 0;
+  };
+
+  ObjectIndex(const uint8_t* begin, size_t size) : starts(begin, size), first_objects_(begin, size) {}
+  bool is_mapped() const { return starts.is_mapped() && first_objects_.is_mapped(); }
+
+  void add(const uint8_t* start, size_t size) const { Batch(*this).add(start, size); }
+  bool has(Ref<> object) const { return starts.is_marked(object); }
+  void clear(Extent range) const { starts.clear(range.begin, range.end); }
+  void discard(Extent range) const {
+    starts.discard(range.begin, range.end);
+    first_objects_.discard(range.begin, range.end);
+  }
+
+  // Forgets the objects in the range that are not marked, and gives the bytes of the others. It begins with a block.
+  size_t keep_marked(const MarkBitmap& marks, Extent range) const {
+    size_t words = 0;
+    for (size_t block = block_of(range.begin), last = block_after(range.end); block < last; ++block) {
+      const uint64_t beyond = block == block_of(range.end) ? -MarkBitmap::bit_of(object_at(range.end)) : 0;
+      if (starts[block] != 0) starts[block] &= marks[block] | beyond;
+      words += count_bits(marks[block]);
+    }
+    return words * kObjectAlignment;
+  }
+
+  void prefetch(size_t block) const {
+    __builtin_prefetch(&starts[block]);
+    __builtin_prefetch(&first_objects_[block]);
+  }
+
+  // Shows each object that has bytes in the block, and perhaps one that ends before it.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_in(size_t block, Visit visit) const {
+    const Ref<> first = first_objects_[block];
+    if (first && MarkBitmap::word_of(first) != block && has(first)) visit(first);
+    for (uint64_t bits = __atomic_load_n(&starts[block], __ATOMIC_ACQUIRE); bits != 0; bits &= bits - 1) {
+      visit(MarkBitmap::first_of(block, bits));
+    }
+  }
+
+  MarkBitmap starts;
+
+ private:
+  SideTable<Ref<>> first_objects_;  // An entry outlives its object, so it counts only while `starts` has it.
+};
+
+// Calls visit(Ref<>* first, Ref<>* end) for those of the object's strong references that lie in the block.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_run_in(size_t block, Ref<> object, Visit visit) {
+  auto* const lowest = reinterpret_cast<Ref<>*>(start_of_block(block));
+  auto* const highest = reinterpret_cast<Ref<>*>(start_of_block(block + 1));
+  for_each_reference_run(*object, [&](Ref<>* first, size_t count) {
+    visit(std::max(first, lowest), std::min(first + count, highest));
+  });
+}
+
+inline bool has_referent_in(size_t block, Ref<> object) {
+  return is_reference_object(object) && block_of(referent_slot(object)) == block;
+}
+
+}  // namespace ijen::heap

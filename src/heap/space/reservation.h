@@ -1,0 +1,87 @@
+// The heap's addresses, and the tables beside them that every collector uses. Only pages that are written cost.
+#pragma once
+
+#include <memory>
+
+#include "heap/space/card_table.h"
+#include "heap/space/object_index.h"
+
+namespace ijen::heap {
+
+// What an evacuation does about a reference into a part of the heap. The order matters.
+enum class Zone : uint8_t {
+  Old,         // Nothing. Null is here too.
+  FirstGroup,  // Old, and to be evacuated by a later one: references to it are remembered.
+  Survivors = FirstGroup + 32,
+  LargeStayingYoung,  // From here on it is collected. A large object that is reached stays where it is.
+  LargeTurningOld,
+  CollectedOld,
+  CollectedYoung,
+};
+
+inline constexpr size_t kMostGroups = static_cast<size_t>(Zone::Survivors) - static_cast<size_t>(Zone::FirstGroup);
+
+inline bool is_collected(Zone zone) { return zone > Zone::Survivors; }
+inline Zone zone_of_group(size_t group) { return static_cast<Zone>(static_cast<size_t>(Zone::FirstGroup) + group); }
+inline uint32_t bit_of_group(Zone zone) { return 1U << (static_cast<int>(zone) - static_cast<int>(Zone::FirstGroup)); }
+
+// An entry for each aligned chunk of all the addresses that a reference can name.
+template <class Entry>
+class ChunkTable {
+ public:
+  // For loops: a copy that stays in registers.
+  struct View {
+    const Entry* entries;
+    int shift;
+
+    Entry operator[](Ref<> object) const { return entries[object.bits() >> shift]; }
+  };
+
+  explicit ChunkTable(int chunk_shift)
+      : shift_(chunk_shift - kRefShift), entries_(reinterpret_cast<Entry*>(map_memory(bytes()))) {}
+  ~ChunkTable() {
+    if (entries_ != nullptr) unmap_memory(entries_, bytes());
+  }
+  ChunkTable(const ChunkTable&) = delete;
+  ChunkTable& operator=(const ChunkTable&) = delete;
+
+  bool is_mapped() const { return entries_ != nullptr; }
+  View view() const { return {entries_, shift_}; }
+  Entry operator[](Ref<> object) const { return view()[object]; }
+  // For every chunk that holds part of the range.
+  void fill(Extent range, Entry entry) const {
+    if (range.is_empty()) return;
+    std::fill(entries_ + index_of(range.begin), entries_ + index_of(range.end - 1) + 1, entry);
+  }
+
+ private:
+  size_t bytes() const { return sizeof(Entry) << (32 - shift_); }
+  size_t index_of(const uint8_t* address) const { return object_at(address).bits() >> shift_; }
+
+  int shift_;
+  Entry* entries_;
+};
+
+class Reservation {
+ public:
+  static constexpr size_t kHugePageSize = 2 * MiB;
+
+  // Null if the system has no such room. It starts at a multiple of the chunks' size, and of a huge page's.
+  static std::unique_ptr<Reservation> make(size_t size, int chunk_shift);
+  ~Reservation();
+
+  const Extent range;
+  CardTable cards;
+  ObjectIndex objects;
+  MarkBitmap marks;                  // Every word of each object that a marking has reached.
+  MarkBitmap overflow;               // Objects that a marking has found, and had no room for on its stacks.
+  SideTable<Ref<>> destinations;     // While compacting: where the first live word of each block goes.
+  SideTable<uint32_t> remembered;    // A bit for each group of Zone that the block may refer to.
+  ChunkTable<Zone> zones;
+  ChunkTable<uint32_t> mark_limits;  // A marking takes an object whose bits are not below this to be alive.
+
+ private:
+  Reservation(uint8_t* begin, size_t size, int chunk_shift);
+};
+
+}  // namespace ijen::heap

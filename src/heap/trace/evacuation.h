@@ -1,0 +1,58 @@
+// Copying the live objects out of the collected zones: every collector's young collection, and G1's mixed one.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "heap/roots.h"
+#include "heap/space/reservation.h"
+#include "heap/trace/gang.h"
+
+namespace ijen::heap {
+
+enum class Destination : uint8_t { Survivors, Old };
+
+// Where copies go. Several threads call it at once.
+class CopySpaces {
+ public:
+  // Between `least` and `wanted` bytes, or none.
+  virtual Extent claim_for_copies(Destination destination, size_t least, size_t wanted) = 0;
+  // The unwritten end of such a claim. False if it stays a gap.
+  virtual bool give_back(Destination destination, Extent unused) = 0;
+
+ protected:
+  ~CopySpaces() = default;
+};
+
+struct EvacuationOrder {
+  std::span<const Extent> old_parts{};  // Their dirty cards are roots. Each begins with a block, and is a fair share.
+  uint32_t tenuring_threshold = 0;
+  int workers = 1;
+  bool moves_old_objects = false;
+  uint32_t merged_groups = 0;            // The cards that refer to these are roots too.
+  const CardTable* taken_cards = nullptr;  // If given, each card that is cleaned is dirtied there.
+  bool fails_promotions = false;         // Some, for testing.
+  bool fails_copies = false;
+};
+
+// The bytes among the survivors that have each age.
+using AgeTable = std::array<size_t, status::kMaxAge + 1>;
+
+struct EvacuationResult {
+  AgeTable ages{};
+  size_t young_bytes = 0;  // Copied from each.
+  size_t old_bytes = 0;
+  size_t cards = 0;
+  int workers = 0;
+  std::vector<Extent> survivors;  // Each is filled with objects.
+  std::vector<Ref<>> large;       // Those that were reached.
+  std::vector<Ref<>> failed;      // They found no room, and stay where they are. Their references count as old ones.
+};
+
+// The caller has set the zones, and afterwards empties the collected ones. Then an old card is dirty if it holds a
+// reference to a young object, and seldom otherwise; and references from old objects to a group are remembered.
+EvacuationResult evacuate(Reservation& memory, CopySpaces& spaces, Gang& gang, const Roots& roots,
+                          ReferenceProcessor& references, const EvacuationOrder& order);
+
+}  // namespace ijen::heap

@@ -1,0 +1,51 @@
+// The threads that help with a collection.
+//
+// The thread that has a job starts on it alone, and calls the others in once it has proved large. They join if they
+// wake in time. So a small collection pays for no hand-over, a small program starts no thread, and on a busy machine
+// nobody waits for a helper that has no processor.
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "base/function_ref.h"
+
+namespace ijen::heap {
+
+// Has one job at a time.
+class Gang {
+ public:
+  Gang() = default;
+  ~Gang();
+  Gang(const Gang&) = delete;
+  Gang& operator=(const Gang&) = delete;
+
+  // Calls work(0), and returns when that and all who joined have. Each has its own number, below `workers`.
+  void run(int workers, FunctionRef<void(int worker)> work);
+  // For worker 0.
+  void recruit();
+  // A job of independent parts, which are begun in order. The caller starts alone on the first few.
+  void for_each(int workers, size_t count, FunctionRef<void(size_t part, int worker)> work);
+
+ private:
+  static constexpr uint32_t kOpen = 1U << 31;
+
+  void serve();
+
+  std::vector<pthread_t> helpers_;
+  const FunctionRef<void(int)>* work_ = nullptr;
+  int workers_ = 0;
+  std::atomic<int> last_number_ = 0;
+  std::atomic<uint32_t> calls_ = 0;
+  std::atomic<uint32_t> inside_ = 0;  // How many helpers have joined and not left, and kOpen while more may.
+  std::atomic<bool> is_disbanded_ = false;
+};
+
+// Starts a thread of the heap's own. False if the system has none to spare.
+bool start_thread(pthread_t& thread, const char* name, void* (*body)(void*), void* argument);
+
+}  // namespace ijen::heap

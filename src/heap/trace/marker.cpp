@@ -1,0 +1,217 @@
+// Depth first. An object that is not marked is pushed untouched, waits in a short queue while the processor fetches it,
+// and is marked as it is scanned: one atomic operation then both claims and covers it.
+//
+// A stack that is full spills into a bitmap, so no shape of the heap needs more memory than that.
+#include "heap/trace/marker.h"
+
+#include "base/flags.h"
+
+namespace ijen::heap {
+
+class alignas(64) Marker::Worker {
+ public:
+  Worker(Marker& marker, int number)
+      : marker_(marker),
+        marks_(marker.memory_.marks),
+        limits_(marker.memory_.mark_limits.view()),
+        number_(number),
+        most_tasks_(flags.MarkStackSizeMax) {}
+
+  void reach(Ref<> object) {
+    if (!is_wanted(object)) return;
+    if (stack.size() >= most_tasks_) [[unlikely]] return spill(object);
+    stack.emplace_back(object.get(), false);
+  }
+
+  void scan_referent(Ref<> reference) {
+    const Ref<> referent = barrier::peek_weak(referent_slot(reference));
+    if (is_wanted(referent) && !marker_.references_.discover(reference)) reach(referent);
+  }
+
+  void scan_strongly(Ref<> object) {
+    reach_mirror(object);
+    for_each_run_and_referent(object, [this](const Ref<>* first, size_t count) {
+      while (count != 0) reach(first[--count]);
+    });
+  }
+
+  void scan_card(size_t card) {
+    marker_.memory_.objects.for_each_in(card, [&](Ref<> object) {
+      // One that is not marked may be only half made.
+      if (!marks_.is_marked(object)) return;
+      for_each_run_in(card, object, [&](const Ref<>* first, const Ref<>* end) {
+        for (; first < end; ++first) reach(barrier::load(first));
+      });
+      if (has_referent_in(card, object)) [[unlikely]] scan_referent(object);
+    });
+  }
+
+  void work(FunctionRef<bool()> should_stop) {
+    WorkPool& pool = marker_.pool_;
+    do {
+      while (!stack.empty() || take_spilled()) {
+        if (should_stop()) return pool.leave(number_, stack);
+        is_shared_ = pool.is_shared();
+        work_on_batch();
+        pool.share(number_, stack);
+      }
+    } while (pool.refill(number_, stack));
+  }
+
+  bool has_spilled() const { return first_spilled_ < spilled_end_; }
+  void adopt_spilled(Worker& other) {
+    first_spilled_ = std::min(first_spilled_, std::exchange(other.first_spilled_, SIZE_MAX));
+    spilled_end_ = std::max(spilled_end_, std::exchange(other.spilled_end_, 0));
+  }
+
+  TaskStack stack;
+  size_t live_bytes = 0;
+
+ private:
+  static constexpr size_t kQueueSize = 8, kLongBatch = 4 * WorkPool::kBatch;
+
+  bool is_wanted(Ref<> object) const { return object.bits() < limits_[object] && !marks_.is_marked(object); }
+
+  void reach_mirror(Ref<> object) {
+    const Class* klass = &object->klass();
+    if (klass != std::exchange(last_class_, klass)) reach(klass->mirror);
+  }
+
+  void reach_run(const Ref<>* first, size_t count) {
+    if (count > kLongestSlice) [[unlikely]] count = push_slices(stack, first, count, false);
+    // Backwards, so that they come off the stack in their order, which is often their order in memory.
+    while (count != 0) reach(barrier::load(first + --count));
+  }
+
+  void scan(Task task) {
+    if (task.count() != 0) [[unlikely]] return reach_run(task.address<Ref<>>(), task.count());
+    const Ref<> object(task.address<Object>());
+    const size_t size = object->size();
+    if (!marks_.cover(object, size, is_shared_)) return;
+    live_bytes += size;
+    reach_mirror(object);
+    for_each_reference_run(*object, [this](const Ref<>* first, size_t count) { reach_run(first, count); });
+    if (is_reference_object(object)) [[unlikely]] scan_referent(object);
+  }
+
+  [[gnu::flatten]] void work_on_batch() {
+    Task queue[kQueueSize];
+    for (size_t added = 0, taken = 0;; scan(queue[taken++ % kQueueSize])) {
+      for (; added - taken < kQueueSize && added < kLongBatch && !stack.empty(); stack.pop_back()) {
+        __builtin_prefetch(stack.back().address<Object>());
+        queue[added++ % kQueueSize] = stack.back();
+      }
+      if (added == taken) return;
+    }
+  }
+
+  [[gnu::noinline]] void spill(Ref<> object) {
+    const size_t word = MarkBitmap::word_of(object);
+    marker_.memory_.overflow.set_atomically(word, MarkBitmap::bit_of(object));
+    first_spilled_ = std::min(first_spilled_, word);
+    spilled_end_ = std::max(spilled_end_, word + 1);
+  }
+
+  bool take_spilled() {
+    const MarkBitmap& overflow = marker_.memory_.overflow;
+    for (; has_spilled() && stack.size() <= most_tasks_ / 2; ++first_spilled_) {
+      if (overflow[first_spilled_] == 0) continue;
+      for (uint64_t bits = __atomic_exchange_n(&overflow[first_spilled_], 0, __ATOMIC_RELAXED); bits != 0; bits &= bits - 1) {
+        stack.emplace_back(MarkBitmap::first_of(first_spilled_, bits).get(), false);
+      }
+    }
+    if (!has_spilled()) {
+      first_spilled_ = SIZE_MAX;
+      spilled_end_ = 0;
+    }
+    return !stack.empty();
+  }
+
+  Marker& marker_;
+  const MarkBitmap& marks_;
+  const ChunkTable<uint32_t>::View limits_;
+  const int number_;
+  const size_t most_tasks_;
+  bool is_shared_ = false;
+  const Class* last_class_ = nullptr;
+  size_t first_spilled_ = SIZE_MAX;  // Words of the bitmap.
+  size_t spilled_end_ = 0;
+};
+
+Marker::Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifetime)
+    : memory_(memory), gang_(gang), pool_(gang, workers), references_(soft_lifetime), workers_(workers) {}
+
+Marker::~Marker() { memory_.overflow.discard(memory_.range.begin, memory_.range.end); }
+
+Marker::Worker& Marker::worker(int number) {
+  if (workers_[number] == nullptr) workers_[number] = std::make_unique<Worker>(*this, number);
+  return *workers_[number];
+}
+
+void Marker::add(Ref<> object) { worker(0).reach(object); }
+
+void Marker::add_roots(const Roots& roots) {
+  gang_.for_each(static_cast<int>(workers_.size()), roots.part_count(), [&](size_t part, int number) {
+    auto reach = [&taker = worker(number)](Ref<>& root) { taker.reach(root); };
+    roots.visit_part(part, reach);
+    if (part == 0) roots.client.visit_permanent_classes(reach);
+  });
+}
+
+void Marker::add_referents_of(std::span<const Extent> runs) {
+  gang_.for_each(static_cast<int>(workers_.size()), runs.size(), [&](size_t part, int number) {
+    Worker& taker = worker(number);
+    for (uint8_t* next = runs[part].begin; next < runs[part].end; next += object_at(next)->size()) {
+      taker.scan_strongly(object_at(next));
+    }
+  });
+}
+
+void Marker::add_changes(const CardTable& changed, Extent range, int workers) {
+  constexpr size_t kPart = 1 * MiB;
+  gang_.for_each(workers, (range.size() + kPart - 1) / kPart, [&](size_t part, int number) {
+    uint8_t* begin = range.begin + part * kPart;
+    changed.for_each_dirty({begin, std::min(begin + kPart, range.end)}, [&, &taker = worker(number)](size_t card) {
+      changed[card] = barrier::kCleanCard;
+      taker.scan_card(card);
+    });
+  });
+}
+
+// Only worker 0 is sure to take part in the next run, so all that is left must be within its reach. False if nothing is.
+bool Marker::gather() {
+  Worker& first = worker(0);
+  for (size_t number = 1; number < workers_.size(); ++number) {
+    if (workers_[number] == nullptr) continue;
+    pool_.shelve(static_cast<int>(number), workers_[number]->stack);
+    first.adopt_spilled(*workers_[number]);
+  }
+  return !first.stack.empty() || first.has_spilled() || !pool_.is_empty();
+}
+
+bool Marker::trace(int workers, FunctionRef<bool()> should_stop) {
+  while (gather()) {
+    if (should_stop()) return false;
+    pool_.run(workers, [&](int number) { worker(number).work(should_stop); });
+  }
+  return true;
+}
+
+void Marker::trace_from(std::span<Ref<>* const> slots) {
+  for (const Ref<>* slot : slots) add(*slot);
+  trace(static_cast<int>(workers_.size()), [] { return false; });
+}
+
+void Marker::finish(const Roots& roots) {
+  trace_from({});
+  references_.process(*this);
+  roots.client.unload_classes([this](Ref<> object) { return is_live(object); });
+}
+
+size_t Marker::live_bytes() const {
+  size_t sum = 0;
+  for (const std::unique_ptr<Worker>& each : workers_) sum += each != nullptr ? each->live_bytes : 0;
+  return sum;
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,56 @@
+// Finding what lives without moving it: for full collections, and for the concurrent cycles of CMS and G1.
+//
+// It sets the mark of every word of each object that it reaches, and an object reaches its class's mirror. It leaves
+// alone what Reservation::mark_limits rules out. It can stop and go on later, so long as nothing within them moves.
+#pragma once
+
+#include <span>
+
+#include "heap/roots.h"
+#include "heap/space/reservation.h"
+#include "heap/trace/work_pool.h"
+
+namespace ijen::heap {
+
+class Marker final : Tracer {
+ public:
+  // `workers` is the number for pauses, and the most for any call.
+  Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifetime);
+  ~Marker();
+
+  // These give it work.
+  void add(Ref<> object);
+  void add_roots(const Roots& roots);
+  // What the objects that fill each of the runs refer to. Their References count as strong.
+  void add_referents_of(std::span<const Extent> runs);
+  // What the marked objects refer to from the range's dirty cards, which it cleans.
+  void add_changes(const CardTable& changed, Extent range, int workers);
+
+  // True if the work is done, and false if `should_stop`, which any worker may ask, said so first.
+  bool trace(int workers, FunctionRef<bool()> should_stop);
+  // At a safepoint: does all the work, settles References, and unloads dead classes.
+  void finish(const Roots& roots);
+
+  bool is_live(Ref<> object) const {
+    return object && (object.bits() >= memory_.mark_limits[object] || memory_.marks.is_marked(object));
+  }
+  bool kept_soft_references() const { return references_.kept_soft_references(); }
+  // Of the objects that it has marked.
+  size_t live_bytes() const;
+
+ private:
+  class Worker;
+
+  Worker& worker(int number);
+  bool gather();
+  bool has_reached(Ref<>* slot) override { return is_live(*slot); }
+  void trace_from(std::span<Ref<>* const> slots) override;
+
+  Reservation& memory_;
+  Gang& gang_;
+  WorkPool pool_;
+  ReferenceProcessor references_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+}  // namespace ijen::heap

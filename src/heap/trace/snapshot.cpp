@@ -1,0 +1,80 @@
+#include "heap/trace/snapshot.h"
+
+#include <algorithm>
+
+namespace ijen::heap::snapshot {
+namespace {
+
+constexpr size_t kLogLength = 1024;
+
+constinit const Reservation* marked_memory = nullptr;
+constinit Mutex handed_mutex;
+
+std::vector<Ref<>>& handed_in() {
+  static auto* const objects = new std::vector<Ref<>>;
+  return *objects;
+}
+
+// Most entries are young or marked already.
+void empty_log(SnapshotLog& log) {
+  Ref<>* const first = log.end - kLogLength;
+  Ref<>* const kept = std::remove_if(first, log.top, [](Ref<> object) {
+    return object.bits() >= marked_memory->mark_limits[object] || marked_memory->marks.is_marked(object) ||
+           !marked_memory->objects.has(object);
+  });
+  log.top = first;
+  if (kept == first) return;
+  const Locked locked(handed_mutex);
+  handed_in().insert(handed_in().end(), first, kept);
+}
+
+void log_reference(Ref<> object) {
+  SnapshotLog& log = Thread::current()->snapshot_log;
+  if (log.end == nullptr) {
+    log.top = new Ref<>[kLogLength];
+    log.end = log.top + kLogLength;
+  } else if (log.top == log.end) {
+    empty_log(log);
+  }
+  if (object) *log.top++ = object;
+}
+
+}  // namespace
+
+void begin(const Reservation& memory, std::span<Thread* const> threads) {
+  marked_memory = &memory;
+  barrier::keep_alive = log_reference;
+  for (Thread* thread : threads) thread->is_marking = true;
+}
+
+void end(std::span<Thread* const> threads) {
+  barrier::keep_alive = nullptr;
+  for (Thread* thread : threads) {
+    thread->is_marking = false;
+    hand_in(*thread);
+  }
+}
+
+void abandon(std::span<Thread* const> threads) {
+  end(threads);
+  handed_in() = std::vector<Ref<>>();
+}
+
+void hand_in(Thread& thread) {
+  SnapshotLog& log = thread.snapshot_log;
+  if (log.end == nullptr) return;
+  empty_log(log);
+  delete[] std::exchange(log, {}).top;
+}
+
+bool feed(Marker& marker) {
+  std::vector<Ref<>> objects;
+  {
+    const Locked locked(handed_mutex);
+    objects.swap(handed_in());
+  }
+  for (const Ref<> object : objects) marker.add(object);
+  return !objects.empty();
+}
+
+}  // namespace ijen::heap::snapshot
