@@ -40,6 +40,12 @@ inline Handle<> handle_of(Thread& thread, jobject object) {
   return Handle<>(place_of(object));
 }
 
+// Reads a field that the program names by its offset, which may make it a Reference's referent.
+inline Ref<> load_any_reference(Ref<> object, ptrdiff_t offset) {
+  const auto* place = reinterpret_cast<const Ref<>*>(reinterpret_cast<uintptr_t>(object.get()) + offset);
+  return offset == known::Reference_referent.offset ? barrier::load_weak(place) : barrier::load(place);
+}
+
 inline jobject new_local_ref(Thread& thread, Ref<> object) {
   return object ? reinterpret_cast<jobject>(thread.jni->add(thread, object)) : nullptr;
 }

@@ -24,7 +24,10 @@ bool refers_to(Thread& /*thread*/, Handle<> reference, Handle<> object) {
   return barrier::peek_weak(known::Reference_referent.address(reference)) == object.get();
 }
 
-void clear_reference(Thread& /*thread*/, Handle<> reference) { known::Reference_referent.set(reference, nullptr); }
+void clear_reference(Thread& /*thread*/, Handle<> reference) {
+  barrier::clear_weak(known::Reference_referent.address(reference));
+}
+
 Ref<> take_pending(Thread& /*thread*/) { return heap::take_pending_references(); }
 bool has_pending(Thread& /*thread*/) { return heap::has_pending_references(); }
 

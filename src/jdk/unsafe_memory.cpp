@@ -75,7 +75,7 @@ Throws<bool> compare_and_set(Thread& thread, Handle<> unsafe, Handle<> base, int
 }
 
 Ref<> get_reference(Thread& /*thread*/, Handle<> /*unsafe*/, Handle<> base, int64_t offset) {
-  return barrier::load(address_of<Ref<>>(base, offset));
+  return load_any_reference(base.get(), offset);
 }
 
 // Native memory has no cards, and the collector never sees a reference there.
@@ -93,7 +93,11 @@ Throws<> put_reference_volatile(Thread& thread, Handle<> unsafe, Handle<> base, 
 
 Throws<Ref<>> exchange_reference(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, Handle<> expected,
                                  Handle<> value) {
-  if (base) return barrier::compare_and_exchange(address_of<Ref<>>(base, offset), expected, value);
+  if (base) {
+    // Even one that fails gives the program what is there.
+    load_any_reference(base.get(), offset);
+    return barrier::compare_and_exchange(address_of<Ref<>>(base, offset), expected, value);
+  }
   return Ref<>::from_bits(
       TRY(compare_and_exchange(thread, unsafe, base, offset, expected.get().bits(), value.get().bits())));
 }

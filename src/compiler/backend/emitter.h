@@ -8,6 +8,7 @@
 
 #include "compiler/backend/backend.h"
 #include "compiler/backend/site_writer.h"
+#include "compiler/x64/sequences.h"
 
 namespace ijen::x64 {
 
@@ -53,6 +54,9 @@ class Emitter {
   void write_constant(const Reg& to, const Node* constant);
 
   Label defer(std::function<void()> write);
+  Defer deferrer() {
+    return [this](std::function<void()> write) { return defer(std::move(write)); };
+  }
   void call_vm(size_t site);
   // Out of line: asks the VM, and goes on at `resume`.
   Label slow_path(const Node& node, SiteAction action, Label resume, std::span<const ValueLocation> operands = {});
@@ -96,6 +100,8 @@ class Emitter {
 
   // memory.cpp
   RegExp address_of(Node& access);
+  bool is_fresh(const Node* object) const;
+  void log_overwritten(const Node& access, const RegExp& place);
   void mark_card(const Node& access, const RegExp& place);
   void write_load(Node& node);
   void write_store(Node& node);
@@ -149,7 +155,7 @@ class Emitter {
   std::optional<std::pair<size_t, Label>> last_exit_;
   uint32_t frame_size_at_ = 0;
   std::vector<std::pair<size_t, const Block*>> landings_;
-  // Made since the last safepoint, so that a store to them needs no card mark.
+  // Made since the last safepoint, so that a store to them needs no barrier.
   std::vector<const Node*> fresh_objects_;
 };
 

@@ -49,10 +49,17 @@ RegExp Emitter::address_of(Node& access) {
   return rax + index * size + offset;
 }
 
+bool Emitter::is_fresh(const Node* object) const {
+  return std::find(fresh_objects_.begin(), fresh_objects_.end(), object) != fresh_objects_.end();
+}
+
+void Emitter::log_overwritten(const Node& access, const RegExp& place) {
+  if (access.memory_type == BasicType::Reference && !is_fresh(access[0])) before_reference_write(as, place, deferrer());
+}
+
 void Emitter::mark_card(const Node& access, const RegExp& place) {
   if (access.memory_type != BasicType::Reference || access.inputs.back()->is_constant(0)) return;
-  if (std::find(fresh_objects_.begin(), fresh_objects_.end(), access[0]) == fresh_objects_.end())
-    after_reference_write(as, place);
+  if (!is_fresh(access[0])) after_reference_write(as, place);
 }
 
 void Emitter::write_load(Node& node) {
@@ -60,6 +67,7 @@ void Emitter::write_load(Node& node) {
   const Reg to = result(node);
   may_fault(node);
   load_value(as, node.memory_type, to, place);
+  if (node.may_be_weak) after_weak_read(as, to, deferrer());
 }
 
 void Emitter::write_store(Node& node) {
@@ -68,6 +76,7 @@ void Emitter::write_store(Node& node) {
   const bool is_immediate = value->is(Op::Constant) && value->value == static_cast<int32_t>(value->value);
   const Reg from = is_immediate ? Reg() : use(value);
   const RegExp place = address_of(node);
+  log_overwritten(node, place);
   may_fault(node);
   if (is_immediate) {
     const int64_t narrowed = bits == 8    ? static_cast<int8_t>(value->value)
@@ -86,6 +95,7 @@ void Emitter::write_atomic(Node& node) {
   const Source first = node.is(Op::CompareExchange) ? source(node[2]) : Source(value);
   const Reg to = result_apart(node);
   as.mov(accumulator, first);
+  log_overwritten(node, place);
   may_fault(node);
   if (node.is(Op::Exchange)) {
     as.xchg(ptr[place], accumulator);

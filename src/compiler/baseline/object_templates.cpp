@@ -96,8 +96,10 @@ void put_field(Tier& tier, BasicType type, bool is_static) {
   if (is_volatile == Certainty::Unknown) as.mov(ebx, eax);
   if (is_volatile != Certainty::No) as.and_(eax, FieldSlot::kFence - 1);
   if (type == BasicType::Boolean) as.and_(value, 1);
+  const RegExp place = is_static ? static_field(tier, Link::Put) : rax + in_object(object, 0);
+  if (type == BasicType::Reference) before_reference_write(as, place, tier.deferrer());
   if (!is_static) tier.check_null(object);
-  store_value(as, type, is_static ? static_field(tier, Link::Put) : rax + in_object(object, 0), value);
+  store_value(as, type, place, value);
 
   if (is_volatile == Certainty::Yes) full_fence(as);
   if (is_volatile == Certainty::Unknown) {
@@ -188,7 +190,9 @@ void write_array_access(Tier& tier, Op op) {
   const Element element(tier);
   if (type == BasicType::Reference) check_array_store(tier, element.array, value);
   if (type == BasicType::Byte) narrow_if_boolean_array(tier, element.array, value);
-  store_value(as, type, element.address(as, type), value);
+  const RegExp place = element.address(as, type);
+  if (type == BasicType::Reference) before_reference_write(as, place, tier.deferrer());
+  store_value(as, type, place, value);
 }
 
 void write_field_access(Tier& tier, Op op) {

@@ -9,6 +9,7 @@
 
 #include "classfile/bytecodes.h"
 #include "compiler/baseline/virtual_stack.h"
+#include "compiler/x64/sequences.h"
 
 namespace ijen::x64 {
 
@@ -27,6 +28,9 @@ class Tier {
 
   // Code for a rare case, written after the rest. Its calls describe the stack as it is now.
   Label defer(std::function<void()> write);
+  Defer deferrer() {
+    return [this](std::function<void()> write) { return defer(std::move(write)); };
+  }
   Label defer_throw(Stub stub);
   // A call at which the thread may be stopped, or that may throw.
   void call_vm(Stub stub);

@@ -125,6 +125,11 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
                             known::Reference_referent.offset, {arguments[0]});
     return result_is(select(Relation::Eq, referent, arguments[1], graph_.int_constant(1), graph_.int_constant(0)));
   }
+  // As a leaf, its bytecode never runs and so is never linked.
+  if (simple == "ref/Reference" && name == "get" && barrier::keeps_snapshot) {
+    const Field& referent = *target.holder->declared_field(Name("referent"), Name("Ljava/lang/Object;"));
+    return result_is(load_field(arguments[0], referent));
+  }
   if (simple == "Object" && name == "getClass") {
     Node* klass = load_class(arguments[0]);
     if (klass->is(Op::Constant)) return result_is(broker_.object(class_of_constant(klass).mirror));

@@ -51,6 +51,7 @@ Node* Parser::load_field(Node* holder, const Field& field) {
   const uint32_t first_new_id = graph_.node_count();
   Node* value = access(Op::Load, Addressing::Field, field.type(), alias, field.offset, {holder});
   if (field.type() != BasicType::Reference) return value;
+  if (is_of_reference && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
   const KnownType declared = declared_type(*field.holder, field.descriptor().text());
   // A value that was stored there has the field's type only on this path.
   value->id >= first_new_id ? void(value->known = declared) : path_.facts.learn_type(value, declared);

@@ -1,8 +1,21 @@
 // Building the methods of Unsafe.
 #include "compiler/frontend/parser.h"
 #include "compiler/unsafe_access.h"
+#include "object/known.h"
 
 namespace ijen::ir {
+namespace {
+
+// `holder` is what is known of the object's class, or null.
+bool may_be_referent(const Class* holder, const Node& offset) {
+  const Class* reference = loaded_class(KnownClass::Reference);
+  if (reference == nullptr) return true;
+  if (offset.is(Op::Constant) && offset.value != known::Reference_referent.offset) return false;
+  return holder == nullptr || holder->is_interface() || holder->is_subtype_of(*reference) ||
+         reference->is_subtype_of(*holder);
+}
+
+}  // namespace
 
 bool Parser::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
   const std::string_view name = target.name().text();
@@ -40,6 +53,7 @@ bool Parser::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
   switch (unsafe->operation) {
     case Get: {
       Node* value = raw(Op::Load, unsafe->is_ordered ? alias::kAnything : alias::kUnstable, {base, offset});
+      if (type == BasicType::Reference && may_be_referent(type_of(base).klass, *offset)) value->may_be_weak = true;
       Node* zero = graph_.int_constant(0);
       return result_is(type == BasicType::Boolean ? select(Relation::Ne, value, zero, graph_.int_constant(1), zero)
                                                   : value);

@@ -133,6 +133,7 @@ struct Node {
   bool elidable = false;           // A Lock or an Unlock whose object the frame states name.
   bool resumes_past_test = false;  // A Guard whose state is right only if it fails.
   bool is_never_negative = false;  // A Phi.
+  bool may_be_weak = false;        // A Load that may be of a Reference's referent, for the program to keep.
   uint8_t stable_dimensions = 0;   // Of an Object: how many levels of elements are constant once they are set.
   uint8_t lanes = 0;
   BasicType lane_type = BasicType::Void;

@@ -44,6 +44,7 @@ Value fill_range(Ref<Array> array, int32_t from, int32_t to, Value value) {
   if constexpr (kIsRef<Element>) {
     if (value.ref() && !value.ref()->klass().is_subtype_of(*array->klass().component)) return kDeclined;
     Ref<>* first = array.as<ObjectArray>()->data() + from;
+    barrier::will_overwrite(first, to - from);
     fill_elements(reinterpret_cast<uint32_t*>(first), to - from, value.ref().bits());
     barrier::wrote_range(first, (to - from) * sizeof(Ref<>));
   } else if constexpr (std::is_same_v<Element, bool>) {

@@ -53,6 +53,7 @@ Rows fill_rows();
 Rows ghash_rows();
 Rows hash_code_rows();
 Rows math_rows();
+Rows reference_rows();
 Rows reflection_rows();
 Rows search_rows();
 

@@ -14,9 +14,9 @@ class RowIndex {
  public:
   RowIndex() {
     size_t count = 0;
-    for (const Rows rows :
-         {aes_rows(), base64_rows(), big_integer_rows(), checksum_rows(), coding_rows(), comparison_rows(), copy_rows(),
-          digest_rows(), fill_rows(), ghash_rows(), hash_code_rows(), math_rows(), reflection_rows(), search_rows()}) {
+    for (const Rows rows : {aes_rows(), base64_rows(), big_integer_rows(), checksum_rows(), coding_rows(),
+                            comparison_rows(), copy_rows(), digest_rows(), fill_rows(), ghash_rows(), hash_code_rows(),
+                            math_rows(), reference_rows(), reflection_rows(), search_rows()}) {
       count += rows.size();
       require(count <= kSize / 2, "the index of leaf intrinsics is too small");
       for (const LeafIntrinsic& row : rows) add(row);

@@ -1,5 +1,7 @@
 #include "compiler/x64/copying.h"
 
+#include "compiler/x64/sequences.h"
+
 namespace ijen::x64 {
 namespace {
 
@@ -24,9 +26,8 @@ void call_keeping_registers(Assembler& as, const void* function) {
 }
 
 // A short copy reads both its ends, which may meet, and then writes them.
-void copy_any(Assembler& as, const void* for_long_copies) {
+void copy_any(Assembler& as, Label long_copy, const void* for_long_copies) {
   const Label medium = as.new_label();
-  const Label long_copy = as.new_label();
   as.cmp(rdx, 32);
   as.jump_if(Condition::Above, medium);
   for (const int size : {16, 8, 4}) {
@@ -83,11 +84,16 @@ void copy_any(Assembler& as, const void* for_long_copies) {
 
 }  // namespace
 
-void copy_primitives(Assembler& as) { copy_any(as, reinterpret_cast<const void*>(move_bytes)); }
+void copy_primitives(Assembler& as) { copy_any(as, as.new_label(), reinterpret_cast<const void*>(move_bytes)); }
 
 // What is copied here lies on two cards at most.
 void copy_references(Assembler& as) {
   static_assert(kMostBytesInLoop <= 1 << barrier::kCardShift);
+  const Label in_cpp = as.new_label();
+  if (barrier::keeps_snapshot) {
+    test_marking(as);
+    as.jump_if(Condition::NotEqual, in_cpp);
+  }
   as.push(rbx);
   for (const RegExp& end : {RegExp(rax), rax + rdx - 1}) {
     as.lea(rbx, ptr[end]);
@@ -96,7 +102,7 @@ void copy_references(Assembler& as) {
     as.mov(byte[rbx], barrier::kDirtyCard);
   }
   as.pop(rbx);
-  copy_any(as, reinterpret_cast<const void*>(move_references));
+  copy_any(as, in_cpp, reinterpret_cast<const void*>(move_references));
 }
 
 }  // namespace ijen::x64

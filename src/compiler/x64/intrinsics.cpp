@@ -157,15 +157,28 @@ constexpr Row kRows[] = {
     {kUnsafe, "fullFence", "()V", fence},
 };
 
+// After a load from the offset rdx into rax. A field of another class at the referent's offset is logged too.
+void keep_alive_if_referent(Assembler& as) {
+  if (!barrier::keeps_snapshot) return;
+  // Reference may not be loaded yet.
+  as.mov(rcx, reinterpret_cast<uintptr_t>(&known::Reference_referent.offset));
+  as.cmp(edx, dword[rcx]);
+  const Skip elsewhere = as.skip_if(Condition::NotEqual);
+  after_weak_read(as, eax);
+  as.land(elsewhere);
+}
+
 void write_unsafe_access(Assembler& as, const UnsafeAccess& access) {
   using Operation = UnsafeAccess::Operation;
   const BasicType type = access.type;
   const RegExp place = rdx + in_object(rsi, 0);
   const int bits = is_wide(type) ? 64 : 32;
   as.mov(esi, esi);
+  if (type == BasicType::Reference && access.operation != Operation::Get) before_reference_write(as, place);
   switch (access.operation) {
     case Operation::Get:
       load_value(as, type, rax, place);
+      if (type == BasicType::Reference) keep_alive_if_referent(as);
       if (type == BasicType::Boolean) {
         as.test(eax, eax);
         as.setne(al);

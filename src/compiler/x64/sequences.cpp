@@ -3,6 +3,33 @@
 #include "code/frame_layout.h"
 
 namespace ijen::x64 {
+namespace {
+
+// `load_operand` writes rax.
+template <class Load>
+void call_if_marking(Assembler& as, Stub stub, const Defer& defer, Load load_operand) {
+  if (!barrier::keeps_snapshot) return;
+  auto call = [&as, stub, load_operand] {
+    as.push(rax);
+    load_operand();
+    as.call_stub(stub);
+    as.pop(rax);
+  };
+  const Label done = as.new_label();
+  test_marking(as);
+  if (defer) {
+    as.jump_if(Condition::NotEqual, defer([&as, call, done] {
+                 call();
+                 as.jump(done);
+               }));
+  } else {
+    as.jump_if(Condition::Equal, done);
+    call();
+  }
+  as.bind(done);
+}
+
+}  // namespace
 
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from) {
   if (to.isXMM()) {
@@ -35,6 +62,16 @@ void after_reference_write(Assembler& as, const RegExp& place) {
   as.add(rax, qword[thread_field(offsetof(Thread, card_base))]);
   as.mov(byte[rax], barrier::kDirtyCard);
 }
+
+void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer) {
+  call_if_marking(as, Stub::LogOverwritten, defer, [&as, place] { as.lea(rax, ptr[place]); });
+}
+
+void after_weak_read(Assembler& as, const Reg& value, const Defer& defer) {
+  call_if_marking(as, Stub::LogReference, defer, [&as, value] { as.mov(eax, value.cvt32()); });
+}
+
+void test_marking(Assembler& as) { as.cmp(byte[thread_field(offsetof(Thread, is_marking))], 0); }
 
 void full_fence(Assembler& as) {
   // Quicker than mfence. Below the stack pointer, so that it waits for no recent store.

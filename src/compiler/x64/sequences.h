@@ -1,15 +1,31 @@
 // Runs of instructions that stubs, intrinsics and bytecode templates share.
 #pragma once
 
+#include <functional>
+
 #include "compiler/x64/assembler.h"
 
 namespace ijen::x64 {
+
+// Takes code for a rare case, to be written after the rest, and gives its label.
+using Defer = std::function<Label(std::function<void()>)>;
 
 // The heap barriers of generated code: the twin of object/barrier.h. Each store is the first instruction written, so
 // that it can stand for a null check. They may change rax.
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from);
 void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& value);
 void after_reference_write(Assembler& as, const RegExp& place);
+
+// The barriers of a collector that marks a snapshot; for any other they write nothing. While it marks, they log the
+// reference that is about to be overwritten, or the weak one that has just been read. Otherwise they cost a comparison
+// and a jump. They keep every register, reach no safepoint, and change the flags and the red zone. Without `defer`, the
+// logging is in line.
+//
+// The place may be in a null object, so this comes before the store is recorded as a null check.
+void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer = {});
+void after_weak_read(Assembler& as, const Reg& value, const Defer& defer = {});
+// Leaves the flags "not equal" if a snapshot is being marked.
+void test_marking(Assembler& as);
 
 void full_fence(Assembler& as);
 

@@ -307,6 +307,54 @@ void remainder(Assembler& as, BasicType type) {
 void float_remainder(Assembler& as) { remainder(as, BasicType::Float); }
 void double_remainder(Assembler& as) { remainder(as, BasicType::Double); }
 
+void call_keep_alive(Assembler& as) {
+  constexpr int kXmmCount = 16, kXmmSize = 16;
+  as.push(rbp);
+  as.mov(rbp, rsp);
+  // With rax, these are the general registers that C++ may change.
+  for (const Reg64& reg : kArguments) as.push(reg);
+  as.and_(rsp, -16);
+  as.sub(rsp, kXmmCount * kXmmSize);
+  for (int i = 0; i < kXmmCount; ++i) as.movaps(ptr[rsp + kXmmSize * i], Xmm(i));
+  as.mov(edi, eax);
+  as.mov(rax, reinterpret_cast<uintptr_t>(&barrier::keep_alive));
+  as.call(qword[rax]);
+  for (int i = 0; i < kXmmCount; ++i) as.movaps(Xmm(i), ptr[rsp + kXmmSize * i]);
+  as.lea(rsp, ptr[rbp - sizeof(void*) * std::size(kArguments)]);
+  for (size_t i = std::size(kArguments); i-- > 0;) as.pop(kArguments[i]);
+  as.pop(rbp);
+  as.ret();
+}
+
+void log_reference(Assembler& as) {
+  const Address top = qword[thread_field(offsetof(Thread, snapshot_log) + offsetof(SnapshotLog, top))];
+  as.test(eax, eax);
+  const Skip is_null = as.skip_if(Condition::Equal);
+  as.push(rcx);
+  as.mov(rcx, top);
+  as.cmp(rcx, qword[thread_field(offsetof(Thread, snapshot_log) + offsetof(SnapshotLog, end))]);
+  const Skip is_full = as.skip_if(Condition::Equal);
+  as.mov(dword[rcx], eax);
+  as.add(rcx, sizeof(Ref<>));
+  as.mov(top, rcx);
+  as.pop(rcx);
+  as.land(is_null);
+  as.ret();
+  as.land(is_full);
+  as.pop(rcx);
+  call_keep_alive(as);
+}
+
+void log_overwritten(Assembler& as) {
+  // The heap lies above metaspace. For a lower address, the store that follows is to fault.
+  as.cmp(rax, metaspace::kHighest);
+  const Skip in_heap = as.skip_if(Condition::AboveOrEqual);
+  as.ret();
+  as.land(in_heap);
+  as.mov(eax, dword[rax]);
+  as.jump_to_stub(Stub::LogReference);
+}
+
 void call_from_cpp(Assembler& as) {
   constexpr Reg64 kKept[] = {rbx, r12, r13, r14, r15};
   static_assert(frame::kSavedAnchor == -static_cast<int>(sizeof(void*) * std::size(kKept) + sizeof(Anchor)));

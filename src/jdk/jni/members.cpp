@@ -69,6 +69,10 @@ T get_field(Thread& /*thread*/, Handle<> object, jfieldID id) {
   return owner_of(field_of(id), object)->get<T>(field_of(id).offset);
 }
 
+Ref<> get_reference_field(Thread& /*thread*/, Handle<> object, jfieldID id) {
+  return load_any_reference(owner_of(field_of(id), object), field_of(id).offset);
+}
+
 void store(Handle<> object, const Field& field, Value value) {
   owner_of(field, object)->set_value(field.type(), field.offset, value);
   if (field.is(acc::kVolatile)) std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -232,7 +236,7 @@ void bind_members(Table& table) {
   IJEN_JNI_PRIMITIVES(BIND_PRIMITIVE)
   BIND_CALLS(Void, void, void)
   BIND_CALLS(Object, jobject, Ref<>)
-  BIND_FIELDS(Object, get_field<Ref<>>, set_reference_field)
+  BIND_FIELDS(Object, get_reference_field, set_reference_field)
 #undef BIND_PRIMITIVE
 #undef BIND_FIELDS
 #undef BIND_CALLS

@@ -23,7 +23,12 @@ void delete_lasting(Thread& /*thread*/, jobject object) {
 }
 
 Ref<> new_local(Thread& /*thread*/, Handle<> object) { return object; }
-bool is_same(Thread& /*thread*/, Handle<> first, Handle<> second) { return first.get() == second.get(); }
+
+// Programs ask this to learn whether a weak reference's object has died, so it must not keep that alive.
+bool is_same(Thread& /*thread*/, jobject first, jobject second) {
+  auto peek = [](jobject object) { return object != nullptr ? barrier::peek_weak(place_of(object)) : Ref<>(); };
+  return peek(first) == peek(second);
+}
 
 void delete_local(Thread& thread, jobject object) {
   if (object != nullptr && tag_of(object) == 0) thread.jni->remove(thread, place_of(object));

@@ -56,11 +56,15 @@ Loader& Loader::create(Ref<> object) {
   return *loader;
 }
 
-Handle<> Loader::object() const { return object_ != nullptr ? Handle<>(object_) : Handle<>(); }
+Handle<> Loader::object() const {
+  if (object_ == nullptr) return {};
+  barrier::load_weak(object_);  // The handle reads it with no barrier.
+  return Handle<>(object_);
+}
 
 std::string Loader::name_and_id() const {
   if (is_boot()) return "'bootstrap'";
-  const Ref<> loader = object();
+  const Ref<> loader = barrier::peek_weak(object_);
   if (!loader) return "<unloaded>";
   const Ref<> text = known::ClassLoader_nameAndId.get(loader);
   return text ? to_utf8(text) : loader->klass().java_name();
