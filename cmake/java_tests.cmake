@@ -59,6 +59,7 @@ file(WRITE ${CMAKE_BINARY_DIR}/test-packages.txt "${packages}\n")
 add_java_test(random-methods random ${CMAKE_SOURCE_DIR}/tests/random/run ${IJEN_IMAGE} 750)
 
 file(GLOB programs CONFIGURE_DEPENDS LIST_DIRECTORIES true tests/programs/*)
+list(FILTER programs EXCLUDE REGEX "/shared$")
 foreach(program IN LISTS programs)
   if(IS_DIRECTORY ${program} OR program MATCHES "\\.java$")
     cmake_path(GET program STEM name)
