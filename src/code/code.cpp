@@ -45,6 +45,11 @@ void Code::free() {
 
 const Code* Code::containing(const void* pc) { return static_cast<const Code*>(code_cache::allocation_containing(pc)); }
 
+const uint8_t* Code::entry() const {
+  static_assert(offsetof(Code, optimized_info_) == kOptimizedInfoOffset);
+  return start() + (optimized_info_ != nullptr ? optimized_info_->entry_offset : 0);
+}
+
 const Site* Code::site_at(const uint8_t* return_address) const {
   const auto offset = static_cast<uint32_t>(return_address - start());
   const Site* end = sites() + site_count_;

@@ -65,6 +65,8 @@ struct CodeParts {
 // The instructions follow it in the code cache, and the tables follow them.
 class alignas(32) Code {
  public:
+  static constexpr int kOptimizedInfoOffset = 0;  // For generated code.
+
   // Null if the code cache is full.
   static Code* install(const CodeParts& parts);
   // At a safepoint, when no frame uses it.
@@ -76,6 +78,8 @@ class alignas(32) Code {
   Method* method() const { return method_; }
   uint32_t inline_cache_count() const { return inline_cache_count_; }
   const uint8_t* start() const { return reinterpret_cast<const uint8_t*>(this + 1); }
+  // Where it is entered. Optimized code starts with its literals.
+  const uint8_t* entry() const;
   size_t instruction_size() const { return instruction_size_; }
 
   size_t total_size() const {

@@ -75,12 +75,9 @@ void withdraw_entry(Method& method, const void* entry) {
 }
 
 const void* compile_for_call(Method& method) {
-  if (const Code* optimized = method.extras().optimized) {
-    method.countdown = 0;
-    return optimized->start() + optimized->optimized_info()->entry_offset;
-  }
-  const Code* code = compile_hot_method(method);
-  return code != nullptr ? code->start() : shared_entries.interpreter_uncounted;
+  const Code* code = method.extras().optimized;
+  if (code == nullptr) code = compile_hot_method(method);
+  return code != nullptr ? code->entry() : shared_entries.interpreter_uncounted;
 }
 
 }  // namespace ijen

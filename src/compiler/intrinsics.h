@@ -5,7 +5,8 @@
 
 namespace ijen {
 
-// Null for any other method. An intrinsic leaves every case that throws or collects to `ordinary_entry`.
+// Null for any other method. An intrinsic leaves every case that throws or collects to the method's compiled code, or
+// to `ordinary_entry` if it has none.
 const void* intrinsic_entry(Method& method, const void* ordinary_entry);
 
 // A function that takes the method's argument slots, at most eight, and reaches no safepoint.

@@ -45,11 +45,11 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   info->failures_known = failure_count();
 
   ir::Graph graph;
-  Broker broker(thread, graph, may_prune(method));
+  const bool prunes = may_prune(method);
+  Broker broker(thread, graph, prunes);
   {
     const ir::Timed timed("building");
-    if (const char* why = build_graph(graph, broker, {method, request.osr_bci, request.osr_locks, may_prune(method)}))
-      return refuse(request, why);
+    if (const char* why = build_graph(graph, broker, request, prunes)) return refuse(request, why);
   }
   CodeRequest code_request{is_osr ? -frame::slot_offset(method.info->max_locals - 1) / frame::kSlotSize : 0, {}};
   for (size_t number = 0; number < broker.object_count(); ++number)

@@ -101,8 +101,6 @@ LockEntry* lowest_entry(const Thread& thread, Ref<> object) {
   return found == end ? nullptr : found;
 }
 
-uint32_t frame_of(const LockEntry& entry) { return entry.frame & ~LockEntry::kRecursive; }
-
 void remove_entry(Thread& thread, LockEntry* entry) {
   const LockEntry removed = *entry;
   std::copy(entry + 1, thread.lock_top + 1, entry);
@@ -110,7 +108,7 @@ void remove_entry(Thread& thread, LockEntry* entry) {
   if ((removed.frame & LockEntry::kRecursive) != 0) return;
   for (; entry <= thread.lock_top; ++entry) {
     if (entry->object == removed.object) {
-      entry->frame = frame_of(*entry);
+      entry->frame = entry->frame_id();
       return;
     }
   }
@@ -162,7 +160,7 @@ void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
 
 bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
   for (LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
-    if (entry->object == object && frame_of(*entry) == frame) {
+    if (entry->object == object && entry->frame_id() == frame) {
       remove_entry(thread, entry);
       return true;
     }
@@ -172,7 +170,7 @@ bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
 
 int exit_monitors_of(Thread& thread, uint32_t frame) {
   int count = 0;
-  for (; thread.lock_top != thread.lock_base && frame_of(*thread.lock_top) == frame; ++count) {
+  for (; thread.lock_top != thread.lock_base && thread.lock_top->frame_id() == frame; ++count) {
     remove_entry(thread, thread.lock_top);
   }
   return count;

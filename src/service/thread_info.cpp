@@ -68,7 +68,7 @@ void add_monitors(Thread& self, const Thread& other, Snapshot& snapshot) {
   JavaFrame frame(other.anchor);
   int32_t depth = 0;
   for (const LockEntry* entry = other.lock_top; entry != other.lock_base; --entry) {
-    const uint32_t holder = entry->frame & ~LockEntry::kRecursive;
+    const uint32_t holder = entry->frame_id();
     const bool is_in_frame = holder != LockEntry::kNoFrame;
     auto holds_it = [&] {
       return frame.id() == holder && !frame.locks(other).empty() && frame.locks(other).data() <= entry;

@@ -61,7 +61,7 @@ JavaFrame JavaFrame::caller() const {
 }
 
 std::span<const LockEntry> JavaFrame::locks(const Thread& thread) const {
-  auto is_own = [&](const LockEntry& entry) { return (entry.frame & ~LockEntry::kRecursive) == id(); };
+  auto is_own = [&](const LockEntry& entry) { return entry.frame_id() == id(); };
   const LockEntry* end = thread.lock_top + 1;
   const LockEntry* first = std::find_if<const LockEntry*>(thread.lock_base + 1, end, is_own);
   end = std::find_if_not(first, end, is_own);

@@ -184,23 +184,7 @@ void Emitter::write_conversion(Node& node) {
       return node.type == Type::Float ? as.cvtsd2ss(as_xmm(to), value) : as.cvtss2sd(as_xmm(to), value);
     return node.type == Type::Float ? as.cvtsi2ss(to, value) : as.cvtsi2sd(to, value);
   }
-
-  // The processor gives the smallest integer for NaN and for anything out of range; Java wants 0 and the nearest.
-  const Label done = as.new_label();
-  from == Type::Float ? as.cvttss2si(to, value) : as.cvttsd2si(to, value);
-  as.cmp(to, 1);
-  as.jump_if(Condition::Overflow, defer([this, from, to, value, done] {
-               as.xorps(xmm0, xmm0);
-               from == Type::Float ? as.ucomiss(as_xmm(value), xmm0) : as.ucomisd(as_xmm(value), xmm0);
-               const Skip not_a_number = as.skip_if(Condition::Parity);
-               as.jump_if(Condition::Below, done);
-               as.not_(to);
-               as.jump(done);
-               as.land(not_a_number);
-               as.xor_(to, to);
-               as.jump(done);
-             }));
-  as.bind(done);
+  truncate(as, to, as_xmm(value), from == Type::Float, deferrer());
 }
 
 void Emitter::write_comparison(Node& node) {

@@ -189,22 +189,7 @@ void Emitter::write_lock(Node& node) {
   const Reg tag = temporary(Type::Int);
   const ValueLocation operand = sites_.location_of(node[0]);
   const Label done = as.new_label();
-  const Label slow = slow_path(node, SiteAction::Lock, done, {&operand, 1});
-  as.mov(rax, kLockTop);
-  as.cmp(rax, qword[thread_field(offsetof(Thread, lock_last))]);
-  as.jump_if(Condition::Equal, slow);
-  as.lea(tag, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
-  as.cmp(object, dword[rax + offsetof(LockEntry, object)]);
-  const Skip recursive = as.skip_if(Condition::Equal);
-  as.lock();
-  as.bts(dword[in_object(object, Object::kStatusOffset)], std::countr_zero(status::kHeld));
-  as.jump_if(Condition::Below, slow);
-  as.sub(tag, LockEntry::kRecursive);
-  as.land(recursive);
-  as.add(rax, sizeof(LockEntry));
-  as.mov(dword[rax + offsetof(LockEntry, object)], object);
-  as.mov(dword[rax + offsetof(LockEntry, frame)], tag);
-  as.mov(kLockTop, rax);
+  try_lock(as, object, rax, tag, slow_path(node, SiteAction::Lock, done, {&operand, 1}));
   as.bind(done);
 }
 

@@ -127,30 +127,6 @@ void negate(Tier& tier, Kind kind) {
   tier.stack.push(kind, value);
 }
 
-void compare_floating(Assembler& as, Kind kind, const Xmm& left, const Operand& right) {
-  kind == Kind::Float ? as.ucomiss(left, right) : as.ucomisd(left, right);
-}
-
-// The processor gives the smallest integer for NaN and for anything out of range; Java wants 0 and the nearest.
-void truncate(Tier& tier, Kind from, const Reg& result, const Xmm& value) {
-  Assembler& as = tier.as;
-  const Label done = as.new_label();
-  from == Kind::Float ? as.cvttss2si(result, value) : as.cvttsd2si(result, value);
-  as.cmp(result, 1);
-  as.jump_if(Condition::Overflow, tier.defer([&as, from, result, value, done] {
-    as.xorps(xmm0, xmm0);
-    compare_floating(as, from, value, xmm0);
-    const Skip not_a_number = as.skip_if(Condition::Parity);
-    as.jump_if(Condition::Below, done);
-    as.not_(result);
-    as.jump(done);
-    as.land(not_a_number);
-    as.xor_(result, result);
-    as.jump(done);
-  }));
-  as.bind(done);
-}
-
 void convert(Tier& tier, Op op) {
   Assembler& as = tier.as;
   if (op >= Op::i2b) {
@@ -173,7 +149,7 @@ void convert(Tier& tier, Op op) {
     as.xorps(as_xmm(result), result);  // Or the conversion waits for the register's last value.
     to == Kind::Float ? as.cvtsi2ss(result, value) : as.cvtsi2sd(result, value);
   } else if (is_floating(from)) {
-    truncate(tier, from, result, as_xmm(value));
+    truncate(as, result, as_xmm(value), from == Kind::Float, tier.deferrer());
   } else {
     to == Kind::Long ? as.movsxd(result.cvt64(), value) : as.mov(result.cvt32(), value.cvt32());
   }
@@ -199,9 +175,10 @@ void compare_longs(Tier& tier) {
 // The processor counts NaN as below. So does fcmpl; fcmpg compares the other way round and reverses the answer.
 void compare_floating(Tier& tier, Kind kind, bool reversed) {
   Assembler& as = tier.as;
-  const Xmm right = as_xmm(tier.stack.pop(kind));
-  const Xmm left = as_xmm(tier.stack.pop(kind));
-  compare_floating(as, kind, reversed ? right : left, reversed ? left : right);
+  Xmm right = as_xmm(tier.stack.pop(kind));
+  Xmm left = as_xmm(tier.stack.pop(kind));
+  if (reversed) std::swap(left, right);
+  kind == Kind::Float ? as.ucomiss(left, right) : as.ucomisd(left, right);
   if (const std::optional<Op> branch = tier.take_following_branch(false)) {
     // For iflt, ifge, ifgt and ifle. Reversing swaps the first two with the last two.
     constexpr Condition kConditions[] = {Condition::Below, Condition::AboveOrEqual, Condition::Above,

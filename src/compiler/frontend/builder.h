@@ -2,17 +2,11 @@
 #pragma once
 
 #include "compiler/frontend/broker.h"
+#include "compiler/optimizer.h"
 
 namespace ijen {
 
-struct BuildRequest {
-  Method& method;
-  Bci osr_bci;    // OptimizedInfo::kWholeMethod, or the loop at which baseline code hands over.
-  int osr_locks;  // How many monitors the frame holds there.
-  bool prunes;    // Whether code that has never run is left out.
-};
-
-// Gives why the method must stay in baseline code, or null.
-const char* build_graph(ir::Graph& graph, Broker& broker, const BuildRequest& request);
+// Gives why the method must stay in baseline code, or null. If it `prunes`, code that has never run is left out.
+const char* build_graph(ir::Graph& graph, Broker& broker, const OptimizeRequest& request, bool prunes);
 
 }  // namespace ijen

@@ -135,7 +135,7 @@ bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& a
   Receiver receivers[] = {{seen.first(), std::max(total - others - seen.second_count, 1.0)},
                           {seen.second, static_cast<double>(seen.second_count)}};
   if (receivers[0].count < receivers[1].count) std::swap(receivers[0], receivers[1]);
-  const bool is_complete = others == 0 && may_guess(DeoptReason::Type) && compilation_.request.prunes;
+  const bool is_complete = others == 0 && may_guess(DeoptReason::Type) && compilation_.prunes;
   if (receivers[0].count + receivers[1].count < kDominantShare * total) return false;
 
   std::vector<Receiver> likely;

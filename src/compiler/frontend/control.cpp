@@ -106,7 +106,7 @@ std::pair<double, double> Parser::branch_counts() const {
   const double total = profile_.count_at(bci_);
   const double not_taken = profile_.fallthrough_count(bci_);
   const double taken = std::clamp<double>(total - not_taken, 0, profile_.count_at(instruction().branch_target()));
-  if (taken + not_taken >= kFewestRunsToPrune && compilation_.request.prunes && may_guess(DeoptReason::Unreached))
+  if (taken + not_taken >= kFewestRunsToPrune && compilation_.prunes && may_guess(DeoptReason::Unreached))
     return {taken, not_taken};
   return {taken + 0.5, not_taken + 0.5};
 }
@@ -152,7 +152,7 @@ void Parser::parse_switch() {
   }
   double total = 0;
   for (const Bci target : targets) total += std::min(profile_.count_at(target), profile_.count_at(bci_)) + 0.5;
-  const bool prunes = profile_.count_at(bci_) >= kFewestRunsToPrune * targets.size() && compilation_.request.prunes &&
+  const bool prunes = profile_.count_at(bci_) >= kFewestRunsToPrune * targets.size() && compilation_.prunes &&
                       may_guess(DeoptReason::Unreached);
 
   append(graph_.make(Op::Switch, Type::Void, {key}))->cases = graph_.copy<SwitchCase>(cases);

@@ -120,7 +120,7 @@ void Parser::check_cast(Node* object, Node* klass) {
   const bool is_profiled = instruction().op() == Bytecode::checkcast;
   const SeenTypes seen = is_profiled ? profile_.types_at(state_bci_) : SeenTypes{};
   std::vector<Path> passed;
-  if (seen.ones != 0 && !seen.saw_null() && may_guess(DeoptReason::Null) && compilation_.request.prunes) {
+  if (seen.ones != 0 && !seen.saw_null() && may_guess(DeoptReason::Null) && compilation_.prunes) {
     if (!guard(Relation::Ne, object, graph_.null(), DeoptReason::Null)) return;
   } else {
     passed.push_back(split(Relation::Eq, object, graph_.null(), kSeldom));
@@ -240,7 +240,7 @@ void Parser::parse_allocation(Bytecode op) {
 void Parser::test_instance(Node* object, Node* klass, std::vector<Path>& yes, std::vector<Path>& no) {
   const bool is_profiled = instruction().op() == Bytecode:: instanceof ;
   const SeenTypes seen = is_profiled ? profile_.types_at(bci_) : SeenTypes{};
-  const bool guesses = seen.ones != 0 && compilation_.request.prunes;
+  const bool guesses = seen.ones != 0 && compilation_.prunes;
   if (guesses && !seen.saw_null() && may_guess(DeoptReason::Null) && !object->is(Op::Constant)) {
     guard(Relation::Ne, object, graph_.null(), DeoptReason::Null);
   } else {

@@ -23,7 +23,7 @@ Parser::Parser(Compilation& compilation, Method& method, const BytecodeFlow& flo
       incoming_(flow.blocks().size()) {}
 
 void Parser::parse_root(Compilation& compilation) {
-  Method& method = compilation.request.method;
+  Method& method = *compilation.request.method;
   const Bci osr_bci = compilation.request.osr_bci;
   const bool is_osr = osr_bci != OptimizedInfo::kWholeMethod;
   const BytecodeFlow flow(*method.holder->file, *method.info, std::max(osr_bci, 0));
@@ -233,8 +233,8 @@ void Parser::merge(std::vector<Path>& paths) {
 
 }  // namespace ir
 
-const char* build_graph(ir::Graph& graph, Broker& broker, const BuildRequest& request) {
-  ir::Compilation compilation{graph, broker, request};
+const char* build_graph(ir::Graph& graph, Broker& broker, const OptimizeRequest& request, bool prunes) {
+  ir::Compilation compilation{graph, broker, request, prunes};
   ir::Parser::parse_root(compilation);
   return compilation.refusal;
 }

@@ -28,7 +28,8 @@ struct Path {
 struct Compilation {
   Graph& graph;
   Broker& broker;
-  const BuildRequest& request;
+  const OptimizeRequest& request;
+  bool prunes;  // Whether code that has never run is left out.
   const char* refusal = nullptr;
   std::map<Method*, BytecodeFlow> flows = {};
   size_t inlined_bytes = 0;

@@ -169,7 +169,7 @@ class Deoptimizer {
   // Gives each entry to its new frame, and puts those of eliminated objects in between.
   void move_locks() {
     const LockEntry* end = thread_.lock_top + 1;
-    while ((thread_.lock_top->frame & ~LockEntry::kRecursive) == frame_.id()) --thread_.lock_top;
+    while (thread_.lock_top->frame_id() == frame_.id()) --thread_.lock_top;
     const std::vector<LockEntry> held(static_cast<const LockEntry*>(thread_.lock_top + 1), end);
     auto next = held.begin();
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {

@@ -28,8 +28,6 @@ std::vector<const Code*>& code_with_call_sites() {
   return *code;
 }
 
-const void* entry_of(const Code& code) { return code.start() + code.optimized_info()->entry_offset; }
-
 void free_code_if(FunctionRef<bool(Code&)> goes) {
   std::erase_if(all_code(), [&](Code* code) {
     if (!goes(*code)) return false;
@@ -76,7 +74,7 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   } else {
     extras.optimized = &code;
     // An intrinsic stays the entry, and finds this code for what it declines.
-    if (!has_intrinsic(*code.method())) code.method()->entry = entry_of(code);
+    if (!has_intrinsic(*code.method())) code.method()->entry = code.entry();
   }
   return true;
 }
@@ -86,7 +84,7 @@ const void* osr_entry_of(Method& method, Bci bci) {
   const Locked locked(mutex);
   const Code* code = method.extras().first_osr;
   while (code != nullptr && code->optimized_info()->osr_bci != bci) code = code->optimized_info()->next_osr;
-  return code != nullptr ? entry_of(*code) : nullptr;
+  return code != nullptr ? code->entry() : nullptr;
 }
 
 bool retire(const Code& code) {
@@ -100,7 +98,7 @@ bool retire(const Code& code) {
   if (extras.discards != UINT8_MAX) ++extras.discards;
   if (info.osr_bci == OptimizedInfo::kWholeMethod) {
     extras.optimized = nullptr;
-    withdraw_entry(*code.method(), entry_of(code));
+    withdraw_entry(*code.method(), code.entry());
   } else if (extras.first_osr == &code) {
     extras.first_osr = info.next_osr;
   } else {

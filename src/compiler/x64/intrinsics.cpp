@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "code/optimized_info.h"
 #include "compiler/unsafe_access.h"
 #include "compiler/x64/sequences.h"
 #include "object/known.h"
@@ -230,6 +231,29 @@ void call_leaf(Assembler& as, const LeafIntrinsic& leaf, int slots, Label declin
   as.jump(decline);
 }
 
+// The intrinsic stays the entry of the method rbx, so nothing else leads to the code that is compiled for it.
+void jump_to_compiled_code(Assembler& as) {
+  const Label none = as.new_label();
+  as.mov(r12d, dword[rbx + offsetof(Method, extras_if_any)]);
+  as.test(r12d, r12d);
+  as.jump_if(Condition::Equal, none);
+  as.mov(rax, qword[r12 + offsetof(MethodExtras, optimized)]);
+  as.test(rax, rax);
+  const Skip not_optimized = as.skip_if(Condition::Equal);
+  as.mov(r12, qword[rax + Code::kOptimizedInfoOffset]);
+  as.mov(r12d, dword[r12 + offsetof(OptimizedInfo, entry_offset)]);
+  as.lea(rax, ptr[rax + r12 + sizeof(Code)]);
+  as.jmp(rax);
+
+  as.land(not_optimized);
+  as.mov(rax, qword[r12 + offsetof(MethodExtras, baseline)]);
+  as.test(rax, rax);
+  as.jump_if(Condition::Equal, none);
+  as.add(rax, sizeof(Code));
+  as.jmp(rax);
+  as.bind(none);
+}
+
 const void* generate(const Method& method, const void* ordinary_entry, FunctionRef<void(Assembler&, Label)> write) {
   const Assembler::Lease lease;
   Assembler& as = *lease;
@@ -237,6 +261,7 @@ const void* generate(const Method& method, const void* ordinary_entry, FunctionR
   write(as, decline);
   as.ret();
   as.bind(decline);
+  if (ordinary_entry == shared_entries.interpreter) jump_to_compiled_code(as);
   as.mov(rax, reinterpret_cast<uintptr_t>(ordinary_entry));
   as.jmp(rax);
   return as.install_stub("intrinsic: " + std::string(method.name().text()));

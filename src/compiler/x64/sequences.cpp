@@ -79,6 +79,44 @@ void full_fence(Assembler& as) {
   as.add(dword[rsp - 64], 0);
 }
 
+void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow) {
+  const Address top = qword[thread_field(offsetof(Thread, lock_top))];
+  as.mov(entry, top);
+  as.cmp(entry, qword[thread_field(offsetof(Thread, lock_last))]);
+  as.jump_if(Condition::Equal, slow);
+  as.lea(tag, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
+  as.cmp(object, dword[entry + offsetof(LockEntry, object)]);
+  const Skip recursive = as.skip_if(Condition::Equal);
+  as.lock();
+  as.bts(dword[in_object(object, Object::kStatusOffset)], std::countr_zero(status::kHeld));
+  as.jump_if(Condition::Below, slow);
+  as.sub(tag, LockEntry::kRecursive);
+  as.land(recursive);
+  as.add(entry, sizeof(LockEntry));
+  as.mov(dword[entry + offsetof(LockEntry, object)], object);
+  as.mov(dword[entry + offsetof(LockEntry, frame)], tag);
+  as.mov(top, entry);
+}
+
+// The processor gives the smallest integer for NaN and for anything out of range; Java wants 0 and the nearest.
+void truncate(Assembler& as, const Reg& to, const Xmm& value, bool is_float, const Defer& defer) {
+  const Label done = as.new_label();
+  is_float ? as.cvttss2si(to, value) : as.cvttsd2si(to, value);
+  as.cmp(to, 1);
+  as.jump_if(Condition::Overflow, defer([&as, to, value, is_float, done] {
+               as.xorps(xmm0, xmm0);
+               is_float ? as.ucomiss(value, xmm0) : as.ucomisd(value, xmm0);
+               const Skip not_a_number = as.skip_if(Condition::Parity);
+               as.jump_if(Condition::Below, done);
+               as.not_(to);
+               as.jump(done);
+               as.land(not_a_number);
+               as.xor_(to, to);
+               as.jump(done);
+             }));
+  as.bind(done);
+}
+
 void check_subtype(Assembler& as, Label not_a_subtype) {
   // An offset of 0 reads an instance's size, which is less than any address in metaspace.
   static_assert(offsetof(Class, instance_size) == 0);

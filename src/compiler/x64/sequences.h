@@ -29,6 +29,13 @@ void test_marking(Assembler& as);
 
 void full_fence(Assembler& as);
 
+// Takes the monitor of an object that is not null, if it is free or the thread's newest and the lock stack has room.
+// Changes `entry` and `tag`.
+void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow);
+
+// Converts a float or a double to an integer of the width of `to`, as Java does. Changes xmm0.
+void truncate(Assembler& as, const Reg& to, const Xmm& value, bool is_float, const Defer& defer);
+
 // Falls through if the class rax is a subtype of the class rbx. Changes rcx and rdx.
 void check_subtype(Assembler& as, Label not_a_subtype);
 

@@ -159,21 +159,7 @@ void new_primitive_array(Assembler& as) {
 
 void lock(Assembler& as) {
   const Label slow = as.new_label();
-  as.mov(rcx, kLockTop);
-  as.cmp(rcx, qword[thread_field(offsetof(Thread, lock_last))]);
-  as.jump_if(Condition::Equal, slow);
-  as.lea(edx, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
-  as.cmp(eax, dword[rcx + offsetof(LockEntry, object)]);
-  const Skip recursive = as.skip_if(Condition::Equal);
-  as.lock();
-  as.bts(dword[in_object(rax, Object::kStatusOffset)], std::countr_zero(status::kHeld));
-  as.jump_if(Condition::Below, slow);
-  as.sub(edx, LockEntry::kRecursive);
-  as.land(recursive);
-  as.add(rcx, sizeof(LockEntry));
-  as.mov(dword[rcx + offsetof(LockEntry, object)], eax);
-  as.mov(dword[rcx + offsetof(LockEntry, frame)], edx);
-  as.mov(kLockTop, rcx);
+  try_lock(as, eax, rcx, edx, slow);
   as.ret();
   as.bind(slow);
   as.jump_to_stub(Stub::LockSlowly);
