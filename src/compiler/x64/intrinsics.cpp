@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "code/optimized_info.h"
 #include "compiler/unsafe_access.h"
 #include "compiler/x64/sequences.h"
 #include "object/known.h"
@@ -157,15 +158,28 @@ constexpr Row kRows[] = {
     {kUnsafe, "fullFence", "()V", fence},
 };
 
+// After a load from the offset rdx into rax. A field of another class at the referent's offset is logged too.
+void keep_alive_if_referent(Assembler& as) {
+  if (!barrier::keeps_snapshot) return;
+  // Reference may not be loaded yet.
+  as.mov(rcx, reinterpret_cast<uintptr_t>(&known::Reference_referent.offset));
+  as.cmp(edx, dword[rcx]);
+  const Skip elsewhere = as.skip_if(Condition::NotEqual);
+  after_weak_read(as, eax);
+  as.land(elsewhere);
+}
+
 void write_unsafe_access(Assembler& as, const UnsafeAccess& access) {
   using Operation = UnsafeAccess::Operation;
   const BasicType type = access.type;
   const RegExp place = rdx + in_object(rsi, 0);
   const int bits = is_wide(type) ? 64 : 32;
   as.mov(esi, esi);
+  if (type == BasicType::Reference && access.operation != Operation::Get) before_reference_write(as, place);
   switch (access.operation) {
     case Operation::Get:
       load_value(as, type, rax, place);
+      if (type == BasicType::Reference) keep_alive_if_referent(as);
       if (type == BasicType::Boolean) {
         as.test(eax, eax);
         as.setne(al);
@@ -217,6 +231,29 @@ void call_leaf(Assembler& as, const LeafIntrinsic& leaf, int slots, Label declin
   as.jump(decline);
 }
 
+// The intrinsic stays the entry of the method rbx, so nothing else leads to the code that is compiled for it.
+void jump_to_compiled_code(Assembler& as) {
+  const Label none = as.new_label();
+  as.mov(r12d, dword[rbx + offsetof(Method, extras_if_any)]);
+  as.test(r12d, r12d);
+  as.jump_if(Condition::Equal, none);
+  as.mov(rax, qword[r12 + offsetof(MethodExtras, optimized)]);
+  as.test(rax, rax);
+  const Skip not_optimized = as.skip_if(Condition::Equal);
+  as.mov(r12, qword[rax + Code::kOptimizedInfoOffset]);
+  as.mov(r12d, dword[r12 + offsetof(OptimizedInfo, entry_offset)]);
+  as.lea(rax, ptr[rax + r12 + sizeof(Code)]);
+  as.jmp(rax);
+
+  as.land(not_optimized);
+  as.mov(rax, qword[r12 + offsetof(MethodExtras, baseline)]);
+  as.test(rax, rax);
+  as.jump_if(Condition::Equal, none);
+  as.add(rax, sizeof(Code));
+  as.jmp(rax);
+  as.bind(none);
+}
+
 const void* generate(const Method& method, const void* ordinary_entry, FunctionRef<void(Assembler&, Label)> write) {
   const Assembler::Lease lease;
   Assembler& as = *lease;
@@ -224,6 +261,7 @@ const void* generate(const Method& method, const void* ordinary_entry, FunctionR
   write(as, decline);
   as.ret();
   as.bind(decline);
+  if (ordinary_entry == shared_entries.interpreter) jump_to_compiled_code(as);
   as.mov(rax, reinterpret_cast<uintptr_t>(ordinary_entry));
   as.jmp(rax);
   return as.install_stub("intrinsic: " + std::string(method.name().text()));

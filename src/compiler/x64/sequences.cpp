@@ -3,6 +3,33 @@
 #include "code/frame_layout.h"
 
 namespace ijen::x64 {
+namespace {
+
+// `load_operand` writes rax.
+template <class Load>
+void call_if_marking(Assembler& as, Stub stub, const Defer& defer, Load load_operand) {
+  if (!barrier::keeps_snapshot) return;
+  auto call = [&as, stub, load_operand] {
+    as.push(rax);
+    load_operand();
+    as.call_stub(stub);
+    as.pop(rax);
+  };
+  const Label done = as.new_label();
+  test_marking(as);
+  if (defer) {
+    as.jump_if(Condition::NotEqual, defer([&as, call, done] {
+                 call();
+                 as.jump(done);
+               }));
+  } else {
+    as.jump_if(Condition::Equal, done);
+    call();
+  }
+  as.bind(done);
+}
+
+}  // namespace
 
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from) {
   if (to.isXMM()) {
@@ -36,10 +63,58 @@ void after_reference_write(Assembler& as, const RegExp& place) {
   as.mov(byte[rax], barrier::kDirtyCard);
 }
 
+void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer) {
+  call_if_marking(as, Stub::LogOverwritten, defer, [&as, place] { as.lea(rax, ptr[place]); });
+}
+
+void after_weak_read(Assembler& as, const Reg& value, const Defer& defer) {
+  call_if_marking(as, Stub::LogReference, defer, [&as, value] { as.mov(eax, value.cvt32()); });
+}
+
+void test_marking(Assembler& as) { as.cmp(byte[thread_field(offsetof(Thread, is_marking))], 0); }
+
 void full_fence(Assembler& as) {
   // Quicker than mfence. Below the stack pointer, so that it waits for no recent store.
   as.lock();
   as.add(dword[rsp - 64], 0);
+}
+
+void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow) {
+  const Address top = qword[thread_field(offsetof(Thread, lock_top))];
+  as.mov(entry, top);
+  as.cmp(entry, qword[thread_field(offsetof(Thread, lock_last))]);
+  as.jump_if(Condition::Equal, slow);
+  as.lea(tag, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
+  as.cmp(object, dword[entry + offsetof(LockEntry, object)]);
+  const Skip recursive = as.skip_if(Condition::Equal);
+  as.lock();
+  as.bts(dword[in_object(object, Object::kStatusOffset)], std::countr_zero(status::kHeld));
+  as.jump_if(Condition::Below, slow);
+  as.sub(tag, LockEntry::kRecursive);
+  as.land(recursive);
+  as.add(entry, sizeof(LockEntry));
+  as.mov(dword[entry + offsetof(LockEntry, object)], object);
+  as.mov(dword[entry + offsetof(LockEntry, frame)], tag);
+  as.mov(top, entry);
+}
+
+// The processor gives the smallest integer for NaN and for anything out of range; Java wants 0 and the nearest.
+void truncate(Assembler& as, const Reg& to, const Xmm& value, bool is_float, const Defer& defer) {
+  const Label done = as.new_label();
+  is_float ? as.cvttss2si(to, value) : as.cvttsd2si(to, value);
+  as.cmp(to, 1);
+  as.jump_if(Condition::Overflow, defer([&as, to, value, is_float, done] {
+               as.xorps(xmm0, xmm0);
+               is_float ? as.ucomiss(value, xmm0) : as.ucomisd(value, xmm0);
+               const Skip not_a_number = as.skip_if(Condition::Parity);
+               as.jump_if(Condition::Below, done);
+               as.not_(to);
+               as.jump(done);
+               as.land(not_a_number);
+               as.xor_(to, to);
+               as.jump(done);
+             }));
+  as.bind(done);
 }
 
 void check_subtype(Assembler& as, Label not_a_subtype) {
