@@ -52,8 +52,9 @@ void print_manual() {
     }
   }
   fmt::print(
-      "\n## Flags that are accepted\n\nThe other {} flags of HotSpot 17 only tune its insides. Ijen checks their form "
-      "and ignores them.\n",
+      "\n## Flags that are accepted\n\nThe other {} flags only tune the insides of HotSpot 17, or of the CMS and "
+      "Parallel\n"
+      "collectors of JDK 8. Ijen checks their form and ignores them.\n",
       tuning_flags);
 }
 
