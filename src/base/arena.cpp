@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kSmallestChunk = 256;
 constexpr size_t kLargestUsualChunk = 64 * KiB;
 constexpr size_t kCapacity = 768 * MiB;
+constexpr size_t kWorthTrimming = 256 * KiB;
 
 // Chunks have sizes that are powers of two, and a free list for each.
 class ChunkPool {
@@ -41,6 +42,24 @@ class ChunkPool {
     const Locked locked(mutex_);
     used_ -= size;
     free_[std::countr_zero(size)].emplace_back(chunk);
+    freed_since_trim_ += size;
+  }
+
+  void trim() {
+    const Locked locked(mutex_);
+    if (freed_since_trim_ < kWorthTrimming) return;
+    freed_since_trim_ = 0;
+    std::vector<std::pair<Meta<uint8_t>, uint32_t>> chunks;
+    for (size_t order = 0; order < std::size(free_); ++order) {
+      for (const Meta<uint8_t> chunk : free_[order]) chunks.emplace_back(chunk, uint32_t{1} << order);
+    }
+    std::ranges::sort(chunks, {}, [](const auto& chunk) { return chunk.first.bits(); });
+    for (size_t next = 0; next < chunks.size();) {
+      uint8_t* const first = chunks[next].first;
+      size_t size = 0;
+      while (next < chunks.size() && chunks[next].first.get() == first + size) size += chunks[next++].second;
+      discard_pages(first, size);
+    }
   }
 
   size_t used() const { return used_; }
@@ -51,6 +70,7 @@ class ChunkPool {
   uint8_t* start_ = nullptr;
   size_t extent_ = 0;
   size_t used_ = 0;
+  size_t freed_since_trim_ = 0;
   std::vector<Meta<uint8_t>> free_[32];
 };
 
@@ -95,5 +115,6 @@ void* Arena::allocate(size_t size) {
 size_t metaspace::capacity() { return kCapacity; }
 size_t metaspace::used() { return pool().used(); }
 size_t metaspace::committed() { return pool().extent(); }
+void metaspace::trim() { pool().trim(); }
 
 }  // namespace ijen

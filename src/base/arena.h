@@ -80,6 +80,8 @@ inline constexpr uintptr_t kLowest = 0x0400'0000, kHighest = 0x4000'0000;
 size_t capacity();
 size_t used();       // By the chunks of living arenas.
 size_t committed();  // Those, and free chunks that are kept for reuse.
+// Gives back the pages that small free chunks make up between them.
+void trim();
 }  // namespace metaspace
 
 }  // namespace ijen

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/bits.h"
@@ -55,8 +56,33 @@ void discard_memory(void* start, size_t size) {
     return;
   }
   std::memset(start, 0, first_page - first);
-  madvise(reinterpret_cast<void*>(first_page), last_page - first_page, MADV_DONTNEED);
+  discard_pages(start, size);
   std::memset(reinterpret_cast<void*>(last_page), 0, first + size - last_page);
+}
+
+void discard_pages(void* start, size_t size) {
+  const uintptr_t first_page = align_up(reinterpret_cast<uintptr_t>(start), kPageSize);
+  const uintptr_t last_page = align_down(reinterpret_cast<uintptr_t>(start) + size, kPageSize);
+  if (first_page < last_page) madvise(reinterpret_cast<void*>(first_page), last_page - first_page, MADV_DONTNEED);
+}
+
+void touch_memory(void* start, size_t size) {
+  const auto first = reinterpret_cast<uintptr_t>(start);
+  for (uintptr_t at = first; at < first + size; at = align_up(at + 1, kPageSize))
+    *reinterpret_cast<volatile uint8_t*>(at) = 0;
+}
+
+size_t resident_bytes(const void* start, size_t size) {
+  const uintptr_t first_page = align_down(reinterpret_cast<uintptr_t>(start), kPageSize);
+  size_t pages = 0;
+  unsigned char states[64];
+  for (uintptr_t end = align_up(reinterpret_cast<uintptr_t>(start) + size, kPageSize); end > first_page;) {
+    const size_t count = std::min(std::size(states), (end - first_page) / kPageSize);
+    end -= count * kPageSize;
+    if (mincore(reinterpret_cast<void*>(end), count * kPageSize, states) != 0) break;
+    pages += std::count_if(states, states + count, [](unsigned char state) { return (state & 1) != 0; });
+  }
+  return pages * kPageSize;
 }
 
 }  // namespace ijen

@@ -17,5 +17,11 @@ void unmap_memory(void* start, size_t size);
 bool protect_memory(void* start, size_t size, Protection protection);
 // Makes the range zero, and gives its whole pages back to the system.
 void discard_memory(void* start, size_t size);
+// The same for its whole pages, but it does not touch the rest.
+void discard_pages(void* start, size_t size);
+// Makes the range resident, and may change its contents.
+void touch_memory(void* start, size_t size);
+// Of the pages that the range meets, from its end down to the first that is not mapped.
+size_t resident_bytes(const void* start, size_t size);
 
 }  // namespace ijen

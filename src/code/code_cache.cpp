@@ -41,6 +41,8 @@ class FreeRuns {
     return first;
   }
 
+  const std::map<size_t, size_t>& by_start() const { return by_start_; }
+
  private:
   size_t erase(std::map<size_t, size_t>::iterator run) {
     const size_t count = run->second;
@@ -92,6 +94,12 @@ void release(void* start, size_t size) {
   const Locked locked(mutex);
   blocks_used -= blocks_for(size);
   free_runs->add((static_cast<uint8_t*>(start) - memory) / kBlockSize, blocks_for(size));
+}
+
+void trim() {
+  const Locked locked(mutex);
+  for (const auto& [first, count] : free_runs->by_start())
+    discard_pages(memory + first * kBlockSize, count * kBlockSize);
 }
 
 void* allocation_containing(const void* address) {

@@ -12,6 +12,8 @@ bool initialize();
 // Null if it is full.
 void* allocate(size_t size);
 void release(void* start, size_t size);
+// Gives the pages that hold no code back to the system.
+void trim();
 // The start of the allocation that holds `address`; null if the address is outside the cache.
 void* allocation_containing(const void* address);
 

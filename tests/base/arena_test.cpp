@@ -7,6 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "base/bits.h"
+#include "base/virtual_memory.h"
+
 namespace ijen {
 namespace {
 
@@ -38,6 +41,24 @@ TEST(Arena, GivesEverythingBackWhenItEnds) {
     EXPECT_GE(metaspace::used(), before + 5000);
   }
   EXPECT_EQ(metaspace::used(), before);
+}
+
+TEST(Arena, TrimGivesBackRunsOfSmallChunksAndSparesTheLiving) {
+  std::vector<std::unique_ptr<Arena>> arenas(8192);
+  std::vector<int*> numbers;
+  for (std::unique_ptr<Arena>& arena : arenas) {
+    arena = std::make_unique<Arena>();
+    numbers.push_back(arena->make<int>(7));
+  }
+  constexpr size_t kSpacing = 1000;
+  for (size_t i = 0; i < arenas.size(); ++i) {
+    if (i % kSpacing != 0) arenas[i].reset();
+  }
+  const int* far_from_the_living = numbers[7 * kSpacing + kSpacing / 2];
+  EXPECT_EQ(resident_bytes(far_from_the_living, sizeof(int)), kPageSize);
+  metaspace::trim();
+  EXPECT_EQ(resident_bytes(far_from_the_living, sizeof(int)), 0U);
+  for (size_t i = 0; i < arenas.size(); i += kSpacing) EXPECT_EQ(*numbers[i], 7);
 }
 
 }  // namespace
