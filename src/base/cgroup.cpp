@@ -1,5 +1,7 @@
 #include "base/cgroup.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/flags.h"
@@ -8,6 +10,9 @@
 
 namespace ijen {
 namespace {
+
+// It shows the largest multiple of the page size.
+constexpr uint64_t kUnlimitedInVersion1 = uint64_t{1} << 62;
 
 // "max" and "-1", which mean no limit, are no numbers.
 std::optional<uint64_t> number_in(std::string_view text) { return parse_size(take_until(text, '\n')); }
@@ -25,7 +30,10 @@ Cgroup Cgroup::of_this_process() { return {read_file("/proc/self/cgroup").value_
 
 std::optional<uint64_t> Cgroup::memory_limit() const {
   return tightest_limit("memory", [](const std::string& folder, bool is_version_2) {
-    return read_number(folder + (is_version_2 ? "/memory.max" : "/memory.limit_in_bytes"));
+    // Past memory.high the kernel only slows the process down.
+    if (is_version_2) return read_number(folder + "/memory.max");
+    const std::optional<uint64_t> limit = read_number(folder + "/memory.limit_in_bytes");
+    return limit < kUnlimitedInVersion1 ? limit : std::nullopt;
   });
 }
 
@@ -45,22 +53,27 @@ std::optional<uint64_t> Cgroup::processor_limit() const {
 std::optional<uint64_t> Cgroup::tightest_limit(std::string_view controller, LimitReader read_limit) const {
   // A line is "id:controllers:path". Version 2 names no controllers, and has those that no other line claims.
   std::optional<std::string_view> path;
-  bool is_version_2 = true;
+  std::string_view hierarchy;
   for (std::string_view line : split(membership_, '\n')) {
     take_until(line, ':');
-    const std::vector<std::string_view> controllers = split(take_until(line, ':'), ',');
+    const std::string_view names = take_until(line, ':');
+    const std::vector<std::string_view> controllers = split(names, ',');
     if (controllers.empty()) path = line;
     if (std::find(controllers.begin(), controllers.end(), controller) != controllers.end()) {
       path = line;
-      is_version_2 = false;
+      hierarchy = names;
       break;
     }
   }
   if (!path) return std::nullopt;
 
+  const bool is_version_2 = hierarchy.empty();
+  std::string folder = is_version_2 ? mount_ : mount_ + "/" + std::string(controller);
+  // Controllers that share a hierarchy are mounted under their joint name, to which there is not always a link.
+  if (!is_version_2 && access(folder.c_str(), F_OK) != 0) folder = mount_ + "/" + std::string(hierarchy);
+
   // Every enclosing group's limit applies. Going down from the root also finds the limit of a container that has
   // its own group mounted there, while the path is still the host's.
-  std::string folder = is_version_2 ? mount_ : mount_ + "/" + std::string(controller);
   std::optional<uint64_t> tightest = read_limit(folder, is_version_2);
   for (const std::string_view group : split(*path, '/')) {
     folder.append("/").append(group);

@@ -46,9 +46,14 @@ int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind) {
   return kind == CpuTime::User ? std::min(total, read_clock(kUserClock)) : total;
 }
 
+size_t installed_memory() {
+  static const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize;
+  return installed;
+}
+
 size_t physical_memory() {
   if (flags.MaxRAM != 0) return flags.MaxRAM;
-  const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize;
+  const size_t installed = installed_memory();
   if (!flags.UseContainerSupport) return installed;
   static const std::optional<uint64_t> limit = Cgroup::of_this_process().memory_limit();
   return std::min(installed, limit.value_or(installed));

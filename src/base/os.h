@@ -18,6 +18,7 @@ enum class CpuTime : uint8_t { User, UserAndSystem };
 // Of a thread of this process, by its kernel id; -1 if it has ended.
 int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind);
 
+size_t installed_memory();
 // MaxRAM if it is set; else the machine's memory, or the cgroup's limit if that is less.
 size_t physical_memory();
 

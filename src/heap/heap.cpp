@@ -140,5 +140,6 @@ HeapUsage current_usage() { return plan->usage(); }
 size_t used() { return current_usage().used(); }
 size_t committed() { return current_usage().committed(); }
 size_t maximum() { return flags.MaxHeapSize; }
+bool is_held_by_budget() { return false; }
 
 }  // namespace ijen::heap

@@ -84,6 +84,8 @@ size_t used();
 size_t committed();
 size_t maximum();
 int64_t nanos_since_full_collection();
+// Whether the memory budget, rather than -Xmx, is what limits the heap now.
+bool is_held_by_budget();
 
 }  // namespace heap
 }  // namespace ijen

@@ -1,9 +1,9 @@
 // The natives of Unsafe that read and write memory. A place is an object and an offset, or null and an address.
 #include <csetjmp>
-#include <cstdlib>
 
 #include "jdk/builtins.h"
 #include "runtime/exceptions.h"
+#include "runtime/native_memory.h"
 
 namespace ijen {
 namespace {
@@ -108,19 +108,18 @@ Ref<> get_uncompressed_object(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t a
   return Ref<>(*reinterpret_cast<Object**>(address));
 }
 
-// NOLINTBEGIN(cppcoreguidelines-no-malloc, clang-analyzer-unix.Malloc): Java code owns this memory.
-int64_t allocate_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t size) {
-  return reinterpret_cast<int64_t>(std::malloc(size));
+// The library makes an OutOfMemoryError of 0.
+int64_t allocate_memory(Thread& thread, Handle<> /*unsafe*/, int64_t size) {
+  return reinterpret_cast<int64_t>(allocate_direct_memory(thread, size));
 }
 
-int64_t reallocate_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t address, int64_t size) {
-  return reinterpret_cast<int64_t>(std::realloc(reinterpret_cast<void*>(address), size));
+int64_t reallocate_memory(Thread& thread, Handle<> /*unsafe*/, int64_t address, int64_t size) {
+  return reinterpret_cast<int64_t>(reallocate_direct_memory(thread, reinterpret_cast<void*>(address), size));
 }
 
 void free_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t address) {
-  std::free(reinterpret_cast<void*>(address));
+  free_direct_memory(reinterpret_cast<void*>(address));
 }
-// NOLINTEND(cppcoreguidelines-no-malloc, clang-analyzer-unix.Malloc)
 
 // The library allows the next three only on primitive arrays and native memory. They must not tear an element whose
 // size divides the addresses and the length; glibc's moves and fills are at least that wide and start at its bounds.

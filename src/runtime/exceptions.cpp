@@ -13,6 +13,7 @@
 #include "runtime/calls.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/load.h"
+#include "runtime/native_memory.h"
 #include "runtime/strings.h"
 #include "thread/root_table.h"
 
@@ -177,6 +178,7 @@ Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
   }
   thread.exception = nullptr;
   if (thread.may_collect) {
+    if (area == kHeapSpace && heap::is_held_by_budget()) report_exhausted_budget(thread, "a larger Java heap");
     report_out_of_memory(thread, area);
     Ref<> error = make_out_of_memory(thread, area);
     const bool has_trace = error && known::Throwable_backtrace.get(error);

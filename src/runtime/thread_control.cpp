@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "object/known.h"
 #include "runtime/exceptions.h"
+#include "runtime/native_memory.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
 
@@ -138,6 +139,7 @@ Throws<> stop_thread(Thread& thread, Handle<> thread_object, Handle<> throwable)
 }
 
 Throws<> deliver_async_exception(Thread& thread) {
+  if (!thread.has_exception()) TRY(pay_for_stack(thread));
   if ((thread.requests.load(std::memory_order_relaxed) & Thread::kAsyncException) == 0) return {};
   thread.withdraw(Thread::kAsyncException);
   return thread.rethrow(std::exchange(thread.async_exception, nullptr));

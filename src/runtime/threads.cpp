@@ -16,9 +16,11 @@
 #include "runtime/exceptions.h"
 #include "runtime/loading/load.h"
 #include "runtime/monitors.h"
+#include "runtime/native_memory.h"
 #include "runtime/strings.h"
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
+#include "thread/stack_mark.h"
 
 namespace ijen {
 
@@ -39,6 +41,8 @@ constinit Upcall clean_up{kThread, "exit", "()V"};
 
 constexpr int32_t kNormalPriority = 5, kNearlyHighestPriority = 9;
 constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
+// What a thread touches unasked: the first step of its stack, its Thread, and the kernel's share.
+constexpr size_t kNewThreadBytes = kStackStep + 48 * KiB;
 
 Ref<>* system_group = nullptr;
 Ref<>* main_group = nullptr;
@@ -214,7 +218,8 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
   const int64_t asked = known::Thread_stackSize.get(thread_object);
   const size_t stack_size = asked > 0 ? std::clamp<size_t>(asked, kSmallestStack, kLargestStack) : default_stack_size();
 
-  if (Thread* child = make_thread()) {
+  const Grant grant(thread, kNewThreadBytes, Need::Ordinary, "a thread");
+  if (Thread* child = grant ? make_thread() : nullptr) {
     {
       const ThreadList list(&thread);
       tie(*child, thread_object, known::Thread_daemon.get(thread_object));

@@ -84,7 +84,7 @@ int64_t deadline_after_millis(int64_t millis);
 bool is_interrupted(Thread& thread);
 // Clears the current thread's interrupt flag, and says whether it was set.
 bool take_interrupt(Thread& thread);
-// Raises what Thread.stop sent, if anything.
+// Raises what Thread.stop sent, if anything, or the error of a stack that has outgrown the memory budget.
 Throws<> deliver_async_exception(Thread& thread);
 
 // Ends the process with that status, as Runtime.halt does. `thread` is the current one and is running.

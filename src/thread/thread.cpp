@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "base/bits.h"
+#include "base/memory_budget.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
+#include "thread/stack_mark.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -85,6 +87,7 @@ void Thread::bind_to_os_thread(size_t stack_size) {
   owns_guard_ = guard == 0 && os_id != getpid() && protect_memory(lowest, kGuardSize, Protection::None);
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   stack_limit = std::max(stack_end + kGuardSize + kStackSlack, here - std::min(here, stack_size));
+  stack_mark = memory_budget() ? here - kStackStep : 0;
   reset_poll();
 
   const stack_t own{handle_end, 0, kSignalStackBytes};
@@ -113,7 +116,7 @@ void Thread::withdraw(uint32_t what) {
 }
 
 void Thread::reset_poll() {
-  poll_limit.store(stack_limit);
+  poll_limit.store(std::max(stack_limit, stack_mark));
   if (requests.load() != 0) poll_limit.store(UINTPTR_MAX);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/cgroup.h"
 #include "base/flags.h"
+#include "base/memory_budget.h"
 #include "support/temp_folder.h"
 
 namespace ijen {
@@ -40,10 +41,34 @@ TEST(Cgroup, Version1InAContainerHasItsGroupAtTheRoot) {
   EXPECT_EQ(group.processor_limit(), 1U);
 }
 
+TEST(Cgroup, Version1MayMountControllersTogether) {
+  const TempFolder mount;
+  mount.write("cpu,cpuacct/pod/cpu.cfs_quota_us", "200000\n");
+  mount.write("cpu,cpuacct/pod/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(Cgroup("4:cpu,cpuacct:/pod\n", mount.path()).processor_limit(), 2U);
+}
+
+TEST(Cgroup, Version2InAContainerHasItsGroupAtTheRoot) {
+  const TempFolder mount;
+  mount.write("memory.max", "8192\n");
+  mount.write("memory.high", "4096\n");
+  EXPECT_EQ(Cgroup("0::/\n", mount.path()).memory_limit(), 8192U);
+}
+
+TEST(ProcessMemory, CountsWhatTheKernelCannotDrop) {
+  const ProcessMemory memory = ProcessMemory::from_status(
+      "VmRSS:\t 1051648 kB\nRssAnon:\t 2048 kB\nRssFile:\t 1048576 kB\nRssShmem:\t 1024 kB\nVmPTE:\t 960 kB\n"
+      "Threads:\t4\n");
+  EXPECT_EQ(memory.resident(), GiB + 3 * MiB);
+  EXPECT_EQ(memory.counted(), (2 + 32 + 1 + 1) * MiB);
+  EXPECT_EQ(ProcessMemory::from_status("VmRSS:\t2048 kB\n").counted(), 2 * MiB);
+}
+
 TEST(Cgroup, MayHaveNoLimits) {
   const TempFolder mount;
+  mount.write("memory/memory.limit_in_bytes", "9223372036854771712\n");
   mount.write("cpu/cpu.cfs_quota_us", "-1\n");
-  const Cgroup group("1:cpu:/\n", mount.path());
+  const Cgroup group("2:memory:/\n1:cpu:/\n", mount.path());
   EXPECT_EQ(group.memory_limit(), std::nullopt);
   EXPECT_EQ(group.processor_limit(), std::nullopt);
 }

@@ -1,6 +1,5 @@
 #include "compiler/tiering/compiler_thread.h"
 
-#include <malloc.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "base/log.h"
 #include "base/os.h"
 #include "compiler/tiering/sweeper.h"
+#include "runtime/native_memory.h"
 #include "runtime/threads.h"
 
 namespace ijen {
@@ -47,7 +47,9 @@ std::optional<OptimizeRequest> take_hottest() {
 void serve(Thread& thread, const OptimizeRequest& request) {
   HandleScope scope(thread);
   scope.root(request.method->holder->mirror);
-  const OptimizeOutcome outcome = optimize_method(thread, request);
+  // A method that is passed over asks again when it has become hot again.
+  const OptimizeOutcome outcome =
+      has_room_for_optional_work() ? optimize_method(thread, request) : OptimizeOutcome::Outdated;
   if (outcome == OptimizeOutcome::NoRoom) needs_room = true;
 
   const Locked locked(queue_mutex);
@@ -59,11 +61,15 @@ void serve(Thread& thread, const OptimizeRequest& request) {
   if (!flags.BackgroundCompilation) futex_wake(finished_count);
 }
 
-void wait_for_work(Thread& thread) {
+bool sleep_until_asked(Thread& thread, int64_t deadline) {
   const Stopped stopped(thread);
-  if (work_parker.park(monotonic_nanos() + kIdleNanos)) return;
-  malloc_trim(0);
-  work_parker.park();
+  return work_parker.park(deadline);
+}
+
+void wait_for_work(Thread& thread) {
+  if (sleep_until_asked(thread, monotonic_nanos() + kIdleNanos)) return;
+  give_back_native_memory(thread);
+  sleep_until_asked(thread, kForever);
 }
 
 void* run(void* /*argument*/) {

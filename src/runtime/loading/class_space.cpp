@@ -6,6 +6,7 @@
 #include "heap/heap.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/loader.h"
+#include "runtime/native_memory.h"
 
 namespace ijen {
 namespace {
@@ -39,6 +40,13 @@ Throws<> relieve(Thread& thread, FunctionRef<bool()> is_full) {
     if (!is_full()) return {};
   }
   return raise_out_of_memory(thread, "Metaspace");
+}
+
+// Defining a class, and again linking it, takes about as much as its file.
+Throws<> ask_budget(Thread& thread, const ClassFile& file) {
+  const Grant grant(thread, file.block_size() + sizeof(Class), Need::Vital, "a class");
+  if (!grant) return raise_out_of_memory(thread, "Metaspace");
+  return {};
 }
 
 // A program that loads only through the built-in loaders never pays for a collection that could free nothing.
@@ -94,14 +102,17 @@ size_t class_metadata_bytes() {
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded) {
   const size_t size = file.block_size();
   if (can_be_unloaded) unloadable_growth += size + sizeof(Class);
-  if (exceeds_limit(size)) return relieve(thread, [&] { return exceeds_limit(size); });
-  if (can_be_unloaded && is_worth_collecting()) collect_classes(thread, CollectionCause::Metaspace);
-  return {};
+  if (exceeds_limit(size)) {
+    TRY(relieve(thread, [&] { return exceeds_limit(size); }));
+  } else if (can_be_unloaded && is_worth_collecting()) {
+    collect_classes(thread, CollectionCause::Metaspace);
+  }
+  return ask_budget(thread, file);
 }
 
-Throws<> make_room_to_link(Thread& thread) {
-  if (!is_nearly_exhausted()) return {};
-  return relieve(thread, [] { return is_nearly_exhausted(); });
+Throws<> make_room_to_link(Thread& thread, const Class& klass) {
+  if (is_nearly_exhausted()) TRY(relieve(thread, [] { return is_nearly_exhausted(); }));
+  return ask_budget(thread, *klass.file);
 }
 
 void exempt_from_limit(const ClassFile& file) { exempt_bytes += file.block_size(); }

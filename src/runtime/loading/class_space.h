@@ -49,10 +49,11 @@ inline constinit ClassCounts class_counts{};
 // What MaxMetaspaceSize limits: arenas, and the class files that are not exempt.
 size_t class_metadata_bytes();
 
-// Before a class is made of `file`: looks for dead classes if it is time to, and enforces MaxMetaspaceSize.
+// Before a class is made of `file`: looks for dead classes if it is time to, and enforces MaxMetaspaceSize and the
+// memory budget.
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded);
 // Before a class gets its slots, since a program may load many classes and only then link them.
-Throws<> make_room_to_link(Thread& thread);
+Throws<> make_room_to_link(Thread& thread, const Class& klass);
 // The JDK's own boot classes count against no limit, like those that HotSpot maps from its archive.
 void exempt_from_limit(const ClassFile& file);
 

@@ -203,7 +203,7 @@ void assign_constant_values(Class& klass, const Ref<>* strings) {
 
 // Several threads may get this far with one class. The first one's tables are kept.
 Throws<> prepare(Thread& thread, Class& klass) {
-  if (!klass.loader->is_boot()) TRY(make_room_to_link(thread));
+  if (!klass.loader->is_boot()) TRY(make_room_to_link(thread, klass));
   const HandleScope scope(thread);
   const Ref<>* strings = thread.handle_top;
   TRY(intern_constant_values(thread, klass));
