@@ -9,6 +9,7 @@
 #include "runtime/loading/access.h"
 #include "runtime/loading/resolve.h"
 #include "runtime/monitors.h"
+#include "runtime/native_memory.h"
 #include "runtime/threads.h"
 #include "thread/stack_walk.h"
 
@@ -48,7 +49,7 @@ Value register_for_finalization(Thread& thread, Value object, Value /*unused*/) 
 
 Value poll(Thread& thread, Value /*unused*/, Value /*unused*/) {
   thread.poll();
-  (void)deliver_async_exception(thread);
+  if (pay_for_stack(thread).ok()) (void)deliver_async_exception(thread);
   thread.reset_poll();
   return {};
 }

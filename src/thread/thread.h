@@ -78,6 +78,9 @@ class Thread {
   // The part of that which methods marked @ReservedStackAccess may use.
   static constexpr size_t kReservedStack = size_t{8} * 1024;
 
+  // How far stack_mark moves at a time.
+  static constexpr size_t kStackStep = size_t{32} * 1024;
+
   // The most that the frames which a deoptimization rebuilds may take.
   static constexpr size_t kFrameImageSize = size_t{32} * 1024;
 
@@ -124,6 +127,8 @@ class Thread {
   uintptr_t stack_base = 0;   // The highest address.
   uintptr_t stack_limit = 0;  // Java frames stay above this; below is room for the VM and native code.
   uintptr_t stack_end = 0;
+  // Under a memory budget the stack is paid for down to here, and a poll below it takes the slow path. Otherwise 0.
+  uintptr_t stack_mark = 0;
 
   std::atomic<uint32_t> requests = 0;
   Ref<> async_exception;

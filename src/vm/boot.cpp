@@ -19,6 +19,7 @@
 #include "runtime/loading/load.h"
 #include "runtime/loading/modules.h"
 #include "runtime/loading/unload.h"
+#include "runtime/native_memory.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "service/pools.h"
@@ -54,7 +55,7 @@ class VmRoots final : public HeapClient {
   void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) override {
     ijen::visit_constants_of_live_code(is_alive, mark);
   }
-  void give_back_native_memory(Thread& /*thread*/) override {}
+  void give_back_native_memory(Thread& thread) override { ijen::give_back_native_memory(thread); }
 };
 
 constinit VmRoots roots;
