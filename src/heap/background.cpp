@@ -17,7 +17,9 @@ constexpr size_t kWorthShrinking = 8 * MiB, kWorthAnotherLook = 32 * MiB;
 constexpr double kIdleBytesPerNano = 1e-3, kIdleShareOfProcessor = 0.1;
 constexpr uint64_t kLooksPerDelay = 4;
 
-int64_t nanos_between_looks() { return static_cast<int64_t>(flags.IdleCollectionDelay * 1'000'000'000 / kLooksPerDelay); }
+int64_t nanos_between_looks() {
+  return static_cast<int64_t>(flags.IdleCollectionDelay * 1'000'000'000 / kLooksPerDelay);
+}
 
 }  // namespace
 
@@ -78,7 +80,8 @@ void Background::run(Thread& thread) {
 }
 
 Background::Activity Background::activity_now() const {
-  return {monotonic_nanos(), std::clock() * (1'000'000'000 / CLOCKS_PER_SEC), allocated_.load(std::memory_order_relaxed)};
+  return {monotonic_nanos(), std::clock() * (1'000'000'000 / CLOCKS_PER_SEC),
+          allocated_.load(std::memory_order_relaxed)};
 }
 
 void Background::look_for_idleness(Thread& thread) {

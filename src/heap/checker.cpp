@@ -15,7 +15,8 @@ class Checker {
   }
 
   void run(const Roots& roots) {
-    for (const Extent& part : layout_.old) for_each_old_object(part, [&](Ref<> object) { check_old_object(object, part); });
+    for (const Extent& part : layout_.old)
+      for_each_old_object(part, [&](Ref<> object) { check_old_object(object, part); });
     auto check_root = [&](Ref<>& root) { check_slot(&root, nullptr); };
     roots.visit_strong(check_root);
     roots.visit_weak(check_root);
@@ -33,7 +34,8 @@ class Checker {
 
  private:
   static const Extent* find(const std::vector<Extent>& parts, Ref<> object) {
-    const auto found = std::partition_point(parts.begin(), parts.end(), [&](const Extent& part) { return part.end <= address_of(object); });
+    const auto found = std::partition_point(parts.begin(), parts.end(),
+                                            [&](const Extent& part) { return part.end <= address_of(object); });
     return found != parts.end() && found->begin <= address_of(object) ? &*found : nullptr;
   }
 
@@ -50,7 +52,8 @@ class Checker {
 
   void for_each_old_object(Extent part, FunctionRef<void(Ref<>)> visit) const {
     const MarkBitmap& starts = memory_.objects.starts;
-    for (uint8_t* next = part.begin; (next = starts.next_marked(next, part.end)) != part.end; next += kObjectAlignment) {
+    for (uint8_t* next = part.begin; (next = starts.next_marked(next, part.end)) != part.end;
+         next += kObjectAlignment) {
       visit(object_at(next));
     }
   }

@@ -9,10 +9,13 @@ namespace ijen::heap {
 namespace {
 
 std::string in_milliseconds(int64_t nanos) { return fmt::format("{}.{:03}ms", nanos / 1'000'000, nanos / 1000 % 1000); }
-std::string in_seconds(int64_t nanos) { return fmt::format("{}.{:02}s", nanos / 1'000'000'000, nanos / 10'000'000 % 100); }
+std::string in_seconds(int64_t nanos) {
+  return fmt::format("{}.{:02}s", nanos / 1'000'000'000, nanos / 10'000'000 % 100);
+}
 
 std::string change_of(const Usage& before, const Usage& after) {
-  return fmt::format("{}K({}K)->{}K({}K)", before.used / KiB, before.committed / KiB, after.used / KiB, after.committed / KiB);
+  return fmt::format("{}K({}K)->{}K({}K)", before.used / KiB, before.committed / KiB, after.used / KiB,
+                     after.committed / KiB);
 }
 
 std::pair<int64_t, int64_t> user_and_system_nanos() {
@@ -60,7 +63,8 @@ void LoggedPause::end(const Collection& collection) const {
   }
   if (log_enabled(LogTag::Gc)) {
     log(LogTag::Gc, "GC({}) {} {}M->{}M({}M) {}", id_, title_, collection.before.used() / MiB,
-        collection.after.used() / MiB, collection.after.committed() / MiB, in_milliseconds(collection.end - collection.start));
+        collection.after.used() / MiB, collection.after.committed() / MiB,
+        in_milliseconds(collection.end - collection.start));
   }
   if (log_enabled(LogTag::GcCpu)) {
     const auto [user, system] = user_and_system_nanos();
@@ -74,18 +78,22 @@ void log_generations(uint64_t id, const Collection& collection) {
   constexpr const char* kNames[][2] = {{"DefNew", "Tenured"}, {"PSYoungGen", "ParOldGen"}, {"ParNew", "CMS"}};
   const auto& names = kNames[static_cast<int>(algorithm())];
   auto young = [](const HeapUsage& usage) {
-    return Usage{0, usage[Pool::Eden].used + usage[Pool::Survivor].used, usage[Pool::Eden].committed + usage[Pool::Survivor].committed};
+    return Usage{0, usage[Pool::Eden].used + usage[Pool::Survivor].used,
+                 usage[Pool::Eden].committed + usage[Pool::Survivor].committed};
   };
   auto change = [&](Pool pool) { return change_of(collection.before[pool], collection.after[pool]); };
-  log(LogTag::GcHeap, "GC({}) {}: {} Eden: {} From: {}", id, names[0], change_of(young(collection.before), young(collection.after)),
-      change(Pool::Eden), change(Pool::Survivor));
+  log(LogTag::GcHeap, "GC({}) {}: {} Eden: {} From: {}", id, names[0],
+      change_of(young(collection.before), young(collection.after)), change(Pool::Eden), change(Pool::Survivor));
   log(LogTag::GcHeap, "GC({}) {}: {}", id, names[1], change(Pool::Tenured));
 }
 
-LoggedPhase::LoggedPhase(LogTag tag, uint64_t id, const char* name) : tag_(tag), id_(id), name_(name), start_(uptime_nanos()) {
+LoggedPhase::LoggedPhase(LogTag tag, uint64_t id, const char* name)
+    : tag_(tag), id_(id), name_(name), start_(uptime_nanos()) {
   log(tag, "GC({}) Concurrent {}", id, name);
 }
 
-void LoggedPhase::end() const { log(tag_, "GC({}) Concurrent {} {}", id_, name_, in_milliseconds(uptime_nanos() - start_)); }
+void LoggedPhase::end() const {
+  log(tag_, "GC({}) Concurrent {} {}", id_, name_, in_milliseconds(uptime_nanos() - start_));
+}
 
 }  // namespace ijen::heap

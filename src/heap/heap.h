@@ -73,8 +73,9 @@ inline void* allocate(Thread& thread, size_t size) {
 // Before a thread leaves the list.
 void retire_buffer(Thread& thread);
 
-// A full collection, or with ExplicitGCInvokesConcurrent a whole concurrent cycle. The references that it clears are pending when it returns. For MetaspaceFull and MemoryBudget it
-// clears all soft ones, and for the second it gives back every page that it can.
+// A full collection, or with ExplicitGCInvokesConcurrent a whole concurrent cycle. The references that it clears are
+// pending when it returns. For MetaspaceFull and MemoryBudget it clears all soft ones, and for the second it gives back
+// every page that it can.
 void collect(Thread& thread, CollectionCause cause);
 // Only starts a concurrent cycle, if the collector has them.
 void collect_soon(Thread& thread, CollectionCause cause);

@@ -56,7 +56,8 @@ void Plan::resize() {
 Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placement) {
   if (const Claim claimed = collect_partly(roots, size, placement)) return claimed;
 
-  const CollectionCause cause = algorithm() == Algorithm::G1 ? CollectionCause::G1Compaction : CollectionCause::AllocationFailure;
+  const CollectionCause cause =
+      algorithm() == Algorithm::G1 ? CollectionCause::G1Compaction : CollectionCause::AllocationFailure;
   auto claim_anywhere = [&] {
     const Claim claimed = claim(size, placement);
     return claimed ? claimed : claim_by_growing(size);
@@ -104,7 +105,8 @@ bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t re
   const bool gives_all = cause == CollectionCause::MemoryBudget || cause == CollectionCause::Idle;
   if (has_budget_ && (gives_all || is_held_by_budget())) trim(true);
   heed_budget();
-  const size_t needed = old_used() + (request <= sizes_.ceiling() - std::min(sizes_.ceiling(), old_used()) ? request : 0);
+  const size_t needed =
+      old_used() + (request <= sizes_.ceiling() - std::min(sizes_.ceiling(), old_used()) ? request : 0);
   const bool was_forced = cause == CollectionCause::AllocationFailure || cause == CollectionCause::G1Compaction;
   sizes_.after_full_collection(pause.collection.start, uptime_nanos(), needed, was_forced);
   if (gives_all) sizes_.become_idle();
@@ -188,7 +190,8 @@ void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> 
   if (flags.VerifyHeap) check_heap(*memory_, layout(), roots, "after a collection");
 }
 
-EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, EvacuationOrder order, bool promotes_all) {
+EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, EvacuationOrder order,
+                                      bool promotes_all) {
   order.tenuring_threshold = promotes_all ? 0 : tenuring_threshold_;
   order.workers = worker_count();
   order.fails_promotions = is_every(flags.FailPromotionEvery, ++evacuations_);
@@ -196,7 +199,8 @@ EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, Ev
   ReferenceProcessor references(soft_lifetime());
   EvacuationResult result = evacuate(*memory_, *this, gang_, roots, references, order);
   if (algorithm() != Algorithm::Serial) {
-    log(LogTag::GcTask, "GC({}) Using {} workers of {} for evacuation", pause.logged.id(), result.workers, order.workers);
+    log(LogTag::GcTask, "GC({}) Using {} workers of {} for evacuation", pause.logged.id(), result.workers,
+        order.workers);
   }
   return result;
 }
@@ -255,11 +259,13 @@ void Plan::end_cycle() {
 }
 
 bool Plan::is_asked_for(CollectionCause cause) {
-  return cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand || cause == CollectionCause::Idle;
+  return cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand ||
+         cause == CollectionCause::Idle;
 }
 
 int64_t Plan::soft_lifetime() const {
-  const auto free_mebibytes = static_cast<int64_t>((sizes_.ceiling() - std::min(sizes_.ceiling(), used_after_collection_)) / MiB);
+  const auto free_mebibytes =
+      static_cast<int64_t>((sizes_.ceiling() - std::min(sizes_.ceiling(), used_after_collection_)) / MiB);
   int64_t lifetime = 0;
   return __builtin_mul_overflow(free_mebibytes, flags.SoftRefLRUPolicyMSPerMB, &lifetime) ? INT64_MAX : lifetime;
 }

@@ -111,7 +111,9 @@ class Plan : protected CopySpaces {
   void end_marking();
   void end_cycle();
   // For the background thread.
-  static bool is_safepoint_wanted(const Thread& self) { return (self.requests.load(std::memory_order_relaxed) & Thread::kSafepoint) != 0; }
+  static bool is_safepoint_wanted(const Thread& self) {
+    return (self.requests.load(std::memory_order_relaxed) & Thread::kSafepoint) != 0;
+  }
   static bool is_asked_for(CollectionCause cause);
 
   const std::unique_ptr<Reservation> memory_;

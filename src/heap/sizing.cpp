@@ -20,7 +20,8 @@ constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have 
 
 // Shares of the time.
 constexpr double kNegligiblePart = 0.2;  // Of the share that counts as costly.
-constexpr double kCostlyMarking = 0.3;
+constexpr double kCostlyMarking = 0.6, kCheapMarking = 0.3;
+constexpr uint64_t kFreePercentageStep = 5;
 constexpr double kDecay = 0.6;
 // Young pauses aim at this part of MaxGCPauseMillis. The rest is for the old generation's work, and for surprises.
 constexpr double kYoungPartOfPause = 0.3;
@@ -102,6 +103,7 @@ SizePolicy::SizePolicy(const HeapLimits& limits)
       young_wanted_(goals_.is_adaptive ? limits.young_least : std::min(limits.young_ample, limits.young_max)),
       young_size_(young_wanted_),
       old_wanted_(limits.old_first),
+      free_percentage_(flags.MinHeapFreeRatio),
       last_end_(uptime_nanos()),
       last_full_end_(last_end_) {}
 
@@ -159,10 +161,8 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
   young_size_ = std::min(young_wanted_, goals_.is_concurrent ? room : std::max(room, young_size_));
 }
 
-void SizePolicy::follow_live_data(size_t live, bool is_costly) {
-  const uint64_t least_free =
-      is_costly ? (flags.MinHeapFreeRatio + flags.MaxHeapFreeRatio) / 2 : flags.MinHeapFreeRatio;
-  old_wanted_ = std::min(old_wanted_, capacity_leaving(flags.MaxHeapFreeRatio, live));
+void SizePolicy::follow_live_data(size_t live, uint64_t least_free, uint64_t most_free) {
+  old_wanted_ = std::min(old_wanted_, capacity_leaving(most_free, live));
   old_wanted_ = std::max({old_wanted_, capacity_leaving(least_free, live), live + MiB});
   old_wanted_ = align_up(std::max({old_wanted_, kOldFloor, limits_.old_first}), kPageSize);
   live_ = live;
@@ -172,17 +172,25 @@ void SizePolicy::follow_live_data(size_t live, bool is_costly) {
 }
 
 void SizePolicy::after_full_collection(int64_t start, int64_t end, size_t needed, bool was_forced_by_allocation) {
-  const bool is_costly = was_forced_by_allocation && static_cast<double>(end - start) >
-                                                         goals_.costly_share * static_cast<double>(end - last_full_end_);
+  const bool is_costly =
+      was_forced_by_allocation &&
+      static_cast<double>(end - start) > goals_.costly_share * static_cast<double>(end - last_full_end_);
   last_end_ = last_full_end_ = end;
-  follow_live_data(needed, is_costly);
+  follow_live_data(needed, is_costly ? (flags.MinHeapFreeRatio + flags.MaxHeapFreeRatio) / 2 : flags.MinHeapFreeRatio,
+                   flags.MaxHeapFreeRatio);
   // In a larger eden more objects die young, and fewer count as large.
   if (is_costly) grow_young();
   young_size_ = std::min(young_wanted_, room_for_young(needed));
 }
 
 void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t growth) {
-  follow_live_data(live, static_cast<double>(end - start) > kCostlyMarking * static_cast<double>(end - last_full_end_));
+  // While the live data grows, one cycle follows another whatever the room.
+  const bool is_steady = live < live_ + live_ / 8;
+  const double share = static_cast<double>(end - start) / static_cast<double>(end - last_full_end_ + 1);
+  if (is_steady && share > kCostlyMarking) free_percentage_ += kFreePercentageStep;
+  if (share < kCheapMarking) free_percentage_ -= std::min(free_percentage_, kFreePercentageStep);
+  free_percentage_ = std::clamp(free_percentage_, flags.MinHeapFreeRatio, flags.MaxHeapFreeRatio);
+  follow_live_data(live, free_percentage_, free_percentage_);
   last_full_end_ = end;
   growth_in_cycle_ = std::max(growth, growth_in_cycle_.value_or(0) / 2);
 }
@@ -190,8 +198,7 @@ void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live,
 void SizePolicy::become_idle() {
   if (goals_.is_adaptive) young_wanted_ = limits_.young_least;
   young_size_ = std::min(young_size_, young_wanted_);
-  old_wanted_ = 0;
-  follow_live_data(live_, false);
+  follow_live_data(live_, flags.MinHeapFreeRatio, flags.MinHeapFreeRatio);
 }
 
 }  // namespace ijen::heap

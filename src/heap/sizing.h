@@ -76,7 +76,7 @@ class SizePolicy {
 
  private:
   void grow_young();
-  void follow_live_data(size_t live, bool is_costly);
+  void follow_live_data(size_t live, uint64_t least_free, uint64_t most_free);
   size_t room_for_young(size_t old_used) const;
 
   HeapLimits limits_;
@@ -86,6 +86,7 @@ class SizePolicy {
   size_t young_size_;                // Less than is wanted when the heap is nearly full.
   size_t young_in_time_ = SIZE_MAX;  // The most that is expected to meet the goal for pauses.
   size_t old_wanted_;
+  uint64_t free_percentage_;  // Of the old generation, after a concurrent cycle.
   size_t live_ = 0;
   std::optional<size_t> growth_in_cycle_;
   double recent_pauses_ = 0;  // Decaying sums over young collections, in nanoseconds.

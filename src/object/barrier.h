@@ -1,4 +1,5 @@
-// The one way that C++ reads and writes references in the heap. compiler/x64/sequences.h is its twin for generated code.
+// The one way that C++ reads and writes references in the heap. compiler/x64/sequences.h is its twin for generated
+// code.
 //
 // Every collector has a card mark after a write. G1 marks what was reachable when its marking began, so meanwhile it is
 // also shown each reference that is about to be overwritten, and each weak one that the program takes hold of.
@@ -33,7 +34,8 @@ inline Ref<> load(const Ref<>* field) {
 // Reads a weak reference for the program, which may then keep it.
 inline Ref<> load_weak(const Ref<>* field) {
   const Ref<> object = load(field);
-  if (keep_alive != nullptr) [[unlikely]] keep_alive(object);
+  if (keep_alive != nullptr) [[unlikely]]
+    keep_alive(object);
   return object;
 }
 // Reads a weak reference only to compare it.
@@ -41,7 +43,8 @@ inline Ref<> peek_weak(const Ref<>* field) { return load(field); }
 
 // Before a bulk write over references.
 inline void will_overwrite(const Ref<>* first, size_t count) {
-  if (keep_alive == nullptr) [[likely]] return;
+  if (keep_alive == nullptr) [[likely]]
+    return;
   for (size_t i = 0; i < count; ++i) keep_alive(load(first + i));
 }
 

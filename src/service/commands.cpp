@@ -37,18 +37,23 @@ Throws<std::string> heap_info(Thread& /*thread*/, const CommandInput& /*input*/)
     return fmt::format(" {:<15} used {}K, committed {}K\n", name, usage.used / KiB, usage.committed / KiB);
   };
   const Usage eden = usage_of(Pool::Eden), survivor = usage_of(Pool::Survivor), old = usage_of(Pool::Tenured);
-  const std::string metaspace = metadata("Metaspace", usage_of(Pool::Metaspace)) + metadata(" class space", usage_of(Pool::ClassSpace));
+  const std::string metaspace =
+      metadata("Metaspace", usage_of(Pool::Metaspace)) + metadata(" class space", usage_of(Pool::ClassSpace));
   if (heap::algorithm() == heap::Algorithm::G1) {
     const size_t region = flags.G1HeapRegionSize;
     auto regions = [&](size_t bytes) { return (bytes + region - 1) / region; };
     const size_t survivors = regions(survivor.used), young = regions(eden.used) + survivors;
     return generation("garbage-first heap", heap_usage().committed, heap_usage().used) +
-           fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)\n", region / KiB, young, young * region / KiB, survivors, survivors * region / KiB) + metaspace;
+           fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)\n", region / KiB, young,
+                       young * region / KiB, survivors, survivors * region / KiB) +
+           metaspace;
   }
-  constexpr const char* kNames[][2] = {{"def new generation", "tenured generation"}, {"PSYoungGen", "ParOldGen"}, {"par new generation", "concurrent mark-sweep generation"}};
+  constexpr const char* kNames[][2] = {{"def new generation", "tenured generation"},
+                                       {"PSYoungGen", "ParOldGen"},
+                                       {"par new generation", "concurrent mark-sweep generation"}};
   const auto& names = kNames[static_cast<int>(heap::algorithm())];
-  return generation(names[0], eden.committed + survivor.committed, eden.used + survivor.used) +
-         space("eden", eden) + space("from", survivor) + space("to  ", {0, 0, survivor.committed}) +
+  return generation(names[0], eden.committed + survivor.committed, eden.used + survivor.used) + space("eden", eden) +
+         space("from", survivor) + space("to  ", {0, 0, survivor.committed}) +
          generation(names[1], old.committed, old.used) + space(" the", old) + metaspace;
 }
 

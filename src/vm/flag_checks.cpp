@@ -49,7 +49,8 @@ Problem settle_heap_sizes() {
 }
 
 Problem settle_collector() {
-  const std::pair<bool*, const char*> missing[] = {{&flags.UseZGC, "UseZGC"}, {&flags.UseShenandoahGC, "UseShenandoahGC"}, {&flags.UseEpsilonGC, "UseEpsilonGC"}};
+  const std::pair<bool*, const char*> missing[] = {
+      {&flags.UseZGC, "UseZGC"}, {&flags.UseShenandoahGC, "UseShenandoahGC"}, {&flags.UseEpsilonGC, "UseEpsilonGC"}};
   flags.UseConcMarkSweepGC |= flags.UseParNewGC;
   flags.UseParNewGC = flags.UseConcMarkSweepGC;
   const int others = int{flags.UseSerialGC} + int{flags.UseParallelGC} + int{flags.UseConcMarkSweepGC};
@@ -60,7 +61,8 @@ Problem settle_collector() {
   if (others == 0 && !flags.UseG1GC) flags.UseSerialGC = true;
   flags.UseG1GC &= others == 0;
   for (const auto& [flag, name] : missing) {
-    if (std::exchange(*flag, false)) warn("Ignoring option -XX:+{}; Ijen uses its {} collector", name, flags.UseG1GC ? "G1" : "Serial");
+    if (std::exchange(*flag, false))
+      warn("Ignoring option -XX:+{}; Ijen uses its {} collector", name, flags.UseG1GC ? "G1" : "Serial");
   }
   if (flags.UseParallelGC && !flags.is_set(Flag::GCTimeRatio)) flags.GCTimeRatio = kParallelTimeRatio;
   return std::nullopt;

@@ -244,7 +244,8 @@ Problem apply_old_gc_logging(const std::vector<Option>& options) {
   }
   if (flags.PrintGC || flags.PrintGCDetails) set_log_enabled(LogTag::Gc, true);
   if (flags.PrintGCDetails) {
-    for (const LogTag tag : {LogTag::GcHeap, LogTag::GcInit, LogTag::GcStart, LogTag::GcTask, LogTag::GcMarking, LogTag::GcMetaspace, LogTag::GcCpu}) {
+    for (const LogTag tag : {LogTag::GcHeap, LogTag::GcInit, LogTag::GcStart, LogTag::GcTask, LogTag::GcMarking,
+                             LogTag::GcMetaspace, LogTag::GcCpu}) {
       set_log_enabled(tag, true);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 using heap::Collector;
 using heap::Pool;
 
-class GenerationsTest : public HeapTest {
+class GenerationsTest : public CollectorTest {
  protected:
   int collections_until_promoted() {
     const size_t before = used_in(Pool::Tenured);
@@ -20,19 +20,19 @@ class GenerationsTest : public HeapTest {
   }
 };
 
-TEST_F(GenerationsTest, ReusedMemoryIsZero) {
+TEST_P(GenerationsTest, ReusedMemoryIsZero) {
   start(16 * MiB);
   for (size_t i = 0; i < 600; ++i) {
     const auto bytes = make_bytes(i % 50 == 0 ? 3 * MiB + i : i * i % 70'000)->elements();
     const std::vector<uint8_t> zeros(bytes.size() + 1);
     ASSERT_EQ(std::memcmp(bytes.data(), zeros.data(), bytes.size()), 0) << i;
     std::memset(bytes.data(), 0xff, bytes.size());
+    if (i % 200 == 199) collect_full();
   }
   EXPECT_GT(count_of(Collector::Young), 0U);
-  EXPECT_GT(count_of(Collector::Full), 0U);
 }
 
-TEST_F(GenerationsTest, CopyingCountsAgeAndKeepsHashAndLock) {
+TEST_P(GenerationsTest, CopyingCountsAgeAndKeepsHashAndLock) {
   start(16 * MiB);
   constexpr uint32_t kStatus = 0x1abcdefU << status::kHashShift | status::kHeld;
   const Handle<> node = root(make_node(7));
@@ -48,7 +48,7 @@ TEST_F(GenerationsTest, CopyingCountsAgeAndKeepsHashAndLock) {
   EXPECT_EQ(id_of(node), 7);
 }
 
-TEST_F(GenerationsTest, PromotesAtTheTenuringThreshold) {
+TEST_P(GenerationsTest, PromotesAtTheTenuringThreshold) {
   for (const auto& [threshold, collections] : {std::pair{0, 1}, {3, 4}, {15, 16}, {16, 20}}) {
     start(16 * MiB, [value = threshold] { flags.MaxTenuringThreshold = value; });
     EXPECT_EQ(collections_until_promoted(), collections) << threshold;
@@ -56,13 +56,13 @@ TEST_F(GenerationsTest, PromotesAtTheTenuringThreshold) {
   }
 }
 
-TEST_F(GenerationsTest, PromotesEarlyWhenSurvivorsAreCrowded) {
+TEST_P(GenerationsTest, PromotesEarlyWhenSurvivorsAreCrowded) {
   start(16 * MiB, [] { flags.NewSize = flags.MaxNewSize = 5 * MiB; });
-  root(make_bytes(400 * KiB));
+  for (int i = 0; i < 40; ++i) root(make_bytes(10 * KiB));
   EXPECT_EQ(collections_until_promoted(), 2);
 }
 
-TEST_F(GenerationsTest, PretenuresBySize) {
+TEST_P(GenerationsTest, PretenuresBySize) {
   start(16 * MiB, [] { flags.PretenureSizeThreshold = 256; });
   const size_t before = used_in(Pool::Tenured);
   make_bytes(100);
@@ -71,7 +71,7 @@ TEST_F(GenerationsTest, PretenuresBySize) {
   EXPECT_EQ(used_in(Pool::Tenured), before + size);
 }
 
-TEST_F(GenerationsTest, OldObjectsKeepYoungOnesThroughCards) {
+TEST_P(GenerationsTest, OldObjectsKeepYoungOnesThroughCards) {
   start(32 * MiB);
   const Class& klass = define_class(true);
   const Handle<ObjectArray> array = root(make_array(100'000, Placement::Tenured));
@@ -89,7 +89,7 @@ TEST_F(GenerationsTest, OldObjectsKeepYoungOnesThroughCards) {
   }
 }
 
-TEST_F(GenerationsTest, AClassLivesAsLongAsItsInstances) {
+TEST_P(GenerationsTest, AClassLivesAsLongAsItsInstances) {
   start(16 * MiB);
   Class& doomed = define_class(false);
   Class& used = define_class(false);
@@ -111,7 +111,7 @@ TEST_F(GenerationsTest, AClassLivesAsLongAsItsInstances) {
   EXPECT_TRUE(used.has(trait::kDead));
 }
 
-TEST_F(GenerationsTest, ALongListNeedsNoDeepStack) {
+TEST_P(GenerationsTest, ALongListNeedsNoDeepStack) {
   constexpr int kLength = 10'000'000;
   start(300 * MiB, [] { flags.VerifyHeap = false; });
   const Handle<> head = root(Ref<>());
@@ -126,7 +126,7 @@ TEST_F(GenerationsTest, ALongListNeedsNoDeepStack) {
   EXPECT_EQ(expected, 0);
 }
 
-TEST_F(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
+TEST_P(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
   start(16 * MiB, [] { flags.VerifyHeap = false; });
   const Handle<> head = root(Ref<>());
   for (int round = 0; round < 2; ++round) {
@@ -138,10 +138,10 @@ TEST_F(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
     EXPECT_GT(live, 16 * MiB / 100 * 98);
     head.set(nullptr);
   }
-  EXPECT_LT(count_of(Collector::Full), 60U);
+  EXPECT_LT(count_of(Collector::Young) + count_of(Collector::Full), 300U);
 }
 
-TEST_F(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
+TEST_P(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
   start(32 * MiB);
   EXPECT_TRUE(make_bytes(31 * MiB));
   EXPECT_TRUE(make_bytes(31 * MiB));
@@ -150,7 +150,7 @@ TEST_F(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
   EXPECT_LE(heap::committed(), heap::maximum());
 }
 
-TEST_F(GenerationsTest, AThreadThatMayNotCollectGrowsTheHeapAndThenFails) {
+TEST_P(GenerationsTest, AThreadThatMayNotCollectGrowsTheHeapAndThenFails) {
   start(16 * MiB);
   thread().may_collect = false;
   while (make_bytes(1000)) continue;
@@ -160,7 +160,7 @@ TEST_F(GenerationsTest, AThreadThatMayNotCollectGrowsTheHeapAndThenFails) {
   EXPECT_TRUE(make_bytes(1000));
 }
 
-TEST_F(GenerationsTest, StressMovesObjectsAtEveryAllocationAndPoisonsTheOldPlace) {
+TEST_F(HeapTest, StressMovesObjectsAtEveryAllocationAndPoisonsTheOldPlace) {
   start(16 * MiB, [] { flags.CollectEvery = 1; });
   const Handle<> node = root(make_node(3));
   const Ref<> stale = node.get();
@@ -172,7 +172,7 @@ TEST_F(GenerationsTest, StressMovesObjectsAtEveryAllocationAndPoisonsTheOldPlace
   EXPECT_EQ(count_of(Collector::Full), 2U);
 }
 
-TEST_F(GenerationsTest, TheCheckerFindsAMissingBarrierAndAStaleReference) {
+TEST_F(HeapTest, TheCheckerFindsAMissingBarrierAndAStaleReference) {
   start(16 * MiB);
   const Handle<> holder = root(make_node(1, Placement::Tenured));
   const Ref<> young = make_node(2);
@@ -181,11 +181,11 @@ TEST_F(GenerationsTest, TheCheckerFindsAMissingBarrierAndAStaleReference) {
   EXPECT_DEATH((root(young), collect_full()), "outside the spaces");
 }
 
-TEST_F(GenerationsTest, StatisticsFollowCollections) {
+TEST_P(GenerationsTest, StatisticsFollowCollections) {
   start(16 * MiB);
   const uint64_t allocated = heap::allocated_bytes(thread());
   for (int i = 0; i < 1000; ++i) make_node(i);
-  const size_t size = root(make_bytes(100 * KiB))->size();
+  const size_t size = root(make_bytes(20 * KiB))->size();
   collect_full();
   EXPECT_EQ(heap::allocated_bytes(thread()) - allocated, 1000 * kNodeSize + size);
 
@@ -199,6 +199,8 @@ TEST_F(GenerationsTest, StatisticsFollowCollections) {
   heap::reset_peak_usage(Pool::Eden);
   EXPECT_EQ(heap::peak_usage(Pool::Eden).used, 0U);
 }
+
+INSTANTIATE_TEST_SUITE_P(, GenerationsTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace ijen

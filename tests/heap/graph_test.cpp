@@ -16,7 +16,7 @@ struct ModelObject {
 };
 
 // An object's number is its identity hash.
-class GraphTest : public HeapTest, public testing::WithParamInterface<int> {
+class GraphTest : public HeapTest, public testing::WithParamInterface<std::tuple<heap::Algorithm, int>> {
  protected:
   static constexpr size_t kRoots = 64;
 
@@ -54,7 +54,7 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<int> {
   Ref<> create() {
     const auto number = static_cast<uint32_t>(model_.size());
     const Placement placement = pick(20) == 0 ? Placement::Tenured : Placement::Young;
-    const size_t length = pick(pick(50) == 0 ? 3000 : 12);
+    const size_t length = pick(pick(50) != 0 ? 12 : pick(20) != 0 ? 3000 : 40'000);
     Ref<> object;
     if (const size_t choice = pick(10); choice < 5) {
       object = make_node(0, placement);
@@ -76,6 +76,7 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<int> {
   }
 
   void mutate() {
+    thread().poll();
     const Ref<> object = pick(3) != 0 ? create() : wander();
     if (pick(2) == 0) link(object, wander());
     const Handle<> chosen_root = roots_[pick(kRoots)];
@@ -130,18 +131,27 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<int> {
     }
   }
 
-  std::mt19937 random_{static_cast<uint32_t>(GetParam())};
+  std::mt19937 random_{static_cast<uint32_t>(std::get<int>(GetParam()))};
   std::vector<ModelObject> model_{1};
   std::vector<Handle<>> roots_;
   size_t used_at_start_ = 0;
 };
 
 TEST_P(GraphTest, MatchesTheModel) {
-  start(4 * MiB, [&] {
+  const int seed = std::get<int>(GetParam());
+  algorithm_ = std::get<heap::Algorithm>(GetParam());
+  start(8 * MiB, [&] {
     flags.NewSize = flags.MaxNewSize = (200 + pick(200)) * KiB;
     flags.SurvivorRatio = 1 + pick(8);
     flags.MaxTenuringThreshold = pick(5);
-    flags.CollectEvery = GetParam() % 3 == 0 ? 200 : 0;
+    flags.CollectEvery = seed % 3 == 0 ? 200 : 0;
+    flags.FailPromotionEvery = seed % 4 == 1 ? 7 : 0;
+    flags.FailEvacuationEvery = seed % 4 == 2 ? 7 : 0;
+    if (seed % 2 == 0) flags.MarkStackSizeMax = 1 + pick(8);
+    // So that one cycle follows another.
+    flags.CMSInitiatingOccupancyFraction = 0;
+    flags.InitiatingHeapOccupancyPercent = 0;
+    flags.mark_set(Flag::InitiatingHeapOccupancyPercent);
   });
   used_at_start_ = heap::used();
   for (size_t i = 0; i < kRoots; ++i) roots_.push_back(root(Ref<>()));
@@ -155,7 +165,8 @@ TEST_P(GraphTest, MatchesTheModel) {
   EXPECT_GT(count_of(heap::Collector::Young), 5U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, GraphTest, testing::Range(0, 9));
+INSTANTIATE_TEST_SUITE_P(Seeds, GraphTest,
+                         testing::Combine(testing::ValuesIn(heap::kAlgorithms), testing::Range(0, 6)));
 
 }  // namespace
 }  // namespace ijen

@@ -39,6 +39,12 @@ void HeapTest::start(size_t max_heap, const std::function<void()>& configure) {
   flags = {};
   flags.MaxHeapSize = max_heap;
   flags.VerifyHeap = true;
+  flags.IdleCollectionDelay = 0;
+  flags.ParallelGCThreads = 3;
+  flags.ConcGCThreads = 2;
+  flags.UseSerialGC = algorithm_ == heap::Algorithm::Serial;
+  flags.UseParallelGC = algorithm_ == heap::Algorithm::Parallel;
+  flags.UseConcMarkSweepGC = algorithm_ == heap::Algorithm::Cms;
   configure();
   ASSERT_EQ(heap::initialize(*this), std::nullopt);
   main_thread_.emplace();
@@ -137,6 +143,17 @@ std::vector<Ref<>> HeapTest::take_pending() {
 void HeapTest::collect_young() {
   auto count = [] { return count_of(heap::Collector::Young) + count_of(heap::Collector::Full); };
   for (const uint64_t before = count(); count() == before;) ASSERT_TRUE(make_bytes(16 * KiB));
+}
+
+void HeapTest::collect_concurrently() {
+  flags.ExplicitGCInvokesConcurrent = true;
+  heap::collect(thread(), CollectionCause::SystemGc);
+  flags.ExplicitGCInvokesConcurrent = false;
+}
+
+void heap::PrintTo(Algorithm algorithm, std::ostream* out) {
+  constexpr const char* kNames[] = {"Serial", "Parallel", "Cms", "G1"};
+  *out << kNames[static_cast<int>(algorithm)];
 }
 
 void HeapTest::visit_permanent_classes(RefVisitor mark) {

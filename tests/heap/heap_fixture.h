@@ -61,6 +61,10 @@ class HeapTest : public testing::Test, private HeapClient {
   void collect_young();
   static void collect_full() { heap::collect(thread(), CollectionCause::SystemGc); }
 
+  // Waits for one that starts after the call.
+  static void collect_concurrently();
+
+  heap::Algorithm algorithm_ = heap::Algorithm::Serial;  // For start().
   std::vector<Ref<>> weak_table_;
 
  private:
@@ -70,6 +74,11 @@ class HeapTest : public testing::Test, private HeapClient {
   void unload_classes(FunctionRef<bool(Ref<>)> is_alive) override;
   void visit_class_references(RefVisitor update) override;
   void visit_weak_tables(RefVisitor update) override;
+  void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> /*is_young*/) override {
+    visit_weak_tables(update);
+  }
+  void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> /*is_alive*/, RefVisitor /*mark*/) override {}
+  void give_back_native_memory(Thread& /*thread*/) override {}
 
   Arena arena_;
   Class* node_class_ = nullptr;
@@ -81,5 +90,20 @@ class HeapTest : public testing::Test, private HeapClient {
   std::vector<Class*> permanent_classes_;
   std::optional<AttachedThread> main_thread_;
 };
+
+// A test that runs once for each of some algorithms.
+class CollectorTest : public HeapTest, public testing::WithParamInterface<heap::Algorithm> {
+ protected:
+  CollectorTest() { algorithm_ = GetParam(); }
+};
+
+namespace heap {
+
+inline constexpr Algorithm kAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1};
+
+// GoogleTest looks for this name.
+void PrintTo(Algorithm algorithm, std::ostream* out);  // NOLINT(readability-identifier-naming)
+
+}  // namespace heap
 
 }  // namespace ijen

@@ -1,4 +1,4 @@
-// Each kind of reference, in young and in full collections.
+// Each kind of reference, in young collections, full ones and concurrent cycles.
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -8,18 +8,25 @@
 namespace ijen {
 namespace {
 
-using heap::Collector;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
-class ReferencesTest : public HeapTest, public testing::WithParamInterface<Collector> {
+enum class Reach : uint8_t { Young, Full, Concurrent };
+
+class ReferencesTest : public HeapTest, public testing::WithParamInterface<std::tuple<heap::Algorithm, Reach>> {
  protected:
   // Soft references never expire unless a test says so, however long the process has run.
   void SetUp() override {
+    algorithm_ = std::get<heap::Algorithm>(GetParam());
     start(16 * MiB, [] { flags.SoftRefLRUPolicyMSPerMB = INT64_MAX; });
   }
-  void collect() { GetParam() == Collector::Young ? collect_young() : collect_full(); }
+  static Reach reach() { return std::get<Reach>(GetParam()); }
+  void collect() {
+    if (reach() == Reach::Young) return collect_young();
+    if (reach() == Reach::Full) return collect_full();
+    collect_concurrently();
+  }
   Handle<> refer(ReferenceKind kind, Handle<> referent) { return root(make_reference(kind, referent)); }
 };
 
@@ -118,16 +125,20 @@ TEST_P(ReferencesTest, SoftReferencesGiveWayBeforeTheHeapIsFull) {
   EXPECT_FALSE(referent_of(soft));
 }
 
-TEST_P(ReferencesTest, OnlyAFullCollectionClearsAnOldReference) {
+TEST_P(ReferencesTest, OnlyAMarkingClearsAnOldReference) {
   const Handle<> node = root(make_node(1));
   const Handle<> weak = root(make_reference(ReferenceKind::Weak, node, Placement::Tenured));
   node.set(nullptr);
   collect();
-  EXPECT_EQ(referent_of(weak) ? id_of(referent_of(weak)) : 0, GetParam() == Collector::Young ? 1 : 0);
+  EXPECT_EQ(referent_of(weak) ? id_of(referent_of(weak)) : 0, reach() == Reach::Young ? 1 : 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, ReferencesTest, testing::Values(Collector::Young, Collector::Full),
-                         [](const auto& test) { return heap::name_of(test.param); });
+INSTANTIATE_TEST_SUITE_P(Pauses, ReferencesTest,
+                         testing::Combine(testing::ValuesIn(heap::kAlgorithms),
+                                          testing::Values(Reach::Young, Reach::Full)));
+INSTANTIATE_TEST_SUITE_P(Cycles, ReferencesTest,
+                         testing::Combine(testing::Values(heap::Algorithm::Cms, heap::Algorithm::G1),
+                                          testing::Values(Reach::Concurrent)));
 
 }  // namespace
 }  // namespace ijen

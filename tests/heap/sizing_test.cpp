@@ -13,7 +13,10 @@ class SizingTest : public testing::Test {
  protected:
   static constexpr int64_t kMillisecond = 1'000'000;
 
-  void SetUp() override { flags.MaxRAM = 24 * GiB; }
+  void SetUp() override {
+    flags.MaxRAM = 24 * GiB;
+    flags.UseSerialGC = true;
+  }
   void TearDown() override { flags = {}; }
   static HeapLimits limits() { return HeapLimits::from_flags(HeapLimits::default_max_heap()); }
 
@@ -21,7 +24,7 @@ class SizingTest : public testing::Test {
   void run_young(SizePolicy& policy, int64_t pause) {
     for (int i = 0; i < 40; ++i) {
       now_ += 1000 * kMillisecond;
-      policy.after_young_collection(now_ - pause, now_, 0, 0);
+      policy.after_young_collection(now_ - pause, now_, 0);
     }
   }
 
@@ -71,6 +74,36 @@ TEST_F(SizingTest, TheYoungGenerationFollowsTheCostOfCollecting) {
   EXPECT_EQ(policy.young_size(), 128 * MiB);
   run_young(policy, kMillisecond);
   EXPECT_EQ(policy.young_size(), 5 * MiB);
+}
+
+TEST_F(SizingTest, ParallelFollowsItsGoals) {
+  flags.UseSerialGC = false;
+  flags.UseParallelGC = true;
+  auto young_after = [&](int64_t pause) {
+    SizePolicy policy(limits());
+    run_young(policy, pause * kMillisecond);
+    return policy.young_size();
+  };
+  EXPECT_EQ(young_after(30), 5 * MiB);
+  flags.GCTimeRatio = 99;
+  EXPECT_EQ(young_after(30), 256 * MiB);
+  flags.MaxGCPauseMillis = 20;
+  flags.mark_set(Flag::MaxGCPauseMillis);
+  EXPECT_EQ(young_after(30), 5 * MiB);
+  flags.UseAdaptiveSizePolicy = false;
+  EXPECT_EQ(young_after(1), 128 * MiB);
+  EXPECT_EQ(young_after(300), 128 * MiB);
+}
+
+TEST_F(SizingTest, ACycleStartsEarlierWhenMorePromotionsComeDuringIt) {
+  flags.UseSerialGC = false;
+  SizePolicy policy(limits());
+  policy.after_concurrent_cycle(now_, now_, 600 * MiB, 0);
+  EXPECT_EQ(policy.marking_threshold(), 1000 * MiB);
+  policy.after_concurrent_cycle(now_, now_, 600 * MiB, 100 * MiB);
+  EXPECT_EQ(policy.marking_threshold(), 900 * MiB);
+  policy.set_ceiling(900 * MiB);
+  EXPECT_LT(policy.marking_threshold(), 700 * MiB);
 }
 
 TEST_F(SizingTest, TheOldGenerationFollowsTheLiveSet) {

@@ -10,7 +10,7 @@ namespace {
 
 using heap::Collector;
 
-class ThreadsTest : public HeapTest {
+class ThreadsTest : public CollectorTest {
  protected:
   static std::thread spawn(const std::function<void()>& body) {
     return std::thread([body] {
@@ -28,8 +28,9 @@ class ThreadsTest : public HeapTest {
   }
 };
 
-TEST_F(ThreadsTest, ACollectionWaitsForACriticalRegion) {
+TEST_P(ThreadsTest, ACollectionWaitsForACriticalRegion) {
   start(16 * MiB);
+  make_node(0);  // Leaves a gap to slide into.
   const Handle<> node = root(make_node(1));
   const Ref<> pinned = node.get();
   heap::enter_critical(thread());
@@ -46,7 +47,7 @@ TEST_F(ThreadsTest, ACollectionWaitsForACriticalRegion) {
   EXPECT_NE(node.get(), pinned);
 }
 
-TEST_F(ThreadsTest, TheReferenceHandlerWakesForPendingReferences) {
+TEST_P(ThreadsTest, TheReferenceHandlerWakesForPendingReferences) {
   start(16 * MiB);
   size_t handled = 0;
   std::thread handler = spawn([&] {
@@ -62,7 +63,7 @@ TEST_F(ThreadsTest, TheReferenceHandlerWakesForPendingReferences) {
   EXPECT_EQ(handled, 1U);
 }
 
-TEST_F(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
+TEST_P(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
   constexpr int kThreads = 4, kNodes = 400'000, kListLength = 1000;
   start(32 * MiB, [] { flags.NewSize = flags.MaxNewSize = 5 * MiB; });
   auto build_lists = [this] {
@@ -85,6 +86,8 @@ TEST_F(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
   for (std::thread& other : threads) join(other);
   EXPECT_EQ(count_of(Collector::Young), size_t{kThreads} * kNodes * kNodeSize / (4 * MiB));
 }
+
+INSTANTIATE_TEST_SUITE_P(, ThreadsTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace ijen

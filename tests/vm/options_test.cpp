@@ -128,10 +128,10 @@ TEST_F(OptionsTest, IgnoresOnlyWhatIsUnknown) {
 }
 
 TEST_F(OptionsTest, WarnsWhereItDoesSomethingElse) {
-  ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseG1GC"}), "");
+  ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseZGC"}), "");
   EXPECT_EQ(flags.MaxHeapSize, 30 * GiB + 512 * MiB);
-  EXPECT_TRUE(flags.UseSerialGC && !flags.UseG1GC);
-  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseG1GC")));
+  EXPECT_TRUE(flags.UseG1GC && !flags.UseZGC);
+  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseZGC")));
 }
 
 TEST_F(OptionsTest, TurnsModuleOptionsIntoProperties) {

@@ -170,7 +170,8 @@ void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_
     const std::span<Ref<>> objects = code->optimized_info()->objects;
     return std::none_of(objects.begin(), objects.end(), is_young);
   });
-  if (!dead.empty()) free_code_if([&](const Code& code) { return std::find(dead.begin(), dead.end(), &code) != dead.end(); });
+  if (!dead.empty())
+    free_code_if([&](const Code& code) { return std::find(dead.begin(), dead.end(), &code) != dead.end(); });
 }
 
 // Code that names a dead class cannot have got to the parts that use that class's constants.
@@ -178,7 +179,8 @@ void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor 
   for (const Code* code : all_code()) {
     const std::span<Ref<>> objects = code->optimized_info()->objects;
     auto is_dead_class = [&](Ref<> object) { return object->klass().kind == ClassKind::Mirror && !is_alive(object); };
-    if (std::none_of(objects.begin(), objects.end(), is_dead_class)) std::for_each(objects.begin(), objects.end(), mark);
+    if (std::none_of(objects.begin(), objects.end(), is_dead_class))
+      std::for_each(objects.begin(), objects.end(), mark);
   }
 }
 

@@ -47,7 +47,8 @@ size_t CmsPlan::threshold() const {
 
 // Large objects can come faster than any cycle, and must not blow the heap up to its limit.
 size_t CmsPlan::old_allowance() const {
-  return std::min(sizes_.old_limit(), cycle_ ? 2 * std::max(sizes_.old_capacity(), cycle_->old_used) : std::max(threshold(), used_ + kCmsPart));
+  return std::min(sizes_.old_limit(), cycle_ ? 2 * std::max(sizes_.old_capacity(), cycle_->old_used)
+                                             : std::max(threshold(), used_ + kCmsPart));
 }
 
 Claim CmsPlan::collect_partly(const Roots& roots, size_t size, Placement placement) {
@@ -84,7 +85,8 @@ void CmsPlan::begin_phase(Phase phase) {
 
 void CmsPlan::mark_initially(const Roots& roots, std::span<const Extent> survivors) {
   Pause pause = begin_pause_of_cycle(roots, "Initial Mark");
-  log(LogTag::GcMarking, "GC({}) CMS-initial-mark: {}K({}K)", pause.logged.id(), used_ / KiB, pause.collection.before[Pool::Tenured].committed / KiB);
+  log(LogTag::GcMarking, "GC({}) CMS-initial-mark: {}K({}K)", pause.logged.id(), used_ / KiB,
+      pause.collection.before[Pool::Tenured].committed / KiB);
   memory_->mark_limits.fill({spaces_.old.begin(), spaces_.old.reserved_end()}, UINT32_MAX);
   begin_cycle(roots, survivors);
   remarks_ = 0;
@@ -137,18 +139,21 @@ bool CmsPlan::preclean(FunctionRef<bool()> should_stop) {
 void CmsPlan::remark(const Roots& roots) {
   end_phase();
   // Eden cannot be parsed, and most of it is dead.
-  const std::optional<std::vector<Extent>> survivors = scavenge(roots, is_asked_for(counted_.cause) ? counted_.cause : CollectionCause::CmsCycle, &changed_);
+  const std::optional<std::vector<Extent>> survivors =
+      scavenge(roots, is_asked_for(counted_.cause) ? counted_.cause : CollectionCause::CmsCycle, &changed_);
   if (!survivors) return collect_full(roots, CollectionCause::AllocationFailure);
 
   Pause pause = begin_pause_of_cycle(roots, "Remark");
-  log(LogTag::GcMarking, "GC({}) CMS-remark: {}K({}K)", cycle_->id, used_ / KiB, pause.collection.before[Pool::Tenured].committed / KiB);
+  log(LogTag::GcMarking, "GC({}) CMS-remark: {}K({}K)", cycle_->id, used_ / KiB,
+      pause.collection.before[Pool::Tenured].committed / KiB);
   Marker& marker = *cycle_->marker;
   const Extent old = spaces_.old.extent();
   memory_->cards.for_each_dirty(old, [this](size_t card) { changed_[card] = barrier::kDirtyCard; });
   marker.add_roots(roots);
   marker.add_referents_of(*survivors);
   marker.add_changes(changed_, old, worker_count());
-  const auto allowed = static_cast<int64_t>(std::min<uint64_t>(flags.MaxGCPauseMillis, INT32_MAX)) * kRemarkTraceNanosPerMilli;
+  const auto allowed =
+      static_cast<int64_t>(std::min<uint64_t>(flags.MaxGCPauseMillis, INT32_MAX)) * kRemarkTraceNanosPerMilli;
   const int64_t deadline = ++remarks_ < kMostRemarks ? monotonic_nanos() + allowed : kForever;
   const bool is_complete = marker.trace(worker_count(), [&] { return monotonic_nanos() > deadline; });
   if (is_complete) {
@@ -199,16 +204,19 @@ void CmsPlan::reset() {
   enter_phase(LogTag::Gc, "Reset");
   log(LogTag::GcMarking, "GC({}) CMS-concurrent-reset-start", cycle_->id);
   const int64_t now = uptime_nanos();
-  sizes_.after_concurrent_cycle(cycle_->start, now, live_at_remark_, used_at_remark_ - std::min(used_at_remark_, cycle_->old_used));
+  sizes_.after_concurrent_cycle(cycle_->start, now, live_at_remark_,
+                                used_at_remark_ - std::min(used_at_remark_, cycle_->old_used));
   apply_sizes();
   GenerationalPlan::trim(false);
   if (collection_hooks.begins != nullptr) collection_hooks.begins();
-  record_collection({Collector::Full, counted_.cause, now - (counted_.end - counted_.start), now, counted_.before, usage(), true});
+  record_collection(
+      {Collector::Full, counted_.cause, now - (counted_.end - counted_.start), now, counted_.before, usage(), true});
   end_cycle();
 }
 
 void CmsPlan::abandon_cycle(const Roots& /*roots*/, CollectionCause cause) {
-  log(LogTag::Gc, "GC({}) Concurrent Mode {}", cycle_->id, cause == CollectionCause::AllocationFailure ? "Failure" : "Interrupted");
+  log(LogTag::Gc, "GC({}) Concurrent Mode {}", cycle_->id,
+      cause == CollectionCause::AllocationFailure ? "Failure" : "Interrupted");
   changed_.discard(spaces_.old.begin(), spaces_.old.reserved_end());
   unswept_ = {};
   end_cycle();

@@ -1,8 +1,8 @@
 // ParNew and CMS: Parallel's young generation, and an old one that is marked and swept while the program runs.
 //
 // Marking is by incremental update, so it needs no barrier but the card mark. Young collections pass on the cards that
-// they clean, precleaning looks again at the marked objects on those, and the remark does so for the last few, the roots
-// and the survivors. Objects come into the old generation unmarked, and are found in those same ways.
+// they clean, precleaning looks again at the marked objects on those, and the remark does so for the last few, the
+// roots and the survivors. Objects come into the old generation unmarked, and are found in those same ways.
 //
 // Sweeping reads only the marks. When there is no gap for a promotion, or a cycle is too late, one thread compacts.
 #pragma once

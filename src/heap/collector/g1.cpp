@@ -52,13 +52,15 @@ Claim G1Plan::claim_large(RegionKind kind, size_t size, size_t* allowance) {
 }
 
 Claim G1Plan::claim_old_object(size_t size, size_t* allowance) {
-  const Claim claimed = is_large(size) ? claim_large(RegionKind::OldLarge, size, allowance) : claim_from(old_, size, size, allowance);
+  const Claim claimed =
+      is_large(size) ? claim_large(RegionKind::OldLarge, size, allowance) : claim_from(old_, size, size, allowance);
   if (claimed) memory_->objects.add(claimed.start, size);
   return claimed;
 }
 
 bool G1Plan::belongs_in_eden(size_t size, Placement placement) const {
-  return placement == Placement::Young && !is_large(size) && (flags.PretenureSizeThreshold == 0 || size <= flags.PretenureSizeThreshold);
+  return placement == Placement::Young && !is_large(size) &&
+         (flags.PretenureSizeThreshold == 0 || size <= flags.PretenureSizeThreshold);
 }
 
 Claim G1Plan::claim_buffer(size_t least, size_t wanted) { return claim_from(eden_, least, wanted, &eden_left_); }
@@ -101,7 +103,8 @@ void G1Plan::compact_heap(const Roots& roots) {
   std::vector<CompactionSource> sources;
   std::vector<Region*> small;
   regions_.for_each_in_use([&](Region& region) {
-    if (region.is_large() && !memory_->marks.is_marked(object_at(regions_.begin_of(region)))) return regions_.free(region);
+    if (region.is_large() && !memory_->marks.is_marked(object_at(regions_.begin_of(region))))
+      return regions_.free(region);
     sources.push_back({regions_.contents_of(region), region.is_old(), region.is_large()});
     if (!region.is_large()) small.push_back(&region);
   });
@@ -128,7 +131,8 @@ void G1Plan::compact_heap(const Roots& roots) {
 
 void G1Plan::recount_bytes() {
   size_t bytes[static_cast<size_t>(Pool::Count)] = {};
-  regions_.for_each_in_use([&](const Region& region) { bytes[static_cast<size_t>(pool_of(region.kind))] += region.used; });
+  regions_.for_each_in_use(
+      [&](const Region& region) { bytes[static_cast<size_t>(pool_of(region.kind))] += region.used; });
   std::copy(std::begin(bytes), std::end(bytes), bytes_in_);
 }
 
@@ -153,7 +157,8 @@ void G1Plan::trim(bool all) {
 }
 
 G1Plan::RegionCounts G1Plan::count_regions() const {
-  return {regions_.count_of(RegionKind::Eden), regions_.count_of(RegionKind::Survivor), regions_.count_of(RegionKind::Old),
+  return {regions_.count_of(RegionKind::Eden), regions_.count_of(RegionKind::Survivor),
+          regions_.count_of(RegionKind::Old),
           regions_.count_of(RegionKind::YoungLarge) + regions_.count_of(RegionKind::OldLarge)};
 }
 
@@ -174,7 +179,9 @@ std::vector<Extent> G1Plan::old_parts() const {
 
 HeapLayout G1Plan::layout() const {
   HeapLayout layout{.has_remembered_sets = !cycle_};
-  regions_.for_each_in_use([&](const Region& region) { (region.is_old() ? layout.old : layout.young).push_back(regions_.contents_of(region)); });
+  regions_.for_each_in_use([&](const Region& region) {
+    (region.is_old() ? layout.old : layout.young).push_back(regions_.contents_of(region));
+  });
   return layout;
 }
 

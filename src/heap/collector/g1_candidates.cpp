@@ -9,9 +9,11 @@ namespace ijen::heap {
 void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_parts) {
   const size_t size = regions_.size();
   size_t tolerated = marked.size() * size / 100 * flags.G1HeapWastePercent;
-  std::erase_if(marked, [&](const Occupancy& each) { return each.live * 100 >= size * flags.G1MixedGCLiveThresholdPercent; });
+  std::erase_if(marked,
+                [&](const Occupancy& each) { return each.live * 100 >= size * flags.G1MixedGCLiveThresholdPercent; });
   std::sort(marked.begin(), marked.end(), [](const Occupancy& a, const Occupancy& b) { return a.live < b.live; });
-  for (; !marked.empty() && size - marked.back().live <= tolerated; marked.pop_back()) tolerated -= size - marked.back().live;
+  for (; !marked.empty() && size - marked.back().live <= tolerated; marked.pop_back())
+    tolerated -= size - marked.back().live;
   // The copies of one region would fill another.
   if (marked.size() < 2) return;
 
@@ -19,7 +21,8 @@ void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_p
   for (const Occupancy& each : marked) total += each.live;
   const size_t share = std::max(total / kMostGroups + 1, size);
   for (const Occupancy& each : marked) {
-    if (groups_.empty() || groups_.back().live >= share) groups_.push_back({.bit = bit_of_group(zone_of_group(groups_.size()))});
+    if (groups_.empty() || groups_.back().live >= share)
+      groups_.push_back({.bit = bit_of_group(zone_of_group(groups_.size()))});
     groups_.back().regions.push_back(each.region);
     groups_.back().live += each.live;
     memory_.zones.fill(regions_.addresses_of(*each.region), zone_of_group(groups_.size() - 1));
@@ -54,7 +57,8 @@ bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_sto
       for_each_run_in(card, object, [&](const Ref<>* first, const Ref<>* end) {
         for (; first < end; ++first) consider(first);
       });
-      if (has_referent_in(card, object)) [[unlikely]] consider(referent_slot(object));
+      if (has_referent_in(card, object)) [[unlikely]]
+        consider(referent_slot(object));
     });
     if (groups != 0) memory_.remembered[card] |= groups;
     for (; groups != 0; groups &= groups - 1) ++cards[std::countr_zero(groups)];

@@ -52,7 +52,8 @@ void G1Plan::remark(const Roots& roots) {
   // A thread can get hold of a class that the snapshot lacks, as the optimizer does from a profile.
   marker.add_roots(roots);
   marker.trace(worker_count(), [] { return false; });
-  client().visit_constants_of_live_code([&](Ref<> object) { return marker.is_live(object); }, [&](Ref<>& object) { marker.add(object); });
+  client().visit_constants_of_live_code([&](Ref<> object) { return marker.is_live(object); },
+                                        [&](Ref<>& object) { marker.add(object); });
   marker.finish(roots);
   clear_dead_weak_roots(roots);
   live_at_remark_ = marker.live_bytes();
@@ -78,7 +79,8 @@ void G1Plan::reclaim_and_choose_candidates() {
   // Dead objects leave the index now: their classes may be gone, so no scan of a card may meet them.
   gang_.for_each(worker_count(), marked.size(), [&](size_t part, int /*worker*/) {
     const Extent contents = regions_.contents_of(*marked[part].region);
-    uint8_t* limit = std::max(contents.begin, address_of(Ref<>::from_bits(memory_->mark_limits[object_at(contents.begin)])));
+    uint8_t* limit =
+        std::max(contents.begin, address_of(Ref<>::from_bits(memory_->mark_limits[object_at(contents.begin)])));
     marked[part].live = memory_->objects.keep_marked(memory_->marks, {contents.begin, limit}) + (contents.end - limit);
   });
   std::erase_if(marked, [&](const Candidates::Occupancy& each) {

@@ -77,7 +77,8 @@ size_t G1Plan::choose_groups() const {
     copied += waiting[count].live;
     if (count >= least && nanos_left < 0) break;
     // More than a young generation's worth would also raise the heap's peak.
-    const size_t room = std::min(free_count() * regions_.size() / 4 * 3, std::max(sizes_.young_size(), sizes_.old_capacity() / 8));
+    const size_t room =
+        std::min(free_count() * regions_.size() / 4 * 3, std::max(sizes_.young_size(), sizes_.old_capacity() / 8));
     if (count != 0 && copied > room) break;
   }
   return count;
@@ -90,7 +91,8 @@ void G1Plan::set_young_zones(bool promotes_all) {
     if (region.is_large()) {
       // One that holds references would be scanned whole by every young collection.
       const bool is_leaf = object_at(regions_.begin_of(region))->klass().kind == ClassKind::PrimitiveArray;
-      const bool stays = is_leaf && !promotes_all && region.age < std::min<uint64_t>(kLargeYoungAge, flags.MaxTenuringThreshold);
+      const bool stays =
+          is_leaf && !promotes_all && region.age < std::min<uint64_t>(kLargeYoungAge, flags.MaxTenuringThreshold);
       zone = stays ? Zone::LargeStayingYoung : Zone::LargeTurningOld;
     }
     memory_->zones.fill(regions_.addresses_of(region), zone);

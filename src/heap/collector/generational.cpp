@@ -42,7 +42,8 @@ bool GenerationalPlan::collect_young(const Roots& roots, CollectionCause cause) 
   return !is_old_full() && scavenge(roots, cause, nullptr) && !is_old_full();
 }
 
-std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots, CollectionCause cause, const CardTable* taken_cards) {
+std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots, CollectionCause cause,
+                                                              const CardTable* taken_cards) {
   constexpr size_t kPart = 1 * MiB;
   Pause pause = begin_pause(roots, "Young", cause);
   const BumpSpace& spare = spaces_.spare();
@@ -53,7 +54,8 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   for (uint8_t* next = spaces_.old.begin(); next < spaces_.old.top(); next += kPart) {
     old_parts.push_back({next, std::min(next + kPart, spaces_.old.top())});
   }
-  EvacuationResult result = evacuate_zones(roots, pause, {.old_parts = old_parts, .taken_cards = taken_cards}, is_asked_for(cause));
+  EvacuationResult result =
+      evacuate_zones(roots, pause, {.old_parts = old_parts, .taken_cards = taken_cards}, is_asked_for(cause));
 
   if (!result.failed.empty()) {
     // Live objects are now in all four spaces, which only a full collection can deal with.
@@ -65,7 +67,8 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   spaces_.swap_survivors();
   heed_budget();
   // One that was asked for found eden partly empty.
-  if (cause == CollectionCause::AllocationFailure) sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used());
+  if (cause == CollectionCause::AllocationFailure)
+    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used());
   apply_sizes();
   choose_tenuring_threshold(result.ages);
   end_pause(roots, pause, Collector::Young);
@@ -120,7 +123,8 @@ size_t GenerationalPlan::touched() const {
 
 HeapLayout GenerationalPlan::layout() const {
   HeapLayout layout;
-  for (const BumpSpace* space : spaces_.all()) (space == &spaces_.old ? layout.old : layout.young).push_back(space->extent());
+  for (const BumpSpace* space : spaces_.all())
+    (space == &spaces_.old ? layout.old : layout.young).push_back(space->extent());
   return layout;
 }
 

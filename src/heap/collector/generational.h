@@ -11,7 +11,9 @@ class GenerationalPlan : public Plan {
  public:
   GenerationalPlan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client);
 
-  Claim claim_buffer(size_t least, size_t wanted) override { return spaces_.eden.claim(least, wanted, spaces_.eden.capacity()); }
+  Claim claim_buffer(size_t least, size_t wanted) override {
+    return spaces_.eden.claim(least, wanted, spaces_.eden.capacity());
+  }
   Claim claim(size_t size, Placement placement) override;
   Claim claim_by_growing(size_t size) override { return claim_old_object(size, sizes_.old_limit()); }
   bool belongs_in_eden(size_t size, Placement placement) const override;
@@ -33,7 +35,8 @@ class GenerationalPlan : public Plan {
 
   // Fails if more than `limit` bytes of the old generation would be in use.
   virtual Claim claim_old(size_t least, size_t wanted, size_t limit) { return spaces_.old.claim(least, wanted, limit); }
-  // The use of the old generation at which an allocation there needs a collection, and past which only a full one will do.
+  // The use of the old generation at which an allocation there needs a collection, and past which only a full one will
+  // do.
   virtual size_t old_allowance() const { return spaces_.old.capacity(); }
   virtual bool is_old_full() const { return old_used() > spaces_.old.capacity(); }
   Claim claim_old_object(size_t size, size_t limit);

@@ -88,9 +88,8 @@ template <class Visit>
 [[gnu::always_inline]] inline void for_each_run_in(size_t block, Ref<> object, Visit visit) {
   auto* const lowest = reinterpret_cast<Ref<>*>(start_of_block(block));
   auto* const highest = reinterpret_cast<Ref<>*>(start_of_block(block + 1));
-  for_each_reference_run(*object, [&](Ref<>* first, size_t count) {
-    visit(std::max(first, lowest), std::min(first + count, highest));
-  });
+  for_each_reference_run(
+      *object, [&](Ref<>* first, size_t count) { visit(std::max(first, lowest), std::min(first + count, highest)); });
 }
 
 inline bool has_referent_in(size_t block, Ref<> object) {

@@ -11,7 +11,8 @@ inline uint8_t* address_of(Ref<> object) { return reinterpret_cast<uint8_t*>(obj
 // For an object whose header another thread may overwrite.
 inline size_t size_as(const Class& type, Ref<> object) {
   if (type.is_array()) return Array::size_for(type.element_type, object.as<Array>()->length());
-  if (type.kind == ClassKind::Mirror) [[unlikely]] return known::Class_mirror_size.get(object);
+  if (type.kind == ClassKind::Mirror) [[unlikely]]
+    return known::Class_mirror_size.get(object);
   return type.instance_size;
 }
 

@@ -18,10 +18,9 @@ uint64_t bit_at(size_t index) { return uint64_t{1} << index % 64; }
 }  // namespace
 
 std::unique_ptr<Reservation> Regions::reserve(const HeapLimits& limits) {
-  const size_t wanted =
-      flags.is_set(Flag::G1HeapRegionSize) && flags.G1HeapRegionSize != 0
-          ? std::min(std::bit_ceil(flags.G1HeapRegionSize), limits.max / kLeastCount)
-          : std::min(limits.max / kUsualLeastCount, kUsualRegion);
+  const size_t wanted = flags.is_set(Flag::G1HeapRegionSize) && flags.G1HeapRegionSize != 0
+                            ? std::min(std::bit_ceil(flags.G1HeapRegionSize), limits.max / kLeastCount)
+                            : std::min(limits.max / kUsualLeastCount, kUsualRegion);
   const size_t size = flags.G1HeapRegionSize = std::bit_floor(std::max(wanted, kSmallestRegion));
   const size_t ample = align_down(std::min(2 * limits.max, kAddressSpace - 2 * size), size);
   std::unique_ptr<Reservation> memory = Reservation::make(ample, std::countr_zero(size));

@@ -36,7 +36,8 @@ class SideTable {
   // Each zeroes the entries of the blocks that start in the range. The second gives their pages back.
   void clear(const uint8_t* begin, const uint8_t* end) const {
     if (begin >= end) return;
-    std::memset(static_cast<void*>(&(*this)[block_after(begin)]), 0, (block_after(end) - block_after(begin)) * sizeof(Entry));
+    std::memset(static_cast<void*>(&(*this)[block_after(begin)]), 0,
+                (block_after(end) - block_after(begin)) * sizeof(Entry));
   }
   void discard(const uint8_t* begin, const uint8_t* end) const {
     if (begin >= end) return;

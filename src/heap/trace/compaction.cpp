@@ -67,7 +67,8 @@ class Compaction {
 
   void note_starts(Extent range) const {
     for_each_marked_run(range, [this](Extent run) {
-      for (uint8_t* next = run.begin; next != run.end; next += object_at(next)->size()) memory_.objects.starts.mark(object_at(next));
+      for (uint8_t* next = run.begin; next != run.end; next += object_at(next)->size())
+        memory_.objects.starts.mark(object_at(next));
     });
   }
 
@@ -85,7 +86,8 @@ class Compaction {
       pieces_.back().from.end = cluster_end;
       pieces_.back().to.end = to + size;
     };
-    for (size_t block = block_of(source.contents.begin), last = block_after(source.contents.end); block < last; ++block) {
+    for (size_t block = block_of(source.contents.begin), last = block_after(source.contents.end); block < last;
+         ++block) {
       const uint64_t marks = memory_.marks[block];
       if (marks == 0) continue;
       const uint64_t starts = memory_.objects.starts[block] & marks;
@@ -143,7 +145,8 @@ class Compaction {
   // Pieces are begun in order, so those that it waits for are under way.
   void wait_for_room(size_t part) const {
     const Extent to = pieces_[part].to;
-    const auto first = std::partition_point(pieces_.begin(), pieces_.end(), [&](const Piece& piece) { return piece.from.end <= to.begin; });
+    const auto first = std::partition_point(pieces_.begin(), pieces_.end(),
+                                            [&](const Piece& piece) { return piece.from.end <= to.begin; });
     for (size_t other = first - pieces_.begin(); other < part && pieces_[other].from.begin < to.end; ++other) {
       while (!is_moved_[other]) sched_yield();
     }

@@ -85,7 +85,8 @@ class alignas(64) Copier {
       } else {
         update(slot, task.flag());
       }
-      if (--batch_left_ < 0) [[unlikely]] end_batch();
+      if (--batch_left_ < 0) [[unlikely]]
+        end_batch();
     }
     if (batch_left_ < 0) end_batch();
   }
@@ -137,7 +138,8 @@ class alignas(64) Copier {
       for_each_run_in(card, object, [this](Ref<>* first, Ref<>* end) {
         for (; first < end; ++first) consider(first, true);
       });
-      if (has_referent_in(card, object)) [[unlikely]] consider(referent_slot(object), true);
+      if (has_referent_in(card, object)) [[unlikely]]
+        consider(referent_slot(object), true);
     });
   }
 
@@ -155,7 +157,8 @@ class alignas(64) Copier {
   // A promoted object can show on a card that another worker scans, so the slot may have been updated already.
   void update(Ref<>* slot, bool is_held_by_old) {
     Ref<> object = *slot;
-    if (const Zone zone = zones_[object]; is_collected(zone)) [[likely]] *slot = object = evacuate(object, zone);
+    if (const Zone zone = zones_[object]; is_collected(zone)) [[likely]]
+      *slot = object = evacuate(object, zone);
     if (is_held_by_old && zones_[object] != Zone::Old) remember(slot, zones_[object]);
   }
 
@@ -171,14 +174,16 @@ class alignas(64) Copier {
   }
 
   void scan_run(Ref<>* first, size_t count, bool is_old) {
-    if (count > kLongestSlice) [[unlikely]] count = push_slices(stack_, first, count, is_old);
+    if (count > kLongestSlice) [[unlikely]]
+      count = push_slices(stack_, first, count, is_old);
     // Backwards, so that they come off the stack in their order.
     while (count != 0) consider(first + --count, is_old);
   }
 
   void scan(Ref<> object, bool is_old) {
     for_each_reference_run(*object, [&](Ref<>* first, size_t count) { scan_run(first, count, is_old); });
-    if (is_reference_object(object)) [[unlikely]] scan_referent(object, is_old);
+    if (is_reference_object(object)) [[unlikely]]
+      scan_referent(object, is_old);
   }
 
   [[gnu::noinline]] void scan_referent(Ref<> reference, bool is_old) {
@@ -189,7 +194,8 @@ class alignas(64) Copier {
 
   bool replace_header(Ref<> object, uint64_t& header, uint64_t replacement) const {
     if (is_shared_) {
-      return __atomic_compare_exchange_n(header_of(object), &header, replacement, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+      return __atomic_compare_exchange_n(header_of(object), &header, replacement, false, __ATOMIC_RELAXED,
+                                         __ATOMIC_RELAXED);
     }
     *header_of(object) = replacement;
     return true;
@@ -198,11 +204,13 @@ class alignas(64) Copier {
   Ref<> evacuate(Ref<> object, Zone zone) {
     uint64_t header = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
     if (const Ref<> place = new_place_of(object, header)) return place;
-    if (zone < Zone::CollectedOld) [[unlikely]] return keep(object, header, result.large, zone == Zone::LargeTurningOld);
+    if (zone < Zone::CollectedOld) [[unlikely]]
+      return keep(object, header, result.large, zone == Zone::LargeTurningOld);
 
     const size_t size = size_as(*Meta<Class>::from_bits(static_cast<uint32_t>(header)), object);
     const uint32_t age = (header >> 32 & status::kAgeMask) >> status::kAgeShift;
-    uint8_t* place = zone == Zone::CollectedYoung && age < threshold_ ? allocate(Destination::Survivors, size) : nullptr;
+    uint8_t* place =
+        zone == Zone::CollectedYoung && age < threshold_ ? allocate(Destination::Survivors, size) : nullptr;
     const bool is_promoted = place == nullptr;
     if (is_promoted && (place = allocate(Destination::Old, size)) == nullptr) [[unlikely]] {
       return keep(object, header, result.failed, true);
@@ -238,7 +246,8 @@ class alignas(64) Copier {
 
   uint8_t* allocate(Destination destination, size_t size) {
     Buffer& buffer = buffer_for(destination);
-    if (size <= static_cast<size_t>(buffer.end - buffer.top)) [[likely]] return std::exchange(buffer.top, buffer.top + size);
+    if (size <= static_cast<size_t>(buffer.end - buffer.top)) [[likely]]
+      return std::exchange(buffer.top, buffer.top + size);
     return size < buffer.refused_size ? allocate_slowly(destination, size) : nullptr;
   }
 
@@ -258,19 +267,22 @@ class alignas(64) Copier {
       if (destination == Destination::Survivors) result.survivors.push_back(claimed);
     } else {
       end_run(destination);
-      buffer = {claimed.begin + size, claimed.end, claimed.begin, std::min(2 * buffer.next_size, kLargestCopyBuffer), buffer.refused_size};
+      buffer = {claimed.begin + size, claimed.end, claimed.begin, std::min(2 * buffer.next_size, kLargestCopyBuffer),
+                buffer.refused_size};
     }
     return claimed.begin;
   }
 
   void give_back(Destination destination) {
     Buffer& buffer = buffer_for(destination);
-    if (buffer.top != buffer.end && context_.spaces.give_back(destination, {buffer.top, buffer.end})) buffer.end = buffer.top;
+    if (buffer.top != buffer.end && context_.spaces.give_back(destination, {buffer.top, buffer.end}))
+      buffer.end = buffer.top;
   }
 
   void end_run(Destination destination) {
     const Buffer& buffer = buffer_for(destination);
-    if (destination == Destination::Survivors && buffer.run_begin != buffer.top) result.survivors.push_back({buffer.run_begin, buffer.top});
+    if (destination == Destination::Survivors && buffer.run_begin != buffer.top)
+      result.survivors.push_back({buffer.run_begin, buffer.top});
   }
 
   // The newest allocation.
@@ -300,7 +312,8 @@ class alignas(64) Copier {
 
 class Evacuation final : Tracer {
  public:
-  Evacuation(EvacuationContext& context, const Roots& roots) : context_(context), roots_(roots), copiers_(context.order.workers) {}
+  Evacuation(EvacuationContext& context, const Roots& roots)
+      : context_(context), roots_(roots), copiers_(context.order.workers) {}
 
   EvacuationResult run() {
     const EvacuationOrder& order = context_.order;

@@ -30,9 +30,9 @@ struct EvacuationOrder {
   uint32_t tenuring_threshold = 0;
   int workers = 1;
   bool moves_old_objects = false;
-  uint32_t merged_groups = 0;            // The cards that refer to these are roots too.
+  uint32_t merged_groups = 0;              // The cards that refer to these are roots too.
   const CardTable* taken_cards = nullptr;  // If given, each card that is cleaned is dirtied there.
-  bool fails_promotions = false;         // Some, for testing.
+  bool fails_promotions = false;           // Some, for testing.
   bool fails_copies = false;
 };
 

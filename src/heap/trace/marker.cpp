@@ -19,7 +19,8 @@ class alignas(64) Marker::Worker {
 
   void reach(Ref<> object) {
     if (!is_wanted(object)) return;
-    if (stack.size() >= most_tasks_) [[unlikely]] return spill(object);
+    if (stack.size() >= most_tasks_) [[unlikely]]
+      return spill(object);
     stack.emplace_back(object.get(), false);
   }
 
@@ -42,7 +43,8 @@ class alignas(64) Marker::Worker {
       for_each_run_in(card, object, [&](const Ref<>* first, const Ref<>* end) {
         for (; first < end; ++first) reach(barrier::load(first));
       });
-      if (has_referent_in(card, object)) [[unlikely]] scan_referent(object);
+      if (has_referent_in(card, object)) [[unlikely]]
+        scan_referent(object);
     });
   }
 
@@ -78,20 +80,23 @@ class alignas(64) Marker::Worker {
   }
 
   void reach_run(const Ref<>* first, size_t count) {
-    if (count > kLongestSlice) [[unlikely]] count = push_slices(stack, first, count, false);
+    if (count > kLongestSlice) [[unlikely]]
+      count = push_slices(stack, first, count, false);
     // Backwards, so that they come off the stack in their order, which is often their order in memory.
     while (count != 0) reach(barrier::load(first + --count));
   }
 
   void scan(Task task) {
-    if (task.count() != 0) [[unlikely]] return reach_run(task.address<Ref<>>(), task.count());
+    if (task.count() != 0) [[unlikely]]
+      return reach_run(task.address<Ref<>>(), task.count());
     const Ref<> object(task.address<Object>());
     const size_t size = object->size();
     if (!marks_.cover(object, size, is_shared_)) return;
     live_bytes += size;
     reach_mirror(object);
     for_each_reference_run(*object, [this](const Ref<>* first, size_t count) { reach_run(first, count); });
-    if (is_reference_object(object)) [[unlikely]] scan_referent(object);
+    if (is_reference_object(object)) [[unlikely]]
+      scan_referent(object);
   }
 
   [[gnu::flatten]] void work_on_batch() {
@@ -116,7 +121,8 @@ class alignas(64) Marker::Worker {
     const MarkBitmap& overflow = marker_.memory_.overflow;
     for (; has_spilled() && stack.size() <= most_tasks_ / 2; ++first_spilled_) {
       if (overflow[first_spilled_] == 0) continue;
-      for (uint64_t bits = __atomic_exchange_n(&overflow[first_spilled_], 0, __ATOMIC_RELAXED); bits != 0; bits &= bits - 1) {
+      for (uint64_t bits = __atomic_exchange_n(&overflow[first_spilled_], 0, __ATOMIC_RELAXED); bits != 0;
+           bits &= bits - 1) {
         stack.emplace_back(MarkBitmap::first_of(first_spilled_, bits).get(), false);
       }
     }
@@ -178,7 +184,8 @@ void Marker::add_changes(const CardTable& changed, Extent range, int workers) {
   });
 }
 
-// Only worker 0 is sure to take part in the next run, so all that is left must be within its reach. False if nothing is.
+// Only worker 0 is sure to take part in the next run, so all that is left must be within its reach. False if nothing
+// is.
 bool Marker::gather() {
   Worker& first = worker(0);
   for (size_t number = 1; number < workers_.size(); ++number) {

@@ -66,7 +66,8 @@ bool WorkPool::steal(int worker, TaskStack& stack) {
   return false;
 }
 
-// Only a busy worker stocks a shelf, and it looks at all of them before it goes idle. So when none is busy, all is done.
+// Only a busy worker stocks a shelf, and it looks at all of them before it goes idle. So when none is busy, all is
+// done.
 bool WorkPool::refill(int worker, TaskStack& stack) {
   for (;;) {
     if (steal(worker, stack)) return true;

@@ -1,0 +1,180 @@
+// What sets the collectors apart: concurrent cycles, mixed collections, large objects, gaps, and the rare paths.
+#include <random>
+
+#include "heap/heap_fixture.h"
+#include "heap/space/free_lists.h"
+
+namespace ijen {
+namespace {
+
+using heap::Algorithm;
+using heap::Collector;
+using heap::Pool;
+
+class TreeTest : public CollectorTest {
+ protected:
+  Ref<> make_tree(int depth, int32_t id = 1) {
+    HandleScope scope(thread());
+    const Handle<> node = scope.root(make_node(id));
+    for (int side = 0; depth > 0 && side < 2; ++side) {
+      const Ref<> child = make_tree(depth - 1, 2 * id + side);
+      node->set(side == 0 ? kLeft : kRight, child);
+    }
+    return node.get();
+  }
+
+  static bool is_tree(Ref<> node, int depth, int32_t id = 1) {
+    if (depth < 0) return !node;
+    return node && id_of(node) == id && is_tree(node->get<Ref<>>(kLeft), depth - 1, 2 * id) &&
+           is_tree(node->get<Ref<>>(kRight), depth - 1, 2 * id + 1);
+  }
+
+  // Large enough for the gang to be called in.
+  void keep_trees_through_collections() {
+    constexpr int kDepth = 14, kTrees = 6;
+    const Handle<ObjectArray> trees = root(make_array(kTrees));
+    for (int round = 0; round < 3 * kTrees; ++round) {
+      const Ref<> tree = make_tree(kDepth);
+      trees->store(round % kTrees, tree);
+      if (round % 5 == 4) collect_concurrently();
+    }
+    for (int i = 0; i < kTrees; ++i) EXPECT_TRUE(is_tree(trees->at(i), kDepth));
+  }
+};
+
+TEST_P(TreeTest, WorkersShareALargeGraph) {
+  start(32 * MiB);
+  keep_trees_through_collections();
+}
+
+TEST_P(TreeTest, AFullMarkStackSpills) {
+  start(32 * MiB, [] { flags.MarkStackSizeMax = 2; });
+  keep_trees_through_collections();
+}
+
+TEST_P(TreeTest, ObjectsThatFindNoRoomStay) {
+  start(32 * MiB, [] { flags.FailEvacuationEvery = 1; });
+  const Handle<> node = root(make_node(1));
+  const Ref<> before = node.get();
+  collect_young();
+  // G1 turns its region into an old one. The others must compact.
+  EXPECT_EQ(node.get() == before, GetParam() == Algorithm::G1);
+  EXPECT_EQ(count_of(Collector::Full), GetParam() == Algorithm::G1 ? 0U : 1U);
+  keep_trees_through_collections();
+}
+
+TEST_P(TreeTest, PromotionsThatFindNoRoomStay) {
+  start(32 * MiB, [] { flags.FailPromotionEvery = 2; });
+  keep_trees_through_collections();
+}
+
+INSTANTIATE_TEST_SUITE_P(, TreeTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());
+
+class CycleTest : public CollectorTest {
+ protected:
+  static constexpr int kEntries = 4000;
+
+  // Every second one is then dropped, so that nothing can be freed in large pieces.
+  Handle<ObjectArray> make_riddled_heap() {
+    const Handle<ObjectArray> entries = root(make_array(kEntries));
+    for (int i = 0; i < kEntries; ++i) {
+      const Ref<> bytes = make_bytes(2000);
+      entries->store(i, bytes);
+    }
+    collect_full();
+    for (int i = 0; i < kEntries; i += 2) entries->store(i, nullptr);
+    return entries;
+  }
+};
+
+TEST_P(CycleTest, UnloadsClassesAndMovesNothingOld) {
+  start(16 * MiB);
+  Class& doomed = define_class(false);
+  Class& used = define_class(false);
+  make(doomed, kNodeSize, Placement::Tenured);
+  const Handle<> instance = root(make(used, kNodeSize));
+  const Ref<> mirror = used.mirror;
+  collect_concurrently();
+  EXPECT_TRUE(doomed.has(trait::kDead));
+  EXPECT_FALSE(used.has(trait::kDead));
+  EXPECT_EQ(used.mirror, mirror);
+  collect_young();
+  instance.set(nullptr);
+  collect_concurrently();
+  EXPECT_TRUE(used.has(trait::kDead));
+}
+
+TEST_P(CycleTest, FindsAnObjectThatIsMovedBehindTheMarking) {
+  start(16 * MiB);
+  const Handle<> from = root(make_node(1, Placement::Tenured));
+  const Ref<> hidden = make_node(7, Placement::Tenured);
+  from->set(kLeft, hidden);
+  // Each step of the marking is a race, so the object is moved all the while.
+  heap::collect_soon(thread(), CollectionCause::Metaspace);
+  for (int i = 0; i < 100'000; ++i) {
+    const Ref<> to = make_node(2);
+    to->set(kLeft, from->get<Ref<>>(kLeft));
+    from->set(kLeft, Ref<>());
+    from.set(to);
+    thread().poll();
+  }
+  collect_concurrently();
+  EXPECT_EQ(id_of(from->get<Ref<>>(kLeft)), 7);
+}
+
+TEST_P(CycleTest, ScatteredGarbageIsReusedWithoutAFullCollection) {
+  start(64 * MiB);
+  const Handle<ObjectArray> entries = make_riddled_heap();
+  const std::vector<Ref<>> places(entries->data(), entries->data() + kEntries);
+  const size_t before = used_in(Pool::Tenured);
+  collect_concurrently();
+  for (int i = 0; i < 4; ++i) collect_young();
+  EXPECT_LT(used_in(Pool::Tenured), before / 8 * 5);
+  int moved = 0;
+  for (int i = 0; i < kEntries; ++i) moved += entries->at(i) != places[i] ? 1 : 0;
+  if (GetParam() == Algorithm::G1) {
+    EXPECT_GT(moved, kEntries / 4);
+    EXPECT_EQ(count_of(Collector::Full), 1U);
+  } else {
+    EXPECT_EQ(moved, 0);
+    EXPECT_LT(make_array(300, Placement::Tenured).bits(), places[kEntries / 2 + 1].bits());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CycleTest, testing::Values(Algorithm::Cms, Algorithm::G1),
+                         testing::PrintToStringParamName());
+
+TEST_F(HeapTest, G1FreesDeadLargeObjectsInYoungCollectionsAndNeverMovesLiveOnes) {
+  algorithm_ = Algorithm::G1;
+  start(32 * MiB);
+  const Handle<> holder = root(make_node(1, Placement::Tenured));
+  const Ref<> kept = make_bytes(3 * MiB);
+  holder->set(kLeft, kept);
+  for (int i = 0; i < 100; ++i) ASSERT_TRUE(make_bytes(3 * MiB));
+  EXPECT_EQ(count_of(Collector::Full), 0U);
+  collect_full();
+  EXPECT_EQ(holder->get<Ref<>>(kLeft), kept);
+}
+
+TEST(FreeListsTest, HandsOutEachByteOnceAndPrefersSmallGaps) {
+  // The lists never touch what they hold.
+  auto* const base = reinterpret_cast<uint8_t*>(2 * GiB);
+  heap::FreeLists lists;
+  EXPECT_FALSE(lists.add({base, base + 64}));
+  lists.add({base + MiB, base + 2 * MiB});
+  lists.add({base, base + 1000});
+  EXPECT_EQ(lists.take(900, 4096).size(), 1000U);
+  EXPECT_TRUE(lists.take(MiB + 8, MiB + 8).is_empty());
+
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): so that it can be repeated.
+  uint8_t* next = base + MiB;
+  for (size_t size = 8; next + size + heap::FreeLists::kSmallest <= base + 2 * MiB; size = 8 + random() % 500 * 8) {
+    const heap::Extent taken = lists.take(size, size);
+    ASSERT_EQ(taken.begin, next);
+    next += size;
+    ASSERT_EQ(taken.end, next);
+  }
+}
+
+}  // namespace
+}  // namespace ijen
