@@ -37,11 +37,8 @@ void* allocate_in_new_buffer(Thread& thread, size_t size) {
   const Claim claimed = plan->claim_buffer(size, length);
   if (!claimed) return nullptr;
   plan->background().note_allocation(claimed.size);
-  // Buffers that meet may lie in two regions, and no object may span those.
-  if (claimed.zeroed() != buffer.end || algorithm() == Algorithm::G1) {
-    empty_buffer(thread);
-    buffer.start = buffer.top = claimed.start;
-  }
+  empty_buffer(thread);
+  buffer.start = buffer.top = claimed.zeroed();
   buffer.end = claimed.start + claimed.size;
   buffer.next_size = std::min(2 * length, kLargestBuffer);
   return std::exchange(buffer.top, buffer.top + size);
@@ -51,6 +48,10 @@ Claim claim_or_collect(Thread& thread, size_t size, Placement placement) {
   Claim claimed = plan->claim(size, placement);
   if (claimed) return claimed;
   if (!can_collect(thread)) return plan->claim_by_growing(size);
+  if (plan->should_await_cycle(size, placement)) {
+    plan->await_cycle(thread);
+    if ((claimed = plan->claim(size, placement))) return claimed;
+  }
   at_moving_safepoint(thread, [&](std::span<Thread* const> threads) {
     // Another thread may have collected while this one waited.
     claimed = plan->claim(size, placement);
@@ -61,7 +62,7 @@ Claim claim_or_collect(Thread& thread, size_t size, Placement placement) {
 
 // The ceiling is as old as the last collection, and pages count against the budget only once they are touched.
 Claim claim_within_budget(Thread& thread, size_t size, Placement placement) {
-  if (room_in_budget() < static_cast<int64_t>(size) && can_collect(thread)) {
+  if (size >= kLargeForBudget && room_in_budget() < static_cast<int64_t>(size) && can_collect(thread)) {
     plan->stop_the_world(thread, [](const Roots& /*roots*/) { plan->resize(); });
   }
   Claim claimed = claim_or_collect(thread, size, placement);
@@ -129,8 +130,8 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   } else if (size <= kLargestInBuffer && plan->belongs_in_eden(size, placement)) {
     if (void* memory = allocate_in_new_buffer(thread, size)) return memory;
   }
-  const Claim claimed = size >= kLargeForBudget && plan->has_budget() ? claim_within_budget(thread, size, placement)
-                                                                      : claim_or_collect(thread, size, placement);
+  const Claim claimed =
+      plan->has_budget() ? claim_within_budget(thread, size, placement) : claim_or_collect(thread, size, placement);
   thread.buffer.allocated_before += claimed.size;
   plan->background().note_allocation(claimed.size);
   return claimed.zeroed();

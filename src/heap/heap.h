@@ -9,7 +9,7 @@
 
 namespace ijen {
 
-// What the heap needs of the layers above it. All but the last are called at a safepoint.
+// What the heap needs of the layers above it. All but give_back_native_memory() are called at a safepoint.
 class HeapClient {
  public:
   // The mirrors of classes that cannot be unloaded. They are shown for marking alone; visit_class_references() updates
@@ -45,7 +45,8 @@ enum class CollectionCause : uint8_t {
   G1Evacuation,
   G1LargeAllocation,
   G1Compaction,
-  CmsCycle,
+  CmsInitialMark,
+  CmsRemark,
   Stress
 };
 

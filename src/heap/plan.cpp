@@ -27,7 +27,7 @@ Plan::Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapCl
       has_budget_(memory_budget().has_value()),
       tenuring_threshold_(static_cast<uint32_t>(flags.MaxTenuringThreshold)) {
   barrier::card_base = reinterpret_cast<uint8_t*>(memory_->cards.base());
-  barrier::keeps_snapshot = algorithm() == Algorithm::G1;
+  barrier::keeps_snapshot = false;
 }
 
 void empty_buffer(Thread& thread) {
@@ -51,13 +51,13 @@ void Plan::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> work) co
 void Plan::resize() {
   heed_budget();
   apply_sizes();
+  trim(false);
 }
 
 Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placement) {
   if (const Claim claimed = collect_partly(roots, size, placement)) return claimed;
 
-  const CollectionCause cause =
-      algorithm() == Algorithm::G1 ? CollectionCause::G1Compaction : CollectionCause::AllocationFailure;
+  const CollectionCause cause = cause_of_last_resort();
   auto claim_anywhere = [&] {
     const Claim claimed = claim(size, placement);
     return claimed ? claimed : claim_by_growing(size);
@@ -66,7 +66,7 @@ Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placeme
     if (const Claim claimed = is_crowded(size) ? Claim{} : claim_anywhere()) return claimed;
     mark_and_compact(roots, cause, size, ReferenceProcessor::kClearAllSoft);
   }
-  crowded_collections_ = is_crowded(size) ? crowded_collections_ + 1 : 0;
+  if (is_crowded(0)) ++crowded_collections_;
   const Claim claimed = crowded_collections_ > kMostCrowdedCollections ? Claim{} : claim_anywhere();
   // Whoever handles the error may use what little is left.
   if (!claimed) crowded_collections_ = 0;
@@ -107,7 +107,7 @@ bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t re
   heed_budget();
   const size_t needed =
       old_used() + (request <= sizes_.ceiling() - std::min(sizes_.ceiling(), old_used()) ? request : 0);
-  const bool was_forced = cause == CollectionCause::AllocationFailure || cause == CollectionCause::G1Compaction;
+  const bool was_forced = cause == CollectionCause::AllocationFailure || cause == cause_of_last_resort();
   sizes_.after_full_collection(pause.collection.start, uptime_nanos(), needed, was_forced);
   if (gives_all) sizes_.become_idle();
   apply_sizes();
@@ -129,19 +129,20 @@ bool Plan::request_cycle(Thread& self, CollectionCause cause) {
 
 bool Plan::run_cycle(Thread& self, CollectionCause cause) {
   if (!is_concurrent() || !background_.start()) return false;
-  for (bool is_ours = false; !is_ours;) {
-    uint32_t ended = 0;
+  for (bool is_ours = false; !is_ours; await_cycle(self)) {
     stop_the_world(self, [&](const Roots& roots) {
-      ended = ended_cycles_;
       is_ours = !cycle_;
       if (is_ours) start_cycle(roots, cause);
-      // It has turned into a full collection.
-      if (!cycle_) --ended;
     });
-    const Stopped stopped(self);
-    while (ended_cycles_ == ended) futex_wait(ended_cycles_, ended);
   }
   return true;
+}
+
+void Plan::await_cycle(Thread& self) {
+  if (!cycle_ || !background_.start()) return;
+  const uint32_t ended = ended_cycles_;
+  const Stopped stopped(self);
+  while (ended_cycles_ == ended) futex_wait(ended_cycles_, ended);
 }
 
 void Plan::shrink_when_idle(Thread& self) {
@@ -181,6 +182,7 @@ void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> 
   collection.end = uptime_nanos();
   collection.after = usage();
   used_after_collection_ = collection.after.used();
+  if (!is_crowded(0)) crowded_collections_ = 0;
   if (collector) {
     collection.collector = *collector;
     log_spaces(pause);
@@ -251,7 +253,7 @@ void Plan::end_marking() {
 
 void Plan::end_cycle() {
   end_phase();
-  end_marking();
+  if (cycle_->marker) end_marking();
   memory_->marks.discard(range().begin, range().end);
   cycle_.reset();
   ++ended_cycles_;
@@ -271,7 +273,7 @@ int64_t Plan::soft_lifetime() const {
 }
 
 bool Plan::is_crowded(size_t request) const {
-  return old_used() + request > sizes_.ceiling() - sizes_.ceiling() / kCrowdedPart;
+  return old_used() + request > usable_size() - usable_size() / kCrowdedPart;
 }
 
 }  // namespace ijen::heap

@@ -26,6 +26,8 @@ class Plan : protected CopySpaces {
   virtual HeapUsage usage() const = 0;
   // The bytes that may be resident.
   virtual size_t touched() const = 0;
+  // Whether a claim that has failed does better to wait for the cycle that is under way than to stop the world.
+  virtual bool should_await_cycle(size_t /*size*/, Placement /*placement*/) const { return false; }
   bool has_budget() const { return has_budget_; }
   bool is_held_by_budget() const { return sizes_.ceiling() < sizes_.limits().max; }
   Extent range() const { return memory_->range; }
@@ -47,6 +49,8 @@ class Plan : protected CopySpaces {
   bool request_cycle(Thread& self, CollectionCause cause);
   // Waits for the end of one that starts after the call.
   bool run_cycle(Thread& self, CollectionCause cause);
+  // Waits for the end of the one that is under way.
+  void await_cycle(Thread& self);
   // For the background thread: works until a safepoint is asked for. False if there is nothing to do.
   virtual bool work_concurrently(Thread& /*self*/) { return false; }
   void shrink_when_idle(Thread& self);
@@ -82,6 +86,9 @@ class Plan : protected CopySpaces {
   virtual void trim(bool all) = 0;
   // How far a collection can take the pages in use past the sizes.
   virtual size_t overshoot() const { return 0; }
+  // What old_used() can reach.
+  virtual size_t usable_size() const { return sizes_.ceiling(); }
+  virtual CollectionCause cause_of_last_resort() const { return CollectionCause::AllocationFailure; }
   virtual HeapLayout layout() const = 0;
   virtual void log_spaces(const Pause& pause) = 0;
   virtual int full_collection_workers() const { return worker_count(); }

@@ -187,7 +187,10 @@ void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live,
   // While the live data grows, one cycle follows another whatever the room.
   const bool is_steady = live < live_ + live_ / 8;
   const double share = static_cast<double>(end - start) / static_cast<double>(end - last_full_end_ + 1);
-  if (is_steady && share > kCostlyMarking) free_percentage_ += kFreePercentageStep;
+  if (is_steady && share > kCostlyMarking) {
+    free_percentage_ += kFreePercentageStep;
+    grow_young();
+  }
   if (share < kCheapMarking) free_percentage_ -= std::min(free_percentage_, kFreePercentageStep);
   free_percentage_ = std::clamp(free_percentage_, flags.MinHeapFreeRatio, flags.MaxHeapFreeRatio);
   follow_live_data(live, free_percentage_, free_percentage_);

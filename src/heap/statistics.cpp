@@ -61,11 +61,12 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::CodeCache: return "CodeCache GC Threshold";
     case CollectionCause::DiagnosticCommand: return "Diagnostic Command";
     case CollectionCause::MemoryBudget: return "Memory Budget";
-    case CollectionCause::Idle: return "Idle";
+    case CollectionCause::Idle: return algorithm() == Algorithm::G1 ? "G1 Periodic Collection" : "Idle";
     case CollectionCause::G1Evacuation: return "G1 Evacuation Pause";
     case CollectionCause::G1LargeAllocation: return "G1 Humongous Allocation";
     case CollectionCause::G1Compaction: return "G1 Compaction Pause";
-    case CollectionCause::CmsCycle: return "CMS Final Remark";
+    case CollectionCause::CmsInitialMark: return "CMS Initial Mark";
+    case CollectionCause::CmsRemark: return "CMS Final Remark";
     case CollectionCause::Stress: break;
   }
   return "CollectEvery";

@@ -1,7 +1,7 @@
 // The mutable half of a class, with its fields and methods. It lives in metaspace, and generated code reads it.
 //
 // A class lives as long as its mirror. An object or a frame keeps the mirror of its class alive, and the mirror holds
-// the loader, the statics and the constants, so a full collection finds dead classes by ordinary tracing.
+// the loader, the statics and the constants, so a marking finds dead classes by ordinary tracing.
 #pragma once
 
 #include <atomic>
@@ -148,7 +148,7 @@ struct Class {
   Meta<Secondary> secondary_list;  // Every superinterface, and the deep ancestors; not the class itself.
   uint32_t secondary_count;
 
-  // The mirror and the constants are tenured, so only a full collection moves them.
+  // The mirror and the constants are tenured, so a young collection need not look at them.
   Ref<> mirror;
   Ref<ObjectArray> constants;  // From linking on, if the class has any.
   Meta<Slot> slots;            // From linking on.

@@ -67,7 +67,7 @@ int64_t allocated_by_all(Thread& thread) {
   return static_cast<int64_t>(highest);
 }
 
-// Every thread of Ijen's is a Java thread, so there are none to list.
+// The threads of the collectors and the optimizer are not listed.
 int32_t internal_thread_times(Thread& /*thread*/, Handle<> /*names*/, Handle<> /*times*/) { return 0; }
 
 }  // namespace

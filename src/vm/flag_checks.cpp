@@ -42,6 +42,17 @@ Problem settle_heap_sizes() {
     *size = std::min(*size, heap::kLargestHeap);
   }
 
+  // HotSpot too starts with these, so command lines carry them.
+  if (is_below(flags.MaxNewSize, flags.NewSize)) {
+    warn("NewSize ({}k) is greater than MaxNewSize ({}k), which is raised to it", flags.NewSize / KiB,
+         flags.MaxNewSize / KiB);
+  }
+  if (const size_t young = std::max(flags.NewSize, flags.MaxNewSize);
+      flags.MaxHeapSize != 0 && young >= flags.MaxHeapSize) {
+    warn("The young generation ({}k) leaves no room in the heap ({}k), and is cut to seven eighths of it", young / KiB,
+         flags.MaxHeapSize / KiB);
+  }
+
   if (flags.MinHeapFreeRatio <= flags.MaxHeapFreeRatio) return std::nullopt;
   return OptionError{JNI_EINVAL,
                      fmt::format("MinHeapFreeRatio ({}) must be less than or equal to MaxHeapFreeRatio ({})",
@@ -53,13 +64,13 @@ Problem settle_collector() {
       {&flags.UseZGC, "UseZGC"}, {&flags.UseShenandoahGC, "UseShenandoahGC"}, {&flags.UseEpsilonGC, "UseEpsilonGC"}};
   flags.UseConcMarkSweepGC |= flags.UseParNewGC;
   flags.UseParNewGC = flags.UseConcMarkSweepGC;
-  const int others = int{flags.UseSerialGC} + int{flags.UseParallelGC} + int{flags.UseConcMarkSweepGC};
-  int chosen = others + (flags.is_set(Flag::UseG1GC) && flags.UseG1GC ? 1 : 0);
+  int chosen = 0;
+  for (const bool flag : {flags.UseSerialGC, flags.UseParallelGC, flags.UseConcMarkSweepGC, flags.UseG1GC})
+    chosen += flag ? 1 : 0;
+  // Whoever only turns the default off gets the plainest.
+  if (chosen == 0) (flags.is_set(Flag::UseG1GC) ? flags.UseSerialGC : flags.UseG1GC) = true;
   for (const auto& [flag, name] : missing) chosen += *flag ? 1 : 0;
   if (chosen > 1) return OptionError::during_initialization("Multiple garbage collectors selected");
-  // Whoever only turns the default off gets the plainest.
-  if (others == 0 && !flags.UseG1GC) flags.UseSerialGC = true;
-  flags.UseG1GC &= others == 0;
   for (const auto& [flag, name] : missing) {
     if (std::exchange(*flag, false))
       warn("Ignoring option -XX:+{}; Ijen uses its {} collector", name, flags.UseG1GC ? "G1" : "Serial");

@@ -141,10 +141,29 @@ TEST_P(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
   EXPECT_LT(count_of(Collector::Young) + count_of(Collector::Full), 300U);
 }
 
+TEST_P(GenerationsTest, AHeapThatIsMostlyYoungFillsUp) {
+  start(24 * MiB, [] {
+    flags.VerifyHeap = false;
+    flags.NewSize = flags.MaxNewSize = 20 * MiB;
+  });
+  const Handle<> head = root(Ref<>());
+  size_t live = 0;
+  for (Ref<> node; (node = make_node(0)); live += kNodeSize) {
+    node->set(kLeft, head.get());
+    head.set(node);
+  }
+  EXPECT_GT(live, 23 * MiB);
+}
+
+TEST_P(GenerationsTest, ObjectsThatStartOldAreCollectedLongBeforeTheLimit) {
+  start(512 * MiB, [] { flags.VerifyHeap = false; });
+  for (int i = 0; i < 2000; ++i) ASSERT_TRUE(make_array(50'000, Placement::Tenured));
+  EXPECT_LT(heap::peak_usage(Pool::Tenured).used, 200 * MiB);
+}
+
 TEST_P(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
   start(32 * MiB);
-  EXPECT_TRUE(make_bytes(31 * MiB));
-  EXPECT_TRUE(make_bytes(31 * MiB));
+  for (int i = 0; i < 6; ++i) EXPECT_TRUE(make_bytes(31 * MiB + 600 * KiB));
   EXPECT_FALSE(make_bytes(32 * MiB));
   EXPECT_FALSE(make_bytes(INT32_MAX));
   EXPECT_LE(heap::committed(), heap::maximum());

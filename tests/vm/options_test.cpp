@@ -134,6 +134,15 @@ TEST_F(OptionsTest, WarnsWhereItDoesSomethingElse) {
   EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseZGC")));
 }
 
+TEST_F(OptionsTest, TakesTheCommandLinesOfCms) {
+  ASSERT_EQ(parse({"-XX:+UseParNewGC", "-XX:+UseConcMarkSweepGC", "-XX:CMSInitiatingOccupancyFraction=70", "-Xmx16m",
+                   "-Xmn64m"}),
+            "");
+  EXPECT_TRUE(flags.UseConcMarkSweepGC && !flags.UseG1GC);
+  EXPECT_EQ(flags.CMSInitiatingOccupancyFraction, 70);
+  EXPECT_THAT(hooked_output, HasSubstr("leaves no room in the heap"));
+}
+
 TEST_F(OptionsTest, TurnsModuleOptionsIntoProperties) {
   ASSERT_EQ(parse({"--add-opens=a/b=c", "--add-modules=m,n", "--add-opens=d/e=f", "--module-path=p", "--module-path=q",
                    "--patch-module=m=x:y", "-Djdk.module.addopens.2=no", "-Xbootclasspath/a:1", "-Xbootclasspath/a:2"}),

@@ -3,12 +3,11 @@
 #include "base/fatal.h"
 #include "base/flags.h"
 #include "base/os.h"
+#include "thread/safepoint.h"
 
 namespace ijen::heap {
 namespace {
 
-constexpr size_t kCmsPart = 1 * MiB;  // Of the old generation, between two looks for a safepoint.
-constexpr uint64_t kUsualOccupancy = 92;
 // A remark that finds much to trace goes back to concurrent marking, but not for ever.
 constexpr int kMostRemarks = 4;
 constexpr int64_t kRemarkTraceNanosPerMilli = 100'000;  // Of MaxGCPauseMillis.
@@ -26,8 +25,9 @@ Claim CmsPlan::claim_old(size_t least, size_t wanted, size_t limit) {
   Extent gap = gaps_.take(least, wanted);
   while (gap.is_empty() && sweep_part()) gap = gaps_.take(least, wanted);
   const Claim claimed = !gap.is_empty() ? Claim{gap.begin, gap.size(), gap.size()}
-                                        : spaces_.old.claim(least, wanted, std::max(limit, sizes_.old_limit()));
+                                        : spaces_.old.claim(least, wanted, std::max(limit, old_limit()));
   used_ += claimed.size;
+  discarded_ -= std::min<size_t>(discarded_, gap.size());
   return claimed;
 }
 
@@ -40,26 +40,35 @@ bool CmsPlan::give_back(Destination destination, Extent unused) {
 }
 
 size_t CmsPlan::threshold() const {
-  const bool is_given = flags.CMSInitiatingOccupancyFraction >= 0;
-  const size_t by_flag = sizes_.old_limit() / 100 * (is_given ? flags.CMSInitiatingOccupancyFraction : kUsualOccupancy);
+  const size_t by_flag = old_limit() / 100 * flags.CMSInitiatingOccupancyFraction;
   return flags.UseCMSInitiatingOccupancyOnly ? by_flag : std::min(by_flag, sizes_.marking_threshold());
 }
 
 // Large objects can come faster than any cycle, and must not blow the heap up to its limit.
 size_t CmsPlan::old_allowance() const {
-  return std::min(sizes_.old_limit(), cycle_ ? 2 * std::max(sizes_.old_capacity(), cycle_->old_used)
-                                             : std::max(threshold(), used_ + kCmsPart));
+  if (cycle_) return std::min(old_limit(), 2 * std::max(sizes_.old_capacity(), cycle_->old_used));
+  return std::min(old_limit(), std::max(threshold(), used_at_pause_ + MiB));
+}
+
+void CmsPlan::apply_sizes() {
+  GenerationalPlan::apply_sizes();
+  used_at_pause_ = used_;
 }
 
 Claim CmsPlan::collect_partly(const Roots& roots, size_t size, Placement placement) {
   if (belongs_in_eden(size, placement)) return GenerationalPlan::collect_partly(roots, size, placement);
-  if (cycle_ || is_old_full()) return {};
-  const std::optional<std::vector<Extent>> survivors = scavenge(roots, CollectionCause::CmsCycle, nullptr);
-  if (!survivors) return {};
-  mark_initially(roots, *survivors);
+  if (cycle_) return claim_by_growing(size);
+  if (!try_to_start_cycle(roots, CollectionCause::CmsInitialMark)) return {};
   const Claim claimed = claim_by_growing(size);
   cycle_->old_used += claimed.size;
   return claimed;
+}
+
+bool CmsPlan::try_to_start_cycle(const Roots& roots, CollectionCause cause) {
+  const std::optional<std::vector<Extent>> survivors = is_old_full() ? std::nullopt : scavenge(roots, cause, nullptr);
+  if (!survivors || is_old_full()) return false;
+  mark_initially(roots, *survivors);
+  return true;
 }
 
 bool CmsPlan::collect_young(const Roots& roots, CollectionCause cause) {
@@ -71,9 +80,8 @@ bool CmsPlan::collect_young(const Roots& roots, CollectionCause cause) {
 }
 
 void CmsPlan::start_cycle(const Roots& roots, CollectionCause cause) {
-  const std::optional<std::vector<Extent>> survivors = is_old_full() ? std::nullopt : scavenge(roots, cause, nullptr);
-  survivors ? mark_initially(roots, *survivors) : collect_full(roots, cause);
-  if (cycle_) counted_.cause = cause;
+  if (!try_to_start_cycle(roots, cause)) return collect_full(roots, cause);
+  counted_.cause = cause;
 }
 
 void CmsPlan::begin_phase(Phase phase) {
@@ -92,20 +100,15 @@ void CmsPlan::mark_initially(const Roots& roots, std::span<const Extent> survivo
   remarks_ = 0;
   end_pause(roots, pause, std::nullopt);
   counted_ = pause.collection;
-  counted_.cause = CollectionCause::CmsCycle;
+  counted_.cause = CollectionCause::CmsRemark;
   begin_phase(Phase::Marking);
 }
 
 bool CmsPlan::work_concurrently(Thread& self) {
   if (!cycle_) return false;
   auto should_stop = [&] { return is_safepoint_wanted(self); };
-  const uint64_t id = cycle_->id;
   // Another thread's pause may come first, and end the cycle.
-  auto pause_for = [&](FunctionRef<void(const Roots&)> work) {
-    stop_the_world(self, [&](const Roots& roots) {
-      if (cycle_ && cycle_->id == id) work(roots);
-    });
-  };
+  auto is_same_cycle = [this, id = cycle_->id] { return cycle_ && cycle_->id == id; };
 
   switch (phase_) {
     case Phase::Marking:
@@ -114,12 +117,17 @@ bool CmsPlan::work_concurrently(Thread& self) {
       begin_phase(Phase::Precleaning);
       break;
     case Phase::Precleaning:
-      if (preclean(should_stop)) pause_for([this](const Roots& roots) { remark(roots); });
+      if (!preclean(should_stop)) break;
+      stop_the_world(self, [&](const Roots& roots) {
+        if (is_same_cycle()) remark(roots);
+      });
       break;
     case Phase::Sweeping:
       while (!should_stop()) {
         if (const Locked locked(mutex_); sweep_part()) continue;
-        pause_for([this](const Roots& /*roots*/) { reset(); });
+        at_safepoint(self, [&](std::span<Thread* const> /*threads*/) {
+          if (is_same_cycle()) reset();
+        });
         break;
       }
       break;
@@ -130,8 +138,8 @@ bool CmsPlan::work_concurrently(Thread& self) {
 bool CmsPlan::preclean(FunctionRef<bool()> should_stop) {
   while (cycle_->marker->trace(static_cast<int>(flags.ConcGCThreads), should_stop) && !should_stop()) {
     if (precleaned_ >= spaces_.old.top()) return true;
-    cycle_->marker->add_changes(changed_, {precleaned_, precleaned_ + kCmsPart}, 1);
-    precleaned_ += kCmsPart;
+    cycle_->marker->add_changes(changed_, {precleaned_, precleaned_ + Extent::kPartSize}, 1);
+    precleaned_ += Extent::kPartSize;
   }
   return false;
 }
@@ -140,8 +148,8 @@ void CmsPlan::remark(const Roots& roots) {
   end_phase();
   // Eden cannot be parsed, and most of it is dead.
   const std::optional<std::vector<Extent>> survivors =
-      scavenge(roots, is_asked_for(counted_.cause) ? counted_.cause : CollectionCause::CmsCycle, &changed_);
-  if (!survivors) return collect_full(roots, CollectionCause::AllocationFailure);
+      scavenge(roots, is_asked_for(counted_.cause) ? counted_.cause : CollectionCause::CmsRemark, &changed_);
+  if (!survivors || is_old_full()) return collect_full(roots, CollectionCause::AllocationFailure);
 
   Pause pause = begin_pause_of_cycle(roots, "Remark");
   log(LogTag::GcMarking, "GC({}) CMS-remark: {}K({}K)", cycle_->id, used_ / KiB,
@@ -169,10 +177,8 @@ void CmsPlan::remark(const Roots& roots) {
 // Their classes may be gone, so no scan of a card may meet them. The sweep finds the old gaps again, joined to the new.
 void CmsPlan::forget_dead_objects() {
   const Extent old = spaces_.old.extent();
-  gang_.for_each(worker_count(), (old.size() + kCmsPart - 1) / kCmsPart, [&](size_t part, int /*worker*/) {
-    uint8_t* begin = old.begin + part * kCmsPart;
-    memory_->objects.keep_marked(memory_->marks, {begin, std::min(begin + kCmsPart, old.end)});
-  });
+  gang_.for_each(worker_count(), old.part_count(),
+                 [&](size_t part, int /*worker*/) { memory_->objects.keep_marked(memory_->marks, old.part(part)); });
   live_at_remark_ = cycle_->marker->live_bytes();
   used_at_remark_ = used_.exchange(live_at_remark_);
   end_marking();
@@ -185,13 +191,14 @@ void CmsPlan::forget_dead_objects() {
     unswept_.end = start_of_block(block) + std::bit_width(memory_->marks[block]) * kObjectAlignment;
   }
   spaces_.old.set_top(unswept_.end);
+  discarded_ = std::min<size_t>(discarded_, unswept_.size() - live_at_remark_);
 }
 
 // With the mutex. False if all is swept.
 bool CmsPlan::sweep_part() {
   if (unswept_.is_empty()) return false;
   const MarkBitmap& marks = memory_->marks;
-  for (uint8_t* const end = std::min(unswept_.begin + kCmsPart, unswept_.end); unswept_.begin < end;) {
+  for (uint8_t* const end = unswept_.part(0).end; unswept_.begin < end;) {
     uint8_t* const begin = marks.next_unmarked(unswept_.begin, end);
     unswept_.begin = marks.next_marked(begin, unswept_.end);
     if (flags.CollectEvery != 0) poison(begin, unswept_.begin);
@@ -203,15 +210,20 @@ bool CmsPlan::sweep_part() {
 void CmsPlan::reset() {
   enter_phase(LogTag::Gc, "Reset");
   log(LogTag::GcMarking, "GC({}) CMS-concurrent-reset-start", cycle_->id);
-  const int64_t now = uptime_nanos();
-  sizes_.after_concurrent_cycle(cycle_->start, now, live_at_remark_,
+  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_,
                                 used_at_remark_ - std::min(used_at_remark_, cycle_->old_used));
   apply_sizes();
-  GenerationalPlan::trim(false);
-  if (collection_hooks.begins != nullptr) collection_hooks.begins();
-  record_collection(
-      {Collector::Full, counted_.cause, now - (counted_.end - counted_.start), now, counted_.before, usage(), true});
+  // Where a live object pins the top, the young generation gets the pages of the gaps.
+  trim(spaces_.old.used() > old_limit());
+  count_cycle();
   end_cycle();
+}
+
+void CmsPlan::count_cycle() {
+  if (collection_hooks.begins != nullptr) collection_hooks.begins();
+  const int64_t now = uptime_nanos();
+  record_collection({Collector::Full, counted_.cause, now - (counted_.end - counted_.start), now, counted_.before,
+                     usage(), phase_ == Phase::Sweeping});
 }
 
 void CmsPlan::abandon_cycle(const Roots& /*roots*/, CollectionCause cause) {
@@ -219,6 +231,7 @@ void CmsPlan::abandon_cycle(const Roots& /*roots*/, CollectionCause cause) {
       cause == CollectionCause::AllocationFailure ? "Failure" : "Interrupted");
   changed_.discard(spaces_.old.begin(), spaces_.old.reserved_end());
   unswept_ = {};
+  count_cycle();
   end_cycle();
 }
 
@@ -226,6 +239,7 @@ void CmsPlan::compact_heap(const Roots& roots) {
   GenerationalPlan::compact_heap(roots);
   gaps_.clear();
   used_ = spaces_.old.used();
+  discarded_ = 0;
 }
 
 // What little lives may pin most of the pages, and compacting that is quick.
@@ -238,8 +252,11 @@ bool CmsPlan::tidy_when_idle(const Roots& roots) {
 void CmsPlan::trim(bool all) {
   GenerationalPlan::trim(all);
   if (!all) return;
-  gaps_.for_each([](Extent gap) {
-    if (gap.size() >= 4 * kPageSize) discard_memory(gap.begin, gap.size());
+  discarded_ = 0;
+  gaps_.for_each([this](Extent gap) {
+    if (gap.size() < 4 * kPageSize) return;
+    discard_pages(gap.begin, gap.size());
+    discarded_ += gap.size() - 2 * kPageSize;
   });
 }
 

@@ -16,6 +16,10 @@ class CmsPlan final : public GenerationalPlan {
  public:
   CmsPlan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client);
 
+  size_t touched() const override { return GenerationalPlan::touched() - discarded_; }
+  bool should_await_cycle(size_t size, Placement placement) const override {
+    return cycle_ && !belongs_in_eden(size, placement);
+  }
   bool work_concurrently(Thread& self) override;
 
  private:
@@ -34,22 +38,29 @@ class CmsPlan final : public GenerationalPlan {
   bool tidy_when_idle(const Roots& roots) override;
   Claim claim_old(size_t least, size_t wanted, size_t limit) override;
   size_t old_allowance() const override;
-  bool is_old_full() const override { return spaces_.old.used() > sizes_.old_limit(); }
+  bool is_old_full() const override {
+    return used_ > old_limit() || spaces_.old.used() - discarded_ > sizes_.ceiling();
+  }
+  void apply_sizes() override;
 
   size_t threshold() const;
   bool is_marking() const { return cycle_ && phase_ != Phase::Sweeping; }
   void begin_phase(Phase phase);
+  // After a young collection. False if that has failed.
+  bool try_to_start_cycle(const Roots& roots, CollectionCause cause);
   void mark_initially(const Roots& roots, std::span<const Extent> survivors);
   bool preclean(FunctionRef<bool()> should_stop);
   void remark(const Roots& roots);
   void forget_dead_objects();
   bool sweep_part();
   void reset();
+  void count_cycle();
 
   const CardTable changed_;  // Since precleaning last looked.
   Phase phase_ = Phase::Marking;
   uint8_t* precleaned_ = nullptr;
   int remarks_ = 0;
+  size_t used_at_pause_ = 0;
   size_t used_at_remark_ = 0;
   size_t live_at_remark_ = 0;
   Collection counted_;  // What the beans are told of the cycle. Its length is that of the pauses.
@@ -58,6 +69,7 @@ class CmsPlan final : public GenerationalPlan {
   FreeLists gaps_;
   Extent unswept_;
   std::atomic<size_t> used_ = 0;
+  std::atomic<size_t> discarded_ = 0;  // At least so much of the gaps is not resident.
 };
 
 }  // namespace ijen::heap

@@ -14,12 +14,11 @@ Pool pool_of(RegionKind kind) {
 }  // namespace
 
 G1Plan::G1Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client)
-    : Plan(std::move(memory), limits, client), regions_(*memory_), candidates_(*memory_, regions_) {}
-
-size_t G1Plan::free_count() const {
-  const size_t most = sizes_.ceiling() / regions_.size();
-  return most - std::min(most, regions_.count_in_use());
+    : Plan(std::move(memory), limits, client), regions_(*memory_), candidates_(*memory_, regions_) {
+  barrier::keeps_snapshot = true;
 }
+
+size_t G1Plan::free_count() const { return most_regions() - std::min(most_regions(), regions_.count_in_use()); }
 
 Claim G1Plan::claim_from(Filling& filling, size_t least, size_t wanted, size_t* allowance) {
   for (;;) {
@@ -33,6 +32,7 @@ Claim G1Plan::claim_from(Filling& filling, size_t least, size_t wanted, size_t* 
     if (free_count() == 0 || (allowance != nullptr && *allowance == 0)) return {};
     Region* next = regions_.take(filling.kind);
     if (next == nullptr) return {};
+    regions_.trim(most_regions());
     if (allowance != nullptr) --*allowance;
     if (filling.kind == RegionKind::Survivor) memory_->zones.fill(regions_.addresses_of(*next), Zone::Survivors);
     filling.region.store(next, std::memory_order_release);
@@ -46,6 +46,8 @@ Claim G1Plan::claim_large(RegionKind kind, size_t size, size_t* allowance) {
   if (count > free_count() || (allowance != nullptr && *allowance < std::min(count, eden_count_))) return {};
   const Claim claimed = regions_.take_row(kind, size);
   if (!claimed) return {};
+  // Free pages elsewhere are of no use to it, and together they could pass the limit.
+  regions_.trim(most_regions());
   if (allowance != nullptr) *allowance -= std::min(count, *allowance);
   bytes_in_[static_cast<size_t>(Pool::Tenured)] += size;
   return claimed;
@@ -153,7 +155,7 @@ void G1Plan::trim(bool all) {
   const size_t young = all ? sizes_.limits().young_least : sizes_.young_size() * 5 / 4;
   const size_t old = all ? old_used() : std::max(old_used(), sizes_.old_capacity());
   const size_t kept = std::max(old + young, is_held_by_budget() ? 0 : flags.MinHeapSize);
-  regions_.trim(regions_.count_for(std::min(kept, sizes_.ceiling())));
+  regions_.trim(std::min(regions_.count_for(kept), most_regions()));
 }
 
 G1Plan::RegionCounts G1Plan::count_regions() const {

@@ -46,6 +46,8 @@ class G1Plan final : public Plan {
   void trim(bool all) override;
   HeapLayout layout() const override;
   void log_spaces(const Pause& pause) override;
+  size_t usable_size() const override { return most_regions() * regions_.size(); }
+  CollectionCause cause_of_last_resort() const override { return CollectionCause::G1Compaction; }
   bool is_concurrent() const override { return true; }
   void start_cycle(const Roots& roots, CollectionCause cause) override { evacuate_regions(roots, cause, true); }
   void abandon_cycle(const Roots& roots, CollectionCause cause) override;
@@ -56,6 +58,7 @@ class G1Plan final : public Plan {
   Claim claim_old_object(size_t size, size_t* allowance);
   Claim claim_large(RegionKind kind, size_t size, size_t* allowance);
   bool is_large(size_t size) const { return size >= regions_.size() / 2; }
+  size_t most_regions() const { return sizes_.ceiling() / regions_.size(); }
   size_t free_count() const;
   RegionCounts count_regions() const;
   std::vector<Extent> old_parts() const;
@@ -91,7 +94,7 @@ class G1Plan final : public Plan {
   double young_nanos_ = 0;
   size_t young_bytes_ = 0;  // That survived.
 
-  std::optional<LoggedPhase> whole_cycle_;
+  std::optional<LoggedPhase> whole_cycle_, whole_marking_;
   size_t live_at_remark_ = 0;
   size_t growth_in_cycle_ = 0;
 };

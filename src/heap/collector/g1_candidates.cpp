@@ -51,15 +51,10 @@ bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_sto
       const Zone zone = zones[barrier::load(slot)];
       if (zone != Zone::Old && zone != own && zone < Zone::Survivors) groups |= bit_of_group(zone);
     };
-    memory_.objects.for_each_in(card, [&](Ref<> object) {
-      // A later one may be only half made.
-      if (address_of(object) >= part.end) return;
-      for_each_run_in(card, object, [&](const Ref<>* first, const Ref<>* end) {
-        for (; first < end; ++first) consider(first);
-      });
-      if (has_referent_in(card, object)) [[unlikely]]
-        consider(referent_slot(object));
-    });
+    // A later object may be only half made.
+    memory_.objects.for_each_slot_in(
+        card, [&](Ref<> object) { return address_of(object) < part.end; }, consider,
+        [&](Ref<> reference) { consider(referent_slot(reference)); });
     if (groups != 0) memory_.remembered[card] |= groups;
     for (; groups != 0; groups &= groups - 1) ++cards[std::countr_zero(groups)];
   }

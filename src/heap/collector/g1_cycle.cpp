@@ -61,6 +61,7 @@ void G1Plan::remark(const Roots& roots) {
   reclaim_and_choose_candidates();
   end_marking();
   end_pause(roots, pause, std::nullopt);
+  whole_marking_->end();
   enter_phase(LogTag::GcMarking, "Rebuild Remembered Sets");
 }
 
@@ -104,7 +105,6 @@ void G1Plan::clean_up(const Roots& roots) {
 void G1Plan::abandon_cycle(const Roots& roots, CollectionCause /*cause*/) {
   log(LogTag::GcMarking, "GC({}) Concurrent Mark Abort", cycle_->id);
   snapshot::abandon(roots.threads);
-  candidates_.drop_all();
   end_cycle();
   whole_cycle_->end();
 }

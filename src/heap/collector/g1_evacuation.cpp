@@ -20,6 +20,7 @@ bool G1Plan::collect_young(const Roots& roots, CollectionCause cause) {
 
 // False if it has freed nothing.
 bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool starts_cycle) {
+  heed_budget();
   if (starts_cycle) candidates_.drop_all();
   const size_t group_count = cycle_ ? 0 : choose_groups();
   const char* name = starts_cycle ? "Young (Concurrent Start)" : group_count != 0 ? "Young (Mixed)" : "Young (Normal)";
@@ -59,6 +60,7 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   end_pause(roots, pause, Collector::Young);
   if (starts_cycle) {
     whole_cycle_.emplace(LogTag::Gc, cycle_->id, "Mark Cycle");
+    whole_marking_.emplace(LogTag::GcMarking, cycle_->id, "Mark");
     enter_phase(LogTag::GcMarking, "Mark From Roots");
   }
   return result.failed.empty() || free_count() > 1;

@@ -1,6 +1,7 @@
 #include "heap/collector/generational.h"
 
 #include "base/flags.h"
+#include "base/memory_budget.h"
 #include "base/os.h"
 #include "heap/trace/compaction.h"
 
@@ -25,7 +26,7 @@ Claim GenerationalPlan::claim_old_object(size_t size, size_t limit) {
 }
 
 Extent GenerationalPlan::claim_for_copies(Destination destination, size_t least, size_t wanted) {
-  if (destination == Destination::Old) return claim_old(least, wanted, sizes_.limits().max).extent();
+  if (destination == Destination::Old) return claim_old(least, wanted, promotion_limit_).extent();
   return spaces_.spare().claim(least, wanted, spaces_.spare().capacity()).extent();
 }
 
@@ -44,16 +45,21 @@ bool GenerationalPlan::collect_young(const Roots& roots, CollectionCause cause) 
 
 std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots, CollectionCause cause,
                                                               const CardTable* taken_cards) {
-  constexpr size_t kPart = 1 * MiB;
   Pause pause = begin_pause(roots, "Young", cause);
   const BumpSpace& spare = spaces_.spare();
+  promotion_limit_ = sizes_.limits().max;
+  if (has_budget()) {
+    // Memory outside the heap may have taken the room that was there for promotions.
+    const int64_t room =
+        room_in_budget() - static_cast<int64_t>(spare.capacity() - std::min(spare.capacity(), spare.touched()));
+    promotion_limit_ = std::min(promotion_limit_, spaces_.old.touched() + std::max<int64_t>(room, 0));
+  }
   memory_->zones.fill(spaces_.eden.extent(), Zone::CollectedYoung);
   memory_->zones.fill(spaces_.survivors().extent(), Zone::CollectedYoung);
   memory_->zones.fill({spare.begin(), spare.begin() + spare.capacity()}, Zone::Survivors);
   std::vector<Extent> old_parts;
-  for (uint8_t* next = spaces_.old.begin(); next < spaces_.old.top(); next += kPart) {
-    old_parts.push_back({next, std::min(next + kPart, spaces_.old.top())});
-  }
+  const Extent old = spaces_.old.extent();
+  for (size_t part = 0; part < old.part_count(); ++part) old_parts.push_back(old.part(part));
   EvacuationResult result =
       evacuate_zones(roots, pause, {.old_parts = old_parts, .taken_cards = taken_cards}, is_asked_for(cause));
 
@@ -68,7 +74,7 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   heed_budget();
   // One that was asked for found eden partly empty.
   if (cause == CollectionCause::AllocationFailure)
-    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used());
+    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used() + spaces_.survivors().used());
   apply_sizes();
   choose_tenuring_threshold(result.ages);
   end_pause(roots, pause, Collector::Young);
@@ -78,7 +84,11 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
 void GenerationalPlan::compact_heap(const Roots& roots) {
   BumpSpace& old = spaces_.old;
   std::vector<CompactionSource> sources;
-  for (const BumpSpace* space : spaces_.all()) sources.push_back({space->extent(), space == &old});
+  for (const BumpSpace* space : spaces_.all()) {
+    sources.push_back({.contents = space->extent(),
+                       .is_indexed = space == &old,
+                       .gives_pages_back = space != &old && is_held_by_budget()});
+  }
   const Extent destination{old.begin(), old.reserved_end()};
   uint8_t* top = compact(*memory_, gang_, full_collection_workers(), roots, sources, {&destination, 1})[0];
   if (flags.CollectEvery != 0) poison(top, old.top());
@@ -105,7 +115,13 @@ void GenerationalPlan::apply_sizes() {
   spaces_.eden.set_capacity(young.eden);
   spaces_.survivors().set_capacity(young.survivor);
   spaces_.spare().set_capacity(young.survivor);
-  spaces_.old.set_capacity(sizes_.old_capacity());
+  spaces_.old.set_capacity(std::min(sizes_.old_capacity(), old_limit()));
+}
+
+// A young generation that has just shrunk may hold more than its size, and a full collection needs room for all of it.
+size_t GenerationalPlan::old_limit() const {
+  const size_t young = std::max(spaces_.eden.used(), spaces_.eden.capacity()) + spaces_.survivors().used();
+  return std::min(sizes_.old_limit(), sizes_.limits().max - std::min(sizes_.limits().max, young));
 }
 
 void GenerationalPlan::trim(bool all) {
@@ -138,8 +154,7 @@ HeapUsage GenerationalPlan::usage() const {
   };
   return {{usage_of(spaces_.eden, spaces_.eden.used(), first.eden, largest.eden),
            usage_of(spaces_.survivors(), spaces_.survivors().used(), first.survivor, largest.survivor),
-           usage_of(spaces_.old, old_used(), std::min(limits.old_first, limits.max - limits.young_least),
-                    limits.max - limits.young_max)}};
+           usage_of(spaces_.old, old_used(), std::min(limits.old_first, limits.max - limits.young_least), limits.max)}};
 }
 
 }  // namespace ijen::heap

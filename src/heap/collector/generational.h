@@ -15,7 +15,7 @@ class GenerationalPlan : public Plan {
     return spaces_.eden.claim(least, wanted, spaces_.eden.capacity());
   }
   Claim claim(size_t size, Placement placement) override;
-  Claim claim_by_growing(size_t size) override { return claim_old_object(size, sizes_.old_limit()); }
+  Claim claim_by_growing(size_t size) override { return claim_old_object(size, old_limit()); }
   bool belongs_in_eden(size_t size, Placement placement) const override;
   HeapUsage usage() const override;
   size_t touched() const override;
@@ -39,6 +39,7 @@ class GenerationalPlan : public Plan {
   // do.
   virtual size_t old_allowance() const { return spaces_.old.capacity(); }
   virtual bool is_old_full() const { return old_used() > spaces_.old.capacity(); }
+  size_t old_limit() const;
   Claim claim_old_object(size_t size, size_t limit);
   // Gives the survivors, or nothing if a promotion has failed.
   std::optional<std::vector<Extent>> scavenge(const Roots& roots, CollectionCause cause, const CardTable* taken_cards);
@@ -48,6 +49,7 @@ class GenerationalPlan : public Plan {
  private:
   void empty_young_spaces(bool must_rewind_eden);
 
+  size_t promotion_limit_ = 0;
   uint8_t* eden_poisoned_end_;
 };
 

@@ -1,6 +1,7 @@
 // Stretches of the heap.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -13,6 +14,13 @@ struct Extent {
 
   size_t size() const { return end - begin; }
   bool is_empty() const { return begin == end; }
+
+  // A fair share for one worker, and for the time between two looks for a safepoint.
+  static constexpr size_t kPartSize = size_t{1} << 20;
+  size_t part_count() const { return (size() + kPartSize - 1) / kPartSize; }
+  Extent part(size_t index) const {
+    return {begin + index * kPartSize, std::min(begin + (index + 1) * kPartSize, end)};
+  }
 };
 
 // Memory that has been taken from a space but not zeroed yet, which is slow and needs no lock.

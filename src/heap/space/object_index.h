@@ -77,23 +77,27 @@ class ObjectIndex {
     }
   }
 
+  // Of the objects that `is_wanted`: shows each strong slot in the block, and each Reference whose referent lies there.
+  template <class IsWanted, class VisitSlot, class VisitReference>
+  [[gnu::always_inline]] void for_each_slot_in(size_t block, IsWanted is_wanted, VisitSlot visit_slot,
+                                               VisitReference visit_reference) const {
+    auto* const lowest = reinterpret_cast<Ref<>*>(start_of_block(block));
+    auto* const highest = reinterpret_cast<Ref<>*>(start_of_block(block + 1));
+    for_each_in(block, [&](Ref<> object) {
+      if (!is_wanted(object)) return;
+      for_each_reference_run(*object, [&](Ref<>* first, size_t count) {
+        for (Ref<>*slot = std::max(first, lowest), *end = std::min(first + count, highest); slot < end; ++slot)
+          visit_slot(slot);
+      });
+      if (is_reference_object(object) && block_of(referent_slot(object)) == block) [[unlikely]]
+        visit_reference(object);
+    });
+  }
+
   MarkBitmap starts;
 
  private:
   SideTable<Ref<>> first_objects_;  // An entry outlives its object, so it counts only while `starts` has it.
 };
-
-// Calls visit(Ref<>* first, Ref<>* end) for those of the object's strong references that lie in the block.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_run_in(size_t block, Ref<> object, Visit visit) {
-  auto* const lowest = reinterpret_cast<Ref<>*>(start_of_block(block));
-  auto* const highest = reinterpret_cast<Ref<>*>(start_of_block(block + 1));
-  for_each_reference_run(
-      *object, [&](Ref<>* first, size_t count) { visit(std::max(first, lowest), std::min(first + count, highest)); });
-}
-
-inline bool has_referent_in(size_t block, Ref<> object) {
-  return is_reference_object(object) && block_of(referent_slot(object)) == block;
-}
 
 }  // namespace ijen::heap

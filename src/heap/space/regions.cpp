@@ -9,7 +9,7 @@ namespace ijen::heap {
 namespace {
 
 constexpr size_t kSmallestRegion = 64 * KiB, kUsualRegion = 1 * MiB;
-constexpr size_t kUsualLeastCount = 256, kLeastCount = 8;
+constexpr size_t kUsualLeastCount = 32, kLeastCount = 8;
 // At the two ends, which are all that a small program touches.
 constexpr size_t kSmallPagedBottom = 8 * MiB, kSmallPagedTop = 4 * MiB;
 
@@ -17,14 +17,15 @@ uint64_t bit_at(size_t index) { return uint64_t{1} << index % 64; }
 
 }  // namespace
 
-std::unique_ptr<Reservation> Regions::reserve(const HeapLimits& limits) {
+std::unique_ptr<Reservation> Regions::reserve(HeapLimits& limits) {
   const size_t wanted = flags.is_set(Flag::G1HeapRegionSize) && flags.G1HeapRegionSize != 0
                             ? std::min(std::bit_ceil(flags.G1HeapRegionSize), limits.max / kLeastCount)
                             : std::min(limits.max / kUsualLeastCount, kUsualRegion);
   const size_t size = flags.G1HeapRegionSize = std::bit_floor(std::max(wanted, kSmallestRegion));
+  limits.max = align_up(limits.max, size);
   const size_t ample = align_down(std::min(2 * limits.max, kAddressSpace - 2 * size), size);
   std::unique_ptr<Reservation> memory = Reservation::make(ample, std::countr_zero(size));
-  if (memory == nullptr) memory = Reservation::make(align_up(limits.max, size), std::countr_zero(size));
+  if (memory == nullptr) memory = Reservation::make(limits.max, std::countr_zero(size));
   return memory;
 }
 

@@ -29,8 +29,8 @@ struct Region {
 // Its user keeps threads apart, except where it says otherwise.
 class Regions {
  public:
-  // Settles G1HeapRegionSize too.
-  static std::unique_ptr<Reservation> reserve(const HeapLimits& limits);
+  // Settles G1HeapRegionSize too, and makes the heap's limit a multiple of it.
+  static std::unique_ptr<Reservation> reserve(HeapLimits& limits);
   explicit Regions(Reservation& memory);
   ~Regions();
   Regions(const Regions&) = delete;

@@ -70,6 +70,9 @@ class Reservation {
   static std::unique_ptr<Reservation> make(size_t size, int chunk_shift);
   ~Reservation();
 
+  // Whether a marking has yet to reach it. Never so for null.
+  bool is_unmarked(Ref<> object) const { return object.bits() < mark_limits[object] && !marks.is_marked(object); }
+
   const Extent range;
   CardTable cards;
   ObjectIndex objects;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "base/fatal.h"
+
 namespace ijen::heap {
 namespace {
 
@@ -47,6 +49,7 @@ class Compaction {
   struct Piece {
     Extent from;  // It begins with an object.
     Extent to;
+    bool gives_pages_back;
   };
 
   // The objects that start in one block, which must stay together.
@@ -81,7 +84,7 @@ class Compaction {
       uint8_t* to = source.is_fixed ? cluster.first : take_room(size);
       memory_.destinations[block_of(cluster.first)] = Ref<>::from_bits(object_at(to).bits() - cluster.words_before);
       if (pieces_.size() == first_piece || pieces_.back().to.end != to || pieces_.back().to.size() >= kPieceSize) {
-        pieces_.push_back({{cluster.first, nullptr}, {to, nullptr}});
+        pieces_.push_back({{cluster.first, nullptr}, {to, nullptr}, source.gives_pages_back});
       }
       pieces_.back().from.end = cluster_end;
       pieces_.back().to.end = to + size;
@@ -102,7 +105,9 @@ class Compaction {
   }
 
   uint8_t* take_room(size_t size) {
-    while (size > static_cast<size_t>(destinations_[filling_].end - tops_[filling_])) ++filling_;
+    while (size > static_cast<size_t>(destinations_[filling_].end - tops_[filling_])) {
+      require(++filling_ < destinations_.size(), "the live objects do not fit in the heap");
+    }
     return std::exchange(tops_[filling_], tops_[filling_] + size);
   }
 
@@ -158,6 +163,7 @@ class Compaction {
       if (to != run.begin) std::memmove(to, run.begin, run.size());
       to += run.size();
     });
+    if (piece.gives_pages_back) discard_pages(piece.from.begin, piece.from.size());
   }
 
   Reservation& memory_;

@@ -14,7 +14,8 @@ namespace ijen::heap {
 struct CompactionSource {
   Extent contents;
   bool is_indexed = false;
-  bool is_fixed = false;  // It holds one object, which stays.
+  bool is_fixed = false;          // It holds one object, which stays.
+  bool gives_pages_back = false;  // As its objects leave. It must be no destination.
 };
 
 // Fills the destinations in turn, and gives the end of the objects in each. Both lists are in order of address, and no

@@ -134,13 +134,9 @@ class alignas(64) Copier {
 
   [[gnu::flatten]] void scan_card(size_t card) {
     if (const CardTable* taken = context_.order.taken_cards) (*taken)[card] = barrier::kDirtyCard;
-    context_.memory.objects.for_each_in(card, [&](Ref<> object) {
-      for_each_run_in(card, object, [this](Ref<>* first, Ref<>* end) {
-        for (; first < end; ++first) consider(first, true);
-      });
-      if (has_referent_in(card, object)) [[unlikely]]
-        consider(referent_slot(object), true);
-    });
+    context_.memory.objects.for_each_slot_in(
+        card, [](Ref<> /*object*/) { return true; }, [this](Ref<>* slot) { consider(slot, true); },
+        [this](Ref<> reference) { consider(referent_slot(reference), true); });
   }
 
   void consider(Ref<>* slot, bool is_held_by_old) {

@@ -37,15 +37,11 @@ class alignas(64) Marker::Worker {
   }
 
   void scan_card(size_t card) {
-    marker_.memory_.objects.for_each_in(card, [&](Ref<> object) {
-      // One that is not marked may be only half made.
-      if (!marks_.is_marked(object)) return;
-      for_each_run_in(card, object, [&](const Ref<>* first, const Ref<>* end) {
-        for (; first < end; ++first) reach(barrier::load(first));
-      });
-      if (has_referent_in(card, object)) [[unlikely]]
-        scan_referent(object);
-    });
+    // An object that is not marked may be only half made.
+    marker_.memory_.objects.for_each_slot_in(
+        card, [this](Ref<> object) { return marks_.is_marked(object); },
+        [this](const Ref<>* slot) { reach(barrier::load(slot)); },
+        [this](Ref<> reference) { scan_referent(reference); });
   }
 
   void work(FunctionRef<bool()> should_stop) {
@@ -60,18 +56,14 @@ class alignas(64) Marker::Worker {
     } while (pool.refill(number_, stack));
   }
 
-  bool has_spilled() const { return first_spilled_ < spilled_end_; }
-  void adopt_spilled(Worker& other) {
-    first_spilled_ = std::min(first_spilled_, std::exchange(other.first_spilled_, SIZE_MAX));
-    spilled_end_ = std::max(spilled_end_, std::exchange(other.spilled_end_, 0));
-  }
-
+  Spill spilled;
   TaskStack stack;
   size_t live_bytes = 0;
 
  private:
   static constexpr size_t kQueueSize = 8, kLongBatch = 4 * WorkPool::kBatch;
 
+  // Reservation::is_unmarked, with fewer loads.
   bool is_wanted(Ref<> object) const { return object.bits() < limits_[object] && !marks_.is_marked(object); }
 
   void reach_mirror(Ref<> object) {
@@ -110,26 +102,16 @@ class alignas(64) Marker::Worker {
     }
   }
 
-  [[gnu::noinline]] void spill(Ref<> object) {
-    const size_t word = MarkBitmap::word_of(object);
-    marker_.memory_.overflow.set_atomically(word, MarkBitmap::bit_of(object));
-    first_spilled_ = std::min(first_spilled_, word);
-    spilled_end_ = std::max(spilled_end_, word + 1);
-  }
+  [[gnu::noinline]] void spill(Ref<> object) { spilled.add(marker_.memory_, object); }
 
   bool take_spilled() {
     const MarkBitmap& overflow = marker_.memory_.overflow;
-    for (; has_spilled() && stack.size() <= most_tasks_ / 2; ++first_spilled_) {
-      if (overflow[first_spilled_] == 0) continue;
-      for (uint64_t bits = __atomic_exchange_n(&overflow[first_spilled_], 0, __ATOMIC_RELAXED); bits != 0;
-           bits &= bits - 1) {
-        stack.emplace_back(MarkBitmap::first_of(first_spilled_, bits).get(), false);
-      }
+    for (; !spilled.is_empty() && stack.size() <= most_tasks_ / 2; ++spilled.first) {
+      if (overflow[spilled.first] == 0) continue;
+      uint64_t bits = __atomic_exchange_n(&overflow[spilled.first], 0, __ATOMIC_RELAXED);
+      for (; bits != 0; bits &= bits - 1) stack.emplace_back(MarkBitmap::first_of(spilled.first, bits).get(), false);
     }
-    if (!has_spilled()) {
-      first_spilled_ = SIZE_MAX;
-      spilled_end_ = 0;
-    }
+    if (spilled.is_empty()) spilled = {};
     return !stack.empty();
   }
 
@@ -140,8 +122,6 @@ class alignas(64) Marker::Worker {
   const size_t most_tasks_;
   bool is_shared_ = false;
   const Class* last_class_ = nullptr;
-  size_t first_spilled_ = SIZE_MAX;  // Words of the bitmap.
-  size_t spilled_end_ = 0;
 };
 
 Marker::Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifetime)
@@ -155,6 +135,8 @@ Marker::Worker& Marker::worker(int number) {
 }
 
 void Marker::add(Ref<> object) { worker(0).reach(object); }
+
+void Marker::add(Spill spill) { worker(0).spilled.add(spill); }
 
 void Marker::add_roots(const Roots& roots) {
   gang_.for_each(static_cast<int>(workers_.size()), roots.part_count(), [&](size_t part, int number) {
@@ -174,10 +156,8 @@ void Marker::add_referents_of(std::span<const Extent> runs) {
 }
 
 void Marker::add_changes(const CardTable& changed, Extent range, int workers) {
-  constexpr size_t kPart = 1 * MiB;
-  gang_.for_each(workers, (range.size() + kPart - 1) / kPart, [&](size_t part, int number) {
-    uint8_t* begin = range.begin + part * kPart;
-    changed.for_each_dirty({begin, std::min(begin + kPart, range.end)}, [&, &taker = worker(number)](size_t card) {
+  gang_.for_each(workers, range.part_count(), [&](size_t part, int number) {
+    changed.for_each_dirty(range.part(part), [&, &taker = worker(number)](size_t card) {
       changed[card] = barrier::kCleanCard;
       taker.scan_card(card);
     });
@@ -191,9 +171,9 @@ bool Marker::gather() {
   for (size_t number = 1; number < workers_.size(); ++number) {
     if (workers_[number] == nullptr) continue;
     pool_.shelve(static_cast<int>(number), workers_[number]->stack);
-    first.adopt_spilled(*workers_[number]);
+    first.spilled.add(std::exchange(workers_[number]->spilled, {}));
   }
-  return !first.stack.empty() || first.has_spilled() || !pool_.is_empty();
+  return !first.stack.empty() || !first.spilled.is_empty() || !pool_.is_empty();
 }
 
 bool Marker::trace(int workers, FunctionRef<bool()> should_stop) {

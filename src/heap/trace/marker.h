@@ -12,6 +12,20 @@
 
 namespace ijen::heap {
 
+// Objects that wait in Reservation::overflow: the words of it that may have bits.
+struct Spill {
+  size_t first = SIZE_MAX;
+  size_t end = 0;
+
+  bool is_empty() const { return first >= end; }
+  void add(const Reservation& memory, Ref<> object) {
+    const size_t word = MarkBitmap::word_of(object);
+    memory.overflow.set_atomically(word, MarkBitmap::bit_of(object));
+    add({word, word + 1});
+  }
+  void add(Spill other) { *this = {std::min(first, other.first), std::max(end, other.end)}; }
+};
+
 class Marker final : Tracer {
  public:
   // `workers` is the number for pauses, and the most for any call.
@@ -20,6 +34,7 @@ class Marker final : Tracer {
 
   // These give it work.
   void add(Ref<> object);
+  void add(Spill spill);
   void add_roots(const Roots& roots);
   // What the objects that fill each of the runs refer to. Their References count as strong.
   void add_referents_of(std::span<const Extent> runs);
@@ -31,9 +46,7 @@ class Marker final : Tracer {
   // At a safepoint: does all the work, settles References, and unloads dead classes.
   void finish(const Roots& roots);
 
-  bool is_live(Ref<> object) const {
-    return object && (object.bits() >= memory_.mark_limits[object] || memory_.marks.is_marked(object));
-  }
+  bool is_live(Ref<> object) const { return object && !memory_.is_unmarked(object); }
   bool kept_soft_references() const { return references_.kept_soft_references(); }
   // Of the objects that it has marked.
   size_t live_bytes() const;

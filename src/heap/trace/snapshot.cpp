@@ -6,9 +6,12 @@ namespace ijen::heap::snapshot {
 namespace {
 
 constexpr size_t kLogLength = 1024;
+// One shift of a long list logs all its elements, and the marker may be busy for seconds.
+constexpr size_t kMostListed = 64 * kLogLength;
 
 constinit const Reservation* marked_memory = nullptr;
 constinit Mutex handed_mutex;
+constinit Spill handed_spill;
 
 std::vector<Ref<>>& handed_in() {
   static auto* const objects = new std::vector<Ref<>>;
@@ -19,13 +22,16 @@ std::vector<Ref<>>& handed_in() {
 void empty_log(SnapshotLog& log) {
   Ref<>* const first = log.end - kLogLength;
   Ref<>* const kept = std::remove_if(first, log.top, [](Ref<> object) {
-    return object.bits() >= marked_memory->mark_limits[object] || marked_memory->marks.is_marked(object) ||
-           !marked_memory->objects.has(object);
+    return !marked_memory->is_unmarked(object) || !marked_memory->objects.has(object);
   });
   log.top = first;
   if (kept == first) return;
   const Locked locked(handed_mutex);
-  handed_in().insert(handed_in().end(), first, kept);
+  if (handed_in().size() < kMostListed) {
+    handed_in().insert(handed_in().end(), first, kept);
+  } else {
+    for (const Ref<> object : std::span(first, kept)) handed_spill.add(*marked_memory, object);
+  }
 }
 
 void log_reference(Ref<> object) {
@@ -58,6 +64,7 @@ void end(std::span<Thread* const> threads) {
 void abandon(std::span<Thread* const> threads) {
   end(threads);
   handed_in() = std::vector<Ref<>>();
+  handed_spill = {};
 }
 
 void hand_in(Thread& thread) {
@@ -72,6 +79,7 @@ bool feed(Marker& marker) {
   {
     const Locked locked(handed_mutex);
     objects.swap(handed_in());
+    marker.add(std::exchange(handed_spill, {}));
   }
   for (const Ref<> object : objects) marker.add(object);
   return !objects.empty();

@@ -69,14 +69,6 @@ bool is_published(const Class& klass) {
   return klass.is_primitive() || klass.has(trait::kHidden) || klass.loader->find(klass.name) == &klass;
 }
 
-void for_each_class(FunctionRef<void(Class&)> visit) {
-  for_each_space([&](ClassSpace& space) {
-    for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
-      if (is_published(*klass)) visit(*klass);
-    }
-  });
-}
-
 void free_empty_spaces() {
   for (ClassSpace** link = &first_alone; *link != nullptr;) {
     if ((*link)->classes == nullptr) {

@@ -30,8 +30,6 @@ void enlist_class(Class& klass);
 
 // With loading_mutex or at a safepoint, but not both. It shows the losers of races to define a class too.
 void for_each_space(FunctionRef<void(ClassSpace&)> visit);
-// The same, for the classes that a program can get hold of, arrays and primitive classes among them.
-void for_each_class(FunctionRef<void(Class&)> visit);
 // False for the loser of a race, and for a class whose definition has yet to finish.
 bool is_published(const Class& klass);
 
