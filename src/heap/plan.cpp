@@ -194,6 +194,7 @@ void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> 
 
 EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, EvacuationOrder order,
                                       bool promotes_all) {
+  if (cycle_ && cycle_->marker) cycle_->marker->scan_survivors(worker_count(), [] { return false; });
   order.tenuring_threshold = promotes_all ? 0 : tenuring_threshold_;
   order.workers = worker_count();
   order.fails_promotions = is_every(flags.FailPromotionEvery, ++evacuations_);
@@ -209,7 +210,7 @@ EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, Ev
 
 // The lowest age at which the survivors so far fill half their space.
 void Plan::choose_tenuring_threshold(const AgeTable& ages) {
-  const size_t wanted = divide_young(sizes_.young_size()).survivor / 2;
+  const size_t wanted = sizes_.young_sizes().survivor / 2;
   uint32_t age = 0;
   for (size_t total = 0; age < ages.size() && (total += ages[age]) <= wanted;) ++age;
   tenuring_threshold_ = std::min(age, static_cast<uint32_t>(flags.MaxTenuringThreshold));
@@ -226,7 +227,7 @@ void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {
   cycle_.emplace(next_id_++, uptime_nanos(), old_used());
   Marker& marker = cycle_->marker.emplace(*memory_, gang_, worker_count(), soft_lifetime());
   marker.add_roots(roots);
-  marker.add_referents_of(survivors);
+  marker.add_survivors({survivors.begin(), survivors.end()});
   background_.wake();
 }
 

@@ -106,10 +106,13 @@ class Plan : protected CopySpaces {
   void end_pause(const Roots& roots, Pause& pause, std::optional<Collector> collector);
   // Fills in the order's part that is the same for all plans.
   EvacuationResult evacuate_zones(const Roots& roots, const Pause& pause, EvacuationOrder order, bool promotes_all);
+  static Survival survival_in(const Pause& pause, const EvacuationResult& result) {
+    return {pause.collection.before[Pool::Survivor].used, result.aged_bytes, result.young_bytes};
+  }
   void choose_tenuring_threshold(const AgeTable& ages);
   void heed_budget();
 
-  // After a young collection. The marker then has the roots, and all that the survivors refer to.
+  // After a young collection. The marker then has the roots, and the survivors.
   void begin_cycle(const Roots& roots, std::span<const Extent> survivors);
   void enter_phase(LogTag tag, const char* name);
   void end_phase();

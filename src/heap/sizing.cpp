@@ -20,11 +20,16 @@ constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have 
 
 // Shares of the time.
 constexpr double kNegligiblePart = 0.2;  // Of the share that counts as costly.
-constexpr double kCostlyMarking = 0.6, kCheapMarking = 0.3;
+constexpr double kCostlyMarking = 0.7, kCheapMarking = 0.4;
 constexpr uint64_t kFreePercentageStep = 5;
 constexpr double kDecay = 0.6;
 // Young pauses aim at this part of MaxGCPauseMillis. The rest is for the old generation's work, and for surprises.
 constexpr double kYoungPartOfPause = 0.3;
+constexpr double kLongerWithRoomySurvivors = 1.4;
+// With pauses that take this share, memory is the lesser cost, and the young generation may outgrow its proportion.
+constexpr double kVeryCostly = 0.3;
+constexpr size_t kMostOverProportion = 3;
+constexpr uint64_t kRoomySurvivorRatio = 3;
 
 size_t percent_of_memory(double percentage) {
   return static_cast<size_t>(std::min(static_cast<double>(physical_memory()) * percentage / 100, double{kLargestHeap}));
@@ -37,11 +42,23 @@ size_t capacity_leaving(uint64_t free_percentage, size_t used) {
   return free_percentage >= 100 ? kLargestHeap : used * 100 / (100 - free_percentage);
 }
 
+YoungSizes divide_young_by(uint64_t ratio, size_t size) {
+  const size_t survivor = align_down(size / (std::min<uint64_t>(ratio, size) + 2), kPageSize);
+  return {align_down(size - 2 * survivor, kPageSize), survivor};
+}
+
+bool may_resize_survivors() {
+  return algorithm() != Algorithm::Serial && flags.UseAdaptiveSizePolicy && !flags.is_set(Flag::SurvivorRatio);
+}
+
 }  // namespace
 
-YoungSizes divide_young(size_t size) {
-  const size_t survivor = align_down(size / (std::min<uint64_t>(flags.SurvivorRatio, size) + 2), kPageSize);
-  return {align_down(size - 2 * survivor, kPageSize), survivor};
+YoungSizes divide_young(size_t size) { return divide_young_by(flags.SurvivorRatio, size); }
+
+YoungSizes largest_parts_of_young(size_t size) {
+  const YoungSizes usual = divide_young(size);
+  const size_t roomy = may_resize_survivors() ? divide_young_by(kRoomySurvivorRatio, size).survivor : 0;
+  return {usual.eden, std::max(usual.survivor, roomy)};
 }
 
 size_t HeapLimits::default_max_heap() {
@@ -64,7 +81,8 @@ HeapLimits HeapLimits::from_flags(size_t default_max) {
 
   const size_t young_max =
       std::max(flags.MaxNewSize != 0 ? flags.MaxNewSize : young_part_of(limits.max), flags.NewSize);
-  limits.young_max = std::clamp(young_max, kLeastYoung, std::min(limits.max / 8 * 7, kAddressSpace - limits.max));
+  const size_t addresses = may_resize_survivors() ? (kAddressSpace - limits.max) / 4 * 3 : kAddressSpace - limits.max;
+  limits.young_max = std::clamp(young_max, kLeastYoung, std::min(limits.max / 8 * 7, addresses));
   size_t young_first = young_part_of(limits.initial);
   if (!starts_as_told) young_first = std::min(young_first, kFirstYoung);
   limits.young_least = std::clamp(flags.NewSize != 0 ? flags.NewSize : young_first, kLeastYoung, limits.young_max);
@@ -111,6 +129,10 @@ void SizePolicy::set_ceiling(size_t ceiling) {
   ceiling_ = std::min(limits_.max, align_down(std::max(ceiling, kLeastInitialHeap), kPageSize));
 }
 
+YoungSizes SizePolicy::young_sizes() const {
+  return divide_young_by(has_roomy_survivors_ ? kRoomySurvivorRatio : flags.SurvivorRatio, young_size_);
+}
+
 size_t SizePolicy::marking_threshold() const {
   const size_t limit = old_limit();
   const size_t growth = growth_in_cycle_.value_or(0);
@@ -128,29 +150,42 @@ size_t SizePolicy::room_for_young(size_t old_used) const {
   return align_down(static_cast<size_t>(static_cast<double>(free) * share), kPageSize);
 }
 
-void SizePolicy::grow_young() {
+// `share` is what pauses take of the time.
+void SizePolicy::grow_young(double share) {
   if (!goals_.is_adaptive) return;
   const size_t in_proportion = std::max(limits_.young_ample, old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1));
-  const size_t bound = std::min(limits_.young_max, goals_.puts_throughput_first ? 2 * in_proportion : in_proportion);
+  // It helps only objects that die at a middling age.
+  const bool is_worth_more = goals_.puts_throughput_first || (share > kVeryCostly && has_roomy_survivors_);
+  const size_t bound = std::min(limits_.young_max, is_worth_more ? kMostOverProportion * in_proportion : std::max(in_proportion, young_wanted_));
   young_wanted_ = std::min({2 * young_wanted_, bound, young_in_time_});
   recent_pauses_ = recent_time_ = 0;  // They say nothing of the new size.
 }
 
-void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_used) {
+// Where many objects survive one collection and few survive two, room for them saves the old generation's work.
+void SizePolicy::choose_survivor_size(const Survival& survival) {
+  const bool is_crowded = survival.survived > divide_young(young_size_).survivor / 2;
+  const size_t most_surviving = survival.former_survivors / 4 * (has_roomy_survivors_ ? 3 : 2);
+  has_roomy_survivors_ = may_resize_survivors() && is_crowded && survival.survived_again < most_surviving;
+}
+
+void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_used, const Survival& survival) {
+  choose_survivor_size(survival);
   const auto pause = static_cast<double>(end - start);
   recent_pauses_ = recent_pauses_ * kDecay + pause;
   recent_time_ = recent_time_ * kDecay + static_cast<double>(end - last_end_);
   last_end_ = end;
 
   if (goals_.is_adaptive) {
-    // It believes bad news at once, and good news slowly.
+    // One slow pause is mostly chance, unless it is far over.
     const double cost = (pause + 1) / static_cast<double>(young_size_ + 1);
-    nanos_per_young_byte_ = std::max(cost, nanos_per_young_byte_ * kDecay + cost * (1 - kDecay));
-    const double in_time = std::min(goals_.young_pause / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
+    nanos_per_young_byte_ = std::max(cost * kDecay, nanos_per_young_byte_ * kDecay + cost * (1 - kDecay));
+    // With those, a smaller eden would mean more pauses and hardly shorter ones.
+    const double aim = goals_.young_pause * (goals_.is_concurrent && has_roomy_survivors_ ? kLongerWithRoomySurvivors : 1);
+    const double in_time = std::min(aim / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
     young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_least});
     young_wanted_ = std::min(young_wanted_, young_in_time_);
     if (recent_pauses_ > goals_.costly_share * recent_time_) {
-      grow_young();
+      grow_young(recent_pauses_ / recent_time_);
     } else if (recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_) {
       young_wanted_ = std::max(young_wanted_ / 8 * 7, limits_.young_least);
     }
@@ -176,29 +211,32 @@ void SizePolicy::after_full_collection(int64_t start, int64_t end, size_t needed
       was_forced_by_allocation &&
       static_cast<double>(end - start) > goals_.costly_share * static_cast<double>(end - last_full_end_);
   last_end_ = last_full_end_ = end;
+  peak_in_cycle_ = 0;
   follow_live_data(needed, is_costly ? (flags.MinHeapFreeRatio + flags.MaxHeapFreeRatio) / 2 : flags.MinHeapFreeRatio,
                    flags.MaxHeapFreeRatio);
   // In a larger eden more objects die young, and fewer count as large.
-  if (is_costly) grow_young();
+  if (is_costly) grow_young(0);
   young_size_ = std::min(young_wanted_, room_for_young(needed));
 }
 
-void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t growth) {
+void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t first_used, size_t last_used) {
   // While the live data grows, one cycle follows another whatever the room.
   const bool is_steady = live < live_ + live_ / 8;
   const double share = static_cast<double>(end - start) / static_cast<double>(end - last_full_end_ + 1);
   if (is_steady && share > kCostlyMarking) {
     free_percentage_ += kFreePercentageStep;
-    grow_young();
+    grow_young(0);
   }
   if (share < kCheapMarking) free_percentage_ -= std::min(free_percentage_, kFreePercentageStep);
   free_percentage_ = std::clamp(free_percentage_, flags.MinHeapFreeRatio, flags.MaxHeapFreeRatio);
   follow_live_data(live, free_percentage_, free_percentage_);
   last_full_end_ = end;
-  growth_in_cycle_ = std::max(growth, growth_in_cycle_.value_or(0) / 2);
+  growth_in_cycle_ = std::max(last_used - std::min(last_used, first_used), growth_in_cycle_.value_or(0) / 2);
+  peak_in_cycle_ = last_used;
 }
 
 void SizePolicy::become_idle() {
+  peak_in_cycle_ = 0;
   if (goals_.is_adaptive) young_wanted_ = limits_.young_least;
   young_size_ = std::min(young_size_, young_wanted_);
   follow_live_data(live_, flags.MinHeapFreeRatio, flags.MinHeapFreeRatio);

@@ -26,6 +26,15 @@ struct YoungSizes {
 
 // Divides a young generation by SurvivorRatio.
 YoungSizes divide_young(size_t size);
+// The most that each space of such a young generation may be given.
+YoungSizes largest_parts_of_young(size_t size);
+
+// What a young collection copied, in bytes.
+struct Survival {
+  size_t former_survivors = 0;  // The survivor space held these before it,
+  size_t survived_again = 0;    // and these of them.
+  size_t survived = 0;
+};
 
 struct HeapLimits {
   // From the flags, with `default_max` in place of -Xmx if that is not given.
@@ -61,21 +70,25 @@ class SizePolicy {
   size_t ceiling() const { return ceiling_; }
   void set_ceiling(size_t ceiling);
   size_t young_size() const { return young_size_; }
+  YoungSizes young_sizes() const;
   size_t old_limit() const { return ceiling_ - std::min(ceiling_, young_size_); }
   size_t old_capacity() const { return std::min(old_wanted_, old_limit()); }
+  // How much of the old generation is likely to be in use again soon, and not worth giving back.
+  size_t old_kept() const { return std::min(std::max(old_wanted_, peak_in_cycle_), old_limit()); }
   // The use of the old generation at which a concurrent cycle should start.
   size_t marking_threshold() const;
 
   // Each takes when the collection began and ended, in nanoseconds.
-  void after_young_collection(int64_t start, int64_t end, size_t old_used);
+  void after_young_collection(int64_t start, int64_t end, size_t old_used, const Survival& survival = {});
   // `needed` is what lives and what is about to be allocated, at most the heap's limit. The young generation is empty.
   void after_full_collection(int64_t start, int64_t end, size_t needed, bool was_forced_by_allocation);
-  // `growth` is what came into the old generation meanwhile.
-  void after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t growth);
+  // The last two are the old generation's use when it began, and before it freed anything.
+  void after_concurrent_cycle(int64_t start, int64_t end, size_t live, size_t first_used, size_t last_used);
   void become_idle();
 
  private:
-  void grow_young();
+  void grow_young(double share);
+  void choose_survivor_size(const Survival& survival);
   void follow_live_data(size_t live, uint64_t least_free, uint64_t most_free);
   size_t room_for_young(size_t old_used) const;
 
@@ -88,6 +101,8 @@ class SizePolicy {
   size_t old_wanted_;
   uint64_t free_percentage_;  // Of the old generation, after a concurrent cycle.
   size_t live_ = 0;
+  size_t peak_in_cycle_ = 0;
+  bool has_roomy_survivors_ = false;
   std::optional<size_t> growth_in_cycle_;
   double recent_pauses_ = 0;  // Decaying sums over young collections, in nanoseconds.
   double recent_time_ = 0;

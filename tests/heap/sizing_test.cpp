@@ -86,7 +86,7 @@ TEST_F(SizingTest, ParallelFollowsItsGoals) {
   };
   EXPECT_EQ(young_after(30), 5 * MiB);
   flags.GCTimeRatio = 99;
-  EXPECT_EQ(young_after(30), 256 * MiB);
+  EXPECT_EQ(young_after(30), 384 * MiB);
   flags.MaxGCPauseMillis = 20;
   flags.mark_set(Flag::MaxGCPauseMillis);
   EXPECT_EQ(young_after(30), 5 * MiB);
@@ -95,12 +95,22 @@ TEST_F(SizingTest, ParallelFollowsItsGoals) {
   EXPECT_EQ(young_after(300), 128 * MiB);
 }
 
+TEST_F(SizingTest, SurvivorsGetMoreRoomWhileTheyDieThere) {
+  flags.UseSerialGC = false;
+  flags.NewSize = flags.MaxNewSize = 100 * MiB;
+  SizePolicy policy(limits());
+  policy.after_young_collection(now_, now_, 0, {10 * MiB, 1 * MiB, 15 * MiB});
+  EXPECT_EQ(policy.young_sizes().survivor, 20 * MiB);
+  policy.after_young_collection(now_, now_, 0, {15 * MiB, 14 * MiB, 30 * MiB});
+  EXPECT_EQ(policy.young_sizes().survivor, 10 * MiB);
+}
+
 TEST_F(SizingTest, ACycleStartsEarlierWhenMorePromotionsComeDuringIt) {
   flags.UseSerialGC = false;
   SizePolicy policy(limits());
-  policy.after_concurrent_cycle(now_, now_, 600 * MiB, 0);
+  policy.after_concurrent_cycle(now_, now_, 600 * MiB, 700 * MiB, 700 * MiB);
   EXPECT_EQ(policy.marking_threshold(), 1000 * MiB);
-  policy.after_concurrent_cycle(now_, now_, 600 * MiB, 100 * MiB);
+  policy.after_concurrent_cycle(now_, now_, 600 * MiB, 700 * MiB, 800 * MiB);
   EXPECT_EQ(policy.marking_threshold(), 900 * MiB);
   policy.set_ceiling(900 * MiB);
   EXPECT_LT(policy.marking_threshold(), 700 * MiB);

@@ -8,9 +8,11 @@
 namespace ijen::heap {
 namespace {
 
-// A remark that finds much to trace goes back to concurrent marking, but not for ever.
-constexpr int kMostRemarks = 4;
-constexpr int64_t kRemarkTraceNanosPerMilli = 100'000;  // Of MaxGCPauseMillis.
+// A remark that has not finished in this part of MaxGCPauseMillis lets the program go on, and is tried again. Each try
+// has longer, so one succeeds.
+constexpr double kRemarkPartOfPause = 0.2, kRemarkGrowth = 1.15;
+
+bool is_past(int64_t deadline) { return deadline != kForever && monotonic_nanos() > deadline; }
 
 }  // namespace
 
@@ -87,6 +89,7 @@ void CmsPlan::start_cycle(const Roots& roots, CollectionCause cause) {
 void CmsPlan::begin_phase(Phase phase) {
   constexpr const char* kNames[][2] = {{"Mark", "mark"}, {"Preclean", "preclean"}, {"Sweep", "sweep"}};
   phase_ = phase;
+  precleaned_ = spaces_.old.begin();
   enter_phase(LogTag::Gc, kNames[static_cast<int>(phase)][0]);
   log(LogTag::GcMarking, "GC({}) CMS-concurrent-{}-start", cycle_->id, kNames[static_cast<int>(phase)][1]);
 }
@@ -97,7 +100,8 @@ void CmsPlan::mark_initially(const Roots& roots, std::span<const Extent> survivo
       pause.collection.before[Pool::Tenured].committed / KiB);
   memory_->mark_limits.fill({spaces_.old.begin(), spaces_.old.reserved_end()}, UINT32_MAX);
   begin_cycle(roots, survivors);
-  remarks_ = 0;
+  remark_nanos_ = static_cast<double>(flags.MaxGCPauseMillis) * 1e6 * kRemarkPartOfPause;
+  precleaning_deadline_ = kForever;
   end_pause(roots, pause, std::nullopt);
   counted_ = pause.collection;
   counted_.cause = CollectionCause::CmsRemark;
@@ -113,11 +117,10 @@ bool CmsPlan::work_concurrently(Thread& self) {
   switch (phase_) {
     case Phase::Marking:
       if (!cycle_->marker->trace(static_cast<int>(flags.ConcGCThreads), should_stop)) break;
-      precleaned_ = spaces_.old.begin();
       begin_phase(Phase::Precleaning);
       break;
     case Phase::Precleaning:
-      if (!preclean(should_stop)) break;
+      if (!preclean([&] { return should_stop() || is_past(precleaning_deadline_); }) && !is_past(precleaning_deadline_)) break;
       stop_the_world(self, [&](const Roots& roots) {
         if (is_same_cycle()) remark(roots);
       });
@@ -138,7 +141,7 @@ bool CmsPlan::work_concurrently(Thread& self) {
 bool CmsPlan::preclean(FunctionRef<bool()> should_stop) {
   while (cycle_->marker->trace(static_cast<int>(flags.ConcGCThreads), should_stop) && !should_stop()) {
     if (precleaned_ >= spaces_.old.top()) return true;
-    cycle_->marker->add_changes(changed_, {precleaned_, precleaned_ + Extent::kPartSize}, 1);
+    cycle_->marker->add_changes(changed_, {precleaned_, precleaned_ + Extent::kPartSize}, 1, [] { return false; });
     precleaned_ += Extent::kPartSize;
   }
   return false;
@@ -158,12 +161,12 @@ void CmsPlan::remark(const Roots& roots) {
   const Extent old = spaces_.old.extent();
   memory_->cards.for_each_dirty(old, [this](size_t card) { changed_[card] = barrier::kDirtyCard; });
   marker.add_roots(roots);
-  marker.add_referents_of(*survivors);
-  marker.add_changes(changed_, old, worker_count());
-  const auto allowed =
-      static_cast<int64_t>(std::min<uint64_t>(flags.MaxGCPauseMillis, INT32_MAX)) * kRemarkTraceNanosPerMilli;
-  const int64_t deadline = ++remarks_ < kMostRemarks ? monotonic_nanos() + allowed : kForever;
-  const bool is_complete = marker.trace(worker_count(), [&] { return monotonic_nanos() > deadline; });
+  marker.add_survivors(*survivors);
+  const auto allowed = static_cast<int64_t>(std::min(remark_nanos_, 1e18));
+  remark_nanos_ *= kRemarkGrowth;
+  auto is_late = [deadline = monotonic_nanos() + allowed] { return is_past(deadline); };
+  const bool has_all_changes = marker.add_changes(changed_, old, worker_count(), is_late);
+  const bool is_complete = has_all_changes && marker.trace(worker_count(), is_late);
   if (is_complete) {
     marker.finish(roots);
     clear_dead_weak_roots(roots);
@@ -171,7 +174,9 @@ void CmsPlan::remark(const Roots& roots) {
   }
   end_pause(roots, pause, std::nullopt);
   counted_.start -= pause.collection.end - pause.collection.start;
-  begin_phase(is_complete ? Phase::Sweeping : Phase::Marking);
+  // A program that changes cards faster than they are precleaned gets only a short turn.
+  precleaning_deadline_ = has_all_changes ? kForever : monotonic_nanos() + allowed / 2;
+  begin_phase(is_complete ? Phase::Sweeping : Phase::Precleaning);
 }
 
 // Their classes may be gone, so no scan of a card may meet them. The sweep finds the old gaps again, joined to the new.
@@ -210,8 +215,7 @@ bool CmsPlan::sweep_part() {
 void CmsPlan::reset() {
   enter_phase(LogTag::Gc, "Reset");
   log(LogTag::GcMarking, "GC({}) CMS-concurrent-reset-start", cycle_->id);
-  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_,
-                                used_at_remark_ - std::min(used_at_remark_, cycle_->old_used));
+  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_, cycle_->old_used, used_at_remark_);
   apply_sizes();
   // Where a live object pins the top, the young generation gets the pages of the gaps.
   trim(spaces_.old.used() > old_limit());

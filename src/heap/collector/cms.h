@@ -59,7 +59,8 @@ class CmsPlan final : public GenerationalPlan {
   const CardTable changed_;  // Since precleaning last looked.
   Phase phase_ = Phase::Marking;
   uint8_t* precleaned_ = nullptr;
-  int remarks_ = 0;
+  int64_t precleaning_deadline_ = kForever;
+  double remark_nanos_ = 0;
   size_t used_at_pause_ = 0;
   size_t used_at_remark_ = 0;
   size_t live_at_remark_ = 0;

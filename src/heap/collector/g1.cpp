@@ -145,7 +145,7 @@ size_t G1Plan::old_used() const {
 }
 
 void G1Plan::apply_sizes() {
-  const size_t wanted = (divide_young(sizes_.young_size()).eden + regions_.size() / 2) / regions_.size();
+  const size_t wanted = (sizes_.young_sizes().eden + regions_.size() / 2) / regions_.size();
   eden_count_ = std::max<size_t>(wanted, 1);
   eden_left_ = eden_count_ - std::min(eden_count_, regions_.count_of(RegionKind::Eden));
   old_left_ = eden_count_;
@@ -153,7 +153,7 @@ void G1Plan::apply_sizes() {
 
 void G1Plan::trim(bool all) {
   const size_t young = all ? sizes_.limits().young_least : sizes_.young_size() * 5 / 4;
-  const size_t old = all ? old_used() : std::max(old_used(), sizes_.old_capacity());
+  const size_t old = all ? old_used() : std::max(old_used(), sizes_.old_kept());
   const size_t kept = std::max(old + young, is_held_by_budget() ? 0 : flags.MinHeapSize);
   regions_.trim(std::min(regions_.count_for(kept), most_regions()));
 }
@@ -193,7 +193,7 @@ void G1Plan::log_spaces(const Pause& pause) {
   const RegionCounts before = logged_counts_, after = count_regions();
   log(LogTag::GcHeap, "GC({}) Eden regions: {}->{}({})", id, before.eden, after.eden, eden_count_);
   log(LogTag::GcHeap, "GC({}) Survivor regions: {}->{}({})", id, before.survivor, after.survivor,
-      std::max(after.survivor, regions_.count_for(divide_young(sizes_.young_size()).survivor)));
+      std::max(after.survivor, regions_.count_for(sizes_.young_sizes().survivor)));
   log(LogTag::GcHeap, "GC({}) Old regions: {}->{}", id, before.old, after.old);
   log(LogTag::GcHeap, "GC({}) Archive regions: 0->0", id);
   log(LogTag::GcHeap, "GC({}) Humongous regions: {}->{}", id, before.large, after.large);

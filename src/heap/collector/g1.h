@@ -96,7 +96,7 @@ class G1Plan final : public Plan {
 
   std::optional<LoggedPhase> whole_cycle_, whole_marking_;
   size_t live_at_remark_ = 0;
-  size_t growth_in_cycle_ = 0;
+  size_t used_at_remark_ = 0;
 };
 
 }  // namespace ijen::heap

@@ -31,13 +31,7 @@ void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_p
 }
 
 bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_stop) {
-  std::atomic<ptrdiff_t> left = std::ssize(unscanned_);
-  gang.run(workers, [&](int worker) {
-    if (worker == 0) gang.recruit();
-    for (ptrdiff_t part = 0; !should_stop() && (part = --left) >= 0;) remember_references_from(unscanned_[part]);
-  });
-  unscanned_.resize(std::max<ptrdiff_t>(left, 0));
-  return unscanned_.empty();
+  return gang.use_up(workers, unscanned_, should_stop, [this](Extent part, int /*worker*/) { remember_references_from(part); });
 }
 
 [[gnu::flatten]] void Candidates::remember_references_from(Extent part) {

@@ -57,7 +57,7 @@ void G1Plan::remark(const Roots& roots) {
   marker.finish(roots);
   clear_dead_weak_roots(roots);
   live_at_remark_ = marker.live_bytes();
-  growth_in_cycle_ = old_used() - std::min(old_used(), cycle_->old_used);
+  used_at_remark_ = old_used();
   reclaim_and_choose_candidates();
   end_marking();
   end_pause(roots, pause, std::nullopt);
@@ -95,7 +95,7 @@ void G1Plan::reclaim_and_choose_candidates() {
 
 void G1Plan::clean_up(const Roots& roots) {
   Pause pause = begin_pause_of_cycle(roots, "Cleanup");
-  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_, growth_in_cycle_);
+  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_, cycle_->old_used, std::max(used_at_remark_, old_used()));
   trim(false);
   end_cycle();
   end_pause(roots, pause, std::nullopt);

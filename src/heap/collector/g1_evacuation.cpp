@@ -8,7 +8,7 @@ namespace {
 
 // Work is counted in bytes copied. A card costs about as much as its size in those.
 constexpr size_t kWorkPerCard = kBlockSize, kTellingWork = 1 * MiB;
-constexpr double kMixedPartOfPause = 0.5;  // Of MaxGCPauseMillis: predictions err, and the goal is for the worst.
+constexpr double kMixedPartOfPause = 0.55;  // Of MaxGCPauseMillis: predictions err, and the goal is for the worst.
 constexpr uint8_t kLargeYoungAge = 3;
 
 }  // namespace
@@ -44,7 +44,7 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   const std::vector<Extent> parts = old_parts();
   order.old_parts = parts;
   eden_.region = survivors_.region = nullptr;
-  survivor_bytes_left_ = static_cast<ptrdiff_t>(divide_young(sizes_.young_size()).survivor);
+  survivor_bytes_left_ = static_cast<ptrdiff_t>(sizes_.young_sizes().survivor);
   const EvacuationResult result = evacuate_zones(roots, pause, order, promotes_all);
 
   if (!result.failed.empty()) log(LogTag::Gc, "GC({}) To-space exhausted", pause.logged.id());
@@ -135,7 +135,7 @@ void G1Plan::learn_from(const Pause& pause, const EvacuationResult& result, size
   if (work > kTellingWork) nanos_per_work_ = (nanos_per_work_ + nanos / static_cast<double>(work)) / 2;
   young_nanos_ = nanos * (1 - static_cast<double>(old_work) / static_cast<double>(work + 1));
   young_bytes_ = result.young_bytes;
-  if (was_eden_full) sizes_.after_young_collection(now - static_cast<int64_t>(young_nanos_), now, old_used());
+  if (was_eden_full) sizes_.after_young_collection(now - static_cast<int64_t>(young_nanos_), now, old_used(), survival_in(pause, result));
 }
 
 bool G1Plan::tidy_when_idle(const Roots& roots) {

@@ -74,7 +74,7 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   heed_budget();
   // One that was asked for found eden partly empty.
   if (cause == CollectionCause::AllocationFailure)
-    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used() + spaces_.survivors().used());
+    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used() + spaces_.survivors().used(), survival_in(pause, result));
   apply_sizes();
   choose_tenuring_threshold(result.ages);
   end_pause(roots, pause, Collector::Young);
@@ -111,7 +111,7 @@ void GenerationalPlan::empty_young_spaces(bool must_rewind_eden) {
 }
 
 void GenerationalPlan::apply_sizes() {
-  const YoungSizes young = divide_young(sizes_.young_size());
+  const YoungSizes young = sizes_.young_sizes();
   spaces_.eden.set_capacity(young.eden);
   spaces_.survivors().set_capacity(young.survivor);
   spaces_.spare().set_capacity(young.survivor);
@@ -125,7 +125,7 @@ size_t GenerationalPlan::old_limit() const {
 }
 
 void GenerationalPlan::trim(bool all) {
-  spaces_.old.trim(all ? 0 : spaces_.old.capacity());
+  spaces_.old.trim(all ? 0 : sizes_.old_kept());
   // Those who call System.gc() often would pay for a small eden's pages each time.
   if (!all || spaces_.eden.capacity() <= sizes_.limits().young_least) return;
   for (BumpSpace* space : {&spaces_.eden, &spaces_.survivors(), &spaces_.spare()}) space->trim(0);
@@ -147,7 +147,7 @@ HeapLayout GenerationalPlan::layout() const {
 HeapUsage GenerationalPlan::usage() const {
   const HeapLimits& limits = sizes_.limits();
   const YoungSizes first = divide_young(limits.young_least);
-  const YoungSizes largest = divide_young(limits.young_max);
+  const YoungSizes largest = largest_parts_of_young(limits.young_max);
   auto usage_of = [](const BumpSpace& space, size_t used, size_t init, size_t max) {
     const size_t committed = std::max(space.used(), space.capacity());
     return Usage{init, used, committed, std::max(committed, max)};

@@ -8,7 +8,7 @@ constexpr size_t kSpaceAlignment = Reservation::kHugePageSize;
 
 // Rounding can give a slightly smaller young generation a slightly larger eden.
 YoungSizes addresses_for_young(const HeapLimits& limits) {
-  const YoungSizes young = divide_young(limits.young_max);
+  const YoungSizes young = largest_parts_of_young(limits.young_max);
   return {align_up(young.eden + 2 * kPageSize, kSpaceAlignment), align_up(young.survivor + kPageSize, kSpaceAlignment)};
 }
 

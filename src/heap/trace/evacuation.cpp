@@ -104,6 +104,9 @@ class alignas(64) Copier {
       end_run(destination);
     }
     promoted_.flush();
+    result.young_bytes = copied_[kFromEden] + copied_[kFromSurvivors];
+    result.aged_bytes = copied_[kFromSurvivors];
+    result.old_bytes = copied_[kFromOld];
     for (const uint32_t card : young_cards_) context_.memory.cards[card] = barrier::kDirtyCard;
     for (const std::vector<Ref<>>* list : {&result.large, &result.failed}) {
       for (const Ref<> object : *list) *header_of(object) &= ~kStaysBit;
@@ -113,6 +116,8 @@ class alignas(64) Copier {
   EvacuationResult result;
 
  private:
+  static constexpr int kFromEden = 0, kFromSurvivors = 1, kFromOld = 2;
+
   struct Buffer {
     uint8_t* top = nullptr;
     uint8_t* end = nullptr;
@@ -226,7 +231,7 @@ class alignas(64) Copier {
     }
     *header_of(copy) = header;
     if (is_promoted) promoted_.add(place, size);
-    (zone == Zone::CollectedYoung ? result.young_bytes : result.old_bytes) += size;
+    copied_[zone == Zone::CollectedOld ? kFromOld : age != 0 ? kFromSurvivors : kFromEden] += size;
     scan(copy, is_promoted);
     return copy;
   }
@@ -299,6 +304,7 @@ class alignas(64) Copier {
   bool is_shared_ = false;
   int batch_left_ = WorkPool::kBatch;
   uint32_t claims_ = 0;
+  size_t copied_[3] = {};  // Bytes.
   TaskStack stack_;
   Buffer buffers_[2];
   ObjectIndex::Batch promoted_;
@@ -363,6 +369,7 @@ class Evacuation final : Tracer {
     for (size_t age = 0; age < total.ages.size(); ++age) total.ages[age] += part.ages[age];
     total.young_bytes += part.young_bytes;
     total.old_bytes += part.old_bytes;
+    total.aged_bytes += part.aged_bytes;
     total.cards += part.cards;
     ++total.workers;
     total.survivors.insert(total.survivors.end(), part.survivors.begin(), part.survivors.end());

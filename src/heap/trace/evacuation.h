@@ -43,6 +43,7 @@ struct EvacuationResult {
   AgeTable ages{};
   size_t young_bytes = 0;  // Copied from each.
   size_t old_bytes = 0;
+  size_t aged_bytes = 0;  // Of the young ones, those that were survivors.
   size_t cards = 0;
   int workers = 0;
   std::vector<Extent> survivors;  // Each is filled with objects.

@@ -1,5 +1,7 @@
 #include "heap/trace/gang.h"
 
+#include <utility>
+
 #include "base/bits.h"
 #include "base/futex.h"
 #include "base/os.h"
@@ -78,6 +80,15 @@ void Gang::for_each(int workers, size_t count, FunctionRef<void(size_t, int)> wo
       work(part, worker);
     }
   });
+}
+
+bool Gang::use_up(int workers, std::vector<Extent>& parts, FunctionRef<bool()> should_stop, FunctionRef<void(Extent, int)> work) {
+  if (parts.empty()) return true;
+  for_each(workers, parts.size(), [&](size_t part, int worker) {
+    if (!should_stop()) work(std::exchange(parts[part], {}), worker);
+  });
+  std::erase_if(parts, [](Extent part) { return part.is_empty(); });
+  return parts.empty();
 }
 
 }  // namespace ijen::heap

@@ -32,7 +32,7 @@ class alignas(64) Marker::Worker {
   void scan_strongly(Ref<> object) {
     reach_mirror(object);
     for_each_run_and_referent(object, [this](const Ref<>* first, size_t count) {
-      while (count != 0) reach(first[--count]);
+      while (count != 0) reach(barrier::load(first + --count));
     });
   }
 
@@ -146,22 +146,24 @@ void Marker::add_roots(const Roots& roots) {
   });
 }
 
-void Marker::add_referents_of(std::span<const Extent> runs) {
-  gang_.for_each(static_cast<int>(workers_.size()), runs.size(), [&](size_t part, int number) {
+bool Marker::scan_survivors(int workers, FunctionRef<bool()> should_stop) {
+  return gang_.use_up(workers, survivors_, should_stop, [this](Extent run, int number) {
     Worker& taker = worker(number);
-    for (uint8_t* next = runs[part].begin; next < runs[part].end; next += object_at(next)->size()) {
-      taker.scan_strongly(object_at(next));
-    }
+    for (uint8_t* next = run.begin; next < run.end; next += object_at(next)->size()) taker.scan_strongly(object_at(next));
   });
 }
 
-void Marker::add_changes(const CardTable& changed, Extent range, int workers) {
+bool Marker::add_changes(const CardTable& changed, Extent range, int workers, FunctionRef<bool()> should_stop) {
+  std::atomic<bool> is_stopped = false;
   gang_.for_each(workers, range.part_count(), [&](size_t part, int number) {
+    if (should_stop()) is_stopped = true;
+    if (is_stopped) return;
     changed.for_each_dirty(range.part(part), [&, &taker = worker(number)](size_t card) {
       changed[card] = barrier::kCleanCard;
       taker.scan_card(card);
     });
   });
+  return !is_stopped;
 }
 
 // Only worker 0 is sure to take part in the next run, so all that is left must be within its reach. False if nothing
@@ -177,6 +179,7 @@ bool Marker::gather() {
 }
 
 bool Marker::trace(int workers, FunctionRef<bool()> should_stop) {
+  if (!scan_survivors(workers, should_stop)) return false;
   while (gather()) {
     if (should_stop()) return false;
     pool_.run(workers, [&](int number) { worker(number).work(should_stop); });

@@ -36,10 +36,12 @@ class Marker final : Tracer {
   void add(Ref<> object);
   void add(Spill spill);
   void add_roots(const Roots& roots);
-  // What the objects that fill each of the runs refer to. Their References count as strong.
-  void add_referents_of(std::span<const Extent> runs);
-  // What the marked objects refer to from the range's dirty cards, which it cleans.
-  void add_changes(const CardTable& changed, Extent range, int workers);
+  // What the objects that fill each of the runs refer to. Their References count as strong. They are scanned by the
+  // next trace(), or by scan_survivors() if they are to move first.
+  void add_survivors(std::vector<Extent> runs) { survivors_ = std::move(runs); }
+  bool scan_survivors(int workers, FunctionRef<bool()> should_stop);
+  // What the marked objects refer to from the range's dirty cards, which it cleans. False if it was stopped.
+  bool add_changes(const CardTable& changed, Extent range, int workers, FunctionRef<bool()> should_stop);
 
   // True if the work is done, and false if `should_stop`, which any worker may ask, said so first.
   bool trace(int workers, FunctionRef<bool()> should_stop);
@@ -64,6 +66,7 @@ class Marker final : Tracer {
   WorkPool pool_;
   ReferenceProcessor references_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<Extent> survivors_;
 };
 
 }  // namespace ijen::heap
