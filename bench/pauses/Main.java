@@ -16,7 +16,8 @@ public class Main {
 
     /** The allocation that waits longest between two young collections is the one that has made the second. */
     static double youngPause() {
-        GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().get(0);
+        GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .filter(bean -> !bean.getName().matches(".*(MarkSweep|Old).*")).findFirst().orElseThrow();
         long[] pauses = new long[41];
         for (int pause = 0, next = 0; pause < pauses.length; pause++) {
             for (long before = young.getCollectionCount(); young.getCollectionCount() == before; ) {

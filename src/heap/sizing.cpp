@@ -156,7 +156,8 @@ void SizePolicy::grow_young(double share) {
   const size_t in_proportion = std::max(limits_.young_ample, old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1));
   // It helps only objects that die at a middling age.
   const bool is_worth_more = goals_.puts_throughput_first || (share > kVeryCostly && has_roomy_survivors_);
-  const size_t bound = std::min(limits_.young_max, is_worth_more ? kMostOverProportion * in_proportion : std::max(in_proportion, young_wanted_));
+  const size_t bound = std::min(
+      limits_.young_max, is_worth_more ? kMostOverProportion * in_proportion : std::max(in_proportion, young_wanted_));
   young_wanted_ = std::min({2 * young_wanted_, bound, young_in_time_});
   recent_pauses_ = recent_time_ = 0;  // They say nothing of the new size.
 }
@@ -180,7 +181,8 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
     const double cost = (pause + 1) / static_cast<double>(young_size_ + 1);
     nanos_per_young_byte_ = std::max(cost * kDecay, nanos_per_young_byte_ * kDecay + cost * (1 - kDecay));
     // With those, a smaller eden would mean more pauses and hardly shorter ones.
-    const double aim = goals_.young_pause * (goals_.is_concurrent && has_roomy_survivors_ ? kLongerWithRoomySurvivors : 1);
+    const double aim =
+        goals_.young_pause * (goals_.is_concurrent && has_roomy_survivors_ ? kLongerWithRoomySurvivors : 1);
     const double in_time = std::min(aim / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
     young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_least});
     young_wanted_ = std::min(young_wanted_, young_in_time_);
@@ -225,7 +227,11 @@ void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live,
   const double share = static_cast<double>(end - start) / static_cast<double>(end - last_full_end_ + 1);
   if (is_steady && share > kCostlyMarking) {
     free_percentage_ += kFreePercentageStep;
+  }
+  // In a larger eden more objects die young, and fewer count as large.
+  if (share > kCostlyMarking && last_used > 2 * live) {
     grow_young(0);
+    young_size_ = std::max(young_size_, std::min(young_wanted_, room_for_young(last_used)));
   }
   if (share < kCheapMarking) free_percentage_ -= std::min(free_percentage_, kFreePercentageStep);
   free_percentage_ = std::clamp(free_percentage_, flags.MinHeapFreeRatio, flags.MaxHeapFreeRatio);

@@ -11,6 +11,9 @@ using heap::Pool;
 
 class GenerationsTest : public CollectorTest {
  protected:
+  // G1 runs out by whole regions. For the others it is 0.
+  static size_t region_size() { return flags.G1HeapRegionSize; }
+
   int collections_until_promoted() {
     const size_t before = used_in(Pool::Tenured);
     root(make_node(1));
@@ -135,7 +138,7 @@ TEST_P(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
       node->set(kLeft, head.get());
       head.set(node);
     }
-    EXPECT_GT(live, 16 * MiB / 100 * 98);
+    EXPECT_GT(live, 16 * MiB / 100 * 98 - region_size());
     head.set(nullptr);
   }
   EXPECT_LT(count_of(Collector::Young) + count_of(Collector::Full), 300U);
@@ -163,7 +166,7 @@ TEST_P(GenerationsTest, ObjectsThatStartOldAreCollectedLongBeforeTheLimit) {
 
 TEST_P(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
   start(32 * MiB);
-  for (int i = 0; i < 6; ++i) EXPECT_TRUE(make_bytes(31 * MiB + 600 * KiB));
+  for (int i = 0; i < 6; ++i) EXPECT_TRUE(make_bytes(31 * MiB + 600 * KiB - region_size()));
   EXPECT_FALSE(make_bytes(32 * MiB));
   EXPECT_FALSE(make_bytes(INT32_MAX));
   EXPECT_LE(heap::committed(), heap::maximum());

@@ -120,7 +120,8 @@ bool CmsPlan::work_concurrently(Thread& self) {
       begin_phase(Phase::Precleaning);
       break;
     case Phase::Precleaning:
-      if (!preclean([&] { return should_stop() || is_past(precleaning_deadline_); }) && !is_past(precleaning_deadline_)) break;
+      if (!preclean([&] { return should_stop() || is_past(precleaning_deadline_); }) && !is_past(precleaning_deadline_))
+        break;
       stop_the_world(self, [&](const Roots& roots) {
         if (is_same_cycle()) remark(roots);
       });

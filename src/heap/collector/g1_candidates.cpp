@@ -31,7 +31,8 @@ void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_p
 }
 
 bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_stop) {
-  return gang.use_up(workers, unscanned_, should_stop, [this](Extent part, int /*worker*/) { remember_references_from(part); });
+  return gang.use_up(workers, unscanned_, should_stop,
+                     [this](Extent part, int /*worker*/) { remember_references_from(part); });
 }
 
 [[gnu::flatten]] void Candidates::remember_references_from(Extent part) {

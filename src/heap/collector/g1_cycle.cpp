@@ -95,7 +95,8 @@ void G1Plan::reclaim_and_choose_candidates() {
 
 void G1Plan::clean_up(const Roots& roots) {
   Pause pause = begin_pause_of_cycle(roots, "Cleanup");
-  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_, cycle_->old_used, std::max(used_at_remark_, old_used()));
+  sizes_.after_concurrent_cycle(cycle_->start, uptime_nanos(), live_at_remark_, cycle_->old_used,
+                                std::max(used_at_remark_, old_used()));
   trim(false);
   end_cycle();
   end_pause(roots, pause, std::nullopt);

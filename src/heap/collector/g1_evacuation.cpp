@@ -135,7 +135,9 @@ void G1Plan::learn_from(const Pause& pause, const EvacuationResult& result, size
   if (work > kTellingWork) nanos_per_work_ = (nanos_per_work_ + nanos / static_cast<double>(work)) / 2;
   young_nanos_ = nanos * (1 - static_cast<double>(old_work) / static_cast<double>(work + 1));
   young_bytes_ = result.young_bytes;
-  if (was_eden_full) sizes_.after_young_collection(now - static_cast<int64_t>(young_nanos_), now, old_used(), survival_in(pause, result));
+  if (was_eden_full)
+    sizes_.after_young_collection(now - static_cast<int64_t>(young_nanos_), now, old_used(),
+                                  survival_in(pause, result));
 }
 
 bool G1Plan::tidy_when_idle(const Roots& roots) {

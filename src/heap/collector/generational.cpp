@@ -74,7 +74,8 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   heed_budget();
   // One that was asked for found eden partly empty.
   if (cause == CollectionCause::AllocationFailure)
-    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used() + spaces_.survivors().used(), survival_in(pause, result));
+    sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used() + spaces_.survivors().used(),
+                                  survival_in(pause, result));
   apply_sizes();
   choose_tenuring_threshold(result.ages);
   end_pause(roots, pause, Collector::Young);

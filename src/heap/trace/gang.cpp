@@ -82,7 +82,8 @@ void Gang::for_each(int workers, size_t count, FunctionRef<void(size_t, int)> wo
   });
 }
 
-bool Gang::use_up(int workers, std::vector<Extent>& parts, FunctionRef<bool()> should_stop, FunctionRef<void(Extent, int)> work) {
+bool Gang::use_up(int workers, std::vector<Extent>& parts, FunctionRef<bool()> should_stop,
+                  FunctionRef<void(Extent, int)> work) {
   if (parts.empty()) return true;
   for_each(workers, parts.size(), [&](size_t part, int worker) {
     if (!should_stop()) work(std::exchange(parts[part], {}), worker);

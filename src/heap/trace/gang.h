@@ -32,7 +32,8 @@ class Gang {
   // A job of independent parts, which are begun in order. The caller starts alone on the first few.
   void for_each(int workers, size_t count, FunctionRef<void(size_t part, int worker)> work);
   // Takes parts from the list until `should_stop`. True if none is left.
-  bool use_up(int workers, std::vector<Extent>& parts, FunctionRef<bool()> should_stop, FunctionRef<void(Extent part, int worker)> work);
+  bool use_up(int workers, std::vector<Extent>& parts, FunctionRef<bool()> should_stop,
+              FunctionRef<void(Extent part, int worker)> work);
 
  private:
   static constexpr uint32_t kOpen = 1U << 31;

@@ -149,7 +149,8 @@ void Marker::add_roots(const Roots& roots) {
 bool Marker::scan_survivors(int workers, FunctionRef<bool()> should_stop) {
   return gang_.use_up(workers, survivors_, should_stop, [this](Extent run, int number) {
     Worker& taker = worker(number);
-    for (uint8_t* next = run.begin; next < run.end; next += object_at(next)->size()) taker.scan_strongly(object_at(next));
+    for (uint8_t* next = run.begin; next < run.end; next += object_at(next)->size())
+      taker.scan_strongly(object_at(next));
   });
 }
 
