@@ -14,7 +14,8 @@ constexpr size_t kHeapAlignment = 2 * MiB;
 
 constexpr size_t kSmallDefaultHeap = 126 * MiB;
 constexpr size_t kLeastInitialHeap = 8 * MiB;
-constexpr size_t kFirstYoung = 5 * MiB;  // An eden of 4 MiB, which stays in the processor's cache.
+constexpr size_t kFirstYoung = 5 * MiB;         // An eden of 4 MiB, which stays in the processor's cache.
+constexpr size_t kFirstYoungInTime = 64 * MiB;  // All of it can be copied within the usual goal for pauses.
 constexpr size_t kLeastYoung = 192 * KiB;
 constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have promoted so much.
 
@@ -49,6 +50,12 @@ YoungSizes divide_young_by(uint64_t ratio, size_t size) {
 
 bool may_resize_survivors() {
   return algorithm() != Algorithm::Serial && flags.UseAdaptiveSizePolicy && !flags.is_set(Flag::SurvivorRatio);
+}
+
+size_t first_young_size(const HeapLimits& limits, const SizeGoals& goals) {
+  if (!goals.is_adaptive) return std::min(limits.young_ample, limits.young_max);
+  if (!goals.is_concurrent) return limits.young_least;
+  return std::clamp(kFirstYoungInTime, limits.young_floor, limits.young_least);
 }
 
 }  // namespace
@@ -86,6 +93,7 @@ HeapLimits HeapLimits::from_flags(size_t default_max) {
   size_t young_first = young_part_of(limits.initial);
   if (!starts_as_told) young_first = std::min(young_first, kFirstYoung);
   limits.young_least = std::clamp(flags.NewSize != 0 ? flags.NewSize : young_first, kLeastYoung, limits.young_max);
+  limits.young_floor = flags.NewSize != 0 ? limits.young_least : std::min(limits.young_least, kFirstYoung);
   limits.young_ample = std::max(limits.young_least, young_part_of(std::max(limits.initial, default_initial)));
 
   limits.initial = aligned(std::max(limits.initial, limits.young_least + kLeastYoung), limits.max);
@@ -118,7 +126,7 @@ SizePolicy::SizePolicy(const HeapLimits& limits)
     : limits_(limits),
       goals_(SizeGoals::from_flags()),
       ceiling_(limits.max),
-      young_wanted_(goals_.is_adaptive ? limits.young_least : std::min(limits.young_ample, limits.young_max)),
+      young_wanted_(first_young_size(limits, goals_)),
       young_size_(young_wanted_),
       old_wanted_(limits.old_first),
       free_percentage_(flags.MinHeapFreeRatio),
@@ -184,10 +192,12 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
     const double aim =
         goals_.young_pause * (goals_.is_concurrent && has_roomy_survivors_ ? kLongerWithRoomySurvivors : 1);
     const double in_time = std::min(aim / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
-    young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_least});
+    young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_floor});
     young_wanted_ = std::min(young_wanted_, young_in_time_);
     if (recent_pauses_ > goals_.costly_share * recent_time_) {
       grow_young(recent_pauses_ / recent_time_);
+    } else if (young_wanted_ < limits_.young_least) {
+      young_wanted_ = std::min({2 * young_wanted_, limits_.young_least, young_in_time_});
     } else if (recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_) {
       young_wanted_ = std::max(young_wanted_ / 8 * 7, limits_.young_least);
     }
@@ -225,9 +235,7 @@ void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live,
   // While the live data grows, one cycle follows another whatever the room.
   const bool is_steady = live < live_ + live_ / 8;
   const double share = static_cast<double>(end - start) / static_cast<double>(end - last_full_end_ + 1);
-  if (is_steady && share > kCostlyMarking) {
-    free_percentage_ += kFreePercentageStep;
-  }
+  if (is_steady && share > kCostlyMarking) free_percentage_ += kFreePercentageStep;
   // In a larger eden more objects die young, and fewer count as large.
   if (share > kCostlyMarking && last_used > 2 * live) {
     grow_young(0);
@@ -243,7 +251,7 @@ void SizePolicy::after_concurrent_cycle(int64_t start, int64_t end, size_t live,
 
 void SizePolicy::become_idle() {
   peak_in_cycle_ = 0;
-  if (goals_.is_adaptive) young_wanted_ = limits_.young_least;
+  if (goals_.is_adaptive) young_wanted_ = std::min(young_wanted_, limits_.young_least);
   young_size_ = std::min(young_size_, young_wanted_);
   follow_live_data(live_, flags.MinHeapFreeRatio, flags.MinHeapFreeRatio);
 }

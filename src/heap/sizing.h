@@ -44,7 +44,8 @@ struct HeapLimits {
 
   size_t max;
   size_t initial;
-  size_t young_least;  // Also its first size.
+  size_t young_floor;  // What a goal for pauses may shrink it to.
+  size_t young_least;  // Otherwise. Also its first size, where there is no such goal.
   size_t young_ample;  // It outgrows this only in proportion to the old generation.
   size_t young_max;
   size_t old_first;

@@ -95,6 +95,22 @@ TEST_F(SizingTest, ParallelFollowsItsGoals) {
   EXPECT_EQ(young_after(300), 128 * MiB);
 }
 
+TEST_F(SizingTest, TheGoalForPausesComesBeforeAGivenFirstSizeButNotAGivenYoungSize) {
+  flags.UseSerialGC = false;
+  flags.InitialHeapSize = flags.MaxHeapSize = 3 * GiB;
+  SizePolicy policy(limits());
+  EXPECT_EQ(policy.young_size(), 64 * MiB);
+  run_young(policy, kMillisecond);
+  EXPECT_EQ(policy.young_size(), 1 * GiB);
+  run_young(policy, 300 * kMillisecond);
+  EXPECT_EQ(policy.young_size(), 5 * MiB);
+
+  flags.NewSize = flags.MaxNewSize = 500 * MiB;
+  SizePolicy fixed(limits());
+  run_young(fixed, 300 * kMillisecond);
+  EXPECT_EQ(fixed.young_size(), 500 * MiB);
+}
+
 TEST_F(SizingTest, SurvivorsGetMoreRoomWhileTheyDieThere) {
   flags.UseSerialGC = false;
   flags.NewSize = flags.MaxNewSize = 100 * MiB;

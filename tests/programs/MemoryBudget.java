@@ -3,6 +3,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import jdk.internal.misc.Unsafe;
@@ -99,6 +100,22 @@ public class MemoryBudget extends ClassLoader implements Opcodes {
         System.out.println(ByteBuffer.allocateDirect(BUDGET / 2).capacity() > 0);
     }
 
+    // -Xmx is far above the budget. The pages that small objects have left must not be kept beside the large ones.
+    static void heap() {
+        List<byte[]> kept = new ArrayList<>();
+        for (int size : new int[] {1000, 900_000, 5 * MB}) {
+            try {
+                while (true) kept.add(new byte[size]);
+            } catch (OutOfMemoryError e) {
+                for (int i = 0; i < kept.size(); i++) Arrays.fill(kept.get(i), (byte) 1);
+                long total = (long) kept.size() * size;
+                kept.clear();
+                requireMuch(total);
+                System.out.println(e.getMessage());
+            }
+        }
+    }
+
     static long peakResident() throws IOException {
         for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
             if (line.startsWith("VmHWM:")) return Long.parseLong(line.substring(6, line.length() - 2).trim()) * 1024;
@@ -109,6 +126,7 @@ public class MemoryBudget extends ClassLoader implements Opcodes {
     static void runApart(String name) throws Exception {
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(List.of(jdk.internal.misc.VM.getRuntimeArguments()));
+        if (name.equals("heap")) command.add("-Xmx1g");
         command.addAll(List.of("-XX:MaxRAM=" + BUDGET, "-cp", System.getProperty("java.class.path"), "MemoryBudget", name));
         System.out.println("== " + name);
         Process process = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.INHERIT).start();
@@ -139,7 +157,7 @@ public class MemoryBudget extends ClassLoader implements Opcodes {
 
     public static void main(String[] args) throws Exception {
         if (args.length == 0) {
-            for (String name : "garbageBuffers keptBuffers untouchedMemory manyThreads deepStacks classes".split(" ")) runApart(name);
+            for (String name : "garbageBuffers keptBuffers untouchedMemory manyThreads deepStacks classes heap".split(" ")) runApart(name);
             return;
         }
         MemoryBudget.class.getDeclaredMethod(args[0]).invoke(null);

@@ -117,6 +117,12 @@ void GenerationalPlan::apply_sizes() {
   spaces_.survivors().set_capacity(young.survivor);
   spaces_.spare().set_capacity(young.survivor);
   spaces_.old.set_capacity(std::min(sizes_.old_capacity(), old_limit()));
+
+  // The division may change back with the next collection, and fresh pages are dear.
+  const YoungSizes kept = is_held_by_budget() ? young : largest_parts_of_young(sizes_.young_size());
+  spaces_.eden.trim(kept.eden);
+  spaces_.survivors().trim(kept.survivor);
+  spaces_.spare().trim(kept.survivor);
 }
 
 // A young generation that has just shrunk may hold more than its size, and a full collection needs room for all of it.

@@ -12,11 +12,6 @@ BumpSpace::BumpSpace(uint8_t* begin, size_t reserved, size_t small_paged)
   if (reserved > small_paged) madvise(begin + small_paged, reserved - small_paged, MADV_HUGEPAGE);
 }
 
-void BumpSpace::set_capacity(size_t capacity) {
-  if (capacity < capacity_) trim(capacity);
-  capacity_ = capacity;
-}
-
 void BumpSpace::trim(size_t kept) {
   uint8_t* from = begin_ + align_up(std::max(kept, used()), kPageSize);
   if (from >= dirty_end_) return;

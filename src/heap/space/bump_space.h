@@ -46,8 +46,7 @@ class BumpSpace {
     dirty_end_ = std::max(dirty_end_, top());
     top_.store(new_top, std::memory_order_relaxed);
   }
-  // Gives back the pages beyond the new capacity.
-  void set_capacity(size_t capacity);
+  void set_capacity(size_t capacity) { capacity_ = capacity; }
   // Gives back the free pages beyond the first `kept` bytes.
   void trim(size_t kept);
 
