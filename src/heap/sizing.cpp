@@ -23,6 +23,7 @@ constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have 
 constexpr double kNegligiblePart = 0.2;  // Of the share that counts as costly.
 constexpr double kCostlyMarking = 0.7, kCheapMarking = 0.4;
 constexpr uint64_t kFreePercentageStep = 5;
+constexpr uint64_t kNegligibleBeforeShrinking = 5;  // Or a program with phases would fault the same pages in each.
 constexpr double kDecay = 0.6;
 // Young pauses aim at this part of MaxGCPauseMillis. The rest is for the old generation's work, and for surprises.
 constexpr double kYoungPartOfPause = 0.3;
@@ -194,11 +195,13 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
     const double in_time = std::min(aim / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
     young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_floor});
     young_wanted_ = std::min(young_wanted_, young_in_time_);
+    const bool is_negligible = recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_;
+    negligible_collections_ = is_negligible ? negligible_collections_ + 1 : 0;
     if (recent_pauses_ > goals_.costly_share * recent_time_) {
       grow_young(recent_pauses_ / recent_time_);
     } else if (young_wanted_ < limits_.young_least) {
       young_wanted_ = std::min({2 * young_wanted_, limits_.young_least, young_in_time_});
-    } else if (recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_) {
+    } else if (negligible_collections_ > kNegligibleBeforeShrinking) {
       young_wanted_ = std::max(young_wanted_ / 8 * 7, limits_.young_least);
     }
   }

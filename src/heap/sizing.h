@@ -107,6 +107,7 @@ class SizePolicy {
   std::optional<size_t> growth_in_cycle_;
   double recent_pauses_ = 0;  // Decaying sums over young collections, in nanoseconds.
   double recent_time_ = 0;
+  uint64_t negligible_collections_ = 0;  // In a row.
   double nanos_per_young_byte_ = 0;
   int64_t last_end_;
   int64_t last_full_end_;
