@@ -125,6 +125,10 @@ class Plan : protected CopySpaces {
     return (self.requests.load(std::memory_order_relaxed) & Thread::kSafepoint) != 0;
   }
   static bool is_asked_for(CollectionCause cause);
+  // Survivors count as alive in a marking, and so do their classes and their referents.
+  static bool leaves_no_survivors(CollectionCause cause) {
+    return is_asked_for(cause) || cause == CollectionCause::Metaspace;
+  }
 
   const std::unique_ptr<Reservation> memory_;
   SizePolicy sizes_;

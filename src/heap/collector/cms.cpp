@@ -152,7 +152,7 @@ void CmsPlan::remark(const Roots& roots) {
   end_phase();
   // Eden cannot be parsed, and most of it is dead.
   const std::optional<std::vector<Extent>> survivors =
-      scavenge(roots, is_asked_for(counted_.cause) ? counted_.cause : CollectionCause::CmsRemark, &changed_);
+      scavenge(roots, leaves_no_survivors(counted_.cause) ? counted_.cause : CollectionCause::CmsRemark, &changed_);
   if (!survivors || is_old_full()) return collect_full(roots, CollectionCause::AllocationFailure);
 
   Pause pause = begin_pause_of_cycle(roots, "Remark");

@@ -111,6 +111,7 @@ void G1Plan::compact_heap(const Roots& roots) {
     if (!region.is_large()) small.push_back(&region);
   });
   std::vector<Extent> destinations;
+  destinations.reserve(small.size());
   for (const Region* region : small) destinations.push_back(regions_.addresses_of(*region));
   const std::vector<uint8_t*> tops = compact(*memory_, gang_, worker_count(), roots, sources, destinations);
 

@@ -27,8 +27,7 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   Pause pause = begin_pause(roots, name, cause);
   logged_counts_ = count_regions();
   const bool was_eden_full = cause == CollectionCause::G1Evacuation || cause == CollectionCause::G1LargeAllocation;
-  // A Reference among the survivors would keep its referent through a marking.
-  const bool promotes_all = is_asked_for(cause);
+  const bool promotes_all = leaves_no_survivors(cause);
 
   set_young_zones(promotes_all);
   EvacuationOrder order{.moves_old_objects = group_count != 0};

@@ -61,7 +61,7 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   const Extent old = spaces_.old.extent();
   for (size_t part = 0; part < old.part_count(); ++part) old_parts.push_back(old.part(part));
   EvacuationResult result =
-      evacuate_zones(roots, pause, {.old_parts = old_parts, .taken_cards = taken_cards}, is_asked_for(cause));
+      evacuate_zones(roots, pause, {.old_parts = old_parts, .taken_cards = taken_cards}, leaves_no_survivors(cause));
 
   if (!result.failed.empty()) {
     // Live objects are now in all four spaces, which only a full collection can deal with.
