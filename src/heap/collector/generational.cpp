@@ -161,7 +161,8 @@ HeapUsage GenerationalPlan::usage() const {
   };
   return {{usage_of(spaces_.eden, spaces_.eden.used(), first.eden, largest.eden),
            usage_of(spaces_.survivors(), spaces_.survivors().used(), first.survivor, largest.survivor),
-           usage_of(spaces_.old, old_used(), std::min(limits.old_first, limits.max - limits.young_least), limits.max)}};
+           usage_of(spaces_.old, old_used(), std::min(limits.old_first, limits.max - limits.young_least),
+                    limits.max - limits.young_max)}};
 }
 
 }  // namespace ijen::heap
