@@ -36,7 +36,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict)
 endif()
 add_compile_definitions(XBYAK_NO_EXCEPTION)
-add_link_options(LINKER:--gc-sections LINKER:-z,noexecstack)
+add_link_options(LINKER:--gc-sections LINKER:--build-id LINKER:-z,noexecstack)
 include_directories(src)
 include_directories(SYSTEM ${IJEN_STOCK_JDK}/include ${IJEN_STOCK_JDK}/include/linux)
 

@@ -17,8 +17,8 @@ namespace {
 
 using Problem = std::optional<std::string>;
 
-// Every tag that HotSpot 17 knows, each between spaces.
-constexpr char kHotSpotTags[] =
+// Every tag that HotSpot 17 knows, and Ijen's own, each between spaces.
+constexpr char kKnownTags[] =
     " add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds census "
     "class classhisto cleanup codecache compaction compilation condy constantpool constraints container coops cpu "
     "cset data datacreation dcmd decoder defaultmethods director dump dynamic ergo event exceptions exit "
@@ -31,7 +31,8 @@ constexpr char kHotSpotTags[] =
     "sampling scavenge sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime "
     "state stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task "
     "thread throttle time timer tlab tracking trimnative unload unshareable update valuebasedclasses verification "
-    "verify vmmutex vmoperation vmthread vtables vtablestubs workgang ";
+    "verify vmmutex vmoperation vmthread vtables vtablestubs workgang "
+    "cache ";
 
 // The long and the short name, in the order of `Decorator`.
 constexpr char kDecoratorNames[][2][13] = {{"time", "t"},         {"utctime", "utc"},     {"uptime", "u"},
@@ -108,7 +109,7 @@ Problem parse_selection(std::string_view selection, TagChange& change) {
   const bool all = names == "all";
   const std::vector<std::string_view> wanted = split(all ? "" : names, '+');
   for (const std::string_view tag : wanted) {
-    if (tag.find(' ') != std::string_view::npos || !std::strstr(kHotSpotTags, fmt::format(" {} ", tag).c_str())) {
+    if (tag.find(' ') != std::string_view::npos || !std::strstr(kKnownTags, fmt::format(" {} ", tag).c_str())) {
       return fmt::format("Invalid tag '{}' in log selection.", tag);
     }
   }

@@ -11,7 +11,8 @@
 
 namespace ijen {
 
-// Each is one of HotSpot's sets of tags, named in log_output.h. All lines are at the level "info".
+// Each but Cache is one of HotSpot's sets of tags. They are named in log_output.h.
+// All lines are at the level "info".
 enum class LogTag : uint8_t {
   ClassLoad,
   ClassUnload,
@@ -26,6 +27,7 @@ enum class LogTag : uint8_t {
   GcCpu,
   Safepoint,
   JniResolve,
+  Cache,
   Count
 };
 

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "base/bits.h"
+#include "base/digest.h"
 #include "base/function_ref.h"
 #include "classfile/basic_type.h"
 #include "classfile/name.h"
@@ -201,6 +202,8 @@ class ClassFile {
 
   size_t block_size() const { return block_size_; }
   Bytes bytes() const { return rows(bytes_); }
+  // What the run cache knows the class by.
+  const Digest& digest() const { return digest_; }
 
   uint16_t major_version() const { return major_version_; }
   uint16_t minor_version() const { return minor_version_; }
@@ -320,6 +323,7 @@ class ClassFile {
   PoolIndex first_link(PoolIndex index) const { return PoolIndex{load_big16(payload(index))}; }
   PoolIndex second_link(PoolIndex index) const { return PoolIndex{load_big16(payload(index) + 2)}; }
 
+  Digest digest_;
   Table<uint8_t> bytes_;
   uint16_t pool_size_ = 0;
   uint16_t major_version_ = 0;

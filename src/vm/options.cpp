@@ -208,8 +208,10 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   if (rest == "internalversion") {
     return OptionError{JNI_OK, fmt::format("{} ({}) for linux-amd64", kVmName, kVmVersion), Console::Out};
   }
-  if (is_one_of(rest, {"share:auto", "share:off", "debug", "noagent"})) return std::nullopt;
-  if (is_one_of(rest, {"share:on", "check:jni", "noclassgc", "prof", "concurrentio"})) {
+  if (rest == "share:off") return set_flags({"-UseBootImage", "-UseRunCache"});
+  if (is_one_of(rest, {"share:auto", "share:on"})) return set_flags({"+UseBootImage", "+UseRunCache"});
+  if (is_one_of(rest, {"debug", "noagent"})) return std::nullopt;
+  if (is_one_of(rest, {"check:jni", "noclassgc", "prof", "concurrentio"})) {
     warn("Ignoring option {}; Ijen does not support it", text);
     return std::nullopt;
   }

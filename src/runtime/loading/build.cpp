@@ -187,6 +187,14 @@ void derive_traits(Class& klass) {
   }
 }
 
+uint64_t shape_of(const Class& klass) {
+  Digest shape = klass.file->digest();
+  shape.high += klass.traits + (klass.super != nullptr ? klass.super->shape : 0);
+  shape = shape.with(klass.loader->is_boot());
+  for (const Class* direct : klass.interfaces()) shape = shape.with(direct->shape);
+  return shape.low;
+}
+
 Throws<> allocate_mirror(Thread& thread, Class& klass, std::optional<KnownClass> id) {
   Class& class_class = *loaded_class(KnownClass::Class);
   std::vector<FieldPlace> statics;
@@ -249,6 +257,7 @@ Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   list_secondaries(klass);
   lay_out_instance(klass, id);
   derive_traits(klass);
+  klass.shape = shape_of(klass);
   return klass;
 }
 

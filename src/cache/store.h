@@ -1,0 +1,35 @@
+// The run cache as its users see it: entries of bytes under keys, kept from one run to the next.
+//
+// A key names everything that its entry was computed from, apart from the VM's build, which the store adds. So an entry
+// is never out of date, only unused. Any thread may call these, and none reaches a safepoint.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/digest.h"
+
+namespace ijen::cache {
+
+enum class Kind : uint8_t { Class, Verification, BaselineCode, Profile, OptimizedCode, ClassPath, Lambda, Count };
+
+struct Key {
+  Kind kind;
+  Digest digest;
+};
+
+// Whether find() can succeed, and whether add() keeps anything. They spare the work of making keys and entries.
+bool has_entries();
+bool is_recording();
+
+// The entry, once it has passed its checksum.
+std::optional<std::vector<uint8_t>> find(Key key);
+// For later runs, in place of any entry of that key. This run need not find it.
+void add(Key key, std::span<const uint8_t> bytes);
+
+// For -Xlog:cache: an entry was found, and could not be used after all.
+void note_refusal(Kind kind, std::string_view subject, std::string_view reason);
+
+}  // namespace ijen::cache

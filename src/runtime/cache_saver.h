@@ -1,0 +1,13 @@
+// When the run cache is written: at exit, and from time to time in a program that runs on.
+#pragma once
+
+#include "thread/thread.h"
+
+namespace ijen {
+
+// Adds the entries that are gathered from the VM's state, such as profiles. It runs before each save, on a running
+// thread while the others go on, and may use a safepoint.
+using CacheGatherer = void (*)(Thread& thread);
+inline constinit CacheGatherer cache_gatherer = nullptr;
+
+}  // namespace ijen
