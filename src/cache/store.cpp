@@ -1,11 +1,122 @@
 #include "cache/store.h"
 
-namespace ijen::cache {
+#include "base/file_identity.h"
+#include "base/flags.h"
+#include "base/log.h"
+#include "base/os.h"
+#include "base/settings.h"
+#include "cache/folder.h"
+#include "cache/run_cache.h"
+#include "cache/store_life.h"
 
-bool has_entries() { return false; }
-bool is_recording() { return false; }
-std::optional<std::vector<uint8_t>> find(Key /*key*/) { return std::nullopt; }
-void add(Key /*key*/, std::span<const uint8_t> /*bytes*/) {}
-void note_refusal(Kind /*kind*/, std::string_view /*subject*/, std::string_view /*reason*/) {}
+namespace ijen::cache {
+namespace {
+
+constexpr std::string_view kKindNames[] = {"classes",        "verifications", "baseline code", "profiles",
+                                           "optimized code", "class path",    "lambdas"};
+static_assert(std::size(kKindNames) == static_cast<size_t>(Kind::Count));
+
+RunCache* the_cache = nullptr;
+std::atomic<uint64_t> activity = 0;
+std::atomic<void (*)()> busy_hook = nullptr;
+
+// The main class or jar, and where its classes come from.
+std::string describe_application() {
+  const std::string* command = settings.property("sun.java.command");
+  std::string text = command != nullptr ? command->substr(0, command->find(' ')) : "an embedded VM";
+  for (const auto& [key, option] : {std::pair("jdk.module.path", " -p "), std::pair("java.class.path", " -cp ")}) {
+    const std::string* path = settings.property(key);
+    if (path != nullptr && !path->empty() && *path != text) text += option + *path;
+  }
+  return text;
+}
+
+// Without digits, a new version of a jar or a numbered temporary folder leads to the same packs. Sharing them with a
+// stranger does no harm, since it is keys that make an entry right.
+Digest identify_application(std::string description, const Digest& build) {
+  std::erase_if(description, [](char c) { return c >= '0' && c <= '9'; });
+  return build.with(description);
+}
+
+void count_activity() {
+  constexpr int64_t kBusyNanos = 50'000'000;
+  constexpr uint64_t kBusyCount = 1000;
+  // A count that is lost in a race does not matter.
+  const uint64_t count = activity.load(std::memory_order_relaxed) + 1;
+  activity.store(count, std::memory_order_relaxed);
+  if (busy_hook.load(std::memory_order_relaxed) == nullptr) return;
+  if (count < kBusyCount && uptime_nanos() < kBusyNanos) return;
+  if (const auto hook = busy_hook.exchange(nullptr)) hook();
+}
+
+void log_tallies() {
+  for (size_t kind = 0; kind < std::size(kKindNames); ++kind) {
+    const RunCache::Tally tally = the_cache->tally(static_cast<Kind>(kind));
+    log(LogTag::Cache,
+        "{}: {} found ({} bytes, {} in the base pack), {} of them refused, {} missing, {} damaged, {} added ({} bytes)",
+        kKindNames[kind], tally.used, tally.used_bytes, tally.used_from_base, tally.refused, tally.missing,
+        tally.damaged, tally.added, tally.added_bytes);
+  }
+}
+
+}  // namespace
+
+void open_store(void (*on_busy)()) {
+  if (!flags.UseRunCache || flags.MakeBootImage != nullptr) return log(LogTag::Cache, "The run cache is turned off");
+  const Folder folder = configured_folder();
+  if (folder.path.empty()) {
+    log(LogTag::Cache, "No cache folder: {}", folder.problem);
+  } else if (!folder.is_writable) {
+    log(LogTag::Cache, "{} is read-only", folder.path);
+  }
+  const Digest build = identity_of_vm();
+  const std::string description = describe_application();
+  the_cache = new RunCache({folder.path, identify_application(description, build), description, build, flags.RunCacheSize},
+                           folder.is_writable, settings.java_home + "/lib/server/boot.pack");
+  if (folder.is_writable) busy_hook = on_busy;
+}
+
+uint64_t store_activity() { return activity.load(std::memory_order_relaxed); }
+
+void save_store() {
+  if (the_cache != nullptr) the_cache->save();
+}
+
+void close_store() {
+  if (the_cache == nullptr) return;
+  busy_hook = nullptr;
+  the_cache->save_and_stop();
+  if (log_enabled(LogTag::Cache)) log_tallies();
+}
+
+bool has_entries() { return the_cache != nullptr && the_cache->has_entries(); }
+bool is_recording() { return the_cache != nullptr && the_cache->is_recording(); }
+
+bool read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
+  if (!has_entries()) return false;
+  count_activity();
+  return the_cache->read(key, place);
+}
+
+std::optional<std::vector<uint8_t>> find(Key key) {
+  std::vector<uint8_t> bytes;
+  const bool is_found = read(key, [&](size_t size) {
+    bytes.resize(size);
+    return bytes.data();
+  });
+  return is_found ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+void add(Key key, std::span<const uint8_t> bytes) {
+  if (!is_recording()) return;
+  count_activity();
+  the_cache->add(key, bytes);
+}
+
+void note_refusal(Kind kind, std::string_view subject, std::string_view reason) {
+  if (the_cache == nullptr || !log_enabled(LogTag::Cache)) return;
+  the_cache->count_refusal(kind);
+  log(LogTag::Cache, "Refused {} of {}: {}", kKindNames[static_cast<size_t>(kind)], subject, reason);
+}
 
 }  // namespace ijen::cache

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/function_ref.h"
 
 namespace ijen::cache {
 
@@ -26,7 +27,10 @@ bool is_recording();
 
 // The entry, once it has passed its checksum.
 std::optional<std::vector<uint8_t>> find(Key key);
-// For later runs, in place of any entry of that key. This run need not find it.
+// The same into memory that `place` gives, at most once. It must not use the store. If this fails, that memory may hold
+// anything.
+bool read(Key key, FunctionRef<uint8_t*(size_t size)> place);
+// For later runs, in place of any entry of that key. This run need not find it. Adding what is there costs no write.
 void add(Key key, std::span<const uint8_t> bytes);
 
 // For -Xlog:cache: an entry was found, and could not be used after all.

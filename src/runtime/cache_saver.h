@@ -10,4 +10,10 @@ namespace ijen {
 using CacheGatherer = void (*)(Thread& thread);
 inline constinit CacheGatherer cache_gatherer = nullptr;
 
+// Before the first class is loaded.
+void open_run_cache();
+
+// In place of stop_threads_forever, at the VM's end: it gathers, stops the other threads and saves.
+void stop_threads_and_save_cache(Thread& thread);
+
 }  // namespace ijen

@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "heap/statistics.h"
 #include "runtime/allocation.h"
+#include "runtime/cache_saver.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/load.h"
@@ -253,7 +254,7 @@ void wait_for_other_threads(Thread& thread) {
 }
 
 void halt_vm(Thread& thread, int status) {
-  stop_threads_forever(thread);
+  stop_threads_and_save_cache(thread);
   thread.stop_running();
   if (settings.exit_hook != nullptr) settings.exit_hook(status);
   std::exit(status);  // NOLINT(concurrency-mt-unsafe)

@@ -13,6 +13,7 @@
 #include "jdk/jni/environment.h"
 #include "jdk/natives.h"
 #include "jdk/signals.h"
+#include "runtime/cache_saver.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/initialize.h"
@@ -155,6 +156,7 @@ Thread& boot(JavaVM* vm) {
   if (flags.PrintFlagsInitial) print_defaults_and_exit();
   if (flags.MaxFDLimit) raise_open_file_limit();
   install_crash_handlers();
+  open_run_cache();
   exit_on(heap::initialize(roots));
   service::start_recording_collections();
   if (flags.PrintCommandLineFlags) write_console(Console::Out, service::describe_changed_options());
@@ -174,7 +176,7 @@ void shut_down(Thread& thread) {
   wait_for_other_threads(thread);
   thread.exception = nullptr;
   (void)run_shutdown_hooks(thread);
-  stop_threads_forever(thread);
+  stop_threads_and_save_cache(thread);
 }
 
 }  // namespace ijen

@@ -1,0 +1,141 @@
+#include "cache/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <ctime>
+#include <vector>
+
+#include "base/flags.h"
+
+namespace ijen::cache {
+namespace {
+
+// A writer that is alive finishes its file sooner than this.
+constexpr time_t kAbandonedSeconds = time_t{30} * 60;
+
+bool has_trusted_owner(const struct stat& status) { return status.st_uid == 0 || status.st_uid == geteuid(); }
+
+// Whether another user can put something else in the place of what we own in this folder.
+bool lets_others_swap(const struct stat& status) {
+  if (!has_trusted_owner(status)) return true;
+  if ((status.st_mode & S_ISVTX) != 0) return false;
+  // Systems that give each user a group of their own, with the same number, let that group write by default.
+  const bool is_own_group = status.st_gid == getegid() && status.st_gid == geteuid() && status.st_gid != 0;
+  return (status.st_mode & (is_own_group ? S_IWOTH : S_IWOTH | S_IWGRP)) != 0;
+}
+
+std::string parent_of(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "." : path.substr(0, std::max<size_t>(slash, 1));
+}
+
+Folder no_folder(std::string problem) { return {.path = "", .problem = std::move(problem)}; }
+
+const char* absolute_path_in(const char* variable) {
+  const char* value = secure_getenv(variable);
+  return value != nullptr && value[0] == '/' ? value : nullptr;
+}
+
+bool is_cache_file(std::string_view name) {
+  if (name.starts_with("boot-") && name.ends_with(".image")) return true;
+  constexpr size_t kDigits = 32;
+  return name.find_first_not_of("0123456789abcdef") == kDigits && name[kDigits] == '.' &&
+         (name.ends_with(".pack") || name.ends_with(".tmp"));
+}
+
+}  // namespace
+
+bool is_trusted(const struct stat& status) {
+  return has_trusted_owner(status) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+Folder examine_folder(const std::string& path) {
+  std::string existing = path;
+  std::string missing;
+  char resolved[PATH_MAX];
+  while (realpath(existing.c_str(), resolved) == nullptr) {
+    const std::string name = existing.substr(existing.rfind('/') + 1);
+    if (errno != ENOENT || name == "." || name == "..") return no_folder(path + " cannot be reached");
+    if (!name.empty()) missing.insert(0, "/" + name);
+    existing = parent_of(existing);
+  }
+  bool is_the_folder = missing.empty();
+  for (std::string at = resolved;; at = parent_of(at), is_the_folder = false) {
+    struct stat status {};
+    if (lstat(at.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return no_folder(at + " is not a folder");
+    if (is_the_folder ? !is_trusted(status) : lets_others_swap(status)) return no_folder("another user can write " + at);
+    if (at == "/") break;
+  }
+  return {.path = resolved + missing,
+          .problem = "",
+          .exists = missing.empty(),
+          .is_writable = faccessat(AT_FDCWD, resolved, W_OK, AT_EACCESS) == 0};
+}
+
+Folder configured_folder() {
+  if (!flags.UseRunCache || flags.MakeBootImage != nullptr) return no_folder("the cache is turned off");
+  Folder folder;
+  if (flags.RunCacheDir != nullptr && flags.RunCacheDir[0] != '\0') {
+    folder = examine_folder(flags.RunCacheDir);
+  } else if (const char* caches = absolute_path_in("XDG_CACHE_HOME")) {
+    folder = examine_folder(std::string(caches) + "/ijen");
+  } else if (const char* home = absolute_path_in("HOME"); home != nullptr && access(home, F_OK) == 0) {
+    folder = examine_folder(std::string(home) + "/.cache/ijen");
+  } else {
+    return no_folder("there is no home folder");
+  }
+  if (flags.RunCacheReadOnly) folder.is_writable = false;
+  return folder;
+}
+
+bool make_folder(const std::string& path) {
+  auto make = [&] { return mkdir(path.c_str(), S_IRWXU) == 0 || errno == EEXIST; };
+  return make() || (errno == ENOENT && path != "/" && make_folder(parent_of(path)) && make());
+}
+
+std::optional<std::string> trusted_folder(bool create) {
+  Folder folder = configured_folder();
+  if (create && !folder.is_writable) return std::nullopt;
+  // Someone else may have made it first.
+  if (create && !folder.exists && make_folder(folder.path)) folder = examine_folder(folder.path);
+  return folder.exists ? std::optional(folder.path) : std::nullopt;
+}
+
+void trim_folder(const std::string& path, uint64_t limit) {
+  DIR* folder = opendir(path.c_str());
+  if (folder == nullptr) return;
+  struct File {
+    std::pair<time_t, int64_t> used;
+    uint64_t size;
+    std::string name;
+  };
+  std::vector<File> files;
+  uint64_t total = 0;
+  const time_t now = time(nullptr);
+  while (const dirent* entry = readdir(folder)) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone.
+    const std::string_view name = entry->d_name;
+    struct stat status {};
+    if (!is_cache_file(name) || fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    if (name.ends_with(".tmp") && now - status.st_mtime > kAbandonedSeconds) {
+      unlinkat(dirfd(folder), entry->d_name, 0);
+      continue;
+    }
+    files.push_back({{status.st_mtime, status.st_mtim.tv_nsec}, static_cast<uint64_t>(status.st_size), entry->d_name});
+    total += status.st_size;
+  }
+  if (total > limit) std::sort(files.begin(), files.end(), [](const File& a, const File& b) { return a.used < b.used; });
+  for (const File& file : files) {
+    if (total <= limit) break;
+    unlinkat(dirfd(folder), file.name.c_str(), 0);
+    total -= file.size;
+  }
+  closedir(folder);
+}
+
+}  // namespace ijen::cache

@@ -1,0 +1,35 @@
+// The run cache's folder: where it is, whether it can be trusted, and keeping it within its size.
+//
+// What is loaded from it runs as the user, so it must be something that only the user or root can have written.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace ijen::cache {
+
+// The folder that the flags and the environment name, without symbolic links. Nothing if the cache is off, if another
+// user could write there, or if it is missing. With `create` it is made if need be, and must be writable.
+std::optional<std::string> trusted_folder(bool create);
+
+// Whether only this user and root can write it. Check a file after opening it.
+bool is_trusted(const struct stat& status);
+
+struct Folder {
+  std::string path;     // Empty if there is none to use.
+  std::string problem;  // Why not.
+  bool exists = false;
+  bool is_writable = false;  // Or can be made.
+};
+Folder configured_folder();
+Folder examine_folder(const std::string& path);
+bool make_folder(const std::string& path);
+
+// Removes what killed writers left, and then the files that were used longest ago until the rest fit. It touches only
+// files with the cache's own kinds of name.
+void trim_folder(const std::string& path, uint64_t limit);
+
+}  // namespace ijen::cache

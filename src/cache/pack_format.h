@@ -1,0 +1,78 @@
+// A pack is a file that never changes: a header, the entries in the order in which a run used them, and an index.
+//
+// The index is a hash table in pages, so a run reads only the pages that it asks about. Each part has its own checksum.
+// An entry's also covers its key and the VM's build, so whatever happens to the file, even while it is open, bytes that
+// pass are the ones that this build stored under that key.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "base/bits.h"
+#include "cache/store.h"
+
+namespace ijen::cache {
+
+inline constexpr size_t kLargestEntry = 16 * MiB - 1;
+inline constexpr size_t kLargestPack = GiB - 1;
+
+// The key as one number.
+inline Digest id_of(Key key) { return {key.digest.low, key.digest.high + static_cast<uint64_t>(key.kind)}; }
+
+inline uint64_t checksum_of(std::span<const uint8_t> bytes, const Digest& id, const Digest& build) {
+  return Digest::of(bytes).low ^ id.low ^ (id.high * 3) ^ build.low;
+}
+
+// Of a structure that ends with its checksum.
+template <class Part>
+uint64_t checksum_of_part(const Part& part) {
+  return Digest::of({reinterpret_cast<const uint8_t*>(&part), offsetof(Part, checksum)}).low;
+}
+
+struct Row {
+  Digest id;
+  uint64_t checksum;
+  uint32_t offset : 30;  // 0 in a free row.
+  // What this run has found out. Both are 0 in the file.
+  uint32_t is_used : 1;
+  uint32_t is_damaged : 1;
+  uint32_t size : 24;
+  uint32_t kind : 4;
+  uint32_t idleness : 4;  // Grows each time that it is copied to a new pack by a run that has not used it.
+};
+static_assert(static_cast<int>(Kind::Count) <= 16);
+
+struct IndexPage {
+  static constexpr size_t kRows = 127;
+
+  static size_t number_for(const Digest& id, size_t page_count) { return (id.low >> 32) * page_count >> 32; }
+
+  // The row of that id, or else a free one, or else null.
+  Row* place_for(const Digest& id) {
+    size_t at = static_cast<uint32_t>(id.low) * kRows >> 32;
+    for (size_t tried = 0; tried < kRows; ++tried, at = at + 1 == kRows ? 0 : at + 1) {
+      if (rows[at].offset == 0 || rows[at].id == id) return &rows[at];
+    }
+    return nullptr;
+  }
+
+  std::array<Row, kRows> rows;
+  std::array<uint64_t, 3> unused;
+  uint64_t checksum;
+};
+static_assert(sizeof(IndexPage) == kPageSize);
+
+struct PackHeader {
+  static constexpr std::array<char, 8> kMagic{'I', 'j', 'e', 'n', 'P', 'a', 'k', '1'};
+
+  std::array<char, 8> magic;
+  Digest build;
+  uint32_t index_offset;
+  uint32_t page_count;
+  uint64_t entry_count;
+  std::array<char, 464> application;  // For people. It ends with a zero, and may be cut short.
+  uint64_t checksum;
+};
+static_assert(sizeof(PackHeader) == 512);
+
+}  // namespace ijen::cache

@@ -1,0 +1,163 @@
+#include "cache/run_cache.h"
+
+#include "base/log.h"
+#include "base/os.h"
+#include "cache/folder.h"
+
+namespace ijen::cache {
+namespace {
+
+constexpr size_t kMostBytesOfRun = 128 * MiB;
+constexpr size_t kMostEntriesOfRun = 200'000;
+constexpr size_t kMostBytesMergedAtExit = 32 * MiB;
+constexpr int64_t kMostNanosAtExit = 200'000'000;
+
+bool is_worth_saving(size_t new_bytes, size_t known_bytes) {
+  return new_bytes >= std::min(known_bytes / 128, 16 * KiB);
+}
+
+}  // namespace
+
+RunCache::RunCache(Application application, bool records, const std::string& base_pack)
+    : application_(std::move(application)), is_recording_(records) {
+  for (size_t level = application_.folder.empty() ? 0 : kLevels; level-- > 0;) {
+    open_pack(path_of_level(application_, level), Pack::Owner::UserOrRoot);
+  }
+  for (const std::unique_ptr<Pack>& pack : packs_) {
+    known_bytes_ += pack->file_size();
+    if (records) pack->mark_as_used();
+  }
+  const size_t own_packs = packs_.size();
+  if (own_packs == 0) log(LogTag::Cache, "No pack for {}", application_.description);
+  if (!base_pack.empty()) open_pack(base_pack, Pack::Owner::Anyone);
+  if (packs_.size() > own_packs) base_ = packs_.back().get();
+}
+
+void RunCache::open_pack(const std::string& path, Pack::Owner owner) {
+  std::string_view problem;
+  std::unique_ptr<Pack> pack = Pack::open(path, application_.build, owner, problem);
+  if (!problem.empty()) log(LogTag::Cache, "Ignored {}: {}", path, problem);
+  if (pack == nullptr) return;
+  log(LogTag::Cache, "Opened {}: {} entries, {} bytes", path, pack->header().entry_count, pack->file_size());
+  packs_.push_back(std::move(pack));
+}
+
+RunCache::Found RunCache::find(const Digest& id) {
+  for (const std::unique_ptr<Pack>& pack : packs_) {
+    if (Row* row = pack->find(id)) return {pack.get(), row};
+  }
+  return {};
+}
+
+void RunCache::note_use(Found found) {
+  if (found.row->is_used == 0 && found.pack != base_ && is_recording()) used_.push_back(found.row);
+  found.row->is_used = 1;
+}
+
+bool RunCache::read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
+  const Locked locked(mutex_);
+  Tally& tally = tallies_[static_cast<size_t>(key.kind)];
+  const Found found = find(id_of(key));
+  if (found.row == nullptr) {
+    ++tally.missing;
+    return false;
+  }
+  if (found.row->is_damaged != 0 || !found.pack->read(*found.row, place(found.row->size))) {
+    ++tally.damaged;
+    return false;
+  }
+  ++tally.used;
+  tally.used_bytes += found.row->size;
+  if (found.pack == base_) ++tally.used_from_base;
+  note_use(found);
+  return true;
+}
+
+void RunCache::stop_recording(std::string_view reason) {
+  log(LogTag::Cache, "Recording has stopped: {}", reason);
+  is_recording_ = false;
+}
+
+void RunCache::add(Key key, std::span<const uint8_t> bytes) {
+  if (!is_recording() || bytes.size() > kLargestEntry) return;
+  Row row{};
+  row.id = id_of(key);
+  row.checksum = checksum_of(bytes, row.id, application_.build);
+  row.size = bytes.size();
+  row.kind = static_cast<uint32_t>(key.kind);
+
+  const Locked locked(mutex_);
+  if (!is_recording()) return;
+  if (const Row* earlier = added_.find(row.id)) {
+    if (earlier->checksum == row.checksum) return;
+  } else if (const Found found = find(row.id);
+             found.row != nullptr && found.row->checksum == row.checksum && found.row->is_damaged == 0) {
+    return note_use(found);
+  }
+  if (added_bytes_ + bytes.size() > std::min(kMostBytesOfRun, application_.folder_limit / 2) ||
+      added_.rows().size() == kMostEntriesOfRun) {
+    return stop_recording("the run has added all that it may");
+  }
+
+  if (unsaved_ == nullptr) unsaved_ = std::make_unique<PackWriter>(application_);
+  const bool had_file = !unsaved_->temporary_path().empty();
+  const std::optional<uint32_t> offset = unsaved_->append(bytes);
+  if (!offset) {
+    stop_recording(unsaved_->problem());
+    unsaved_ = nullptr;
+    return;
+  }
+  // Or a program that is always killed before it saves would fill the disk with temporary files.
+  if (!had_file && !unsaved_->temporary_path().empty()) trim_folder(application_.folder, application_.folder_limit);
+  row.offset = *offset;
+  used_.push_back(&added_.add(row));
+  added_bytes_ += bytes.size();
+  Tally& tally = tallies_[static_cast<size_t>(key.kind)];
+  ++tally.added;
+  tally.added_bytes += bytes.size();
+}
+
+void RunCache::count_refusal(Kind kind) {
+  const Locked locked(mutex_);
+  ++tallies_[static_cast<size_t>(kind)].refused;
+}
+
+RunCache::Tally RunCache::tally(Kind kind) {
+  const Locked locked(mutex_);
+  return tallies_[static_cast<size_t>(kind)];
+}
+
+void RunCache::save_within(size_t merged_bytes) {
+  const Locked saving(saving_mutex_);
+  std::unique_ptr<PackWriter> fresh;
+  std::vector<Row> rows;
+  std::vector<const Row*> used;
+  {
+    const Locked locked(mutex_);
+    if (unsaved_ == nullptr || !is_worth_saving(unsaved_->size(), known_bytes_)) return;
+    fresh = std::move(unsaved_);
+    rows.assign(added_.rows().begin() + static_cast<ptrdiff_t>(saved_rows_), added_.rows().end());
+    used.assign(used_.begin(), used_.end());
+    saved_rows_ += rows.size();
+    known_bytes_ += fresh->size();
+  }
+  const std::optional<size_t> level =
+      fresh->finish(rows) ? add_level(application_, *fresh, used, {merged_bytes, deadline_}) : std::nullopt;
+  if (!level) return log(LogTag::Cache, "Not saved: {}", fresh->problem());
+  log(LogTag::Cache, "Saved {} new entries in {}", rows.size(), path_of_level(application_, *level));
+  fresh = nullptr;
+  trim_folder(application_.folder, application_.folder_limit);
+}
+
+void RunCache::save() { save_within(kLargestPack); }
+
+void RunCache::save_and_stop() {
+  is_recording_ = false;
+  deadline_ = monotonic_nanos() + kMostNanosAtExit;
+  save_within(kMostBytesMergedAtExit);
+  const Locked locked(mutex_);
+  if (unsaved_ != nullptr) log(LogTag::Cache, "Not saved: too little is new");
+  unsaved_ = nullptr;
+}
+
+}  // namespace ijen::cache

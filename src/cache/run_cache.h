@@ -1,0 +1,65 @@
+// One run's view of the cache: the packs that it opened at the start, what it has used, and what it has added.
+#pragma once
+
+#include "base/futex.h"
+#include "cache/levels.h"
+#include "cache/row_table.h"
+
+namespace ijen::cache {
+
+// Any thread may use it.
+class RunCache {
+ public:
+  struct Tally {
+    size_t used = 0, used_bytes = 0;
+    size_t used_from_base = 0;
+    size_t missing = 0, damaged = 0, refused = 0;
+    size_t added = 0, added_bytes = 0;
+  };
+
+  // The application's folder may be empty, and so may the path of the base pack, which all applications share.
+  RunCache(Application application, bool records, const std::string& base_pack);
+
+  bool has_entries() const { return !packs_.empty(); }
+  bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
+
+  bool read(Key key, FunctionRef<uint8_t*(size_t size)> place);
+  void add(Key key, std::span<const uint8_t> bytes);
+  void count_refusal(Kind kind);
+  Tally tally(Kind kind);
+
+  // Publishes what has been added since the last time, if that is worth it.
+  void save();
+  // The same within a fixed budget, which also binds a save that is under way. Nothing is recorded afterwards.
+  void save_and_stop();
+
+ private:
+  struct Found {
+    Pack* pack = nullptr;
+    Row* row = nullptr;
+  };
+
+  void open_pack(const std::string& path, Pack::Owner owner);
+  Found find(const Digest& id);
+  void note_use(Found found);
+  void stop_recording(std::string_view reason);
+  void save_within(size_t merged_bytes);
+
+  const Application application_;
+  std::vector<std::unique_ptr<Pack>> packs_;  // The newest first.
+  Pack* base_ = nullptr;
+  std::atomic<bool> is_recording_;
+  std::atomic<int64_t> deadline_ = kForever;
+
+  Mutex saving_mutex_;  // Taken before the other.
+  Mutex mutex_;
+  size_t known_bytes_ = 0;  // In the application's packs.
+  std::deque<const Row*> used_;
+  RowTable added_;
+  size_t added_bytes_ = 0;
+  size_t saved_rows_ = 0;
+  std::unique_ptr<PackWriter> unsaved_;
+  std::array<Tally, static_cast<size_t>(Kind::Count)> tallies_;
+};
+
+}  // namespace ijen::cache

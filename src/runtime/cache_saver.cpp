@@ -1,0 +1,83 @@
+#include "runtime/cache_saver.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "base/os.h"
+#include "cache/store.h"
+#include "cache/store_life.h"
+#include "runtime/threads.h"
+#include "thread/safepoint.h"
+
+namespace ijen {
+namespace {
+
+constexpr int64_t kSaverTick = 1'000'000'000;
+constexpr int64_t kLongestBetweenSaves = 600 * kSaverTick;
+
+// Held across safepoints, so a thread waits for it only while it is stopped.
+Mutex gathering_mutex;
+
+void gather_for_cache(Thread& thread) {
+  if (cache_gatherer == nullptr) return;
+  {
+    const Stopped stopped(thread);
+    gathering_mutex.lock();
+  }
+  if (cache::is_recording()) cache_gatherer(thread);
+  gathering_mutex.unlock();
+}
+
+void saver_sleep(int64_t nanos) {
+  const int64_t deadline = monotonic_nanos() + nanos;
+  std::atomic<uint32_t> never = 0;
+  while (futex_wait(never, 0, deadline)) {
+  }
+}
+
+void wait_for_end_of_start() {
+  constexpr int kMostTicks = 10;
+  constexpr uint64_t kQuietActivity = 50;
+  for (int tick = 0; tick < kMostTicks; ++tick) {
+    const uint64_t before = cache::store_activity();
+    saver_sleep(kSaverTick);
+    if (cache::store_activity() - before < kQuietActivity) return;
+  }
+}
+
+void* run_saver(void* /*argument*/) {
+  pthread_setname_np(pthread_self(), "Cache saver");
+  wait_for_end_of_start();
+  Thread* thread = adopt_os_thread();
+  if (thread == nullptr) return nullptr;
+  for (int64_t pause = 8 * kSaverTick;; pause = std::min(4 * pause, kLongestBetweenSaves)) {
+    gather_for_cache(*thread);
+    const Stopped stopped(*thread);
+    cache::save_store();
+    saver_sleep(pause);
+  }
+}
+
+// If the system has no thread to spare, the save at exit is the only one.
+void start_saver() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, MiB);
+  pthread_t id{};
+  pthread_create(&id, &attributes, run_saver, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+}  // namespace
+
+void open_run_cache() { cache::open_store(start_saver); }
+
+void stop_threads_and_save_cache(Thread& thread) {
+  gather_for_cache(thread);
+  stop_threads_forever(thread);
+  cache::close_store();
+}
+
+}  // namespace ijen
