@@ -1,4 +1,4 @@
-# The tests of Ijen as it is used: the examples, installing, odd jars, and linking real libraries.
+# The tests of Ijen as it is used: the examples, installing, odd jars, linking real libraries, and the chart.
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*/Main.java)
 foreach(main IN LISTS examples)
@@ -21,3 +21,5 @@ list(TRANSFORM jars PREPEND /usr/share/java/)
 add_java_test(linking/libraries linking ${CMAKE_SOURCE_DIR}/tools/compare_linking/run --jdk ${IJEN_IMAGE} ${jars})
 
 file(APPEND ${CMAKE_BINARY_DIR}/test-packages.txt "dpkg-dev\nlibclojure-java\nlibh2-java\nlibrhino-java\n")
+
+add_test(NAME bench/chart COMMAND ${CMAKE_SOURCE_DIR}/tests/bench/chart_test.py)
