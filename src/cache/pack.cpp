@@ -46,8 +46,14 @@ std::string_view Pack::read_header(const Digest& build, Owner owner) {
     return "its header is damaged";
   }
   if (header_.build != build) return "another build of the VM wrote it";
-  if (header_.page_count == 0 || header_.index_offset + header_.page_count * sizeof(IndexPage) != file_size()) {
+  const size_t filter_offset = header_.index_offset + header_.page_count * sizeof(IndexPage);
+  if (header_.page_count == 0 || filter_offset + header_.page_count * Filter::kBytesPerPage != file_size()) {
     return "its length is wrong";
+  }
+  filter_ = Filter(header_.page_count);
+  const std::span<uint8_t> filter = filter_.bytes();
+  if (!read_exactly(filter_offset, filter.data(), filter.size()) || Digest::of(filter).low != header_.filter_checksum) {
+    return "its index is damaged";
   }
   pages_.resize(header_.page_count);
   return "";
@@ -75,6 +81,7 @@ IndexPage& Pack::page(size_t number) {
 }
 
 Row* Pack::find(const Digest& id) {
+  if (!filter_.may_have(id)) return nullptr;
   Row* row = page(IndexPage::number_for(id, pages_.size())).place_for(id);
   return row != nullptr && row->offset != 0 ? row : nullptr;
 }

@@ -46,6 +46,7 @@ class Pack {
   int descriptor_;
   struct stat status_ {};
   PackHeader header_{};
+  Filter filter_;
   std::vector<std::unique_ptr<IndexPage>> pages_;
 
   std::unique_ptr<uint8_t[]> window_;

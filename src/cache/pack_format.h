@@ -1,4 +1,5 @@
-// A pack is a file that never changes: a header, the entries in the order in which a run used them, and an index.
+// A pack is a file that never changes: a header, the entries in the order in which a run used them, an index and a
+// filter.
 //
 // The index is a hash table in pages, so a run reads only the pages that it asks about. Each part has its own checksum.
 // An entry's also covers its key and the VM's build, so whatever happens to the file, even while it is open, bytes that
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "base/bits.h"
 #include "cache/store.h"
@@ -62,6 +64,28 @@ struct IndexPage {
 };
 static_assert(sizeof(IndexPage) == kPageSize);
 
+// A Bloom filter of the ids, which answers nearly every lookup that fails. Each id has five bits in one word.
+class Filter {
+ public:
+  static constexpr size_t kBytesPerPage = 192;
+
+  explicit Filter(size_t page_count = 0) : words_(page_count * kBytesPerPage / sizeof(uint64_t)) {}
+
+  std::span<uint8_t> bytes() { return {reinterpret_cast<uint8_t*>(words_.data()), words_.size() * sizeof(uint64_t)}; }
+  void add(const Digest& id) { words_[word_for(id)] |= bits_for(id); }
+  bool may_have(const Digest& id) const { return (bits_for(id) & ~words_[word_for(id)]) == 0; }
+
+ private:
+  size_t word_for(const Digest& id) const { return (id.high >> 32) * words_.size() >> 32; }
+  static uint64_t bits_for(const Digest& id) {
+    uint64_t bits = 0;
+    for (int shift = 0; shift < 30; shift += 6) bits |= uint64_t{1} << (id.high >> shift & 63);
+    return bits;
+  }
+
+  std::vector<uint64_t> words_;
+};
+
 struct PackHeader {
   static constexpr std::array<char, 8> kMagic{'I', 'j', 'e', 'n', 'P', 'a', 'k', '1'};
 
@@ -70,7 +94,8 @@ struct PackHeader {
   uint32_t index_offset;
   uint32_t page_count;
   uint64_t entry_count;
-  std::array<char, 464> application;  // For people. It ends with a zero, and may be cut short.
+  uint64_t filter_checksum;
+  std::array<char, 456> application;  // For people. It ends with a zero, and may be cut short.
   uint64_t checksum;
 };
 static_assert(sizeof(PackHeader) == 512);

@@ -122,16 +122,20 @@ bool PackWriter::finish(std::span<const Row> rows) {
     if (pages > 4 * usual_pages) return fail("the keys are not spread evenly");
     index = make_index(rows, pages);
   }
+  Filter filter(index.size());
+  for (const Row& row : rows) filter.add(row.id);
   PackHeader header{.magic = PackHeader::kMagic,
                     .build = application_.build,
                     .index_offset = static_cast<uint32_t>(size()),
                     .page_count = static_cast<uint32_t>(index.size()),
                     .entry_count = rows.size(),
+                    .filter_checksum = Digest::of(filter.bytes()).low,
                     .application = {},
                     .checksum = 0};
   application_.description.copy(header.application.data(), header.application.size() - 1);
   header.checksum = checksum_of_part(header);
   for (const IndexPage& page : index) append(bytes_of(page));
+  append(filter.bytes());
   return flush() && write_at(0, bytes_of(header));
 }
 

@@ -34,6 +34,13 @@ const void* ordinary_entry(Method& method) {
   return shared_entries.native;
 }
 
+// Frames that are still interpreted move over at their next loop. An intrinsic stays the entry.
+void leave_interpreter(Method& method, const Code& code) {
+  method.countdown = 0;
+  const void* expected = shared_entries.interpreter;
+  method.entry.compare_exchange_strong(expected, code.start());
+}
+
 }  // namespace
 
 std::optional<std::string> start_execution(NativeBody (*find_native_body)(Method&)) {
@@ -50,7 +57,11 @@ const void* choose_entry(Method& method) {
   const void* entry = ordinary_entry(method);
   if (const void* intrinsic = intrinsic_entry(method, entry)) entry = intrinsic;
   const void* expected = Method::first_call_entry;
-  return method.entry.compare_exchange_strong(expected, entry) ? entry : expected;
+  if (!method.entry.compare_exchange_strong(expected, entry)) return expected;
+  if (flags.UseCompiler && method.info->code_length != 0 && !is_excluded_from_compiling(method)) {
+    if (const Code* code = cached_baseline_code_of(method)) leave_interpreter(method, *code);
+  }
+  return method.entry;
 }
 
 const Code* compile_hot_method(Method& method) {
@@ -61,10 +72,7 @@ const Code* compile_hot_method(Method& method) {
     method.countdown = INT16_MAX;
     return nullptr;
   }
-  // Frames that are still interpreted move over at their next loop. An intrinsic stays the entry.
-  method.countdown = 0;
-  const void* expected = shared_entries.interpreter;
-  method.entry.compare_exchange_strong(expected, code->start());
+  leave_interpreter(method, *code);
   return code;
 }
 

@@ -6,9 +6,11 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "cache/store.h"
 #include "classfile/descriptor.h"
 #include "code/cells.h"
 #include "code/frame_layout.h"
+#include "compiler/baseline/cached_code.h"
 #include "compiler/baseline/tier.h"
 #include "compiler/compile_log.h"
 #include "compiler/compiled_methods.h"
@@ -382,6 +384,33 @@ class BaselineCompiler final : public Tier {
 }  // namespace
 }  // namespace x64
 
+namespace {
+
+// With the assembler's lease, which keeps two threads from doing this for one method.
+const Code* give_baseline_code(Method& method, BaselineParts made, std::string_view remark) {
+  const std::string name = flags.PerfMap ? code_name_of(method) : "";
+  made.parts.name = name;
+  made.parts.method = &method;
+  Code* code = Code::install(made.parts);
+  if (code == nullptr) return nullptr;
+
+  // Code that was evicted has left its cells, and would be the same again.
+  MethodExtras& extras = method.extras();
+  if (extras.cells == nullptr) {
+    Class& holder = *method.holder;
+    const size_t caches_size = made.parts.inline_cache_count * sizeof(InlineCache);
+    auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + made.word_count * sizeof(uint32_t)));
+    extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
+    extras.cells.get()[kClassCell] = Meta<Class>(&holder).bits();
+  }
+  extras.baseline.store(code);
+  register_compiled_method(method);
+  print_compilation(*code, remark);
+  return code;
+}
+
+}  // namespace
+
 const Code* baseline_code_of(Method& method) {
   MethodExtras& extras = method.extras();
   if (const Code* code = extras.baseline.load()) return code;
@@ -390,31 +419,26 @@ const Code* baseline_code_of(Method& method) {
   if (const Code* code = extras.baseline.load()) return code;
 
   const int64_t start = monotonic_nanos();
-  Class& holder = *method.holder;
-  x64::BaselineCompiler compiler(*lease, *holder.file, *method.info, map);
+  x64::BaselineCompiler compiler(*lease, *method.holder->file, *method.info, map);
   compiler.compile();
-  const std::string name = flags.PerfMap ? code_name_of(method) : "";
-  Code* code = (*lease).install({CodeKind::Baseline,
-                                 name,
-                                 {},
-                                 compiler.sites(),
-                                 compiler.entries(),
-                                 &method,
-                                 compiler.inline_cache_count(),
-                                 compiler.profile_cells()});
+  const BaselineParts made{{CodeKind::Baseline, "", (*lease).instructions(), compiler.sites(), compiler.entries(),
+                            nullptr, compiler.inline_cache_count(), compiler.profile_cells()},
+                           compiler.word_count()};
+  keep_baseline_code(method, made);
+  const Code* code = give_baseline_code(method, made, "");
+  (*lease).start_afresh();
   compile_nanos += monotonic_nanos() - start;
-  if (code == nullptr) return nullptr;
+  return code;
+}
 
-  // Code that was evicted has left its cells, and would be the same again.
-  if (extras.cells == nullptr) {
-    const size_t caches_size = compiler.inline_cache_count() * sizeof(InlineCache);
-    auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + compiler.word_count() * sizeof(uint32_t)));
-    extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
-    extras.cells.get()[kClassCell] = Meta<Class>(&holder).bits();
-  }
-  extras.baseline.store(code);
-  register_compiled_method(method);
-  print_compilation(*code);
+const Code* cached_baseline_code_of(Method& method) {
+  std::vector<uint8_t> storage;
+  const std::optional<BaselineParts> cached = find_baseline_code(method, storage);
+  if (!cached) return nullptr;
+  const x64::Assembler::Lease lease;
+  if (const Code* code = method.extras().baseline.load()) return code;
+  const Code* code = give_baseline_code(method, *cached, "from the cache");
+  if (code == nullptr) cache::note_refusal(cache::Kind::BaselineCode, code_name_of(method), "the code cache is full");
   return code;
 }
 

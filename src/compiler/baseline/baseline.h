@@ -9,5 +9,7 @@ namespace ijen {
 // Gives the method's code, compiling it and making its cells if need be. Null if the code cache is full.
 // It loads no class and reaches no safepoint.
 const Code* baseline_code_of(Method& method);
+// The same if an earlier run has compiled it, and otherwise null.
+const Code* cached_baseline_code_of(Method& method);
 
 }  // namespace ijen

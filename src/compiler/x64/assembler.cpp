@@ -160,10 +160,14 @@ void Assembler::start_afresh() {
   comparison_ = {};
 }
 
-Code* Assembler::install(CodeParts parts) {
+Bytes Assembler::instructions() const {
   if (const int error = Xbyak::GetError())
     fatal("cannot encode an instruction: {}", Xbyak::ConvertErrorToString(error));
-  parts.instructions = {top_, position()};
+  return {top_, position()};
+}
+
+Code* Assembler::install(CodeParts parts) {
+  parts.instructions = instructions();
   Code* code = Code::install(parts);
   start_afresh();
   return code;

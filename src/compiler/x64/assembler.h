@@ -137,6 +137,8 @@ class Assembler : public Xbyak::CodeGenerator {
     call(rax);
   }
 
+  // What has been written.
+  Bytes instructions() const;
   // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.
   Code* install(CodeParts parts);
   const uint8_t* install_stub(std::string_view name, CodeKind kind = CodeKind::Stub);

@@ -12,6 +12,7 @@
 
 #include <cerrno>
 
+#include "base/file_identity.h"
 #include "base/fatal.h"
 #include "base/settings.h"
 #include "base/text.h"
@@ -133,6 +134,7 @@ bool ModuleImage::map_index() {
   if (!read_at(descriptor_, &header, sizeof header, 0) || fstat(descriptor_, &status) != 0) return false;
   if (header.magic != kImageMagic || header.version != kImageVersion || header.table_length == 0) return false;
   file_size_ = status.st_size;
+  identity_ = identity_of(status);
 
   const size_t column_size = header.table_length * sizeof(uint32_t);
   const size_t locations_start = sizeof header + 2 * column_size;

@@ -13,6 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/digest.h"
+
 namespace ijen {
 
 // A file in the jimage format. Only its index is mapped; resources are copied out, so they never count as resident.
@@ -27,6 +29,8 @@ class ModuleImage {
 
   // For example read("java.base", "java/lang/Object.class", bytes). False if there is no such resource.
   bool read(std::string_view module, std::string_view resource_name, std::vector<uint8_t>& out) const;
+  // See identity_of().
+  const std::optional<Digest>& identity() const { return identity_; }
 
  private:
   struct Location;
@@ -42,6 +46,7 @@ class ModuleImage {
   std::string path_;
   int descriptor_;
   uint64_t file_size_ = 0;
+  std::optional<Digest> identity_;
   std::span<const uint8_t> index_;
   std::span<const int32_t> redirects_;
   std::span<const uint32_t> location_offsets_;

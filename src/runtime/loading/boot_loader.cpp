@@ -1,11 +1,13 @@
 #include "runtime/loading/boot_loader.h"
 
+#include <algorithm>
 #include <deque>
 
 #include "base/settings.h"
 #include "classfile/descriptor.h"
 #include "runtime/loading/boot_files.h"
 #include "runtime/loading/build.h"
+#include "runtime/loading/cached_classes.h"
 #include "runtime/loading/define.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/packages.h"
@@ -31,6 +33,8 @@ BootSources* sources = nullptr;
 struct FoundClass {
   Origin origin;
   std::string_view source;
+  OwnedClassFile cached = nullptr;  // If set, no bytes were read.
+  std::optional<Digest> place = std::nullopt;
 };
 
 // The boot loader's modules are never freed.
@@ -67,8 +71,13 @@ std::optional<FoundClass> read_class(Thread& thread, Name name, std::vector<uint
     if (const auto entry = read_from_path(thread, patch.path, resource, bytes))
       return FoundClass{Origin::Patch, *entry};
   }
-  if (!sources->image->read(module.name(), resource, bytes)) return std::nullopt;
-  return FoundClass{Origin::Image, &module == &java_base() ? "jrt:/java.base" : module.location()};
+  FoundClass found{Origin::Image, &module == &java_base() ? "jrt:/java.base" : module.location()};
+  if (const auto& identity = sources->image->identity(); identity && is_worth_caching(Loader::boot(), false)) {
+    found.place = identity->with(module.name()).with(resource);
+    found.cached = find_cached_class_at(*found.place, Loader::boot());
+  }
+  if (found.cached == nullptr && !sources->image->read(module.name(), resource, bytes)) return std::nullopt;
+  return found;
 }
 
 Throws<> create_first_classes(Thread& thread) {
@@ -84,14 +93,20 @@ Throws<> create_first_classes(Thread& thread) {
 
 Throws<Class*> load_boot_class(Thread& thread, Name name) {
   std::vector<uint8_t> bytes;
-  const std::optional<FoundClass> found = read_class(thread, name, bytes);
+  std::optional<FoundClass> found = read_class(thread, name, bytes);
   if (!found) return nullptr;
   Definition definition;
   definition.bytes = bytes;
   definition.name = name.text();
   definition.source = found->source;
   definition.origin = found->origin;
-  return define_class(thread, Loader::boot(), definition);
+  if (found->cached != nullptr) definition.parsed = &found->cached;
+  Class* klass = TRY(define_class(thread, Loader::boot(), definition));
+  // The winner of a race may have come from elsewhere.
+  if (found->place && std::ranges::equal(klass->file->bytes(), bytes)) {
+    keep_place_of_class(*found->place, *klass->file, Loader::boot());
+  }
+  return klass;
 }
 
 bool is_in_boot_module(Name class_name) { return boot_module_of(class_name).is_named(); }

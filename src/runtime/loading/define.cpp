@@ -2,14 +2,13 @@
 
 #include <vector>
 
-#include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
-#include "classfile/parser.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/build.h"
+#include "runtime/loading/cached_classes.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/journal.h"
 #include "runtime/loading/keep.h"
@@ -72,11 +71,11 @@ class Definer {
   bool dies_alone() const { return definition_.hidden && !definition_.lives_with_loader; }
 
   Throws<> parse() {
-    auto parsed = parse_class_file(definition_.bytes, {.expected_name = definition_.name.value_or(""),
-                                                       .trusted = !loader_.verifies(),
-                                                       .preview_enabled = flags.EnablePreview,
-                                                       .lenient_names = loader_.is_built_in() && !loader_.is_boot() &&
-                                                                        !flags.BytecodeVerificationLocal});
+    if (definition_.parsed != nullptr) {
+      file_ = std::move(*definition_.parsed);
+      return {};
+    }
+    auto parsed = parse_for_loader(definition_.bytes, loader_, definition_.name.value_or(""), definition_.hidden);
     if (const auto* error = std::get_if<ParseError>(&parsed)) {
       return raise_text(thread_, error_for(error->kind), error->message);
     }

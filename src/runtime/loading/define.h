@@ -3,12 +3,14 @@
 
 #include <optional>
 
+#include "classfile/parser.h"
 #include "runtime/loading/loader.h"
 
 namespace ijen {
 
 struct Definition {
   Bytes bytes;                           // Outside the heap.
+  OwnedClassFile* parsed = nullptr;      // In place of the bytes; it is taken over. See cached_classes.h.
   std::optional<std::string_view> name;  // With slashes, if the caller expects one.
   std::string_view source;               // For the log and the journal; may be empty.
   Handle<> protection_domain;

@@ -4,11 +4,14 @@
 #include <map>
 #include <vector>
 
+#include "cache/store.h"
 #include "classfile/descriptor.h"
 #include "object/dispatch.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
+#include "runtime/loading/cached_classes.h"
+#include "runtime/loading/cached_verification.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/journal.h"
 #include "runtime/loading/load.h"
@@ -90,12 +93,27 @@ std::optional<VerifyFailure> check_frame_maps(Class& klass) {
                                                                   klass.methods()[*costly].source_name())};
 }
 
+std::optional<VerifyFailure> verify_through_cache(Thread& thread, Class& klass) {
+  const bool uses_cache = is_worth_caching(klass);
+  if (uses_cache) {
+    LoadingOracle oracle(thread, klass);
+    const Replay replay = replay_verification(*klass.file, oracle);
+    if (replay == Replay::Verified) return std::nullopt;
+    if (replay == Replay::OracleFailed) return VerifyFailure{VerifyFailure::Kind::OracleFailed, ""};
+  }
+  LoadingOracle oracle(thread, klass);
+  RecordingOracle recorder(oracle);
+  const bool records = uses_cache && cache::is_recording();
+  std::optional<VerifyFailure> failure = verify_class(*klass.file, records ? static_cast<ClassOracle&>(recorder) : oracle);
+  if (!failure) failure = check_frame_maps(klass);
+  if (!failure && records) recorder.keep_success_of(*klass.file);
+  return failure;
+}
+
 Throws<> verify(Thread& thread, Class& klass) {
   if (!klass.loader->verifies() || klass.has(trait::kMagicAccessor)) return {};
   TRY(repeat_failure(thread, klass, Attempt::Linking));
-  LoadingOracle oracle(thread, klass);
-  std::optional<VerifyFailure> failure = verify_class(*klass.file, oracle);
-  if (!failure) failure = check_frame_maps(klass);
+  const std::optional<VerifyFailure> failure = verify_through_cache(thread, klass);
   if (!failure) return {};
   // As in HotSpot, a class that was missing may be there the next time.
   if (failure->kind == VerifyFailure::Kind::OracleFailed) return Thrown{};

@@ -1,0 +1,80 @@
+#include "runtime/loading/cached_classes.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/fatal.h"
+#include "base/flags.h"
+#include "cache/store.h"
+
+namespace ijen {
+namespace {
+
+// Parsing fewer bytes than this is as quick as hashing, finding and comparing them.
+constexpr size_t kSmallestClassToLookUp = 768;
+
+ParseOptions parse_options_of(const Loader& loader, std::string_view expected_name = {}) {
+  return {.expected_name = expected_name,
+          .trusted = !loader.verifies(),
+          .preview_enabled = flags.EnablePreview,
+          .lenient_names = loader.is_built_in() && !loader.is_boot() && !flags.BytecodeVerificationLocal};
+}
+
+cache::Key key_of_class(const Digest& digest, const Loader& loader) {
+  const ParseOptions options = parse_options_of(loader);
+  const uint8_t choices[] = {options.trusted, options.preview_enabled, options.lenient_names};
+  return {cache::Kind::Class, digest.with(Bytes(choices))};
+}
+
+cache::Key key_of_place(const Digest& place) { return {cache::Kind::ClassPath, place.with("the digest of a class")}; }
+
+}  // namespace
+
+bool is_worth_caching(const Loader& loader, bool is_hidden) {
+  constexpr uint64_t kMostLoaded = 50'000, kMostUnloaded = 2'000;
+  if (!cache::has_entries() && !cache::is_recording()) return false;
+  return (loader.is_built_in() && !is_hidden) ||
+         (class_counts.loaded < kMostLoaded && class_counts.unloaded < kMostUnloaded);
+}
+
+OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader) {
+  OwnedClassFile file;
+  const bool is_found = cache::read(key_of_class(digest, loader), [&](size_t size) {
+    void* block = std::malloc(size);
+    require(block != nullptr, "there is no memory for a class file");
+    file.reset(static_cast<const ClassFile*>(block));
+    return static_cast<uint8_t*>(block);
+  });
+  return is_found ? std::move(file) : nullptr;
+}
+
+void keep_class_in_cache(const ClassFile& file, const Loader& loader) {
+  if (!cache::is_recording()) return;
+  cache::add(key_of_class(file.digest(), loader), {reinterpret_cast<const uint8_t*>(&file), file.block_size()});
+}
+
+std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loader& loader,
+                                                          std::string_view expected_name, bool is_hidden) {
+  const bool uses_cache = bytes.size() >= kSmallestClassToLookUp && is_worth_caching(loader, is_hidden);
+  if (uses_cache && cache::has_entries()) {
+    OwnedClassFile cached = find_cached_class(Digest::of(bytes), loader);
+    if (cached != nullptr && std::ranges::equal(cached->bytes(), bytes)) return cached;
+  }
+  auto parsed = parse_class_file(bytes, parse_options_of(loader, expected_name));
+  const auto* file = std::get_if<OwnedClassFile>(&parsed);
+  if (uses_cache && file != nullptr) keep_class_in_cache(**file, loader);
+  return parsed;
+}
+
+OwnedClassFile find_cached_class_at(const Digest& place, const Loader& loader) {
+  const auto digest = cache::find(key_of_place(place));
+  return digest ? find_cached_class(load_unaligned<Digest>(digest->data()), loader) : nullptr;
+}
+
+void keep_place_of_class(const Digest& place, const ClassFile& file, const Loader& loader) {
+  if (!cache::is_recording()) return;
+  cache::add(key_of_place(place), {reinterpret_cast<const uint8_t*>(&file.digest()), sizeof(Digest)});
+  keep_class_in_cache(file, loader);
+}
+
+}  // namespace ijen
