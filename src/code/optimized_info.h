@@ -62,7 +62,7 @@ inline constexpr int32_t kBoxCacheOffset = 0;
 
 // Its description is a run of variable-length numbers, in which each list has its length in front:
 //   the locations that hold references; the action's operands;
-//   the eliminated objects, each a class, a length, and a list of (offset, type, location);
+//   the eliminated objects, each the number of a class, a length, and a list of (offset, type, location);
 //   for each scope from the innermost out, its slots and then its locks.
 struct OptimizedSite {
   uint32_t pc_offset;
@@ -108,13 +108,15 @@ struct OptimizedInfo {
   uint32_t frame_size = 0;
   uint32_t hot_size = 0;  // Of the instructions, without the rare paths.
   std::atomic<State> state = State::InUse;
-  uint32_t failures_known = 0;  // How many guesses had failed, in all methods, when it was begun.
+  bool is_from_cache = false;
+  uint32_t failures_known = 0;  // The guesses that had failed when it was begun have numbers up to this.
   Code* next_osr = nullptr;     // Of the same method.
 
   std::vector<OptimizedSite> sites;  // In order of address.
   std::vector<InlineScope> scopes;
   std::vector<uint8_t> descriptions;
   std::vector<int64_t> numbers;
+  std::vector<Meta<Class>> classes;  // Those that descriptions name.
   // In the code, which loads them from there; with the mirror of each class that it names and that could be unloaded.
   // They are weak, but for the code's frames: code that names a dead object is dropped.
   std::span<Ref<>> objects;

@@ -7,6 +7,10 @@
 #include "base/os.h"
 #include "code/frame_layout.h"
 #include "compiler/backend/backend.h"
+#include "compiler/caching/keys.h"
+#include "compiler/caching/portable_code.h"
+#include "compiler/caching/saved_profiles.h"
+#include "compiler/caching/versions.h"
 #include "compiler/compile_commands.h"
 #include "compiler/compile_log.h"
 #include "compiler/frontend/builder.h"
@@ -40,13 +44,18 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   const bool is_osr = request.osr_bci != OptimizedInfo::kWholeMethod;
   if (is_osr ? osr_entry_of(method, request.osr_bci) != nullptr : method.extras().optimized != nullptr)
     return OptimizeOutcome::Installed;
+  if (install_cached_code(thread, request) == CachedCode::Installed) return OptimizeOutcome::Installed;
+
   auto info = std::make_unique<OptimizedInfo>();
   info->osr_bci = request.osr_bci;
-  info->failures_known = failure_count();
+  info->failures_known = mark_failures_known();
 
   ir::Graph graph;
   const bool prunes = may_prune(method);
-  Broker broker(thread, graph, prunes);
+  auto complete_profile = [mark = info->failures_known](Method& profiled, Profile& profile) {
+    add_saved_profile(profiled, profile, mark);
+  };
+  Broker broker(thread, graph, *method.holder, prunes, complete_profile);
   {
     const ir::Timed timed("building");
     if (const char* why = build_graph(graph, broker, request, prunes)) return refuse(request, why);
@@ -74,20 +83,30 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   info->sites.shrink_to_fit();
   info->scopes.shrink_to_fit();
   info->descriptions.shrink_to_fit();
-  const std::string name =
-      flags.PerfMap ? fmt::format("{} [{}]", code_name_of(method), is_osr ? "loop" : "optimized") : "";
+  const std::string name = profiler_name_of(request);
+  const std::vector<Relocation> relocations = own_assembler().take_relocations();
   Code* code = own_assembler().install(
       {.kind = CodeKind::Optimized, .name = name, .instructions = {}, .method = &method, .optimized_info = info.get()});
   if (code == nullptr) return OptimizeOutcome::NoRoom;
   const std::span<Ref<>> objects =
       info.release()->objects = {reinterpret_cast<Ref<>*>(const_cast<uint8_t*>(code->start())), table.size()};
-  for (size_t i = 0; i < table.size(); ++i) objects[i] = broker.object_at(table[i]);
+  for (size_t i = 0; i < table.size(); ++i) objects[i] = broker.inquiry().object_at(table[i]);
+  RecordWriter entry;
+  const bool is_portable =
+      caches_optimized_code() && cache::is_recording() && write_portable_code(entry, *code, broker, table, relocations);
   if (!publish(*code, [&] { return broker.call_sites_are_unchanged(); })) return OptimizeOutcome::Outdated;
   print_compilation(*code);
+  if (is_portable && save_version(request, entry.bytes())) save_profiles_later(broker.parsed());
   return OptimizeOutcome::Installed;
 }
 
 }  // namespace
+
+std::string profiler_name_of(const OptimizeRequest& request) {
+  if (!flags.PerfMap) return {};
+  const bool is_osr = request.osr_bci != OptimizedInfo::kWholeMethod;
+  return fmt::format("{} [{}]", code_name_of(*request.method), is_osr ? "loop" : "optimized");
+}
 
 OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request) {
   const int64_t start = monotonic_nanos();

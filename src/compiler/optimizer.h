@@ -20,6 +20,9 @@ enum class OptimizeOutcome : uint8_t {
   NoRoom,
 };
 
+// Empty unless a profiler wants it.
+std::string profiler_name_of(const OptimizeRequest& request);
+
 // For one thread only. The caller keeps the method's class alive.
 OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request);
 

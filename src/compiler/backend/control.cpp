@@ -53,12 +53,14 @@ Condition Emitter::compare(Test test, Node* a, Node* b) {
     return is_denied ? opposite(condition) : condition;
   }
 
-  if (!immediate(b) && !allocator_.is_in_register(a) && allocator_.is_in_register(b)) {
+  if (!immediate(b) && !b->is_class && !allocator_.is_in_register(a) && allocator_.is_in_register(b)) {
     test = test.swapped();
     std::swap(a, b);
   }
   if (b->is_constant(0) && allocator_.is_in_register(a)) {
     as.test(use(a), use(a));
+  } else if (b->is_class) {
+    compare_address(source(a), class_of_constant(b));
   } else if (immediate(b)) {
     as.cmp(source(a), *immediate(b));
   } else {
@@ -83,7 +85,7 @@ void Emitter::jump_unless_subtype(const Reg32& sub, const Node* super, const Reg
     as.cmp(eax, list);
     as.jump_if(Condition::Equal, no);
     as.sub(eax, sizeof(Secondary));
-    as.cmp(dword[rax + offsetof(Secondary, type)], super->value);
+    compare_address(dword[rax + offsetof(Secondary, type)], *known);
     return as.jump_if(Condition::NotEqual, next);
   }
 
@@ -133,7 +135,7 @@ std::function<void(Test, Label)> Emitter::prepare_test(Node& node) {
   const Reg32 sub = use(node[0]).cvt32();
   const Class* known = node[1]->is(Op::Constant) ? &class_of_constant(node[1]) : nullptr;
   if (known != nullptr && known->check_offset != 0) {
-    as.cmp(dword[sub.cvt64() + known->check_offset], node[1]->value);
+    compare_address(dword[sub.cvt64() + known->check_offset], *known);
     return jump_on(relation == Relation::Subtype ? Condition::Equal : Condition::NotEqual);
   }
   const Reg32 super = known != nullptr && known->is_interface() ? eax : use(node[1]).cvt32();
@@ -264,14 +266,13 @@ void Emitter::write_poll(Node& node) {
 // Into rbx. Only the arguments are in registers.
 void Emitter::find_callee(const Node& call) {
   const Method& method = *call.method;
-  const uint32_t address = Meta(&method).bits();
-  if (call.dispatch == ir::Dispatch::Direct) return as.mov(ebx, address);
+  if (call.dispatch == ir::Dispatch::Direct) return move_address(ebx, method);
 
   const Label found = as.new_label();
   // A call reads only the entry from a Method, so the thread's own pointer to the stub can stand in for one.
-  const Label not_in_tables = defer([this, address, found] {
+  const Label not_in_tables = defer([this, &method, found] {
     static_assert(offsetof(Method, entry) == 0);
-    as.mov(eax, address);
+    move_address(eax, method);
     as.lea(rbx, as.stub_address(Stub::SelectAndCall));
     as.jump(found);
   });
@@ -285,7 +286,7 @@ void Emitter::find_callee(const Node& call) {
     const Label next = as.here();
     as.sub(ebx, 1);
     as.jump_if(Condition::Below, not_in_tables);
-    as.cmp(dword[rax + rbx * sizeof(Secondary) + offsetof(Secondary, type)], method.holder.bits());
+    compare_address(dword[rax + rbx * sizeof(Secondary) + offsetof(Secondary, type)], *method.holder);
     as.jump_if(Condition::NotEqual, next);
     as.mov(ebx, dword[rax + rbx * sizeof(Secondary) + offsetof(Secondary, itable)]);
     as.test(ebx, ebx);

@@ -68,9 +68,24 @@ Address Emitter::slot_at(Place place, Type type) {
 }
 
 std::optional<int32_t> Emitter::immediate(const Node* node) {
-  const bool fits =
-      node->is(Op::Constant) && !is_floating(node->type) && node->value == static_cast<int32_t>(node->value);
+  const bool fits = node->is(Op::Constant) && !node->is_class && !is_floating(node->type) &&
+                    node->value == static_cast<int32_t>(node->value);
   return fits ? std::optional<int32_t>(node->value) : std::nullopt;
+}
+
+void Emitter::move_address(const Operand& to, const Class& klass) {
+  as.mov(to, Meta(&klass).bits());
+  as.note_address(Relocation::Kind::Class);
+}
+
+void Emitter::move_address(const Operand& to, const Method& method) {
+  as.mov(to, Meta(&method).bits());
+  as.note_address(Relocation::Kind::Method);
+}
+
+void Emitter::compare_address(const Operand& with, const Class& klass) {
+  as.cmp(with, Meta(&klass).bits());
+  as.note_address(Relocation::Kind::Class);
 }
 
 Address Emitter::literal_at(uint32_t offset, const Xbyak::AddressFrame& size) const {
@@ -83,7 +98,7 @@ Address Emitter::literal(const Node* constant) const {
 }
 
 Emitter::Source Emitter::source(Node* input) {
-  if (immediate(input)) return Source(use(input));
+  if (immediate(input) || input->is_class) return Source(use(input));
   if (!is_value(input)) return Source(literal(input));
   const Place place = allocator_.use_anywhere(input);
   return ir::is_register(place) ? Source(register_at(place, input->type)) : Source(slot_at(place, input->type));
@@ -101,6 +116,7 @@ void Emitter::write_constant(const Reg& to, const Node* constant) {
   if (to.isXMM())
     return is_wide(constant->type) ? as.movsd(as_xmm(to), literal(constant)) : as.movss(as_xmm(to), literal(constant));
   if (constant->is(Op::Object)) return as.mov(to, literal(constant));
+  if (constant->is_class) return move_address(to.cvt32(), class_of_constant(constant));
   as.mov(to, is_wide(constant->type) ? static_cast<uint64_t>(constant->value) : static_cast<uint32_t>(constant->value));
 }
 
@@ -184,7 +200,8 @@ void Emitter::write_literals() {
             [&](const Node* value) { value->is(Op::Object) ? add_object(value->value) : void(); });
         for (const Node* input : node->inputs) {
           if (input->is(Op::Object)) add_object(input->value);
-          if (input->is(Op::Constant) && !immediate(input) && number_offsets_.emplace(input->value, 0).second)
+          if (input->is(Op::Constant) && !input->is_class && !immediate(input) &&
+              number_offsets_.emplace(input->value, 0).second)
             numbers.push_back(input->value);
         }
       }

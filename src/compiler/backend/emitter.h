@@ -40,7 +40,11 @@ class Emitter {
   static Reg register_at(Place place, Type type);
   static Xmm as_xmm(const Reg& reg) { return Xmm(reg.getIdx()); }
   static Address slot_at(Place place, Type type);
+  // Not of a class, whose address is written only by the three that follow.
   static std::optional<int32_t> immediate(const Node* node);
+  void move_address(const Operand& to, const Class& klass);
+  void move_address(const Operand& to, const Method& method);
+  void compare_address(const Operand& with, const Class& klass);
   Address literal(const Node* constant) const;
   Address literal_at(uint32_t offset, const Xbyak::AddressFrame& size) const;
   Reg use(Node* input) { return register_at(allocator_.use(input), input->type); }

@@ -25,8 +25,7 @@ RegExp Emitter::address_of(Node& access) {
   switch (access.addressing) {
     case Addressing::Thread: return thread_field(offset);
     case Addressing::Field: return in_object(use(access[0]), offset);
-    case Addressing::Metadata:
-      return access[0]->is(Op::Constant) ? RegExp(access[0]->value + offset) : use(access[0]).cvt64() + offset;
+    case Addressing::Metadata: return use(access[0]).cvt64() + offset;
     case Addressing::Raw:
       if (access[0]->is(Op::Constant)) return use(access[1]).cvt64() + offset;
       if (const std::optional<int32_t> constant = immediate(access[1]))
@@ -151,7 +150,7 @@ void Emitter::allocate(Node& node, Place place, std::span<Node*> lengths) {
   const Reg64 to(place);
 
   std::vector<ValueLocation> operands{ir::SiteWriter::location_of(place, false),
-                                      {ValueLocation::Kind::Small, false, Meta(&klass).bits()}};
+                                      {ValueLocation::Kind::Small, false, sites_.number_of(*node.known.klass)}};
   for (const Node* input : lengths) operands.push_back(sites_.location_of(input));
   const Label done = as.new_label();
   const Label slow = slow_path(node, SiteAction::Allocate, done, operands);
@@ -176,7 +175,7 @@ void Emitter::allocate(Node& node, Place place, std::span<Node*> lengths) {
   as.cmp(rax, kBufferEnd);
   as.jump_if(Condition::Above, slow);
   as.mov(kBufferTop, rax);
-  as.mov(dword[to + Object::kClassOffset], Meta(&klass).bits());
+  move_address(dword[to + Object::kClassOffset], klass);
   if (klass.is_array())
     has_known_size ? as.mov(dword[to + Array::kLengthOffset], *constant_length)
                    : as.mov(dword[to + Array::kLengthOffset], length);

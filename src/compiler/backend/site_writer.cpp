@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fatal.h"
+
 namespace ijen::ir {
 
 using Kind = ValueLocation::Kind;
@@ -12,7 +14,14 @@ ValueLocation SiteWriter::location_of(Place place, bool is_reference) {
           static_cast<uint32_t>(place % kFirstFloating)};
 }
 
+uint32_t SiteWriter::number_of(Class& klass) {
+  const size_t number = std::find(info_.classes.begin(), info_.classes.end(), &klass) - info_.classes.begin();
+  if (number == info_.classes.size()) info_.classes.emplace_back(&klass);
+  return number;
+}
+
 ValueLocation SiteWriter::location_of(const Node* value) {
+  require(value == nullptr || !value->is_class, "a frame holds the address of a class");
   if (value == nullptr || value->is_constant(0)) return {};
   if (value->is(Op::Object)) return {Kind::Object, true, static_cast<uint32_t>(object_numbers_[value->value])};
   if (value->is(Op::Eliminated)) {
@@ -58,7 +67,7 @@ size_t SiteWriter::add(const Node& node, SiteAction action, std::span<const Valu
   const FrameState* state = action != SiteAction::WakeSleeper ? node.state : nullptr;
   info_.write_number(state != nullptr ? snapshots_.size() : 0);
   for (const Node* snapshot : state != nullptr ? snapshots_ : std::span<Node*>()) {
-    info_.write_number(Meta<Class>((*snapshot)[0]->known.klass).bits());
+    info_.write_number(number_of(*(*snapshot)[0]->known.klass));
     info_.write_number((*snapshot)[0]->value);
     info_.write_number(snapshot->fields.size());
     for (size_t i = 0; i < snapshot->fields.size(); ++i) {

@@ -13,6 +13,7 @@ class SiteWriter {
   SiteWriter(OptimizedInfo& info, Allocator& allocator, std::span<const int> object_numbers)
       : info_(info), allocator_(allocator), object_numbers_(object_numbers) {}
 
+  uint32_t number_of(Class& klass);  // Among the code's classes.
   ValueLocation location_of(const Node* value);
   static ValueLocation location_of(Place place, bool is_reference);
 

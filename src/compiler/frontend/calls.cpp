@@ -33,44 +33,45 @@ void Parser::parse_call(Bytecode op) {
   if (op == Bytecode::invokedynamic || file_.use(index).number >= file_.first_linked_call_slot())
     return call_linked(op, arguments);
 
-  const MethodSlot& slot = holder_.slot(index).method;
-  Method* resolved = slot.resolved.acquire();
-  if (resolved == nullptr && op == Bytecode::invokespecial &&
-      file_.class_name(file_.member(index).holder) == "java/lang/Object") {
+  Method* resolved = nullptr;
+  if (op == Bytecode::invokespecial && file_.class_name(file_.member(index).holder) == "java/lang/Object") {
     // Baseline code does not call Object's constructor, so it may not have been resolved.
     const MemberRef member = file_.member(index);
     if (member.name == "<init>")
-      resolved = loaded_class(KnownClass::Object)->declared_method(member.name, member.descriptor);
+      resolved = broker_.known_class(KnownClass::Object).declared_method(member.name, member.descriptor);
   }
+  if (resolved == nullptr) resolved = broker_.resolved_method(holder_, index);
   if (resolved == nullptr || resolved->is_static() == has_receiver) return deoptimize(DeoptReason::Unlinked);
   if (op == Bytecode::invokestatic) {
-    return resolved->holder->is_initialized() ? call_direct(*resolved, arguments) : deoptimize(DeoptReason::Unlinked);
+    return broker_.is_initialized(*resolved->holder) ? call_direct(*resolved, arguments)
+                                                     : deoptimize(DeoptReason::Unlinked);
   }
   if (!check_null(arguments[0])) return;
   if (op != Bytecode::invokespecial) {
-    return call_overridable(*resolved, op == Bytecode::invokeinterface ? slot.referenced.get() : nullptr, arguments,
-                            profile_.receivers_at(bci_));
+    Class* referenced = op == Bytecode::invokeinterface ? broker_.referenced_class(holder_, index) : nullptr;
+    return call_overridable(*resolved, referenced, arguments, profile_.receivers_at(bci_));
   }
   const bool makes_object = resolved->holder->super == nullptr && resolved->is_constructor();
-  if (!makes_object && slot.direct <= 0) return deoptimize(DeoptReason::Unlinked);
+  Method* target = makes_object ? resolved : broker_.special_target(holder_, index);
+  if (target == nullptr) return deoptimize(DeoptReason::Unlinked);
   if (holder_.is_interface() && !resolved->is_constructor() &&
       !guard(Relation::Subtype, load_class(arguments[0]), class_constant(holder_), check_reason(DeoptReason::Check))) {
     return;
   }
-  call_direct(makes_object ? *resolved : *Meta<Method>::from_bits(slot.direct), arguments);
+  call_direct(*target, arguments);
 }
 
 void Parser::call_linked(Bytecode op, Slots& arguments) {
   const uint32_t number = op == Bytecode::invokedynamic ? file_.call_site_slot(*method_.info, bci_)
                                                         : file_.use(instruction().pool_index()).number;
-  const MethodSlot& slot = holder_.slots.get()[number].method;
-  const int32_t target = __atomic_load_n(&slot.direct, __ATOMIC_ACQUIRE);
-  const bool fits = op == Bytecode::invokedynamic || (target != 0 && op != Bytecode::invokespecial &&
-                                                      slot.resolved->is_static() == (op == Bytecode::invokestatic));
-  if (target == 0 || !fits) return deoptimize(DeoptReason::Unlinked);
+  Method* target = broker_.linked_target(holder_, number);
+  if (target == nullptr || op == Bytecode::invokespecial) return deoptimize(DeoptReason::Unlinked);
+  if (op != Bytecode::invokedynamic &&
+      broker_.resolved_method(holder_, instruction().pool_index())->is_static() != (op == Bytecode::invokestatic))
+    return deoptimize(DeoptReason::Unlinked);
   if (op == Bytecode::invokevirtual && !check_null(arguments[0])) return;
-  arguments.push_back(broker_.object(holder_.constants->at(file_.appendix_number(number))));
-  Method& method = *Meta<Method>::from_bits(target);
+  arguments.push_back(broker_.appendix(holder_, number));
+  Method& method = *target;
   arguments.resize(method.info->argument_slots);
   method.primitive != HandlePrimitive::None ? call_primitive(method, arguments) : call_direct(method, arguments);
 }
@@ -79,13 +80,9 @@ void Parser::call_linked(Bytecode op, Slots& arguments) {
 void Parser::call_primitive(Method& primitive, Slots& arguments) {
   const bool is_basic = primitive.primitive == HandlePrimitive::InvokeBasic;
   const Node* key = is_basic ? arguments[0] : arguments.back();
-  Ref<> member = key->is(Op::Object) ? broker_.object_of(key) : nullptr;
-  if (is_basic && is_instance(member, KnownClass::MethodHandle))
-    member = known::LambdaForm_vmentry.get(known::MethodHandle_form.get(member));
-  if (!is_instance(member, KnownClass::MemberName) || known::MemberName_target.get(member) == 0) {
-    return emit_call(primitive, Dispatch::Direct, arguments);
-  }
-  Method& target = *Meta<Method>::from_bits(known::MemberName_target.get(member));
+  Method* found = !key->is(Op::Object) ? nullptr : is_basic ? broker_.handle_target(key) : broker_.member_target(key);
+  if (found == nullptr) return emit_call(primitive, Dispatch::Direct, arguments);
+  Method& target = *found;
   // The form may be replaced and die, so it is its method's class that is kept.
   broker_.keep(*target.holder);
   if (target.info->argument_slots != arguments.size() - (is_basic ? 0 : 1))
@@ -96,10 +93,11 @@ void Parser::call_primitive(Method& primitive, Slots& arguments) {
   if (is_basic || primitive.primitive == HandlePrimitive::LinkToStatic) return call_direct(target, arguments);
   if (!check_null(arguments[0])) return;
   if (primitive.primitive == HandlePrimitive::LinkToSpecial) return call_direct(target, arguments);
-  call_overridable(target, nullptr, arguments, nullptr);
+  call_overridable(target, nullptr, arguments, std::nullopt);
 }
 
-void Parser::call_overridable(Method& resolved, Class* referenced, const Slots& arguments, const InlineCache* seen) {
+void Parser::call_overridable(Method& resolved, Class* referenced, const Slots& arguments,
+                              std::optional<SeenReceivers> seen) {
   Node* receiver = arguments[0];
   const KnownType known = type_of(receiver);
   const bool passes = referenced == nullptr || (known.klass != nullptr && known.klass->is_subtype_of(*referenced));
@@ -114,7 +112,7 @@ void Parser::call_overridable(Method& resolved, Class* referenced, const Slots& 
       return call_direct(*target, arguments);
     }
   }
-  if (seen != nullptr && resolved.is_dispatched() && call_by_profile(resolved, referenced, arguments, *seen)) return;
+  if (seen && resolved.is_dispatched() && call_by_profile(resolved, referenced, arguments, *seen)) return;
 
   // Finding the itable of the interface that the call names proves that the receiver has it.
   const bool needs_check = !passes && (resolved.holder != referenced || !resolved.is_dispatched());
@@ -125,14 +123,14 @@ void Parser::call_overridable(Method& resolved, Class* referenced, const Slots& 
   emit_call(resolved, resolved.holder->is_interface() ? Dispatch::Interface : Dispatch::Virtual, arguments);
 }
 
-bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const InlineCache& seen) {
+bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const SeenReceivers& seen) {
   struct Receiver {
     Class* klass;
     double count;
   };
   const double total = profile_.count_at(bci_) + 1.0;
   const double others = seen.others_count;
-  Receiver receivers[] = {{seen.first(), std::max(total - others - seen.second_count, 1.0)},
+  Receiver receivers[] = {{seen.first, std::max(total - others - seen.second_count, 1.0)},
                           {seen.second, static_cast<double>(seen.second_count)}};
   if (receivers[0].count < receivers[1].count) std::swap(receivers[0], receivers[1]);
   const bool is_complete = others == 0 && may_guess(DeoptReason::Type) && compilation_.prunes;
@@ -142,7 +140,7 @@ bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& a
   bool left_any_out = false;
   for (const Receiver& receiver : receivers) {
     if (receiver.klass == nullptr) continue;
-    broker_.keep(*receiver.klass);
+    broker_.adopt(*receiver.klass);
     const bool fits = receiver.klass->is_subtype_of(referenced != nullptr ? *referenced : *resolved.holder) &&
                       select_method(*receiver.klass, resolved) != nullptr;
     // The profile is of all callers, and this one may know better.
@@ -171,7 +169,7 @@ bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& a
     path_ = std::move(other);
     if (!path_) break;
   }
-  if (path_) call_overridable(resolved, referenced, arguments, nullptr);
+  if (path_) call_overridable(resolved, referenced, arguments, std::nullopt);
   set_aside(results);
   merge(results);
   return true;
@@ -193,11 +191,10 @@ void Parser::emit_call(Method& target, Dispatch dispatch, const Slots& arguments
   call->method = &target;
   call->dispatch = dispatch;
   call->state = make_state(bci_, path_.slots);
-  const LeafIntrinsic* leaf = dispatch == Dispatch::Direct ? leaf_intrinsic_of(target) : nullptr;
-  if (leaf != nullptr && leaf->only_reads) call->alias = alias::kImmutable;
+  if (dispatch == Dispatch::Direct && broker_.only_reads(target)) call->alias = alias::kImmutable;
   const std::string_view descriptor = target.descriptor().text();
   if (call->type == Type::Ref && target.primitive == HandlePrimitive::None)
-    call->known = declared_type(*target.holder, descriptor.substr(descriptor.rfind(')') + 1));
+    call->known = declared_type(*target.holder, target.info->descriptor, descriptor.substr(descriptor.rfind(')') + 1));
   add_checkpoint();
   append(call);
   if (has_handler_in_use()) {
@@ -222,7 +219,7 @@ const BytecodeFlow* Parser::flow_for_inlining(Method& target, const Slots& argum
   const bool returns_alike = ir::type_of(target.info->result) == result_type();
   if (size == 0 || !returns_alike || !flags.Inline || target.has_hint(hint::kDontInline) ||
       target.has_hint(hint::kReservedStackAccess) || !may_be_inlined(target) || has_intrinsic(target) ||
-      target.holder->slots.acquire() == nullptr) {
+      !broker_.is_linked(*target.holder)) {
     return nullptr;
   }
   const bool is_forced = target.has_hint(hint::kForceInline | hint::kLambdaFormCompiled);
@@ -236,7 +233,8 @@ const BytecodeFlow* Parser::flow_for_inlining(Method& target, const Slots& argum
   }
   if (nesting >= kMostNesting || frames_size > Thread::kFrameImageSize / 2 || graph_.node_count() > kMostNodesToForce)
     return nullptr;
-  if (target.entry.load() == Method::first_call_entry && size > kTrivialSize) return nullptr;  // It has never run.
+  const bool has_run = target.entry.load() != Method::first_call_entry || broker_.profile_of(target).exists();
+  if (!has_run && size > kTrivialSize) return nullptr;
   if (!is_forced) {
     // Code such as a stream's passes through the same methods again for other receivers, whose classes are then known.
     const bool knows_receiver = !target.is_static() && (arguments[0]->is(Op::New) || arguments[0]->is(Op::Object));
@@ -245,8 +243,8 @@ const BytecodeFlow* Parser::flow_for_inlining(Method& target, const Slots& argum
       const double frequency = path_.block->frequency;
       const bool takes_new_object = std::any_of(
           arguments.begin(), arguments.end(), [](const Node* value) { return value != nullptr && value->is(Op::New); });
-      const bool is_hot =
-          (frequency >= kHotShare || (takes_new_object && frequency >= kColdShare)) && Profile(target).exists();
+      const bool is_hot = (frequency >= kHotShare || (takes_new_object && frequency >= kColdShare)) &&
+                          broker_.profile_of(target).exists();
       if (frequency < kColdShare || size > static_cast<size_t>(is_hot ? flags.FreqInlineSize : flags.MaxInlineSize))
         return nullptr;
       if (compilation_.inlined_bytes > kMostInlinedBytes || graph_.node_count() > kMostNodesToInline) return nullptr;
@@ -271,8 +269,7 @@ void Parser::inline_call(Method& target, const BytecodeFlow& flow, const Slots& 
   callee.path_.slots.resize(callee.local_count_);
   if (!target.is_static() && !target.holder->is_interface())
     callee.path_.facts.learn_type(arguments[0], {target.holder, false, true});
-  if (target.is(acc::kSynchronized))
-    callee.lock(target.is_static() ? broker_.object(target.holder->mirror) : arguments[0], 0);
+  if (target.is(acc::kSynchronized)) callee.lock(target.is_static() ? broker_.mirror(*target.holder) : arguments[0], 0);
   const double frequency = path_.block->frequency;
   callee.parse_blocks();
 

@@ -9,13 +9,12 @@ bool Parser::try_caller_class() {
   if (!method_.has_hint(hint::kCallerSensitive)) return false;
   const Parser* caller = caller_;
   while (caller != nullptr && is_go_between(caller->method_)) caller = caller->caller_;
-  return caller != nullptr && result_is(broker_.object(caller->holder_.mirror));
+  return caller != nullptr && result_is(broker_.mirror(caller->holder_));
 }
 
 Class* Parser::class_in_mirror(const Node* mirror) {
-  return mirror->is(Op::Object) && mirror->known.klass->kind == ClassKind::Mirror
-             ? &class_of_mirror(broker_.object_of(mirror))
-             : nullptr;
+  return mirror->is(Op::Object) && mirror->known.klass->kind == ClassKind::Mirror ? &broker_.mirrored_class(mirror)
+                                                                                  : nullptr;
 }
 
 Node* Parser::load_class_in_mirror(Node* mirror) {

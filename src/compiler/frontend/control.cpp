@@ -231,7 +231,7 @@ void Parser::throw_from_here(Node* exception) {
     if (bci_ < handler.start || bci_ >= handler.end) continue;
     Path uncaught;
     if (handler.catch_type != PoolIndex::None) {
-      Class* caught = holder_.slot(handler.catch_type).klass.resolved.acquire();
+      Class* caught = broker_.resolved_class(holder_, handler.catch_type);
       if (caught == nullptr) return leave_to_unwinder();
       uncaught = split(Relation::NotSubtype, load_class(exception), class_constant(*caught), 0.5);
     }

@@ -28,9 +28,9 @@ void Parser::parse_constant() {
   const Tag tag = file_.tag(index);
   const PoolEntry::Use& use = file_.use(index);
   if (tag == Tag::Class) {
-    if (const Class* klass = resolved_class()) push(broker_.object(klass->mirror));
-  } else if (use.type == BasicType::Reference && holder_.constants->at(use.number)) {
-    push(broker_.object(holder_.constants->at(use.number)));
+    if (Class* klass = resolved_class()) push(broker_.mirror(*klass));
+  } else if (Node* object = use.type == BasicType::Reference ? broker_.constant(holder_, use.number) : nullptr) {
+    push(object);
   } else if (use.type == BasicType::Reference || tag == Tag::Dynamic) {
     deoptimize(DeoptReason::Unlinked);
   } else {
@@ -124,7 +124,7 @@ void Parser::parse_instruction(Bytecode op) {
   Node* object = Parser::pop(Type::Ref);
   if (op == checkcast) {
     // Null passes even if the class is missing, so the class may never have been asked for.
-    Class* klass = holder_.slot(instruction().pool_index()).klass.resolved.acquire();
+    Class* klass = broker_.resolved_class(holder_, instruction().pool_index());
     klass != nullptr ? check_cast(object, class_constant(*klass))
                      : void(guard(Relation::Eq, object, graph_.null(), DeoptReason::Unlinked));
     return push(object);

@@ -62,11 +62,11 @@ bool Parser::try_boxing(Method& value_of, Node* number) {
   Class& box = *value_of.holder;
   const std::string_view name = box.name.text();
   const std::string cache_name = std::string(name) + '$' + std::string(name.substr(name.rfind('/') + 1)) + "Cache";
-  const Class* holder = box.loader->find(Name(cache_name));
-  if (holder == nullptr || !holder->is_initialized()) return false;
+  Class* holder = box.loader->find(Name(cache_name));
+  if (holder == nullptr || !holder->is_initialized() || !broker_.is_initialized(broker_.adopt(*holder))) return false;
   const Field* field = holder->declared_field(Name("cache"), Name("[" + box.descriptor()));
   if (field == nullptr) return false;
-  Node* cache = broker_.constant_field(broker_.object(holder->mirror), *field);
+  Node* cache = broker_.constant_field(broker_.mirror(*holder), *field);
   Node* node = graph_.make(Op::Box, Type::Ref, {number, cache, load_length(cache)});
   node->memory_type = basic_type_of(value_of.descriptor().text()[1]);
   node->value = node->memory_type == BasicType::Char ? 0 : INT8_MIN;
@@ -132,9 +132,9 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
   }
   if (simple == "Object" && name == "getClass") {
     Node* klass = load_class(arguments[0]);
-    if (klass->is(Op::Constant)) return result_is(broker_.object(class_of_constant(klass).mirror));
+    if (klass->is(Op::Constant)) return result_is(broker_.mirror(class_of_constant(klass)));
     Node* mirror = load_metadata(klass, offsetof(Class, mirror), BasicType::Reference);
-    mirror->known = {loaded_class(KnownClass::Class), true, true};
+    mirror->known = {&broker_.known_class(KnownClass::Class), true, true};
     return result_is(mirror);
   }
   if (simple == "Object" && name == "<init>") {
@@ -165,8 +165,8 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
     return true;
   }
   if (simple == "reflect/Array" && name == "newArray") {
-    const Class* element = class_in_mirror(arguments[0]);
-    Class* array_class = element != nullptr ? element->array_class.acquire() : nullptr;
+    Class* element = class_in_mirror(arguments[0]);
+    Class* array_class = element != nullptr ? broker_.array_class(*element) : nullptr;
     if (array_class == nullptr || !may_guess(DeoptReason::Intrinsic)) return false;
     guard(Relation::Ge, arguments[1], graph_.int_constant(0), DeoptReason::Intrinsic);
     return result_is(allocate_array(*array_class, arguments[1]));

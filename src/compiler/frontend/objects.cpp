@@ -36,8 +36,7 @@ Node* Parser::load_class(Node* object) {
 
 Node* Parser::load_length(Node* array) {
   if (array->is(Op::NewArray)) return (*array)[0];
-  if (array->is(Op::Object) && array->known.klass->is_array())
-    return graph_.int_constant(broker_.object_of(array).as<Array>()->length());
+  if (array->is(Op::Object) && array->known.klass->is_array()) return graph_.int_constant(broker_.length_of(array));
   return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, Array::kLengthOffset, {array});
 }
 
@@ -52,32 +51,33 @@ Node* Parser::load_field(Node* holder, const Field& field) {
   Node* value = access(Op::Load, Addressing::Field, field.type(), alias, field.offset, {holder});
   if (field.type() != BasicType::Reference) return value;
   if (is_of_reference && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
-  const KnownType declared = declared_type(*field.holder, field.descriptor().text());
+  const KnownType declared = declared_type(*field.holder, field.info->descriptor, field.descriptor().text());
   // A value that was stored there has the field's type only on this path.
   value->id >= first_new_id ? void(value->known = declared) : path_.facts.learn_type(value, declared);
   return value;
 }
 
 // The verifier holds code to a class, but not to an interface.
-KnownType Parser::declared_type(const Class& user, std::string_view descriptor) {
-  const size_t dimensions = descriptor.find_first_not_of('[');
+KnownType Parser::declared_type(Class& user, PoolIndex descriptor, std::string_view type) {
+  size_t dimensions = type.find_first_not_of('[');
   Class* klass = nullptr;
-  if (descriptor[dimensions] == 'L') {
-    klass = user.loader->find(Name(descriptor.substr(dimensions + 1, descriptor.size() - dimensions - 2)));
+  if (type[dimensions] == 'L') {
+    klass =
+        broker_.class_in_descriptor(user, descriptor, &type[dimensions] - user.file->utf8(descriptor).text().data());
   } else if (dimensions > 0) {
-    klass = primitive_array_class(basic_type_of(descriptor[dimensions])).component;
+    klass = &broker_.primitive_array(basic_type_of(type[dimensions--]));
   }
   if (klass == nullptr || klass->is_interface() || (dimensions == 0 && klass->super == nullptr)) return {};
   const bool is_exact = klass->is(acc::kFinal);
-  for (size_t i = 0; i < dimensions && klass != nullptr; ++i) klass = klass->array_class.acquire();
+  for (size_t i = 0; i < dimensions && klass != nullptr; ++i) klass = broker_.array_class(*klass);
   return klass != nullptr ? KnownType{&broker_.keep(*klass), is_exact, false} : KnownType{};
 }
 
 void Parser::parse_field_access(Bytecode op) {
   const bool is_static = op <= Bytecode::putstatic;
   const bool is_put = op == Bytecode::putstatic || op == Bytecode::putfield;
-  const Field* field = holder_.slot(instruction().pool_index()).field.resolved.acquire();
-  if (field == nullptr || field->is_static() != is_static || (is_static && !field->holder->is_initialized())) {
+  const Field* field = broker_.resolved_field(holder_, instruction().pool_index());
+  if (field == nullptr || field->is_static() != is_static || (is_static && !broker_.is_initialized(*field->holder))) {
     return deoptimize(DeoptReason::Unlinked);
   }
   if (is_put && field->is(acc::kFinal) && (field->holder != &holder_ || !method_.is_constructor() || is_static)) {
@@ -85,7 +85,7 @@ void Parser::parse_field_access(Bytecode op) {
   }
   broker_.keep(*field->holder);
   Node* value = is_put ? pop(ir::type_of(field->type())) : nullptr;
-  Node* holder = is_static ? broker_.object(field->holder->mirror) : pop(Type::Ref);
+  Node* holder = is_static ? broker_.mirror(*field->holder) : pop(Type::Ref);
   if (!check_null(holder)) return;
   if (!is_put) return push(load_field(holder, *field));
 
@@ -107,7 +107,7 @@ void Parser::guess_type(Node* object) {
   Class* only = profile_.types_at(state_bci_).only();
   if (only == nullptr || !may_guess(DeoptReason::Type)) return;
   Node* actual = load_class(object);
-  Node* guess = class_constant(*only);
+  Node* guess = class_constant(broker_.adopt(*only));
   if (!path_.facts.decide(Relation::Eq, actual, guess)) guard(Relation::Eq, actual, guess, DeoptReason::Type);
 }
 
@@ -179,14 +179,14 @@ void Parser::parse_array_access(Bytecode op) {
     Node* bit = narrow(value, BasicType::Boolean);
     if (bit != value) guess_type(array);
     if (bit != value && path_)
-      value = select(Relation::Eq, load_class(array), class_constant(primitive_array_class(BasicType::Boolean)), bit,
+      value = select(Relation::Eq, load_class(array), class_constant(broker_.primitive_array(BasicType::Boolean)), bit,
                      value);
   }
   access(Op::Store, Addressing::Element, type, alias, Array::data_offset(type), {array, index, value});
 }
 
 Class* Parser::resolved_class() {
-  Class* klass = holder_.slot(instruction().pool_index()).klass.resolved.acquire();
+  Class* klass = broker_.resolved_class(holder_, instruction().pool_index());
   if (klass == nullptr) deoptimize(DeoptReason::Unlinked);
   return klass;
 }
@@ -213,17 +213,17 @@ Node* Parser::allocate_array(Class& klass, Node* length) {
 
 void Parser::parse_allocation(Bytecode op) {
   if (op == Bytecode::newarray) {
-    return push(allocate_array(primitive_array_class(static_cast<BasicType>(instruction().byte(1))), pop(Type::Int)));
+    return push(allocate_array(broker_.primitive_array(static_cast<BasicType>(instruction().byte(1))), pop(Type::Int)));
   }
   Class* klass = resolved_class();
   if (klass == nullptr) return;
   if (op == Bytecode::new_) {
-    if (!klass->is_initialized() || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)
+    if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)
       return deoptimize(DeoptReason::Unlinked);
     return push(allocate(*klass));
   }
   if (op == Bytecode::anewarray) {
-    Class* array_class = klass->array_class.acquire();
+    Class* array_class = broker_.array_class(*klass);
     return array_class != nullptr ? push(allocate_array(*array_class, pop(Type::Int)))
                                   : deoptimize(DeoptReason::Unlinked);
   }
@@ -261,7 +261,7 @@ void Parser::test_instance(Node* object, Node* klass, std::vector<Path>& yes, st
 void Parser::parse_instanceof() {
   Node* object = pop(Type::Ref);
   std::vector<Path> answers[2];  // No, and yes.
-  if (Class* klass = holder_.slot(instruction().pool_index()).klass.resolved.acquire()) {
+  if (Class* klass = broker_.resolved_class(holder_, instruction().pool_index())) {
     test_instance(object, class_constant(*klass), answers[1], answers[0]);
   } else if (guard(Relation::Eq, object, graph_.null(), DeoptReason::Unlinked)) {
     set_aside(answers[0]);

@@ -17,10 +17,12 @@ Parser::Parser(Compilation& compilation, Method& method, const BytecodeFlow& flo
       file_(*holder_.file),
       code_(method.code().data()),
       flow_(flow),
-      profile_(method),
+      profile_(broker_.profile_of(method)),
       local_count_(method.info->max_locals),
       caller_(caller),
-      incoming_(flow.blocks().size()) {}
+      incoming_(flow.blocks().size()) {
+  broker_.note_parsed(method);
+}
 
 void Parser::parse_root(Compilation& compilation) {
   Method& method = *compilation.request.method;
@@ -52,7 +54,8 @@ void Parser::parse_root(Compilation& compilation) {
                                                           method.holder->is(acc::kFinal), true};
     for (const std::string_view parameter : Parameters(method.descriptor().text())) {
       const BasicType type = basic_type_of(parameter[0]);
-      receive(Op::Parameter, slot, ir::type_of(type))->known = parser.declared_type(*method.holder, parameter);
+      receive(Op::Parameter, slot, ir::type_of(type))->known =
+          parser.declared_type(*method.holder, method.info->descriptor, parameter);
       slot += slot_count(type);
     }
   }
@@ -61,7 +64,7 @@ void Parser::parse_root(Compilation& compilation) {
   if (!is_osr && method.is(acc::kSynchronized)) {
     // If it deoptimizes there, the VM takes the lock, and needs the object.
     if (!method.is_static()) entry_check->state->values[0] = path.slots[0];
-    parser.lock(method.is_static() ? compilation.broker.object(method.holder->mirror) : path.slots[0], 0);
+    parser.lock(method.is_static() ? compilation.broker.mirror(*method.holder) : path.slots[0], 0);
   }
   if (parser.profile_.exists()) parser.frequency_per_count_ = 1.0 / std::max(parser.profile_.calls(), 1U);
   parser.parse_blocks();

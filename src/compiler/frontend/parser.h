@@ -99,7 +99,8 @@ class Parser {
   Node* load_class(Node* object);
   Node* load_length(Node* array);
   Node* load_field(Node* holder, const Field& field);
-  KnownType declared_type(const Class& user, std::string_view descriptor);
+  // `type` is a part of that descriptor of `user`.
+  KnownType declared_type(Class& user, PoolIndex descriptor, std::string_view type);
   Node* class_constant(Class& klass) { return graph_.class_constant(broker_.keep(klass)); }
   KnownType type_of(const Node* value) const { return path_.facts.type_of(value); }
   bool check_null(Node* object) { return guard(Relation::Ne, object, graph_.null(), check_reason(DeoptReason::Null)); }
@@ -122,8 +123,8 @@ class Parser {
   void parse_call(Bytecode op);
   void call_linked(Bytecode op, Slots& arguments);
   void call_primitive(Method& primitive, Slots& arguments);
-  void call_overridable(Method& resolved, Class* referenced, const Slots& arguments, const InlineCache* seen);
-  bool call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const InlineCache& seen);
+  void call_overridable(Method& resolved, Class* referenced, const Slots& arguments, std::optional<SeenReceivers> seen);
+  bool call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const SeenReceivers& seen);
   void call_direct(Method& target, const Slots& arguments);
   void emit_call(Method& target, Dispatch dispatch, const Slots& arguments);
   const BytecodeFlow* flow_for_inlining(Method& target, const Slots& arguments);
@@ -155,7 +156,7 @@ class Parser {
   const ClassFile& file_;
   const uint8_t* code_;
   const BytecodeFlow& flow_;
-  const Profile profile_;
+  const Profile& profile_;
   const int local_count_;
   Parser* caller_;
   FrameState* caller_state_ = nullptr;

@@ -25,8 +25,8 @@ bool Parser::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
   }
   if (name == "allocateInstance") {
     Class* klass = class_in_mirror(arguments[1]);
-    const bool is_plain =
-        klass != nullptr && klass->kind == ClassKind::Instance && klass->is_initialized() && !klass->is(acc::kAbstract);
+    const bool is_plain = klass != nullptr && klass->kind == ClassKind::Instance && broker_.is_initialized(*klass) &&
+                          !klass->is(acc::kAbstract);
     return is_plain && result_is(allocate(*klass));
   }
   const std::optional<UnsafeAccess> unsafe = UnsafeAccess::of(target);

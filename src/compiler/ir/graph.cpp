@@ -67,6 +67,16 @@ Node* Graph::constant(Type type, int64_t bits) {
   return node;
 }
 
+Node* Graph::class_constant(Class& klass) {
+  Node*& node = class_constants_[&klass];
+  if (node == nullptr) {
+    node = make(Op::Constant, Type::Int);
+    node->value = Meta<Class>(&klass).bits();
+    node->is_class = true;
+  }
+  return node;
+}
+
 FrameState* Graph::new_state(const FrameState& state) { return copy<FrameState>({&state, 1}).data(); }
 
 void Graph::settle() {

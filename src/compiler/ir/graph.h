@@ -133,6 +133,7 @@ struct Node {
   bool elidable = false;           // A Lock or an Unlock whose object the frame states name.
   bool resumes_past_test = false;  // A Guard whose state is right only if it fails.
   bool is_never_negative = false;  // A Phi.
+  bool is_class = false;           // A Constant that is the address of a class, which differs between runs.
   bool may_be_weak = false;        // A Load that may be of a Reference's referent, for the program to keep.
   uint8_t stable_dimensions = 0;   // Of an Object: how many levels of elements are constant once they are set.
   uint8_t lanes = 0;
@@ -262,7 +263,7 @@ class Graph {
   Node* constant(Type type, int64_t bits);
   Node* int_constant(int32_t number) { return constant(Type::Int, number); }
   Node* null() { return constant(Type::Ref, 0); }
-  Node* class_constant(Class& klass) { return int_constant(static_cast<int32_t>(Meta<Class>(&klass).bits())); }
+  Node* class_constant(Class& klass);
   FrameState* new_state(const FrameState& state);
   uint32_t node_count() const { return node_count_; }
 
@@ -284,6 +285,7 @@ class Graph {
   std::pmr::monotonic_buffer_resource memory_{64 * KiB};
   std::deque<Block> all_blocks_;
   std::unordered_map<int64_t, Node*> constants_[static_cast<int>(Type::Ref) + 1];
+  std::unordered_map<const Class*, Node*> class_constants_;
   uint32_t node_count_ = 0;
   uint32_t visit_ = 0;
 };

@@ -112,9 +112,11 @@ void request_optimization(Thread& thread, const OptimizeRequest& request) {
   }
   if (!wake() || flags.BackgroundCompilation) return;
   const Stopped stopped(thread);
-  for (uint32_t seen = 0;
-       seen = finished_count, (__atomic_load_n(&extras.queued, __ATOMIC_ACQUIRE) & bit_of(request)) != 0;)
-    futex_wait(finished_count, seen);
+  for (uint32_t seen = 0; seen = finished_count, is_queued(request);) futex_wait(finished_count, seen);
+}
+
+bool is_queued(const OptimizeRequest& request) {
+  return (__atomic_load_n(&request.method->extras().queued, __ATOMIC_ACQUIRE) & bit_of(request)) != 0;
 }
 
 void ask_for_room_in_code_cache() {

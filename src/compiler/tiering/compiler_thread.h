@@ -8,6 +8,9 @@ namespace ijen {
 
 // Does nothing if the method is waiting already, or has been refused. With -Xbatch it waits for the code.
 void request_optimization(Thread& thread, const OptimizeRequest& request);
+// Whether it waits or is being compiled, as of a moment ago.
+bool is_queued(const OptimizeRequest& request);
+
 // No safepoint.
 void ask_for_room_in_code_cache();
 

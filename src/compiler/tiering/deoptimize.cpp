@@ -97,8 +97,8 @@ class Deoptimizer {
     SiteReader& reader = values_.reader;
     reader.skip_list();
     for (uint64_t count = reader.number(); count > 0; --count) {
-      Eliminated& object = eliminated_.emplace_back(
-          Eliminated{Meta<Class>::from_bits(reader.number()), static_cast<int32_t>(reader.number())});
+      Eliminated& object =
+          eliminated_.emplace_back(Eliminated{info_.classes[reader.number()], static_cast<int32_t>(reader.number())});
       for (uint64_t fields = reader.number(); fields > 0; --fields) {
         object.fields.push_back(
             {static_cast<int32_t>(reader.number()), static_cast<BasicType>(reader.number()), read_value()});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/caching/saved_profiles.h"
+#include "compiler/caching/versions.h"
 #include "compiler/compile_log.h"
 #include "compiler/entries.h"
 #include "compiler/intrinsics.h"
@@ -32,6 +34,14 @@ std::vector<Code*>& recent_code() {
 std::vector<const Code*>& code_with_call_sites() {
   static auto* const code = new std::vector<const Code*>;
   return *code;
+}
+
+// With the mutex.
+const Code* code_in_use(Method& method, Bci osr_bci) {
+  if (osr_bci == OptimizedInfo::kWholeMethod) return method.extras().optimized;
+  const Code* code = method.extras().first_osr;
+  while (code != nullptr && code->optimized_info()->osr_bci != osr_bci) code = code->optimized_info()->next_osr;
+  return code;
 }
 
 void free_code_if(FunctionRef<bool(Code&)> goes) {
@@ -82,7 +92,7 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   }
   const Locked locked(mutex);
   // Whoever sets a target takes the lock afterwards.
-  if (!call_sites_are_unchanged()) {
+  if (!call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
     code.free();
     return false;
   }
@@ -103,8 +113,7 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
 const void* osr_entry_of(Method& method, Bci bci) {
   if (method.extras().first_osr == nullptr) return nullptr;
   const Locked locked(mutex);
-  const Code* code = method.extras().first_osr;
-  while (code != nullptr && code->optimized_info()->osr_bci != bci) code = code->optimized_info()->next_osr;
+  const Code* code = code_in_use(method, bci);
   return code != nullptr ? code->entry() : nullptr;
 }
 
@@ -116,7 +125,8 @@ bool retire(const Code& code) {
   retired_size += code.total_size();
   MethodExtras& extras = code.method()->extras();
   extras.heat = 0;
-  if (extras.discards != UINT8_MAX) ++extras.discards;
+  // Cached code was made for another run, and each version is tried only once.
+  if (extras.discards != UINT8_MAX && !info.is_from_cache) ++extras.discards;
   if (info.osr_bci == OptimizedInfo::kWholeMethod) {
     extras.optimized = nullptr;
     withdraw_entry(*code.method(), code.entry());
@@ -185,6 +195,9 @@ void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor 
 }
 
 void free_optimized_code_of_dead_classes() {
+  forget_marks_of_dead_classes();
+  forget_profiles_of_dead_classes();
+  forget_versions_of_dead_classes();
   free_code_if([](Code& code) { return code.method()->holder->has(trait::kDead); });
 }
 

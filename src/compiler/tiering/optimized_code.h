@@ -7,7 +7,8 @@
 
 namespace ijen {
 
-// False, and the code is freed, if one of its assumptions has been broken meanwhile. No safepoint.
+// False, and the code is freed, if one of its assumptions has been broken meanwhile or other code has taken its place.
+// No safepoint.
 bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged);
 const void* osr_entry_of(Method& method, Bci bci);  // Or null.
 

@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "compiler/caching/versions.h"
 #include "compiler/compile_log.h"
 #include "compiler/frontend/profile.h"
 #include "compiler/tiering/compiler_thread.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr uint32_t kReportsToThreshold = 7, kRoundsToCall = 4;
 // So many reports of loops with no call between them show one call that is taking long.
 constexpr uint8_t kStreakForOsr = 12;
+// Cached code may need the program to have got a little further than it has at the threshold.
+constexpr uint64_t kPatience = 2;
 constexpr uint8_t kMostDiscardsToPrune = 10, kMostDiscards = 60;
 
 bool is_hot(Method& method, uint32_t more_heat) {
@@ -27,8 +30,18 @@ bool is_hot(Method& method, uint32_t more_heat) {
          method.holder->is_initialized();
 }
 
-void request_whole_method(Thread& thread, Method& method) {
-  if (method.extras().optimized == nullptr) request_optimization(thread, {&method, OptimizedInfo::kWholeMethod, 0});
+// Whether the optimizer need not be asked: cached code is in use now, or is worth waiting for.
+bool is_served_by_cache(Thread& thread, const OptimizeRequest& request) {
+  if (!request.method->holder->is_initialized()) return false;
+  const CachedCode cached = install_cached_code(thread, request);
+  return cached == CachedCode::Installed ||
+         (cached == CachedCode::TooEarly && request.method->extras().heat < kPatience * flags.OptimizeThreshold);
+}
+
+void consider_whole_method(Thread& thread, Method& method, bool is_worth_compiling) {
+  const OptimizeRequest request{&method, OptimizedInfo::kWholeMethod, 0};
+  if (method.extras().optimized != nullptr || is_queued(request) || is_served_by_cache(thread, request)) return;
+  if (is_worth_compiling) request_optimization(thread, request);
 }
 
 }  // namespace
@@ -40,7 +53,7 @@ uint32_t call_report_period() {
 uint32_t loop_report_period() { return kRoundsToCall * call_report_period(); }
 
 void consider_hot_call(Thread& thread, Method& method) {
-  if (is_hot(method, call_report_period())) request_whole_method(thread, method);
+  consider_whole_method(thread, method, is_hot(method, call_report_period()));
 }
 
 const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
@@ -49,7 +62,7 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
   const Bci bci = frame.bci();
   if (osr_entry_of(method, bci) != nullptr) {
     // Each call would begin its loop in baseline code, and report no more than this.
-    if (is_hot(method, flags.OptimizeThreshold)) request_whole_method(thread, method);
+    consider_whole_method(thread, method, is_hot(method, flags.OptimizeThreshold));
     return osr_entry_of(method, bci);
   }
 
@@ -57,13 +70,15 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
   extras.loop_streak = std::exchange(extras.calls_at_last_loop, calls) == calls
                            ? std::min<uint8_t>(extras.loop_streak + 1, kStreakForOsr)
                            : 0;
-  if (!is_hot(method, call_report_period())) return nullptr;
-  if (calls > 0) request_whole_method(thread, method);
-  if (extras.loop_streak < kStreakForOsr || !flags.UseOnStackReplacement ||
-      frame.code().site_at(frame.pc())->stack_depth != 0)
-    return nullptr;
-  extras.loop_streak = 0;
-  request_optimization(thread, {&method, bci, static_cast<int>(frame.locks(thread).size())});
+  const bool is_worth_compiling = is_hot(method, call_report_period());
+  if (calls > 0) consider_whole_method(thread, method, is_worth_compiling);
+  if (!flags.UseOnStackReplacement || frame.code().site_at(frame.pc())->stack_depth != 0) return nullptr;
+  const OptimizeRequest request{&method, bci, static_cast<int>(frame.locks(thread).size())};
+  if (!is_queued(request) && !is_served_by_cache(thread, request) && is_worth_compiling &&
+      extras.loop_streak == kStreakForOsr) {
+    extras.loop_streak = 0;
+    request_optimization(thread, request);
+  }
   return osr_entry_of(method, bci);
 }
 

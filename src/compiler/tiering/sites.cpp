@@ -15,9 +15,9 @@ namespace ijen {
 namespace {
 
 // The operands are the result's register, the class and any lengths.
-void allocate(Thread& thread, SiteValues& values, size_t operand_count) {
+void allocate(Thread& thread, const OptimizedInfo& info, SiteValues& values, size_t operand_count) {
   uint64_t* result = values.address_of(values.reader.location());
-  Class& klass = *slow_path::meta<Class>(values.next());
+  Class& klass = *info.classes[values.next().bits()];
   int32_t lengths[UINT8_MAX];
   const size_t dimensions = operand_count - 2;
   for (size_t i = 0; i < dimensions; ++i) lengths[i] = values.next().as<int32_t>();
@@ -45,7 +45,7 @@ bool serve_site(Thread& thread, Resumption& resumption) {
       break;
     case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
     case SiteAction::Poll: slow_path::poll(thread, {}, {}); break;
-    case SiteAction::Allocate: allocate(thread, values, operand_count); break;
+    case SiteAction::Allocate: allocate(thread, info, values, operand_count); break;
     case SiteAction::Lock: slow_path::lock(thread, values.next(), {}); break;
     case SiteAction::WakeSleeper: wake_monitor_sleeper(values.next().ref()); return true;
     case SiteAction::Throw: thread.exception = values.next().ref(); break;

@@ -39,6 +39,7 @@ void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   const std::vector<uint8_t> comparison(top_ + start, top_ + position());
   setSize(start);
   nop(kChunk - start % kChunk);
+  if (!relocations_.empty() && relocations_.back().offset >= start) relocations_.back().offset += position() - start;
   db(comparison.data(), comparison.size());
 }
 
@@ -156,6 +157,7 @@ void Assembler::start_afresh() {
   if (position() > kKeptBufferSize) discard_memory(top_ + kKeptBufferSize, position() - kKeptBufferSize);
   resetSize();
   labels_.clear();
+  relocations_.clear();
   last_jump_end_ = 0;
   comparison_ = {};
 }

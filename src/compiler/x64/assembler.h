@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "code/code.h"
+#include "compiler/relocation.h"
 #include "compiler/stubs.h"
 
 namespace ijen::x64 {
@@ -139,6 +140,12 @@ class Assembler : public Xbyak::CodeGenerator {
 
   // What has been written.
   Bytes instructions() const;
+
+  // Says that the last four bytes are such an address.
+  void note_address(Relocation::Kind kind) { relocations_.push_back({position() - 4, kind}); }
+  // Of what has been written since the last start.
+  std::vector<Relocation> take_relocations() { return std::move(relocations_); }
+
   // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.
   Code* install(CodeParts parts);
   const uint8_t* install_stub(std::string_view name, CodeKind kind = CodeKind::Stub);
@@ -158,6 +165,7 @@ class Assembler : public Xbyak::CodeGenerator {
   bool emit_short_jump(uint8_t opcode, Label label);
 
   std::vector<LabelState> labels_;
+  std::vector<Relocation> relocations_;
   uint32_t last_jump_end_ = 0;
   bool keeps_jumps_within_chunks_ = false;
   std::pair<uint32_t, uint32_t> comparison_;  // The start and the end of the last one.

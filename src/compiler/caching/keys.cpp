@@ -1,0 +1,47 @@
+#include "compiler/caching/keys.h"
+
+#include "base/flags.h"
+#include "compiler/x64/cpu.h"
+#include "object/barrier.h"
+#include "object/known.h"
+
+namespace ijen {
+namespace {
+
+Digest digest_of_settings() {
+  Digest digest;
+  for (const int64_t number : std::initializer_list<int64_t>{
+           x64::cpu().has_avx2, x64::cpu().has_bit_instructions, x64::has_jump_erratum(), barrier::keeps_snapshot,
+           flags.OptimizeThreshold, flags.Inline, flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize,
+           flags.InlineSmallCode, flags.DeoptimizeEvery != 0})
+    digest = digest.with(number);
+  for (const char* text : {flags.CompileCommand, flags.DisablePasses})
+    digest = digest.with(std::string_view(text != nullptr ? text : ""));
+  return digest;
+}
+
+// Code knows where statics start in a mirror, and where a referent is, without naming these classes.
+Digest digest_of_layouts() {
+  const Class* reference = loaded_class(KnownClass::Reference);
+  return Digest().with(loaded_class(KnownClass::Class)->shape).with(reference != nullptr ? reference->shape : 0);
+}
+
+Digest digest_of_method(const Method& method) { return Digest{method.holder->shape, 0}.with(method.index()); }
+
+}  // namespace
+
+bool caches_optimized_code() {
+  // -Xbatch is there to make runs repeat, and the other two to watch the compiler.
+  return (flags.BackgroundCompilation || flags.RunCacheDir != nullptr) && flags.PrintIR == nullptr &&
+         !flags.TimePasses && (cache::has_entries() || cache::is_recording());
+}
+
+cache::Key profile_key_of(const Method& method) { return {cache::Kind::Profile, digest_of_method(method)}; }
+
+cache::Key code_key_of(const OptimizeRequest& request) {
+  static const Digest kSettings = digest_of_settings();
+  const Digest entry = digest_of_method(*request.method).with(request.osr_bci).with(request.osr_locks);
+  return {cache::Kind::OptimizedCode, entry.with(kSettings).with(digest_of_layouts())};
+}
+
+}  // namespace ijen

@@ -1,0 +1,164 @@
+#include "compiler/caching/versions.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <unordered_map>
+
+#include "base/futex.h"
+#include "base/log.h"
+#include "compiler/caching/keys.h"
+#include "compiler/caching/portable_code.h"
+#include "compiler/compile_log.h"
+#include "runtime/native_memory.h"
+
+namespace ijen {
+namespace {
+
+constexpr size_t kMostVersions = 4;
+// Code that folds a value which is new in each run, or that is never ready in time, must not be written for ever.
+constexpr int kMostWithOtherValues = 2;
+constexpr uint8_t kMostReplacingRuns = 6;
+
+// Each version has a key of its own, by its place. These are sets of places.
+using Places = uint8_t;
+constexpr Places set_of(uint8_t place) { return 1 << place; }
+
+// An entry of its own. Runs that write at once may mix theirs, which only spoils the order.
+struct Directory {
+  uint8_t order[kMostVersions] = {};
+  uint8_t count = 0;
+  uint8_t replacing_runs = 0;  // Since a class last changed.
+
+  std::span<uint8_t> places() { return {order, count}; }
+};
+
+// Methods share one if their classes have the same shape.
+struct OpenDirectory : Directory {
+  Places used = 0;  // In this run.
+  bool has_replaced = false;
+};
+
+// What this run has found out for one method.
+struct Trials {
+  OpenDirectory* directory = nullptr;
+  Places used = 0;
+  Places other_values = 0;
+  Places other_classes = 0;
+
+  // Those before the first that it has used.
+  std::span<uint8_t> later_places() const {
+    const std::span<uint8_t> all = directory->places();
+    return {all.begin(),
+            std::find_if(all.begin(), all.end(), [&](uint8_t place) { return (used & set_of(place)) != 0; })};
+  }
+};
+
+struct VersionTables {
+  Mutex mutex;  // Only running threads take it, so at a safepoint it is free.
+  std::unordered_map<uint64_t, OpenDirectory> directories;
+  std::map<std::pair<Method*, Bci>, Trials> trials;
+};
+
+VersionTables& version_tables() {
+  static auto* const tables = new VersionTables;
+  return *tables;
+}
+
+cache::Key key_of_version(cache::Key key, uint8_t place) { return {key.kind, key.digest.with(place)}; }
+
+// With the mutex.
+Trials& trials_of(const OptimizeRequest& request) {
+  Trials& trials = version_tables().trials[{request.method, request.osr_bci}];
+  if (trials.directory != nullptr) return trials;
+  const cache::Key key = code_key_of(request);
+  const auto [found, is_new] = version_tables().directories.try_emplace(key.digest.low);
+  trials.directory = &found->second;
+  if (const auto entry = is_new ? cache::find(key) : std::nullopt)
+    static_cast<Directory&>(found->second) = RecordReader(*entry).get<Directory>();
+  return trials;
+}
+
+void note_outcome(const OptimizeRequest& request, uint8_t place, CodeLoading::Outcome outcome) {
+  const Locked locked(version_tables().mutex);
+  Trials& trials = trials_of(request);
+  if (outcome == CodeLoading::Outcome::Installed) trials.directory->used |= trials.used |= set_of(place);
+  if (outcome == CodeLoading::Outcome::OtherValue) trials.other_values |= set_of(place);
+  if (outcome == CodeLoading::Outcome::OtherClass) trials.other_classes |= set_of(place);
+}
+
+// Takes a version out of a full directory, and gives its place.
+std::optional<uint8_t> make_room(const Trials& trials) {
+  OpenDirectory& directory = *trials.directory;
+  const std::span<uint8_t> places = directory.places();
+  auto last_among = [&](Places wanted) {
+    return std::find_if(places.rbegin(), places.rend(), [&](uint8_t place) { return (wanted & set_of(place)) != 0; });
+  };
+  auto victim = last_among(trials.other_classes & ~directory.used);
+  if (victim != places.rend()) {
+    directory.replacing_runs = 0;
+  } else {
+    victim = last_among(trials.used | ~directory.used);
+    if (victim == places.rend() || (!directory.has_replaced && directory.replacing_runs == kMostReplacingRuns))
+      return std::nullopt;
+    if (!std::exchange(directory.has_replaced, true)) ++directory.replacing_runs;
+  }
+  std::rotate(victim.base() - 1, victim.base(), places.end());
+  return directory.order[--directory.count];
+}
+
+}  // namespace
+
+CachedCode install_cached_code(Thread& thread, const OptimizeRequest& request) {
+  if (!cache::has_entries() || !caches_optimized_code()) return CachedCode::None;
+  Directory untried;
+  {
+    const Locked locked(version_tables().mutex);
+    const Trials& trials = trials_of(request);
+    for (const uint8_t place : trials.later_places()) {
+      if (((trials.other_values | trials.other_classes) & set_of(place)) == 0) untried.order[untried.count++] = place;
+    }
+  }
+  if (untried.count == 0 || !has_room_for_optional_work()) return CachedCode::None;
+  const cache::Key key = code_key_of(request);
+  CachedCode result = CachedCode::None;
+  for (const uint8_t place : untried.places()) {
+    const std::optional<std::vector<uint8_t>> entry = cache::find(key_of_version(key, place));
+    const auto [outcome, reason] =
+        entry ? load_portable_code(thread, request, *entry) : CodeLoading{CodeLoading::Outcome::OtherClass};
+    note_outcome(request, place, outcome);
+    if (outcome == CodeLoading::Outcome::Installed) return CachedCode::Installed;
+    if (outcome == CodeLoading::Outcome::Failed) return CachedCode::None;
+    if (outcome == CodeLoading::Outcome::TooEarly) result = CachedCode::TooEarly;
+    if (!reason.empty()) cache::note_refusal(key.kind, code_name_of(*request.method), reason);
+  }
+  return result;
+}
+
+bool save_version(const OptimizeRequest& request, std::span<const uint8_t> entry) {
+  const Locked locked(version_tables().mutex);
+  Trials& trials = trials_of(request);
+  OpenDirectory& directory = *trials.directory;
+  if (std::popcount(trials.other_values) >= kMostWithOtherValues) return false;
+  const std::optional<uint8_t> place = directory.count < kMostVersions ? directory.count : make_room(trials);
+  if (!place) return false;
+
+  const size_t position = trials.later_places().size();
+  directory.order[directory.count++] = *place;
+  std::rotate(directory.order + position, directory.order + directory.count - 1, directory.order + directory.count);
+  directory.used |= trials.used |= set_of(*place);
+  trials.other_classes &= ~set_of(*place);
+
+  const cache::Key key = code_key_of(request);
+  RecordWriter out;
+  out.put<Directory>(directory);
+  cache::add(key_of_version(key, *place), entry);
+  cache::add(key, out.bytes());
+  return true;
+}
+
+void forget_versions_of_dead_classes() {
+  std::erase_if(version_tables().trials, [](const auto& row) { return row.first.first->holder->has(trait::kDead); });
+}
+
+}  // namespace ijen

@@ -1,0 +1,124 @@
+// All that a compilation learns from the running program, as a list of questions that another run can ask again.
+//
+// A question is about a class or an object that an earlier answer gave, and names it by its number. An answer is kept
+// as a fingerprint: of a class, its number, and when it is new its shape, its loader's number and the numbers of its
+// supertypes; of an object, its number and its class; of anything else, its bits. So if all fingerprints agree, the
+// two runs' classes and objects match one to one, with the same layouts, bytecode, subtyping and identities.
+//
+// A question that finds nothing is not kept: code that is built on such an answer leaves the case to the interpreter.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "object/class.h"
+#include "thread/handle.h"
+
+namespace ijen {
+
+enum class Topic : uint8_t {
+  // Of nothing.
+  ClassWithMark,   // Operand: a ClassMark without dimensions.
+  Known,           // A KnownClass.
+  PrimitiveArray,  // A BasicType.
+  // Of a class.
+  Mirror,
+  ArrayClass,
+  IsLinked,
+  IsInitialized,
+  ClassInDescriptor,  // The descriptor's pool index, and above 16 bits the offset of the name's 'L' in it.
+  ResolvedClass,      // These five: a pool index.
+  ResolvedField,
+  ResolvedMethod,
+  ReferencedClass,
+  SpecialTarget,
+  LinkedTarget,     // The slot's number.
+  Constant,         // These two: the number among the class's constants.
+  Appendix,         // Of a call that is linked, so null is an answer.
+  IsNotOverridden,  // These two: the method's index.
+  OnlyReads,
+  // Of an object.
+  FinalField,  // These three: the BasicType, and above 8 bits the offset or the index.
+  StableField,
+  StableElement,
+  Length,
+  MirroredClass,
+  HandleTarget,  // What a method handle's form runs now.
+  MemberTarget,
+  CallSiteTarget,
+};
+
+struct Question {
+  Topic topic : 8;
+  uint64_t subject : 16;
+  uint64_t operand : 40;
+};
+
+struct Answer {
+  bool exists = false;
+  Class* klass = nullptr;  // Or the holder of the member.
+  Method* method = nullptr;
+  Field* field = nullptr;
+  Ref<> object = {};
+  uint64_t bits = 0;
+};
+
+struct Finding {
+  Question question;
+  uint64_t fingerprint;
+};
+
+// The class that the loader has of that name, or is sure to take from the boot loader. Else null.
+Class* find_known_class(const Loader& loader, Name name);
+
+// A method's index in its class, or a negative number for the methods that stand behind method handles.
+int32_t portable_index_of(const Method& method);
+Method& method_at_portable_index(Class& holder, int32_t index);
+
+// It keeps alive all that it has numbered. Nothing here reaches a safepoint.
+class Inquiry {
+ public:
+  static constexpr size_t kMostSubjects = UINT16_MAX;
+
+  // `root` is class 0.
+  Inquiry(Thread& thread, Class& root);
+
+  // Asks, numbers what is new, and keeps the finding.
+  Answer ask(Question question);
+  // For a question that may have other answers that are as good.
+  void suppose(Question question, Class& answer);
+  // Only asks.
+  Answer look_up(Question question) const;
+  std::span<const Finding> findings() const { return findings_; }
+  // False if it has had to number something that no question gave.
+  bool can_be_repeated() const {
+    return can_be_repeated_ && std::max(classes_.size(), objects_.size()) < kMostSubjects;
+  }
+
+  // The other half of asking, for a run that checks another's findings. Gives the fingerprint.
+  uint64_t take_in(const Answer& answer);
+  uint64_t root_fingerprint() const { return root_fingerprint_; }
+
+  std::optional<uint32_t> find(const Class& klass) const;
+  uint32_t number_of(Class& klass);
+  uint32_t number_of(Ref<> object) const;  // The next number, if no answer has given it.
+  Class& class_at(size_t number) const { return *classes_[number]; }
+  Ref<> object_at(size_t number) const { return objects_[number]; }
+
+ private:
+  uint64_t take_in(Class& klass);
+  uint64_t take_in(Ref<> object);
+  Answer look_up_in_class(Class& klass, Question question) const;
+
+  HandleScope scope_;
+  std::vector<Meta<Class>> classes_;
+  std::vector<const Loader*> loaders_;
+  std::vector<Handle<>> objects_;
+  uint64_t root_fingerprint_;
+  std::vector<Finding> findings_;
+  std::unordered_map<uint64_t, uint64_t> last_fingerprints_;  // By question, to keep each finding once.
+  bool can_be_repeated_ = true;
+};
+
+}  // namespace ijen
