@@ -13,6 +13,7 @@ foreach(case install prefixes update other-version tarball deb)
 endforeach()
 
 add_java_test(jars jars ${CMAKE_SOURCE_DIR}/tests/jars/run ${IJEN_IMAGE})
+add_java_test(jars/short-cut jars ${CMAKE_SOURCE_DIR}/tests/short_cut/run ${IJEN_IMAGE})
 
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.

@@ -12,6 +12,7 @@
 #include "runtime/loading/link.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/modules.h"
+#include "runtime/loading/short_cut.h"
 #include "runtime/strings.h"
 
 namespace ijen {
@@ -52,6 +53,14 @@ Throws<Class*> find_loaded(Thread& thread, Handle<> loader, Handle<> binary_name
   const std::string name = with_slashes(to_utf8(binary_name));
   if (name.empty() || name.size() > kLongestName) return nullptr;
   return find_loaded_class(thread, Loader::of(loader), Name(name));
+}
+
+Throws<Class*> find_loaded_or_load(Thread& thread, Handle<> loader, Handle<> binary_name) {
+  Class* loaded = TRY(find_loaded(thread, loader, binary_name));
+  if (loaded != nullptr || !binary_name || !Loader::of(loader).is_built_in()) return loaded;
+  const std::string name = with_slashes(to_utf8(binary_name));
+  if (name.empty() || name.size() > kLongestName) return nullptr;
+  return load_by_short_cut(thread, Loader::of(loader), binary_name, Name(name));
 }
 
 Throws<Ref<>> system_package_location(Thread& thread, Handle<> package) {
@@ -128,7 +137,7 @@ constexpr const char* kClassLoader = "java/lang/ClassLoader";
 constexpr BuiltinRow kLoaderNatives[] = {
     {"java/lang/Class", "getPrimitiveClass", nullptr, builtin<primitive_class_named>},
     {kClassLoader, "registerNatives", nullptr, no_effect},
-    {kClassLoader, "findLoadedClass0", nullptr, builtin<find_loaded>},
+    {kClassLoader, "findLoadedClass0", nullptr, builtin<find_loaded_or_load>},
     {"jdk/internal/misc/Unsafe", "defineClass0", nullptr, builtin<define_for_unsafe>},
 };
 

@@ -109,6 +109,8 @@ Throws<Class*> load_boot_class(Thread& thread, Name name) {
   return klass;
 }
 
+const ModuleImage& module_image() { return *sources->image; }
+
 bool is_in_boot_module(Name class_name) { return boot_module_of(class_name).is_named(); }
 
 std::optional<std::string> load_first_classes(Thread& thread) {

@@ -6,8 +6,13 @@
 
 namespace ijen {
 
+class ModuleImage;
+
 // Of a class that is not an array and is not loaded yet. Null if there is none.
 Throws<Class*> load_boot_class(Thread& thread, Name name);
+
+// The JDK's lib/modules.
+const ModuleImage& module_image();
 
 // Whether the package of that class belongs to a named module of the boot loader.
 bool is_in_boot_module(Name class_name);

@@ -4,6 +4,7 @@
 #include "classfile/spelling.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/fallback.h"
 #include "runtime/loading/boot_loader.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/journal.h"
@@ -20,11 +21,6 @@ using Step = LoadingState::Step;
 constinit Upcall java_load_class{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
 constinit Upcall java_check_package_access{"java/lang/ClassLoader", "checkPackageAccess",
                                            "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
-
-bool has_security_manager() {
-  const Class* system = loaded_class(KnownClass::System);
-  return system != nullptr && known::System_security.get(system->mirror);
-}
 
 // With loading_mutex. The loader keeps the class alive, so its address is not reused.
 uint64_t access_key(Ref<> domain, Class& klass) {
