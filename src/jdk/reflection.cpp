@@ -8,6 +8,7 @@
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
 #include "runtime/allocation.h"
+#include "runtime/bootstraps/direct_linking.h"
 #include "runtime/loading/link.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/resolve.h"
@@ -85,7 +86,9 @@ Throws<Ref<>> declared_fields(Thread& thread, Class& klass, bool public_only) {
 
 Throws<Ref<>> declared_methods(Thread& thread, Class& klass, bool public_only) {
   return reflect_members(thread, klass, klass.methods(), public_only, KnownClass::ReflectMethod, reflect_method,
-                         [](const Method& method) { return !method.is_constructor() && method.name() != "<clinit>"; });
+                         [](const Method& method) {
+                           return !method.is_constructor() && method.name() != "<clinit>" && !is_lambda_factory(method);
+                         });
 }
 
 Throws<Ref<>> declared_constructors(Thread& thread, Class& klass, bool public_only) {

@@ -21,12 +21,12 @@ Throws<Ref<>> allocate_object(Thread& thread, Class& klass, size_t size, Placeme
   return Ref<>(object);
 }
 
+}  // namespace
+
 KnownClass box_class(BasicType type) {
   return static_cast<KnownClass>(static_cast<int>(KnownClass::Boolean) + static_cast<int>(type) -
                                  static_cast<int>(BasicType::Boolean));
 }
-
-}  // namespace
 
 Throws<Ref<>> new_instance(Thread& thread, Class& klass, Placement placement) {
   return allocate_object(thread, klass, klass.instance_size, placement);

@@ -28,6 +28,7 @@ Throws<> register_finalizer(Thread& thread, Handle<> object);
 // Object.clone, with its checks.
 Throws<Ref<>> clone_object(Thread& thread, Handle<> original);
 
+KnownClass box_class(BasicType type);  // Of a primitive type.
 // A fresh box, as reflection makes; a reference is given back as it is, and void gives null.
 Throws<Ref<>> box(Thread& thread, BasicType type, Value value);
 // The primitive type that the object boxes, or Reference.

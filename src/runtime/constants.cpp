@@ -2,6 +2,7 @@
 
 #include "classfile/descriptor.h"
 #include "runtime/allocation.h"
+#include "runtime/bootstraps/direct_linking.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
@@ -191,19 +192,19 @@ void set_linked_method(MethodSlot& slot, Method& method) {
   __atomic_store_n(&slot.direct, static_cast<int32_t>(Meta(&method).bits()), __ATOMIC_RELEASE);
 }
 
-// Asks the JDK for a MemberName, and gives it an array for the appendix.
-using AskJdk = FunctionRef<Throws<Ref<>>(Handle<> appendix_out)>;
+// Is given an array for the appendix.
+using FindTarget = FunctionRef<Throws<Method*>(Handle<ObjectArray> appendix_out)>;
 
-Throws<Method*> find_call_target(Thread& thread, Class& from, AskJdk ask, Handle<> appendix_out) {
+Throws<Method*> adopt_target(Thread& thread, Class& from, Ref<> chosen_by_jdk) {
   HandleScope scope(thread);
-  const Handle<> member_name = scope.root(TRY(ask(appendix_out)));
+  const Handle<> member_name = scope.root(chosen_by_jdk);
   Method& target = method_of_member_name(member_name);
   TRY(initialize_class(thread, *target.holder));
   TRY(keep_class_with_class(thread, from, *target.holder));
   return &target;
 }
 
-Throws<Method*> link_once(Thread& thread, Class& from, uint32_t slot_number, AskJdk ask) {
+Throws<Method*> link_once(Thread& thread, Class& from, uint32_t slot_number, FindTarget find_target) {
   MethodSlot& slot = from.slots.get()[slot_number].method;
   if (Method* linked = linked_method(slot)) return linked;
   const Attempt attempt = attempt_at_call_site(slot_number);
@@ -211,7 +212,7 @@ Throws<Method*> link_once(Thread& thread, Class& from, uint32_t slot_number, Ask
 
   HandleScope scope(thread);
   const Handle<ObjectArray> appendix_out = scope.root(TRY(new_object_array(thread, KnownClass::Object, 1)));
-  if (Method* target = find_call_target(thread, from, ask, appendix_out).take()) {
+  if (Method* target = find_target(appendix_out).take()) {
     TRY(settle_success(thread, from, attempt, [&] {
       if (linked_method(slot) != nullptr) return;
       from.constants->store(from.file->appendix_number(slot_number), appendix_out->at(0));
@@ -239,8 +240,11 @@ Throws<Ref<>> resolve_constant(Thread& thread, Class& from, PoolIndex index) {
 Throws<Method*> link_call_site(Thread& thread, Method& caller, Bci invokedynamic) {
   Class& from = *caller.holder;
   const PoolIndex index{load_big16(caller.code().data() + invokedynamic + 1)};
-  return link_once(thread, from, from.file->call_site_slot(*caller.info, invokedynamic),
-                   [&](Handle<> appendix_out) { return run_bootstrap_method(thread, from, index, appendix_out); });
+  const uint32_t slot = from.file->call_site_slot(*caller.info, invokedynamic);
+  return link_once(thread, from, slot, [&](Handle<ObjectArray> appendix_out) -> Throws<Method*> {
+    if (Method* target = TRY(link_directly(thread, from, index, appendix_out))) return target;
+    return adopt_target(thread, from, TRY(run_bootstrap_method(thread, from, index, appendix_out)));
+  });
 }
 
 Throws<Method*> link_polymorphic_call(Thread& thread, Class& from, PoolIndex method_ref) {
@@ -267,12 +271,14 @@ Throws<Method*> link_polymorphic_call(Thread& thread, Class& from, PoolIndex met
   // Only linkToNative is left among the static ones.
   if (declared->is_static()) return raise(thread, JavaError::UnsupportedOperation, "Ijen lacks the foreign linker");
 
-  return link_once(thread, from, use.number, [&](Handle<> appendix_out) -> Throws<Ref<>> {
+  return link_once(thread, from, use.number, [&](Handle<ObjectArray> appendix_out) -> Throws<Method*> {
     HandleScope scope(thread);
     const Handle<> type = scope.root(TRY(resolve_method_type(thread, from, member.descriptor)));
     const Handle<> name = scope.root(TRY(intern(thread, member.name.text())));
     constexpr auto kKind = static_cast<int32_t>(RefKind::InvokeVirtual);
-    return TRY(link_method(thread, {mirror_of(from), kKind, mirror_of(*holder), name, type, appendix_out})).ref();
+    const Value chosen =
+        TRY(link_method(thread, {mirror_of(from), kKind, mirror_of(*holder), name, type, appendix_out}));
+    return adopt_target(thread, from, chosen.ref());
   });
 }
 

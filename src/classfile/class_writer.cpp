@@ -1,0 +1,178 @@
+#include "classfile/class_writer.h"
+
+#include <algorithm>
+
+#include "classfile/descriptor.h"
+
+namespace ijen {
+namespace {
+
+std::string big16(size_t value) { return {static_cast<char>(value >> 8), static_cast<char>(value)}; }
+std::string big32(size_t value) { return big16(value >> 16) + big16(value); }
+
+int parameter_slots_in(std::string_view descriptor) {
+  int slots = 0;
+  for (const std::string_view type : Parameters(descriptor)) slots += slot_count(basic_type_of(type[0]));
+  return slots;
+}
+
+// Loads, stores and returns each come in a row: int, long, float, double, reference.
+Op typed_like(Op for_int, BasicType type) {
+  constexpr BasicType kOrder[] = {BasicType::Int, BasicType::Long, BasicType::Float, BasicType::Double,
+                                  BasicType::Reference};
+  const auto* place = std::ranges::find(kOrder, type);
+  return static_cast<Op>(static_cast<int>(for_int) + (place != std::end(kOrder) ? place - kOrder : 0));
+}
+
+}  // namespace
+
+ClassWriter::ClassWriter(std::string_view name, uint16_t major_version) : name_(name), major_version_(major_version) {
+  class_entry(name_);
+  class_entry("java/lang/Object");
+}
+
+uint16_t ClassWriter::pool_entry(Tag tag, std::string_view payload) {
+  std::string entry(1, static_cast<char>(tag));
+  entry += payload;
+  for (const auto& [bytes, index] : pool_) {
+    if (bytes == entry) return index;
+  }
+  pool_.emplace_back(std::move(entry), next_index_);
+  next_index_ += tag == Tag::Long ? 2 : 1;
+  return pool_.back().second;
+}
+
+uint16_t ClassWriter::utf8(std::string_view text) {
+  has_overflowed_ |= text.size() > UINT16_MAX;
+  return pool_entry(Tag::Utf8, big16(text.size()).append(text));
+}
+
+uint16_t ClassWriter::class_entry(std::string_view name) { return pool_entry(Tag::Class, big16(utf8(name))); }
+
+uint16_t ClassWriter::member_entry(Tag tag, std::string_view holder, std::string_view name,
+                                   std::string_view descriptor) {
+  const uint16_t holder_index = class_entry(holder);
+  const uint16_t name_index = utf8(name);
+  const uint16_t pair = pool_entry(Tag::NameAndType, big16(name_index) + big16(utf8(descriptor)));
+  return pool_entry(tag, big16(holder_index) + big16(pair));
+}
+
+void ClassWriter::add_interface(std::string_view name) {
+  ++interfaces_.count;
+  interfaces_.bytes += big16(class_entry(name));
+}
+
+void ClassWriter::add_field(uint16_t flags, std::string_view name, std::string_view descriptor) {
+  ++fields_.count;
+  fields_.bytes += big16(flags) + big16(utf8(name));
+  fields_.bytes += big16(utf8(descriptor)) + big16(0);
+}
+
+std::vector<uint8_t> ClassWriter::finish() {
+  std::string file = big32(0xcafebabe) + big32(major_version_) + big16(next_index_);
+  for (const auto& entry : pool_) file += entry.first;
+  file += big16(acc::kSuper | acc::kFinal | acc::kSynthetic) + big16(class_entry(name_)) +
+          big16(class_entry("java/lang/Object"));
+  for (const Section* section : {&interfaces_, &fields_, &methods_})
+    file.append(big16(section->count)) += section->bytes;
+  file += big16(0);
+  return {file.begin(), file.end()};
+}
+
+MethodWriter::MethodWriter(ClassWriter& owner, uint16_t flags, std::string_view name, std::string_view descriptor)
+    : owner_(owner),
+      header_(big16(flags) + big16(owner.utf8(name))),
+      max_locals_(parameter_slots_in(descriptor) + ((flags & acc::kStatic) != 0 ? 0 : 1)) {
+  header_ += big16(owner.utf8(descriptor));
+}
+
+MethodWriter::~MethodWriter() {
+  add_attribute("Code", big16(max_stack_) + big16(max_locals_) + big32(code_.size()) + code_ + big16(0) + big16(0));
+  ++owner_.methods_.count;
+  owner_.methods_.bytes += header_ + big16(attributes_.count) + attributes_.bytes;
+}
+
+void MethodWriter::add_attribute(std::string_view name, std::string_view body) {
+  ++attributes_.count;
+  attributes_.bytes.append(big16(owner_.utf8(name)) + big32(body.size())) += body;
+}
+
+void MethodWriter::force_inlining() {
+  add_attribute("RuntimeVisibleAnnotations",
+                big16(1) + big16(owner_.utf8("Ljdk/internal/vm/annotation/ForceInline;")) + big16(0));
+}
+
+void MethodWriter::declare_exception(std::string_view name) {
+  add_attribute("Exceptions", big16(1) + big16(owner_.class_entry(name)));
+}
+
+void MethodWriter::emit(Op op, int growth) {
+  code_ += static_cast<char>(op);
+  depth_ += growth;
+  max_stack_ = std::max(max_stack_, depth_);
+}
+
+void MethodWriter::emit(Op op, int growth, uint16_t operand) {
+  emit(op, growth);
+  code_ += big16(operand);
+}
+
+void MethodWriter::use_local(Op for_int, BasicType type, int local, int growth) {
+  // The short forms keep a method under the optimizer's limits for inlining, as javac's would be.
+  constexpr int kShortForms = 4;
+  const Op op = typed_like(for_int, type);
+  max_locals_ = std::max(max_locals_, local + slot_count(type));
+  if (local < kShortForms) {
+    const int first = static_cast<int>(for_int == Op::iload ? Op::iload_0 : Op::istore_0);
+    return emit(static_cast<Op>(first + (static_cast<int>(op) - static_cast<int>(for_int)) * kShortForms + local),
+                growth);
+  }
+  emit(op, growth);
+  code_ += static_cast<char>(local);
+}
+
+void MethodWriter::load(BasicType type, int local) { use_local(Op::iload, type, local, slot_count(type)); }
+void MethodWriter::store(BasicType type, int local) { use_local(Op::istore, type, local, -slot_count(type)); }
+
+void MethodWriter::return_value(BasicType type) {
+  emit(type == BasicType::Void ? Op::return_ : typed_like(Op::ireturn, type), -depth_);
+}
+
+void MethodWriter::push_int(int16_t value) { emit(Op::sipush, 1, value); }
+
+void MethodWriter::push_long(int64_t value) {
+  emit(Op::ldc2_w, 2, owner_.pool_entry(Tag::Long, big32(value >> 32) + big32(value)));
+}
+
+void MethodWriter::push_string(std::string_view text) {
+  emit(Op::ldc_w, 1, owner_.pool_entry(Tag::String, big16(owner_.utf8(text))));
+}
+
+void MethodWriter::push_class(std::string_view name) { emit(Op::ldc_w, 1, owner_.class_entry(name)); }
+
+void MethodWriter::use_class(Op op, std::string_view name) {
+  emit(op, op == Op::new_ ? 1 : 0, owner_.class_entry(name));
+}
+
+void MethodWriter::use_field(Op op, std::string_view holder, std::string_view name, std::string_view descriptor) {
+  const int slots = slot_count(basic_type_of(descriptor[0]));
+  emit(op, (op == Op::getfield ? slots : -slots) - 1, owner_.member_entry(Tag::FieldRef, holder, name, descriptor));
+}
+
+void MethodWriter::invoke(Op op, std::string_view holder, std::string_view name, std::string_view descriptor,
+                          bool is_in_interface) {
+  const int arguments = parameter_slots_in(descriptor) + (op == Op::invokestatic ? 0 : 1);
+  emit(op, slot_count(basic_type_of(Parameters(descriptor).result()[0])) - arguments,
+       owner_.member_entry(is_in_interface ? Tag::InterfaceMethodRef : Tag::MethodRef, holder, name, descriptor));
+  if (op == Op::invokeinterface) code_ += big16(arguments << 8);
+}
+
+size_t MethodWriter::branch(Op op, int operands) {
+  const size_t place = code_.size();
+  emit(op, -operands, 0);
+  return place;
+}
+
+void MethodWriter::land(size_t branch) { code_.replace(branch + 1, 2, big16(code_.size() - branch)); }
+
+}  // namespace ijen

@@ -1,0 +1,53 @@
+// What the direct linkers of direct_linking.h share, and the linkers themselves.
+#pragma once
+
+#include <vector>
+
+#include "classfile/class_writer.h"
+#include "object/class.h"
+#include "thread/handle.h"
+
+namespace ijen {
+
+// A method descriptor with its classes loaded.
+struct Signature {
+  std::string_view descriptor;
+  std::vector<Class*> parameters;
+  Class* result = nullptr;
+
+  int parameter_slots() const;
+};
+
+// A static argument, resolved as far as it can be without making an object.
+struct StaticArgument {
+  PoolIndex index;
+  Tag tag;
+  Class* klass = nullptr;    // Of a Class, or the one that a MethodHandle names.
+  Signature signature;       // Of a MethodType or a MethodHandle; a field's has only a result.
+  Method* method = nullptr;  // Of a MethodHandle to a method.
+};
+
+// All that JVMS 5.4.3.6 resolves before it calls the bootstrap method.
+struct ResolvedSite {
+  Class& host;
+  Name name;
+  Signature signature;
+  std::vector<StaticArgument> arguments;
+};
+
+// Leaves room for what generated code adds, within the limit of 255.
+inline constexpr int kMostSiteSlots = 200;
+
+// Says why in -Xlog:cache.
+std::nullptr_t leave_to_jdk(const ResolvedSite& site, std::string_view reason);
+
+// A linked hidden class in the host's nest, or null if it cannot be defined. `name` is what programs see; the name
+// in the class file need not change from run to run, and so the run cache knows the class again.
+Throws<Class*> define_nestmate(Thread& thread, Class& host, ClassWriter& writer, std::string_view name);
+
+Throws<Method*> link_lambda(Thread& thread, const ResolvedSite& site, bool is_alternate,
+                            Handle<ObjectArray> appendix_out);
+Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site);
+Throws<Method*> link_record_method(Thread& thread, const ResolvedSite& site);
+
+}  // namespace ijen
