@@ -72,6 +72,11 @@ void touch_memory(void* start, size_t size) {
     *reinterpret_cast<volatile uint8_t*>(at) = 0;
 }
 
+void populate_memory(void* start, size_t size) {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, of Linux 5.14.
+  madvise(start, size, kPopulateWrite);
+}
+
 size_t resident_bytes(const void* start, size_t size) {
   const uintptr_t first_page = align_down(reinterpret_cast<uintptr_t>(start), kPageSize);
   size_t pages = 0;

@@ -21,6 +21,8 @@ void discard_memory(void* start, size_t size);
 void discard_pages(void* start, size_t size);
 // Makes the range resident, and may change its contents.
 void touch_memory(void* start, size_t size);
+// Asks for whole pages in one call, which is cheaper than a fault for each. Old kernels ignore it.
+void populate_memory(void* start, size_t size);
 // Of the pages that the range meets, from its end down to the first that is not mapped.
 size_t resident_bytes(const void* start, size_t size);
 

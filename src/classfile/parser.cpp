@@ -7,6 +7,7 @@
 
 #include "base/fatal.h"
 #include "classfile/class_parser.h"
+#include "classfile/lasting_blocks.h"
 
 namespace ijen {
 namespace {
@@ -27,7 +28,9 @@ uint8_t* resize_block(void* block, size_t size) {
 
 }  // namespace
 
-void FreeClassFile::operator()(const ClassFile* file) const { std::free(const_cast<ClassFile*>(file)); }
+void FreeClassFile::operator()(const ClassFile* file) const {
+  if (!free_lasting_block(file)) std::free(const_cast<ClassFile*>(file));
+}
 
 std::variant<OwnedClassFile, ParseError> parse_class_file(Bytes bytes, const ParseOptions& options) {
   return ClassParser(options).parse(bytes);

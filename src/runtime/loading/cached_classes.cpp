@@ -6,6 +6,7 @@
 #include "base/fatal.h"
 #include "base/flags.h"
 #include "cache/store.h"
+#include "classfile/lasting_blocks.h"
 
 namespace ijen {
 namespace {
@@ -20,6 +21,8 @@ ParseOptions parse_options_of(const Loader& loader, std::string_view expected_na
           .lenient_names = loader.is_built_in() && !loader.is_boot() && !flags.BytecodeVerificationLocal};
 }
 
+bool is_lasting(const Loader& loader, bool is_hidden) { return loader.is_built_in() && !is_hidden; }
+
 cache::Key key_of_class(const Digest& digest, const Loader& loader) {
   const ParseOptions options = parse_options_of(loader);
   const uint8_t choices[] = {options.trusted, options.preview_enabled, options.lenient_names};
@@ -33,14 +36,15 @@ cache::Key key_of_place(const Digest& place) { return {cache::Kind::ClassPath, p
 bool is_worth_caching(const Loader& loader, bool is_hidden) {
   constexpr uint64_t kMostLoaded = 50'000, kMostUnloaded = 2'000;
   if (!cache::has_entries() && !cache::is_recording()) return false;
-  return (loader.is_built_in() && !is_hidden) ||
+  return is_lasting(loader, is_hidden) ||
          (class_counts.loaded < kMostLoaded && class_counts.unloaded < kMostUnloaded);
 }
 
-OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader) {
+OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader, bool is_hidden) {
   OwnedClassFile file;
   const bool is_found = cache::read(key_of_class(digest, loader), [&](size_t size) {
-    void* block = std::malloc(size);
+    void* block = is_lasting(loader, is_hidden) ? allocate_lasting_block(size) : nullptr;
+    if (block == nullptr) block = std::malloc(size);
     require(block != nullptr, "there is no memory for a class file");
     file.reset(static_cast<const ClassFile*>(block));
     return static_cast<uint8_t*>(block);
@@ -57,12 +61,14 @@ std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loa
                                                           std::string_view expected_name, bool is_hidden) {
   const bool uses_cache = bytes.size() >= kSmallestClassToLookUp && is_worth_caching(loader, is_hidden);
   if (uses_cache && cache::has_entries()) {
-    OwnedClassFile cached = find_cached_class(Digest::of(bytes), loader);
+    OwnedClassFile cached = find_cached_class(Digest::of(bytes), loader, is_hidden);
     if (cached != nullptr && std::ranges::equal(cached->bytes(), bytes)) return cached;
   }
   auto parsed = parse_class_file(bytes, parse_options_of(loader, expected_name));
-  const auto* file = std::get_if<OwnedClassFile>(&parsed);
-  if (uses_cache && file != nullptr) keep_class_in_cache(**file, loader);
+  if (auto* file = std::get_if<OwnedClassFile>(&parsed)) {
+    if (uses_cache) keep_class_in_cache(**file, loader);
+    if (is_lasting(loader, is_hidden)) *file = make_lasting(std::move(*file));
+  }
   return parsed;
 }
 

@@ -14,7 +14,7 @@ bool is_worth_caching(const Loader& loader, bool is_hidden);
 inline bool is_worth_caching(const Class& klass) { return is_worth_caching(*klass.loader, klass.has(trait::kHidden)); }
 
 // The file with that ClassFile::digest(), if it was kept for a loader that checks classes as this one does.
-OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader);
+OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader, bool is_hidden = false);
 // It must have been parsed for this loader.
 void keep_class_in_cache(const ClassFile& file, const Loader& loader);
 

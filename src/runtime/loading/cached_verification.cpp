@@ -68,13 +68,18 @@ std::optional<Name> RecordingOracle::common_superclass(Name first, Name second) 
 }
 
 bool RecordingOracle::is_protected_elsewhere(Name holder, Name name, Name descriptor, bool is_method) {
+  // This one fact answers for all the members of most holders, and finding it out loads nothing.
+  if (oracle_.extends(file_.name(), holder) == false) {
+    note(Question::NotSuperclass, false, {holder});
+    return false;
+  }
   const bool answer = oracle_.is_protected_elsewhere(holder, name, descriptor, is_method);
   note(is_method ? Question::ProtectedMethod : Question::ProtectedField, answer, {holder, name, descriptor});
   return answer;
 }
 
-void RecordingOracle::keep_success_of(const ClassFile& file) const {
-  cache::add(key_of_verification(file), {reinterpret_cast<const uint8_t*>(notes_.data()), notes_.size()});
+void RecordingOracle::keep_success() const {
+  cache::add(key_of_verification(file_), {reinterpret_cast<const uint8_t*>(notes_.data()), notes_.size()});
 }
 
 Replay replay_verification(const ClassFile& file, ClassOracle& oracle) {
@@ -85,12 +90,14 @@ Replay replay_verification(const ClassFile& file, ClassOracle& oracle) {
     const auto question = reader.take<Question>();
     const auto truth = reader.take<bool>();
     const Name subject = reader.name();
-    const Name other = reader.name();
+    const Name other = question != Question::NotSuperclass ? reader.name() : Name();
     std::optional<bool> is_same;
     if (question == Question::Facts) {
       if (const auto facts = oracle.facts(subject)) is_same = facts->is_interface == truth && facts->super_name == other;
     } else if (question == Question::Extends) {
       if (const auto extends = oracle.extends(subject, other)) is_same = *extends == truth;
+    } else if (question == Question::NotSuperclass) {
+      is_same = oracle.extends(file.name(), subject) == false;
     } else if (question == Question::CommonSuperclass) {
       if (const auto common = oracle.common_superclass(subject, other)) is_same = *common == reader.name();
     } else {

@@ -20,19 +20,19 @@ Replay replay_verification(const ClassFile& file, ClassOracle& oracle);
 // Passes the verifier's questions on, and notes them.
 class RecordingOracle final : public ClassOracle {
  public:
-  explicit RecordingOracle(ClassOracle& oracle) : oracle_(oracle) {}
+  RecordingOracle(const ClassFile& file, ClassOracle& oracle) : file_(file), oracle_(oracle) {}
 
   std::optional<Facts> facts(Name class_name) override;
   std::optional<bool> extends(Name class_name, Name ancestor) override;
   std::optional<Name> common_superclass(Name first, Name second) override;
   bool is_protected_elsewhere(Name holder, Name name, Name descriptor, bool is_method) override;
 
-  void keep_success_of(const ClassFile& file) const;
+  void keep_success() const;
 
  private:
   friend Replay replay_verification(const ClassFile& file, ClassOracle& oracle);
 
-  enum class Question : uint8_t { Facts, Extends, CommonSuperclass, ProtectedField, ProtectedMethod };
+  enum class Question : uint8_t { Facts, Extends, NotSuperclass, CommonSuperclass, ProtectedField, ProtectedMethod };
   struct Noted {
     uint32_t hash = 0;
     uint32_t start = 0;
@@ -42,6 +42,7 @@ class RecordingOracle final : public ClassOracle {
   // The names are the question's and then the answer's, if that is one.
   void note(Question question, bool answer, std::initializer_list<Name> names);
 
+  const ClassFile& file_;
   ClassOracle& oracle_;
   std::string notes_;
   std::array<Noted, 64> recent_;  // By hash, to leave out most repeats.

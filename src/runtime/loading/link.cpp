@@ -102,11 +102,11 @@ std::optional<VerifyFailure> verify_through_cache(Thread& thread, Class& klass) 
     if (replay == Replay::OracleFailed) return VerifyFailure{VerifyFailure::Kind::OracleFailed, ""};
   }
   LoadingOracle oracle(thread, klass);
-  RecordingOracle recorder(oracle);
+  RecordingOracle recorder(*klass.file, oracle);
   const bool records = uses_cache && cache::is_recording();
   std::optional<VerifyFailure> failure = verify_class(*klass.file, records ? static_cast<ClassOracle&>(recorder) : oracle);
   if (!failure) failure = check_frame_maps(klass);
-  if (!failure && records) recorder.keep_success_of(*klass.file);
+  if (!failure && records) recorder.keep_success();
   return failure;
 }
 
