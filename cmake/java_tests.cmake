@@ -8,13 +8,13 @@ set(quick boot-hello field-* lang-* load-* verify-*)
 
 # A launcher that found HotSpot would pass everything, so nothing runs unless this passes.
 add_test(NAME vm-is-ijen COMMAND ${IJEN_IMAGE}/bin/java -XshowSettings:properties -version)
-set_tests_properties(vm-is-ijen PROPERTIES FIXTURES_SETUP ijen TIMEOUT 60
+set_tests_properties(vm-is-ijen PROPERTIES FIXTURES_SETUP ijen TIMEOUT 60 ENVIRONMENT XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache
                      PASS_REGULAR_EXPRESSION "java\\.vm\\.name = [^\n]*Ijen")
 
 function(add_java_test name label)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS ${label} FIXTURES_REQUIRED ijen TIMEOUT 400
-                       ENVIRONMENT REF_HOME=${IJEN_STOCK_JDK})
+                       ENVIRONMENT "REF_HOME=${IJEN_STOCK_JDK};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache")
 endfunction()
 
 set(cases_dir ${CMAKE_SOURCE_DIR}/tests/accept/cases)

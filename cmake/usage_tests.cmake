@@ -15,6 +15,11 @@ endforeach()
 add_java_test(jars jars ${CMAKE_SOURCE_DIR}/tests/jars/run ${IJEN_IMAGE})
 add_java_test(jars/short-cut jars ${CMAKE_SOURCE_DIR}/tests/short_cut/run ${IJEN_IMAGE})
 
+foreach(case control folders changes code-flags exits killed file-limit full-disk crowd base-pack damage)
+  add_java_test(cache/${case} cache ${CMAKE_SOURCE_DIR}/tests/cache/run ${IJEN_IMAGE} ${case})
+  set_tests_properties(cache/${case} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)

@@ -69,7 +69,8 @@ Folder examine_folder(const std::string& path) {
   for (std::string at = resolved;; at = parent_of(at), is_the_folder = false) {
     struct stat status {};
     if (lstat(at.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return no_folder(at + " is not a folder");
-    if (is_the_folder ? !is_trusted(status) : lets_others_swap(status)) return no_folder("another user can write " + at);
+    if (is_the_folder ? !is_trusted(status) : lets_others_swap(status))
+      return no_folder("another user can write " + at);
     if (at == "/") break;
   }
   return {.path = resolved + missing,
@@ -129,7 +130,8 @@ void trim_folder(const std::string& path, uint64_t limit) {
     files.push_back({{status.st_mtime, status.st_mtim.tv_nsec}, static_cast<uint64_t>(status.st_size), entry->d_name});
     total += status.st_size;
   }
-  if (total > limit) std::sort(files.begin(), files.end(), [](const File& a, const File& b) { return a.used < b.used; });
+  if (total > limit)
+    std::sort(files.begin(), files.end(), [](const File& a, const File& b) { return a.used < b.used; });
   for (const File& file : files) {
     if (total <= limit) break;
     unlinkat(dirfd(folder), file.name.c_str(), 0);

@@ -85,7 +85,8 @@ std::optional<size_t> add_level(const Application& application, PackWriter& fres
   for (size_t size = fresh.size(); target > 0; --target) {
     Pack* below = levels[target - 1].get();
     if (below == nullptr) continue;
-    if (target < kLevels && below->file_size() >= kLevelRatio * size) break;
+    const bool must_merge = target == kLevels || budget.bytes == MergeBudget::kEverything;
+    if (!must_merge && below->file_size() >= kLevelRatio * size) break;
     size += below->file_size();
     if (size > budget.bytes) break;
     sources.push_back(below);

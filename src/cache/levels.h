@@ -19,6 +19,8 @@ using Levels = std::array<std::unique_ptr<Pack>, kLevels>;
 std::string path_of_level(const Application& application, size_t level);
 
 struct MergeBudget {
+  static constexpr size_t kEverything = SIZE_MAX;  // All levels, whatever their sizes.
+
   size_t bytes;
   const std::atomic<int64_t>& deadline;  // A monotonic_nanos(). Another thread may bring it forward.
 };

@@ -118,8 +118,8 @@ bool Pack::read_ahead(size_t offset, uint8_t* bytes, size_t size) {
 }
 
 bool Pack::read(Row& row, uint8_t* bytes) {
-  const bool is_sound = read_ahead(row.offset, bytes, row.size) &&
-                        checksum_of({bytes, row.size}, row.id, header_.build) == row.checksum;
+  const bool is_sound =
+      read_ahead(row.offset, bytes, row.size) && checksum_of({bytes, row.size}, row.id, header_.build) == row.checksum;
   if (!is_sound) row.is_damaged = 1;
   return is_sound;
 }

@@ -105,6 +105,7 @@ void RunCache::add(Key key, std::span<const uint8_t> bytes) {
   if (!offset) {
     stop_recording(unsaved_->problem());
     unsaved_ = nullptr;
+    saved_rows_ = added_.rows().size();
     return;
   }
   // Or a program that is always killed before it saves would fill the disk with temporary files.
@@ -134,7 +135,11 @@ void RunCache::save_within(size_t merged_bytes) {
   std::vector<const Row*> used;
   {
     const Locked locked(mutex_);
-    if (unsaved_ == nullptr || !is_worth_saving(unsaved_->size(), known_bytes_)) return;
+    if (merged_bytes != MergeBudget::kEverything) {
+      if (unsaved_ == nullptr || !is_worth_saving(unsaved_->size(), known_bytes_)) return;
+    } else if (unsaved_ == nullptr) {
+      unsaved_ = std::make_unique<PackWriter>(application_);
+    }
     fresh = std::move(unsaved_);
     rows.assign(added_.rows().begin() + static_cast<ptrdiff_t>(saved_rows_), added_.rows().end());
     used.assign(used_.begin(), used_.end());
@@ -150,6 +155,11 @@ void RunCache::save_within(size_t merged_bytes) {
 }
 
 void RunCache::save() { save_within(kLargestPack); }
+
+void RunCache::merge_and_stop() {
+  is_recording_ = false;
+  save_within(MergeBudget::kEverything);
+}
 
 void RunCache::save_and_stop() {
   is_recording_ = false;

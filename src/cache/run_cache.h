@@ -32,6 +32,8 @@ class RunCache {
   void save();
   // The same within a fixed budget, which also binds a save that is under way. Nothing is recorded afterwards.
   void save_and_stop();
+  // Or with no budget, into one pack.
+  void merge_and_stop();
 
  private:
   struct Found {

@@ -52,6 +52,7 @@ void count_activity() {
 void log_tallies() {
   for (size_t kind = 0; kind < std::size(kKindNames); ++kind) {
     const RunCache::Tally tally = the_cache->tally(static_cast<Kind>(kind));
+    if (tally.used + tally.missing + tally.damaged + tally.added == 0) continue;
     log(LogTag::Cache,
         "{}: {} found ({} bytes, {} in the base pack), {} of them refused, {} missing, {} damaged, {} added ({} bytes)",
         kKindNames[kind], tally.used, tally.used_bytes, tally.used_from_base, tally.refused, tally.missing,
@@ -71,8 +72,9 @@ void open_store(void (*on_busy)()) {
   }
   const Digest build = identity_of_vm();
   const std::string description = describe_application();
-  the_cache = new RunCache({folder.path, identify_application(description, build), description, build, flags.RunCacheSize},
-                           folder.is_writable, settings.java_home + "/lib/server/boot.pack");
+  the_cache =
+      new RunCache({folder.path, identify_application(description, build), description, build, flags.RunCacheSize},
+                   folder.is_writable, settings.java_home + "/lib/server/boot.pack");
   if (folder.is_writable) busy_hook = on_busy;
 }
 
@@ -85,7 +87,7 @@ void save_store() {
 void close_store() {
   if (the_cache == nullptr) return;
   busy_hook = nullptr;
-  the_cache->save_and_stop();
+  flags.RunCacheMerge&& is_recording() ? the_cache->merge_and_stop() : the_cache->save_and_stop();
   if (log_enabled(LogTag::Cache)) log_tallies();
 }
 

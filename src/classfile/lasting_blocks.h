@@ -1,7 +1,7 @@
 // Memory for the class files of classes that are never unloaded.
 //
-// They are most of what a program allocates as it starts. In a thread's arena malloc would make a system call and take a
-// fault for every page or two of them, and here pages come in batches.
+// They are most of what a program allocates as it starts. In a thread's arena malloc would make a system call and take
+// a fault for every page or two of them, and here pages come in batches.
 #pragma once
 
 #include "classfile/parser.h"

@@ -49,9 +49,9 @@ std::span<const Row> take_rows(Bytes& rest, size_t count) {
 void keep_baseline_code(const Method& method, const BaselineParts& code) {
   if (!cache::is_recording() || !is_worth_caching(*method.holder)) return;
   const CodeParts& parts = code.parts;
-  const CachedBaselineHeader header{code.word_count, parts.inline_cache_count, static_cast<uint32_t>(parts.sites.size()),
-                                    static_cast<uint32_t>(parts.entries.size()),
-                                    static_cast<uint32_t>(parts.profile_cells.size())};
+  const CachedBaselineHeader header{
+      code.word_count, parts.inline_cache_count, static_cast<uint32_t>(parts.sites.size()),
+      static_cast<uint32_t>(parts.entries.size()), static_cast<uint32_t>(parts.profile_cells.size())};
   std::vector<uint8_t> entry;
   entry.reserve(2 * parts.instructions.size());
   append_rows(entry, std::span(&header, 1));

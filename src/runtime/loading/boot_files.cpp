@@ -12,8 +12,8 @@
 
 #include <cerrno>
 
-#include "base/file_identity.h"
 #include "base/fatal.h"
+#include "base/file_identity.h"
 #include "base/settings.h"
 #include "base/text.h"
 

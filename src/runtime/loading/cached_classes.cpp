@@ -36,8 +36,7 @@ cache::Key key_of_place(const Digest& place) { return {cache::Kind::ClassPath, p
 bool is_worth_caching(const Loader& loader, bool is_hidden) {
   constexpr uint64_t kMostLoaded = 50'000, kMostUnloaded = 2'000;
   if (!cache::has_entries() && !cache::is_recording()) return false;
-  return is_lasting(loader, is_hidden) ||
-         (class_counts.loaded < kMostLoaded && class_counts.unloaded < kMostUnloaded);
+  return is_lasting(loader, is_hidden) || (class_counts.loaded < kMostLoaded && class_counts.unloaded < kMostUnloaded);
 }
 
 OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader, bool is_hidden) {

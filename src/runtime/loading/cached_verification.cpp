@@ -93,7 +93,8 @@ Replay replay_verification(const ClassFile& file, ClassOracle& oracle) {
     const Name other = question != Question::NotSuperclass ? reader.name() : Name();
     std::optional<bool> is_same;
     if (question == Question::Facts) {
-      if (const auto facts = oracle.facts(subject)) is_same = facts->is_interface == truth && facts->super_name == other;
+      if (const auto facts = oracle.facts(subject))
+        is_same = facts->is_interface == truth && facts->super_name == other;
     } else if (question == Question::Extends) {
       if (const auto extends = oracle.extends(subject, other)) is_same = *extends == truth;
     } else if (question == Question::NotSuperclass) {

@@ -104,7 +104,8 @@ std::optional<VerifyFailure> verify_through_cache(Thread& thread, Class& klass) 
   LoadingOracle oracle(thread, klass);
   RecordingOracle recorder(*klass.file, oracle);
   const bool records = uses_cache && cache::is_recording();
-  std::optional<VerifyFailure> failure = verify_class(*klass.file, records ? static_cast<ClassOracle&>(recorder) : oracle);
+  std::optional<VerifyFailure> failure =
+      verify_class(*klass.file, records ? static_cast<ClassOracle&>(recorder) : oracle);
   if (!failure) failure = check_frame_maps(klass);
   if (!failure && records) recorder.keep_success();
   return failure;
