@@ -56,6 +56,7 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
     add_saved_profile(profiled, profile, mark);
   };
   Broker broker(thread, graph, *method.holder, prunes, complete_profile);
+  broker.do_not_fold(varying_fields(request));
   {
     const ir::Timed timed("building");
     if (const char* why = build_graph(graph, broker, request, prunes)) return refuse(request, why);

@@ -143,8 +143,11 @@ std::optional<CodeLoading> find_difference(Thread& thread, Inquiry& inquiry, Rec
       answer = inquiry.look_up(question);
     }
     if (answer.exists && inquiry.take_in(answer) == fingerprint) continue;
-    return CodeLoading{outcome_of_difference(question.topic, answer),
-                       log_enabled(LogTag::Cache) ? describe_difference(inquiry, question, answer) : ""};
+    CodeLoading difference{outcome_of_difference(question.topic, answer)};
+    if (log_enabled(LogTag::Cache)) difference.reason = describe_difference(inquiry, question, answer);
+    if (question.topic == Topic::FinalField && static_cast<BasicType>(question.operand) != BasicType::Reference)
+      difference.number = FieldMark::of(inquiry.object_at(question.subject), question.operand);
+    return difference;
   }
   return std::nullopt;
 }

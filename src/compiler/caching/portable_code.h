@@ -26,7 +26,8 @@ struct CodeLoading {
   };
 
   Outcome outcome;
-  std::string reason = {};  // With -Xlog:cache.
+  std::string reason = {};               // With -Xlog:cache.
+  std::optional<FieldMark> number = {};  // The field, if the other value is a number in one.
 };
 
 // Puts the code to use if all its findings hold. It loads and initializes no class.

@@ -1,8 +1,6 @@
 #include "compiler/caching/versions.h"
 
 #include <algorithm>
-#include <bit>
-#include <map>
 #include <unordered_map>
 
 #include "base/futex.h"
@@ -16,8 +14,9 @@ namespace ijen {
 namespace {
 
 constexpr size_t kMostVersions = 4;
-// Code that folds a value which is new in each run, or that is never ready in time, must not be written for ever.
-constexpr int kMostWithOtherValues = 2;
+// A field that has had so many other values is taken to have a new one in each run.
+constexpr int kOtherValuesToVary = 2;
+// Code that no later run can use must not be written for ever.
 constexpr uint8_t kMostReplacingRuns = 6;
 
 // Each version has a key of its own, by its place. These are sets of places.
@@ -45,6 +44,7 @@ struct Trials {
   Places used = 0;
   Places other_values = 0;
   Places other_classes = 0;
+  std::vector<FieldMark> other_numbers;  // One for each version that differed in it.
 
   // Those before the first that it has used.
   std::span<uint8_t> later_places() const {
@@ -57,7 +57,7 @@ struct Trials {
 struct VersionTables {
   Mutex mutex;  // Only running threads take it, so at a safepoint it is free.
   std::unordered_map<uint64_t, OpenDirectory> directories;
-  std::map<std::pair<Method*, Bci>, Trials> trials;
+  std::unordered_map<uint64_t, Trials> trials;  // By the method's address, and above that the bci.
 };
 
 VersionTables& version_tables() {
@@ -69,7 +69,8 @@ cache::Key key_of_version(cache::Key key, uint8_t place) { return {key.kind, key
 
 // With the mutex.
 Trials& trials_of(const OptimizeRequest& request) {
-  Trials& trials = version_tables().trials[{request.method, request.osr_bci}];
+  Trials& trials =
+      version_tables().trials[uint64_t{static_cast<uint32_t>(request.osr_bci)} << 32 | Meta(request.method).bits()];
   if (trials.directory != nullptr) return trials;
   const cache::Key key = code_key_of(request);
   const auto [found, is_new] = version_tables().directories.try_emplace(key.digest.low);
@@ -79,12 +80,14 @@ Trials& trials_of(const OptimizeRequest& request) {
   return trials;
 }
 
-void note_outcome(const OptimizeRequest& request, uint8_t place, CodeLoading::Outcome outcome) {
+void note_outcome(const OptimizeRequest& request, uint8_t place, const CodeLoading& loading) {
+  const CodeLoading::Outcome outcome = loading.outcome;
   const Locked locked(version_tables().mutex);
   Trials& trials = trials_of(request);
   if (outcome == CodeLoading::Outcome::Installed) trials.directory->used |= trials.used |= set_of(place);
   if (outcome == CodeLoading::Outcome::OtherValue) trials.other_values |= set_of(place);
   if (outcome == CodeLoading::Outcome::OtherClass) trials.other_classes |= set_of(place);
+  if (loading.number) trials.other_numbers.push_back(*loading.number);
 }
 
 // Takes a version out of a full directory, and gives its place.
@@ -124,22 +127,31 @@ CachedCode install_cached_code(Thread& thread, const OptimizeRequest& request) {
   CachedCode result = CachedCode::None;
   for (const uint8_t place : untried.places()) {
     const std::optional<std::vector<uint8_t>> entry = cache::find(key_of_version(key, place));
-    const auto [outcome, reason] =
+    const CodeLoading loading =
         entry ? load_portable_code(thread, request, *entry) : CodeLoading{CodeLoading::Outcome::OtherClass};
-    note_outcome(request, place, outcome);
+    note_outcome(request, place, loading);
+    const CodeLoading::Outcome outcome = loading.outcome;
     if (outcome == CodeLoading::Outcome::Installed) return CachedCode::Installed;
     if (outcome == CodeLoading::Outcome::Failed) return CachedCode::None;
     if (outcome == CodeLoading::Outcome::TooEarly) result = CachedCode::TooEarly;
-    if (!reason.empty()) cache::note_refusal(key.kind, code_name_of(*request.method), reason);
+    if (!loading.reason.empty()) cache::note_refusal(key.kind, code_name_of(*request.method), loading.reason);
   }
   return result;
+}
+
+std::vector<FieldMark> varying_fields(const OptimizeRequest& request) {
+  if (!cache::has_entries() || !caches_optimized_code()) return {};
+  const Locked locked(version_tables().mutex);
+  const std::vector<FieldMark>& all = trials_of(request).other_numbers;
+  auto varies = [&](const FieldMark& field) { return std::count(all.begin(), all.end(), field) >= kOtherValuesToVary; };
+  // Then the others are left out as well, or it would take two more versions for each.
+  return std::any_of(all.begin(), all.end(), varies) ? all : std::vector<FieldMark>();
 }
 
 bool save_version(const OptimizeRequest& request, std::span<const uint8_t> entry) {
   const Locked locked(version_tables().mutex);
   Trials& trials = trials_of(request);
   OpenDirectory& directory = *trials.directory;
-  if (std::popcount(trials.other_values) >= kMostWithOtherValues) return false;
   const std::optional<uint8_t> place = directory.count < kMostVersions ? directory.count : make_room(trials);
   if (!place) return false;
 
@@ -158,7 +170,9 @@ bool save_version(const OptimizeRequest& request, std::span<const uint8_t> entry
 }
 
 void forget_versions_of_dead_classes() {
-  std::erase_if(version_tables().trials, [](const auto& row) { return row.first.first->holder->has(trait::kDead); });
+  std::erase_if(version_tables().trials, [](const auto& row) {
+    return Meta<Method>::from_bits(static_cast<uint32_t>(row.first))->holder->has(trait::kDead);
+  });
 }
 
 }  // namespace ijen

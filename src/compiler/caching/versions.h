@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "compiler/frontend/broker.h"
 #include "compiler/optimizer.h"
 
 namespace ijen {
@@ -15,6 +16,9 @@ enum class CachedCode : uint8_t { Installed, TooEarly, None };
 
 // Any running thread may ask, as often as it likes.
 CachedCode install_cached_code(Thread& thread, const OptimizeRequest& request);
+
+// The fields whose numbers have been new in each of the last runs, as far as it has tried their versions.
+std::vector<FieldMark> varying_fields(const OptimizeRequest& request);
 
 // False if the cache does not take it. The entry is from write_portable_code().
 bool save_version(const OptimizeRequest& request, std::span<const uint8_t> entry);

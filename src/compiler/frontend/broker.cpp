@@ -24,6 +24,10 @@ uint64_t place_of(BasicType type, int64_t offset_or_index) { return offset_or_in
 
 }  // namespace
 
+FieldMark FieldMark::of(Ref<> holder, uint64_t place) {
+  return {(holder->klass().kind == ClassKind::Mirror ? class_of_mirror(holder) : holder->klass()).shape, place};
+}
+
 Class& Broker::keep(Class& klass) {
   inquiry_.number_of(klass);
   if (!is_permanent(klass)) objects_[mirror(klass)->value].is_needed = true;
@@ -94,8 +98,10 @@ ir::Node* Broker::constant_field(const ir::Node* holder, const Field& field) {
   const bool is_stable = (field.info->hints & hint::kStable) != 0 && field.holder->has(trait::kPrivileged);
   const bool is_final = is_truly_final(field);
   if (!is_final && !is_stable) return nullptr;
-  const Answer answer =
-      ask(is_final ? Topic::FinalField : Topic::StableField, holder, place_of(field.type(), field.offset));
+  const uint64_t place = place_of(field.type(), field.offset);
+  if (std::find(unfolded_.begin(), unfolded_.end(), FieldMark::of(object_of(holder), place)) != unfolded_.end())
+    return nullptr;
+  const Answer answer = ask(is_final ? Topic::FinalField : Topic::StableField, holder, place);
   if (!answer.exists) return nullptr;
   return constant(field.type(), answer,
                   is_stable ? static_cast<int>(field.descriptor().text().find_first_not_of('[')) : 0);

@@ -15,6 +15,15 @@
 
 namespace ijen {
 
+// A field, by the shape of the class that has it or of the object that it is in.
+struct FieldMark {
+  uint64_t shape;
+  uint64_t place;  // As a question has it.
+
+  static FieldMark of(Ref<> holder, uint64_t place);
+  bool operator==(const FieldMark&) const = default;
+};
+
 class Broker {
  public:
   struct FoldedCallSite {
@@ -32,6 +41,8 @@ class Broker {
         folds_call_sites_(folds_call_sites),
         complete_profile_(complete_profile) {}
 
+  // These have other values in each run, so code that folded them could not be used again.
+  void do_not_fold(std::vector<FieldMark> fields) { unfolded_ = std::move(fields); }
   const Inquiry& inquiry() const { return inquiry_; }
 
   // Lets a collection happen. Any class that has not come from the broker may be gone afterwards.
@@ -120,6 +131,7 @@ class Broker {
   Inquiry inquiry_;
   bool folds_call_sites_;
   CompleteProfile complete_profile_;
+  std::vector<FieldMark> unfolded_;
   std::vector<FoldedCallSite> call_sites_;
   std::vector<Kept> objects_;  // By the inquiry's numbers.
   std::vector<Meta<Method>> assumed_final_;

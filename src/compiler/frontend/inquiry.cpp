@@ -8,6 +8,7 @@
 #include "object/known.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/loader.h"
+#include "runtime/loading/modules.h"
 #include "runtime/member_names.h"
 
 namespace ijen {
@@ -73,7 +74,9 @@ Answer look_up_in_object(Ref<> object, Question question) {
 
 Class* find_known_class(const Loader& loader, Name name) {
   if (Class* klass = loader.find(name)) return klass;
-  return loader.is_built_in() && name.text().starts_with("java/") ? Loader::boot().find(name) : nullptr;
+  Class* klass = loader.is_built_in() && name.text().starts_with("java/") ? Loader::boot().find(name) : nullptr;
+  // For one that was appended to the boot class path, the loader's own code runs.
+  return klass != nullptr && klass->module->is_named() ? klass : nullptr;
 }
 
 int32_t portable_index_of(const Method& method) {
