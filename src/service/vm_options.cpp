@@ -48,7 +48,7 @@ OptionOrigin origin_of(const FlagInfo& flag) {
   return is_default ? OptionOrigin::Default : OptionOrigin::Ergonomic;
 }
 
-// Libraries read these to work out the size of an object or the kind of VM. No option changes them.
+// Libraries read these to work out the size of an object or the kind of VM. No flag has their names.
 std::vector<VmOption> fixed_options() {
   return {
       {"CompressedClassSpaceSize", FlagType::Size, static_cast<int64_t>(metaspace::capacity())},
@@ -61,7 +61,7 @@ std::vector<VmOption> fixed_options() {
       {"UseBiasedLocking", FlagType::Bool, false},
       {"UseCompressedClassPointers", FlagType::Bool, true},
       {"UseCompressedOops", FlagType::Bool, true},
-      {"UseSharedSpaces", FlagType::Bool, false},
+      {"UseSharedSpaces", FlagType::Bool, flags.UseBootImage || flags.UseRunCache},
       {"UseTLAB", FlagType::Bool, true},
   };
 }

@@ -158,9 +158,15 @@ Problem unrecognized(const Option& option) {
   return OptionError{JNI_ERR, fmt::format("Unrecognized option: {}", option.text)};
 }
 
+// What stands in the place of HotSpot's class data sharing.
+Problem set_sharing(bool is_on) {
+  return is_on ? set_flags({"+UseBootImage", "+UseRunCache"}) : set_flags({"-UseBootImage", "-UseRunCache"});
+}
+
 // -XX:...
 Problem apply_flag_option(const Option& option, std::string_view rest) {
   if (rest.starts_with("Flags=")) return std::nullopt;
+  if (rest == "+UseSharedSpaces" || rest == "-UseSharedSpaces") return set_sharing(rest[0] == '+');
   if (consume_prefix(rest, "MaxHeapSize=")) {
     return set_sizes(option.text, rest, 1, "Invalid maximum heap size", {"MaxHeapSize"});
   }
@@ -208,8 +214,7 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   if (rest == "internalversion") {
     return OptionError{JNI_OK, fmt::format("{} ({}) for linux-amd64", kVmName, kVmVersion), Console::Out};
   }
-  if (rest == "share:off") return set_flags({"-UseBootImage", "-UseRunCache"});
-  if (is_one_of(rest, {"share:auto", "share:on"})) return set_flags({"+UseBootImage", "+UseRunCache"});
+  if (is_one_of(rest, {"share:off", "share:auto", "share:on"})) return set_sharing(rest != "share:off");
   if (is_one_of(rest, {"debug", "noagent"})) return std::nullopt;
   if (is_one_of(rest, {"check:jni", "noclassgc", "prof", "concurrentio"})) {
     warn("Ignoring option {}; Ijen does not support it", text);

@@ -100,13 +100,14 @@ TEST_F(FolderTest, TrimmingRemovesWhatWasUsedLongestAgo) {
 TEST_F(FolderTest, TrimmingRemovesAbandonedFilesButNotThoseBeingWritten) {
   const std::string abandoned = write_aged(std::string(32, 'a') + ".1-2.tmp", 100'000);
   const std::string in_use = write_aged(std::string(32, 'a') + ".3-4.tmp", 1);
+  const std::string abandoned_image = write_aged("boot-1.image.77.tmp", 100'000);
   trim_folder(top.path(), UINT64_MAX);
-  EXPECT_FALSE(std::filesystem::exists(abandoned));
+  EXPECT_FALSE(std::filesystem::exists(abandoned) || std::filesystem::exists(abandoned_image));
   EXPECT_TRUE(std::filesystem::exists(in_use));
 }
 
 TEST_F(FolderTest, TrimmingLeavesOtherFiles) {
-  for (const char* name : {"notes.tmp", "pack-0123456789abcdef0123456789abcdef.pack", "abc"}) {
+  for (const char* name : {"notes.tmp", "boot-notes.tmp", "pack-0123456789abcdef0123456789abcdef.pack", "abc"}) {
     const std::string path = write_aged(name, 100'000);
     trim_folder(top.path(), 0);
     EXPECT_TRUE(std::filesystem::exists(path)) << name;

@@ -73,6 +73,15 @@ TEST_F(OptionsTest, TheLastModeWins) {
   EXPECT_TRUE(flags.UseCompiler && !flags.UseInterpreter);
 }
 
+TEST_F(OptionsTest, SharingStandsForTheImageAndTheCache) {
+  for (const char* off : {"-Xshare:off", "-XX:-UseSharedSpaces"}) {
+    ASSERT_EQ(parse({off}), "");
+    EXPECT_FALSE(flags.UseBootImage || flags.UseRunCache) << off;
+    ASSERT_EQ(parse({off, "-Xshare:auto"}), "");
+    EXPECT_TRUE(flags.UseBootImage && flags.UseRunCache) << off;
+  }
+}
+
 TEST_F(OptionsTest, TheEnvironmentSurroundsTheCommandLine) {
   setenv("JAVA_TOOL_OPTIONS", " -Da=tool -Db=tool '-Dq=x y' -Dr=\"it's\"", 1);
   setenv("_JAVA_OPTIONS", "-Dc=last", 1);
