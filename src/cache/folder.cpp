@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "base/function_ref.h"
 
 namespace ijen::cache {
 namespace {
@@ -48,6 +49,27 @@ bool is_cache_file(std::string_view name) {
   constexpr size_t kDigits = 32;
   return name.find_first_not_of("0123456789abcdef") == kDigits && name[kDigits] == '.' &&
          (name.ends_with(".pack") || name.ends_with(".tmp"));
+}
+
+struct CacheFile {
+  std::pair<time_t, int64_t> used;
+  uint64_t size;
+  std::string name;
+
+  bool operator<(const CacheFile& other) const { return used < other.used; }
+};
+
+std::vector<CacheFile> list_files(const std::string& path, FunctionRef<bool(std::string_view name)> is_wanted) {
+  std::vector<CacheFile> files;
+  DIR* folder = opendir(path.c_str());
+  if (folder == nullptr) return files;
+  while (const dirent* entry = readdir(folder)) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone.
+    struct stat status {};
+    if (!is_wanted(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    files.push_back({{status.st_mtime, status.st_mtim.tv_nsec}, static_cast<uint64_t>(status.st_size), entry->d_name});
+  }
+  closedir(folder);
+  return files;
 }
 
 }  // namespace
@@ -109,36 +131,30 @@ std::optional<std::string> trusted_folder(bool create) {
   return folder.exists ? std::optional(folder.path) : std::nullopt;
 }
 
+std::optional<std::string> find_latest_file(const std::string& path, std::string_view start, std::string_view end) {
+  const std::vector<CacheFile> files =
+      list_files(path, [&](std::string_view name) { return name.starts_with(start) && name.ends_with(end); });
+  if (files.empty()) return std::nullopt;
+  return std::max_element(files.begin(), files.end())->name;
+}
+
 void trim_folder(const std::string& path, uint64_t limit) {
-  DIR* folder = opendir(path.c_str());
-  if (folder == nullptr) return;
-  struct File {
-    std::pair<time_t, int64_t> used;
-    uint64_t size;
-    std::string name;
-  };
-  std::vector<File> files;
-  uint64_t total = 0;
+  std::vector<CacheFile> files = list_files(path, [](std::string_view name) { return is_cache_file(name); });
+  auto remove = [&](const CacheFile& file) { unlink((path + "/" + file.name).c_str()); };
   const time_t now = time(nullptr);
-  while (const dirent* entry = readdir(folder)) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone.
-    const std::string_view name = entry->d_name;
-    struct stat status {};
-    if (!is_cache_file(name) || fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    if (name.ends_with(".tmp") && now - status.st_mtime > kAbandonedSeconds) {
-      unlinkat(dirfd(folder), entry->d_name, 0);
-      continue;
-    }
-    files.push_back({{status.st_mtime, status.st_mtim.tv_nsec}, static_cast<uint64_t>(status.st_size), entry->d_name});
-    total += status.st_size;
-  }
-  if (total > limit)
-    std::sort(files.begin(), files.end(), [](const File& a, const File& b) { return a.used < b.used; });
-  for (const File& file : files) {
+  std::erase_if(files, [&](const CacheFile& file) {
+    const bool is_abandoned = file.name.ends_with(".tmp") && now - file.used.first > kAbandonedSeconds;
+    if (is_abandoned) remove(file);
+    return is_abandoned;
+  });
+  uint64_t total = 0;
+  for (const CacheFile& file : files) total += file.size;
+  if (total > limit) std::sort(files.begin(), files.end());
+  for (const CacheFile& file : files) {
     if (total <= limit) break;
-    unlinkat(dirfd(folder), file.name.c_str(), 0);
+    remove(file);
     total -= file.size;
   }
-  closedir(folder);
 }
 
 }  // namespace ijen::cache

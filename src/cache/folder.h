@@ -28,6 +28,9 @@ Folder configured_folder();
 Folder examine_folder(const std::string& path);
 bool make_folder(const std::string& path);
 
+// Of the files whose names start and end so, the name of the one that was used last.
+std::optional<std::string> find_latest_file(const std::string& path, std::string_view start, std::string_view end);
+
 // Removes what killed writers left, and then the files that were used longest ago until the rest fit. It touches only
 // files with the cache's own kinds of name.
 void trim_folder(const std::string& path, uint64_t limit);

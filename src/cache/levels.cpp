@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <charconv>
+
 #include "base/os.h"
+#include "cache/folder.h"
 #include "cache/row_table.h"
 
 namespace ijen::cache {
@@ -68,6 +71,15 @@ std::unique_ptr<Pack> open_quietly(const Application& application, const std::st
 
 std::string path_of_level(const Application& application, size_t level) {
   return application.path_with(fmt::format("{}.pack", level));
+}
+
+std::optional<Application> find_relative(const Application& application) {
+  const std::string shared = fmt::format("{:016x}", application.id.high);
+  const std::optional<std::string> name = find_latest_file(application.folder, shared, ".0.pack");
+  if (!name) return std::nullopt;
+  Application relative = application;
+  std::from_chars(name->data() + shared.size(), name->data() + name->size(), relative.id.low, 16);
+  return relative.id.low != application.id.low ? std::optional(relative) : std::nullopt;
 }
 
 std::optional<size_t> add_level(const Application& application, PackWriter& fresh, std::span<const Row* const> used,

@@ -18,6 +18,9 @@ using Levels = std::array<std::unique_ptr<Pack>, kLevels>;
 
 std::string path_of_level(const Application& application, size_t level);
 
+// The application that has last run the same main class or jar from other paths.
+std::optional<Application> find_relative(const Application& application);
+
 struct MergeBudget {
   static constexpr size_t kEverything = SIZE_MAX;  // All levels, whatever their sizes.
 

@@ -15,12 +15,20 @@ constexpr size_t kWindowSize = 64 * KiB;
 // Copying this much costs about as much as a system call.
 constexpr size_t kShortGap = 4 * KiB;
 
+// A process that starts with a standard stream closed must not find the pack there.
+int above_standard_streams(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
+}
+
 }  // namespace
 
 std::unique_ptr<Pack> Pack::open(const std::string& path, const Digest& build, Owner owner, std::string_view& problem) {
   // Without O_NONBLOCK, a named pipe in its place would hold us for ever.
-  const int descriptor =
-      ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | (owner == Owner::Anyone ? 0 : O_NOFOLLOW));
+  const int descriptor = above_standard_streams(
+      ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | (owner == Owner::Anyone ? 0 : O_NOFOLLOW)));
   if (descriptor < 0) {
     problem = errno == ENOENT ? "" : "it cannot be opened";
     return nullptr;

@@ -20,17 +20,25 @@ bool is_worth_saving(size_t new_bytes, size_t known_bytes) {
 
 RunCache::RunCache(Application application, bool records, const std::string& base_pack)
     : application_(std::move(application)), is_recording_(records) {
-  for (size_t level = application_.folder.empty() ? 0 : kLevels; level-- > 0;) {
-    open_pack(path_of_level(application_, level), Pack::Owner::UserOrRoot);
-  }
+  if (!application_.folder.empty()) open_levels(application_);
   for (const std::unique_ptr<Pack>& pack : packs_) {
     known_bytes_ += pack->file_size();
     if (records) pack->mark_as_used();
   }
-  const size_t own_packs = packs_.size();
-  if (own_packs == 0) log(LogTag::Cache, "No pack for {}", application_.description);
+  if (packs_.empty()) {
+    log(LogTag::Cache, "No pack for {}", application_.description);
+    if (const auto relative = application_.folder.empty() ? std::nullopt : find_relative(application_))
+      open_levels(*relative);
+    borrows_ = !packs_.empty();
+    if (borrows_) log(LogTag::Cache, "Borrowing from {}", packs_[0]->header().application.data());
+  }
+  const size_t levels = packs_.size();
   if (!base_pack.empty()) open_pack(base_pack, Pack::Owner::Anyone);
-  if (packs_.size() > own_packs) base_ = packs_.back().get();
+  if (packs_.size() > levels) base_ = packs_.back().get();
+}
+
+void RunCache::open_levels(const Application& owner) {
+  for (size_t level = kLevels; level-- > 0;) open_pack(path_of_level(owner, level), Pack::Owner::UserOrRoot);
 }
 
 void RunCache::open_pack(const std::string& path, Pack::Owner owner) {
@@ -62,14 +70,19 @@ bool RunCache::read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
     ++tally.missing;
     return false;
   }
-  if (found.row->is_damaged != 0 || !found.pack->read(*found.row, place(found.row->size))) {
+  uint8_t* bytes = found.row->is_damaged == 0 ? place(found.row->size) : nullptr;
+  if (found.row->is_damaged != 0 || !found.pack->read(*found.row, bytes)) {
     ++tally.damaged;
     return false;
   }
   ++tally.used;
   tally.used_bytes += found.row->size;
   if (found.pack == base_) ++tally.used_from_base;
-  note_use(found);
+  if (!is_borrowed(found)) {
+    note_use(found);
+  } else if (is_recording() && added_.find(found.row->id) == nullptr) {
+    append(row_for(key, {bytes, found.row->size}), {bytes, found.row->size});
+  }
   return true;
 }
 
@@ -78,22 +91,31 @@ void RunCache::stop_recording(std::string_view reason) {
   is_recording_ = false;
 }
 
-void RunCache::add(Key key, std::span<const uint8_t> bytes) {
-  if (!is_recording() || bytes.size() > kLargestEntry) return;
+Row RunCache::row_for(Key key, std::span<const uint8_t> bytes) const {
   Row row{};
   row.id = id_of(key);
   row.checksum = checksum_of(bytes, row.id, application_.build);
   row.size = bytes.size();
   row.kind = static_cast<uint32_t>(key.kind);
+  return row;
+}
 
+void RunCache::add(Key key, std::span<const uint8_t> bytes) {
+  if (!is_recording() || bytes.size() > kLargestEntry) return;
+  const Row row = row_for(key, bytes);
   const Locked locked(mutex_);
   if (!is_recording()) return;
   if (const Row* earlier = added_.find(row.id)) {
     if (earlier->checksum == row.checksum) return;
-  } else if (const Found found = find(row.id);
-             found.row != nullptr && found.row->checksum == row.checksum && found.row->is_damaged == 0) {
+  } else if (const Found found = find(row.id); found.row != nullptr && !is_borrowed(found) &&
+                                               found.row->checksum == row.checksum && found.row->is_damaged == 0) {
     return note_use(found);
   }
+  append(row, bytes);
+}
+
+// With the mutex.
+void RunCache::append(Row row, std::span<const uint8_t> bytes) {
   if (added_bytes_ + bytes.size() > std::min(kMostBytesOfRun, application_.folder_limit / 2) ||
       added_.rows().size() == kMostEntriesOfRun) {
     return stop_recording("the run has added all that it may");
@@ -113,7 +135,7 @@ void RunCache::add(Key key, std::span<const uint8_t> bytes) {
   row.offset = *offset;
   used_.push_back(&added_.add(row));
   added_bytes_ += bytes.size();
-  Tally& tally = tallies_[static_cast<size_t>(key.kind)];
+  Tally& tally = tallies_[row.kind];
   ++tally.added;
   tally.added_bytes += bytes.size();
 }

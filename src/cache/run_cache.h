@@ -41,15 +41,20 @@ class RunCache {
     Row* row = nullptr;
   };
 
+  void open_levels(const Application& owner);
   void open_pack(const std::string& path, Pack::Owner owner);
   Found find(const Digest& id);
   void note_use(Found found);
+  bool is_borrowed(Found found) const { return borrows_ && found.pack != base_; }
+  Row row_for(Key key, std::span<const uint8_t> bytes) const;
+  void append(Row row, std::span<const uint8_t> bytes);
   void stop_recording(std::string_view reason);
   void save_within(size_t merged_bytes);
 
   const Application application_;
   std::vector<std::unique_ptr<Pack>> packs_;  // The newest first.
   Pack* base_ = nullptr;
+  bool borrows_ = false;  // The other packs are a relative's, so what the run uses of them is copied.
   std::atomic<bool> is_recording_;
   std::atomic<int64_t> deadline_ = kForever;
 

@@ -20,22 +20,43 @@ RunCache* the_cache = nullptr;
 std::atomic<uint64_t> activity = 0;
 std::atomic<void (*)()> busy_hook = nullptr;
 
-// The main class or jar, and where its classes come from.
-std::string describe_application() {
+std::string main_class_or_jar() {
   const std::string* command = settings.property("sun.java.command");
-  std::string text = command != nullptr ? command->substr(0, command->find(' ')) : "an embedded VM";
+  return command != nullptr ? command->substr(0, command->find(' ')) : "an embedded VM";
+}
+
+// Where its classes come from.
+std::string describe_paths(const std::string& main) {
+  std::string text;
   for (const auto& [key, option] : {std::pair("jdk.module.path", " -p "), std::pair("java.class.path", " -cp ")}) {
     const std::string* path = settings.property(key);
-    if (path != nullptr && !path->empty() && *path != text) text += option + *path;
+    if (path != nullptr && !path->empty() && *path != main) text += option + *path;
   }
   return text;
 }
 
-// Without digits, a new version of a jar or a numbered temporary folder leads to the same packs. Sharing them with a
-// stranger does no harm, since it is keys that make an entry right.
-Digest identify_application(std::string description, const Digest& build) {
-  std::erase_if(description, [](char c) { return c >= '0' && c <= '9'; });
-  return build.with(description);
+// So a new version of a jar, or a copy in a temporary folder, leads to the same packs. Sharing them with a stranger
+// does no harm, since it is keys that make an entry right.
+std::string without_folders_and_digits(std::string_view paths) {
+  auto ends_name = [](char letter) { return letter == ':' || letter == ' '; };
+  std::string names;
+  size_t name_start = 0;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const char letter = paths[i];
+    const bool is_last = i + 1 == paths.size() || ends_name(paths[i + 1]);
+    if (letter == '/' && !is_last) names.resize(name_start);
+    if (letter != '/' && (letter < '0' || letter > '9')) names += letter;
+    if (ends_name(letter)) name_start = names.size();
+  }
+  return names;
+}
+
+Application this_application(const std::string& folder) {
+  const Digest build = identity_of_vm();
+  const std::string main = main_class_or_jar(), paths = describe_paths(main);
+  const Digest program = build.with(without_folders_and_digits(main));
+  const Digest id{.low = program.with(without_folders_and_digits(paths)).low, .high = program.high};
+  return {folder, id, main + paths, build, flags.RunCacheSize};
 }
 
 void count_activity() {
@@ -70,11 +91,8 @@ void open_store(void (*on_busy)()) {
   } else if (!folder.is_writable) {
     log(LogTag::Cache, "{} is read-only", folder.path);
   }
-  const Digest build = identity_of_vm();
-  const std::string description = describe_application();
   the_cache =
-      new RunCache({folder.path, identify_application(description, build), description, build, flags.RunCacheSize},
-                   folder.is_writable, settings.java_home + "/lib/server/boot.pack");
+      new RunCache(this_application(folder.path), folder.is_writable, settings.java_home + "/lib/server/boot.pack");
   if (folder.is_writable) busy_hook = on_busy;
 }
 

@@ -322,6 +322,36 @@ TEST_F(RunCacheTest, WhatTheBasePackHasIsNotCopied) {
   EXPECT_EQ(count_found(*start(base), 0, 200), 200);
 }
 
+TEST_F(RunCacheTest, ANewApplicationCopiesWhatItUsesOfARelative) {
+  run_and_save(0, 1000);
+  const Application first = application;
+  ++application.id.low;
+  const auto cache = start();
+  cache->add(key_for(7), Entry(3, 9));
+  EXPECT_EQ(look_up(*cache, key_for(7)), entry_for(7));
+  EXPECT_EQ(count_found(*cache, 100, 200), 100);
+  add_range(*cache, 950, 1050);
+  cache->save();
+  EXPECT_EQ(count_found(*start(), 8, 2000), 200);
+  EXPECT_EQ(look_up(*start(), key_for(7)), Entry(3, 9));
+
+  application = first;
+  EXPECT_EQ(count_found(*start(), 0, 2000), 1000);
+  ++application.id.high;
+  EXPECT_FALSE(start()->has_entries());
+}
+
+TEST_F(RunCacheTest, APackIsNeverAStandardStream) {
+  run_and_save(0, 10);
+  const int input = dup(STDIN_FILENO);
+  close(STDIN_FILENO);
+  const auto cache = start();
+  EXPECT_EQ(fcntl(STDIN_FILENO, F_GETFD), -1);
+  dup2(input, STDIN_FILENO);
+  close(input);
+  EXPECT_EQ(count_found(*cache, 0, 10), 10);
+}
+
 TEST_F(RunCacheTest, ThreadsShareARun) {
   run_and_save(0, 1000);
   const auto cache = start();
