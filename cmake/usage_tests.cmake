@@ -20,6 +20,10 @@ foreach(case control folders changes code-flags exits killed file-limit full-dis
   set_tests_properties(cache/${case} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+foreach(case options statics update damage)
+  add_java_test(boot-image/${case} boot-image ${CMAKE_SOURCE_DIR}/tests/image/run ${IJEN_IMAGE} ${case})
+endforeach()
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)

@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/fatal.h"
+#include "base/imaged.h"
 #include "base/virtual_memory.h"
 
 namespace ijen {
@@ -20,6 +21,10 @@ constexpr size_t kWorthTrimming = 256 * KiB;
 // Chunks have sizes that are powers of two, and a free list for each.
 class ChunkPool {
  public:
+  ChunkPool() : start_(map_memory_between(metaspace::kLowest, metaspace::kHighest, kCapacity, Protection::ReadWrite)) {
+    require(start_ != nullptr, "there is no room for metaspace in the first gigabyte of the address space");
+  }
+
   uint8_t* take(size_t size) {
     const Locked locked(mutex_);
     used_ += size;
@@ -28,10 +33,6 @@ class ChunkPool {
       uint8_t* chunk = free.back();
       free.pop_back();
       return chunk;
-    }
-    if (start_ == nullptr) {
-      start_ = map_memory_between(metaspace::kLowest, metaspace::kHighest, kCapacity, Protection::ReadWrite);
-      require(start_ != nullptr, "there is no room for metaspace in the first gigabyte of the address space");
     }
     require(size <= kCapacity - extent_, "metaspace is exhausted");
     return start_ + std::exchange(extent_, extent_ + size);
@@ -63,11 +64,17 @@ class ChunkPool {
   }
 
   size_t used() const { return used_; }
-  size_t extent() const { return extent_; }
+  std::span<uint8_t> contents() const { return {start_, extent_}; }
+
+  bool continue_after(std::span<uint8_t> imaged) {
+    if (imaged.data() != start_ || extent_ != 0) return false;
+    extent_ = align_up(imaged.size(), kPageSize);
+    return true;
+  }
 
  private:
   Mutex mutex_;
-  uint8_t* start_ = nullptr;
+  uint8_t* const start_;
   size_t extent_ = 0;
   size_t used_ = 0;
   size_t freed_since_trim_ = 0;
@@ -78,6 +85,14 @@ ChunkPool& pool() {
   static auto* const pool = new ChunkPool;  // Daemon threads outlive static destructors.
   return *pool;
 }
+
+// In a union, so that it has no static destructor.
+union Immortal {
+  constexpr Immortal() : arena() {}
+  ~Immortal() {}  // NOLINT(modernize-use-equals-default): that would delete it.
+  Arena arena;
+};
+IMAGED Immortal immortal;
 
 }  // namespace
 
@@ -114,7 +129,10 @@ void* Arena::allocate(size_t size) {
 
 size_t metaspace::capacity() { return kCapacity; }
 size_t metaspace::used() { return pool().used(); }
-size_t metaspace::committed() { return pool().extent(); }
+size_t metaspace::committed() { return contents().size(); }
 void metaspace::trim() { pool().trim(); }
+Arena& metaspace::permanent() { return immortal.arena; }
+std::span<uint8_t> metaspace::contents() { return pool().contents(); }
+bool metaspace::continue_after(std::span<uint8_t> imaged) { return pool().continue_after(imaged); }
 
 }  // namespace ijen

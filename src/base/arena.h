@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <span>
 #include <utility>
 
 #include "base/futex.h"
@@ -82,6 +83,13 @@ size_t used();       // By the chunks of living arenas.
 size_t committed();  // Those, and free chunks that are kept for reuse.
 // Gives back the pages that small free chunks make up between them.
 void trim();
+// For what is never freed and belongs to no class.
+Arena& permanent();
+
+// For the boot image: all that has been handed out, and going on after that much. The second comes before any
+// allocation, and is false if metaspace does not start at that address.
+std::span<uint8_t> contents();
+bool continue_after(std::span<uint8_t> imaged);
 }  // namespace metaspace
 
 }  // namespace ijen

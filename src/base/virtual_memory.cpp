@@ -24,19 +24,22 @@ uint8_t* map_memory(size_t size, Protection protection) {
   return start == MAP_FAILED ? nullptr : static_cast<uint8_t*>(start);
 }
 
+uint8_t* map_memory_at(uintptr_t address, size_t size, Protection protection) {
+  void* wanted = reinterpret_cast<void*>(address);
+  void* start = mmap(wanted, size, bits_of(protection), kAnonymous | MAP_FIXED_NOREPLACE, -1, 0);
+  if (start == wanted) return static_cast<uint8_t*>(start);
+  if (start != MAP_FAILED) munmap(start, size);  // Valgrind and old kernels take the address as a hint.
+  return nullptr;
+}
+
 uint8_t* map_memory_between(uintptr_t lowest, uintptr_t highest, size_t size, Protection protection) {
   constexpr size_t kStep = 32 * MiB;
   for (uintptr_t end = highest; end >= lowest + size && end >= kStep; end -= kStep) {
     const uintptr_t address = align_down(end - size, 2 * MiB);
     if (address < lowest) break;
-    void* wanted = reinterpret_cast<void*>(address);
-    void* start = mmap(wanted, size, bits_of(protection), kAnonymous | MAP_FIXED_NOREPLACE, -1, 0);
-    if (start == wanted) return static_cast<uint8_t*>(start);
-    if (start != MAP_FAILED) {
-      munmap(start, size);  // Valgrind and old kernels take the address as a hint.
-    } else if (errno == ENOMEM) {
-      break;
-    }
+    errno = 0;
+    if (uint8_t* start = map_memory_at(address, size, protection)) return start;
+    if (errno == ENOMEM) break;
   }
   return nullptr;
 }

@@ -10,6 +10,7 @@ enum class Protection : uint8_t { None, ReadWrite, ReadWriteExecute };
 
 // Each gives null if the system refuses.
 uint8_t* map_memory(size_t size, Protection protection = Protection::ReadWrite);
+uint8_t* map_memory_at(uintptr_t address, size_t size, Protection protection);
 // As high as it fits between the two addresses, aligned to 2 MiB.
 uint8_t* map_memory_between(uintptr_t lowest, uintptr_t highest, size_t size, Protection protection);
 

@@ -45,7 +45,8 @@ const char* absolute_path_in(const char* variable) {
 
 bool is_cache_file(std::string_view name) {
   if (name.starts_with("boot-"))
-    return name.ends_with(".image") || (name.ends_with(".tmp") && name.find(".image.") != std::string_view::npos);
+    return name.ends_with(".image") || name.ends_with(".receipt") ||
+           (name.ends_with(".tmp") && name.find(".image.") != std::string_view::npos);
   constexpr size_t kDigits = 32;
   return name.find_first_not_of("0123456789abcdef") == kDigits && name[kDigits] == '.' &&
          (name.ends_with(".pack") || name.ends_with(".tmp"));

@@ -14,7 +14,17 @@
 
 namespace ijen::cache {
 
-enum class Kind : uint8_t { Class, Verification, BaselineCode, Profile, OptimizedCode, ClassPath, Lambda, Count };
+enum class Kind : uint8_t {
+  Class,
+  Verification,
+  BaselineCode,
+  Profile,
+  OptimizedCode,
+  ClassPath,
+  Lambda,
+
+  Count
+};
 
 struct Key {
   Kind kind;

@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/flags.h"
 #include "base/futex.h"
+#include "base/imaged.h"
 #include "base/virtual_memory.h"
 
 namespace ijen::code_cache {
@@ -63,6 +64,7 @@ size_t blocks_used = 0;
 // For each block, how far to step back toward the first block of its allocation.
 uint8_t* steps_back = nullptr;
 FreeRuns* free_runs = nullptr;
+constinit Contents from_image;
 
 size_t blocks_for(size_t size) { return align_up(size, kBlockSize) / kBlockSize; }
 
@@ -70,7 +72,9 @@ size_t blocks_for(size_t size) { return align_up(size, kBlockSize) / kBlockSize;
 
 bool initialize() {
   block_count = flags.ReservedCodeCacheSize / kBlockSize;
-  memory = map_memory(block_count * kBlockSize, Protection::ReadWriteExecute);
+  const size_t size = block_count * kBlockSize;
+  memory = flags.MakeBootImage != nullptr ? map_memory_at(image::kCodeAddress, size, Protection::ReadWriteExecute)
+                                          : map_memory(size, Protection::ReadWriteExecute);
   steps_back = map_memory(block_count);
   free_runs = new FreeRuns;
   return memory != nullptr && steps_back != nullptr;
@@ -103,11 +107,17 @@ void trim() {
 }
 
 void* allocation_containing(const void* address) {
-  size_t block = (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory)) / kBlockSize;
-  if (block >= block_count) return nullptr;
-  while (steps_back[block] != 0) block -= steps_back[block];
-  return memory + block * kBlockSize;
+  for (const Contents& area : {Contents{{memory, block_count * kBlockSize}, {steps_back, block_count}}, from_image}) {
+    size_t block = (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(area.code.data())) / kBlockSize;
+    if (block >= area.index.size()) continue;
+    while (area.index[block] != 0) block -= area.index[block];
+    return const_cast<uint8_t*>(area.code.data()) + block * kBlockSize;
+  }
+  return nullptr;
 }
+
+Contents contents() { return {{memory, committed()}, {steps_back, blocks_touched}}; }
+void add_imaged(Contents imaged) { from_image = imaged; }
 
 size_t used() { return blocks_used * kBlockSize; }
 size_t committed() { return blocks_touched * kBlockSize; }

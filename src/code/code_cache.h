@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace ijen::code_cache {
 
@@ -16,6 +17,14 @@ void release(void* start, size_t size);
 void trim();
 // The start of the allocation that holds `address`; null if the address is outside the cache.
 void* allocation_containing(const void* address);
+
+// The boot image's code: that of the VM which made it. It is never freed, and does not count as used.
+struct Contents {
+  std::span<const uint8_t> code;
+  std::span<const uint8_t> index;  // For allocation_containing().
+};
+Contents contents();
+void add_imaged(Contents imaged);
 
 size_t used();
 size_t committed();

@@ -17,6 +17,7 @@ struct CompiledMethod {
 };
 
 Mutex mutex;
+constinit std::span<const Meta<Method>> imaged_methods;
 
 std::vector<CompiledMethod>& compiled_methods() {
   static auto* const methods = new std::vector<CompiledMethod>;
@@ -43,6 +44,26 @@ void forget_classes_in_cells(const MethodExtras& extras, FunctionRef<bool(const 
   }
 }
 
+constexpr auto kIsUnloaded = [](const Class& klass) { return klass.has(trait::kDead); };
+
+void forget_profile(MethodExtras& extras) {
+  uint32_t* cells = extras.cells;
+  cells[kCallCountCell] = 0;
+  for (const ProfileCell& cell : extras.baseline.load()->profile_cells()) {
+    if (cell.kind == ProfileCell::Kind::Receivers) {
+      auto& cache = *reinterpret_cast<InlineCache*>(cells + cell.word);
+      // Where any receiver will do, it says nothing of the program.
+      if (cache.only_target == nullptr) std::construct_at(&cache);
+      cache.second = nullptr;
+      cache.second_count = cache.others_count = 0;
+    } else if (cell.kind == ProfileCell::Kind::Types) {
+      *reinterpret_cast<SeenTypes*>(cells + cell.word) = {};
+    } else {
+      cells[cell.word] = 0;
+    }
+  }
+}
+
 }  // namespace
 
 void register_compiled_method(Method& method) {
@@ -50,14 +71,25 @@ void register_compiled_method(Method& method) {
   compiled_methods().push_back({&method});
 }
 
+std::vector<Meta<Method>> forget_all_profiles() {
+  std::vector<Meta<Method>> methods;
+  for (const CompiledMethod& compiled : compiled_methods()) {
+    forget_profile(compiled.method->extras());
+    methods.push_back(compiled.method);
+  }
+  return methods;
+}
+
+void add_imaged_methods(std::span<const Meta<Method>> methods) { imaged_methods = methods; }
+
 void forget_dead_classes() {
+  for (Method* method : imaged_methods) forget_classes_in_cells(method->extras(), kIsUnloaded);
   forget_requests_of_dead_classes();
   free_optimized_code_of_dead_classes();
   std::erase_if(compiled_methods(), [](const CompiledMethod& compiled) {
     const bool is_dead = compiled.method->holder->has(trait::kDead);
     const MethodExtras& extras = compiled.method->extras();
-    is_dead ? extras.baseline.load()->free()
-            : forget_classes_in_cells(extras, [](const Class& klass) { return klass.has(trait::kDead); });
+    is_dead ? extras.baseline.load()->free() : forget_classes_in_cells(extras, kIsUnloaded);
     return is_dead;
   });
 }

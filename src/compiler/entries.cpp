@@ -47,6 +47,7 @@ std::optional<std::string> start_execution(NativeBody (*find_native_body)(Method
   if (!code_cache::initialize()) return "Could not reserve enough space for code cache";
   native_body_finder = find_native_body;
   when_assumed_final_is_overridden = invalidate_code_that_assumed_final;
+  if (shared_entries.interpreter != nullptr) return std::nullopt;  // The boot image has brought them.
   generate_stubs();
   generate_interpreter();
   return std::nullopt;

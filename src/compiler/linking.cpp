@@ -56,7 +56,7 @@ Linked for_ever(int32_t value) { return {value, value}; }
 
 // While a class is being initialized, other threads must still wait for it.
 Linked once_initialized(const Class& klass, int32_t value, bool negated) {
-  return {value, !klass.is_initialized() ? 0 : negated ? -value : value};
+  return {value, !klass.is_initialized() || klass.has(trait::kProvisional) ? 0 : negated ? -value : value};
 }
 
 Throws<> check_final_update(Thread& thread, const Caller& caller, const Field& field) {

@@ -1,6 +1,7 @@
 // The slow paths that need no constant pool; linking.cpp has the others.
 #include "compiler/slow_paths.h"
 
+#include "base/flags.h"
 #include "code/frame_layout.h"
 #include "compiler/entries.h"
 #include "compiler/tiering/policy.h"
@@ -77,13 +78,16 @@ Value enter_compiled_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
   return reinterpret_cast<uintptr_t>(entry);
 }
 
+// The boot image's code reports whatever the flags say, and the image itself has no optimized code.
+static bool heeds_reports() { return optimizer_is_on() && flags.MakeBootImage == nullptr; }
+
 Value note_hot_call(Thread& thread, Value /*unused*/, Value /*unused*/) {
-  consider_hot_call(thread, JavaFrame(thread.anchor).method());
+  if (heeds_reports()) consider_hot_call(thread, JavaFrame(thread.anchor).method());
   return {};
 }
 
 Value note_hot_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
-  return reinterpret_cast<uintptr_t>(consider_hot_loop(thread, JavaFrame(thread.anchor)));
+  return heeds_reports() ? reinterpret_cast<uintptr_t>(consider_hot_loop(thread, JavaFrame(thread.anchor))) : 0;
 }
 
 // The exception is pending already.

@@ -26,7 +26,7 @@ struct SharedEntries {
   // Where a call returns to in the interpreter, for each instruction from invokevirtual to invokedynamic.
   const void* interpreter_returns[5] = {};
 };
-inline constinit SharedEntries shared_entries;
+extern SharedEntries shared_entries;
 
 // Fills Thread::stub_table, call_stub, Method::first_call_entry and shared_entries.native.
 void generate_stubs();

@@ -137,6 +137,17 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   return claimed.zeroed();
 }
 
+bool can_take_image(const uint8_t* start, size_t size) {
+  constexpr size_t kLeastShare = 8;
+  if (algorithm() == Algorithm::G1 && flags.G1HeapRegionSize < kImagePartSize) return false;
+  return plan->range().begin == start && !plan->is_held_by_budget() &&
+         size <= (flags.MaxHeapSize - flags.MaxNewSize / 2) / kLeastShare;
+}
+
+void take_image_part(std::span<uint8_t> objects, bool is_last) {
+  plan->take_old_objects({objects.data(), objects.data() + objects.size()}, is_last ? objects.size() : kImagePartSize);
+}
+
 void retire_buffer(Thread& thread) {
   empty_buffer(thread);
   snapshot::hand_in(thread);

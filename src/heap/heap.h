@@ -71,6 +71,12 @@ inline void* allocate(Thread& thread, size_t size) {
   return std::exchange(buffer.top, buffer.top + size);
 }
 
+// The boot image's objects lie at the heap's start, in parts that each fill at most a megabyte from its beginning. They
+// are old objects like any others. The heap must be empty, and the caller writes a part before it hands that over.
+inline constexpr size_t kImagePartSize = 1 * MiB;
+bool can_take_image(const uint8_t* start, size_t size);
+void take_image_part(std::span<uint8_t> objects, bool is_last);
+
 // Before a thread leaves the list.
 void retire_buffer(Thread& thread);
 

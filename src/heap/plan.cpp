@@ -1,5 +1,6 @@
 #include "heap/plan.h"
 
+#include "base/fatal.h"
 #include "base/flags.h"
 #include "base/memory_budget.h"
 #include "base/os.h"
@@ -46,6 +47,21 @@ Roots Plan::take_buffers(std::span<Thread* const> threads) const {
 
 void Plan::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> work) const {
   at_moving_safepoint(self, [&](std::span<Thread* const> threads) { work(take_buffers(threads)); });
+}
+
+void Plan::take_old_objects(Extent objects, size_t size) {
+  // In pieces that no collector treats as large objects.
+  constexpr size_t kPiece = 256 * KiB;
+  for (size_t taken = 0; taken < size; taken += kPiece) {
+    require(claim_by_growing(std::min(kPiece, size - taken)).start == objects.begin + taken, "the heap is not empty");
+  }
+  memory_->objects.clear({objects.begin, objects.begin + size});
+  ObjectIndex::Batch batch(memory_->objects);
+  for (uint8_t* next = objects.begin; next < objects.end;) {
+    const size_t object_size = object_at(next)->size();
+    batch.add(next, object_size);
+    next += object_size;
+  }
 }
 
 void Plan::resize() {

@@ -34,6 +34,9 @@ class Plan : protected CopySpaces {
   HeapClient& client() const { return client_; }
   Background& background() { return background_; }
 
+  // See heap::take_image_part(). `size` includes any gap after the objects.
+  void take_old_objects(Extent objects, size_t size);
+
   // Stops the other threads where objects may move, and takes their buffers. No safepoint follows `work`.
   void stop_the_world(Thread& self, FunctionRef<void(const Roots&)> work) const;
   // These are for such a stop. The first begins one, at a moving safepoint.

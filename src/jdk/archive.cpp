@@ -1,5 +1,5 @@
-// The class library's hooks for HotSpot's class data sharing. Ijen reports it as off, so the library makes everything
-// itself. The functions ignore their arguments, and so do not declare them.
+// The class library's hooks for HotSpot's class data sharing. Ijen reports it as off: its boot image
+// has the archived fields filled already. The functions ignore their arguments, and so do not declare them.
 #include "jdk/builtins.h"
 
 namespace ijen {
@@ -10,7 +10,7 @@ constexpr const char* kCds = "jdk/internal/misc/CDS";
 constexpr BuiltinRow kArchiveNatives[] = {
     {kCds, "isDumpingClassList0", nullptr, no_effect},     {kCds, "isDumpingArchive0", nullptr, no_effect},
     {kCds, "isSharingEnabled0", nullptr, no_effect},       {kCds, "initializeFromArchive", nullptr, no_effect},
-    {kCds, "getRandomSeedForDumping", nullptr, no_effect},
+    {kCds, "getRandomSeedForDumping", nullptr, no_effect}, {kCds, "defineArchivedModules", nullptr, no_effect},
 };
 
 }  // namespace

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "base/imaged.h"
 #include "classfile/descriptor.h"
 
 namespace ijen {
+
+IMAGED const void* Method::first_call_entry = nullptr;
 
 MethodExtras& Method::extras() {
   if (MethodExtras* existing = extras_if_any.acquire()) return *existing;

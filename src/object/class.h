@@ -71,7 +71,7 @@ struct Method {
   // Bits of `overriding`: a linked class overrides it; optimized code relies on none doing so.
   static constexpr uint8_t kOverridden = 1, kAssumedFinal = 2;
   // The entry of every new method. It picks the real one.
-  static inline const void* first_call_entry = nullptr;
+  static const void* first_call_entry;
 
   std::atomic<const void*> entry;
   const MethodInfo* info;

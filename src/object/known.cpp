@@ -2,7 +2,20 @@
 
 #include <algorithm>
 
+#include "base/imaged.h"
+
 namespace ijen::known {
+
+#define KNOWN_CLASS(id, name)
+#define KNOWN_FIELD(holder, name, type) IMAGED KnownField<type> holder##_##name;
+#define HIDDEN_FIELD KNOWN_FIELD
+#include "object/known.def"
+#undef KNOWN_CLASS
+#undef KNOWN_FIELD
+#undef HIDDEN_FIELD
+
+IMAGED Meta<Class> classes[static_cast<int>(KnownClass::Count)];
+
 namespace {
 
 template <class T>

@@ -33,14 +33,14 @@ struct KnownField {
 namespace known {
 
 #define KNOWN_CLASS(id, name)
-#define KNOWN_FIELD(holder, name, type) inline constinit KnownField<type> holder##_##name;
+#define KNOWN_FIELD(holder, name, type) [[gnu::visibility("hidden")]] extern KnownField<type> holder##_##name;
 #define HIDDEN_FIELD KNOWN_FIELD
 #include "object/known.def"
 #undef KNOWN_CLASS
 #undef KNOWN_FIELD
 #undef HIDDEN_FIELD
 
-inline constinit Meta<Class> classes[static_cast<int>(KnownClass::Count)];
+[[gnu::visibility("hidden")]] extern Meta<Class> classes[static_cast<int>(KnownClass::Count)];
 
 // For loading, which fills `classes` and each row's `offset`.
 struct FieldRow {

@@ -78,6 +78,7 @@ void stop_threads_and_save_cache(Thread& thread) {
   gather_for_cache(thread);
   stop_threads_forever(thread);
   cache::close_store();
+  if (after_last_save != nullptr) after_last_save();
 }
 
 }  // namespace ijen

@@ -10,6 +10,10 @@ namespace ijen {
 using CacheGatherer = void (*)(Thread& thread);
 inline constinit CacheGatherer cache_gatherer = nullptr;
 
+// Runs at the VM's end, after the last save.
+using ExitTask = void (*)();
+inline constinit ExitTask after_last_save = nullptr;
+
 // Before the first class is loaded.
 void open_run_cache();
 

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <vector>
 
+#include "base/imaged.h"
 #include "object/dispatch.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -12,7 +13,7 @@
 
 namespace ijen {
 
-CallStub call_stub = nullptr;
+IMAGED CallStub call_stub = nullptr;
 
 Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments) {
   assert(!thread.has_exception() && thread.is_running());

@@ -1,6 +1,7 @@
 // A MemberName's `clazz` is the member's holder or a subtype of it, and so always keeps the member alive.
 #include "runtime/member_names.h"
 
+#include "base/imaged.h"
 #include "classfile/descriptor.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
@@ -20,7 +21,7 @@ constexpr int kKindShift = 24, kKindMask = 0xf;
 constexpr std::string_view kPrimitiveNames[] = {"invokeBasic", "linkToStatic", "linkToSpecial", "linkToVirtual",
                                                 "linkToInterface"};
 constexpr int kMostArgumentSlots = 255;
-constinit Meta<Method> primitives[std::size(kPrimitiveNames)][kMostArgumentSlots + 1];
+IMAGED Meta<Method> primitives[std::size(kPrimitiveNames)][kMostArgumentSlots + 1];
 
 void fill(Ref<> member_name, Class& klass, uint32_t target, int32_t member_flags, RefKind kind) {
   known::MemberName_clazz.set(member_name, klass.mirror);

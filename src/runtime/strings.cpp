@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/records.h"
 #include "classfile/utf8.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -96,6 +97,17 @@ class InternTable {
     });
   }
 
+  void save(RecordWriter& writer) const {
+    writer.put(count_);
+    writer.put_array<Entry>(entries_);
+  }
+
+  void restore(RecordReader& reader) {
+    count_ = reader.get<size_t>();
+    const std::span<const Entry> saved = reader.get_array<Entry>();
+    entries_.assign(saved.begin(), saved.end());
+  }
+
  private:
   static constexpr size_t kSmallest = 4096;
 
@@ -177,6 +189,9 @@ Throws<Ref<>> intern(Thread& thread, std::string_view text) {
 Ref<> intern(Ref<> string) { return interned().find_or_add(content_of(string), string); }
 
 void visit_interned_strings(RefVisitor update) { interned().visit(update); }
+
+void save_interned_strings(RecordWriter& writer) { interned().save(writer); }
+void restore_interned_strings(RecordReader& reader) { interned().restore(reader); }
 
 void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
   interned().visit_young(update, is_young);

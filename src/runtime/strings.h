@@ -10,6 +10,9 @@
 
 namespace ijen {
 
+class RecordReader;
+class RecordWriter;
+
 // A string's characters in place. Good as long as a Ref is.
 class StringText {
  public:
@@ -37,6 +40,9 @@ Ref<> intern(Ref<> string);
 
 // At a safepoint. An entry that `update` makes null is dropped.
 void visit_interned_strings(RefVisitor update);
+// For the boot image, whose strings are all old.
+void save_interned_strings(RecordWriter& writer);
+void restore_interned_strings(RecordReader& reader);
 void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
 
 }  // namespace ijen

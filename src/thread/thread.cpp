@@ -8,12 +8,16 @@
 #include <vector>
 
 #include "base/bits.h"
+#include "base/imaged.h"
 #include "base/memory_budget.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
+
+IMAGED const void* Thread::stub_table[kMaxStubs] = {};
+
 namespace {
 
 constexpr size_t kHandleBytes = 16 * MiB;

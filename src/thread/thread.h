@@ -85,7 +85,7 @@ class Thread {
   static constexpr size_t kFrameImageSize = size_t{32} * 1024;
 
   // What each new thread's `stubs` starts as.
-  static inline const void* stub_table[kMaxStubs] = {};
+  static const void* stub_table[kMaxStubs];
 
   // Reserves its memory; null if there is none. The thread starts stopped and unlisted.
   static Thread* create();

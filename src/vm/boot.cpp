@@ -10,6 +10,9 @@
 #include "compiler/entries.h"
 #include "compiler/tiering/optimized_code.h"
 #include "heap/heap.h"
+#include "image/make.h"
+#include "image/replacement.h"
+#include "image/restore.h"
 #include "jdk/jni/environment.h"
 #include "jdk/natives.h"
 #include "jdk/signals.h"
@@ -119,17 +122,21 @@ Throws<> set_unsafe_constants(Thread& thread) {
 Throws<> start_class_library(Thread& thread) {
   TRY(initialize_all(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}));
   TRY(set_unsafe_constants(thread));
+  TRY(image::renew_classes(thread, image::Step::First));
   TRY(create_first_thread(thread));
   TRY(prepare_errors(thread));
   heap::allow_collections();
   // Finalizer and its superclasses start the threads that serve references.
+  TRY(image::renew_classes(thread, image::Step::Threads));
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(init_phase1(thread));
+  TRY(image::renew_classes(thread, image::Step::Properties));
   TRY(start_signal_dispatcher(thread));
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
   TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                               "java/lang/invoke/MethodHandleNatives"}));
   if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_unstarted();  // It has said why.
+  TRY(image::add_to_module_graph(thread));
   finish_module_system();
   TRY(init_phase3(thread));
   set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
@@ -156,8 +163,11 @@ Thread& boot(JavaVM* vm) {
   if (flags.PrintFlagsInitial) print_defaults_and_exit();
   if (flags.MaxFDLimit) raise_open_file_limit();
   install_crash_handlers();
+  after_last_save = image::make_replacement_if_asked;
   open_run_cache();
+  if (flags.MakeBootImage != nullptr) image::prepare_to_make();
   exit_on(heap::initialize(roots));
+  if (flags.MakeBootImage == nullptr) image::restore();
   service::start_recording_collections();
   if (flags.PrintCommandLineFlags) write_console(Console::Out, service::describe_changed_options());
   if (flags.PrintFlagsFinal) write_console(Console::Out, service::describe_all_options());
@@ -175,6 +185,7 @@ Thread& boot(JavaVM* vm) {
 void shut_down(Thread& thread) {
   wait_for_other_threads(thread);
   thread.exception = nullptr;
+  if (flags.MakeBootImage != nullptr) image::make_and_exit(thread);
   (void)run_shutdown_hooks(thread);
   stop_threads_and_save_cache(thread);
 }

@@ -38,7 +38,7 @@ public class MemoryBeans {
             say(manager.getName(), Arrays.toString(manager.getMemoryPoolNames()));
         }
         say("limits", pool("Metaspace").getUsage().getMax() / MB + " " + pool("CodeCache").getUsage().getMax() / MB);
-        say("non-heap in use", ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() > MB);
+        say("non-heap in use", ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() > MB / 8);
     }
 
     static void peak() {

@@ -8,6 +8,7 @@
 #include "compiler/baseline/tier.h"
 #include "compiler/entries.h"
 #include "compiler/x64/sequences.h"
+#include "compiler/x64/vm_addresses.h"
 
 namespace ijen {
 namespace x64 {
@@ -35,7 +36,7 @@ class InterpreterGenerator final : public Tier {
  public:
   explicit InterpreterGenerator(Assembler& assembler)
       : Tier(assembler, kFree, kVisibleSlots * frame::kSlotSize),
-        table_((new Arena)->make_array<const uint8_t*>(size_t{2} * kTableSize)),
+        table_(metaspace::permanent().make_array<const uint8_t*>(size_t{2} * kTableSize)),
         take_branch_(as.new_label()) {}
 
   void generate() {
@@ -158,7 +159,7 @@ class InterpreterGenerator final : public Tier {
       as.jump_if(Condition::Sign, defer([this] {
                    keeping_arguments(as, [&] {
                      as.mov(edi, ebx);
-                     as.call_function(compile_for_call);
+                     call_vm_function(as, compile_for_call);
                    });
                    as.jmp(rax);
                  }));
@@ -394,7 +395,7 @@ class InterpreterGenerator final : public Tier {
     load_code_start(rdi);
     as.mov(rsi, kBytecode);
     as.mov(edx, ecx);
-    as.call_function(switch_offset);
+    call_vm_function(as, switch_offset);
     as.jump(take_branch_);
   }
 

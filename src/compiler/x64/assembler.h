@@ -131,12 +131,6 @@ class Assembler : public Xbyak::CodeGenerator {
   }
   void call_stub(Stub stub) { call(stub_address(stub)); }
   void jump_to_stub(Stub stub) { jmp(stub_address(stub)); }
-  // Through rax. Not for baseline code, which holds no addresses.
-  template <class Function>
-  void call_function(Function* function) {
-    mov(rax, reinterpret_cast<uintptr_t>(function));
-    call(rax);
-  }
 
   // What has been written.
   Bytes instructions() const;

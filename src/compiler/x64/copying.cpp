@@ -1,6 +1,7 @@
 #include "compiler/x64/copying.h"
 
 #include "compiler/x64/sequences.h"
+#include "compiler/x64/vm_addresses.h"
 
 namespace ijen::x64 {
 namespace {
@@ -18,7 +19,7 @@ void call_keeping_registers(Assembler& as, const void* function) {
   for (int i = kFirstKeptXmm; i < 16; ++i) as.movsd(qword[rsp + 8 * (i - kFirstKeptXmm)], Xmm(i));
   as.mov(rdi, rax);
   as.mov(rsi, rcx);
-  as.call_function(function);
+  call_vm_function(as, function);
   for (int i = kFirstKeptXmm; i < 16; ++i) as.movsd(Xmm(i), qword[rsp + 8 * (i - kFirstKeptXmm)]);
   as.add(rsp, kXmmSize);
   for (size_t i = std::size(kStackRegisters); i-- > 0;) as.pop(kStackRegisters[i]);

@@ -6,6 +6,7 @@
 #include "code/optimized_info.h"
 #include "compiler/unsafe_access.h"
 #include "compiler/x64/sequences.h"
+#include "compiler/x64/vm_addresses.h"
 #include "object/known.h"
 #include "runtime/loading/loader.h"
 
@@ -162,7 +163,7 @@ constexpr Row kRows[] = {
 void keep_alive_if_referent(Assembler& as) {
   if (!barrier::keeps_snapshot) return;
   // Reference may not be loaded yet.
-  as.mov(rcx, reinterpret_cast<uintptr_t>(&known::Reference_referent.offset));
+  load_vm_address(as, rcx, &known::Reference_referent.offset);
   as.cmp(edx, dword[rcx]);
   const Skip elsewhere = as.skip_if(Condition::NotEqual);
   after_weak_read(as, eax);
@@ -217,7 +218,7 @@ void call_leaf(Assembler& as, const LeafIntrinsic& leaf, int slots, Label declin
   for (int i = 0; i < saved; ++i) as.push(kArguments[i]);
   if (padding != 0) as.push(rax);
   for (int i = passed; i-- > 0;) as.push(kArguments[kSharedArguments + i]);
-  as.call_function(leaf.function);
+  call_vm_function(as, leaf.function);
   as.add(rsp, (saved + padding + passed) * sizeof(void*));
   if (!leaf.may_decline) return;
 

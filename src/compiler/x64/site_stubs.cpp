@@ -3,6 +3,7 @@
 #include "code/frame_layout.h"
 #include "code/optimized_info.h"
 #include "compiler/tiering/sites.h"
+#include "compiler/x64/vm_addresses.h"
 
 namespace ijen {
 namespace x64 {
@@ -43,7 +44,7 @@ void serve_any_site(Assembler& as) {
                     [&](const Xmm& reg, const Address& place) { as.movsd(place, reg); });
   as.mov(rdi, kThread);
   as.mov(rsi, rsp);
-  as.call_function(serve_site);
+  call_vm_function(as, serve_site);
   const Label elsewhere = as.new_label();
   as.test(al, al);
   as.jump_if(Condition::Equal, elsewhere);

@@ -1,6 +1,7 @@
 #include "compiler/stubs.h"
 
 #include "base/fatal.h"
+#include "base/imaged.h"
 #include "code/cells.h"
 #include "code/frame_layout.h"
 #include "compiler/entries.h"
@@ -9,6 +10,7 @@
 #include "compiler/x64/copying.h"
 #include "compiler/x64/sequences.h"
 #include "compiler/x64/site_stubs.h"
+#include "compiler/x64/vm_addresses.h"
 #include "object/dispatch.h"
 #include "object/known.h"
 #include "runtime/calls.h"
@@ -26,7 +28,7 @@ void unwind_and_resume(Assembler& as) {
   as.sub(rsp, align_up(sizeof(Resumption), 16));
   as.mov(rdi, kThread);
   as.mov(rsi, rsp);
-  as.call_function(unwind);
+  call_vm_function(as, unwind);
   resume(as);
 }
 
@@ -104,7 +106,7 @@ void is_secondary_subtype(Assembler& as) {
   for (int i = 0; i < kOthers; ++i) as.movsd(qword[rsp + 8 * i], Xmm(kFirstOther + i));
   as.mov(edi, eax);
   as.mov(esi, ebx);
-  as.call_function(is_array_subtype);
+  call_vm_function(as, is_array_subtype);
   for (int i = 0; i < kOthers; ++i) as.movsd(Xmm(kFirstOther + i), qword[rsp + 8 * i]);
   as.add(rsp, 8 * kOthers);
   as.cmp(al, 1);
@@ -152,7 +154,7 @@ void new_array(Assembler& as) {
 void new_primitive_array(Assembler& as) {
   as.mov(ecx, ebx);
   as.and_(ecx, 3);  // As size_shift().
-  as.mov(rdx, reinterpret_cast<uintptr_t>(primitive_array_classes));
+  load_vm_address(as, rdx, primitive_array_classes);
   as.mov(ebx, dword[rdx + rbx * sizeof(Meta<Class>)]);
   allocate_array_inline(as);
 }
@@ -303,7 +305,7 @@ void call_keep_alive(Assembler& as) {
   as.sub(rsp, kXmmCount * kXmmSize);
   for (int i = 0; i < kXmmCount; ++i) as.movaps(ptr[rsp + kXmmSize * i], Xmm(i));
   as.mov(edi, eax);
-  as.mov(rax, reinterpret_cast<uintptr_t>(&barrier::keep_alive));
+  load_vm_address(as, rax, &barrier::keep_alive);
   as.call(qword[rax]);
   for (int i = 0; i < kXmmCount; ++i) as.movaps(Xmm(i), ptr[rsp + kXmmSize * i]);
   as.lea(rsp, ptr[rbp - sizeof(void*) * std::size(kArguments)]);
@@ -376,7 +378,7 @@ void call_from_cpp(Assembler& as) {
 void first_call(Assembler& as) {
   keeping_arguments(as, [&] {
     as.mov(edi, ebx);
-    as.call_function(choose_entry);
+    call_vm_function(as, choose_entry);
   });
   as.jmp(rax);
 }
@@ -434,7 +436,7 @@ void link_to_overridable(Assembler& as) {
   keeping_arguments(as, [&] {
     as.mov(edi, eax);
     as.mov(esi, ebx);
-    as.call_function(select_method);
+    call_vm_function(as, select_method);
   });
   as.test(eax, eax);
   const Skip failed = as.skip_if(Condition::Equal);
@@ -483,7 +485,7 @@ const uint8_t* generate(Assembler& as, std::string_view name, FunctionRef<void(A
 
 const uint8_t* generate_slow_path(Assembler& as, std::string_view name, SlowPath function, const uint8_t* caller) {
   return generate(as, name, [&](Assembler& /*as*/) {
-    as.mov(rcx, reinterpret_cast<uintptr_t>(function));
+    load_vm_address(as, rcx, function);
     as.mov(rdx, reinterpret_cast<uintptr_t>(caller));
     as.jmp(rdx);
   });
@@ -491,6 +493,8 @@ const uint8_t* generate_slow_path(Assembler& as, std::string_view name, SlowPath
 
 }  // namespace
 }  // namespace x64
+
+IMAGED SharedEntries shared_entries;
 
 void generate_stubs() {
   const x64::Assembler::Lease lease;
@@ -514,7 +518,7 @@ void generate_stubs() {
 
 const void* generate_handle_primitive(const Method& method) {
   const x64::Assembler::Lease lease;
-  static const void* known[static_cast<int>(HandlePrimitive::LinkToInterface)][UINT8_MAX + 1];
+  IMAGED static const void* known[static_cast<int>(HandlePrimitive::LinkToInterface)][UINT8_MAX + 1];
   const void*& stub = known[static_cast<int>(method.primitive) - 1]
                            [method.primitive == HandlePrimitive::InvokeBasic ? 0 : method.info->argument_slots];
   if (stub != nullptr) return stub;

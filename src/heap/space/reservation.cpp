@@ -11,7 +11,12 @@ constexpr uintptr_t kAddressLimit = (uintptr_t{1} << (32 + kRefShift)) - kPageSi
 std::unique_ptr<Reservation> Reservation::make(size_t size, int chunk_shift) {
   const size_t alignment = std::max(size_t{1} << chunk_shift, kHugePageSize);
   const size_t slack = alignment - kHugePageSize;
-  uint8_t* mapped = map_memory_between(metaspace::kHighest, kAddressLimit, size + slack, Protection::ReadWrite);
+  // The boot image's objects belong at the lowest address.
+  uint8_t* mapped = size + slack <= kAddressLimit - metaspace::kHighest
+                        ? map_memory_at(metaspace::kHighest, size + slack, Protection::ReadWrite)
+                        : nullptr;
+  if (mapped == nullptr)
+    mapped = map_memory_between(metaspace::kHighest, kAddressLimit, size + slack, Protection::ReadWrite);
   if (mapped == nullptr) return nullptr;
   auto* begin = reinterpret_cast<uint8_t*>(align_up(reinterpret_cast<uintptr_t>(mapped), alignment));
   if (begin != mapped) unmap_memory(mapped, begin - mapped);

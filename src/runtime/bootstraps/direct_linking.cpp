@@ -42,7 +42,7 @@ constexpr BootstrapRow kBootstraps[] = {
 bool is_direct_linking_wanted() {
   // These watch or steer the JDK's own linking.
   static const bool is_wanted =
-      flags.UseRunCache && flags.MakeBootImage == nullptr && !is_java_base_patched() &&
+      flags.UseRunCache && !is_java_base_patched() &&
       std::ranges::none_of(settings.properties, [](const SystemProperty& property) {
         return property.key.starts_with("jdk.internal.lambda.") || property.key.starts_with("java.lang.invoke.");
       });

@@ -1,4 +1,5 @@
 // The classes that have no class file: arrays (JVMS 5.3.3) and primitive types.
+#include "base/imaged.h"
 #include "runtime/loading/build.h"
 #include "runtime/loading/keep.h"
 #include "runtime/loading/load.h"
@@ -10,10 +11,10 @@ namespace {
 constexpr uint16_t kArrayFlags = acc::kAbstract | acc::kFinal;
 constexpr int kArrayInterfaceCount = 2;
 
-constinit Meta<Class> primitive_classes[static_cast<int>(BasicType::Void) + 1];
+IMAGED Meta<Class> primitive_classes[static_cast<int>(BasicType::Void) + 1];
 // All arrays share these; neither interface has a method, so there are no itables.
-constinit Meta<Meta<Class>> array_interfaces;
-constinit Meta<Secondary> array_secondaries;
+IMAGED Meta<Meta<Class>> array_interfaces;
+IMAGED Meta<Secondary> array_secondaries;
 
 // A member class has its real visibility in its own InnerClasses attribute.
 uint16_t visibility_of(const Class& klass) {
@@ -75,6 +76,8 @@ Class& build_primitive_class(BasicType type) {
 }
 
 }  // namespace
+
+IMAGED Meta<Class> primitive_array_classes[static_cast<int>(BasicType::Long) + 1];
 
 Class& primitive_class(BasicType type) { return *primitive_classes[static_cast<int>(type)]; }
 

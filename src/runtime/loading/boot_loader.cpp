@@ -124,6 +124,7 @@ std::optional<std::string> load_first_classes(Thread& thread) {
     patch.path.append(given.path);
   }
   sources->appended.append(settings.boot_class_path_append);
+  if (loaded_class(KnownClass::Object) != nullptr) return std::nullopt;  // The boot image has brought them.
   if (!create_first_classes(thread).ok()) return "Failed to load the first classes from " + image_path;
   return std::nullopt;
 }

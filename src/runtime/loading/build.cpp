@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/imaged.h"
 #include "heap/heap.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/layout.h"
@@ -16,7 +17,7 @@ namespace {
 // Two cache lines, since processors fetch them in pairs.
 constexpr uint32_t kContendedPadding = 128;
 
-bool mirrors_are_possible = false;
+IMAGED bool mirrors_are_possible = false;
 
 template <class T>
 T* copy_to(Arena& arena, std::span<const T> items) {

@@ -43,12 +43,8 @@ void finish(Class& klass, ClassState state) {
   futex_wake(wake_count);
 }
 
-// Whether it is initialized along with the classes that implement it, and still has to be.
 bool awaits_implementer(const Class& interface) {
-  if (interface.is_initialized()) return false;
-  const std::span<const MethodInfo> methods = interface.file->methods();
-  return std::any_of(methods.begin(), methods.end(),
-                     [](const MethodInfo& method) { return (method.flags & (acc::kAbstract | acc::kStatic)) == 0; });
+  return !interface.is_initialized() && is_initialized_with_implementers(interface);
 }
 
 Throws<> initialize_superinterfaces(Thread& thread, const Class& klass) {
@@ -79,6 +75,7 @@ Throws<> run_initializer(Thread& thread, Class& klass) {
     log(LogTag::ClassInit, "{} Initializing '{}'{} (0x{:016x})", logged_count++, klass.name.text(),
         initializer == nullptr ? "(no method)" : "", Meta(&klass).bits());
   }
+  if (before_initializer != nullptr) before_initializer(klass);
   if (initializer != nullptr) TRY(call_java(thread, *initializer, {}));
   return {};
 }
@@ -143,6 +140,12 @@ Throws<> initialize(Thread& thread, Class& klass) {
 }
 
 }  // namespace
+
+bool is_initialized_with_implementers(const Class& interface) {
+  const std::span<const MethodInfo> methods = interface.file->methods();
+  return std::any_of(methods.begin(), methods.end(),
+                     [](const MethodInfo& method) { return (method.flags & (acc::kAbstract | acc::kStatic)) == 0; });
+}
 
 Throws<> initialize_class_slow(Thread& thread, Class& klass) {
   HandleScope scope(thread);

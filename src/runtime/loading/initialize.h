@@ -6,6 +6,12 @@
 
 namespace ijen {
 
+// Set while a boot image is made. It is told of each class whose supertypes are initialized, before its initializer.
+using InitializationHook = void (*)(Class& klass);
+inline constinit InitializationHook before_initializer = nullptr;
+
+bool is_initialized_with_implementers(const Class& interface);
+
 Throws<> initialize_class_slow(Thread& thread, Class& klass);
 
 // Links it if need be. On success the class is initialized, or this very thread is initializing it.

@@ -32,7 +32,7 @@ Throws<Class*> load_type(Thread& thread, Class& from, std::string_view descripto
 Throws<Class*> known_class(Thread& thread, KnownClass id);
 Class& primitive_class(BasicType type);  // Void too.
 // By the BasicType of the element. Generated code reads it.
-inline constinit Meta<Class> primitive_array_classes[static_cast<int>(BasicType::Long) + 1];
+[[gnu::visibility("hidden")]] extern Meta<Class> primitive_array_classes[static_cast<int>(BasicType::Long) + 1];
 inline Class& primitive_array_class(BasicType element) { return *primitive_array_classes[static_cast<int>(element)]; }
 // The element is not void and has fewer than 255 dimensions.
 Throws<Class*> array_class_of(Thread& thread, Class& element);

@@ -1,6 +1,7 @@
 #include "runtime/loading/loader.h"
 
 #include "base/flags.h"
+#include "base/imaged.h"
 #include "object/known.h"
 #include "runtime/loading/packages.h"
 #include "runtime/strings.h"
@@ -10,7 +11,8 @@ namespace ijen {
 namespace {
 
 constinit std::atomic<Loader*> the_system_loader = nullptr;
-uint32_t last_serial = 0;
+IMAGED Loader* the_boot_loader = nullptr;
+IMAGED uint32_t last_serial = 0;
 
 Loader* existing_loader(Ref<> object) {
   return reinterpret_cast<Loader*>(__atomic_load_n(known::ClassLoader_vm_loader.address(object), __ATOMIC_ACQUIRE));
@@ -22,13 +24,15 @@ Loader::Loader(Kind kind)
     : kind_(kind), space_(is_built_in() ? ClassSpace::Life::Permanent : ClassSpace::Life::WithLoader) {}
 
 Loader::~Loader() {
-  delete modules_;
+  if (modules_ != nullptr) std::destroy_at(modules_);
+  delete approved_accesses_;
   weak_roots().remove(object_);
 }
 
 Loader& Loader::boot() {
-  static auto* const loader = new Loader(Kind::Boot);
-  return *loader;
+  if (the_boot_loader == nullptr) [[unlikely]]
+    the_boot_loader = new (metaspace::permanent().allocate(sizeof(Loader))) Loader(Kind::Boot);
+  return *the_boot_loader;
 }
 
 Loader& Loader::of(Ref<> object) {
@@ -46,7 +50,8 @@ Loader& Loader::create(Ref<> object) {
 
   const Locked locked(loading_mutex);
   if (Loader* existing = existing_loader(object)) return *existing;
-  auto* loader = new Loader(kind);
+  auto* loader =
+      kind <= Kind::Application ? new (metaspace::permanent().allocate(sizeof(Loader))) Loader(kind) : new Loader(kind);
   loader->serial_ = ++last_serial;
   loader->parallel_capable_ = static_cast<bool>(known::ClassLoader_parallelLockMap.get(object));
   loader->object_ = (loader->is_built_in() ? strong_roots() : weak_roots()).add(object);
@@ -84,8 +89,13 @@ bool Loader::outlived_by(const Loader& other) const {
 }
 
 LoaderModules& Loader::modules() {
-  if (modules_ == nullptr) modules_ = new LoaderModules(*this);
+  if (modules_ == nullptr) modules_ = arena_for_modules(*this).make<LoaderModules>(*this);
   return *modules_;
+}
+
+std::unordered_set<uint64_t>& Loader::approved_accesses() {
+  if (approved_accesses_ == nullptr) approved_accesses_ = new std::unordered_set<uint64_t>;
+  return *approved_accesses_;
 }
 
 void Loader::for_each(FunctionRef<void(Loader&)> visit) {
@@ -109,6 +119,33 @@ void Loader::free_dead() {
       link = &(*link)->next_;
     }
   }
+}
+
+void Loader::let_classes_die() { space_.life = ClassSpace::Life::WithLoader; }
+
+void Loader::start_afresh() {
+  table_ = {};
+  delete std::exchange(approved_accesses_, nullptr);
+  std::destroy_at(&space_);
+  std::construct_at(&space_, ClassSpace::Life::Permanent);
+}
+
+void Loader::forget_module_graph() {
+  Loader& only = boot();
+  only.next_ = nullptr;
+  std::construct_at(&java_base(), only, java_base().name());
+  std::exchange(only.modules_, nullptr)->packages.for_each([&](const Package& package) {
+    if (package.has_classes) only.modules().find_or_add(package.name.text()).has_classes = true;
+  });
+}
+
+void Loader::for_each_root(FunctionRef<void(Ref<>*& root)> visit) {
+  for_each([&](Loader& loader) {
+    if (!loader.is_built_in()) return;
+    visit(loader.object_);
+    visit(loader.modules().unnamed.root());
+    for (Module* module : loader.modules().named) visit(module->root());
+  });
 }
 
 Loader* system_loader() { return the_system_loader; }

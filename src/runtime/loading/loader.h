@@ -6,7 +6,7 @@
 
 #include "object/class.h"
 #include "runtime/loading/class_space.h"
-#include "runtime/loading/class_table.h"
+#include "runtime/loading/name_table.h"
 #include "thread/handle.h"
 
 namespace ijen {
@@ -50,7 +50,7 @@ class Loader {
   void add(Class& klass) { table_.add(klass, space_); }
   LoaderModules& modules();
   // The pairs of a protection domain and a class that load.cpp need not ask the security manager about.
-  std::unordered_set<uint64_t>& approved_accesses() { return approved_accesses_; }
+  std::unordered_set<uint64_t>& approved_accesses();
 
   // From the safepoint that finds its object dead, until that frees it.
   bool is_dead() const { return dead_; }
@@ -60,6 +60,15 @@ class Loader {
   static bool mark_dead(FunctionRef<bool(Ref<>)> is_alive);
   static void free_dead();
 
+  // For the boot image, whose classes are all the boot loader's. The first lets those of a built-in loader die, and the
+  // second frees their memory when they have.
+  void let_classes_die();
+  void start_afresh();
+  // Leaves the boot loader alone, as it is before the module system starts.
+  static void forget_module_graph();
+  // Shows where each built-in loader and each of their modules keeps the root of its object.
+  static void for_each_root(FunctionRef<void(Ref<>*& root)> visit);
+
  private:
   enum class Kind : uint8_t { Boot, Platform, Application, Reflection, Custom };
 
@@ -67,7 +76,7 @@ class Loader {
   ~Loader();
   static Loader& create(Ref<> object);
 
-  ClassTable table_;
+  NameTable<Class> table_;
   Kind kind_;
   bool parallel_capable_ = true;
   bool dead_ = false;
@@ -76,7 +85,7 @@ class Loader {
   Loader* resolver_ = this;
   Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.
   LoaderModules* modules_ = nullptr;
-  std::unordered_set<uint64_t> approved_accesses_;
+  std::unordered_set<uint64_t>* approved_accesses_ = nullptr;
   ClassSpace space_;
 };
 

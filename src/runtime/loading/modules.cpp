@@ -129,7 +129,9 @@ Throws<> define_module(Thread& thread, Handle<> module, bool is_open, Handle<> v
     LoaderModules& modules = loader.modules();
     conflict = find_conflict(modules, early, name, names);
     if (conflict.empty()) {
-      Module& defined = *modules.named.emplace_back(early != nullptr ? early : new Module(loader, name));
+      Arena& arena = arena_for_modules(loader);
+      Module& defined = early != nullptr ? *early : *arena.make<Module>(loader, name);
+      modules.named.add(defined, arena);
       defined.bind(module, is_open, text_or_empty(version), text_or_empty(location));
       for (const std::string& package : names) modules.add(package, defined);
       if (early != nullptr) set_module_of_mirrors(defined);
@@ -154,7 +156,7 @@ Throws<> set_boot_unnamed_module(Thread& thread, Handle<> module) {
 
 Throws<> add_reads(Thread& thread, Handle<> from, Handle<> to) {
   Module* reader = TRY(module_argument(thread, from, "from_module"));
-  const Module* other = nullptr;
+  Module* other = nullptr;
   if (to) other = TRY(module_argument(thread, to, "to_module"));
   const Locked locked(loading_mutex);
   reader->add_read(other);
@@ -162,10 +164,11 @@ Throws<> add_reads(Thread& thread, Handle<> from, Handle<> to) {
 }
 
 Throws<> add_exports(Thread& thread, Handle<> from, Handle<> package, Handle<> to) {
-  const Module* reader = TRY(module_argument(thread, to, "to_module"));
+  Module* reader = TRY(module_argument(thread, to, "to_module"));
   Package* exported = TRY(package_to_export(thread, from, package));
   const Locked locked(loading_mutex);
-  if (exported != nullptr && !exported->is_exported_to(*reader)) exported->friends.push_back(reader);
+  if (exported != nullptr && !exported->is_exported_to(*reader))
+    exported->friends.add(*reader, arena_for_modules(exported->module->loader()));
   return {};
 }
 
@@ -192,9 +195,9 @@ static std::string_view location_of(const Package& package) {
 std::vector<std::string> boot_packages() {
   const Locked locked(loading_mutex);
   std::vector<std::string> names;
-  for (const auto& [name, package] : Loader::boot().modules().packages) {
-    if (!name.empty() && !location_of(package).empty()) names.emplace_back(name);
-  }
+  Loader::boot().modules().packages.for_each([&](const Package& package) {
+    if (!package.name.empty() && !location_of(package).empty()) names.emplace_back(package.name.text());
+  });
   return names;
 }
 

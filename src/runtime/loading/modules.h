@@ -9,9 +9,27 @@
 
 namespace ijen {
 
+class Module;
+
+// It grows in an arena, and reuses the places of those that it has forgotten.
+class ModuleSet {
+ public:
+  const Meta<Module>* begin() const { return members_; }
+  const Meta<Module>* end() const { return begin() + size_; }
+  bool contains(const Module& module) const;
+  void add(Module& module, Arena& arena);
+  void forget_dead_modules();
+
+ private:
+  Meta<Meta<Module>> members_;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+// It lives in metaspace, as long as its loader.
 class Module {
  public:
-  Module(Loader& loader, std::string_view name) : loader_(loader), name_(name) {}
+  Module(Loader& loader, std::string_view name);
   ~Module();
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
@@ -25,19 +43,20 @@ class Module {
   Ref<> object() const;
 
   // The rest is for runtime/loading, and needs loading_mutex.
-  void bind(Ref<> object, bool is_open, std::string version, std::string location);
+  void bind(Ref<> object, bool is_open, std::string_view version, std::string_view location);
+  Ref<>*& root() { return object_; }
   bool is_open() const { return is_open_; }
   bool reads(const Module& other) const;
-  void add_read(const Module* other);  // Null stands for all unnamed modules.
+  void add_read(Module* other);  // Null stands for all unnamed modules.
   void forget_dead_modules();
 
  private:
   Loader& loader_;
-  std::string name_;
-  std::string version_;
-  std::string location_;
+  std::string_view name_;
+  std::string_view version_;
+  std::string_view location_;
   Ref<>* object_ = nullptr;  // A weak root, unless the loader is built in.
-  std::vector<const Module*> reads_;
+  ModuleSet reads_;
   bool is_open_ = false;
   bool reads_unnamed_ = false;
 };

@@ -1,30 +1,29 @@
 // Each loader's packages and modules. All of it needs loading_mutex.
 #pragma once
 
-#include <memory>
-#include <unordered_map>
-#include <vector>
-
 #include "runtime/loading/modules.h"
+#include "runtime/loading/name_table.h"
 
 namespace ijen {
 
 struct Package {
-  Module* module;
+  Name name;  // With slashes.
+  Meta<Module> module;
   bool has_classes = false;
   bool exported_to_all = false;
   bool exported_to_unnamed = false;
   const char* boot_location = nullptr;  // The folder or jar, for a package on the boot loader's appended path.
-  std::vector<const Module*> friends = {};
+  ModuleSet friends = {};
 
   bool is_exported_to(const Module& reader) const;
 };
 
 struct LoaderModules {
   explicit LoaderModules(Loader& loader) : unnamed(loader, {}) {}
+  ~LoaderModules();
 
-  // Names have slashes.
-  Package* find(std::string_view name);
+  Package* find(std::string_view name) const { return packages.find(Name(name)); }
+  // It may be there already.
   Package& add(std::string_view name, Module& module);
   // One that no module has claimed is added to the unnamed module.
   Package& find_or_add(std::string_view name);
@@ -32,9 +31,11 @@ struct LoaderModules {
   void forget_dead_modules();
 
   Module unnamed;
-  std::vector<std::unique_ptr<Module>> named;
-  std::unordered_map<std::string_view, Package> packages;  // The names are in the loader's arena.
+  ModuleSet named;
+  NameTable<Package> packages;
 };
+
+Arena& arena_for_modules(Loader& loader);
 
 // It exists before the JDK defines it, and until then holds every package of the boot loader.
 Module& java_base();

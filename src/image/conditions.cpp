@@ -1,0 +1,59 @@
+#include "image/conditions.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/settings.h"
+#include "image/audit.h"
+
+namespace ijen::image {
+namespace {
+
+bool may_name_jdk_class(const AssertionDirective& directive) {
+  const std::string_view root = std::string_view(directive.name).substr(0, directive.name.find('.'));
+  return root == "java" || root == "javax" || root == "jdk" || root == "sun" || directive.name == "com" ||
+         directive.name.starts_with("com.sun");
+}
+
+bool is_module_addition(std::string_view key) {
+  return key.starts_with("jdk.module.addreads.") || key.starts_with("jdk.module.addexports.") ||
+         key.starts_with("jdk.module.addopens.");
+}
+
+}  // namespace
+
+std::string why_options_refuse_image() {
+  const Flags usual;
+  if (!flags.UseBootImage) return "it is turned off";
+  if (!flags.UseCompiler || !flags.UseInterpreter || flags.BaselineThreshold != usual.BaselineThreshold ||
+      flags.OptimizeThreshold != usual.OptimizeThreshold || flags.CompileCommand != nullptr) {
+    return "the options change how methods are compiled";
+  }
+  if (flags.PerfMap) return "-XX:+PerfMap needs a name for all code";
+  if (flags.BytecodeVerificationLocal) return "the JDK's own classes are to be verified";
+  if (settings.system_assertions || std::ranges::any_of(settings.class_assertions, may_name_jdk_class) ||
+      std::ranges::any_of(settings.package_assertions, may_name_jdk_class)) {
+    return "the options set assertions in the JDK";
+  }
+  for (const ModulePatch& patch : settings.module_patches) {
+    if (patch.module == "java.base") return "java.base is patched";
+  }
+  for (const SystemProperty& property : settings.properties) {
+    if (was_read_by_kept_class(property.key)) return "the property " + property.key + " is set";
+  }
+  return {};
+}
+
+bool has_other_module_graph() {
+  return !settings.boot_class_path_append.empty() ||
+         std::ranges::any_of(settings.properties, [](const SystemProperty& property) {
+           return property.key.starts_with("jdk.module.") && !is_module_addition(property.key);
+         });
+}
+
+bool has_module_additions() {
+  return std::ranges::any_of(settings.properties,
+                             [](const SystemProperty& property) { return is_module_addition(property.key); });
+}
+
+}  // namespace ijen::image

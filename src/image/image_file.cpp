@@ -1,0 +1,130 @@
+#include "image/image_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/fatal.h"
+#include "base/file_identity.h"
+#include "base/virtual_memory.h"
+#include "cache/folder.h"
+#include "heap/heap.h"
+#include "image/origins.h"
+#include "image/receipts.h"
+
+namespace ijen::image {
+namespace {
+
+constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+constexpr const char* kDamaged = "it is damaged";
+
+class Placer {
+ public:
+  Placer(const std::string& path, Source source)
+      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), source_(source) {}
+  ~Placer() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  Placer(const Placer&) = delete;
+  Placer& operator=(const Placer&) = delete;
+
+  std::variant<Header, Refusal> run() {
+    std::optional<Refusal> refusal = read_header();
+    if (!refusal) refusal = place_sections();
+    if (!refusal) return header_;
+    if (reserved_ != nullptr) unmap_memory(reserved_, reserved_size());
+    for (const Section* section : written_) map_anonymous(*section);
+    return *refusal;
+  }
+
+ private:
+  std::optional<Refusal> read_header() {
+    struct stat status = {};
+    if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) return Refusal{"it is missing"};
+    if (source_ == Source::UserCache && !cache::is_trusted(status)) return Refusal{"another user can write it"};
+    if (pread(descriptor_, &header_, sizeof header_, 0) != sizeof header_ ||
+        header_.digest != header_.compute_digest() ||
+        static_cast<uint64_t>(status.st_size) != header_.objects.file_offset + header_.objects.size) {
+      return Refusal{kDamaged};
+    }
+    if (header_.vm != identity_of_vm()) return Refusal{"another build of Ijen made it"};
+    if (!may_be_of_this_jdk(header_)) return Refusal{"it is of another JDK"};
+    const bool is_sealed = source_ == Source::Installed && status.st_mtim.tv_sec == header_.sealed_at;
+    if (!is_sealed && !passes_check(header_.digest, status, [&] { return are_sections_whole(); }))
+      return Refusal{kDamaged};
+    return std::nullopt;
+  }
+
+  bool are_sections_whole() const {
+    return std::ranges::all_of(
+        std::array{header_.files, header_.code, header_.metaspace, header_.objects}, [&](const Section& section) {
+          void* start =
+              mmap(nullptr, section.size, PROT_READ, MAP_PRIVATE, descriptor_, static_cast<off_t>(section.file_offset));
+          if (start == MAP_FAILED) return false;
+          const bool is_whole = Digest::of({static_cast<const uint8_t*>(start), section.size}) == section.digest;
+          munmap(start, section.size);
+          return is_whole;
+        });
+  }
+
+  std::optional<Refusal> place_sections() {
+    if (!heap::can_take_image(header_.objects.memory().data(), header_.objects.size)) {
+      return Refusal{"the heap is too small for it, or lies elsewhere", false};
+    }
+    if (metaspace::contents().data() == header_.metaspace.memory().data()) {
+      reserved_ = map_memory_at(header_.files.address, reserved_size(), Protection::None);
+    }
+    if (reserved_ == nullptr) return Refusal{"its addresses are taken", false};
+    if (!place(header_.files, PROT_READ)) return Refusal{kDamaged};
+    if (!is_of_this_jdk(header_, RecordReader(header_.files.memory().subspan(header_.origins_offset)))) {
+      return Refusal{"it is of another JDK"};
+    }
+    written_ = {&header_.metaspace, &header_.objects};
+    // The collectors count on a page that they give back being zero afterwards, which a mapped one is not.
+    if (!place(header_.code, PROT_READ | PROT_EXEC) || !place(header_.metaspace, kReadWrite) ||
+        !copy(header_.objects)) {
+      return Refusal{kDamaged};
+    }
+    require(metaspace::continue_after(header_.metaspace.memory()), "metaspace was used before the boot image");
+    return std::nullopt;
+  }
+
+  size_t reserved_size() const { return header_.code.address + header_.code.size - header_.files.address; }
+
+  static bool map_anonymous(const Section& section) {
+    constexpr int kFlags = MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE;
+    return mmap(section.memory().data(), section.size, kReadWrite, kFlags, -1, 0) != MAP_FAILED;
+  }
+
+  bool place(const Section& section, int protection) const {
+    const std::span<uint8_t> memory = section.memory();
+    const auto offset = static_cast<off_t>(section.file_offset);
+    if (mmap(memory.data(), memory.size(), protection, MAP_PRIVATE | MAP_FIXED, descriptor_, offset) != MAP_FAILED)
+      return true;
+    // The file system may forbid running code.
+    return map_anonymous(section) && copy(section) && mprotect(memory.data(), memory.size(), protection) == 0;
+  }
+
+  bool copy(const Section& section) const {
+    const std::span<uint8_t> memory = section.memory();
+    madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);  // In one step, and not a fault at a time.
+    return pread(descriptor_, memory.data(), memory.size(), static_cast<off_t>(section.file_offset)) ==
+           static_cast<ssize_t>(memory.size());
+  }
+
+  const int descriptor_;
+  const Source source_;
+  Header header_{};
+  uint8_t* reserved_ = nullptr;
+  std::vector<const Section*> written_;  // In memory that is not the image's alone.
+};
+
+}  // namespace
+
+std::variant<Header, Refusal> place_image(const std::string& path, Source source) { return Placer(path, source).run(); }
+
+}  // namespace ijen::image

@@ -1,0 +1,128 @@
+#include "image/restore.h"
+
+#include "base/log.h"
+#include "base/records.h"
+#include "base/settings.h"
+#include "code/code_cache.h"
+#include "compiler/compiled_methods.h"
+#include "heap/heap.h"
+#include "image/conditions.h"
+#include "image/image_file.h"
+#include "image/replacement.h"
+#include "runtime/calls.h"
+#include "runtime/loading/loader.h"
+#include "runtime/strings.h"
+#include "thread/root_table.h"
+
+namespace ijen::image {
+namespace {
+
+constexpr const char* kBootstrap = "jdk/internal/module/ModuleBootstrap";
+constinit Upcall get_boot_layer{"java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;"};
+constinit Upcall add_extra_reads{kBootstrap, "addExtraReads", "(Ljava/lang/ModuleLayer;)V"};
+constinit Upcall add_extra_exports{kBootstrap, "addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z"};
+
+bool restored = false;
+bool owes_module_additions = false;
+
+void correct_library_pointers(std::span<uint8_t> memory, std::span<const uint32_t> offsets, const Header& header) {
+  const uintptr_t distance = reinterpret_cast<uintptr_t>(vm_library().data()) - header.library_address;
+  for (const uint32_t offset : offsets) *reinterpret_cast<uintptr_t*>(memory.data() + offset) += distance;
+}
+
+void take_objects(uint8_t* start, std::span<const uint32_t> part_sizes) {
+  for (size_t i = 0; i < part_sizes.size(); ++i) {
+    heap::take_image_part({start + i * heap::kImagePartSize, part_sizes[i]}, i + 1 == part_sizes.size());
+  }
+}
+
+void take_module_graph(std::span<const Ref<>> roots) {
+  const Ref<>* next = roots.data();
+  Loader::for_each_root([&](Ref<>*& root) {
+    if (const Ref<> object = *next++) root = strong_roots().add(object);
+  });
+  owes_module_additions = has_module_additions();
+}
+
+void drop_module_graph() {
+  Loader::forget_module_graph();
+  for (const Field* field : fields_with_rule(FieldRule::Graph))
+    field->holder->mirror->set<Ref<>>(field->offset, nullptr);
+  for (const Class* klass = Loader::boot().space().classes; klass != nullptr; klass = klass->next) {
+    known::Class_module.set(klass->mirror, nullptr);
+  }
+}
+
+void log_classes() {
+  std::vector<const Class*> classes;
+  for (const Class* klass = Loader::boot().space().classes; klass != nullptr; klass = klass->next) {
+    if (klass->file != nullptr) classes.push_back(klass);
+  }
+  std::ranges::sort(classes);
+  for (const Class* klass : classes) log(LogTag::ClassLoad, "{} source: shared objects file", klass->java_name());
+}
+
+void take_over(const Header& header, const std::string& path) {
+  RecordReader tables(header.files.memory().subspan(header.tables_offset));
+  std::ranges::copy(tables.get_array<uint8_t>(), imaged_variables().begin());
+  correct_library_pointers(imaged_variables(), tables.get_array<uint32_t>(), header);
+  correct_library_pointers(header.metaspace.memory(), tables.get_array<uint32_t>(), header);
+  code_cache::add_imaged({header.code.memory(), tables.get_array<uint8_t>()});
+  const auto methods = tables.get_array<Meta<Method>>();
+  add_imaged_methods(methods);
+  take_objects(header.objects.memory().data(), tables.get_array<uint32_t>());
+  restore_interned_strings(tables);
+  const bool keeps_graph = !has_other_module_graph();
+  keeps_graph ? take_module_graph(tables.get_array<Ref<>>()) : drop_module_graph();
+  class_counts.loaded = header.class_count;
+  restored = true;
+
+  log(LogTag::Cache, "Boot image {}: {} classes, {} compiled methods, {} KB of objects, {}", path, header.class_count,
+      methods.size(), header.objects.size / KiB,
+      keeps_graph ? "the module graph" : "not the module graph, which the options change");
+  if (log_enabled(LogTag::ClassLoad)) log_classes();
+}
+
+// True if another image would do better.
+bool try_image(const std::string& path, Source source) {
+  const std::variant<Header, Refusal> placed = place_image(path, source);
+  if (const auto* refusal = std::get_if<Refusal>(&placed)) {
+    log(LogTag::Cache, "Boot image {} is not used: {}", path, refusal->reason);
+    return refusal->is_files_fault;
+  }
+  take_over(*std::get_if<Header>(&placed), path);
+  return false;
+}
+
+}  // namespace
+
+void restore() {
+  if (const std::string reason = why_options_refuse_image(); !reason.empty()) {
+    return log(LogTag::Cache, "The boot image is not used: {}", reason);
+  }
+  if (!try_image(settings.java_home + "/lib/server/boot.image", Source::Installed)) return;
+  const std::optional<std::string> own = replacement_path(false);
+  if (!own || try_image(*own, Source::UserCache)) ask_for_replacement();
+}
+
+bool is_restored() { return restored; }
+
+Throws<> renew_classes(Thread& thread, Step step) {
+  if (!restored) return {};
+  for (const Class* klass : renewed_at(step)) {
+    if (Method* initializer = klass->declared_method(Name("<clinit>"), Name("()V")))
+      TRY(call_java(thread, *initializer, {}));
+  }
+  return {};
+}
+
+Throws<> add_to_module_graph(Thread& thread) {
+  if (!owes_module_additions) return {};
+  HandleScope scope(thread);
+  const Handle<> layer = scope.root(TRY(get_boot_layer(thread)).ref());
+  TRY(add_extra_reads(thread, {layer}));
+  TRY(add_extra_exports(thread, {layer}));
+  return {};
+}
+
+}  // namespace ijen::image

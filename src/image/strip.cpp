@@ -1,0 +1,254 @@
+#include "image/strip.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "compiler/compiled_methods.h"
+#include "compiler/intrinsics.h"
+#include "heap/heap.h"
+#include "image/audit.h"
+#include "runtime/calls.h"
+#include "runtime/loading/loader.h"
+#include "runtime/loading/outcomes.h"
+#include "runtime/loading/packages.h"
+#include "runtime/loading/unload.h"
+#include "verify/frame_map.h"
+
+namespace ijen::image {
+namespace {
+
+constinit Upcall get_boot_loader{"jdk/internal/loader/ClassLoaders", "bootLoader",
+                                 "()Ljdk/internal/loader/BuiltinClassLoader;"};
+
+// An object that a static field held, and that its class will make anew.
+struct Dropped {
+  const Field* field;
+  Ref<> object;
+};
+
+Throws<> reset_loader(Thread& thread, Handle<> loader) {
+  for (Class* klass = &loader->klass(); klass != nullptr; klass = klass->super) {
+    if (Method* reset = klass->declared_method(Name("resetArchivedStates"), Name("()V")))
+      TRY(call_java(thread, *reset, {loader}));
+  }
+  known::ClassLoader_kept.set(loader, nullptr);
+  return {};
+}
+
+void for_each_boot_class(FunctionRef<void(Class&)> visit) {
+  for_each_space([&](ClassSpace& space) {
+    for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
+      if (klass->loader->is_boot()) visit(*klass);
+    }
+  });
+}
+
+void clear_static(const Field& field) { field.holder->mirror->set_value(field.type(), field.offset, {}); }
+
+bool will_be_initialized_again(const Class& klass) { return klass.has(trait::kProvisional) || is_renewed(klass); }
+
+void clear_registries() {
+  for (const Field* field : fields_with_rule(FieldRule::Registry)) {
+    const Ref<> entry = field->holder->mirror->get<Ref<>>(field->offset);
+    if (!entry) continue;
+    const std::string_view name = entry->klass().name.text();
+    const Class* enclosing = Loader::boot().find(Name(name.substr(0, name.rfind('$'))));
+    if (enclosing == nullptr || will_be_initialized_again(*enclosing)) clear_static(*field);
+  }
+}
+
+std::vector<Dropped> clear_statics() {
+  const std::vector<Field*> retained = fields_with_rule(FieldRule::Retain);
+  std::vector<Dropped> dropped;
+  for_each_boot_class([&](Class& klass) {
+    if (!will_be_initialized_again(klass)) return;
+    for (Field& field : klass.fields()) {
+      if (!field.is_static() || field.info->constant_value != PoolIndex::None ||
+          std::ranges::count(retained, &field) != 0)
+        continue;
+      if (field.type() == BasicType::Reference) dropped.push_back({&field, klass.mirror->get<Ref<>>(field.offset)});
+      clear_static(field);
+    }
+  });
+  for (const Field* field : fields_with_rule(FieldRule::Forget)) {
+    if (field->is_static()) clear_static(*field);
+  }
+  clear_registries();
+  return dropped;
+}
+
+// A handle that was made for an initialized class does not check that again, and a dynamic constant may be anything.
+void clear_computed_constants(const Class& klass) {
+  if (klass.file == nullptr || !klass.constants) return;
+  for (size_t i = 0; i < klass.file->pool().size(); ++i) {
+    const auto index = static_cast<PoolIndex>(i);
+    const Tag tag = klass.file->tag(index);
+    if (tag == Tag::MethodHandle || tag == Tag::Dynamic) klass.constants->store(klass.file->use(index).number, nullptr);
+  }
+}
+
+// The JDK holds a method type weakly, and with it the lambda forms that were spun for it.
+std::vector<Ref<>> lasting_method_types(std::span<Thread* const> threads) {
+  auto lasts = [](Ref<> mirror) {
+    const Class& type = class_of_mirror(mirror);
+    return type.loader->is_boot() && !type.has(trait::kHidden);
+  };
+  std::vector<Ref<>> types;
+  heap::for_each_reachable(threads, [&](Ref<> object) {
+    if (!is_instance(object, KnownClass::MethodType)) return;
+    const Ref<ObjectArray> parameters = known::MethodType_ptypes.get(object);
+    if (lasts(known::MethodType_rtype.get(object)) &&
+        std::all_of(parameters->data(), parameters->data() + parameters->length(), lasts)) {
+      types.push_back(object);
+    }
+  });
+  return types;
+}
+
+// Empty if the object may be in the image.
+std::string_view fault_of(Ref<> object) {
+  if (object->klass().has(trait::kProvisional)) return "its class is not kept";
+  if (object->klass().has(trait::kFinalizable)) return "it has a finalizer";
+  if (object->size() > heap::kImagePartSize / 4) return "it is too large";
+  if (is_instance(object, KnownClass::Thread)) return "it is a thread";
+  if (is_instance(object, KnownClass::MemberName) && known::MemberName_clazz.get(object)) {
+    const bool is_static = (known::MemberName_flags.get(object) & acc::kStatic) != 0;
+    if (is_static && class_of_mirror(known::MemberName_clazz.get(object)).has(trait::kProvisional)) {
+      return "it would not initialize its class";
+    }
+  }
+  if (object->klass().kind != ClassKind::Mirror) return {};
+  const Class& klass = class_of_mirror(object);
+  if (klass.module != &java_base()) return "it is not of java.base";
+  if (klass.state == ClassState::Initializing || klass.state == ClassState::Erroneous)
+    return "its initializer has not finished";
+  if (klass.file != nullptr && klass.is_initialized() && !klass.has(trait::kProvisional) &&
+      has_provisional_supertype(klass)) {
+    return "a supertype of it is not kept";
+  }
+  return {};
+}
+
+// Whether an initializer that runs again would come by the same object, or nobody could tell.
+bool is_found_again(Ref<> object, const std::unordered_set<uint32_t>& in_kept_statics) {
+  const Class& klass = object->klass();
+  const bool is_box =
+      klass.package() == "java/lang" && klass.super != nullptr && klass.super->name == "java/lang/Number";
+  return in_kept_statics.contains(object.bits()) || is_box || klass.kind == ClassKind::Mirror ||
+         is_instance(object, KnownClass::String) || is_instance(object, KnownClass::ClassLoader) ||
+         is_instance(object, KnownClass::Module) || is_instance(object, KnownClass::MethodType) ||
+         is_instance(object, KnownClass::MethodHandle) || klass.has(trait::kHidden);
+}
+
+void audit_objects(const ObjectCopy& copy, std::span<const Dropped> dropped, std::vector<std::string>& faults) {
+  std::unordered_set<const Class*> reported;
+  std::unordered_set<uint32_t> in_kept_statics;
+  for (const Ref<> object : copy.originals()) {
+    const bool is_mirror = object->klass().kind == ClassKind::Mirror;
+    const Class& subject = is_mirror ? class_of_mirror(object) : object->klass();
+    if (const std::string_view fault = fault_of(object); !fault.empty() && reported.insert(&subject).second) {
+      faults.push_back(fmt::format("{}: {}", copy.path_to(object), fault));
+    }
+    for (const Field& field : is_mirror ? subject.fields() : std::span<Field>()) {
+      if (field.is_static() && field.type() == BasicType::Reference)
+        in_kept_statics.insert(object->get<Ref<>>(field.offset).bits());
+    }
+  }
+  const std::vector<Field*> taken_back = fields_with_rule(FieldRule::TakenBack);
+  for (const auto& [field, object] : dropped) {
+    if (!copy.copy_of(object) || is_found_again(object, in_kept_statics) || std::ranges::count(taken_back, field) != 0)
+      continue;
+    faults.push_back(fmt::format("{}: {}.{} would be another object", copy.path_to(object), field->holder->java_name(),
+                                 field->name().text()));
+  }
+}
+
+// A VM whose options ask for another module graph clears these places. Nothing else may lead to the old one.
+void audit_other_ways_to_graph(std::vector<std::string>& faults) {
+  std::vector<std::pair<Ref<>*, Ref<>>> cut;
+  auto cut_off = [&](Ref<>* place) { cut.emplace_back(place, std::exchange(*place, nullptr)); };
+  for (const Field* field : fields_with_rule(FieldRule::Graph))
+    cut_off(field->holder->mirror->address_at<Ref<>>(field->offset));
+  for_each_boot_class([&](const Class& klass) { cut_off(known::Class_module.address(klass.mirror)); });
+
+  ObjectCopy rest(metaspace::kHighest, {});
+  for_each_boot_class([&](const Class& klass) {
+    if (is_permanent(klass)) rest.add_root(klass.mirror, "the boot loader");
+  });
+  const auto found = std::ranges::find_if(rest.originals(), [](Ref<> object) {
+    return is_instance(object, KnownClass::ClassLoader) ||
+           (is_instance(object, KnownClass::Module) && known::Module_vm_module.get(object) != 0);
+  });
+  if (found != rest.originals().end()) faults.push_back(rest.path_to(*found) + ": it is of the module graph");
+  for (const auto& [place, object] : cut) *place = object;
+}
+
+}  // namespace
+
+Throws<> reset_built_in_loaders(Thread& thread) {
+  HandleScope scope(thread);
+  std::vector<Handle<>> loaders{scope.root(TRY(get_boot_loader(thread)).ref())};
+  {
+    const Locked locked(loading_mutex);
+    Loader::for_each([&](Loader& loader) {
+      if (loader.is_built_in() && !loader.is_boot()) loaders.push_back(loader.object());
+    });
+  }
+  // The JDK's reset wants a map of locks, which the boot loader's object lacks.
+  known::ClassLoader_parallelLockMap.set(loaders.front(), known::ClassLoader_parallelLockMap.get(loaders.back()));
+  for (const Handle<> loader : loaders) TRY(reset_loader(thread, loader));
+  known::ClassLoader_parallelLockMap.set(loaders.front(), nullptr);
+  return {};
+}
+
+ObjectCopy strip_objects(std::span<Thread* const> threads, uintptr_t address, std::vector<std::string>& faults) {
+  const std::vector<Ref<>> method_types = lasting_method_types(threads);
+  const std::vector<Dropped> dropped = clear_statics();
+  for_each_boot_class([](const Class& klass) { clear_computed_constants(klass); });
+  // BootLoader makes a new one.
+  Loader::boot().modules().unnamed.root() = nullptr;
+
+  ObjectCopy copy(address, fields_with_rule(FieldRule::Forget));
+  for_each_boot_class([&](const Class& klass) {
+    if (is_permanent(klass)) copy.add_root(klass.mirror, "the boot loader");
+  });
+  for (const Ref<> type : method_types) copy.add_root(type, "the method types");
+  Loader::for_each_root([&](Ref<>*& root) {
+    if (root != nullptr) copy.add_root(*root, "the module graph");
+  });
+  audit_objects(copy, dropped, faults);
+  audit_other_ways_to_graph(faults);
+  if (!faults.empty()) return copy;
+
+  auto for_each_other_loader = [](void (Loader::*change)()) {
+    Loader::for_each([&](Loader& loader) {
+      if (loader.is_built_in() && !loader.is_boot()) (loader.*change)();
+    });
+  };
+  for_each_other_loader(&Loader::let_classes_die);
+  unload_classes([&](Ref<> object) { return static_cast<bool>(copy.copy_of(object)); }, [] { forget_dead_classes(); });
+  for_each_other_loader(&Loader::start_afresh);
+  Loader::for_each([&](const Loader& loader) {
+    if (!loader.is_built_in()) faults.push_back(copy.path_to(loader.object()) + ": it is not a built-in loader");
+  });
+  return copy;
+}
+
+void strip_class(Class& klass) {
+  if (klass.has(trait::kProvisional)) {
+    klass.traits &= ~trait::kProvisional;
+    klass.state = ClassState::Linked;
+  }
+  if (ClassExtras* extras = klass.extras) extras->rare = nullptr;
+  for (Method& method : klass.methods()) {
+    if (leaf_intrinsic_of(method) != nullptr) method.entry = Method::first_call_entry;
+    MethodExtras* extras = method.extras_if_any;
+    if (extras == nullptr) continue;
+    delete extras->frame_map.exchange(nullptr);
+    extras->jni_function = nullptr;
+  }
+}
+
+}  // namespace ijen::image
