@@ -2,7 +2,7 @@
 
 # The cases that must pass. Of the others, more-* need large packages, and the rest need features that Ijen lacks.
 set(accepted app-* boot-* cache-* field-* gc-* heap-* jit-* lang-* load-* thread-* verify-*
-             tool-mxbeans tool-signals tool-verbose)
+             tool-heap tool-jstack tool-mxbeans tool-signals tool-verbose)
 # Those that are quick enough to run under -Xint and -Xcomp as well.
 set(quick boot-hello field-* lang-* load-* verify-*)
 
@@ -41,6 +41,13 @@ foreach(case IN LISTS cases)
     add_java_test(accept/${case}/deoptimizing deoptimizing ${command}
                   "--flags=-XX:OptimizeThreshold=50 -XX:DeoptimizeEvery=5003 -XX:+VerifyIR")
     list(APPEND tests accept/${case}/deoptimizing)
+  endif()
+  # G1 is the default.
+  if(case MATCHES "^tool-(heap|mxbeans)$")
+    foreach(collector Serial Parallel ConcMarkSweep)
+      add_java_test(accept/${case}/${collector} accept ${command} --flags=-XX:+Use${collector}GC)
+      list(APPEND tests accept/${case}/${collector})
+    endforeach()
   endif()
   # The modes share the case's compiled classes, which the first to run makes.
   set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK ${case})

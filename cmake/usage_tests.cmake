@@ -24,6 +24,10 @@ foreach(case options statics update damage)
   add_java_test(boot-image/${case} boot-image ${CMAKE_SOURCE_DIR}/tests/image/run ${IJEN_IMAGE} ${case})
 endforeach()
 
+foreach(group Attach Counters Dumps Jmx)
+  add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${IJEN_IMAGE} ${group})
+endforeach()
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)

@@ -3,10 +3,13 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/process_files.h"
+
 namespace ijen {
 
 void die(std::string_view message) {
   fmt::print(stderr, "Ijen: fatal error: {}\n", message);
+  remove_process_files();
   std::abort();
 }
 

@@ -200,6 +200,12 @@ std::string flag_value_text(const Flags& values, const FlagInfo& flag) {
 }
 
 std::optional<FlagError> set_flag(std::string_view text) {
+  // Its options have a syntax of their own, with a colon or with no value.
+  if (text.starts_with("StartFlightRecording") || text.starts_with("FlightRecorderOptions") ||
+      text == "+FlightRecorder") {
+    warn("Ignoring option -XX:{}; Ijen lacks Flight Recorder", text);
+    return std::nullopt;
+  }
   const Setting setting = split_setting(text);
   if (const FlagInfo* flag = find_flag(setting.name)) return assign(*flag, setting);
   if (const FlagInfo* percentage = find_percentage_for(setting.name)) return assign_fraction(*percentage, setting);

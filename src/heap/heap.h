@@ -40,6 +40,8 @@ enum class CollectionCause : uint8_t {
   MetaspaceFull,
   CodeCache,
   DiagnosticCommand,
+  HeapInspection,
+  HeapDump,
   MemoryBudget,
   Idle,
   G1Evacuation,

@@ -105,6 +105,7 @@ void Plan::collect_for_stress(const Roots& roots) {
 }
 
 bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t request, int64_t soft_lifetime) {
+  if (collection_hooks.beside_full != nullptr) collection_hooks.beside_full(roots.threads, /*is_before=*/true);
   if (cycle_) abandon_cycle(roots, cause);
   Pause pause = begin_pause(roots, "Full", cause);
   memory_->mark_limits.fill(range(), UINT32_MAX);
@@ -131,6 +132,7 @@ bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t re
   trim(gives_all || is_asked_for(cause));
   pause.collection.has_covered_old = true;
   end_pause(roots, pause, Collector::Full);
+  if (collection_hooks.beside_full != nullptr) collection_hooks.beside_full(roots.threads, /*is_before=*/false);
   return kept_soft_references;
 }
 
@@ -203,6 +205,9 @@ void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> 
     collection.collector = *collector;
     log_spaces(pause);
     record_collection(collection);
+  } else {
+    ++policy_figures.cycle_pauses;
+    policy_figures.cycle_pause_nanos += collection.end - collection.start;
   }
   pause.logged.end(collection);
   if (flags.VerifyHeap) check_heap(*memory_, layout(), roots, "after a collection");
@@ -230,6 +235,7 @@ void Plan::choose_tenuring_threshold(const AgeTable& ages) {
   uint32_t age = 0;
   for (size_t total = 0; age < ages.size() && (total += ages[age]) <= wanted;) ++age;
   tenuring_threshold_ = std::min(age, static_cast<uint32_t>(flags.MaxTenuringThreshold));
+  policy_figures.tenuring_threshold = tenuring_threshold_;
 }
 
 void Plan::heed_budget() {

@@ -60,6 +60,8 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::MetaspaceFull: return "Metadata GC Clear Soft References";
     case CollectionCause::CodeCache: return "CodeCache GC Threshold";
     case CollectionCause::DiagnosticCommand: return "Diagnostic Command";
+    case CollectionCause::HeapInspection: return "Heap Inspection Initiated GC";
+    case CollectionCause::HeapDump: return "Heap Dump Initiated GC";
     case CollectionCause::MemoryBudget: return "Memory Budget";
     case CollectionCause::Idle: return algorithm() == Algorithm::G1 ? "G1 Periodic Collection" : "Idle";
     case CollectionCause::G1Evacuation: return "G1 Evacuation Pause";

@@ -62,6 +62,8 @@ struct CollectionHooks {
   void (*begins)() = nullptr;
   void (*ended)(const Collection& collection) = nullptr;
   Usage (*metaspace_usage)() = nullptr;  // For the log.
+  // On either side of a full collection, where the heap can be walked.
+  void (*beside_full)(std::span<Thread* const> threads, bool is_before) = nullptr;
 };
 inline constinit CollectionHooks collection_hooks;
 
@@ -71,6 +73,14 @@ void reset_peak_usage(Pool pool);
 // After the last collection that covered the pool; nothing used or committed if there was none.
 Usage usage_after_collection(Pool pool);
 CollectorTotals totals_of(Collector collector);
+
+// What else jstat shows. Collections change it.
+struct PolicyFigures {
+  uint64_t cycle_pauses = 0;  // Those of concurrent cycles that count for no collector.
+  int64_t cycle_pause_nanos = 0;
+  std::optional<uint32_t> tenuring_threshold;  // From the first young collection on.
+};
+inline constinit PolicyFigures policy_figures;
 
 // Over the thread's life. It is the current thread, or else the figure is approximate.
 uint64_t allocated_bytes(const Thread& thread);

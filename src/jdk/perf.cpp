@@ -1,5 +1,5 @@
-// jdk.internal.perf.Perf. The counters that the library makes are in private memory, since Ijen publishes no hsperfdata
-// file. Tools such as jps that run on Ijen can read the files of other VMs.
+#include "jdk/perf.h"
+
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/mman.h>
@@ -23,21 +23,44 @@ Throws<Ref<>> buffer_over(Thread& thread, void* memory, size_t size) {
   return new_direct_buffer.construct(thread, {reinterpret_cast<int64_t>(memory), static_cast<int32_t>(size)});
 }
 
+constinit std::atomic<const LibraryCounter*> newest_counter = nullptr;
+constinit std::atomic<const uint8_t*> own_counters = nullptr;  // Once the program has attached to them.
+
 // A counter is never freed.
-Throws<Ref<>> create_long(Thread& thread, Handle<> /*perf*/, Handle<> name, int32_t /*variability*/, int32_t /*units*/,
-                          int64_t value) {
+Throws<Ref<>> add_counter(Thread& thread, Handle<> name, int32_t variability, int32_t units, Bytes value, size_t size) {
+  constexpr int32_t kLastVariability = 3, kLastUnits = 6;
   if (!name) return raise(thread, JavaError::NullPointer);
-  return buffer_over(thread, new int64_t(value), sizeof value);
+  if (variability < 1 || variability > kLastVariability || units < 1 || units > kLastUnits) {
+    return raise(thread, JavaError::IllegalArgument);
+  }
+  auto* counter = new LibraryCounter{to_utf8(name),
+                                     static_cast<CounterUnits>(units),
+                                     static_cast<CounterVariability>(variability),
+                                     {new uint8_t[size](), size},
+                                     newest_counter};
+  std::ranges::copy(value, counter->value.begin());
+  while (!newest_counter.compare_exchange_weak(counter->older, counter)) {
+  }
+  // Such as the address of the JMX agent, which a tool may be about to look for.
+  if (counter->units == CounterUnits::String) counter_hooks.publish(thread);
+  return buffer_over(thread, counter->value.data(), size);
 }
 
-Throws<Ref<>> create_bytes(Thread& thread, Handle<> /*perf*/, Handle<> name, int32_t /*variability*/, int32_t /*units*/,
+Throws<Ref<>> create_long(Thread& thread, Handle<> /*perf*/, Handle<> name, int32_t variability, int32_t units,
+                          int64_t value) {
+  if (units == static_cast<int32_t>(CounterUnits::String)) return raise(thread, JavaError::IllegalArgument);
+  return add_counter(thread, name, variability, units, {reinterpret_cast<uint8_t*>(&value), sizeof value},
+                     sizeof value);
+}
+
+Throws<Ref<>> create_bytes(Thread& thread, Handle<> /*perf*/, Handle<> name, int32_t variability, int32_t units,
                            Handle<ByteArray> value, int32_t longest) {
-  if (!name || !value) return raise(thread, JavaError::NullPointer);
-  if (longest < 0) return raise(thread, JavaError::IllegalArgument);
+  if (!value) return raise(thread, JavaError::NullPointer);
+  if (longest < 0 || units != static_cast<int32_t>(CounterUnits::String))
+    return raise(thread, JavaError::IllegalArgument);
   const size_t size = static_cast<size_t>(longest) + 1;  // With a terminator.
-  auto* memory = new uint8_t[size]();
-  std::copy_n(value->data(), std::min(value->length(), longest), memory);
-  return buffer_over(thread, memory, size);
+  return add_counter(thread, name, variability, units, value->elements().first(std::min(value->length(), longest)),
+                     size);
 }
 
 // -1 if the process has no file that this user may read.
@@ -57,6 +80,12 @@ int open_counters(std::string_view user, int32_t pid) {
 Throws<Ref<>> attach(Thread& thread, Handle<> /*perf*/, Handle<> user, int32_t pid, int32_t mode) {
   constexpr int32_t kReadOnly = 0;
   if (mode != kReadOnly) return raise(thread, JavaError::IllegalArgument, "Unsupported access mode");
+  if (pid == 0 || pid == getpid()) {
+    const std::span<uint8_t> own = counter_hooks.share(thread);
+    if (own.empty()) return raise(thread, JavaError::IllegalArgument, "-XX:-UsePerfData is set");
+    own_counters = own.data();
+    return buffer_over(thread, own.data(), own.size());
+  }
   const int descriptor = open_counters(user ? to_utf8(user) : "*", pid);
   if (descriptor < 0) return raise(thread, JavaError::IllegalArgument, "Could not map vmid to user Name");
   struct stat file = {};
@@ -68,7 +97,8 @@ Throws<Ref<>> attach(Thread& thread, Handle<> /*perf*/, Handle<> user, int32_t p
 }
 
 void detach(Thread& /*thread*/, Handle<> /*perf*/, Handle<> buffer) {
-  munmap(reinterpret_cast<void*>(known::Buffer_address.get(buffer)), known::Buffer_capacity.get(buffer));
+  auto* memory = reinterpret_cast<uint8_t*>(known::Buffer_address.get(buffer));
+  if (memory != own_counters) munmap(memory, known::Buffer_capacity.get(buffer));
 }
 
 int64_t ticks(Thread& /*thread*/) { return uptime_nanos(); }
@@ -87,6 +117,8 @@ constexpr BuiltinRow kPerfNatives[] = {
 };
 
 }  // namespace
+
+const LibraryCounter* newest_library_counter() { return newest_counter; }
 
 BuiltinTable perf_natives() { return kPerfNatives; }
 

@@ -23,7 +23,6 @@ constexpr intptr_t kRefused = -1, kIgnored = 1, kToJava = 2;
 constinit Upcall dispatch{"jdk/internal/misc/Signal", "dispatch", "(I)V"};
 
 constinit std::atomic<uint32_t> pending_counts[NSIG] = {};
-constinit Parker dispatcher_parker;
 
 void note_signal(int signal) {
   const int saved_errno = errno;
@@ -62,7 +61,7 @@ void print_thread_dump(Thread& thread) {
 }
 
 void deliver(Thread& thread, int signal) {
-  if (signal == SIGQUIT) return print_thread_dump(thread);
+  if (signal == SIGQUIT) return dispatcher_hooks.quit(thread);
   if (dispatch(thread, {signal}).ok()) return;
   warn("Exception {} occurred dispatching signal {} to handler - the VM may need to be forcibly terminated",
        thread.take_exception()->klass().java_name(), signal);
@@ -82,8 +81,9 @@ void accept_signals() {
     for (int signal = 1; signal < NSIG; ++signal) {
       for (uint32_t count = pending_counts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
     }
+    const int64_t deadline = dispatcher_hooks.chores(thread);
     const Stopped stopped(thread);
-    dispatcher_parker.park();
+    dispatcher_parker.park(deadline);
   }
 }
 

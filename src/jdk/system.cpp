@@ -9,6 +9,7 @@
 #include "jdk/exports.h"
 #include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
+#include "jdk/perf.h"
 #include "runtime/calls.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -87,8 +88,11 @@ Throws<Ref<>> fill_agent_properties(Thread& thread, Handle<> properties) {
   return properties.get();
 }
 
-// Where tools look for the files of other VMs, whatever java.io.tmpdir says.
-Throws<Ref<>> temporary_directory(Thread& thread) { return new_string(thread, "/tmp"); }
+// Where tools look for the files of other VMs, whatever java.io.tmpdir says. One that looks expects to find itself.
+Throws<Ref<>> temporary_directory(Thread& thread) {
+  counter_hooks.publish(thread);
+  return new_string(thread, "/tmp");
+}
 
 constexpr const char* kSystem = "java/lang/System";
 constexpr const char* kRuntime = "java/lang/Runtime";

@@ -6,10 +6,12 @@
 
 #include "base/os.h"
 #include "base/settings.h"
+#include "heap/statistics.h"
 #include "runtime/loading/modules.h"
 #include "runtime/lock_graph.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
+#include "thread/root_table.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
 
@@ -66,11 +68,14 @@ std::string object_line(std::string_view relation, Ref<> object) {
   return fmt::format("\t- {} <{:#018x}> (a {})\n", relation, address_of(object), type);
 }
 
-std::string awaited_line(const Thread& thread, JavaStatus status) {
+std::string awaited_line(const Thread& thread, const Method& newest) {
+  const JavaStatus status = status_of(thread);
   if (status == JavaStatus::Parked || status == JavaStatus::TimedParked) {
     return object_line("parking to wait for ", known::Thread_parkBlocker.get(thread.object));
   }
-  return object_line(status == JavaStatus::Blocked ? "waiting to lock" : "waiting on", thread.awaited);
+  if (status != JavaStatus::Blocked) return object_line("waiting on", thread.awaited);
+  const bool has_waited = newest.holder == loaded_class(KnownClass::Object) && newest.name() == "wait";
+  return object_line(has_waited ? "waiting to re-lock in wait()" : "waiting to lock", thread.awaited);
 }
 
 std::string held_lines(const Thread& thread, const JavaFrame& frame) {
@@ -84,14 +89,30 @@ std::string name_of(const Thread& thread) {
   return name ? to_utf8(name) : std::string();
 }
 
-std::string heading_lines(const Thread& thread) {
+std::string totals_of(const Thread& thread) {
+  uint64_t amount = heap::allocated_bytes(thread);
+  const char* unit = "BKMG";
+  for (; unit[1] != 0 && amount >= 100 * KiB; ++unit) amount /= KiB;
+  return fmt::format("allocated={}{} defined_classes={} ", amount, *unit, thread.defined_classes);
+}
+
+std::string heading_lines(const Thread& thread, bool with_totals) {
   const StatusWords words = words_for(status_of(thread));
   const int64_t cpu_micros = std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0) / 1000;
+  const int64_t age_millis = (monotonic_nanos() - thread.start_nanos) / 1'000'000;
   return fmt::format(
-      "\"{}\" #{} {}prio={} os_prio=0 cpu={}.{:02}ms tid={:#018x} nid={:#x} {}\n   java.lang.Thread.State: {}\n",
+      "\"{}\" #{} {}prio={} os_prio=0 cpu={}.{:02}ms elapsed={}.{:02}s {}tid={:#018x} nid={:#x} {}  [{:#018x}]\n"
+      "   java.lang.Thread.State: {}\n",
       name_of(thread), known::Thread_tid.get(thread.object), thread.is_daemon ? "daemon " : "",
-      known::Thread_priority.get(thread.object), cpu_micros / 1000, cpu_micros % 1000 / 10,
-      reinterpret_cast<uintptr_t>(&thread), thread.os_id, words.activity, words.state);
+      known::Thread_priority.get(thread.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
+      age_millis % 1000 / 10, with_totals ? totals_of(thread) : "", reinterpret_cast<uintptr_t>(&thread), thread.os_id,
+      words.activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), kPageSize), words.state);
+}
+
+size_t count_roots(RootTable& table) {
+  size_t count = 0;
+  table.visit([&](Ref<>& root) { count += root ? 1 : 0; });
+  return count;
 }
 
 std::string stack_lines(const Thread& thread) {
@@ -99,7 +120,7 @@ std::string stack_lines(const Thread& thread) {
   bool is_newest = true;
   for (const JavaFrame& frame : JavaStack(thread)) {
     text += frame_line(frame);
-    if (std::exchange(is_newest, false)) text += awaited_line(thread, status_of(thread));
+    if (std::exchange(is_newest, false)) text += awaited_line(thread, frame.method());
     text += held_lines(thread, frame);
   }
   return text;
@@ -147,18 +168,21 @@ std::string local_time() {
 
 }  // namespace
 
-std::string dump_threads(Thread& thread, bool with_synchronizers) {
+std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
   const std::string* mode = settings.property("java.vm.info");
   std::string text = fmt::format("{}\nFull thread dump {} ({} {}):\n\n", local_time(), kVmName, kVmVersion,
                                  mode != nullptr ? *mode : std::string());
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     std::optional<OwnedSynchronizers> synchronizers;
-    if (with_synchronizers) synchronizers.emplace(threads);
+    if (detail.synchronizers) synchronizers.emplace(threads);
     for (const Thread* other : threads) {
       if (!other->object) continue;
-      text += heading_lines(*other) + stack_lines(*other) + "\n";
+      text += heading_lines(*other, detail.totals) + stack_lines(*other) + "\n";
       if (synchronizers) text += synchronizer_lines(synchronizers->of(*other));
     }
+    // Analyzers take this line for the end of the threads.
+    text +=
+        fmt::format("JNI global refs: {}, weak refs: {}\n\n", count_roots(strong_roots()), count_roots(weak_roots()));
     text += deadlock_report(threads);
   });
   return text;

@@ -7,8 +7,13 @@
 
 namespace ijen {
 
-// Every thread with its stack and its monitors, and then any deadlocks, all at one safepoint. Listing the synchronizers
-// that each thread owns takes a search of the heap.
-std::string dump_threads(Thread& thread, bool with_synchronizers = false);
+// What a dump adds for each thread.
+struct ThreadDumpDetail {
+  bool synchronizers = false;  // Those that it owns, which takes a search of the heap.
+  bool totals = false;         // The bytes that it has allocated and the classes that it has defined.
+};
+
+// Every thread with its stack and its monitors, and then any deadlocks, all at one safepoint.
+std::string dump_threads(Thread& thread, ThreadDumpDetail detail = {});
 
 }  // namespace ijen

@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/process_files.h"
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
 #include "runtime/allocation.h"
@@ -117,6 +118,7 @@ bool give_up_reserve(Thread& thread) {
 void report_out_of_memory(Thread& thread, std::string_view area) {
   static std::atomic<bool> reported = false;
   if (reported.exchange(true)) return;
+  if (at_first_out_of_memory != nullptr) at_first_out_of_memory(thread, area);
   if (flags.OnOutOfMemoryError != nullptr) {
     write_console(Console::Out, fmt::format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n",
                                             area, flags.OnOutOfMemoryError));
@@ -128,6 +130,7 @@ void report_out_of_memory(Thread& thread, std::string_view area) {
   }
   if (flags.ExitOnOutOfMemoryError) {
     write_console(Console::Out, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", area));
+    remove_process_files();
     _exit(3);
   }
 }

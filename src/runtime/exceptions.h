@@ -47,6 +47,10 @@ inline Throws<> check_stack(Thread& thread) {
 // Whether the pending exception is an instance of that class.
 bool pending_is(Thread& thread, JavaError error);
 
+// Runs at the first OutOfMemoryError, before the commands and the exits that flags ask for.
+using OutOfMemoryHook = void (*)(Thread& thread, std::string_view area);
+inline constinit OutOfMemoryHook at_first_out_of_memory = nullptr;
+
 // At boot, while there is still room.
 Throws<> prepare_errors(Thread& thread);
 

@@ -9,6 +9,8 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/os.h"
+#include "base/process_files.h"
 #include "base/settings.h"
 #include "heap/statistics.h"
 #include "runtime/allocation.h"
@@ -73,6 +75,7 @@ void count_end(const Thread& thread) {
 void tie(Thread& thread, Ref<> object, bool daemon) {
   thread.object = object;
   thread.is_daemon = daemon;
+  thread.start_nanos = monotonic_nanos();
   if (!daemon) ++user_thread_count;
   count_start(thread);
   known::Thread_eetop.set(object, reinterpret_cast<int64_t>(&thread));
@@ -256,6 +259,7 @@ void wait_for_other_threads(Thread& thread) {
 void halt_vm(Thread& thread, int status) {
   stop_threads_and_save_cache(thread);
   thread.stop_running();
+  remove_process_files();
   if (settings.exit_hook != nullptr) settings.exit_hook(status);
   std::exit(status);  // NOLINT(concurrency-mt-unsafe)
 }

@@ -30,13 +30,14 @@ struct ParameterRecord {
 };
 
 Throws<Ref<>> command_names(Thread& thread) {
-  return build_array(thread, KnownClass::String, all_commands().size(),
-                     [&](size_t i) { return new_string(thread, all_commands()[i].name); });
+  const std::vector<const Command*> commands = commands_for(Caller::Bean);
+  return build_array(thread, KnownClass::String, commands.size(),
+                     [&](size_t i) { return new_string(thread, commands[i]->name); });
 }
 
 Throws<const Command*> command_named(Thread& thread, Ref<> name) {
   if (!name) return raise(thread, JavaError::NullPointer, "Command name cannot be null.");
-  if (const Command* command = find_command(to_utf8(name))) return command;
+  if (const Command* command = find_command(to_utf8(name), Caller::Bean)) return command;
   return raise(thread, JavaError::IllegalArgument, "Unknown diagnostic command");
 }
 
@@ -44,7 +45,7 @@ Throws<> describe_commands(Thread& thread, Handle<ObjectArray> names, CommandRec
   if (!names) return raise(thread, JavaError::NullPointer);
   for (int32_t i = 0; i < names->length(); ++i) {
     const Command& command = *TRY(command_named(thread, names->at(i)));
-    const int32_t parameter_count = command.has_parameter() ? 1 : 0;
+    const auto parameter_count = static_cast<int32_t>(command.parameters.size());
     records[i] = {command.name, command.description, command.impact, command.permission, parameter_count, true};
   }
   return {};
@@ -52,17 +53,24 @@ Throws<> describe_commands(Thread& thread, Handle<ObjectArray> names, CommandRec
 
 Throws<> describe_parameters(Thread& thread, Handle<> name, ParameterRecord* records, int32_t capacity) {
   const Command& command = *TRY(command_named(thread, name));
-  if (!command.has_parameter() || capacity < 1) return {};
-  const CommandParameter& parameter = command.parameter;
-  records[0] = parameter.is_switch()
-                   ? ParameterRecord{parameter.name, parameter.description, "BOOLEAN", "false", false, true, false, -1}
-                   : ParameterRecord{parameter.name, parameter.description, "STRING", nullptr, false, false, false, 0};
+  int32_t count = 0, words = 0;
+  for (const CommandParameter& parameter : command.parameters) {
+    if (count == capacity) break;
+    records[count++] = {.name = parameter.name,
+                        .description = parameter.description,
+                        .type = parameter.type_name(),
+                        .default_value = parameter.default_value,
+                        .is_mandatory = parameter.form == CommandParameter::Form::RequiredWord,
+                        .is_option = parameter.is_option(),
+                        .may_repeat = false,
+                        .position = parameter.is_option() ? -1 : words++};
+  }
   return {};
 }
 
 Throws<Ref<>> execute(Thread& thread, Handle<> line) {
   if (!line) return raise(thread, JavaError::NullPointer, "Command line cannot be null.");
-  const std::string output = TRY(run_command(thread, to_utf8(line)));
+  const std::string output = TRY(run_command(thread, to_utf8(line), Caller::Bean));
   return new_string(thread, output);
 }
 

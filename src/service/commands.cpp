@@ -1,193 +1,229 @@
+// The table of commands, the parser of their lines, and `help`.
 #include "service/commands.h"
 
-#include <algorithm>
-#include <ctime>
+#include <strings.h>
 
-#include "base/flags.h"
-#include "base/settings.h"
+#include <algorithm>
+#include <charconv>
+
 #include "base/text.h"
-#include "jdk/thread_dump.h"
-#include "runtime/calls.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
-#include "runtime/strings.h"
-#include "service/clock.h"
-#include "service/pools.h"
-#include "service/vm_options.h"
 
 namespace ijen::service {
 namespace {
 
-constinit Upcall serialize_properties{"jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B"};
+using Type = CommandParameter::Type;
+using Form = CommandParameter::Form;
 
-std::string property_or(std::string_view key, std::string_view otherwise) {
-  const std::string* value = settings.property(key);
-  return value != nullptr ? *value : std::string(otherwise);
+// HotSpot's other commands, so that asking for one is not taken for a slip of the pen.
+constexpr std::string_view kCommandsNotBuilt =
+    "Compiler.CodeHeap_Analytics Compiler.codelist Compiler.directives_add Compiler.directives_clear "
+    "Compiler.directives_print Compiler.directives_remove Compiler.perfmap Compiler.queue JVMTI.data_dump VM.cds "
+    "VM.events VM.info VM.log VM.print_touched_methods VM.stringtable VM.symboltable VM.systemdictionary";
+
+std::optional<int64_t> whole_number(std::string_view text) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
 }
 
-Throws<std::string> heap_info(Thread& /*thread*/, const CommandInput& /*input*/) {
-  auto generation = [](const char* name, size_t committed, size_t used) {
-    return fmt::format(" {:<20} total {}K, used {}K\n", name, committed / KiB, used / KiB);
-  };
-  auto space = [](const char* name, const Usage& usage) {
-    return fmt::format("  {} space {}K, {:3}% used\n", name, usage.committed / KiB,
-                       usage.used * 100 / std::max<size_t>(usage.committed, 1));
-  };
-  auto metadata = [](const char* name, const Usage& usage) {
-    return fmt::format(" {:<15} used {}K, committed {}K\n", name, usage.used / KiB, usage.committed / KiB);
-  };
-  const Usage eden = usage_of(Pool::Eden), survivor = usage_of(Pool::Survivor), old = usage_of(Pool::Tenured);
-  const std::string metaspace =
-      metadata("Metaspace", usage_of(Pool::Metaspace)) + metadata(" class space", usage_of(Pool::ClassSpace));
-  if (heap::algorithm() == heap::Algorithm::G1) {
-    const size_t region = flags.G1HeapRegionSize;
-    auto regions = [&](size_t bytes) { return (bytes + region - 1) / region; };
-    const size_t survivors = regions(survivor.used), young = regions(eden.used) + survivors;
-    return generation("garbage-first heap", heap_usage().committed, heap_usage().used) +
-           fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)\n", region / KiB, young,
-                       young * region / KiB, survivors, survivors * region / KiB) +
-           metaspace;
-  }
-  constexpr const char* kNames[][2] = {{"def new generation", "tenured generation"},
-                                       {"PSYoungGen", "ParOldGen"},
-                                       {"par new generation", "concurrent mark-sweep generation"}};
-  const auto& names = kNames[static_cast<int>(heap::algorithm())];
-  return generation(names[0], eden.committed + survivor.committed, eden.used + survivor.used) + space("eden", eden) +
-         space("from", survivor) + space("to  ", {0, 0, survivor.committed}) +
-         generation(names[1], old.committed, old.used) + space(" the", old) + metaspace;
-}
-
-// DisableExplicitGC is meant for the program, not for its operator.
-Throws<std::string> collect(Thread& thread, const CommandInput& /*input*/) {
-  heap::collect(thread, CollectionCause::DiagnosticCommand);
-  return std::string();
-}
-
-Throws<std::string> print_threads(Thread& thread, const CommandInput& input) {
-  return dump_threads(thread, /*with_synchronizers=*/input.is_switched_on);
-}
-
-Throws<std::string> command_line(Thread& /*thread*/, const CommandInput& /*input*/) {
-  std::string text = "VM Arguments:\n";
-  if (!settings.vm_arguments.empty()) {
-    text += "jvm_args: ";
-    for (const std::string& argument : settings.vm_arguments) text += argument + " ";
-    text += "\n";
-  }
-  return text + fmt::format("java_command: {}\njava_class_path (initial): {}\nLauncher Type: {}\n",
-                            property_or("sun.java.command", "<unknown>"), property_or("java.class.path", "<not set>"),
-                            property_or("sun.java.launcher", "generic"));
-}
-
-Throws<std::string> print_flags(Thread& /*thread*/, const CommandInput& input) {
-  return input.is_switched_on ? describe_all_options() : describe_changed_options();
-}
-
-Throws<std::string> system_properties(Thread& thread, const CommandInput& /*input*/) {
-  const std::span<const uint8_t> bytes = TRY(serialize_properties(thread)).ref<ByteArray>()->elements();
-  return std::string(bytes.begin(), bytes.end());
-}
-
-std::string date_text() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
-  tm parts{};
-  localtime_r(&now.tv_sec, &parts);
-  char day_and_time[32] = "", zone[8] = "";
-  std::strftime(day_and_time, sizeof day_and_time, "%FT%T", &parts);
-  std::strftime(zone, sizeof zone, "%z", &parts);
-  return fmt::format("{}.{:03}{}", day_and_time, to_millis(now.tv_nsec), zone);
-}
-
-Throws<std::string> uptime(Thread& /*thread*/, const CommandInput& input) {
-  const int64_t millis = to_millis(uptime_nanos());
-  return fmt::format("{}{}.{:03} s\n", input.is_switched_on ? date_text() + ": " : "", millis / 1000, millis % 1000);
-}
-
-Throws<std::string> version(Thread& thread, const CommandInput& /*input*/) {
-  // System.initPhase1 has initialized it.
-  const Class* properties = TRY(load_class(thread, Loader::boot(), Name("java/lang/VersionProps")));
-  const Field* field = properties->declared_field(Name("java_version"), Name("Ljava/lang/String;"));
-  if (field == nullptr) return raise(thread, JavaError::NoSuchField, "java_version");
-  return fmt::format("{} version {}\nJDK {}\n", kVmName, kVmVersion,
-                     to_utf8(properties->mirror->get<Ref<>>(field->offset)));
+std::string help_line(const CommandParameter& parameter) {
+  return fmt::format("\t{} : {} {} ({}, {})\n", parameter.name,
+                     parameter.form == Form::RequiredWord ? "" : "[optional]", parameter.description,
+                     parameter.type_name(),
+                     parameter.default_value != nullptr ? parameter.default_value : "no default value");
 }
 
 std::string help_for(const Command& command) {
   std::string text = fmt::format("{}\n{}\n\nImpact: {}\n\n", command.name, command.description, command.impact);
-  if (!command.has_parameter()) return text + fmt::format("Syntax: {}\n", command.name);
-  const CommandParameter& parameter = command.parameter;
-  return text + fmt::format("Syntax: {} [{}]\n\n\t{} : {}\n", command.name, parameter.name, parameter.name,
-                            parameter.description);
+  if (const CommandPermission& needed = command.permission; needed.class_name != nullptr) {
+    text += fmt::format("Permission: {}({}{})\n\n", needed.class_name, needed.name,
+                        needed.action != nullptr ? fmt::format(", {}", needed.action) : "");
+  }
+  if (command.parameters.empty()) return text + fmt::format("Syntax: {}\n", command.name);
+  std::string syntax, words, options;
+  for (const CommandParameter& parameter : command.parameters) {
+    (parameter.is_option() ? options : words) += help_line(parameter);
+    if (parameter.form == Form::RequiredWord) syntax += fmt::format(" <{}>", parameter.name);
+    if (parameter.form == Form::OptionalWord) syntax += fmt::format(" [<{}>]", parameter.name);
+  }
+  text += fmt::format("Syntax : {} {}{}\n", command.name, options.empty() ? "" : "[options]", syntax);
+  if (!words.empty()) text += "\nArguments:\n" + words;
+  if (options.empty()) return text;
+  return text + "\nOptions: (options must be specified using the <key> or <key>=<value> syntax)\n" + options;
 }
 
 Throws<std::string> help(Thread& /*thread*/, const CommandInput& input) {
-  if (!input.word.empty()) {
-    const Command* command = find_command(input.word);
-    return command != nullptr ? help_for(*command)
-                              : fmt::format("Help unavailable : '{}' : No such command\n", input.word);
+  if (const std::string name = input.text("command name"); !name.empty()) {
+    const Command* command = find_command(name, Caller::Attach);
+    return command != nullptr ? help_for(*command) : fmt::format("Help unavailable : '{}' : No such command\n", name);
   }
-  std::string text = "The following commands are available:\n";
-  for (const Command& command : all_commands()) text += fmt::format("{}\n", command.name);
-  return text + "\nFor more information about a specific command use 'help <command>'.\n";
+  const bool explains = input.is_on("-all");
+  std::string text = explains ? "" : "The following commands are available:\n";
+  for (const Command* command : commands_for(Caller::Attach)) {
+    text += explains ? fmt::format("{}\n\t{}\n\n", command->name, command->description)
+                     : fmt::format("{}\n", command->name);
+  }
+  return explains ? text : text + "\nFor more information about a specific command use 'help <command>'.\n";
 }
 
-constexpr CommandPermission kMonitor = {"java.lang.management.ManagementPermission", "monitor"};
-constexpr CommandPermission reading(const char* property) { return {"java.util.PropertyPermission", property, "read"}; }
+const CommandTable* make_command_table() {
+  auto* table = new CommandTable;
+  table->push_back(
+      {"help",
+       help,
+       "Lists the commands, or explains one.",
+       "Low",
+       CommandPermission(),
+       {switch_option("-all", "Says what each one does."), optional_word("command name", "The command to explain.")}});
+  for (const auto add :
+       {add_vm_commands, add_heap_commands, add_class_commands, add_memory_commands, add_agent_commands}) {
+    add(*table);
+  }
+  return table;
+}
 
-// clang-format off
-constexpr Command kCommands[] = {
-    {"GC.heap_info", heap_info, "Shows how full the generations and metaspace are.", "Low", kMonitor},
-    {"GC.run", collect, "Collects the whole heap.", "Medium: grows with the live objects."},
-    {"Thread.print", print_threads, "Shows every thread's stack and locks, and any deadlocks.",
-     "Medium: grows with the threads, and for -l with the live objects.", kMonitor,
-     {"-l", "Lists the java.util.concurrent locks that each thread owns."}},
-    {"VM.command_line", command_line, "Shows how the VM was started.", "Low", kMonitor},
-    {"VM.flags", print_flags, "Shows the flags that are not at their defaults.", "Low", kMonitor,
-     {"-all", "Shows every flag."}},
-    {"VM.system_properties", system_properties, "Shows the system properties.", "Low", reading("*")},
-    {"VM.uptime", uptime, "Shows how long the VM has run.", "Low", {}, {"-date", "Puts the date first."}},
-    {"VM.version", version, "Shows the versions of the VM and the JDK.", "Low", reading("java.vm.version")},
-    {"help", help, "Lists the commands, or explains one.", "Low", {}, {"command name", "The command to explain."}},
-};
-// clang-format on
+// Blanks separate words. Quotes of either kind keep blanks in, at the start of a word or of its value.
+Throws<std::vector<std::string>> words_of(Thread& thread, std::string_view line) {
+  std::vector<std::string> words;
+  char quote = 0;
+  bool is_in_word = false;
+  for (const char c : line) {
+    if (quote == 0 && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    std::string& word = words.back();
+    if (quote != 0 && c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'') && (word.empty() || word.back() == '=')) {
+      quote = c;
+    } else {
+      word += c;
+    }
+  }
+  if (quote != 0) return raise(thread, JavaError::IllegalArgument, "Format error in diagnostic command arguments");
+  return words;
+}
 
-Throws<> add_argument(Thread& thread, const Command& command, std::string_view argument, CommandInput& input) {
-  if (command.has_parameter() && !command.parameter.is_switch() && input.word.empty()) {
-    input.word = argument;
-    return {};
+Throws<> give(Thread& thread, CommandInput::Argument& argument, std::string value) {
+  const CommandParameter& parameter = *argument.parameter;
+  if (argument.given) return raise(thread, JavaError::IllegalArgument, "Duplicates in diagnostic command arguments");
+  if (parameter.type == Type::Switch) {
+    const bool is_on = value.empty() || strcasecmp(value.c_str(), "true") == 0;
+    if (!is_on && strcasecmp(value.c_str(), "false") != 0) {
+      return raise(thread, JavaError::IllegalArgument,
+                   "Boolean parsing error in command argument '{}'. Could not parse: {}.", parameter.name, value);
+    }
+    value = is_on ? "true" : "false";
+  } else if (parameter.type == Type::Number && !whole_number(value)) {
+    return raise(thread, JavaError::IllegalArgument,
+                 "Integer parsing error in command argument '{}'. Could not parse: {}.", parameter.name, value);
   }
-  const std::string_view key = take_until(argument, '=');
-  if (!command.has_parameter() || key != command.parameter.name) {
-    return raise(thread, JavaError::IllegalArgument, "Unknown argument '{}' in diagnostic command.", key);
-  }
-  if (!argument.empty() && argument != "true" && argument != "false") {
-    return raise(thread, JavaError::IllegalArgument, "The value of '{}' must be true or false, not '{}'.", key,
-                 argument);
-  }
-  input.is_switched_on = argument != "false";
+  argument.given = std::move(value);
   return {};
+}
+
+Throws<> add_argument(Thread& thread, const std::string& word, CommandInput& input) {
+  std::string_view value = word;
+  const std::string_view key = take_until(value, '=');
+  bool has_options = false;
+  for (CommandInput::Argument& argument : input.arguments) {
+    const CommandParameter& parameter = *argument.parameter;
+    has_options |= parameter.is_option();
+    if (key == parameter.name && (parameter.is_option() || key != word)) {
+      return give(thread, argument, std::string(value));
+    }
+  }
+  // A misspelt option must not become the name of a file.
+  if (!has_options || !word.starts_with('-')) {
+    for (CommandInput::Argument& argument : input.arguments) {
+      if (!argument.parameter->is_option() && !argument.given) return give(thread, argument, word);
+    }
+  }
+  return raise(thread, JavaError::IllegalArgument, "Unknown argument '{}' in diagnostic command.", key);
+}
+
+Thrown refuse_command(Thread& thread, std::string_view name) {
+  if (name.starts_with("JFR.")) {
+    return raise(thread, JavaError::UnsupportedOperation, "{} needs Flight Recorder, which Ijen lacks", name);
+  }
+  if (std::ranges::count(split(kCommandsNotBuilt, ' '), name) != 0) {
+    return raise(thread, JavaError::UnsupportedOperation, "Ijen lacks the diagnostic command {}", name);
+  }
+  return raise(thread, JavaError::IllegalArgument, "Unknown diagnostic command");
 }
 
 }  // namespace
 
-std::span<const Command> all_commands() { return kCommands; }
+const char* CommandParameter::type_name() const {
+  return type == Type::Switch ? "BOOLEAN" : type == Type::Number ? "INT" : "STRING";
+}
 
-const Command* find_command(std::string_view name) {
-  for (const Command& command : kCommands) {
-    if (command.name == name) return &command;
+CommandParameter switch_option(const char* name, const char* description, bool is_on) {
+  return {name, description, Type::Switch, Form::Option, is_on ? "true" : "false"};
+}
+CommandParameter number_option(const char* name, const char* description, const char* default_value) {
+  return {name, description, Type::Number, Form::Option, default_value};
+}
+CommandParameter text_option(const char* name, const char* description, const char* default_value) {
+  return {name, description, Type::Text, Form::Option, default_value};
+}
+CommandParameter optional_word(const char* name, const char* description) {
+  return {name, description, Type::Text, Form::OptionalWord, nullptr};
+}
+CommandParameter required_word(const char* name, const char* description) {
+  return {name, description, Type::Text, Form::RequiredWord, nullptr};
+}
+
+const CommandInput::Argument& CommandInput::find(std::string_view name) const {
+  for (const Argument& argument : arguments) {
+    if (argument.parameter->name == name) return argument;
+  }
+  fatal("a command asks for {}, which is none of its parameters", name);
+}
+
+int64_t CommandInput::number(std::string_view name) const { return whole_number(text(name)).value_or(0); }
+
+std::string CommandInput::text(std::string_view name) const {
+  const Argument& argument = find(name);
+  const char* otherwise = argument.parameter->default_value;
+  return argument.given.value_or(otherwise != nullptr ? otherwise : "");
+}
+
+std::vector<const Command*> commands_for(Caller caller) {
+  static const CommandTable* const table = make_command_table();
+  std::vector<const Command*> commands;
+  for (const Command& command : *table) {
+    if (caller == Caller::Attach || !command.is_for_attach_only) commands.push_back(&command);
+  }
+  std::ranges::sort(commands, {}, [](const Command* command) { return std::string_view(command->name); });
+  return commands;
+}
+
+const Command* find_command(std::string_view name, Caller caller) {
+  for (const Command* command : commands_for(caller)) {
+    if (command->name == name) return command;
   }
   return nullptr;
 }
 
-Throws<std::string> run_command(Thread& thread, std::string_view line) {
-  const std::vector<std::string_view> words = split(line, ' ');
-  const Command* command = words.empty() ? nullptr : find_command(words[0]);
-  if (command == nullptr) return raise(thread, JavaError::IllegalArgument, "Unknown diagnostic command");
+Throws<std::string> run_command(Thread& thread, std::string_view line, Caller caller) {
+  const std::vector<std::string> words = TRY(words_of(thread, line));
+  const std::string name = words.empty() ? "" : words[0];
+  const Command* command = find_command(name, caller);
+  if (command == nullptr) return refuse_command(thread, name);
   CommandInput input;
-  for (const std::string_view argument : std::span(words).subspan(1)) {
-    TRY(add_argument(thread, *command, argument, input));
+  for (const CommandParameter& parameter : command->parameters) input.arguments.push_back({&parameter, std::nullopt});
+  for (const std::string& word : std::span(words).subspan(1)) TRY(add_argument(thread, word, input));
+  for (const auto& [parameter, given] : input.arguments) {
+    if (parameter->form == Form::RequiredWord && !given) {
+      return raise(thread, JavaError::IllegalArgument, "The argument '{}' is mandatory.", parameter->name);
+    }
   }
+  const HandleScope scope(thread);
   return command->run(thread, input);
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/exceptions.h"
 #include "service/arrays.h"
+#include "service/heap_dump.h"
 #include "service/memory_beans.h"
 #include "service/notifications.h"
 #include "service/table.h"
@@ -112,8 +113,11 @@ Throws<> enable_gc_notifications(Thread& thread, Handle<> bean, bool enabled) {
   return set_collection_notifications(thread, TRY(collector_of_bean(thread, bean)), enabled);
 }
 
-Throws<int32_t> dump_heap(Thread& thread, Handle<> /*file*/, bool /*only_live*/) {
-  return raise(thread, JavaError::UnsupportedOperation, "Ijen does not support HotSpotDiagnosticMXBean.dumpHeap");
+Throws<int32_t> dump_heap_for_bean(Thread& thread, Handle<> file, bool only_live) {
+  if (!file) return raise(thread, JavaError::NullPointer, "Output file name cannot be null.");
+  const HeapDumpResult result = dump_heap(thread, {.path = to_utf8(file), .collects_first = only_live});
+  if (!result.error.empty()) return raise_text(thread, JavaError::Io, result.error);
+  return 0;
 }
 
 }  // namespace
@@ -130,7 +134,7 @@ void add_memory_functions(ManagementTable& table) {
   table.set<describe_gc_attributes>(Entry::GetGCExtAttributeInfo);
   table.set<describe_last_collection>(Entry::GetLastGCStat);
   table.set<enable_gc_notifications>(Entry::SetGCNotificationEnabled);
-  table.set<dump_heap>(Entry::DumpHeap);
+  table.set<dump_heap_for_bean>(Entry::DumpHeap);
 }
 
 }  // namespace ijen::service

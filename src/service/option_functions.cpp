@@ -79,8 +79,17 @@ Throws<> set_option(Thread& thread, Handle<> name, jvalue value) {
   if (!name) return raise(thread, JavaError::NullPointer, "flag name is null.");
   const std::string text = to_utf8(name);
   const std::optional<VmOption> option = find_option(text);
-  const bool is_boolean = option && std::holds_alternative<bool>(option->value);
-  return change_option(thread, text, is_boolean ? value.z : value.j);
+  std::string wanted;
+  if (option && std::holds_alternative<const char*>(option->value)) {
+    const Handle<> string = handle_of(thread, value.l);
+    if (!string) return raise(thread, JavaError::NullPointer);
+    wanted = to_utf8(string);
+  } else {
+    wanted = std::to_string(option && std::holds_alternative<bool>(option->value) ? value.z : value.j);
+  }
+  const std::optional<std::string> refusal = change_option_to_text(thread, text, wanted, OptionOrigin::Management);
+  if (refusal) return raise_text(thread, JavaError::IllegalArgument, *refusal);
+  return {};
 }
 
 }  // namespace

@@ -1,24 +1,35 @@
 #include "service/vm_options.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/arena.h"
+#include "base/fatal.h"
 #include "base/flags.h"
 #include "base/hotspot_flags.h"
-#include "runtime/exceptions.h"
 #include "thread/safepoint.h"
 
 namespace ijen::service {
 namespace {
 
-// The flags that were changed after the start. Written at a safepoint.
-constinit bool was_changed[static_cast<size_t>(Flag::Count)] = {};
+// For the flags that were changed after the start. Written at a safepoint.
+constinit std::optional<OptionOrigin> changed_by[static_cast<size_t>(Flag::Count)] = {};
 
 Flag id_of(const FlagInfo& flag) { return static_cast<Flag>(&flag - flag_table().data()); }
 
 // The VM reads these afresh at each use.
 bool is_manageable(Flag id) {
-  return id == Flag::MinHeapFreeRatio || id == Flag::MaxHeapFreeRatio || id == Flag::ShowCodeDetailsInExceptionMessages;
+  constexpr Flag kManageable[] = {Flag::MinHeapFreeRatio,
+                                  Flag::MaxHeapFreeRatio,
+                                  Flag::ShowCodeDetailsInExceptionMessages,
+                                  Flag::HeapDumpOnOutOfMemoryError,
+                                  Flag::HeapDumpBeforeFullGC,
+                                  Flag::HeapDumpAfterFullGC,
+                                  Flag::HeapDumpPath,
+                                  Flag::HeapDumpGzipLevel,
+                                  Flag::PrintClassHistogram,
+                                  Flag::PrintConcurrentLocks};
+  return std::ranges::count(kManageable, id) != 0;
 }
 
 template <class T>
@@ -42,7 +53,7 @@ decltype(VmOption::value) value_of(const FlagInfo& flag) {
 }
 
 OptionOrigin origin_of(const FlagInfo& flag) {
-  if (was_changed[static_cast<size_t>(id_of(flag))]) return OptionOrigin::Management;
+  if (const std::optional<OptionOrigin> changer = changed_by[static_cast<size_t>(id_of(flag))]) return *changer;
   if (flags.is_set(id_of(flag))) return OptionOrigin::CommandLine;
   const bool is_default = flag_value_text(flags, flag) == flag_value_text(Flags(), flag);
   return is_default ? OptionOrigin::Default : OptionOrigin::Ergonomic;
@@ -53,7 +64,6 @@ std::vector<VmOption> fixed_options() {
   return {
       {"CompressedClassSpaceSize", FlagType::Size, static_cast<int64_t>(metaspace::capacity())},
       {"ConcGCThreads", FlagType::Uint, int64_t{0}},
-      {"HeapDumpPath", FlagType::Text, ""},
       {"ObjectAlignmentInBytes", FlagType::Intx, int64_t{kObjectAlignment}},
       {"ParallelGCThreads", FlagType::Uint, int64_t{0}},
       {"SegmentedCodeCache", FlagType::Bool, false},
@@ -75,7 +85,8 @@ std::optional<VmOption> option_for_missing_feature(const HotSpotFlag& flag) {
 }
 
 // Checks and changes in one step, or two threads could each pass the check and together break the constraint.
-bool try_change(Thread& thread, const FlagInfo& flag, int64_t value) {
+// The value of a text is its address.
+bool try_change(Thread& thread, const FlagInfo& flag, uint64_t value, OptionOrigin origin) {
   bool is_allowed = false;
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     auto assign = [&](Flags& values) {
@@ -90,7 +101,7 @@ bool try_change(Thread& thread, const FlagInfo& flag, int64_t value) {
     is_allowed = trial.MinHeapFreeRatio <= trial.MaxHeapFreeRatio;
     if (!is_allowed) return;
     assign(flags);
-    was_changed[static_cast<size_t>(id_of(flag))] = true;
+    changed_by[static_cast<size_t>(id_of(flag))] = origin;
   });
   return is_allowed;
 }
@@ -115,6 +126,7 @@ const char* origin_text(OptionOrigin origin) {
   switch (origin) {
     case OptionOrigin::CommandLine: return "command line";
     case OptionOrigin::Management: return "management";
+    case OptionOrigin::Attach: return "attach";
     case OptionOrigin::Ergonomic: return "ergonomic";
     case OptionOrigin::Default: break;
   }
@@ -152,28 +164,39 @@ std::string describe_all_options() {
   return text;
 }
 
+std::string option_as_argument(const VmOption& option) {
+  const bool* on = std::get_if<bool>(&option.value);
+  return on != nullptr ? fmt::format("-XX:{}{}", *on ? '+' : '-', option.name)
+                       : fmt::format("-XX:{}={}", option.name, value_text(option));
+}
+
 std::string describe_changed_options() {
   std::string text;
   for (const VmOption& option : options_by_name()) {
-    if (option.origin == OptionOrigin::Default) continue;
-    const bool* on = std::get_if<bool>(&option.value);
-    text += on != nullptr ? fmt::format("-XX:{}{} ", *on ? '+' : '-', option.name)
-                          : fmt::format("-XX:{}={} ", option.name, value_text(option));
+    if (option.origin != OptionOrigin::Default) text += option_as_argument(option) + " ";
   }
   return text + "\n";
 }
 
-Throws<> change_option(Thread& thread, std::string_view name, int64_t value) {
-  for (const FlagInfo& flag : flag_table()) {
-    if (flag.name != name || !is_manageable(id_of(flag))) continue;
-    if (static_cast<uint64_t>(value) < flag.range.min || static_cast<uint64_t>(value) > flag.range.max) {
-      return raise(thread, JavaError::IllegalArgument, "{} error: must have value in range [{}...{}]", name,
-                   flag.range.min, flag.range.max);
-    }
-    if (try_change(thread, flag, value)) return {};
-    return raise(thread, JavaError::IllegalArgument, "{} error: value violates its flag's constraint.", name);
+std::optional<std::string> change_option_to_text(Thread& thread, std::string_view name, const std::string& value,
+                                                 OptionOrigin origin) {
+  const auto flag = std::ranges::find_if(flag_table(), [&](const FlagInfo& row) { return row.name == name; });
+  if (flag == flag_table().end() && !find_option(name)) return fmt::format("flag {} does not exist", name);
+  if (flag == flag_table().end() || !is_manageable(id_of(*flag)))
+    return fmt::format("flag '{}' cannot be changed", name);
+  std::optional<uint64_t> bits;
+  if (flag->type == FlagType::Text) {
+    // Never freed, since a reader takes no lock.
+    bits = value.empty() ? 0 : reinterpret_cast<uintptr_t>(strdup(value.c_str()));
+  } else if (flag->type == FlagType::Bool) {
+    if (value == "1" || value == "true") bits = 1;
+    if (value == "0" || value == "false") bits = 0;
+    if (!bits) return "flag value must be a boolean (1/0 or true/false)";
+  } else if (bits = parse_size(value); !bits || *bits < flag->range.min || *bits > flag->range.max) {
+    return fmt::format("{} error: must have value in range [{}...{}]", name, flag->range.min, flag->range.max);
   }
-  return raise(thread, JavaError::IllegalArgument, "VM Option \"{}\" is not writeable", name);
+  if (try_change(thread, *flag, *bits, origin)) return std::nullopt;
+  return fmt::format("{} error: value violates its flag's constraint.", name);
 }
 
 }  // namespace ijen::service

@@ -12,7 +12,7 @@
 namespace ijen::service {
 
 // With the numbers that the JDK knows them by.
-enum class OptionOrigin : int32_t { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6 };
+enum class OptionOrigin : int32_t { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6, Attach = 7 };
 
 struct VmOption {
   const char* name;
@@ -31,7 +31,11 @@ std::string describe_all_options();
 // What -XX:+PrintCommandLineFlags prints: those that are not at their defaults, as arguments on one line.
 std::string describe_changed_options();
 
-// Changes a manageable flag. A bool is 0 or 1.
-Throws<> change_option(Thread& thread, std::string_view name, int64_t value);
+// As it would be given to `java`.
+std::string option_as_argument(const VmOption& option);
+
+// Changes a manageable flag, or gives the reason why not. A bool is true, false, 1 or 0.
+std::optional<std::string> change_option_to_text(Thread& thread, std::string_view name, const std::string& value,
+                                                 OptionOrigin origin);
 
 }  // namespace ijen::service

@@ -147,6 +147,8 @@ class Thread {
   uint64_t blocked_count = 0;
   uint64_t waited_count = 0;
   ContentionTimes contention;
+  int64_t start_nanos = 0;  // A monotonic_nanos().
+  uint64_t defined_classes = 0;
 
   // Arguments past those in registers, between a call and the callee's first instructions.
   uint64_t more_arguments[kMaxArguments - kRegisterArguments] = {};

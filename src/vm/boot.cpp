@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/process_files.h"
 #include "base/settings.h"
 #include "compiler/compiled_methods.h"
 #include "compiler/entries.h"
@@ -27,6 +28,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "service/pools.h"
+#include "service/tools.h"
 #include "service/vm_options.h"
 #include "thread/safepoint.h"
 #include "vm/crash.h"
@@ -65,6 +67,7 @@ class VmRoots final : public HeapClient {
 constinit VmRoots roots;
 
 [[noreturn]] void exit_unstarted() {
+  remove_process_files();
   if (settings.abort_hook != nullptr) settings.abort_hook();
   _exit(1);
 }
@@ -140,6 +143,7 @@ Throws<> start_class_library(Thread& thread) {
   finish_module_system();
   TRY(init_phase3(thread));
   set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
+  TRY(service::open_to_tools(thread));
   if (flags.ManagementServer) TRY(start_jmx_agent(thread));
   return {};
 }
@@ -169,6 +173,7 @@ Thread& boot(JavaVM* vm) {
   exit_on(heap::initialize(roots));
   if (flags.MakeBootImage == nullptr) image::restore();
   service::start_recording_collections();
+  service::prepare_for_tools();
   if (flags.PrintCommandLineFlags) write_console(Console::Out, service::describe_changed_options());
   if (flags.PrintFlagsFinal) write_console(Console::Out, service::describe_all_options());
   exit_on(start_execution(native_body_of));

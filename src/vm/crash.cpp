@@ -11,6 +11,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "base/process_files.h"
 #include "base/settings.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
@@ -124,6 +125,7 @@ void write_report(const siginfo_t& signal, const ucontext_t& context) {
 }
 
 [[noreturn]] void abort_now() {
+  remove_process_files();
   if (settings.abort_hook != nullptr) settings.abort_hook();
   (void)std::signal(SIGABRT, SIG_DFL);
   std::abort();

@@ -72,7 +72,7 @@ bool update_objects(const Code& code, RefVisitor update) {
 // Its frames all stand at sites. Those at calls meet a patch when they go on, and the others look at the state.
 void invalidate(const Code& code, const char* remark) {
   OptimizedInfo& info = *code.optimized_info();
-  if (retire(code)) print_compilation(code, remark);
+  if (retire(code)) print_retirement(code, remark);
   std::erase(code_with_call_sites(), &code);
   info.state = State::Invalid;
   for (const OptimizedSite& site : info.sites) {

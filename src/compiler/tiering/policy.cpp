@@ -94,8 +94,8 @@ void note_failed_guess(const Code& code, Method& guessed_in, Bci bci, DeoptReaso
       record_failure(guessed_in, bci, reason) <= code.optimized_info()->failures_known)
     return;
   if (!retire(code) || !flags.PrintCompilation) return;
-  print_compilation(code, fmt::format("made not entrant: {} in {} @ {}", kReasons[static_cast<int>(reason)],
-                                      code_name_of(guessed_in), bci));
+  print_retirement(code, fmt::format("made not entrant: {} in {} @ {}", kReasons[static_cast<int>(reason)],
+                                     code_name_of(guessed_in), bci));
 }
 
 }  // namespace ijen

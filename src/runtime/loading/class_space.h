@@ -43,6 +43,7 @@ struct ClassCounts {
   std::atomic<uint64_t> loaded;
   std::atomic<uint64_t> unloaded;
   std::atomic<size_t> file_bytes;  // Of those that are loaded now.
+  std::atomic<size_t> unloaded_file_bytes;
 };
 inline constinit ClassCounts class_counts{};
 

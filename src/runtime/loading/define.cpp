@@ -188,6 +188,7 @@ class Definer {
       TRY(record_class(thread_, loader_, klass));
     }
     ++class_counts.loaded;
+    ++thread_.defined_classes;
     note_event(thread_, JournalEvent::Defined, klass.name.text(), loader_, loader_, definition_.source);
     if (log_enabled(LogTag::ClassLoad)) log(LogTag::ClassLoad, "{} source: {}", klass.java_name(), source_for_log());
     return &klass;

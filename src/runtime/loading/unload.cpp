@@ -39,6 +39,7 @@ void free_parts(Class& klass) {
   }
   free_outcomes(klass);
   class_counts.file_bytes -= klass.file->block_size();
+  class_counts.unloaded_file_bytes += klass.file->block_size();
   FreeClassFile()(klass.file);
 }
 

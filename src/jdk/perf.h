@@ -1,0 +1,35 @@
+// jdk.internal.perf.Perf: the counters that the class library keeps, and the way by which tools read any VM's.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "thread/thread.h"
+
+namespace ijen {
+
+// With the numbers that the JDK knows them by.
+enum class CounterUnits : uint8_t { None = 1, Bytes, Ticks, Events, String, Hertz };
+enum class CounterVariability : uint8_t { Constant = 1, Monotonic, Variable };
+
+// It never goes away, and Java code changes its value at any time.
+struct LibraryCounter {
+  std::string name;
+  CounterUnits units;
+  CounterVariability variability;
+  std::span<uint8_t> value;  // A long, unless it is a string.
+  const LibraryCounter* older;
+};
+
+const LibraryCounter* newest_library_counter();
+
+// The layer above gathers these counters and the VM's own. Both are safepoints.
+struct CounterHooks {
+  // Brings what other processes see up to date.
+  void (*publish)(Thread& thread) = nullptr;
+  // All counters in the layout of their file, kept up to date from now on. Empty if there are none.
+  std::span<uint8_t> (*share)(Thread& thread) = nullptr;
+};
+inline constinit CounterHooks counter_hooks;
+
+}  // namespace ijen

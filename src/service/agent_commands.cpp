@@ -1,0 +1,107 @@
+// The commands that start something in a running VM: an agent of JVMTI, or the JDK's agent of JMX.
+#include "base/flags.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/strings.h"
+#include "service/commands.h"
+#include "service/late_agents.h"
+
+namespace ijen::service {
+namespace {
+
+constinit Upcall load_module{"jdk/internal/module/Modules", "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;"};
+
+// The program may have been started without the module.
+Throws<> need_module(Thread& thread, std::string_view name) {
+  HandleScope scope(thread);
+  TRY(load_module(thread, {scope.root(TRY(new_string(thread, name)))}));
+  return {};
+}
+
+Throws<std::string> load_agent(Thread& thread, const CommandInput& input) {
+  const std::string path = input.text("library path"), options = input.text("agent option");
+  if (!path.ends_with(".jar")) return describe(TRY(load_agent_for_tool(thread, path, true, options)));
+  return describe(TRY(load_agent_for_tool(thread, "instrument", false, options.empty() ? path : path + "=" + options)));
+}
+
+Throws<Value> call_jmx_agent(Thread& thread, const char* name, const char* descriptor, Arguments arguments = {}) {
+  TRY(need_module(thread, "jdk.management.agent"));
+  return Upcall("jdk/internal/agent/Agent", name, descriptor)(thread, arguments);
+}
+
+Throws<std::string> start_remote_jmx(Thread& thread, const CommandInput& input) {
+  std::string properties;
+  for (const auto& [parameter, given] : input.arguments) {
+    if (!given) continue;
+    properties += fmt::format("{}com.sun.management.{}={}", properties.empty() ? "" : ",", parameter->name, *given);
+  }
+  const Handle<> text = make_handle(thread, TRY(new_string(thread, properties)));
+  TRY(call_jmx_agent(thread, "startRemoteManagementAgent", "(Ljava/lang/String;)V", {text}));
+  return std::string();
+}
+
+Throws<std::string> start_local_jmx(Thread& thread, const CommandInput& /*input*/) {
+  TRY(call_jmx_agent(thread, "startLocalManagementAgent", "()V"));
+  return std::string();
+}
+
+Throws<std::string> stop_remote_jmx(Thread& thread, const CommandInput& /*input*/) {
+  TRY(call_jmx_agent(thread, "stopRemoteManagementAgent", "()V"));
+  return std::string();
+}
+
+Throws<std::string> jmx_status(Thread& thread, const CommandInput& /*input*/) {
+  const Ref<> status = TRY(call_jmx_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;")).ref();
+  return status ? to_utf8(status) + "\n" : "Error obtaining management agent status\n";
+}
+
+std::vector<CommandParameter> jmx_properties() {
+  constexpr const char* kMeaning = "Sets the property of this name under com.sun.management.";
+  std::vector<CommandParameter> parameters;
+  for (const char* name :
+       {"config.file", "jmxremote.host", "jmxremote.port", "jmxremote.rmi.port", "jmxremote.local.port",
+        "jmxremote.ssl", "jmxremote.registry.ssl", "jmxremote.authenticate", "jmxremote.password.file",
+        "jmxremote.access.file", "jmxremote.login.config", "jmxremote.ssl.enabled.cipher.suites",
+        "jmxremote.ssl.enabled.protocols", "jmxremote.ssl.need.client.auth", "jmxremote.ssl.config.file",
+        "jmxremote.autodiscovery", "jdp.address", "jdp.source_addr", "jdp.name"}) {
+    parameters.push_back(text_option(name, kMeaning));
+  }
+  for (const char* name : {"jdp.port", "jdp.ttl", "jdp.pause"}) parameters.push_back(number_option(name, kMeaning));
+  return parameters;
+}
+
+}  // namespace
+
+Throws<LateAgentResult> load_agent_for_tool(Thread& thread, const std::string& library, bool is_absolute,
+                                            const std::string& options) {
+  if (!flags.EnableDynamicAgentLoading) {
+    return LateAgentResult{
+        -1, "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM."};
+  }
+  if (load_agent_late == nullptr)
+    return LateAgentResult{-1, library + " was not loaded.\nIjen does not support agents"};
+  if (library == "instrument") TRY(need_module(thread, "java.instrument"));
+  return load_agent_late(library, is_absolute, options);
+}
+
+std::string describe(const LateAgentResult& result) {
+  return result.message.empty() ? fmt::format("return code: {}\n", result.code) : result.message + "\n";
+}
+
+// clang-format off
+void add_agent_commands(CommandTable& table) {
+  table.push_back({"JVMTI.agent_load", load_agent, "Loads a native agent, or a Java agent from a jar.", "Low", kToControl,
+                   {required_word("library path", "The absolute path of the library or the jar."),
+                    optional_word("agent option", "What the agent is given.")}});
+  table.push_back({"ManagementAgent.start", start_remote_jmx, "Starts the remote JMX agent.", "Low", {},
+                   jmx_properties(), /*is_for_attach_only=*/true});
+  table.push_back({"ManagementAgent.start_local", start_local_jmx, "Starts the local JMX agent.", "Low", {}, {},
+                   /*is_for_attach_only=*/true});
+  table.push_back({"ManagementAgent.status", jmx_status, "Shows which JMX agents run.", "Low", kToMonitor, {},
+                   /*is_for_attach_only=*/true});
+  table.push_back({"ManagementAgent.stop", stop_remote_jmx, "Stops the remote JMX agent.", "Low", {}, {},
+                   /*is_for_attach_only=*/true});
+}
+// clang-format on
+
+}  // namespace ijen::service
