@@ -18,6 +18,8 @@ constexpr size_t kFirstYoung = 5 * MiB;         // An eden of 4 MiB, which stays
 constexpr size_t kFirstYoungInTime = 64 * MiB;  // All of it can be copied within the usual goal for pauses.
 constexpr size_t kLeastYoung = 192 * KiB;
 constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have promoted so much.
+// A starting program's objects mostly live on, whatever the eden's size. So the first pauses are no reason to grow.
+constexpr double kPauseNanosBeforeGrowing = 20e6;
 
 // Shares of the time.
 constexpr double kNegligiblePart = 0.2;  // Of the share that counts as costly.
@@ -183,6 +185,7 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
   const auto pause = static_cast<double>(end - start);
   recent_pauses_ = recent_pauses_ * kDecay + pause;
   recent_time_ = recent_time_ * kDecay + static_cast<double>(end - last_end_);
+  all_pauses_ += pause;
   last_end_ = end;
 
   if (goals_.is_adaptive) {
@@ -197,7 +200,7 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
     young_wanted_ = std::min(young_wanted_, young_in_time_);
     const bool is_negligible = recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_;
     negligible_collections_ = is_negligible ? negligible_collections_ + 1 : 0;
-    if (recent_pauses_ > goals_.costly_share * recent_time_) {
+    if (recent_pauses_ > goals_.costly_share * recent_time_ && all_pauses_ > kPauseNanosBeforeGrowing) {
       grow_young(recent_pauses_ / recent_time_);
     } else if (young_wanted_ < limits_.young_least) {
       young_wanted_ = std::min({2 * young_wanted_, limits_.young_least, young_in_time_});

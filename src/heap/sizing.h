@@ -105,6 +105,7 @@ class SizePolicy {
   size_t peak_in_cycle_ = 0;
   bool has_roomy_survivors_ = false;
   std::optional<size_t> growth_in_cycle_;
+  double all_pauses_ = 0;     // Of young collections, in nanoseconds.
   double recent_pauses_ = 0;  // Decaying sums over young collections, in nanoseconds.
   double recent_time_ = 0;
   uint64_t negligible_collections_ = 0;  // In a row.

@@ -4,16 +4,17 @@
 
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/loader.h"
+#include "runtime/loading/unload.h"
 
 namespace ijen::image {
 namespace {
 
 struct Rule {
-  enum class Kind : uint8_t { Kept, Except, Renewed, Field, Property };
+  enum class Kind : uint8_t { Kept, Except, Renewed, Field, Property, Question, Asks };
 
   Kind kind;
   std::string_view text;
-  std::string_view field = {};
+  std::string_view member = {};
   FieldRule field_kind = {};
   Step step = {};
 };
@@ -28,6 +29,8 @@ constexpr Rule kRules[] = {
 #define GRAPH(name, field) {Rule::Kind::Field, name, field, FieldRule::Graph},
 #define REGISTRY(name, field) {Rule::Kind::Field, name, field, FieldRule::Registry},
 #define PROPERTY(prefix) {Rule::Kind::Property, prefix},
+#define QUESTION(name, method) {Rule::Kind::Question, name, method},
+#define ASKS(name) {Rule::Kind::Asks, name},
 #include "image/audit.def"
 #undef KEPT
 #undef EXCEPT
@@ -38,6 +41,8 @@ constexpr Rule kRules[] = {
 #undef GRAPH
 #undef REGISTRY
 #undef PROPERTY
+#undef QUESTION
+#undef ASKS
 };
 
 bool fits(std::string_view name, std::string_view pattern) {
@@ -63,6 +68,14 @@ bool is_stateless(const Class& klass) {
 
 }  // namespace
 
+void for_each_boot_class(FunctionRef<void(Class&)> visit) {
+  for_each_space([&](ClassSpace& space) {
+    for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
+      if (klass->loader->is_boot()) visit(*klass);
+    }
+  });
+}
+
 std::vector<Class*> renewed_at(Step step) {
   std::vector<Class*> classes;
   for (const Rule& rule : kRules) {
@@ -78,7 +91,7 @@ std::vector<Field*> fields_with_rule(FieldRule wanted) {
     if (rule.kind != Rule::Kind::Field || rule.field_kind != wanted) continue;
     const Class* holder = Loader::boot().find(Name(rule.text));
     for (Field& field : holder != nullptr ? holder->fields() : std::span<Field>()) {
-      if (fits(field.name().text(), rule.field)) fields.push_back(&field);
+      if (fits(field.name().text(), rule.member)) fields.push_back(&field);
     }
   }
   return fields;
@@ -100,6 +113,18 @@ bool can_stay_initialized(const Class& klass) {
     return false;
   return klass.has(trait::kHidden) || is_stateless(klass) || has_rule(Rule::Kind::Kept, klass.name.text()) ||
          is_renewed(klass);
+}
+
+bool is_question(const Method& method) {
+  return std::ranges::any_of(kRules, [&](const Rule& rule) {
+    return rule.kind == Rule::Kind::Question && fits(method.holder->name.text(), rule.text) && fits(method.name().text(), rule.member);
+  });
+}
+
+bool may_ask_questions(const Class& klass) {
+  const std::string_view name = klass.name.text();
+  const bool keeps_state = has_rule(Rule::Kind::Kept, name) || has_rule(Rule::Kind::Kept, name.substr(0, name.find('$')));
+  return !keeps_state || has_rule(Rule::Kind::Asks, name);
 }
 
 bool was_read_by_kept_class(std::string_view property_key) {

@@ -158,8 +158,11 @@ void write_file(Header header, std::span<const uint8_t> files, std::span<const u
   const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0444);
   bool is_good = descriptor >= 0;
   auto write_at = [&](size_t offset, std::span<const uint8_t> bytes) {
-    is_good = is_good && lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) >= 0 &&
-              write_fully(descriptor, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    is_good = is_good && lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) >= 0;
+    // The kernel caches a file in the pieces that it was written in, and a fault makes a whole piece resident.
+    constexpr size_t kPiece = 16 * KiB;
+    const std::string_view all(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    for (size_t at = 0; is_good && at < all.size(); at += kPiece) is_good = write_fully(descriptor, all.substr(at, kPiece));
   };
   size_t end = sizeof header;
   auto add = [&](std::span<const uint8_t> bytes, const void* address) {
