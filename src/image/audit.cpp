@@ -117,13 +117,15 @@ bool can_stay_initialized(const Class& klass) {
 
 bool is_question(const Method& method) {
   return std::ranges::any_of(kRules, [&](const Rule& rule) {
-    return rule.kind == Rule::Kind::Question && fits(method.holder->name.text(), rule.text) && fits(method.name().text(), rule.member);
+    return rule.kind == Rule::Kind::Question && fits(method.holder->name.text(), rule.text) &&
+           fits(method.name().text(), rule.member);
   });
 }
 
 bool may_ask_questions(const Class& klass) {
   const std::string_view name = klass.name.text();
-  const bool keeps_state = has_rule(Rule::Kind::Kept, name) || has_rule(Rule::Kind::Kept, name.substr(0, name.find('$')));
+  const bool keeps_state =
+      has_rule(Rule::Kind::Kept, name) || has_rule(Rule::Kind::Kept, name.substr(0, name.find('$')));
   return !keeps_state || has_rule(Rule::Kind::Asks, name);
 }
 

@@ -7,10 +7,10 @@
 
 #include "heap/heap.h"
 #include "image/audit.h"
-#include "runtime/loading/packages.h"
-#include "runtime/loading/unload.h"
 #include "object/known.h"
 #include "object/shape.h"
+#include "runtime/loading/packages.h"
+#include "runtime/loading/unload.h"
 
 namespace ijen::image {
 namespace {
@@ -100,7 +100,8 @@ void audit_questions(const Class& klass, std::vector<std::string>& faults) {
     const auto index = static_cast<PoolIndex>(i);
     const Method* called = klass.file->tag(index) == Tag::MethodRef ? klass.slot(index).method.resolved : nullptr;
     if (called == nullptr || !is_question(*called)) continue;
-    faults.push_back(fmt::format("{} has called {}.{}", klass.java_name(), called->holder->java_name(), called->name().text()));
+    faults.push_back(
+        fmt::format("{} has called {}.{}", klass.java_name(), called->holder->java_name(), called->name().text()));
   }
 }
 

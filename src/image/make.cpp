@@ -162,7 +162,8 @@ void write_file(Header header, std::span<const uint8_t> files, std::span<const u
     // The kernel caches a file in the pieces that it was written in, and a fault makes a whole piece resident.
     constexpr size_t kPiece = 16 * KiB;
     const std::string_view all(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    for (size_t at = 0; is_good && at < all.size(); at += kPiece) is_good = write_fully(descriptor, all.substr(at, kPiece));
+    for (size_t at = 0; is_good && at < all.size(); at += kPiece)
+      is_good = write_fully(descriptor, all.substr(at, kPiece));
   };
   size_t end = sizeof header;
   auto add = [&](std::span<const uint8_t> bytes, const void* address) {

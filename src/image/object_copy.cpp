@@ -8,8 +8,8 @@ namespace ijen::image {
 ObjectCopy::ObjectCopy(uintptr_t address, std::vector<Field*> forgotten)
     : address_(address), forgotten_(std::move(forgotten)) {}
 
-void ObjectCopy::add_root(Ref<> object, std::string name) {
-  root_names_.try_emplace(object.bits(), std::move(name));
+void ObjectCopy::add_root(Ref<> object, std::string_view name) {
+  root_names_.try_emplace(object.bits(), name);
   reach(object, nullptr);
   while (scanned_ < originals_.size()) scan(originals_[scanned_++]);
 }

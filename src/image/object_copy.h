@@ -15,7 +15,7 @@ class ObjectCopy {
   // It clears the forgotten fields in each instance that it reaches.
   ObjectCopy(uintptr_t address, std::vector<Field*> forgotten);
 
-  void add_root(Ref<> object, std::string name);
+  void add_root(Ref<> object, std::string_view name);
 
   std::span<const Ref<>> originals() const { return originals_; }
   // Null if it was not reached.
