@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/records.h"
 #include "code/cells.h"
 #include "code/code.h"
 #include "compiler/entries.h"
@@ -17,31 +18,46 @@ struct CompiledMethod {
 };
 
 Mutex mutex;
-constinit std::span<const Meta<Method>> imaged_methods;
+// The cells of the boot image's code. Finding them through that code would make all of it resident.
+constinit std::span<const Meta<InlineCache>> imaged_caches;
+constinit std::span<const Meta<SeenTypes>> imaged_types;
 
 std::vector<CompiledMethod>& compiled_methods() {
   static auto* const methods = new std::vector<CompiledMethod>;
   return *methods;
 }
 
-void forget_classes_in_cells(const MethodExtras& extras, FunctionRef<bool(const Class&)> goes) {
+using ClassTest = FunctionRef<bool(const Class&)>;
+
+void forget_classes_in(InlineCache& cache, ClassTest goes) {
+  if (cache.second != nullptr && goes(*cache.second)) {
+    cache.second = nullptr;
+    cache.others_count += std::exchange(cache.second_count, 0);
+  }
+  if (cache.first() == nullptr || !goes(*cache.first())) return;
+  cache.entry = 0;
+  cache.slot = nullptr;
+  cache.only_target = nullptr;
+}
+
+void forget_classes_in(SeenTypes& types, ClassTest goes) {
+  if (types.only() != nullptr && goes(*types.only())) types = {};
+}
+
+template <class VisitCache, class VisitTypes>
+void for_each_cell_with_classes(const MethodExtras& extras, VisitCache visit_cache, VisitTypes visit_types) {
   const Code& code = *extras.baseline.load();
   auto* end = reinterpret_cast<InlineCache*>(extras.cells.get());
-  for (InlineCache* cache = end - code.inline_cache_count(); cache != end; ++cache) {
-    if (cache->second != nullptr && goes(*cache->second)) {
-      cache->second = nullptr;
-      cache->others_count += std::exchange(cache->second_count, 0);
-    }
-    if (cache->first() == nullptr || !goes(*cache->first())) continue;
-    cache->entry = 0;
-    cache->slot = nullptr;
-    cache->only_target = nullptr;
-  }
+  for (InlineCache* cache = end - code.inline_cache_count(); cache != end; ++cache) visit_cache(*cache);
   for (const ProfileCell& cell : code.profile_cells()) {
-    if (cell.kind != ProfileCell::Kind::Types) continue;
-    auto& types = *reinterpret_cast<SeenTypes*>(extras.cells.get() + cell.word);
-    if (types.only() != nullptr && goes(*types.only())) types = {};
+    if (cell.kind == ProfileCell::Kind::Types)
+      visit_types(*reinterpret_cast<SeenTypes*>(extras.cells.get() + cell.word));
   }
+}
+
+void forget_classes_in_cells(const MethodExtras& extras, ClassTest goes) {
+  auto forget = [&](auto& cell) { forget_classes_in(cell, goes); };
+  for_each_cell_with_classes(extras, forget, forget);
 }
 
 constexpr auto kIsUnloaded = [](const Class& klass) { return klass.has(trait::kDead); };
@@ -71,19 +87,30 @@ void register_compiled_method(Method& method) {
   compiled_methods().push_back({&method});
 }
 
-std::vector<Meta<Method>> forget_all_profiles() {
-  std::vector<Meta<Method>> methods;
+void save_compiled_methods(RecordWriter& writer) {
+  std::vector<Meta<InlineCache>> caches;
+  std::vector<Meta<SeenTypes>> types;
   for (const CompiledMethod& compiled : compiled_methods()) {
     forget_profile(compiled.method->extras());
-    methods.push_back(compiled.method);
+    for_each_cell_with_classes(
+        compiled.method->extras(), [&](InlineCache& cell) { caches.emplace_back(&cell); },
+        [&](SeenTypes& cell) { types.emplace_back(&cell); });
   }
-  return methods;
+  writer.put(compiled_methods().size());
+  writer.put_array<Meta<InlineCache>>(caches);
+  writer.put_array<Meta<SeenTypes>>(types);
 }
 
-void add_imaged_methods(std::span<const Meta<Method>> methods) { imaged_methods = methods; }
+size_t restore_compiled_methods(RecordReader& reader) {
+  const auto count = reader.get<size_t>();
+  imaged_caches = reader.get_array<Meta<InlineCache>>();
+  imaged_types = reader.get_array<Meta<SeenTypes>>();
+  return count;
+}
 
 void forget_dead_classes() {
-  for (Method* method : imaged_methods) forget_classes_in_cells(method->extras(), kIsUnloaded);
+  for (InlineCache* cache : imaged_caches) forget_classes_in(*cache, kIsUnloaded);
+  for (SeenTypes* types : imaged_types) forget_classes_in(*types, kIsUnloaded);
   forget_requests_of_dead_classes();
   free_optimized_code_of_dead_classes();
   std::erase_if(compiled_methods(), [](const CompiledMethod& compiled) {

@@ -1,19 +1,20 @@
 // The methods that have baseline code.
 #pragma once
 
-#include <vector>
-
 #include "base/function_ref.h"
 #include "object/class.h"
 
 namespace ijen {
 
+class RecordReader;
+class RecordWriter;
+
 void register_compiled_method(Method& method);
 
-// For the boot image: empties the profile of each method that has code, and lists them. In a VM that has started from
-// the image their code is never evicted.
-std::vector<Meta<Method>> forget_all_profiles();
-void add_imaged_methods(std::span<const Meta<Method>> methods);
+// For the boot image: empties the profile of each method that has code, and lists its cells. In a VM that has started
+// from the image that code is never evicted.
+void save_compiled_methods(RecordWriter& writer);
+size_t restore_compiled_methods(RecordReader& reader);  // Gives their number.
 
 // At the safepoint that unloads classes: frees their code, and clears the inline caches and profiles that name them.
 void forget_dead_classes();

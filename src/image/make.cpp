@@ -136,15 +136,14 @@ RecordWriter write_tables(const ObjectCopy& objects) {
   visit_class_references(update);
   visit_interned_strings(update);
   const std::vector<Ref<>> roots = take_roots(objects);
-  const std::vector<Meta<Method>> methods = forget_all_profiles();
   require_no_addresses(code_cache::contents().code);
 
   RecordWriter tables;
+  save_compiled_methods(tables);
   tables.put_array<uint8_t>(imaged_variables());
   tables.put_array<uint32_t>(find_library_pointers(imaged_variables(), "variables"));
   tables.put_array<uint32_t>(find_library_pointers(metaspace::contents(), "metaspace"));
   tables.put_array(code_cache::contents().index);
-  tables.put_array<Meta<Method>>(methods);
   tables.put_array(objects.part_sizes());
   save_interned_strings(tables);
   tables.put_array<Ref<>>(roots);

@@ -64,12 +64,11 @@ void log_classes() {
 
 void take_over(const Header& header, const std::string& path) {
   RecordReader tables(header.files.memory().subspan(header.tables_offset));
+  const size_t method_count = restore_compiled_methods(tables);
   std::ranges::copy(tables.get_array<uint8_t>(), imaged_variables().begin());
   correct_library_pointers(imaged_variables(), tables.get_array<uint32_t>(), header);
   correct_library_pointers(header.metaspace.memory(), tables.get_array<uint32_t>(), header);
   code_cache::add_imaged({header.code.memory(), tables.get_array<uint8_t>()});
-  const auto methods = tables.get_array<Meta<Method>>();
-  add_imaged_methods(methods);
   take_objects(header.objects.memory().data(), tables.get_array<uint32_t>());
   restore_interned_strings(tables);
   const bool keeps_graph = !has_other_module_graph();
@@ -78,7 +77,7 @@ void take_over(const Header& header, const std::string& path) {
   restored = true;
 
   log(LogTag::Cache, "Boot image {}: {} classes, {} compiled methods, {} KB of objects, {}", path, header.class_count,
-      methods.size(), header.objects.size / KiB,
+      method_count, header.objects.size / KiB,
       keeps_graph ? "the module graph" : "not the module graph, which the options change");
   if (log_enabled(LogTag::ClassLoad)) log_classes();
 }
