@@ -16,6 +16,9 @@ bool is_worth_saving(size_t new_bytes, size_t known_bytes) {
   return new_bytes >= std::min(known_bytes / 128, 16 * KiB);
 }
 
+// Code that was optimized for another program would be right, but might stay slower for the whole run.
+bool reflects_behaviour(Kind kind) { return kind == Kind::Profile || kind == Kind::OptimizedCode; }
+
 }  // namespace
 
 RunCache::RunCache(Application application, bool records, const std::string& base_pack)
@@ -50,8 +53,10 @@ void RunCache::open_pack(const std::string& path, Pack::Owner owner) {
   packs_.push_back(std::move(pack));
 }
 
-RunCache::Found RunCache::find(const Digest& id) {
+RunCache::Found RunCache::find(Key key) {
+  const Digest id = id_of(key);
   for (const std::unique_ptr<Pack>& pack : packs_) {
+    if (reflects_behaviour(key.kind) && (borrows_ || pack.get() == base_)) break;
     if (Row* row = pack->find(id)) return {pack.get(), row};
   }
   return {};
@@ -65,7 +70,7 @@ void RunCache::note_use(Found found) {
 bool RunCache::read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
   const Locked locked(mutex_);
   Tally& tally = tallies_[static_cast<size_t>(key.kind)];
-  const Found found = find(id_of(key));
+  const Found found = find(key);
   if (found.row == nullptr) {
     ++tally.missing;
     return false;
@@ -107,8 +112,8 @@ void RunCache::add(Key key, std::span<const uint8_t> bytes) {
   if (!is_recording()) return;
   if (const Row* earlier = added_.find(row.id)) {
     if (earlier->checksum == row.checksum) return;
-  } else if (const Found found = find(row.id); found.row != nullptr && !is_borrowed(found) &&
-                                               found.row->checksum == row.checksum && found.row->is_damaged == 0) {
+  } else if (const Found found = find(key); found.row != nullptr && !is_borrowed(found) &&
+                                            found.row->checksum == row.checksum && found.row->is_damaged == 0) {
     return note_use(found);
   }
   append(row, bytes);

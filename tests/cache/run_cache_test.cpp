@@ -341,6 +341,19 @@ TEST_F(RunCacheTest, ANewApplicationCopiesWhatItUsesOfARelative) {
   EXPECT_FALSE(start()->has_entries());
 }
 
+TEST_F(RunCacheTest, OptimizedCodeServesOnlyTheApplicationThatMadeIt) {
+  const Key code{Kind::OptimizedCode, {5, 6}};
+  const auto cache = start();
+  cache->add(code, entry_for(1));
+  cache->save();
+  EXPECT_EQ(look_up(*start(), code), entry_for(1));
+  const std::string base = level(0);
+  ++application.id.low;
+  EXPECT_EQ(look_up(*start(base), code), std::nullopt);
+  ++application.id.high;
+  EXPECT_EQ(look_up(*start(base), code), std::nullopt);
+}
+
 TEST_F(RunCacheTest, APackIsNeverAStandardStream) {
   run_and_save(0, 10);
   const int input = dup(STDIN_FILENO);
