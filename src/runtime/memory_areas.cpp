@@ -1,6 +1,7 @@
 #include "runtime/memory_areas.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cinttypes>
@@ -27,6 +28,8 @@ struct Mapping {
 
 // The kernel measures each mapping as it is read, so stopping at `end` saves most of the work.
 void for_each_mapping(uintptr_t end, FunctionRef<void(const Mapping&)> visit) {
+  // The kernel joins metaspace and a heap that starts at its end, unless a page between them has other advice.
+  madvise(reinterpret_cast<void*>(metaspace::kHighest - kPageSize), kPageSize, MADV_RANDOM);
   FILE* file = std::fopen("/proc/self/smaps", "re");
   if (file == nullptr) return;
   Mapping mapping;

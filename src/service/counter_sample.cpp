@@ -11,6 +11,7 @@
 #include "runtime/loading/class_space.h"
 #include "runtime/threads.h"
 #include "service/clock.h"
+#include "service/jdk_version.h"
 #include "service/pools.h"
 
 namespace ijen::service {
@@ -110,6 +111,8 @@ void add_identity(CounterWriter& out, int64_t start_nanos) {
                           "java.home", "java.class.path", "java.library.path"}) {
     out.constant(fmt::format("java.property.{}", key), property(key));
   }
+  constexpr size_t kLongestVersion = 31;
+  out.text("java.property.java.version", jdk_version(), kLongestVersion);
 }
 
 void add_classes_and_threads(CounterWriter& out) {

@@ -5,11 +5,9 @@
 #include "base/settings.h"
 #include "jdk/thread_dump.h"
 #include "runtime/calls.h"
-#include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
-#include "runtime/strings.h"
 #include "service/clock.h"
 #include "service/commands.h"
+#include "service/jdk_version.h"
 #include "service/vm_options.h"
 
 namespace ijen::service {
@@ -63,13 +61,8 @@ Throws<std::string> uptime(Thread& /*thread*/, const CommandInput& input) {
   return fmt::format("{}{}.{:03} s\n", input.is_on("-date") ? date_text() + ": " : "", millis / 1000, millis % 1000);
 }
 
-Throws<std::string> version(Thread& thread, const CommandInput& /*input*/) {
-  // System.initPhase1 has initialized it.
-  const Class* properties = TRY(load_class(thread, Loader::boot(), Name("java/lang/VersionProps")));
-  const Field* field = properties->declared_field(Name("java_version"), Name("Ljava/lang/String;"));
-  if (field == nullptr) return raise(thread, JavaError::NoSuchField, "java_version");
-  return fmt::format("{} version {}\nJDK {}\n", kVmName, kVmVersion,
-                     to_utf8(properties->mirror->get<Ref<>>(field->offset)));
+Throws<std::string> version(Thread& /*thread*/, const CommandInput& /*input*/) {
+  return fmt::format("{} version {}\nJDK {}\n", kVmName, kVmVersion, jdk_version());
 }
 
 Throws<std::string> change_flag(Thread& thread, const CommandInput& input) {
