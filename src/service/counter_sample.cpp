@@ -202,7 +202,8 @@ void add_collectors(CounterWriter& out) {
                               full = heap::totals_of(heap::Collector::Full);
   add(0, heap::name_of(heap::Collector::Young), young.count, young.nanos, young.last);
   add(1, heap::name_of(heap::Collector::Full), full.count, full.nanos, full.last);
-  if (heap::algorithm() == heap::Algorithm::G1 || heap::algorithm() == heap::Algorithm::Cms) {
+  // CMS's are in the time of its full collector already.
+  if (heap::algorithm() == heap::Algorithm::G1) {
     add(2, "Pauses of concurrent cycles", heap::policy_figures.cycle_pauses, heap::policy_figures.cycle_pause_nanos,
         {});
   }
