@@ -1,8 +1,8 @@
 # The tests that run Java programs on the JDK image: tests/accept and tests/programs.
 
-# The cases that must pass. Of the others, more-* need large packages, and the rest need features that Ijen lacks.
-set(accepted app-* boot-* cache-* field-* gc-* heap-* jit-* lang-* load-* thread-* verify-*
-             tool-heap tool-jstack tool-mxbeans tool-signals tool-verbose)
+# The cases that must pass. The others, more-*, need large packages.
+set(accepted agent-* app-* boot-* cache-* field-* gc-* heap-* jit-* lang-* load-* thread-* verify-*
+             tool-*)
 # Those that are quick enough to run under -Xint and -Xcomp as well.
 set(quick boot-hello field-* lang-* load-* verify-*)
 

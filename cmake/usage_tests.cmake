@@ -28,6 +28,10 @@ foreach(group Attach Counters Dumps Jmx)
   add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${IJEN_IMAGE} ${group})
 endforeach()
 
+foreach(case debugger native redefinition enhanced refusals)
+  add_java_test(agents/${case} agents ${CMAKE_SOURCE_DIR}/tests/agents/run ${IJEN_IMAGE} ${case})
+endforeach()
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)

@@ -28,6 +28,7 @@ enum class LogTag : uint8_t {
   Safepoint,
   JniResolve,
   Cache,
+  Redefinition,
   Count
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,12 +31,20 @@ struct AssertionDirective {
   bool enabled;
 };
 
+// -agentlib:name=options, -agentpath:path=options, or what stands for one of those.
+struct AgentOption {
+  std::string library;
+  bool is_path;
+  std::optional<std::string> options;
+};
+
 struct Settings {
   std::string java_home;
   std::vector<SystemProperty> properties;  // Each key once, in the order of first appearance.
   std::vector<std::string> vm_arguments;   // For JVM_GetVmArguments.
   std::string boot_class_path_append;      // Folders and jars, separated by colons.
   std::vector<ModulePatch> module_patches;
+  std::vector<AgentOption> agents;
 
   // In the order given; a later directive for the same name wins.
   std::vector<AssertionDirective> class_assertions;

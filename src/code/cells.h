@@ -10,8 +10,8 @@
 
 namespace ijen {
 
-// The first words.
-inline constexpr int kClassCell = 0, kCallCountCell = 1, kFixedCells = 2;
+// The first words: Method::version(), and a count.
+inline constexpr int kVersionCell = 0, kCallCountCell = 1, kFixedCells = 2;
 
 struct InlineCache {
   std::atomic<uint64_t> entry;  // The first receiver's class in the low half, and its method in the high half.

@@ -7,6 +7,7 @@
 #include "code/code_cache.h"
 #include "code/optimized_info.h"
 #include "code/perf_map.h"
+#include "object/observer.h"
 
 namespace ijen {
 
@@ -35,10 +36,12 @@ Code* Code::install(const CodeParts& parts) {
   std::copy(parts.profile_cells.begin(), parts.profile_cells.end(),
             const_cast<ProfileCell*>(code->profile_cells().data()));
   add_to_perf_map(code->start(), code->instruction_size_, parts.name);
+  if (is_observed(Notice::Code)) observer->code_changed(*code, true, parts.name);
   return code;
 }
 
 void Code::free() {
+  if (is_observed(Notice::Code)) observer->code_changed(*this, false, {});
   delete optimized_info_;
   code_cache::release(this, total_size());
 }

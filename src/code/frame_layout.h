@@ -5,6 +5,7 @@
 //   -8  the Method, and above it the context: the class's slots, or baseline code's cells
 //  -16  the interpreter's place in the bytecode
 //  -24  the interpreter's ClassFile
+//  -28  in debuggable code, what attention the frame needs
 //  -32  the interpreter's next free operand slot, as an offset from the base
 //  -40  slot 0, slot 1, ...: the local variables, then the operand stack from its bottom
 //
@@ -22,6 +23,7 @@ inline constexpr int kMethod = -8;
 inline constexpr int kContext = -4;
 inline constexpr int kBytecode = -16;
 inline constexpr int kClassFile = -24;
+inline constexpr int kAttention = -28;
 inline constexpr int kFreeSlot = -32;
 inline constexpr int kFirstSlot = -40;
 inline constexpr int kSlotSize = 8;

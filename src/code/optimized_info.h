@@ -121,6 +121,7 @@ struct OptimizedInfo {
   // They are weak, but for the code's frames: code that names a dead object is dropped.
   std::span<Ref<>> objects;
   std::vector<Meta<Method>> assumed_final;
+  std::vector<Meta<Method>> parsed;  // Those whose bytecode is part of it.
   std::vector<uint32_t> call_sites;  // Those of the objects whose targets it relies on.
 
   const OptimizedSite* site_at(uint32_t pc_offset) const;  // Null if there is none.

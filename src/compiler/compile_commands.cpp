@@ -69,7 +69,9 @@ bool is_commanded(std::string_view verb, const Method& method) {
 
 }  // namespace
 
-bool is_excluded_from_compiling(const Method& method) { return is_commanded("exclude", method); }
+bool is_excluded_from_compiling(const Method& method) {
+  return method.has_mark(Method::kWatched) || is_commanded("exclude", method);
+}
 
 bool may_be_optimized(const Method& method) {
   // A walk for the access context reads this method's arguments from its frame.

@@ -14,6 +14,7 @@ namespace {
 
 struct CompiledMethod {
   Meta<Method> method;
+  uint32_t word_count;
   uint32_t calls_at_last_eviction = 0;
 };
 
@@ -82,9 +83,9 @@ void forget_profile(MethodExtras& extras) {
 
 }  // namespace
 
-void register_compiled_method(Method& method) {
+void register_compiled_method(Method& method, uint32_t word_count) {
   const Locked locked(mutex);
-  compiled_methods().push_back({&method});
+  compiled_methods().push_back({&method, word_count});
 }
 
 void save_compiled_methods(RecordWriter& writer) {
@@ -119,6 +120,16 @@ void forget_dead_classes() {
     is_dead ? extras.baseline.load()->free() : forget_classes_in_cells(extras, kIsUnloaded);
     return is_dead;
   });
+}
+
+void forget_call_targets(FunctionRef<bool(uint32_t)> is_stale_link) {
+  for (const CompiledMethod& compiled : compiled_methods()) {
+    const MethodExtras& extras = compiled.method->extras();
+    forget_classes_in_cells(extras, [](const Class& /*klass*/) { return true; });
+    for (uint32_t& word : std::span(extras.cells.get(), compiled.word_count)) {
+      if (is_stale_link(word)) word = 0;
+    }
+  }
 }
 
 void evict_baseline_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_called) {

@@ -5,6 +5,16 @@
 
 namespace ijen {
 
+// Those that the collector cannot do without.
+inline bool is_vital_intrinsic(const Method& method) {
+  return (method.holder->super == nullptr && method.is_constructor()) ||
+         (method.holder->name == "java/lang/ref/Reference" && method.name() == "get");
+}
+// Whether nothing may take the place of its bytecode, which an agent has changed or a debugger watches.
+inline bool must_run_its_bytecode(const Method& method) {
+  return method.has_mark(Method::kRewritten | Method::kWatched) && !is_vital_intrinsic(method);
+}
+
 // Null for any other method. An intrinsic leaves every case that throws or collects to the method's compiled code, or
 // to `ordinary_entry` if it has none.
 const void* intrinsic_entry(Method& method, const void* ordinary_entry);

@@ -21,22 +21,24 @@ struct Caller {
       : frame(thread.anchor),
         method(frame.method()),
         klass(*method.holder),
+        pool(method),
         instruction(method.code().data(), frame.bci()),
         op(instruction.op()) {}
 
   PoolIndex index() const { return instruction.pool_index(); }
   uint32_t slot_number() const {
-    return op == Op::invokedynamic ? klass.file->call_site_slot(*method.info, instruction.bci())
-                                   : klass.file->use(index()).number;
+    return op == Op::invokedynamic ? pool.file.call_site_slot(*method.info, instruction.bci())
+                                   : pool.file.use(index()).number;
   }
   bool is_linked_call() const {
-    return op == Op::invokedynamic || ((op == Op::invokevirtual || op == Op::invokestatic) &&
-                                       slot_number() >= klass.file->first_linked_call_slot());
+    return op == Op::invokedynamic ||
+           ((op == Op::invokevirtual || op == Op::invokestatic) && slot_number() >= pool.file.first_linked_call_slot());
   }
 
   JavaFrame frame;
   Method& method;
   Class& klass;
+  ConstantPool pool;
   Instruction instruction;
   Op op;
 };
@@ -69,7 +71,7 @@ Throws<> check_final_update(Thread& thread, const Caller& caller, const Field& f
         "Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class", kind,
         field.holder->java_name(), field.name().text(), caller.klass.java_name());
   }
-  if (caller.klass.file->major_version() >= kFirstStrictVersion && caller.method.name() != initializer) {
+  if (caller.pool.file.major_version() >= kFirstStrictVersion && caller.method.name() != initializer) {
     return raise(
         thread, JavaError::IllegalAccess,
         "Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ", kind,
@@ -81,10 +83,9 @@ Throws<> check_final_update(Thread& thread, const Caller& caller, const Field& f
 Throws<Linked> link_field(Thread& thread, const Caller& caller, int32_t* word) {
   const bool wants_static = caller.op <= Op::putstatic;
   const bool is_put = caller.op == Op::putstatic || caller.op == Op::putfield;
-  Field& field = *TRY(resolve_field(thread, caller.klass, caller.index()));
+  Field& field = *TRY(resolve_field(thread, caller.pool, caller.index()));
   if (field.is_static() != wants_static) {
-    const Class* referenced =
-        TRY(resolve_class(thread, caller.klass, caller.klass.file->member(caller.index()).holder));
+    const Class* referenced = TRY(resolve_class(thread, caller.pool, caller.pool.file.member(caller.index()).holder));
     return raise(thread, JavaError::IncompatibleClassChange, "Expected {} field {}.{}",
                  wants_static ? "static" : "non-static", referenced->java_name(), field.name().text());
   }
@@ -103,7 +104,7 @@ Throws<Linked> link_field(Thread& thread, const Caller& caller, int32_t* word) {
 }
 
 Throws<Linked> link_class_use(Thread& thread, const Caller& caller) {
-  Class* klass = TRY(resolve_class(thread, caller.klass, caller.index()));
+  Class* klass = TRY(resolve_class(thread, caller.pool, caller.index()));
   if (caller.op == Op::anewarray) return for_ever(word_of(TRY(array_class_of(thread, *klass))));
   if (caller.op != Op::new_) return for_ever(word_of(klass));
   if (klass->is(acc::kInterface | acc::kAbstract))
@@ -123,11 +124,11 @@ Throws<> check_staticness(Thread& thread, const Caller& caller, const Method& me
 
 Throws<Method*> link_call(Thread& thread, const Caller& caller) {
   if (caller.op == Op::invokedynamic) return link_call_site(thread, caller.method, caller.instruction.bci());
-  Method* target = TRY(link_polymorphic_call(thread, caller.klass, caller.index()));
-  const Method& declared = *caller.klass.slot(caller.index()).method.resolved;
+  Method* target = TRY(link_polymorphic_call(thread, caller.pool, caller.index()));
+  const Method& declared = *caller.pool.slot(caller.index()).method.resolved;
   // HotSpot finds no method at all here, and its error is a kind of IncompatibleClassChangeError.
   if (caller.op == Op::invokestatic && !declared.is_static()) {
-    const MemberRef wanted = caller.klass.file->member(caller.index());
+    const MemberRef wanted = caller.pool.file.member(caller.index());
     return raise(thread, JavaError::NoSuchMethod, "'{}'",
                  source_method_name(declared.holder->java_name(), wanted.name.text(), wanted.descriptor.text()));
   }
@@ -136,7 +137,7 @@ Throws<Method*> link_call(Thread& thread, const Caller& caller) {
 }
 
 Throws<Method*> resolve_callee(Thread& thread, const Caller& caller) {
-  Method* method = TRY(resolve_method(thread, caller.klass, caller.index()));
+  Method* method = TRY(resolve_method(thread, caller.pool, caller.index()));
   TRY(check_staticness(thread, caller, *method));
   return method;
 }
@@ -148,7 +149,7 @@ Throws<Linked> link_direct_call(Thread& thread, const Caller& caller) {
   }
   Method* method = TRY(resolve_callee(thread, caller));
   if (caller.op == Op::invokespecial) {
-    MethodSlot& slot = caller.klass.slot(caller.index()).method;
+    MethodSlot& slot = caller.pool.slot(caller.index()).method;
     const int32_t target = word_of(TRY(select_special(thread, caller.klass, *slot.referenced, *method)));
     // The optimizer looks there, even if it was a cell that asked.
     __atomic_store_n(&slot.direct, target, __ATOMIC_RELEASE);
@@ -173,12 +174,12 @@ Throws<Value> find_target(Thread& thread, Class* receiver, InlineCache* cache) {
   const Caller caller(thread);
   if (caller.is_linked_call()) {
     const uint64_t target = word_of(TRY(link_call(thread, caller)));
-    const Ref<> appendix = caller.klass.constants->at(caller.klass.file->appendix_number(caller.slot_number()));
+    const Ref<> appendix = caller.pool.constants()->at(caller.pool.file.appendix_number(caller.slot_number()));
     return target | uint64_t{appendix.bits()} << 32;
   }
 
   Method* resolved = TRY(resolve_callee(thread, caller));
-  Slot& slot = caller.klass.slot(caller.index());
+  Slot& slot = caller.pool.slot(caller.index());
   slot.method.dispatched.release(resolved);
   const bool through_interface = caller.op == Op::invokeinterface;
   if (through_interface && !receiver->is_subtype_of(*slot.method.referenced)) {
@@ -197,13 +198,13 @@ Throws<Value> find_target(Thread& thread, Class* receiver, InlineCache* cache) {
 
 Throws<Value> constant(Thread& thread) {
   const Caller caller(thread);
-  const Ref<> value = TRY(resolve_constant(thread, caller.klass, caller.index()));
-  return caller.klass.file->use(caller.index()).type == BasicType::Reference ? Value(value) : unbox(value);
+  const Ref<> value = TRY(resolve_constant(thread, caller.pool, caller.index()));
+  return caller.pool.file.use(caller.index()).type == BasicType::Reference ? Value(value) : unbox(value);
 }
 
 Throws<Value> multi_array(Thread& thread, const Value* last_length) {
   const Caller caller(thread);
-  Class* klass = TRY(resolve_class(thread, caller.klass, caller.index()));
+  Class* klass = TRY(resolve_class(thread, caller.pool, caller.index()));
   const size_t count = caller.instruction.byte(3);
   int32_t lengths[UINT8_MAX];
   for (size_t i = 0; i < count; ++i) lengths[i] = last_length[count - 1 - i].as<int32_t>();

@@ -39,7 +39,8 @@ OptimizeOutcome refuse(const OptimizeRequest& request, const char* why) {
 
 OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   Method& method = *request.method;
-  if (!Profile(method).exists()) return OptimizeOutcome::Outdated;
+  if (!Profile(method).exists() || method.has_mark(Method::kSuperseded | Method::kWatched))
+    return OptimizeOutcome::Outdated;
   if (!may_be_optimized(method)) return refuse(request, "the VM reads its frame");
   const bool is_osr = request.osr_bci != OptimizedInfo::kWholeMethod;
   if (is_osr ? osr_entry_of(method, request.osr_bci) != nullptr : method.extras().optimized != nullptr)
@@ -59,7 +60,9 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   broker.do_not_fold(varying_fields(request));
   {
     const ir::Timed timed("building");
-    if (const char* why = build_graph(graph, broker, request, prunes)) return refuse(request, why);
+    const char* why = build_graph(graph, broker, request, prunes);
+    if (broker.is_outdated()) return OptimizeOutcome::Outdated;
+    if (why != nullptr) return refuse(request, why);
   }
   CodeRequest code_request{is_osr ? -frame::slot_offset(method.info->max_locals - 1) / frame::kSlotSize : 0, {}};
   for (size_t number = 0; number < broker.object_count(); ++number)
@@ -77,7 +80,12 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   }
   if (info->frame_size > kLargestFrame) return refuse(request, "its frame would be too large");
 
+  if (broker.is_outdated()) {
+    own_assembler().start_afresh();
+    return OptimizeOutcome::Outdated;
+  }
   info->assumed_final = broker.assumed_final();
+  info->parsed = broker.parsed();
   for (const Broker::FoldedCallSite& folded : broker.call_sites()) {
     info->call_sites.push_back(std::find(table.begin(), table.end(), folded.site->value) - table.begin());
   }

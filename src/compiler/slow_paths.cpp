@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "code/frame_layout.h"
+#include "compiler/debugging/attention.h"
 #include "compiler/entries.h"
 #include "compiler/tiering/policy.h"
 #include "runtime/allocation.h"
@@ -71,6 +72,10 @@ Value check_entry(Thread& thread, Value /*unused*/, Value /*unused*/) {
 Value enter_compiled_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
   const JavaFrame frame(thread.anchor);
   Method& method = frame.method();
+  if (debugging::needs_attention(frame)) {
+    method.countdown = INT16_MAX;
+    return {};
+  }
   const Code* code = compile_hot_method(method);
   if (code == nullptr) return {};
   const uint8_t* entry = code->entry_at(frame.bci());
@@ -144,6 +149,8 @@ Value throw_stack_overflow(Thread& thread, Value /*unused*/, Value /*unused*/) {
 }
 
 Value throw_abstract_method(Thread& thread, Value /*unused*/, Value method) {
+  if (meta<Method>(method)->has_mark(Method::kSuperseded))  // A redefinition has removed it.
+    return failure(raise(thread, JavaError::NoSuchMethod, "'{}'", meta<Method>(method)->source_name()));
   return failure(raise(thread, JavaError::AbstractMethod, "Missing implementation of method '{}'",
                        meta<Method>(method)->source_name()));
 }

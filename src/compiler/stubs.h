@@ -22,6 +22,7 @@ struct SharedEntries {
   const void* interpreter = nullptr;
   const void* interpreter_uncounted = nullptr;  // Does not think of compiling the method.
   const void* interpreter_resume = nullptr;     // Goes on from what the frame says.
+  const void* interpreter_attended = nullptr;   // The same, once the instruction has had its attention.
   const void* native = nullptr;
   // Where a call returns to in the interpreter, for each instruction from invokevirtual to invokedynamic.
   const void* interpreter_returns[5] = {};
@@ -34,6 +35,9 @@ void generate_stubs();
 void generate_interpreter();
 // The entry of a method whose `primitive` is set. Null if the code cache is full.
 const void* generate_handle_primitive(const Method& method);
+
+// The entry of the methods that have a successor. Null if the code cache is full.
+const void* generate_forwarding();
 
 // Makes a call that returns to `address` in optimized code go on to the VM. Only at a safepoint.
 void patch_return(uint8_t* address);

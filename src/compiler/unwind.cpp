@@ -4,9 +4,11 @@
 
 #include "code/code.h"
 #include "code/frame_layout.h"
+#include "compiler/debugging/attention.h"
 #include "compiler/stubs.h"
 #include "compiler/tiering/deoptimize.h"
 #include "compiler/tiering/policy.h"
+#include "object/observer.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/resolve.h"
 #include "runtime/monitors.h"
@@ -17,13 +19,13 @@ namespace ijen {
 namespace {
 
 // On failure, the error takes the place of the pending exception.
-Throws<bool> catches(Thread& thread, Class& holder, PoolIndex type) {
+Throws<bool> catches(Thread& thread, ConstantPool pool, PoolIndex type) {
   if (type == PoolIndex::None) return true;
-  const Class* caught = holder.slot(type).klass.resolved.acquire();
+  const Class* caught = pool.slot(type).klass.resolved.acquire();
   if (caught == nullptr) {
     HandleScope scope(thread);
     const Handle<> exception = scope.root(thread.take_exception());
-    caught = TRY(resolve_class(thread, holder, type));
+    caught = TRY(resolve_class(thread, pool, type));
     thread.exception = exception;
   }
   return thread.exception->klass().is_subtype_of(*caught);
@@ -32,7 +34,7 @@ Throws<bool> catches(Thread& thread, Class& holder, PoolIndex type) {
 std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
   const Method& method = frame.method();
   if (method.is(acc::kNative)) return std::nullopt;
-  const ClassFile& file = *method.holder->file;
+  const ClassFile& file = method.file();
   const int count = file.handler_count(*method.info);
   if (count == 0) return std::nullopt;
   Bci bci = frame.bci();
@@ -40,7 +42,7 @@ std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
   for (int i = 0; i < count; ++i) {
     const ExceptionHandler handler = file.handler(*method.info, i);
     if (bci < handler.start || bci >= handler.end) continue;
-    Throws<bool> answer = catches(thread, *method.holder, handler.catch_type);
+    Throws<bool> answer = catches(thread, ConstantPool(method), handler.catch_type);
     if (answer.take()) return handler.handler;
     if (answer.ok()) continue;
     // As if that handler had thrown the error. Handlers may cover one another, so there is a bound.
@@ -52,8 +54,6 @@ std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
 }
 
 Resumption enter_handler(Thread& thread, const JavaFrame& frame, Bci handler) {
-  // A loop made only of handlers has no other poll.
-  thread.poll();
   const Method& method = frame.method();
   uint8_t* base = frame.base();
   const int operands = method.info->max_locals;
@@ -67,12 +67,12 @@ Resumption enter_handler(Thread& thread, const JavaFrame& frame, Bci handler) {
 
 // One whose class is not resolved yet may catch anything.
 std::optional<Bci> possible_handler(const Method& method, Bci bci, const Class& thrown) {
-  const ClassFile& file = *method.holder->file;
+  const ClassFile& file = method.file();
   for (int i = 0; i < file.handler_count(*method.info); ++i) {
     const ExceptionHandler handler = file.handler(*method.info, i);
     if (bci < handler.start || bci >= handler.end) continue;
     const Class* caught = handler.catch_type != PoolIndex::None
-                              ? method.holder->slot(handler.catch_type).klass.resolved.acquire()
+                              ? method.version().slot(handler.catch_type).klass.resolved.acquire()
                               : nullptr;
     if (caught == nullptr || thrown.is_subtype_of(*caught)) return handler.handler;
   }
@@ -84,7 +84,9 @@ std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& fr
   const Code& code = frame.code();
   const OptimizedInfo& info = *code.optimized_info();
   const OptimizedSite& site = *frame.optimized_site();
-  if (site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid) {
+  // A debugger may be waiting for the frame to end.
+  if (code_is_debuggable && info.state == OptimizedInfo::State::Invalid) return deoptimize(thread);
+  if (site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid && !is_observed(Notice::Exceptions)) {
     return Resumption{frame.base(), frame.base() - info.frame_size, code.start() + site.landing_offset,
                       thread.take_exception()};
   }
@@ -103,6 +105,7 @@ std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& fr
 void unwind(Thread& thread, Resumption& resumption) {
   (void)deliver_async_exception(thread);
   while (Code::containing(*thread.anchor.return_address)->kind() != CodeKind::CallStub) {
+    if (is_observed(Notice::Exceptions)) observer->exception_thrown(thread);
     const JavaFrame frame(thread.anchor);
     if (frame.optimized_site() != nullptr) {
       if (const std::optional<Resumption> caught = catch_in_optimized(thread, frame)) {
@@ -112,7 +115,14 @@ void unwind(Thread& thread, Resumption& resumption) {
       thread.anchor = frame.caller_anchor();
       continue;
     }
-    if (const std::optional<Bci> handler = find_handler(thread, frame)) {
+    const std::optional<Bci> handler = find_handler(thread, frame);
+    if (handler) {
+      // A loop made only of handlers has no other poll.
+      thread.poll();
+      if (is_observed(Notice::Exceptions)) observer->exception_caught(thread, *handler);
+    }
+    if (code_is_debuggable && debugging::diverts_exception(thread, handler.has_value(), resumption)) return;
+    if (handler) {
       resumption = enter_handler(thread, frame, *handler);
       return;
     }

@@ -5,6 +5,7 @@
 #include "base/memory_budget.h"
 #include "base/os.h"
 #include "heap/critical.h"
+#include "object/observer.h"
 
 namespace ijen::heap {
 namespace {
@@ -182,6 +183,7 @@ void Plan::shrink_when_idle(Thread& self) {
 Plan::Pause Plan::open_pause(const Roots& roots, uint64_t id, const char* name, std::optional<CollectionCause> cause) {
   if (flags.VerifyHeap) check_heap(*memory_, layout(), roots, "before a collection");
   if (collection_hooks.begins != nullptr) collection_hooks.begins();
+  if (is_observed(Notice::Pauses)) observer->pause(true);
   return {LoggedPause(id, name, cause),
           {Collector::Young, cause.value_or(CollectionCause::AllocationFailure), uptime_nanos(), 0, usage(), {}}};
 }
@@ -210,6 +212,7 @@ void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> 
     policy_figures.cycle_pause_nanos += collection.end - collection.start;
   }
   pause.logged.end(collection);
+  if (is_observed(Notice::Pauses)) observer->pause(false);
   if (flags.VerifyHeap) check_heap(*memory_, layout(), roots, "after a collection");
 }
 

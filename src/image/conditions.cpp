@@ -29,6 +29,8 @@ std::string why_options_refuse_image() {
       flags.OptimizeThreshold != usual.OptimizeThreshold || flags.CompileCommand != nullptr) {
     return "the options change how methods are compiled";
   }
+  if (!settings.agents.empty()) return "an agent must see each class as it loads";
+  if (flags.AllowEnhancedClassRedefinition) return "dispatch tables need room for methods that are added";
   if (flags.PerfMap) return "-XX:+PerfMap needs a name for all code";
   if (flags.BytecodeVerificationLocal) return "the JDK's own classes are to be verified";
   if (settings.system_assertions || std::ranges::any_of(settings.class_assertions, may_name_jdk_class) ||

@@ -61,7 +61,7 @@ Throws<Ref<>> signature(Thread& thread, Class& klass) {
   return generic_signature(thread, klass, klass.file->attributes());
 }
 
-Throws<Ref<>> class_attribute(Thread& thread, const Class& klass, std::string_view name) {
+Throws<Ref<>> class_attribute(Thread& thread, Class& klass, std::string_view name) {
   if (klass.file == nullptr) return nullptr;
   return attribute_bytes(thread, klass, klass.file->attributes(), name);
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "jdk/annotation_pool.h"
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
@@ -18,6 +19,8 @@ namespace {
 
 enum class Loading : uint8_t { Allowed, Never };
 
+const ClassFile& reflected_file(Class& klass) { return reflected_pool_of(klass).file; }
+
 Throws<Ref<>> pool_of(Thread& thread, Class& klass) {
   if (klass.file == nullptr) return nullptr;
   const Ref<> pool = TRY(new_instance(thread, KnownClass::ConstantPool));
@@ -26,18 +29,19 @@ Throws<Ref<>> pool_of(Thread& thread, Class& klass) {
 }
 
 int32_t pool_size(Thread& /*thread*/, Handle<> /*pool*/, Class& klass) {
-  return static_cast<int32_t>(klass.file->pool().size());
+  return static_cast<int32_t>(reflected_file(klass).pool().size());
 }
 
 Throws<int8_t> tag_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(thread, *klass.file, index, {}));
-  return static_cast<int8_t>(klass.file->tag(entry));
+  const PoolIndex entry = TRY(checked_pool_index(thread, reflected_file(klass), index, {}));
+  return static_cast<int8_t>(reflected_file(klass).tag(entry));
 }
 
 template <class Number, Tag tag>
 Throws<Number> number_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(thread, *klass.file, index, {tag}));
-  return Value(klass.file->number_bits(entry)).as<Number>();
+  const PoolConstant constant = find_reflected_constant(klass, index);
+  const PoolIndex entry = TRY(checked_pool_index(thread, *constant.file, constant.index, {tag}));
+  return Value(constant.file->number_bits(entry)).as<Number>();
 }
 
 constexpr auto int_at = number_at<int32_t, Tag::Integer>;
@@ -46,29 +50,32 @@ constexpr auto float_at = number_at<float, Tag::Float>;
 constexpr auto double_at = number_at<double, Tag::Double>;
 
 Throws<Ref<>> utf8_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(thread, *klass.file, index, {Tag::Utf8}));
-  return new_string(thread, klass.file->utf8(entry).text());
+  const PoolConstant constant = find_reflected_constant(klass, index);
+  const PoolIndex entry = TRY(checked_pool_index(thread, *constant.file, constant.index, {Tag::Utf8}));
+  return new_string(thread, constant.file->utf8(entry).text());
 }
 
 Throws<Ref<>> string_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(thread, *klass.file, index, {Tag::String}));
-  return intern(thread, klass.file->text(entry).text());
+  const PoolIndex entry = TRY(checked_pool_index(thread, reflected_file(klass), index, {Tag::String}));
+  return intern(thread, reflected_file(klass).text(entry).text());
 }
 
 Throws<Class*> class_in(Thread& thread, Class& klass, PoolIndex entry, Loading loading) {
-  if (loading == Loading::Allowed || entry == klass.file->this_class()) return resolve_class(thread, klass, entry);
-  return find_loaded_class(thread, *klass.loader, klass.file->class_name(entry));
+  if (loading == Loading::Allowed || entry == reflected_file(klass).this_class())
+    return resolve_class(thread, reflected_pool_of(klass), entry);
+  return find_loaded_class(thread, *klass.loader, reflected_file(klass).class_name(entry));
 }
 
 template <Loading loading>
 Throws<Class*> class_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(thread, *klass.file, index, {Tag::Class}));
+  const PoolIndex entry = TRY(checked_pool_index(thread, reflected_file(klass), index, {Tag::Class}));
   return class_in(thread, klass, entry, loading);
 }
 
 template <Loading loading>
 Throws<Ref<>> field_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const MemberRef wanted = klass.file->member(TRY(checked_pool_index(thread, *klass.file, index, {Tag::FieldRef})));
+  const MemberRef wanted =
+      reflected_file(klass).member(TRY(checked_pool_index(thread, reflected_file(klass), index, {Tag::FieldRef})));
   Class* holder = TRY(class_in(thread, klass, wanted.holder, loading));
   if (holder == nullptr) return nullptr;
   Field* field = lookup_field(*holder, wanted.name, wanted.descriptor);
@@ -78,8 +85,8 @@ Throws<Ref<>> field_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t 
 
 template <Loading loading>
 Throws<Ref<>> method_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const MemberRef wanted = klass.file->member(
-      TRY(checked_pool_index(thread, *klass.file, index, {Tag::MethodRef, Tag::InterfaceMethodRef})));
+  const MemberRef wanted = reflected_file(klass).member(
+      TRY(checked_pool_index(thread, reflected_file(klass), index, {Tag::MethodRef, Tag::InterfaceMethodRef})));
   Class* holder = TRY(class_in(thread, klass, wanted.holder, loading));
   if (holder == nullptr) return nullptr;
   Method* method = holder->declared_method(wanted.name, wanted.descriptor);
@@ -98,23 +105,24 @@ Throws<Ref<>> strings_of(Thread& thread, std::initializer_list<Name> names) {
 }
 
 Throws<Ref<>> member_info_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const MemberRef member = TRY(member_at(thread, *klass.file, index));
-  return strings_of(thread, {klass.file->class_name(member.holder), member.name, member.descriptor});
+  const MemberRef member = TRY(member_at(thread, reflected_file(klass), index));
+  return strings_of(thread, {reflected_file(klass).class_name(member.holder), member.name, member.descriptor});
 }
 
 Throws<int32_t> holder_index_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  return static_cast<int32_t>(TRY(member_at(thread, *klass.file, index)).holder);
+  return static_cast<int32_t>(TRY(member_at(thread, reflected_file(klass), index)).holder);
 }
 
 Throws<int32_t> name_and_type_index_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(
-      thread, *klass.file, index, {Tag::FieldRef, Tag::MethodRef, Tag::InterfaceMethodRef, Tag::InvokeDynamic}));
-  return static_cast<int32_t>(klass.file->name_and_type_of(entry));
+  const PoolIndex entry =
+      TRY(checked_pool_index(thread, reflected_file(klass), index,
+                             {Tag::FieldRef, Tag::MethodRef, Tag::InterfaceMethodRef, Tag::InvokeDynamic}));
+  return static_cast<int32_t>(reflected_file(klass).name_and_type_of(entry));
 }
 
 Throws<Ref<>> name_and_type_at(Thread& thread, Handle<> /*pool*/, Class& klass, int32_t index) {
-  const PoolIndex entry = TRY(checked_pool_index(thread, *klass.file, index, {Tag::NameAndType}));
-  const MemberRef pair = klass.file->name_and_type(entry);
+  const PoolIndex entry = TRY(checked_pool_index(thread, reflected_file(klass), index, {Tag::NameAndType}));
+  const MemberRef pair = reflected_file(klass).name_and_type(entry);
   return strings_of(thread, {pair.name, pair.descriptor});
 }
 

@@ -3,6 +3,7 @@
 #include "jdk/builtins.h"
 #include "jdk/jni/native_call.h"
 #include "jdk/method_handle_natives.h"
+#include "object/observer.h"
 #include "runtime/loading/loader.h"
 
 namespace ijen {
@@ -15,8 +16,7 @@ constexpr BuiltinTable (*kTables[])() = {
     method_handle_natives, constant_pool_natives, assertion_natives,  perf_natives,        incubator_natives,
 };
 
-NativeBody find_builtin(const Method& method) {
-  const Name name = method.name();
+NativeBody find_builtin(const Method& method, std::string_view name) {
   // Neighbouring rows share their holder's text, so it is compared once for them all.
   const char* holder = nullptr;
   bool holder_matches = false;
@@ -39,7 +39,13 @@ NativeBody find_builtin(const Method& method) {
 Value no_effect(Thread& /*thread*/, Method& /*method*/, Value* /*arguments*/) { return {}; }
 
 NativeBody native_body_of(Method& method) {
-  const NativeBody built_in = method.holder->loader->is_boot() ? find_builtin(method) : nullptr;
+  if (!method.holder->loader->is_boot()) return jni_native_body;
+  NativeBody built_in = find_builtin(method, method.name().text());
+  if (observer != nullptr) {
+    for (const std::string& name : observer->unwrapped_names(*method.holder, method.name().text())) {
+      if (built_in == nullptr) built_in = find_builtin(method, name);
+    }
+  }
   return built_in != nullptr ? built_in : jni_native_body;
 }
 

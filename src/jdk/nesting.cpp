@@ -14,10 +14,10 @@ namespace ijen {
 namespace {
 
 // Compares names first, so that no other class is loaded.
-Throws<bool> resolves_to(Thread& thread, Class& from, PoolIndex index, const Class& klass) {
+Throws<bool> resolves_to(Thread& thread, ConstantPool from, PoolIndex index, const Class& klass) {
   if (index == PoolIndex::None) return false;
-  if (index == from.file->this_class()) return &from == &klass;
-  if (from.file->class_name(index) != klass.name) return false;
+  if (index == from.file.this_class()) return &from.owner == &klass;
+  if (from.file.class_name(index) != klass.name) return false;
   return TRY(resolve_class(thread, from, index)) == &klass;
 }
 
@@ -33,10 +33,12 @@ std::optional<InnerClassInfo> own_entry(const Class& klass) {
 
 // Any class could claim to be inside another, so the outer one must say so too.
 Throws<> check_outer_agrees(Thread& thread, Class& outer, const Class& inner, bool is_member) {
-  for (int i = 0; outer.file != nullptr && i < outer.file->inner_class_count(); ++i) {
-    const InnerClassInfo entry = outer.file->inner_class(i);
-    const bool fits = is_member ? TRY(resolves_to(thread, outer, entry.outer, outer)) : entry.outer == PoolIndex::None;
-    if (fits && TRY(resolves_to(thread, outer, entry.inner, inner))) return {};
+  const ClassFile* file = outer.file;
+  for (int i = 0; file != nullptr && i < file->inner_class_count(); ++i) {
+    const ConstantPool pool(outer, *file);
+    const InnerClassInfo entry = file->inner_class(i);
+    const bool fits = is_member ? TRY(resolves_to(thread, pool, entry.outer, outer)) : entry.outer == PoolIndex::None;
+    if (fits && TRY(resolves_to(thread, pool, entry.inner, inner))) return {};
   }
   return raise(thread, JavaError::IncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
                outer.java_name(), inner.java_name());
@@ -56,10 +58,12 @@ Throws<Class*> declaring_class(Thread& thread, Class& klass) {
 
 Throws<Ref<>> declared_classes(Thread& thread, Class& klass) {
   std::vector<Class*> members;
-  for (int i = 0; klass.file != nullptr && i < klass.file->inner_class_count(); ++i) {
-    const InnerClassInfo entry = klass.file->inner_class(i);
-    if (entry.inner == PoolIndex::None || !TRY(resolves_to(thread, klass, entry.outer, klass))) continue;
-    members.push_back(TRY(resolve_class(thread, klass, entry.inner)));
+  const ClassFile* file = klass.file;
+  for (int i = 0; file != nullptr && i < file->inner_class_count(); ++i) {
+    const ConstantPool pool(klass, *file);
+    const InnerClassInfo entry = file->inner_class(i);
+    if (entry.inner == PoolIndex::None || !TRY(resolves_to(thread, pool, entry.outer, klass))) continue;
+    members.push_back(TRY(resolve_class(thread, pool, entry.inner)));
   }
   return mirror_array(thread, members);
 }
@@ -73,11 +77,12 @@ Throws<Ref<>> simple_binary_name(Thread& thread, Class& klass) {
 // The class, the name and the descriptor. The last two are null for a class in an initializer.
 Throws<Ref<>> enclosing_method(Thread& thread, Class& klass) {
   if (klass.file == nullptr) return nullptr;
-  const std::optional<EnclosingMethod> enclosing = klass.file->enclosing_method();
+  const ClassFile& file = *klass.file;
+  const std::optional<EnclosingMethod> enclosing = file.enclosing_method();
   if (!enclosing) return nullptr;
   Handle<> parts[3] = {mirror_of(*TRY(resolve_class(thread, klass, enclosing->holder)))};
   if (enclosing->name_and_type != PoolIndex::None) {
-    const MemberRef method = klass.file->name_and_type(enclosing->name_and_type);
+    const MemberRef method = file.name_and_type(enclosing->name_and_type);
     parts[1] = make_handle(thread, TRY(intern(thread, method.name.text())));
     parts[2] = make_handle(thread, TRY(new_string(thread, method.descriptor.text())));
   }
@@ -85,7 +90,7 @@ Throws<Ref<>> enclosing_method(Thread& thread, Class& klass) {
 }
 
 // Leaves out arrays, and those that cannot be loaded.
-Throws<std::vector<Class*>> loadable_classes(Thread& thread, Class& from, PoolIndexList list) {
+Throws<std::vector<Class*>> loadable_classes(Thread& thread, ConstantPool from, PoolIndexList list) {
   std::vector<Class*> classes;
   for (const PoolIndex index : list) {
     Class* klass = resolve_class(thread, from, index).take();

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "classfile/descriptor.h"
+#include "jdk/annotation_pool.h"
 #include "jdk/builtins.h"
 #include "jdk/constant_pool.h"
 #include "jdk/exports.h"
@@ -61,9 +62,9 @@ Throws<Ref<ObjectArray>> parameter_types(Thread& thread, const Method& method) {
 }
 
 Throws<Ref<ObjectArray>> exception_types(Thread& thread, const Method& method) {
-  const PoolIndexList thrown = method.holder->file->checked_exceptions(*method.info);
+  const PoolIndexList thrown = method.file().checked_exceptions(*method.info);
   return build_array(thread, KnownClass::Class, thrown.size(), [&](size_t i) -> Throws<Ref<>> {
-    return TRY(resolve_class(thread, *method.holder, thrown[i]))->mirror;
+    return TRY(resolve_class(thread, ConstantPool(method), thrown[i]))->mirror;
   });
 }
 
@@ -96,9 +97,10 @@ Throws<Ref<>> declared_constructors(Thread& thread, Class& klass, bool public_on
                          [](const Method& method) { return method.is_constructor(); });
 }
 
-Throws<Ref<>> reflect_component(Thread& thread, Class& record, RecordComponentInfo info) {
-  const Name name = record.file->utf8(info.name);
-  const std::string_view type = record.file->utf8(info.descriptor).text();
+Throws<Ref<>> reflect_component(Thread& thread, ConstantPool pool, RecordComponentInfo info) {
+  Class& record = pool.owner;
+  const Name name = pool.file.utf8(info.name);
+  const std::string_view type = pool.file.utf8(info.descriptor).text();
   const Handle<> object = make_handle(thread, TRY(new_instance(thread, KnownClass::RecordComponent)));
   known::RecordComponent_clazz.set(object, record.mirror);
   TRY(store_result(object, known::RecordComponent_name, intern(thread, name.text())));
@@ -106,11 +108,11 @@ Throws<Ref<>> reflect_component(Thread& thread, Class& record, RecordComponentIn
   if (Method* accessor = record.declared_method(name, Name("()" + std::string(type)))) {
     TRY(store_result(object, known::RecordComponent_accessor, reflect_method(thread, *accessor)));
   }
-  TRY(store_result(object, known::RecordComponent_signature, generic_signature(thread, record, info.attributes)));
+  TRY(store_result(object, known::RecordComponent_signature, generic_signature(thread, pool, info.attributes)));
   TRY(store_result(object, known::RecordComponent_annotations,
-                   attribute_bytes(thread, record, info.attributes, kAnnotations)));
+                   attribute_bytes(thread, pool, info.attributes, kAnnotations)));
   TRY(store_result(object, known::RecordComponent_typeAnnotations,
-                   attribute_bytes(thread, record, info.attributes, kTypeAnnotations)));
+                   attribute_bytes(thread, pool, info.attributes, kTypeAnnotations)));
   return object.get();
 }
 
@@ -118,8 +120,9 @@ Throws<Ref<>> record_components(Thread& thread, Class& klass) {
   if (klass.file == nullptr) return nullptr;
   const std::optional<int> count = klass.file->record_component_count();
   if (!count) return nullptr;
+  const ConstantPool pool(klass);
   return build_array(thread, KnownClass::RecordComponent, *count, [&](size_t i) {
-    return reflect_component(thread, klass, klass.file->record_component(static_cast<int>(i)));
+    return reflect_component(thread, pool, pool.file.record_component(static_cast<int>(i)));
   });
 }
 
@@ -127,7 +130,7 @@ Throws<Ref<>> record_components(Thread& thread, Class& klass) {
 Throws<Ref<>> method_parameters(Thread& thread, Handle<> executable) {
   constexpr size_t kRowSize = 4;
   const Method& method = method_of_reflected(executable);
-  const ClassFile& file = *method.holder->file;
+  const ClassFile& file = method.file();
   const std::optional<Bytes> body = file.find_attribute(method.info->attributes, "MethodParameters");
   if (!body || body->empty()) return nullptr;
   const Bytes rows = body->subspan(1);
@@ -152,7 +155,7 @@ Throws<Ref<>> field_type_annotations(Thread& thread, Handle<> reflected) {
 
 Throws<Ref<>> method_type_annotations(Thread& thread, Handle<> executable) {
   const Method& method = method_of_reflected(executable);
-  return attribute_bytes(thread, *method.holder, method.info->attributes, kTypeAnnotations);
+  return attribute_bytes(thread, ConstantPool(method), method.info->attributes, kTypeAnnotations);
 }
 
 constexpr BuiltinRow kReflectionNatives[] = {
@@ -167,6 +170,7 @@ constexpr BuiltinRow kReflectionNatives[] = {
 
 Throws<Ref<>> reflect_method(Thread& thread, Method& method) {
   Class& holder = *method.holder;
+  const ConstantPool pool(method);
   const AttributeTable attributes = method.info->attributes;
   const bool is_constructor = method.is_constructor();
   HandleScope scope(thread);
@@ -174,7 +178,7 @@ Throws<Ref<>> reflect_method(Thread& thread, Method& method) {
       TRY(new_instance(thread, is_constructor ? KnownClass::ReflectConstructor : KnownClass::ReflectMethod)));
   const ExecutableFields fields = fields_of_executable(object);
   fields.clazz.set(object, holder.mirror);
-  fields.slot.set(object, method.index());
+  fields.slot.set(object, static_cast<int32_t>(Meta(&method).bits()));
   fields.modifiers.set(object, method.flags());
   TRY(store_result(object, fields.parameter_types, parameter_types(thread, method)));
   if (!is_constructor) {
@@ -182,18 +186,19 @@ Throws<Ref<>> reflect_method(Thread& thread, Method& method) {
     TRY(store_result(object, known::ReflectMethod_returnType, type_mirror(thread, holder, result)));
     TRY(store_result(object, known::ReflectMethod_name, intern(thread, method.name().text())));
     TRY(store_result(object, known::ReflectMethod_annotationDefault,
-                     attribute_bytes(thread, holder, attributes, "AnnotationDefault")));
+                     attribute_bytes(thread, pool, attributes, "AnnotationDefault")));
   }
   TRY(store_result(object, fields.exception_types, exception_types(thread, method)));
-  TRY(store_result(object, fields.signature, generic_signature(thread, holder, attributes)));
-  TRY(store_result(object, fields.annotations, attribute_bytes(thread, holder, attributes, kAnnotations)));
+  TRY(store_result(object, fields.signature, generic_signature(thread, pool, attributes)));
+  TRY(store_result(object, fields.annotations, attribute_bytes(thread, pool, attributes, kAnnotations)));
   TRY(store_result(object, fields.parameter_annotations,
-                   attribute_bytes(thread, holder, attributes, kParameterAnnotations)));
+                   attribute_bytes(thread, pool, attributes, kParameterAnnotations)));
   return object.get();
 }
 
 Throws<Ref<>> reflect_field(Thread& thread, Field& field) {
   Class& holder = *field.holder;
+  const ConstantPool pool(holder);
   const AttributeTable attributes = field.info->attributes;
   HandleScope scope(thread);
   const Handle<> object = scope.root(TRY(new_instance(thread, KnownClass::ReflectField)));
@@ -203,14 +208,13 @@ Throws<Ref<>> reflect_field(Thread& thread, Field& field) {
   known::ReflectField_trustedFinal.set(object, is_trusted_final(field));
   TRY(store_result(object, known::ReflectField_name, intern(thread, field.name().text())));
   TRY(store_result(object, known::ReflectField_type, type_mirror(thread, holder, field.descriptor().text())));
-  TRY(store_result(object, known::ReflectField_signature, generic_signature(thread, holder, attributes)));
-  TRY(store_result(object, known::ReflectField_annotations, attribute_bytes(thread, holder, attributes, kAnnotations)));
+  TRY(store_result(object, known::ReflectField_signature, generic_signature(thread, pool, attributes)));
+  TRY(store_result(object, known::ReflectField_annotations, attribute_bytes(thread, pool, attributes, kAnnotations)));
   return object.get();
 }
 
 Method& method_of_reflected(Ref<> executable) {
-  const ExecutableFields fields = fields_of_executable(executable);
-  return class_of_mirror(fields.clazz.get(executable)).methods()[fields.slot.get(executable)];
+  return Meta<Method>::from_bits(fields_of_executable(executable).slot.get(executable))->current();
 }
 
 Field& field_of_reflected(Ref<> field) {
@@ -221,14 +225,15 @@ bool is_trusted_final(const Field& field) {
   return field.is(acc::kFinal) && (field.is_static() || field.holder->has(trait::kHidden | trait::kRecord));
 }
 
-Throws<Ref<>> attribute_bytes(Thread& thread, const Class& klass, AttributeTable table, std::string_view name) {
-  const std::optional<Bytes> body = klass.file->find_attribute(table, name);
+Throws<Ref<>> attribute_bytes(Thread& thread, ConstantPool pool, AttributeTable table, std::string_view name) {
+  const std::optional<Bytes> body = pool.file.find_attribute(table, name);
   if (!body || body->empty()) return nullptr;
+  if (pool.owner.previous_version != nullptr) return new_byte_array(thread, for_reflected_pool(pool, name, *body));
   return new_byte_array(thread, *body);
 }
 
-Throws<Ref<>> generic_signature(Thread& thread, const Class& klass, AttributeTable table) {
-  const std::optional<Name> signature = klass.file->generic_signature(table);
+Throws<Ref<>> generic_signature(Thread& thread, ConstantPool pool, AttributeTable table) {
+  const std::optional<Name> signature = pool.file.generic_signature(table);
   if (!signature) return nullptr;
   return new_string(thread, signature->text());
 }

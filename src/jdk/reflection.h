@@ -2,6 +2,7 @@
 #pragma once
 
 #include "object/class.h"
+#include "object/constant_pool.h"
 #include "thread/handle.h"
 
 namespace ijen {
@@ -16,9 +17,9 @@ Field& field_of_reflected(Ref<> field);
 // Whether the field is a final one that not even reflection may write.
 bool is_trusted_final(const Field& field);
 
-// The bytes of one of the class's attributes, or null if the table has none of that name.
-Throws<Ref<>> attribute_bytes(Thread& thread, const Class& klass, AttributeTable table, std::string_view name);
+// The bytes of one of the class's attributes of annotations, or null if the table has none of that name.
+Throws<Ref<>> attribute_bytes(Thread& thread, ConstantPool pool, AttributeTable table, std::string_view name);
 // The Signature attribute as a string, or null.
-Throws<Ref<>> generic_signature(Thread& thread, const Class& klass, AttributeTable table);
+Throws<Ref<>> generic_signature(Thread& thread, ConstantPool pool, AttributeTable table);
 
 }  // namespace ijen

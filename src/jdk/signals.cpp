@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "jdk/exports.h"
 #include "jdk/thread_dump.h"
+#include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/threads.h"
 

@@ -41,7 +41,7 @@ Throws<Ref<>> null_pointer_message(Thread& thread, Handle<> throwable) {
   if (!flags.ShowCodeDetailsInExceptionMessages || frames.empty() || frames[0].below_hidden) return nullptr;
   const Method& method = frames[0].method();
   if (method.is(acc::kNative)) return nullptr;
-  const std::optional<std::string> message = describe_null_pointer(*method.holder->file, *method.info, frames[0].bci);
+  const std::optional<std::string> message = describe_null_pointer(method.file(), *method.info, frames[0].bci);
   if (!message) return nullptr;
   return new_string(thread, *message);
 }

@@ -46,12 +46,12 @@ std::string frame_line(const JavaFrame& frame) {
     const std::string_view version = holder.module->version();
     place = fmt::format("{}{}{}/", holder.module->name(), version.empty() ? "" : "@", version);
   }
-  const std::optional<Name> source = holder.file->source_file();
+  const std::optional<Name> source = method.file().source_file();
   if (method.is(acc::kNative)) {
     place += "Native Method";
   } else if (source) {
     place += source->text();
-    const int line = holder.file->line_number(*method.info, frame.bci());
+    const int line = method.file().line_number(*method.info, frame.bci());
     if (line >= 0) place += fmt::format(":{}", line);
   } else {
     place += "Unknown Source";

@@ -43,6 +43,16 @@ struct Field {
 // keeps it up to date. A failure is left pending on the thread.
 using NativeBody = Value (*)(Thread& thread, Method& method, Value* arguments);
 
+// Of a method whose class has been redefined. Each version of a class has methods of its own, which never change: a
+// frame or a backtrace keeps the one that it has, and a call of one that is superseded is passed on.
+struct MethodHistory {
+  Meta<Method> first;  // The version that stands for all of them in JNI.
+  // The rest is for one that is superseded.
+  Meta<Class> version;
+  Meta<Method> successor;  // Null if it was removed, and none is inherited in its place.
+  bool is_obsolete;        // If not, the successor has the same bytecode.
+};
+
 // What only some methods come to need.
 struct MethodExtras {
   std::atomic<const FrameMap*> frame_map;  // Owned.
@@ -61,6 +71,7 @@ struct MethodExtras {
   uint8_t discards;
   uint8_t refusals;  // Bits.
   uint8_t queued;    // Bits.
+  Meta<MethodHistory> history;
 };
 
 // The five methods on which the JDK builds all method handles.
@@ -68,8 +79,11 @@ enum class HandlePrimitive : uint8_t { None, InvokeBasic, LinkToStatic, LinkToSp
 
 struct Method {
   static constexpr int32_t kNotDispatched = -1;
-  // Bits of `overriding`: a linked class overrides it; optimized code relies on none doing so.
+  // Bits of `marks`: a linked class overrides it; optimized code relies on none doing so.
   static constexpr uint8_t kOverridden = 1, kAssumedFinal = 2;
+  // Its class has a newer version; an agent has changed its bytecode; a debugger needs it interpreted; it came with a
+  // redefinition, and so has no place of its own in the dispatch tables.
+  static constexpr uint8_t kSuperseded = 4, kRewritten = 8, kWatched = 16, kAdded = 32;
   // The entry of every new method. It picks the real one.
   static const void* first_call_entry;
 
@@ -82,9 +96,22 @@ struct Method {
   Meta<MethodExtras> extras_if_any;
   int16_t countdown;  // Calls and back edges left until it is compiled.
   HandlePrimitive primitive;
-  std::atomic<uint8_t> overriding;
+  std::atomic<uint8_t> marks;
 
   MethodExtras& extras();
+  bool has_mark(uint8_t mark) const { return (marks.load(std::memory_order_relaxed) & mark) != 0; }
+  MethodHistory* history() const { return extras_if_any != nullptr ? extras_if_any->history.get() : nullptr; }
+  // The record that has its file, slots and constants: the holder, unless it is superseded.
+  Class& version() const { return has_mark(kSuperseded) ? *history()->version : *holder; }
+  const ClassFile& file() const;
+  // What a call of it runs. That is itself if it was removed.
+  Method& current() {
+    Method* method = this;
+    while (method->has_mark(kSuperseded) && method->history()->successor != nullptr)
+      method = method->history()->successor;
+    return *method;
+  }
+  Method& first_version() { return history() != nullptr ? *history()->first : *this; }
   Name name() const;
   Name descriptor() const;
   Bytes code() const;
@@ -94,7 +121,7 @@ struct Method {
   bool is_constructor() const { return name() == "<init>"; }
   bool is_dispatched() const { return dispatch_index != kNotDispatched; }
   bool has_hint(uint16_t hint) const;  // Only in a privileged class.
-  int index() const;                   // In the holder's methods().
+  int index() const;                   // In its version's methods().
   // As error messages have it: "void p.Holder.name(int, long[])".
   std::string source_name() const;
 };
@@ -113,6 +140,7 @@ inline constexpr uint16_t kRecord = 0x20;
 inline constexpr uint16_t kDead = 0x40;  // Set at the safepoint that unloads it, just before it is freed.
 // While a boot image is made: the image will not have it initialized, so no slot or cell may remember that it is.
 inline constexpr uint16_t kProvisional = 0x80;
+inline constexpr uint16_t kTransformed = 0x100;  // Its file is from an agent.
 }  // namespace trait
 
 // Adjacent reference fields of an instance.
@@ -164,8 +192,11 @@ struct Class {
   uint16_t flags;  // As in the class file. An array's or a primitive class's are what Class.getModifiers gives.
   Meta<Field> field_list;
   Meta<Method> method_list;
-  uint32_t vtable_length;            // For an interface, the length of its itables.
-  uint32_t fields_end;               // Where a subclass's fields may start.
+  uint32_t vtable_length;  // For an interface, the length of its itables.
+  uint32_t fields_end;     // Where a subclass's fields may start.
+  // A copy of this record from before the last redefinition. It is no type, and only its file, methods, slots,
+  // constants and extras count.
+  Meta<Class> previous_version;
   std::atomic<Thread*> initializer;  // While its state is Initializing.
 
   // Stands for the class's file and privileges and those of all its supertypes, or for an array's component. Classes of
@@ -220,10 +251,11 @@ inline Name Field::name() const { return holder->file->utf8(info->name); }
 inline Name Field::descriptor() const { return holder->file->utf8(info->descriptor); }
 inline int Field::index() const { return static_cast<int>(this - holder->field_list); }
 
-inline Name Method::name() const { return holder->file->utf8(info->name); }
-inline Name Method::descriptor() const { return holder->file->utf8(info->descriptor); }
-inline Bytes Method::code() const { return holder->file->code(*info); }
-inline int Method::index() const { return static_cast<int>(this - holder->method_list); }
+inline const ClassFile& Method::file() const { return *version().file; }
+inline Name Method::name() const { return file().utf8(info->name); }
+inline Name Method::descriptor() const { return file().utf8(info->descriptor); }
+inline Bytes Method::code() const { return file().code(*info); }
+inline int Method::index() const { return static_cast<int>(this - version().method_list); }
 inline bool Method::has_hint(uint16_t hint) const {
   return (info->hints & hint) != 0 && holder->has(trait::kPrivileged);
 }

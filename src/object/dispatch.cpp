@@ -19,13 +19,17 @@ Secondary* find_secondary(const Class& receiver, const Class& type) {
   return nullptr;
 }
 
+// Methods that redefinitions have added share one entry, which stays empty.
+Method* remember(Meta<Method>& entry, const Method& resolved, Method& selected) {
+  if (!resolved.has_mark(Method::kAdded)) entry.release(&selected.current());
+  return &selected.current();
+}
+
 Method* select_class_method(Class& receiver, Method& resolved) {
   Meta<Method>& entry = receiver.vtable()[resolved.dispatch_index];
   if (Method* known = entry.acquire()) return known;
   Method* selected = find_override(receiver, resolved);
-  if (selected->is(acc::kAbstract)) return nullptr;
-  entry.release(selected);
-  return selected;
+  return selected->is(acc::kAbstract) ? nullptr : remember(entry, resolved, *selected);
 }
 
 Method* select_interface_method(Class& receiver, Method& resolved) {
@@ -45,8 +49,7 @@ Method* select_interface_method(Class& receiver, Method& resolved) {
     selected = find_interface_methods(receiver, resolved.name(), resolved.descriptor()).only_concrete();
   }
   if (selected == nullptr || selected->is(acc::kAbstract) || !selected->is(acc::kPublic)) return nullptr;
-  entry.release(selected);
-  return selected;
+  return remember(entry, resolved, *selected);
 }
 
 // Keeps the maximally specific ones, in their order. An interface has more supertypes than any that it extends, so

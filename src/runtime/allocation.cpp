@@ -1,5 +1,6 @@
 #include "runtime/allocation.h"
 
+#include "object/observer.h"
 #include "object/shape.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -21,6 +22,10 @@ Throws<Ref<>> allocate_object(Thread& thread, Class& klass, size_t size, Placeme
   return Ref<>(object);
 }
 
+Ref<> report_allocation(Thread& thread, Ref<> object) {
+  return is_observed(Notice::Allocation) ? observer->allocated(thread, object) : object;
+}
+
 }  // namespace
 
 KnownClass box_class(BasicType type) {
@@ -29,7 +34,7 @@ KnownClass box_class(BasicType type) {
 }
 
 Throws<Ref<>> new_instance(Thread& thread, Class& klass, Placement placement) {
-  return allocate_object(thread, klass, klass.instance_size, placement);
+  return report_allocation(thread, TRY(allocate_object(thread, klass, klass.instance_size, placement)));
 }
 
 Throws<Ref<>> new_instance(Thread& thread, KnownClass id) {
@@ -44,7 +49,7 @@ Throws<Ref<Array>> new_array(Thread& thread, Class& array_class, int32_t length,
   const size_t size = Array::size_for(array_class.element_type, length);
   const Ref<> array = TRY(allocate_object(thread, array_class, size, placement));
   array->set(Array::kLengthOffset, length);
-  return array.as<Array>();
+  return report_allocation(thread, array).as<Array>();
 }
 
 Throws<Ref<Array>> new_primitive_array(Thread& thread, BasicType element, int32_t length) {
@@ -97,7 +102,7 @@ Throws<Ref<>> clone_object(Thread& thread, Handle<> original) {
   auto* body = copy->address_at<uint8_t>(Object::kHeaderSize);
   std::memcpy(body, original->address_at<uint8_t>(Object::kHeaderSize), size - Object::kHeaderSize);
   if (klass.kind != ClassKind::PrimitiveArray) barrier::wrote_range(body, size - Object::kHeaderSize);
-  if (!klass.has(trait::kFinalizable)) return copy;
+  if (!klass.has(trait::kFinalizable)) return report_allocation(thread, copy);
 
   HandleScope scope(thread);
   const Handle<> rooted = scope.root(copy);

@@ -132,7 +132,7 @@ Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame) {
   Class& holder = *method.holder;
   known::StackTraceElement_declaringClassObject.set(element, holder.mirror);
   known::StackTraceElement_lineNumber.set(
-      element, method.is(acc::kNative) ? kNativeLine : holder.file->line_number(*method.info, frame.bci));
+      element, method.is(acc::kNative) ? kNativeLine : method.file().line_number(*method.info, frame.bci));
   if (const Handle<> loader = holder.loader->object()) {
     known::StackTraceElement_classLoaderName.set(element, known::ClassLoader_name.get(loader));
   }
@@ -140,7 +140,7 @@ Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame) {
   const Ref<> class_name = TRY(class_name_string(thread, holder));
   known::StackTraceElement_declaringClass.set(element, class_name);
   TRY(set_interned(thread, element, known::StackTraceElement_methodName, method.name().text()));
-  if (const std::optional<Name> file = holder.file->source_file()) {
+  if (const std::optional<Name> file = method.file().source_file()) {
     TRY(set_interned(thread, element, known::StackTraceElement_fileName, file->text()));
   }
 

@@ -23,6 +23,7 @@ namespace {
 
 constexpr const char* kClassNames[] = {
 #define JAVA_ERROR(id, name) name,
+#include "object/observer.h"
 #include "runtime/errors.def"
 #undef JAVA_ERROR
 };
@@ -183,6 +184,7 @@ Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
   if (thread.may_collect) {
     if (area == kHeapSpace && heap::is_held_by_budget()) report_exhausted_budget(thread, "a larger Java heap");
     report_out_of_memory(thread, area);
+    if (is_observed(Notice::Exhaustion)) observer->exhausted(thread, area);
     Ref<> error = make_out_of_memory(thread, area);
     const bool has_trace = error && known::Throwable_backtrace.get(error);
     if (!has_trace && give_up_reserve(thread)) error = make_out_of_memory(thread, area);

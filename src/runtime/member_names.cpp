@@ -118,7 +118,8 @@ Throws<> init_member_name(Thread& thread, Handle<> member_name, Handle<> reflect
   Class& holder =
       class_of_mirror((is_method ? known::ReflectMethod_clazz : known::ReflectConstructor_clazz).get(reflected));
   Method& method =
-      holder.methods()[(is_method ? known::ReflectMethod_slot : known::ReflectConstructor_slot).get(reflected)];
+      Meta<Method>::from_bits((is_method ? known::ReflectMethod_slot : known::ReflectConstructor_slot).get(reflected))
+          ->current();
   if (find_polymorphic_method(holder, method.name()) == &method) return {};
   TRY(link_class(thread, holder));
   set_dispatched_method(member_name, method, holder);

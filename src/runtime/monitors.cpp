@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/os.h"
+#include "object/observer.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
 
@@ -68,12 +69,22 @@ bool enqueue_for_entry(Sleeper& sleeper, Ref<> object) {
   return true;
 }
 
-void acquire(Thread& thread, Handle<> object) {
+void report_monitor(Thread& thread, MonitorStep step, Ref<> object, int64_t detail = 0) {
+  if (is_observed(Notice::Monitors)) observer->monitor(thread, step, object, detail);
+}
+
+// Whether it had to wait.
+bool acquire(Thread& thread, Handle<> object, bool is_reported) {
   for (int spin = 0; spin < kSpins; ++spin) {
-    if (try_acquire(object)) return;
+    if (try_acquire(object)) return false;
     __builtin_ia32_pause();
   }
   identity_hash(thread, object);
+  if (is_reported && is_observed(Notice::Monitors)) {
+    const ShowStatus blocked(thread, JavaStatus::Blocked);
+    thread.awaited = object;
+    report_monitor(thread, MonitorStep::Contended, object);
+  }
   thread.awaited = object;
   ++thread.blocked_count;
   const ShowStatus blocked(thread, JavaStatus::Blocked);
@@ -88,6 +99,7 @@ void acquire(Thread& thread, Handle<> object) {
     if (sleeper.others_remain) object->status().fetch_or(status::kParked);
   }
   thread.awaited = nullptr;
+  return true;
 }
 
 void release(Ref<> object) {
@@ -145,17 +157,18 @@ bool holds_monitor(const Thread& thread, Ref<> object) {
 
 void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
   const bool recursive = (object->status().load() & status::kHeld) != 0 && holds_monitor(thread, object);
-  if (!recursive) acquire(thread, object);
+  const bool has_waited = !recursive && acquire(thread, object, true);
   if (thread.lock_top == thread.lock_last) thread.grow_lock_stack();
   if (frame != LockEntry::kNoFrame) {
     *++thread.lock_top = {object, frame | (recursive ? LockEntry::kRecursive : 0)};
-    return;
+  } else {
+    // JNI's may outlast the frames that are there now, which expect their own entries on top.
+    if (recursive) lowest_entry(thread, object)->frame |= LockEntry::kRecursive;
+    ++thread.lock_top;
+    std::copy_backward(thread.lock_base + 1, thread.lock_top, thread.lock_top + 1);
+    thread.lock_base[1] = {object, LockEntry::kNoFrame};
   }
-  // JNI's may outlast the frames that are there now, which expect their own entries on top.
-  if (recursive) lowest_entry(thread, object)->frame |= LockEntry::kRecursive;
-  ++thread.lock_top;
-  std::copy_backward(thread.lock_base + 1, thread.lock_top, thread.lock_top + 1);
-  thread.lock_base[1] = {object, LockEntry::kNoFrame};
+  if (has_waited) report_monitor(thread, MonitorStep::Entered, object);
 }
 
 bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
@@ -190,13 +203,19 @@ void wake_monitor_sleeper(Ref<> object) {
     sleeper->queued = false;
   }
   woken->monitor_parker.unpark();
+  // One that is suspended would keep the others waiting for a monitor that is free.
+  if ((woken->requests.load(std::memory_order_relaxed) & Thread::kSuspend) != 0) [[unlikely]]
+    wake_monitor_sleeper(object);
 }
 
 Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
   if (millis < 0) return raise(thread, JavaError::IllegalArgument, "timeout value is negative");
   if (!holds_monitor(thread, object)) return raise_not_owner(thread);
-  if (take_interrupt(thread)) return raise(thread, JavaError::Interrupted);
-
+  report_monitor(thread, MonitorStep::Waiting, object, millis);
+  if (take_interrupt(thread)) {
+    report_monitor(thread, MonitorStep::Waited, object);
+    return raise(thread, JavaError::Interrupted);
+  }
   const int64_t deadline = millis == 0 ? kForever : deadline_after_millis(millis);
   identity_hash(thread, object);
   Queue& queue = queue_of(object);
@@ -219,8 +238,12 @@ Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
     if (sleeper.queued.load()) queue.unlink(sleeper);
     if (sleeper.others_remain) object->status().fetch_or(status::kParked);
   }
-  acquire(thread, object);
+  acquire(thread, object, false);
   thread.awaited = nullptr;
+  if (is_observed(Notice::Monitors)) {
+    set_status(thread, JavaStatus::Runnable);
+    report_monitor(thread, MonitorStep::Waited, object, sleeper.wants_notification && !is_interrupted(thread));
+  }
   // A notification is never lost to an interrupt, which stays set.
   if (sleeper.wants_notification && take_interrupt(thread)) return raise(thread, JavaError::Interrupted);
   return {};

@@ -13,6 +13,7 @@
 #include "base/process_files.h"
 #include "base/settings.h"
 #include "heap/statistics.h"
+#include "object/observer.h"
 #include "runtime/allocation.h"
 #include "runtime/cache_saver.h"
 #include "runtime/calls.h"
@@ -91,6 +92,7 @@ void discard(Thread& thread, Thread& current) {
     thread_counts.allocated_by_ended += heap::allocated_bytes(thread);
     list.remove(thread);
   }
+  if (observer != nullptr) observer->forget_thread(thread);
   if (&thread == &current) thread.unbind();
   thread.destroy();
   if (was_user_thread) {
@@ -132,6 +134,7 @@ void* run_thread(void* argument) {
   thread.bind_to_os_thread(start.stack_size);
   thread.start_running();
   name_os_thread(thread);
+  if (is_observed(Notice::Threads)) observer->thread_started(thread);
   if (start.body != nullptr) {
     start.body(thread);
   } else if (!known::Thread_stillborn.get(thread.object)) {
@@ -204,12 +207,15 @@ Throws<> create_first_thread(Thread& thread) {
   return construct_own_object(thread, "main", Handle<>(main_group), false);
 }
 
+Ref<> system_thread_group() { return *system_group; }
+
 void end_current_thread(Thread& thread) {
   if (thread.object) {
     if (thread.has_exception()) report_uncaught(thread);
     thread.withdraw(Thread::kAsyncException);
     (void)clean_up(thread, {Handle<>(&thread.object)});
     thread.exception = nullptr;
+    if (is_observed(Notice::Threads)) observer->thread_ending(thread);
     let_joiners_go(thread);
   }
   exit_monitors_of(thread, LockEntry::kNoFrame);
@@ -235,8 +241,9 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
     known::Thread_eetop.set(thread_object, 0);
     discard(*child, thread);
   }
-  return raise(thread, JavaError::OutOfMemory,
-               "unable to create native thread: possibly out of memory or process/resource limits reached");
+  const char* reason = "unable to create native thread: possibly out of memory or process/resource limits reached";
+  if (is_observed(Notice::Exhaustion)) observer->exhausted(thread, reason);
+  return raise(thread, JavaError::OutOfMemory, reason);
 }
 
 Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)(Thread&)) {
@@ -257,6 +264,7 @@ void wait_for_other_threads(Thread& thread) {
 }
 
 void halt_vm(Thread& thread, int status) {
+  if (observer != nullptr) observer->vm_ending(thread);
   stop_threads_and_save_cache(thread);
   thread.stop_running();
   remove_process_files();

@@ -25,6 +25,8 @@ void end_current_thread(Thread& thread);
 // The groups "system" and "main", and the main thread's object.
 Throws<> create_first_thread(Thread& thread);
 
+Ref<> system_thread_group();
+
 // Thread.start. With a `body`, the new thread runs that instead of run().
 Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Thread&) = nullptr);
 // A daemon of the VM's own in the group "system".

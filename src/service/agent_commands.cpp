@@ -78,10 +78,9 @@ Throws<LateAgentResult> load_agent_for_tool(Thread& thread, const std::string& l
     return LateAgentResult{
         -1, "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM."};
   }
-  if (load_agent_late == nullptr)
-    return LateAgentResult{-1, library + " was not loaded.\nIjen does not support agents"};
+
   if (library == "instrument") TRY(need_module(thread, "java.instrument"));
-  return load_agent_late(library, is_absolute, options);
+  return jvmti::load_agent_late(thread, {library, is_absolute, options});
 }
 
 std::string describe(const LateAgentResult& result) {

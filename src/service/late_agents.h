@@ -3,21 +3,14 @@
 
 #include <string>
 
+#include "jvmti/agents.h"
 #include "thread/thread.h"
 
 namespace ijen::service {
 
-struct LateAgentResult {
-  int code = 0;         // What Agent_OnAttach returned.
-  std::string message;  // Why it could not be called; empty if it was.
-};
+using jvmti::LateAgentResult;
 
-// Set at boot by whoever loads agents. It is called on a running Java thread, which is Thread::current(), and leaves no
-// exception pending. A library that is not absolute is a bare name, such as "instrument".
-using LateAgentLoader = LateAgentResult (*)(const std::string& library, bool is_absolute, const std::string& options);
-inline constinit LateAgentLoader load_agent_late = nullptr;
-
-// Calls it if the flags allow.
+// If the flags allow. A library that is not absolute is a bare name, such as "instrument".
 Throws<LateAgentResult> load_agent_for_tool(Thread& thread, const std::string& library, bool is_absolute,
                                             const std::string& options);
 // As tools expect it.

@@ -7,6 +7,7 @@
 #include "jdk/perf.h"
 #include "jdk/signals.h"
 #include "jdk/thread_dump.h"
+#include "object/observer.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
 #include "service/attach_listener.h"
@@ -23,6 +24,7 @@ constexpr int64_t kFirstChoreNanos = 20'000'000;
 void serve_quit(Thread& thread) {
   if (is_attach_requested()) return start_attach_listener(thread);
   print_dumps(thread);
+  if (observer != nullptr) observer->dump_requested(thread);
 }
 
 int64_t do_chores(Thread& thread) {

@@ -128,7 +128,7 @@ const FrameMap& frame_map_of(Method& method) {
   std::atomic<const FrameMap*>& kept = method.extras().frame_map;
   const FrameMap* seen = kept.load(std::memory_order_acquire);
   if (seen != nullptr) return *seen;
-  std::unique_ptr<FrameMap> made = FrameMap::analyze(*method.holder->file, *method.info);
+  std::unique_ptr<FrameMap> made = FrameMap::analyze(method.file(), *method.info);
   return kept.compare_exchange_strong(seen, made.get()) ? *made.release() : *seen;
 }
 

@@ -33,6 +33,7 @@ class JavaFrame {
   uint8_t* base() const { return base_; }
   const uint8_t* pc() const { return *return_address_; }
   const Code& code() const { return *code_; }
+  Anchor anchor() const { return {base_, return_address_}; }
   // Where the thread will be once this frame is gone, which may be in the stub through which C++ called it.
   Anchor caller_anchor() const;
   // The next older Java frame, past any C++ frames.

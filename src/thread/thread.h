@@ -106,7 +106,8 @@ class Thread {
   std::atomic<uintptr_t> poll_limit = 0;
   AllocationBuffer buffer;
   uint8_t* card_base = nullptr;
-  bool is_marking = false;  // Whether barrier::keep_alive is set, for generated code.
+  bool is_marking = false;      // Whether barrier::keep_alive is set, for generated code.
+  bool is_interpreted = false;  // A debugger must see each of its calls and instructions.
   Anchor anchor;
   Ref<> exception;                // Pending.
   Ref<> object;                   // The java.lang.Thread.
@@ -144,6 +145,9 @@ class Thread {
   void* fault_recovery = nullptr;          // A sigjmp_buf, while a bus error would be the program's fault.
   class LocalRefs* jni = nullptr;          // Belongs to jdk/.
   struct LoadingState* loading = nullptr;  // Belongs to runtime/loading/.
+  struct DebuggerEdits* edits = nullptr;   // Belongs to compiler/debugging/.
+  struct AgentThread* agents = nullptr;    // Belongs to jvmti/.
+  int32_t unseen_depth = 0;                // While it is not 0, a debugger is shown no steps.
   uint64_t blocked_count = 0;
   uint64_t waited_count = 0;
   ContentionTimes contention;
@@ -181,6 +185,8 @@ class Thread {
       wait_while_held();
   }
 
+  // Whether it has stopped at a poll, or on its way back from native code.
+  bool is_held() const { return held_; }
   void request(uint32_t what);
   void withdraw(uint32_t what);
   // Called by the thread itself, after it has served requests or changed stack_limit.
@@ -214,6 +220,21 @@ class [[nodiscard]] Stopped {
 
  private:
   Thread& thread_;
+};
+
+// For Java code that the VM calls to resolve something, which a step of a debugger passes over.
+class [[nodiscard]] Unseen {
+ public:
+  explicit Unseen(Thread& thread) : thread_(thread), step_(thread.is_interpreted ? 1 : 0) {
+    thread_.unseen_depth += step_;
+  }
+  ~Unseen() { thread_.unseen_depth -= step_; }
+  Unseen(const Unseen&) = delete;
+  Unseen& operator=(const Unseen&) = delete;
+
+ private:
+  Thread& thread_;
+  int32_t step_;
 };
 
 // The reverse, for an entry into the VM from native code.

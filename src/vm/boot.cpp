@@ -17,6 +17,8 @@
 #include "jdk/jni/environment.h"
 #include "jdk/natives.h"
 #include "jdk/signals.h"
+#include "jvmti/agents.h"
+#include "object/observer.h"
 #include "runtime/cache_saver.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -134,6 +136,7 @@ Throws<> start_class_library(Thread& thread) {
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(init_phase1(thread));
   TRY(image::renew_classes(thread, image::Step::Properties));
+  jvmti::reach(thread, jvmti::Milestone::JavaBase);
   TRY(start_signal_dispatcher(thread));
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
   TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
@@ -141,9 +144,11 @@ Throws<> start_class_library(Thread& thread) {
   if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_unstarted();  // It has said why.
   TRY(image::add_to_module_graph(thread));
   finish_module_system();
+  jvmti::reach(thread, jvmti::Milestone::Modules);
   TRY(init_phase3(thread));
   set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
   TRY(service::open_to_tools(thread));
+  jvmti::reach(thread, jvmti::Milestone::Initialized);
   if (flags.ManagementServer) TRY(start_jmx_agent(thread));
   return {};
 }
@@ -167,6 +172,7 @@ Thread& boot(JavaVM* vm) {
   if (flags.PrintFlagsInitial) print_defaults_and_exit();
   if (flags.MaxFDLimit) raise_open_file_limit();
   install_crash_handlers();
+  exit_on(jvmti::load_agents(vm));
   after_last_save = image::make_replacement_if_asked;
   open_run_cache();
   if (flags.MakeBootImage != nullptr) image::prepare_to_make();
@@ -192,6 +198,7 @@ void shut_down(Thread& thread) {
   thread.exception = nullptr;
   if (flags.MakeBootImage != nullptr) image::make_and_exit(thread);
   (void)run_shutdown_hooks(thread);
+  if (observer != nullptr) observer->vm_ending(thread);
   stop_threads_and_save_cache(thread);
 }
 

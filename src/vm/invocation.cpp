@@ -1,6 +1,8 @@
 // The JNI invocation API: how the launcher, or any program, makes a VM and joins threads to it.
 #include "base/flags.h"
 #include "jdk/entry.h"
+#include "jvmti/agents.h"
+#include "object/observer.h"
 #include "runtime/threads.h"
 #include "vm/boot.h"
 #include "vm/options.h"
@@ -31,6 +33,7 @@ jint attach(void** env, const JavaVMAttachArgs* arguments, bool daemon) {
       end_current_thread(*thread);
       return JNI_ERR;
     }
+    if (is_observed(Notice::Threads)) observer->thread_started(*thread);
     thread->stop_running();
   }
   *env = env_of(*thread);
@@ -54,6 +57,7 @@ jint detach(JavaVM* /*vm*/) {
 }
 
 jint get_environment(JavaVM* /*vm*/, void** env, jint version) {
+  if (jvmti::is_version_of_jvmti(version)) return jvmti::create_environment(env, version);
   Thread* thread = life == Life::Ended ? nullptr : Thread::current();
   *env = thread != nullptr && is_supported(version) ? env_of(*thread) : nullptr;
   return *env != nullptr ? JNI_OK : thread == nullptr ? JNI_EDETACHED : JNI_EVERSION;

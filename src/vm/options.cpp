@@ -25,8 +25,8 @@ constexpr std::string_view kJavaVersion = "17";
 constexpr std::string_view kLogHelp =
     "-Xlog[:[selections][:[output][:[decorators][:filecount=N,filesize=BYTES]]]]\n"
     "  selections  tag[+tag...][*][=level], separated by commas. All of HotSpot's tags are accepted; Ijen writes,\n"
-    "              at the level info, class+load, class+unload, class+init, gc, gc+heap, gc+init, safepoint and\n"
-    "              jni+resolve\n"
+    "              at the level info, class+load, class+unload, class+init, gc, gc+heap, gc+init, safepoint,\n"
+    "              jni+resolve and redefine+class+load\n"
     "  output      stdout, stderr or file=PATH, in which %p is the process id and %t the time\n"
     "  decorators  none, or any of time, utctime, uptime, timemillis, uptimemillis, timenanos, uptimenanos,\n"
     "              hostname, pid, tid, level, tags\n"
@@ -153,6 +153,21 @@ void append_boot_class_path(std::string_view path) {
   if (!path.empty()) appended.append(appended.empty() ? "" : ":").append(path);
 }
 
+// False if the option names no agent.
+bool add_agent(std::string_view option) {
+  if (consume_prefix(option, "-javaagent:")) {
+    settings.agents.push_back({"instrument", false, std::string(option)});
+    return add_module_property("--add-modules=java.instrument");
+  }
+  const char separator = option.starts_with("-Xrun") ? ':' : '=';
+  const bool is_path = consume_prefix(option, "-agentpath:");
+  if (!is_path && !consume_prefix(option, "-agentlib:") && !consume_prefix(option, "-Xrun")) return false;
+  const bool has_options = option.find(separator) != std::string_view::npos;
+  const std::string library(take_until(option, separator));
+  settings.agents.push_back({library, is_path, has_options ? std::optional<std::string>(option) : std::nullopt});
+  return true;
+}
+
 Problem unrecognized(const Option& option) {
   if (option.may_be_unknown) return std::nullopt;
   return OptionError{JNI_ERR, fmt::format("Unrecognized option: {}", option.text)};
@@ -226,7 +241,8 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
 Problem apply_option(const Option& option) {
   std::string_view rest = option.text;
   if (consume_prefix(rest, "-D")) return define_property(rest);
-  if (starts_with_one_of(rest, {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun", "-Xshare:dump"})) {
+  if (add_agent(rest)) return std::nullopt;
+  if (rest.starts_with("-Xshare:dump")) {
     return OptionError::during_initialization(fmt::format("Ijen does not support {}", option.text));
   }
   if (consume_prefix(rest, "-X")) return apply_extra_option(option, rest);

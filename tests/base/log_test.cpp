@@ -27,7 +27,7 @@ TEST_F(LogTest, SelectsExactSetsUnlessThereIsAWildcard) {
   EXPECT_EQ(configure_log("gc,load+class=debug,metaspace"), std::nullopt);
   EXPECT_EQ(enabled_log_tags, bit_of(LogTag::Gc) | bit_of(LogTag::ClassLoad));
   EXPECT_EQ(configure_log("all=off,class*,class+init=warning"), std::nullopt);
-  EXPECT_EQ(enabled_log_tags, bit_of(LogTag::ClassLoad) | bit_of(LogTag::ClassUnload));
+  EXPECT_EQ(enabled_log_tags, bit_of(LogTag::ClassLoad) | bit_of(LogTag::ClassUnload) | bit_of(LogTag::Redefinition));
   EXPECT_EQ(configure_log("disable"), std::nullopt);
   EXPECT_FALSE(log_enabled(LogTag::ClassLoad));
 }

@@ -127,7 +127,17 @@ TEST_F(OptionsTest, RefusesWithHotSpotsMessages) {
   EXPECT_EQ(parse({"-Xbootclasspath/p:x"}), "-Xbootclasspath/p is no longer a supported option.");
   EXPECT_THAT(parse({"-Djava.ext.dirs=x"}), HasSubstr("is not supported"));
   EXPECT_THAT(parse({"-Xlog:foo"}), EndsWith("Invalid -Xlog option '-Xlog:foo', see error log for details."));
-  EXPECT_THAT(parse({"-javaagent:a.jar"}), EndsWith("Ijen does not support -javaagent:a.jar"));
+  EXPECT_THAT(parse({"-Xshare:dump"}), EndsWith("Ijen does not support -Xshare:dump"));
+}
+
+TEST_F(OptionsTest, ListsAgentsInOrder) {
+  ASSERT_EQ(parse({"-javaagent:a.jar=x", "-agentlib:b", "-agentpath:/c.so=d=e", "-Xrunjdwp:server=y"}), "");
+  std::vector<std::string> agents;
+  for (const AgentOption& agent : settings.agents)
+    agents.push_back((agent.is_path ? "path " : "name ") + agent.library + " " + agent.options.value_or("none"));
+  EXPECT_THAT(agents,
+              testing::ElementsAre("name instrument a.jar=x", "name b none", "path /c.so d=e", "name jdwp server=y"));
+  EXPECT_EQ(*settings.property("jdk.module.addmods.0"), "java.instrument");
 }
 
 TEST_F(OptionsTest, IgnoresOnlyWhatIsUnknown) {

@@ -15,7 +15,9 @@
 #include "compiler/compile_log.h"
 #include "compiler/compiled_methods.h"
 #include "compiler/tiering/policy.h"
+#include "compiler/x64/debugging_stubs.h"
 #include "compiler/x64/sequences.h"
+#include "object/observer.h"
 #include "thread/stack_walk.h"
 #include "verify/frame_map.h"
 
@@ -79,6 +81,7 @@ class BaselineCompiler final : public Tier {
     as.mov(dword[rbp + frame::kMethod], ebx);
     as.mov(dword[rbp + frame::kContext], kContext.cvt32());
 
+    if (code_is_debuggable) as.mov(dword[rbp + frame::kAttention], 0);
     int slot = 0;
     auto store_argument = [&](int slots) {
       if (slot >= Thread::kRegisterArguments) as.mov(rax, qword[extra_argument(slot)]);
@@ -151,6 +154,17 @@ class BaselineCompiler final : public Tier {
     as.or_(dword[seen_types() + offsetof(SeenTypes, zeros)], ecx);
   }
 
+  static bool may_stop_at(Op op) {
+    return (op >= Op::ldc && op <= Op::ldc2_w) || (op >= Op::getstatic && op <= Op::multianewarray);
+  }
+
+  // Wherever the thread may have been stopped since the last one. The interpreter takes the frame over.
+  void write_attention_test() {
+    stack.flush();
+    as.cmp(dword[rbp + frame::kAttention], 0);
+    as.jump_if(Condition::NotEqual, defer_throw(Stub::Attend));
+  }
+
   void write_block() {
     const FrameMap::Block& block = map_.blocks()[block_];
     bci_ = block.start;
@@ -158,8 +172,11 @@ class BaselineCompiler final : public Tier {
     as.bind(block_labels_[block_]);
     if (block.is_handler || block.is_loop_header) entries_.push_back({static_cast<uint32_t>(bci_), as.position()});
     if (block.is_loop_header) write_poll(*this);
+    if (code_is_debuggable) write_attention_test();
     if (profiles_) count_block(block);
-    for (; bci_ < block_end(); bci_ = instruction().next()) {
+    for (bool may_have_stopped = false; bci_ < block_end(); bci_ = instruction().next()) {
+      if (may_have_stopped) write_attention_test();
+      may_have_stopped = code_is_debuggable && may_stop_at(instruction().op());
       write_bytecode(*this, instruction().op());
       stack.end_instruction();
       if (info(instruction().op()).has(OpInfo::kEnds)) return;
@@ -184,7 +201,15 @@ class BaselineCompiler final : public Tier {
   }
 
   void increment_local() override { as.add(dword[local_to_write(Op::iinc, Kind::Int)], instruction().increment()); }
-  void load_own_class(const Reg32& to) override { as.mov(to, dword[kContext]); }
+  void load_own_class(const Reg32& to) override {
+    as.mov(to, dword[rbp + frame::kMethod]);
+    as.mov(to, dword[to.cvt64() + offsetof(Method, holder)]);
+  }
+  void load_constants(Label /*ask_vm*/) override { load_own_constants(); }
+  void load_own_constants() {
+    as.mov(eax, dword[cell_at(kVersionCell)]);
+    as.mov(eax, dword[rax + offsetof(Class, constants)]);
+  }
   void load_array_type(const Reg32& to) override { as.mov(to, instruction().byte(1)); }
   void drop_dimensions() override { stack.drop(instruction().byte(3)); }
 
@@ -339,8 +364,7 @@ class BaselineCompiler final : public Tier {
       check_null(eax);
       as.cmp(eax, dword[in_object(rax, Object::kClassOffset)]);
     }
-    load_own_class(eax);
-    as.mov(eax, dword[rax + offsetof(Class, constants)]);
+    load_own_constants();
     load_value(as, BasicType::Reference, eax, constant_place(file_.appendix_number(slot_number())));
     stack.push(Kind::Reference, eax);
     return true;
@@ -359,8 +383,9 @@ class BaselineCompiler final : public Tier {
 
   void call(Op op) override {
     const bool has_receiver = op != Op::invokestatic && op != Op::invokedynamic;
+    if (code_is_debuggable) stack.flush();  // For a debugger that has the call made again.
     stack.pop_arguments(use().argument_slots + (has_receiver ? 1 : 0) + (is_linked_call() ? 1 : 0));
-    as.call(qword[rbx + offsetof(Method, entry)]);
+    call_method(as);
     record_site(as.position());
     as.mov(kContext.cvt32(), dword[rbp + frame::kContext]);
     if (use().type != BasicType::Void) stack.push(kind_of(use().type), rax);
@@ -401,10 +426,10 @@ const Code* give_baseline_code(Method& method, BaselineParts made, std::string_v
     const size_t caches_size = made.parts.inline_cache_count * sizeof(InlineCache);
     auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + made.word_count * sizeof(uint32_t)));
     extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
-    extras.cells.get()[kClassCell] = Meta<Class>(&holder).bits();
+    extras.cells.get()[kVersionCell] = Meta<Class>(&method.version()).bits();
   }
   extras.baseline.store(code);
-  register_compiled_method(method);
+  register_compiled_method(method, made.word_count);
   print_compilation(*code, remark);
   return code;
 }
@@ -419,7 +444,7 @@ const Code* baseline_code_of(Method& method) {
   if (const Code* code = extras.baseline.load()) return code;
 
   const int64_t start = monotonic_nanos();
-  x64::BaselineCompiler compiler(*lease, *method.holder->file, *method.info, map);
+  x64::BaselineCompiler compiler(*lease, method.file(), *method.info, map);
   compiler.compile();
   const BaselineParts made{{CodeKind::Baseline, "", (*lease).instructions(), compiler.sites(), compiler.entries(),
                             nullptr, compiler.inline_cache_count(), compiler.profile_cells()},

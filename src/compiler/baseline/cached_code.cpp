@@ -3,6 +3,7 @@
 #include "cache/store.h"
 #include "compiler/tiering/policy.h"
 #include "object/barrier.h"
+#include "object/observer.h"
 #include "runtime/loading/cached_classes.h"
 
 namespace ijen {
@@ -19,14 +20,16 @@ struct CachedBaselineHeader {
 
 // Whatever else a template comes to depend on must be added here. They use nothing beyond plain x86-64.
 cache::Key key_of_baseline_code(const Method& method) {
-  const ClassFile& file = *method.holder->file;
+  const ClassFile& file = method.file();
   const struct {
     Digest file;
     uint32_t method, call_period, loop_period;
-    uint16_t profiles, keeps_snapshot;
-  } inputs{file.digest(),        static_cast<uint32_t>(method.info - file.methods().data()),
-           call_report_period(), loop_report_period(),
-           optimizer_is_on(),    barrier::keeps_snapshot};
+    uint8_t profiles, is_debuggable;
+    uint16_t keeps_snapshot;
+  } inputs{file.digest(),          static_cast<uint32_t>(method.info - file.methods().data()),
+           call_report_period(),   loop_report_period(),
+           optimizer_is_on(),      code_is_debuggable,
+           barrier::keeps_snapshot};
   static_assert(std::has_unique_object_representations_v<decltype(inputs)>);
   return {cache::Kind::BaselineCode, Digest::of({reinterpret_cast<const uint8_t*>(&inputs), sizeof inputs})};
 }

@@ -6,7 +6,9 @@
 #include "base/flags.h"
 #include "code/frame_layout.h"
 #include "compiler/baseline/tier.h"
+#include "compiler/debugging/attention.h"
 #include "compiler/entries.h"
+#include "compiler/x64/debugging_stubs.h"
 #include "compiler/x64/sequences.h"
 #include "compiler/x64/vm_addresses.h"
 
@@ -32,15 +34,19 @@ int64_t switch_offset(const uint8_t* code, const uint8_t* at, int32_t key) {
   return (found ? instruction.case_target(low) : instruction.default_target()) - instruction.bci();
 }
 
+// Plain forms, wide forms, and in debuggable code the plain forms without their test for attention.
+size_t table_count() { return code_is_debuggable ? 3 : 2; }
+
 class InterpreterGenerator final : public Tier {
  public:
   explicit InterpreterGenerator(Assembler& assembler)
       : Tier(assembler, kFree, kVisibleSlots * frame::kSlotSize),
-        table_(metaspace::permanent().make_array<const uint8_t*>(size_t{2} * kTableSize)),
-        take_branch_(as.new_label()) {}
+        table_(metaspace::permanent().make_array<const uint8_t*>(table_count() * kTableSize)),
+        take_branch_(as.new_label()),
+        attend_(as.new_label()) {}
 
   void generate() {
-    std::vector<uint32_t> offsets(size_t{2} * kTableSize, as.position());
+    std::vector<uint32_t> offsets(table_count() * kTableSize, as.position());
     as.ud2();
     const uint32_t entry = as.position();
     const uint32_t uncounted = write_entry();
@@ -48,10 +54,11 @@ class InterpreterGenerator final : public Tier {
     restore_registers();
     dispatch_next(0);
     write_branch_taking();
-
+    const uint32_t attended = code_is_debuggable ? write_attending() : resume;
     for (int code = 0; code < kOpCount; ++code) {
       const auto op = static_cast<Op>(code);
       offsets[code] = write_template(op, false);
+      if (code_is_debuggable) offsets[2 * kTableSize + code] = attended_;
       const OperandFormat format = info(op).format;
       if (format == OperandFormat::Local || format == OperandFormat::Increment)
         offsets[kTableSize + code] = write_template(op, true);
@@ -64,6 +71,7 @@ class InterpreterGenerator final : public Tier {
     shared_entries.interpreter = code->start() + entry;
     shared_entries.interpreter_uncounted = code->start() + uncounted;
     shared_entries.interpreter_resume = code->start() + resume;
+    shared_entries.interpreter_attended = code->start() + attended;
     for (size_t i = 0; i < std::size(returns_); ++i)
       shared_entries.interpreter_returns[i] = code->start() + returns_[i];
   }
@@ -103,6 +111,11 @@ class InterpreterGenerator final : public Tier {
     start_instruction();
     as.align(16);
     const uint32_t start = as.position();
+    if (code_is_debuggable && !wide) {
+      as.test(byte[rbp + frame::kAttention], debugging::attention_before(op));
+      as.jump_if(Condition::NotEqual, attend_);
+      attended_ = as.position();
+    }
     if (op == Op::wide) {
       dispatch_next(1, kTableSize);
     } else {
@@ -111,6 +124,37 @@ class InterpreterGenerator final : public Tier {
     }
     write_deferred();
     return start;
+  }
+
+  // Gives the position at which the instruction then runs.
+  uint32_t write_attending() {
+    start_instruction();
+    as.bind(attend_);
+    as.mov(eax, dword[rbp + frame::kAttention]);
+    as.and_(eax, ~debugging::kLowBits);
+    const Skip is_for_all = as.skip_if(Condition::Equal);
+    load_code_start(rcx);
+    as.sub(rax, rcx);
+    as.cmp(byte[rax + kBytecode], 0);
+    const Skip is_a_stop = as.skip_if(Condition::NotEqual);
+    dispatch_next(0, 2 * kTableSize);
+    as.land(is_for_all);
+    as.land(is_a_stop);
+    call_vm(Stub::Attend);
+    const uint32_t attended = as.position();
+    restore_registers();
+    dispatch_next(0, 2 * kTableSize);
+    return attended;
+  }
+
+  void write_first_attention() {
+    as.movzx(eax, byte[rbx + offsetof(Method, marks)]);
+    as.and_(eax, Method::kWatched);
+    as.or_(al, byte[thread_field(offsetof(Thread, is_interpreted))]);
+    as.neg(eax);
+    as.sbb(eax, eax);
+    as.and_(eax, debugging::kAtEntry);
+    as.mov(dword[rbp + frame::kAttention], eax);
   }
 
   void load_method(const Reg32& to) { as.mov(to, dword[rbp + frame::kMethod]); }
@@ -184,6 +228,7 @@ class InterpreterGenerator final : public Tier {
     as.mov(dword[rbp + frame::kMethod], ebx);
     as.mov(dword[rbp + frame::kContext], kContext.cvt32());
     as.mov(qword[rbp + frame::kClassFile], rax);
+    if (code_is_debuggable) write_first_attention();
     as.mov(kBytecode.cvt32(), dword[rdi + offsetof(MethodInfo, code_offset)]);
     add_bytes_start(kBytecode);
     write_entry_check(*this);
@@ -282,6 +327,15 @@ class InterpreterGenerator final : public Tier {
   void load_own_class(const Reg32& to) override {
     load_method(to);
     as.mov(to, dword[to.cvt64() + offsetof(Method, holder)]);
+  }
+
+  // The class has those of its newest version, so for any other the VM is asked.
+  void load_constants(Label ask_vm) override {
+    load_method(eax);
+    as.test(byte[rax + offsetof(Method, marks)], Method::kSuperseded);
+    as.jump_if(Condition::NotEqual, ask_vm);
+    as.mov(eax, dword[rax + offsetof(Method, holder)]);
+    as.mov(eax, dword[rax + offsetof(Class, constants)]);
   }
 
   void load_array_type(const Reg32& to) override { as.movzx(to, byte[kBytecode + 1]); }
@@ -484,7 +538,7 @@ class InterpreterGenerator final : public Tier {
     as.bind(passed);
     before_call(state());
     for (int i = 0; i < Thread::kRegisterArguments; ++i) as.mov(kArguments[i], qword[kFree - frame::kSlotSize * i]);
-    as.call(qword[rbx + offsetof(Method, entry)]);
+    call_method(as);
     record_site(as.position());
     returns_[op - Op::invokevirtual] = as.position();
     restore_registers();
@@ -504,8 +558,10 @@ class InterpreterGenerator final : public Tier {
     as.sub(kFree, rax);
   }
 
-  const uint8_t** table_;  // In metaspace, so that its address fits in an instruction. Wide forms have the second half.
+  const uint8_t** table_;  // In metaspace, so that its address fits in an instruction.
   Label take_branch_;
+  Label attend_;
+  uint32_t attended_ = 0;  // Where the last template goes on after its test for attention.
   uint32_t returns_[std::size(shared_entries.interpreter_returns)] = {};
   Op op_ = Op::nop;
   bool wide_ = false;

@@ -254,16 +254,17 @@ void write_constant(Tier& tier, Op op) {
         load_link(tier, Link::Resolved, eax);
         as.mov(eax, dword[rax + offsetof(Class, mirror)]);
         break;
-      case ConstantKind::Object:
-        tier.load_own_class(eax);
-        as.mov(eax, dword[rax + offsetof(Class, constants)]);
-        load_value(as, BasicType::Reference, eax, tier.constant_place());
-        as.test(eax, eax);
-        as.jump_if(Condition::Equal, tier.defer([&tier, done] {
+      case ConstantKind::Object: {
+        const Label ask_vm = tier.defer([&tier, done] {
           tier.call_vm(Stub::LoadConstant);
           tier.as.jump(done);
-        }));
+        });
+        tier.load_constants(ask_vm);
+        load_value(as, BasicType::Reference, eax, tier.constant_place());
+        as.test(eax, eax);
+        as.jump_if(Condition::Equal, ask_vm);
         break;
+      }
     }
     as.bind(done);
     tier.stack.push(kind_of(type), rax);

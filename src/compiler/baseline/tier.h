@@ -44,6 +44,7 @@ class Tier {
   virtual RegExp local_to_write(Op op, Kind kind) = 0;
   virtual void increment_local() = 0;
   virtual void load_own_class(const Reg32& to) = 0;
+  virtual void load_constants(Label ask_vm) = 0;      // Into rax.
   virtual void load_array_type(const Reg32& to) = 0;  // Of newarray.
   virtual void drop_dimensions() = 0;                 // Of multianewarray.
   // Where the instruction's copy of that word is. May be based on rcx.

@@ -4,6 +4,7 @@
 #include "compiler/x64/cpu.h"
 #include "object/barrier.h"
 #include "object/known.h"
+#include "object/observer.h"
 
 namespace ijen {
 namespace {
@@ -13,7 +14,7 @@ Digest digest_of_settings() {
   for (const int64_t number : std::initializer_list<int64_t>{
            x64::cpu().has_avx2, x64::cpu().has_bit_instructions, x64::has_jump_erratum(), barrier::keeps_snapshot,
            flags.OptimizeThreshold, flags.Inline, flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize,
-           flags.InlineSmallCode, flags.DeoptimizeEvery != 0})
+           flags.InlineSmallCode, flags.DeoptimizeEvery != 0, code_is_debuggable})
     digest = digest.with(number);
   for (const char* text : {flags.CompileCommand, flags.DisablePasses})
     digest = digest.with(std::string_view(text != nullptr ? text : ""));
@@ -26,14 +27,14 @@ Digest digest_of_layouts() {
   return Digest().with(loaded_class(KnownClass::Class)->shape).with(reference != nullptr ? reference->shape : 0);
 }
 
-Digest digest_of_method(const Method& method) { return Digest{method.holder->shape, 0}.with(method.index()); }
+Digest digest_of_method(const Method& method) { return Digest{method.version().shape, 0}.with(method.index()); }
 
 }  // namespace
 
 bool caches_optimized_code() {
   // -Xbatch is there to make runs repeat, and the other two to watch the compiler.
   return (flags.BackgroundCompilation || flags.RunCacheDir != nullptr) && flags.PrintIR == nullptr &&
-         !flags.TimePasses && (cache::has_entries() || cache::is_recording());
+         !flags.TimePasses && !is_observed(Notice::Exceptions) && (cache::has_entries() || cache::is_recording());
 }
 
 cache::Key profile_key_of(const Method& method) { return {cache::Kind::Profile, digest_of_method(method)}; }

@@ -245,9 +245,11 @@ CodeLoading load_portable_code(Thread& thread, const OptimizeRequest& request, s
   auto is_unchanged = [&](const NumberedCallSite& folded) {
     return known::CallSite_target.get(inquiry.object_at(folded.site)) == inquiry.object_at(folded.target);
   };
+  std::vector<Meta<Method>>& parsed = code->optimized_info()->parsed;
+  for (const uint32_t number : in.get_array<uint32_t>()) parsed.emplace_back(methods[number]);
   if (!publish(*code, [&] { return std::all_of(call_sites.begin(), call_sites.end(), is_unchanged); }))
     return {CodeLoading::Outcome::Failed};
-  for (const uint32_t number : in.get_array<uint32_t>()) note_hidden_by_cached_code(*methods[number]);
+  for (Method* inlined : parsed) note_hidden_by_cached_code(*inlined);
   print_compilation(*code, "from the cache");
   return {CodeLoading::Outcome::Installed};
 }

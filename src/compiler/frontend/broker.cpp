@@ -121,7 +121,7 @@ bool Broker::call_sites_are_unchanged() const {
 }
 
 bool Broker::assume_final(Method& method) {
-  if (method.holder->is_interface() || method.is(acc::kAbstract) ||
+  if (method.holder->is_interface() || method.is(acc::kAbstract) || method.has_mark(Method::kSuperseded) ||
       !ask(Topic::IsNotOverridden, *method.holder, method.index()).exists)
     return false;
   keep(*method.holder);

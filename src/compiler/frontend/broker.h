@@ -24,6 +24,9 @@ struct FieldMark {
   bool operator==(const FieldMark&) const = default;
 };
 
+// How often agents have changed what the optimizer may do. It changes only at a safepoint.
+inline constinit uint32_t interventions = 0;
+
 class Broker {
  public:
   struct FoldedCallSite {
@@ -46,7 +49,12 @@ class Broker {
   const Inquiry& inquiry() const { return inquiry_; }
 
   // Lets a collection happen. Any class that has not come from the broker may be gone afterwards.
-  void poll() { thread_.poll(); }
+  // False if an agent has changed something meanwhile: then nothing more may be asked.
+  bool poll() {
+    thread_.poll();
+    return !is_outdated();
+  }
+  bool is_outdated() const { return epoch_ != interventions; }
 
   // The code names the class, and must go when that does.
   Class& keep(Class& klass);
@@ -130,6 +138,7 @@ class Broker {
   ir::Graph& graph_;
   Inquiry inquiry_;
   bool folds_call_sites_;
+  uint32_t epoch_ = interventions;
   CompleteProfile complete_profile_;
   std::vector<FieldMark> unfolded_;
   std::vector<FoldedCallSite> call_sites_;

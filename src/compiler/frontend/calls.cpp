@@ -176,8 +176,9 @@ bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& a
 }
 
 void Parser::call_direct(Method& target, const Slots& arguments) {
+  if (target.has_mark(Method::kSuperseded)) return deoptimize(DeoptReason::Expected);  // It was removed.
   broker_.keep(*target.holder);
-  if (try_intrinsic(target, arguments)) return;
+  if (!must_run_its_bytecode(target) && try_intrinsic(target, arguments)) return;
   if (const BytecodeFlow* flow = flow_for_inlining(target, arguments)) return inline_call(target, *flow, arguments);
   emit_call(target, Dispatch::Direct, arguments);
 }
@@ -192,9 +193,10 @@ void Parser::emit_call(Method& target, Dispatch dispatch, const Slots& arguments
   call->dispatch = dispatch;
   call->state = make_state(bci_, path_.slots);
   if (dispatch == Dispatch::Direct && broker_.only_reads(target)) call->alias = alias::kImmutable;
-  const std::string_view descriptor = target.descriptor().text();
-  if (call->type == Type::Ref && target.primitive == HandlePrimitive::None)
+  if (call->type == Type::Ref && target.primitive == HandlePrimitive::None) {
+    const std::string_view descriptor = target.descriptor().text();
     call->known = declared_type(*target.holder, target.info->descriptor, descriptor.substr(descriptor.rfind(')') + 1));
+  }
   add_checkpoint();
   append(call);
   if (has_handler_in_use()) {

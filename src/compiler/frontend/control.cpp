@@ -3,6 +3,7 @@
 
 #include "compiler/frontend/parser.h"
 #include "compiler/ir/simplify.h"
+#include "object/observer.h"
 
 namespace ijen::ir {
 namespace {
@@ -21,7 +22,7 @@ void Parser::parse_blocks() {
     const BytecodeFlow::Block& block = flow_.blocks()[block_number_];
     merge(incoming_[block_number_]);
     if (!path_) continue;
-    broker_.poll();
+    if (!broker_.poll()) return refuse("an agent has intervened");
     if (block.is_loop_header) enter_loop(block_number_);
     parse_block();
     if (graph_.node_count() > kMostNodes) refuse("it is too large");
@@ -43,9 +44,10 @@ void Parser::enter_loop(size_t number) {
   loop.lock_count = path_.locks.size();
   loop.phis.resize(path_.slots.size());
   add_edge(preheader, *loop.header);
+  const BytecodeFlow::Locals kept = kept_at(block.start);
   for (int slot = 0; slot < std::ssize(path_.slots); ++slot) {
     Node*& value = path_.slots[slot];
-    if (slot < local_count_ && !flow_.live_at(block.start)[slot]) value = nullptr;
+    if (slot < local_count_ && !kept[slot]) value = nullptr;
     if (value == nullptr || (slot < local_count_ && !block.assigned_in_loop[slot])) continue;
     value = loop.phis[slot] = append(graph_.make(Op::Phi, value->type, {value}));
   }
@@ -85,7 +87,7 @@ void Parser::parse_block() {
 
 void Parser::jump(Path path, Bci target) {
   if (!path) return;
-  const BytecodeFlow::Locals& live = flow_.live_at(target);
+  const BytecodeFlow::Locals live = kept_at(target);
   for (int local = 0; local < local_count_; ++local) {
     if (!live[local]) path.slots[local] = nullptr;
   }
@@ -206,6 +208,7 @@ bool Parser::is_handler_in_use(Bci handler) const {
 }
 
 bool Parser::has_handler_in_use() const {
+  if (is_observed(Notice::Exceptions)) return false;  // The unwinder reports them.
   for (int i = 0; i < file_.handler_count(*method_.info); ++i) {
     const ExceptionHandler handler = file_.handler(*method_.info, i);
     if (handler.start <= bci_ && bci_ < handler.end && is_handler_in_use(handler.handler)) return true;

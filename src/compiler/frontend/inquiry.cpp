@@ -25,7 +25,9 @@ Answer answer_of(bool holds) { return {.exists = holds}; }
 Answer answer_of(Class* klass) { return {.exists = klass != nullptr, .klass = klass}; }
 Answer answer_of(Ref<> object) { return {.exists = static_cast<bool>(object), .object = object}; }
 Answer answer_of(Method* method) {
-  return method != nullptr ? Answer{.exists = true, .klass = method->holder, .method = method} : Answer{};
+  if (method != nullptr) method = &method->current();
+  if (method == nullptr || method->has_mark(Method::kSuperseded)) return {};
+  return {.exists = true, .klass = method->holder, .method = method};
 }
 Answer answer_of(Field* field) {
   return field != nullptr ? Answer{.exists = true, .klass = field->holder, .field = field} : Answer{};
@@ -126,7 +128,7 @@ Answer Inquiry::look_up_in_class(Class& klass, Question question) const {
     case Topic::IsInitialized: return answer_of(klass.is_initialized());
     case Topic::ClassInDescriptor: return answer_of(class_in_descriptor(klass, question.operand));
     case Topic::IsNotOverridden:
-      return answer_of((klass.methods()[question.operand].overriding.load() & Method::kOverridden) == 0);
+      return answer_of((klass.methods()[question.operand].marks.load() & Method::kOverridden) == 0);
     case Topic::OnlyReads: {
       const LeafIntrinsic* leaf = leaf_intrinsic_of(klass.methods()[question.operand]);
       return answer_of(leaf != nullptr && leaf->only_reads);

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "compiler/debugging/locals.h"
 #include "compiler/ir/simplify.h"
+#include "object/observer.h"
 
 namespace ijen {
 namespace ir {
@@ -45,6 +47,14 @@ void Parser::parse_root(Compilation& compilation) {
       constexpr std::string_view kKinds = "-ilfda";  // In the order of Type.
       if (flow.live_at(osr_bci)[local])
         receive(Op::OsrLocal, local, static_cast<Type>(kKinds.find(flow.kind_of_local(osr_bci, local))));
+    }
+    if (code_is_debuggable) {
+      debugging::for_each_visible_local(method, osr_bci, [&](int local, BasicType type) {
+        // The table of variables is not verified.
+        if (path.slots[local] == nullptr &&
+            (type == BasicType::Reference) == debugging::holds_reference(method, osr_bci, local))
+          receive(Op::OsrLocal, local, ir::type_of(type));
+      });
     }
     path.locks.resize(compilation.request.osr_locks);
   } else {
@@ -123,9 +133,16 @@ void Parser::push(Node* value) {
   if (value != nullptr && is_wide(value->type)) path_.slots.push_back(nullptr);
 }
 
+BytecodeFlow::Locals Parser::kept_at(Bci bci) const {
+  BytecodeFlow::Locals kept = flow_.live_at(bci);
+  if (code_is_debuggable)
+    debugging::for_each_visible_local(method_, bci, [&](int local, BasicType /*type*/) { kept.set(local); });
+  return kept;
+}
+
 FrameState* Parser::make_state(Bci bci, std::span<Node* const> slots) {
   Slots values(slots.begin(), slots.end());
-  const BytecodeFlow::Locals& live = flow_.live_at(bci);
+  const BytecodeFlow::Locals live = kept_at(bci);
   for (int local = 0; local < local_count_; ++local) {
     if (!live[local]) values[local] = nullptr;
   }

@@ -55,6 +55,7 @@ class Parser {
   void push(Node* value);
   void refuse(const char* why);
 
+  BytecodeFlow::Locals kept_at(Bci bci) const;  // Those that are live, or that a debugger may ask for.
   FrameState* make_state(Bci bci, std::span<Node* const> slots);
   FrameState* state_before();
   bool may_guess(DeoptReason reason) const { return !profile_.has_failed(state_bci_, reason); }

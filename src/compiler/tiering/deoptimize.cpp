@@ -6,8 +6,11 @@
 
 #include "classfile/bytecodes.h"
 #include "code/frame_layout.h"
+#include "compiler/debugging/attention.h"
+#include "compiler/debugging/locals.h"
 #include "compiler/stubs.h"
 #include "compiler/tiering/optimized_code.h"
+#include "compiler/tiering/site_contents.h"
 #include "runtime/allocation.h"
 #include "runtime/monitors.h"
 #include "thread/stack_walk.h"
@@ -17,22 +20,23 @@ namespace {
 
 class Deoptimizer {
  public:
-  explicit Deoptimizer(Thread& thread)
+  Deoptimizer(Thread& thread, std::optional<Arguments> repeated_call)
       : thread_(thread),
-        anchor_(thread.anchor),
-        frame_(anchor_),
-        info_(*frame_.code().optimized_info()),
+        frame_(thread.anchor),
         site_(*frame_.optimized_site()),
-        values_(info_, site_, anchor_),
+        repeated_call_(repeated_call),
         handles_(thread),
-        exception_(handles_.root(thread.take_exception())) {}
+        exception_(handles_.root(thread.take_exception())),
+        contents_(handles_, frame_),
+        scopes_(contents_.scopes) {}
 
   Resumption run() {
     // Code that makes no call checks no stack, but a handler that it leaves to the interpreter may call it again.
     if (reinterpret_cast<uintptr_t>(frame_.base()) < thread_.stack_limit) retire(frame_.code());
-    read_site();
-    if (!make_objects().ok()) return abandon_frame();
+    if (has_returned() && !exception_) result_ = contents_.read_result();
+    if (!contents_.make_objects(thread_).ok()) return abandon_frame();
     take_method_lock();
+    if (thread_.edits != nullptr) debugging::apply_edits(thread_, frame_, contents_);
     lay_out_frames();
     move_locks();
     thread_.exception = exception_;
@@ -40,106 +44,14 @@ class Deoptimizer {
   }
 
  private:
-  struct Held {
-    Value number = {};
-    Handle<> object = {};
-    bool is_reference = false;
-    int eliminated = -1;
-  };
+  using Held = SiteContents::Held;
+  using Scope = SiteContents::Scope;
 
-  struct EliminatedField {
-    int32_t offset;
-    BasicType type;
-    Held value;
-  };
-
-  struct Eliminated {
-    Class* klass;
-    int32_t length;
-    std::vector<EliminatedField> fields = {};
-    Handle<> made = {};
-
-    bool is_box() const { return !fields.empty() && fields.back().offset == kBoxCacheOffset; }
-  };
-
-  struct Scope {
-    Method& method;
-    Bci bci;
-    std::vector<Held> slots;
-    std::vector<Held> locks;
-    uint8_t* base = nullptr;
-
-    Instruction instruction() const { return {method.code().data(), bci}; }
-  };
-
-  Held hold(Value value, bool is_reference) {
-    return is_reference ? Held{{}, handles_.root(value.ref()), true} : Held{value};
-  }
-
-  Held read_value() {
-    const ValueLocation location = values_.reader.location();
-    if (location.kind == ValueLocation::Kind::Eliminated) return {{}, {}, true, static_cast<int>(location.index)};
-    return hold(values_.value_at(location), location.is_reference);
-  }
-
-  std::vector<Held> read_values() {
-    std::vector<Held> values(values_.reader.number());
-    for (Held& value : values) value = read_value();
-    return values;
-  }
-
-  Value value_of(const Held& held) const {
-    return !held.is_reference ? held.number
-                              : Value((held.eliminated >= 0 ? eliminated_[held.eliminated].made : held.object).get());
-  }
-
-  void read_site() {
-    SiteReader& reader = values_.reader;
-    reader.skip_list();
-    for (uint64_t count = reader.number(); count > 0; --count) {
-      Eliminated& object =
-          eliminated_.emplace_back(Eliminated{info_.classes[reader.number()], static_cast<int32_t>(reader.number())});
-      for (uint64_t fields = reader.number(); fields > 0; --fields) {
-        object.fields.push_back(
-            {static_cast<int32_t>(reader.number()), static_cast<BasicType>(reader.number()), read_value()});
-      }
-    }
-    for (int32_t number = site_.scope; number != InlineScope::kNone; number = info_.scopes[number].caller) {
-      scopes_.push_back({*info_.scopes[number].method, info_.scopes[number].bci, read_values(), read_values()});
-    }
-    if (site_.action != SiteAction::Call || exception_) return;
-    const Scope& caller = scopes_[0];
-    const BasicType type = caller.method.holder->file->use(caller.instruction().pool_index()).type;
-    result_ = hold(values_.value_at({ValueLocation::Kind::General, false, 0}), type == BasicType::Reference);
-  }
-
-  Throws<> make_objects() {
-    for (Eliminated& object : eliminated_) {
-      object.made =
-          handles_.root<Object>(object.klass->is_array() ? TRY(new_array(thread_, *object.klass, object.length))
-                                                         : TRY(new_instance(thread_, *object.klass)));
-    }
-    for (const Eliminated& object : eliminated_) {
-      if (object.is_box()) finish_box(object);
-    }
-    for (const Eliminated& object : eliminated_) {
-      if (object.is_box()) continue;
-      for (const EliminatedField& field : object.fields)
-        object.made->set_value(field.type, field.offset, value_of(field.value));
-    }
-    return {};
-  }
-
-  void finish_box(const Eliminated& box) const {
-    const EliminatedField& number = box.fields[0];
-    const Value value = value_of(number.value);
-    const uint64_t index = (number.type == BasicType::Long ? value.bits() : value.as<int32_t>()) + box.length;
-    const Ref<ObjectArray> cache = value_of(box.fields[1].value).ref<ObjectArray>();
-    index < static_cast<uint64_t>(cache->length()) ? box.made.set(cache->at(index))
-                                                   : box.made->set_value(number.type, number.offset, value);
-  }
+  bool has_returned() const { return site_.action == SiteAction::Call && !repeated_call_; }
+  Value value_of(const Held& held) const { return contents_.value_of(held); }
 
   Resumption abandon_frame() {
+    if (thread_.edits != nullptr) debugging::drop_edits(thread_, frame_);
     exit_monitors_of(thread_, frame_.id());
     thread_.anchor = frame_.caller_anchor();
     Resumption resumption{};
@@ -190,17 +102,19 @@ class Deoptimizer {
   }
 
   Resumption write_frames() {
+    for (const Argument& slot : repeated_call_.value_or(Arguments{})) scopes_[0].slots.push_back({slot.value()});
     uint8_t* lowest = stack_pointer_ - (exception_ ? sizeof(void*) : 0);
     auto put = [&](const uint8_t* address, auto value) {
       store_unaligned(thread_.frame_image + (address - lowest), value);
     };
     for (size_t i = 0; i < scopes_.size(); ++i) {
       const Scope& scope = scopes_[i];
-      const Class& holder = *scope.method.holder;
+      const Class& version = scope.method.version();
       put(scope.base + frame::kMethod, Meta(&scope.method));
-      put(scope.base + frame::kContext, holder.slots);
+      put(scope.base + frame::kContext, version.slots);
       put(scope.base + frame::kBytecode, scope.method.code().data() + scope.bci);
-      put(scope.base + frame::kClassFile, holder.file);
+      put(scope.base + frame::kClassFile, version.file);
+      put(scope.base + frame::kAttention, debugging::kEachInstruction);
       put(scope.base + frame::kFreeSlot, frame::slot_offset(static_cast<int>(scope.slots.size())));
       for (int slot = 0; slot < std::ssize(scope.slots); ++slot)
         put(scope.base + frame::slot_offset(slot), value_of(scope.slots[slot]));
@@ -209,8 +123,7 @@ class Deoptimizer {
       put(scope.base + frame::kReturnAddress, return_address_in(scopes_[i + 1]));
     }
 
-    const void* pc =
-        site_.action == SiteAction::Call ? return_address_in(scopes_[0]) : shared_entries.interpreter_resume;
+    const void* pc = has_returned() ? return_address_in(scopes_[0]) : shared_entries.interpreter_resume;
     if (exception_) {
       // As if a call had thrown. Any of the interpreter's return addresses will do.
       put(lowest, shared_entries.interpreter_returns[0]);
@@ -220,36 +133,21 @@ class Deoptimizer {
   }
 
   Thread& thread_;
-  const Anchor anchor_;
   const JavaFrame frame_;
-  const OptimizedInfo& info_;
   const OptimizedSite& site_;
-  SiteValues values_;
+  const std::optional<Arguments> repeated_call_;
   HandleScope handles_;
   const Handle<> exception_;
+  SiteContents contents_;
+  std::vector<Scope>& scopes_;
   Held result_;
-  std::vector<Eliminated> eliminated_;
-  std::vector<Scope> scopes_;  // From the innermost out.
   uint8_t* stack_pointer_ = nullptr;
 };
 
 }  // namespace
 
-SiteValues::SiteValues(const OptimizedInfo& info, const OptimizedSite& site, Anchor anchor)
-    : reader(info.reader(site)), info_(info), anchor_(anchor) {
-  reader.skip_list();
-}
+Resumption deoptimize(Thread& thread) { return Deoptimizer(thread, std::nullopt).run(); }
 
-Value SiteValues::value_at(ValueLocation location) const {
-  switch (location.kind) {
-    case ValueLocation::Kind::Zero: return {};
-    case ValueLocation::Kind::Small: return location.index;
-    case ValueLocation::Kind::Number: return info_.numbers[location.index];
-    case ValueLocation::Kind::Object: return info_.objects[location.index];
-    default: return *address_of(location);
-  }
-}
-
-Resumption deoptimize(Thread& thread) { return Deoptimizer(thread).run(); }
+Resumption deoptimize_to_repeat_call(Thread& thread, Arguments slots) { return Deoptimizer(thread, slots).run(); }
 
 }  // namespace ijen

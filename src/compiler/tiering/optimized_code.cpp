@@ -86,13 +86,15 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   OptimizedInfo& info = *code.optimized_info();
   // Linking sets its bit and then looks for ours; we do the reverse. Its safepoint waits until the code is listed.
   for (Method* method : info.assumed_final) {
-    if ((method->overriding.fetch_or(Method::kAssumedFinal) & Method::kOverridden) == 0) continue;
+    if ((method->marks.fetch_or(Method::kAssumedFinal) & Method::kOverridden) == 0) continue;
     code.free();
     return false;
   }
   const Locked locked(mutex);
   // Whoever sets a target takes the lock afterwards.
-  if (!call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
+  const bool is_watched =
+      std::ranges::any_of(info.parsed, [](const Method* method) { return method->has_mark(Method::kWatched); });
+  if (is_watched || !call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
     code.free();
     return false;
   }
@@ -147,7 +149,7 @@ void invalidate_code_that_assumed_final(Thread& thread, Method& method) {
       if (std::find(assumed.begin(), assumed.end(), &method) != assumed.end())
         invalidate(*code, "made not entrant: overridden");
     }
-    method.overriding.fetch_and(~Method::kAssumedFinal);
+    method.marks.fetch_and(~Method::kAssumedFinal);
   });
 }
 
@@ -165,6 +167,16 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     while (const Code* code = find_dependent()) invalidate(*code, "made not entrant: call site");
   });
+}
+
+void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected) {
+  for (const Code* code : all_code()) {
+    if (code->optimized_info()->state == State::Invalid || !is_affected(*code)) continue;
+    // It made no wrong guess, so this is not held against the method.
+    const uint8_t discards = code->method()->extras().discards;
+    invalidate(*code, "made not entrant: agent");
+    code->method()->extras().discards = discards;
+  }
 }
 
 size_t retired_code_size() { return retired_size; }

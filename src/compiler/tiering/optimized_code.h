@@ -21,6 +21,7 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site);
 size_t retired_code_size();
 
 // These are for a safepoint.
+void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected);
 void visit_objects_in_code(RefVisitor update);
 void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
 void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark);

@@ -53,11 +53,13 @@ uint32_t call_report_period() {
 uint32_t loop_report_period() { return kRoundsToCall * call_report_period(); }
 
 void consider_hot_call(Thread& thread, Method& method) {
+  if (method.has_mark(Method::kSuperseded | Method::kWatched)) return;
   consider_whole_method(thread, method, is_hot(method, call_report_period()));
 }
 
 const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
   Method& method = frame.method();
+  if (method.has_mark(Method::kSuperseded | Method::kWatched)) return nullptr;
   MethodExtras& extras = method.extras();
   const Bci bci = frame.bci();
   if (osr_entry_of(method, bci) != nullptr) {

@@ -6,6 +6,7 @@
 #include "compiler/slow_paths.h"
 #include "compiler/tiering/deoptimize.h"
 #include "compiler/tiering/policy.h"
+#include "compiler/tiering/site_contents.h"
 #include "object/shape.h"
 #include "runtime/allocation.h"
 #include "runtime/monitors.h"

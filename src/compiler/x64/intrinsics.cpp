@@ -274,7 +274,8 @@ const void* generate(const Method& method, const void* ordinary_entry, FunctionR
 namespace {
 
 const x64::Row* find_row(const Method& method) {
-  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None) return nullptr;
+  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None || must_run_its_bytecode(method))
+    return nullptr;
   const std::string_view holder = method.holder->name.text();
   for (const x64::Row& row : x64::kRows) {
     if (holder == row.holder && method.name() == row.name && method.descriptor() == row.descriptor) return &row;

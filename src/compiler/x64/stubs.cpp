@@ -365,7 +365,7 @@ void call_from_cpp(Assembler& as) {
   as.jump(next);
   as.land(copied);
   for (int i = 0; i < Thread::kRegisterArguments; ++i) as.mov(kArguments[i], qword[rax + 8 * i]);
-  as.call(qword[rbx + offsetof(Method, entry)]);
+  call_method(as);
 
   as.pop(rcx);
   as.pop(kAnchorFrame);
@@ -406,7 +406,8 @@ void native_entry(Assembler& as) {
   as.mov(esi, ebx);
   as.lea(rdx, ptr[rbp + frame::kFirstSlot]);
   as.mov(eax, dword[rbx + offsetof(Method, extras_if_any)]);
-  as.call(qword[rax + offsetof(MethodExtras, native_body)]);
+  code_is_debuggable ? call_vm_function(as, debugging::run_native)
+                     : as.call(qword[rax + offsetof(MethodExtras, native_body)]);
   as.cmp(kException, 0);
   const Skip thrown = as.skip_if(Condition::NotEqual);
   as.leave();
@@ -429,7 +430,7 @@ void link_to_overridable(Assembler& as) {
   select_from_tables(as, not_in_tables);
   as.mov(ebx, ecx);
   restore_arguments();
-  as.jmp(qword[rbx + offsetof(Method, entry)]);
+  jump_to_method(as);
 
   as.bind(not_in_tables);
   restore_arguments();
@@ -441,7 +442,7 @@ void link_to_overridable(Assembler& as) {
   as.test(eax, eax);
   const Skip failed = as.skip_if(Condition::Equal);
   as.mov(ebx, eax);
-  as.jmp(qword[rbx + offsetof(Method, entry)]);
+  jump_to_method(as);
   as.land(failed);
   as.mov(eax, dword[in_object(rdi, Object::kClassOffset)]);
   as.jump_to_stub(Stub::ThrowSelectionError);
@@ -472,7 +473,7 @@ void handle_primitive(Assembler& as, HandlePrimitive primitive, int argument_slo
     as.land(not_null);
     if (primitive != HandlePrimitive::LinkToSpecial) return link_to_overridable(as);
   }
-  as.jmp(qword[rbx + offsetof(Method, entry)]);
+  jump_to_method(as);
 }
 
 const uint8_t* generate(Assembler& as, std::string_view name, FunctionRef<void(Assembler&)> write,
@@ -506,7 +507,9 @@ void generate_stubs() {
   const void** table = Thread::stub_table;
 #define SLOW_PATH(id, function) *table++ = x64::generate_slow_path(as, "stub: " #id, slow_path::function, caller);
 #define STUB(id, generator) *table++ = generate("stub: " #id, x64::generator);
+#include "compiler/debugging/attention.h"
 #include "compiler/stubs.def"
+#include "compiler/x64/debugging_stubs.h"
 #undef SLOW_PATH
 #undef STUB
 
@@ -514,6 +517,17 @@ void generate_stubs() {
   shared_entries.native = generate("stub: native method", x64::native_entry, CodeKind::NativeEntry);
   const uint8_t* from_cpp = generate("stub: call from C++", x64::call_from_cpp, CodeKind::CallStub);
   call_stub = reinterpret_cast<CallStub>(const_cast<uint8_t*>(from_cpp));
+}
+
+const void* generate_forwarding() {
+  using namespace x64;  // NOLINT(google-build-using-namespace)
+  const Assembler::Lease lease;
+  Assembler& as = *lease;
+  as.mov(eax, dword[rbx + offsetof(Method, extras_if_any)]);
+  as.mov(eax, dword[rax + offsetof(MethodExtras, history)]);
+  as.mov(ebx, dword[rax + offsetof(MethodHistory, successor)]);
+  jump_to_method(as);
+  return as.install_stub("stub: superseded method");
 }
 
 const void* generate_handle_primitive(const Method& method) {

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "jdk/jni/table.h"
+#include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/define.h"
@@ -97,10 +98,17 @@ Throws<> register_native(Thread& thread, Class& klass, const JNINativeMethod& na
     return raise(thread, JavaError::NoSuchMethod, "Method '{}.{}{}' name or signature does not match",
                  klass.java_name(), native.name, native.signature);
   }
+  if (!method->is(acc::kNative) && observer != nullptr) {
+    for (const std::string& name : observer->wrapped_names(native.name)) {
+      Method* wrapped = lookup_method(klass, Name(name), Name(native.signature));
+      if (wrapped != nullptr && wrapped->is(acc::kNative)) method = wrapped;
+    }
+  }
   if (!method->is(acc::kNative)) {
     return raise(thread, JavaError::NoSuchMethod, "Method '{}' is not declared as native", method->source_name());
   }
-  method->extras().jni_function = native.fnPtr;
+  void* function = observer != nullptr ? observer->binding_native(thread, *method, native.fnPtr) : native.fnPtr;
+  method->current().extras().jni_function = function;
   return {};
 }
 

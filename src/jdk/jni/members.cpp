@@ -12,7 +12,7 @@ namespace ijen::jni {
 namespace {
 
 Field& field_of(jfieldID id) { return *reinterpret_cast<Field*>(id); }
-Method& method_of(jmethodID id) { return *reinterpret_cast<Method*>(id); }
+Method& method_of(jmethodID id) { return reinterpret_cast<Method*>(id)->current(); }
 
 template <bool is_static>
 Throws<jfieldID> find_field(Thread& thread, Class& klass, const char* name, const char* descriptor) {
@@ -32,7 +32,8 @@ Throws<jmethodID> find_method(Thread& thread, Class& klass, const char* name, co
   Method* method = klass.is_primitive() ? nullptr
                    : name[0] == '<'     ? klass.declared_method(Name(name), Name(descriptor))
                                         : lookup_method(klass, Name(name), Name(descriptor));
-  if (method != nullptr && method->is_static() == is_static) return reinterpret_cast<jmethodID>(method);
+  if (method != nullptr && method->is_static() == is_static)
+    return reinterpret_cast<jmethodID>(&method->first_version());
   return raise(thread, JavaError::NoSuchMethod, "{}{}.{}{}", is_static ? "static " : "", klass.descriptor(), name,
                descriptor);
 }
@@ -48,7 +49,7 @@ Throws<jmethodID> from_reflected_method(Thread& thread, Handle<> reflected) {
   const KeepException keep(thread);
   Method& method = method_of_reflected(reflected);
   TRY(initialize_class(thread, *method.holder));
-  return reinterpret_cast<jmethodID>(&method);
+  return reinterpret_cast<jmethodID>(&method.first_version());
 }
 
 Throws<Ref<>> to_reflected_field(Thread& thread, jclass /*klass*/, jfieldID id, jboolean /*is_static*/) {

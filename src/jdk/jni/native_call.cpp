@@ -7,6 +7,7 @@
 #include "classfile/utf8.h"
 #include "jdk/entry.h"
 #include "jdk/libraries.h"
+#include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/loader.h"
@@ -37,10 +38,11 @@ std::string mangle(std::string_view text) {
   return result;
 }
 
-Throws<void*> find_function(Thread& thread, Method& method) {
+// Null if there is none.
+Throws<void*> find_function_named(Thread& thread, Method& method, std::string_view method_name) {
   Loader& loader = *method.holder->loader;
   const std::string_view descriptor = method.descriptor().text();
-  const std::string short_name = "Java_" + mangle(method.holder->name.text()) + "_" + mangle(method.name().text());
+  const std::string short_name = "Java_" + mangle(method.holder->name.text()) + "_" + mangle(method_name);
   const std::string long_name =
       short_name + "__" + mangle(descriptor.substr(1, descriptor.size() - Parameters(descriptor).result().size() - 2));
   for (const std::string* name : {&short_name, &long_name}) {
@@ -52,6 +54,24 @@ Throws<void*> find_function(Thread& thread, Method& method) {
     if (const uint64_t address = TRY(find_native(thread, {loader.object(), text})).bits())
       return reinterpret_cast<void*>(address);
   }
+  for (const std::string* name : {&short_name, &long_name}) {
+    if (void* function = observer != nullptr ? observer->find_native(name->c_str()) : nullptr) return function;
+  }
+  return nullptr;
+}
+
+Throws<void*> find_function(Thread& thread, Method& method) {
+  void* function = TRY(find_function_named(thread, method, method.name().text()));
+  if (observer != nullptr) {
+    for (const std::string& name : observer->unwrapped_names(*method.holder, method.name().text())) {
+      // It may have been registered before a redefinition wrapped it.
+      Method* wrapper = method.holder->declared_method(Name(name), method.descriptor());
+      if (function == nullptr && wrapper != nullptr) function = wrapper->extras().jni_function;
+      if (function == nullptr) function = TRY(find_function_named(thread, method, name));
+    }
+    if (function != nullptr) function = observer->binding_native(thread, method, function);
+  }
+  if (function != nullptr) return function;
   return raise(thread, JavaError::UnsatisfiedLink, "'{}'", method.source_name());
 }
 

@@ -30,6 +30,7 @@ struct StaticArgument {
 // All that JVMS 5.4.3.6 resolves before it calls the bootstrap method.
 struct ResolvedSite {
   Class& host;
+  const ClassFile& file;  // The version of the host that has the site.
   Name name;
   Signature signature;
   std::vector<StaticArgument> arguments;

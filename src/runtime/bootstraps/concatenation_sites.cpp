@@ -22,7 +22,7 @@ std::optional<std::vector<std::string>> split_recipe(const ResolvedSite& site) {
   constexpr char kParameter = 1, kConstant = 2;
   auto is_text = [](const StaticArgument& argument) { return argument.tag == Tag::String; };
   if (site.arguments.empty() || !std::ranges::all_of(site.arguments, is_text)) return std::nullopt;
-  auto text_at = [&](size_t i) { return site.host.file->text(site.arguments[i].index).text(); };
+  auto text_at = [&](size_t i) { return site.file.text(site.arguments[i].index).text(); };
   std::vector<std::string> texts(1);
   size_t next = 1;
   for (const char letter : text_at(0)) {

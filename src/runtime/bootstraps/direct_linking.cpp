@@ -46,7 +46,7 @@ bool is_direct_linking_wanted() {
       std::ranges::none_of(settings.properties, [](const SystemProperty& property) {
         return property.key.starts_with("jdk.internal.lambda.") || property.key.starts_with("java.lang.invoke.");
       });
-  return is_wanted && !has_security_manager();
+  return is_wanted && !direct_linking_is_closed && !has_security_manager();
 }
 
 const BootstrapRow* find_bootstrap(const ClassFile& file, PoolIndex index) {
@@ -82,10 +82,10 @@ Throws<Signature> resolve_signature(Thread& thread, Class& host, std::string_vie
 }
 
 // Loads what resolve_constant() would, in the same order. False if the JDK might fail before it loads any more.
-Throws<bool> load_argument_classes(Thread& thread, Class& host, StaticArgument& argument) {
-  const ClassFile& file = *host.file;
+Throws<bool> load_argument_classes(Thread& thread, ConstantPool host, StaticArgument& argument) {
+  const ClassFile& file = host.file;
   if (argument.tag == Tag::MethodType) {
-    argument.signature = TRY(resolve_signature(thread, host, file.text(argument.index).text()));
+    argument.signature = TRY(resolve_signature(thread, host.owner, file.text(argument.index).text()));
     return true;
   }
   const MethodHandleRef handle = file.method_handle(argument.index);
@@ -95,38 +95,39 @@ Throws<bool> load_argument_classes(Thread& thread, Class& host, StaticArgument& 
       argument.klass->is_interface() != (file.tag(handle.member) == Tag::InterfaceMethodRef)) {
     return false;
   }
-  argument.signature = TRY(resolve_signature(thread, host, member.descriptor.text()));
+  argument.signature = TRY(resolve_signature(thread, host.owner, member.descriptor.text()));
   return true;
 }
 
 // A failure to load a class is the entry's for good, as a second attempt would ask the loader again.
-Throws<bool> resolve_types_of(Thread& thread, Class& host, StaticArgument& argument) {
+Throws<bool> resolve_types_of(Thread& thread, ConstantPool host, StaticArgument& argument) {
   const Attempt attempt = attempt_at(argument.index);
-  TRY(repeat_failure(thread, host, attempt));
+  TRY(repeat_failure(thread, host.version(), attempt));
   Throws<bool> loaded = load_argument_classes(thread, host, argument);
   if (loaded.ok()) return loaded;
-  auto has_result = [&] { return static_cast<bool>(host.constants->at(host.file->use(argument.index).number)); };
-  TRY(settle_failure(thread, host, attempt, has_result));
+  auto has_result = [&] { return static_cast<bool>(host.constants()->at(host.file.use(argument.index).number)); };
+  TRY(settle_failure(thread, host.version(), attempt, has_result));
   return false;
 }
 
-Throws<bool> resolve_member_of(Thread& thread, Class& host, StaticArgument& argument) {
-  const MethodHandleRef handle = host.file->method_handle(argument.index);
-  const MemberRef member = host.file->member(handle.member);
+Throws<bool> resolve_member_of(Thread& thread, ConstantPool host, StaticArgument& argument) {
+  const MethodHandleRef handle = host.file.method_handle(argument.index);
+  const MemberRef member = host.file.member(handle.member);
   if (is_field_kind(handle.kind)) {
-    const Field* field = argument.klass == &host ? host.declared_field(member.name, member.descriptor) : nullptr;
+    const Field* field =
+        argument.klass == &host.owner ? host.owner.declared_field(member.name, member.descriptor) : nullptr;
     return handle.kind == RefKind::GetField && field != nullptr && !field->is_static();
   }
   if (find_polymorphic_method(*argument.klass, member.name) != nullptr) return false;
   if (link_class(thread, *argument.klass).ok()) {
-    const MemberQuery query{&host, *argument.klass, member.name, member.descriptor};
+    const MemberQuery query{&host.owner, *argument.klass, member.name, member.descriptor};
     argument.method = resolve_handle_target(thread, query, handle.kind).take();
   }
   if (argument.method == nullptr && !drop_repeatable_failure(thread)) return Thrown{};
   return argument.method != nullptr;
 }
 
-Throws<bool> resolve_argument(Thread& thread, Class& host, StaticArgument& argument) {
+Throws<bool> resolve_argument(Thread& thread, ConstantPool host, StaticArgument& argument) {
   switch (argument.tag) {
     case Tag::Class: argument.klass = TRY(resolve_class(thread, host, argument.index)); return true;
     case Tag::MethodType: return resolve_types_of(thread, host, argument);
@@ -173,22 +174,23 @@ Throws<Class*> define_nestmate(Thread& thread, Class& host, ClassWriter& writer,
   return klass.ok() || !drop_repeatable_failure(thread) ? klass : nullptr;
 }
 
-Throws<Method*> link_directly(Thread& thread, Class& host, PoolIndex call_site, Handle<ObjectArray> appendix_out) {
-  const DynamicRef dynamic = host.file->dynamic(call_site);
-  const BootstrapMethod bootstrap = host.file->bootstrap_method(dynamic.bootstrap);
-  const BootstrapRow* row = find_bootstrap(*host.file, bootstrap.handle);
+Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_site,
+                              Handle<ObjectArray> appendix_out) {
+  const DynamicRef dynamic = host.file.dynamic(call_site);
+  const BootstrapMethod bootstrap = host.file.bootstrap_method(dynamic.bootstrap);
+  const BootstrapRow* row = find_bootstrap(host.file, bootstrap.handle);
   if (row == nullptr || !is_direct_linking_wanted()) return nullptr;
-  ResolvedSite site{host, dynamic.name, {}, {}};
+  ResolvedSite site{host.owner, host.file, dynamic.name, {}, {}};
   // Another class could not name it.
-  if (host.has(trait::kHidden) && row->bootstrap != Bootstrap::Concatenation)
+  if (host.owner.has(trait::kHidden) && row->bootstrap != Bootstrap::Concatenation)
     return leave_to_jdk(site, "a hidden host");
 
   StaticArgument handle{bootstrap.handle, Tag::MethodHandle, nullptr, {}};
   if (!TRY(resolve_types_of(thread, host, handle)) || !handle.klass->loader->is_boot()) return nullptr;
-  site.signature = TRY(resolve_signature(thread, host, dynamic.descriptor.text()));
+  site.signature = TRY(resolve_signature(thread, host.owner, dynamic.descriptor.text()));
   if (site.signature.parameter_slots() > kMostSiteSlots) return leave_to_jdk(site, "many parameters");
   for (const PoolIndex index : bootstrap.arguments) {
-    StaticArgument& argument = site.arguments.emplace_back(StaticArgument{index, host.file->tag(index), nullptr, {}});
+    StaticArgument& argument = site.arguments.emplace_back(StaticArgument{index, host.file.tag(index), nullptr, {}});
     if (!TRY(resolve_argument(thread, host, argument))) return leave_to_jdk(site, "an unusual static argument");
   }
   switch (row->bootstrap) {

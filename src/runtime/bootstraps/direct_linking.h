@@ -6,12 +6,16 @@
 #pragma once
 
 #include "object/class.h"
+#include "object/constant_pool.h"
 #include "thread/handle.h"
 
 namespace ijen {
 
+// For an agent that has changed the JDK's own linking.
+inline constinit std::atomic<bool> direct_linking_is_closed = false;
+
 // Null for a site that is left to the JDK. The target's class is initialized, and lives as long as `host`.
-Throws<Method*> link_directly(Thread& thread, Class& host, PoolIndex call_site, Handle<ObjectArray> appendix_out);
+Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_site, Handle<ObjectArray> appendix_out);
 
 // What the sites of a lambda that captures something call. Reflection does not show it.
 inline constexpr std::string_view kLambdaFactoryName = "make lambda";

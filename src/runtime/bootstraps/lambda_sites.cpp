@@ -23,7 +23,7 @@ constinit std::atomic<uint32_t> lambda_count = 0;
 // Takes the static arguments one after another. After one that is not as expected, it gives only null.
 class LambdaArguments {
  public:
-  explicit LambdaArguments(const ResolvedSite& site) : file_(*site.host.file), rest_(site.arguments) {}
+  explicit LambdaArguments(const ResolvedSite& site) : file_(site.file), rest_(site.arguments) {}
 
   const StaticArgument* take(Tag tag) {
     is_wrong_ |= rest_.empty() || rest_[0].tag != tag;
@@ -178,7 +178,7 @@ Throws<Method*> link_lambda(Thread& thread, const ResolvedSite& site, bool is_al
                 .methods = {&method->signature},
                 .instantiated = &instantiated->signature,
                 .is_serializable = false,
-                .kind = site.host.file->method_handle(body->index).kind,
+                .kind = site.file.method_handle(body->index).kind,
                 .referenced = body->klass,
                 .body = body->method,
                 .call = body->signature};

@@ -17,8 +17,8 @@ constexpr std::string_view kObjects = "java/util/Objects";
 
 class RecordMethodWriter {
  public:
-  RecordMethodWriter(MethodWriter& code, const Class& record, std::span<const StaticArgument> getters)
-      : code_(code), record_(record), getters_(getters) {}
+  RecordMethodWriter(MethodWriter& code, const ResolvedSite& site, std::span<const StaticArgument> getters)
+      : code_(code), record_(site.host), file_(site.file), getters_(getters) {}
 
   void write_equals() {
     code_.load(BasicType::Reference, 0);
@@ -62,7 +62,7 @@ class RecordMethodWriter {
     code_.invoke(Op::invokevirtual, "java/lang/Class", "getSimpleName", "()Ljava/lang/String;");
     code_.invoke(Op::invokespecial, kBuilder, "<init>", "(Ljava/lang/String;)V");
     for (size_t i = 0; i < getters_.size(); ++i) {
-      append_text(fmt::format("{}{}=", i == 0 ? "[" : ", ", field_of(record_, getters_[i]).name.text()));
+      append_text(fmt::format("{}{}=", i == 0 ? "[" : ", ", field_of(file_, getters_[i]).name.text()));
       const BasicType type = load_component(0, i);
       if (!is_primitive(type)) {
         code_.invoke(Op::invokestatic, kObjects, "toString", "(Ljava/lang/Object;)Ljava/lang/String;");
@@ -75,8 +75,8 @@ class RecordMethodWriter {
     code_.return_value(BasicType::Reference);
   }
 
-  static MemberRef field_of(const Class& record, const StaticArgument& getter) {
-    return record.file->member(record.file->method_handle(getter.index).member);
+  static MemberRef field_of(const ClassFile& file, const StaticArgument& getter) {
+    return file.member(file.method_handle(getter.index).member);
   }
 
  private:
@@ -87,7 +87,7 @@ class RecordMethodWriter {
   }
 
   BasicType load_component(int local, size_t i) {
-    const MemberRef field = field_of(record_, getters_[i]);
+    const MemberRef field = field_of(file_, getters_[i]);
     code_.load(BasicType::Reference, local);
     code_.use_field(Op::getfield, record_.name.text(), field.name.text(), field.descriptor.text());
     return getters_[i].signature.result->value_type();
@@ -118,6 +118,7 @@ class RecordMethodWriter {
 
   MethodWriter& code_;
   const Class& record_;
+  const ClassFile& file_;
   std::span<const StaticArgument> getters_;
 };
 
@@ -132,7 +133,7 @@ bool is_as_javac_writes_it(const ResolvedSite& site) {
   std::string names;
   for (const StaticArgument& getter : std::span(site.arguments).subspan(2)) {
     if (getter.tag != Tag::MethodHandle || getter.method != nullptr) return false;
-    names.append(names.empty() ? "" : ";").append(RecordMethodWriter::field_of(host, getter).name.text());
+    names.append(names.empty() ? "" : ";").append(RecordMethodWriter::field_of(site.file, getter).name.text());
   }
   const std::string_view rest = site.name == "equals"     ? "Ljava/lang/Object;)Z"
                                 : site.name == "hashCode" ? ")I"
@@ -140,7 +141,7 @@ bool is_as_javac_writes_it(const ResolvedSite& site) {
                                                           : "";
   // The JDK makes the names into a format.
   const bool has_percent = names.find('%') != std::string::npos || host.name.text().find('%') != std::string_view::npos;
-  return !has_percent && host.file->text(site.arguments[1].index) == names &&
+  return !has_percent && site.file.text(site.arguments[1].index) == names &&
          site.signature.descriptor == fmt::format("({}{}", host.descriptor(), rest);
 }
 
@@ -162,7 +163,7 @@ Throws<Method*> link_record_method(Thread& thread, const ResolvedSite& site) {
   {
     MethodWriter code(writer, acc::kPrivate | acc::kStatic, site.name.text(), site.signature.descriptor);
     code.force_inlining();
-    RecordMethodWriter method(code, site.host, std::span(site.arguments).subspan(2));
+    RecordMethodWriter method(code, site, std::span(site.arguments).subspan(2));
     if (site.name == "equals") method.write_equals();
     if (site.name == "hashCode") method.write_hash_code();
     if (site.name == "toString") method.write_to_string();

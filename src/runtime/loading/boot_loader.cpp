@@ -26,6 +26,7 @@ struct BootSources {
   std::unique_ptr<ModuleImage> image;
   std::deque<Patch> patches;
   SearchPath appended;
+  std::atomic<bool> has_appended = !settings.boot_class_path_append.empty();
 };
 
 BootSources* sources = nullptr;
@@ -53,7 +54,7 @@ std::optional<std::string_view> read_from_path(Thread& thread, const SearchPath&
 std::optional<FoundClass> read_class(Thread& thread, Name name, std::vector<uint8_t>& bytes) {
   const Module& module = boot_module_of(name);
   if (&module != &java_base() && !is_module_system_finished()) return std::nullopt;
-  if (!module.is_named() && settings.boot_class_path_append.empty()) return std::nullopt;
+  if (!module.is_named() && !sources->has_appended) return std::nullopt;
   // A dot would let the name climb out of a folder.
   if (name.text().find_first_of(std::string_view(".\0", 2)) != std::string_view::npos) return std::nullopt;
 
@@ -107,6 +108,11 @@ Throws<Class*> load_boot_class(Thread& thread, Name name) {
     keep_place_of_class(*found->place, *klass->file, Loader::boot());
   }
   return klass;
+}
+
+void append_to_boot_path(std::string_view path) {
+  sources->appended.append(path);
+  sources->has_appended = true;
 }
 
 const ModuleImage& module_image() { return *sources->image; }

@@ -11,6 +11,9 @@ class ModuleImage;
 // Of a class that is not an array and is not loaded yet. Null if there is none.
 Throws<Class*> load_boot_class(Thread& thread, Name name);
 
+// For an agent, once the VM runs.
+void append_to_boot_path(std::string_view path);
+
 // The JDK's lib/modules.
 const ModuleImage& module_image();
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/flags.h"
 #include "base/imaged.h"
 #include "heap/heap.h"
 #include "runtime/exceptions.h"
@@ -25,11 +26,6 @@ T* copy_to(Arena& arena, std::span<const T> items) {
   T* copy = arena.make_array<T>(items.size());
   std::copy(items.begin(), items.end(), copy);
   return copy;
-}
-
-bool is_dispatched(const ClassFile& file, const MethodInfo& method) {
-  if ((method.flags & (acc::kPrivate | acc::kStatic | acc::kFinal)) != 0) return false;
-  return (file.flags() & acc::kFinal) == 0 && !file.utf8(method.name).text().starts_with('<');
 }
 
 // Overriding is left to selection, so a method gets an index of its own even where it overrides another.
@@ -191,7 +187,7 @@ void derive_traits(Class& klass) {
 uint64_t shape_of(const Class& klass) {
   Digest shape = klass.file->digest();
   shape.high += klass.traits + (klass.super != nullptr ? klass.super->shape : 0);
-  shape = shape.with(klass.loader->is_boot());
+  shape = shape.with(klass.loader->is_boot() + (flags.AllowEnhancedClassRedefinition ? 2 : 0));
   for (const Class* direct : klass.interfaces()) shape = shape.with(direct->shape);
   return shape.low;
 }
@@ -224,6 +220,11 @@ Throws<> allocate_mirror(Thread& thread, Class& klass, std::optional<KnownClass>
 
 }  // namespace
 
+bool is_dispatched(const ClassFile& file, const MethodInfo& method) {
+  if ((method.flags & (acc::kPrivate | acc::kStatic | acc::kFinal)) != 0) return false;
+  return (file.flags() & acc::kFinal) == 0 && !file.utf8(method.name).text().starts_with('<');
+}
+
 void add_to_display(Class& klass, int depth) {
   klass.display[depth] = &klass;
   klass.check_offset = offsetof(Class, display) + depth * sizeof(Meta<Class>);
@@ -231,7 +232,8 @@ void add_to_display(Class& klass, int depth) {
 
 Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   Arena& arena = *draft.arena;
-  uint32_t vtable_length = draft.super != nullptr && !draft.is_interface() ? draft.super->vtable_length : 0;
+  const uint32_t reserved = flags.AllowEnhancedClassRedefinition ? kAddedMethodsIndex + 1 : 0;
+  uint32_t vtable_length = draft.super != nullptr && !draft.is_interface() ? draft.super->vtable_length : reserved;
   Method* methods = make_methods(arena, *draft.file, vtable_length);
   const size_t vtable_size = draft.is_interface() ? 0 : vtable_length * sizeof(Meta<Method>);
 

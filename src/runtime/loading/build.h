@@ -16,6 +16,11 @@ inline constexpr int kMaxSuperclasses = 4096;
 // The result is complete but for its mirror, and nothing else knows of it yet. No safepoint.
 Class& build_class(const Class& draft, std::optional<KnownClass> id);
 
+// Whether the method needs a place in a dispatch table.
+bool is_dispatched(const ClassFile& file, const MethodInfo& method);
+// With AllowEnhancedClassRedefinition, every table keeps this place empty.
+inline constexpr int32_t kAddedMethodsIndex = 0;
+
 // Puts a class in its own display.
 void add_to_display(Class& klass, int depth);
 

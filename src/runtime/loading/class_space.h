@@ -30,6 +30,11 @@ void enlist_class(Class& klass);
 
 // With loading_mutex or at a safepoint, but not both. It shows the losers of races to define a class too.
 void for_each_space(FunctionRef<void(ClassSpace&)> visit);
+inline void for_each_enlisted_class(FunctionRef<void(Class&)> visit) {
+  for_each_space([&](ClassSpace& space) {
+    for (Class* klass = space.classes; klass != nullptr; klass = klass->next) visit(*klass);
+  });
+}
 // False for the loser of a race, and for a class whose definition has yet to finish.
 bool is_published(const Class& klass);
 

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "classfile/descriptor.h"
+#include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
@@ -47,6 +48,7 @@ class Definer {
     const bool locks = !loader_.is_parallel_capable() && !definition_.hidden;
     const Synchronized synchronized(thread_, locks ? loader_object : nullptr);
 
+    if (is_observed(Notice::ClassBytes) && !definition_.hidden) show_bytes_to_agents();
     TRY(parse());
     TRY(start_draft());
     TRY(load_supertypes());
@@ -57,6 +59,10 @@ class Definer {
     if (definition_.nestmate && definition_.lookup != nullptr) host = TRY(nest_host_of(thread_, *definition_.lookup));
     Class& klass = *TRY(create());
     const Handle<> mirror = scope_.root(klass.mirror);
+    if (is_transformed()) {
+      klass.traits |= trait::kTransformed;
+      observer->note_transformed(thread_, klass, *shown_);
+    }
     if (definition_.hidden) {
       extras_of(klass).nest_host.release(host != nullptr ? host : &klass);
       if (host != nullptr) TRY(keep_class_with_class(thread_, klass, *host));
@@ -70,12 +76,20 @@ class Definer {
  private:
   bool dies_alone() const { return definition_.hidden && !definition_.lives_with_loader; }
 
+  void show_bytes_to_agents() {
+    const Bytes bytes = definition_.parsed != nullptr ? (*definition_.parsed)->bytes() : definition_.bytes;
+    shown_.emplace(ClassBytes{loader_, definition_.name, definition_.protection_domain.place(), bytes});
+    observer->transform(thread_, *shown_);
+  }
+  bool is_transformed() const { return shown_ && shown_->transformed; }
+
   Throws<> parse() {
-    if (definition_.parsed != nullptr) {
+    if (definition_.parsed != nullptr && !is_transformed()) {
       file_ = std::move(*definition_.parsed);
       return {};
     }
-    auto parsed = parse_for_loader(definition_.bytes, loader_, definition_.name.value_or(""), definition_.hidden);
+    const Bytes bytes = is_transformed() ? *shown_->transformed : definition_.bytes;
+    auto parsed = parse_for_loader(bytes, loader_, definition_.name.value_or(""), definition_.hidden);
     if (const auto* error = std::get_if<ParseError>(&parsed)) {
       return raise_text(thread_, error_for(error->kind), error->message);
     }
@@ -191,6 +205,7 @@ class Definer {
     ++thread_.defined_classes;
     note_event(thread_, JournalEvent::Defined, klass.name.text(), loader_, loader_, definition_.source);
     if (log_enabled(LogTag::ClassLoad)) log(LogTag::ClassLoad, "{} source: {}", klass.java_name(), source_for_log());
+    if (is_observed(Notice::Classes)) observer->class_loaded(thread_, klass);
     return &klass;
   }
 
@@ -204,6 +219,7 @@ class Definer {
   Loader& loader_;
   const Definition& definition_;
   HandleScope scope_;
+  std::optional<ClassBytes> shown_;
   OwnedClassFile file_;
   Class draft_{};
   Package* package_ = nullptr;

@@ -7,6 +7,7 @@
 #include "cache/store.h"
 #include "classfile/descriptor.h"
 #include "object/dispatch.h"
+#include "object/observer.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/access.h"
@@ -220,8 +221,8 @@ void assign_constant_values(Class& klass, const Ref<>* strings) {
   }
 }
 
-// Several threads may get this far with one class. The first one's tables are kept.
-Throws<> prepare(Thread& thread, Class& klass) {
+// Several threads may get this far with one class. The first one's tables are kept, and it is told so.
+Throws<bool> prepare(Thread& thread, Class& klass) {
   if (!klass.loader->is_boot()) TRY(make_room_to_link(thread, klass));
   const HandleScope scope(thread);
   const Ref<>* strings = thread.handle_top;
@@ -232,13 +233,13 @@ Throws<> prepare(Thread& thread, Class& klass) {
     constants = TRY(new_array(thread, object_array, count, Placement::Tenured)).as<ObjectArray>();
   }
   const Locked locked(loading_mutex);
-  if (is_linked(klass)) return {};
+  if (is_linked(klass)) return false;
   assign_constant_values(klass, strings);
   klass.constants = constants;
   known::Class_constants.set(klass.mirror, constants);
   klass.slots = klass.arena->make_array<Slot>(klass.file->slot_count());
   klass.state.store(ClassState::Linked, std::memory_order_release);
-  return {};
+  return true;
 }
 
 Throws<> link_supertype(Thread& thread, Class* supertype) {
@@ -255,10 +256,20 @@ Throws<> link(Thread& thread, Class& klass) {
   TRY(verify(thread, klass));
   TRY(impose_overriding_constraints(thread, klass));
   mark_overridden_methods(thread, klass);
-  return prepare(thread, klass);
+  if (TRY(prepare(thread, klass)) && is_observed(Notice::Classes)) observer->class_linked(thread, klass);
+  return {};
 }
 
 }  // namespace
+
+Throws<> verify_next_version(Thread& thread, Class& klass, const ClassFile& file) {
+  LoadingOracle oracle(thread, klass);
+  const std::optional<VerifyFailure> failure = verify_class(file, oracle);
+  if (failure && failure->kind == VerifyFailure::Kind::OracleFailed) return Thrown{};
+  if (failure) return raise_text(thread, JavaError::Verify, failure->message);
+  if (FrameMap::find_too_costly(file)) return raise(thread, JavaError::Verify, "Its frames are too large to map");
+  return {};
+}
 
 Throws<> link_class(Thread& thread, Class& klass) {
   if (is_linked(klass)) return {};

@@ -9,4 +9,7 @@ namespace ijen {
 // Links the supertypes first. Afterwards the class has its slots and its constants.
 Throws<> link_class(Thread& thread, Class& klass);
 
+// Of a file that is to redefine the class.
+Throws<> verify_next_version(Thread& thread, Class& klass, const ClassFile& file);
+
 }  // namespace ijen

@@ -74,6 +74,7 @@ Throws<Class*> ask_loader(Thread& thread, Loader& loader, Name name) {
     }
   }
   const LoadingState state(thread, Step::AskingLoader, loader, name);
+  const Unseen unseen(thread);
   const Handle<> binary_name = scope.root(TRY(new_string(thread, with_dots(name.text()))));
   const Ref<> mirror = TRY(java_load_class(thread, {object, binary_name})).ref();
   if (!mirror) return nullptr;

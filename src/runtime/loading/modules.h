@@ -49,6 +49,7 @@ class Module {
   bool reads(const Module& other) const;
   void add_read(Module* other);  // Null stands for all unnamed modules.
   void forget_dead_modules();
+  bool has_agent_code = false;
 
  private:
   Loader& loader_;

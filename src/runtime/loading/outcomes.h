@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "object/class.h"
 #include "thread/thread.h"
@@ -31,6 +32,8 @@ struct RareOutcomes {
   std::unordered_map<Attempt, SavedError> errors;
   std::unordered_map<PoolIndex, Value> plain_constants;  // Dynamic constants that are primitive or null.
   std::string nest_error;
+  // In the first version of a class that has been redefined; see jdk/annotation_pool.h.
+  std::vector<std::pair<const ClassFile*, PoolIndex>> later_constants;
   Ref<>* initialization_error = nullptr;  // A weak root; the mirror keeps the object.
 };
 

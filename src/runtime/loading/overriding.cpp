@@ -12,7 +12,7 @@ void mark_overridden_methods(Thread& thread, Class& klass) {
     for (const Class* ancestor = klass.super; ancestor != nullptr; ancestor = ancestor->super) {
       Method* namesake = ancestor->declared_method(name, descriptor);
       if (namesake == nullptr || namesake->is(acc::kStatic | acc::kPrivate)) continue;
-      if ((namesake->overriding.fetch_or(Method::kOverridden) & Method::kAssumedFinal) != 0)
+      if ((namesake->marks.fetch_or(Method::kOverridden) & Method::kAssumedFinal) != 0)
         when_assumed_final_is_overridden(thread, *namesake);
       break;
     }

@@ -14,11 +14,11 @@
 namespace ijen {
 namespace {
 
-Throws<Class*> load_accessible_class(Thread& thread, Class& from, PoolIndex index) {
+Throws<Class*> load_accessible_class(Thread& thread, ConstantPool from, PoolIndex index) {
   // No loader could find a hidden class by its name.
-  if (index == from.file->this_class()) return &from;
-  Class* klass = TRY(load_class(thread, *from.loader, from.file->class_name(index), &from));
-  TRY(check_class_access(thread, from, *klass));
+  if (index == from.file.this_class()) return &from.owner;
+  Class* klass = TRY(load_class(thread, *from.owner.loader, from.file.class_name(index), &from.owner));
+  TRY(check_class_access(thread, from.owner, *klass));
   return klass;
 }
 
@@ -112,17 +112,17 @@ Method* lookup_method(Class& holder, Name name, Name descriptor) {
   return method != nullptr ? method : find_interface_methods(holder, name, descriptor).any();
 }
 
-Throws<Class*> resolve_class(Thread& thread, Class& from, PoolIndex index) {
-  const bool has_slots = from.state.load(std::memory_order_acquire) != ClassState::Loaded;
+Throws<Class*> resolve_class(Thread& thread, ConstantPool from, PoolIndex index) {
+  const bool has_slots = from.owner.state.load(std::memory_order_acquire) != ClassState::Loaded;
   Meta<Class> stand_in;
   Meta<Class>& resolved = has_slots ? from.slot(index).klass.resolved : stand_in;
   if (Class* klass = resolved.acquire()) return klass;
 
-  TRY(repeat_failure(thread, from, attempt_at(index)));
+  TRY(repeat_failure(thread, from.version(), attempt_at(index)));
   if (Class* klass = load_accessible_class(thread, from, index).take()) {
-    TRY(settle_success(thread, from, attempt_at(index), [&] { resolved.publish(klass); }));
+    TRY(settle_success(thread, from.version(), attempt_at(index), [&] { resolved.publish(klass); }));
   } else {
-    TRY(settle_failure(thread, from, attempt_at(index), [&] { return resolved.acquire() != nullptr; }));
+    TRY(settle_failure(thread, from.version(), attempt_at(index), [&] { return resolved.acquire() != nullptr; }));
   }
   return resolved.get();
 }
@@ -170,24 +170,25 @@ Throws<Method*> resolve_method(Thread& thread, const MemberQuery& query, bool ex
                describe_origin_and_parent(from), describe_origin_and_parent(holder));
 }
 
-Throws<Field*> resolve_field(Thread& thread, Class& from, PoolIndex index) {
+Throws<Field*> resolve_field(Thread& thread, ConstantPool from, PoolIndex index) {
   FieldSlot& slot = from.slot(index).field;
   if (Field* field = slot.resolved.acquire()) return field;
-  const MemberRef wanted = from.file->member(index);
+  const MemberRef wanted = from.file.member(index);
   Class* referenced = TRY(resolve_class(thread, from, wanted.holder));
-  Field* field = TRY(resolve_field(thread, {&from, *referenced, wanted.name, wanted.descriptor}));
+  Field* field = TRY(resolve_field(thread, {&from.owner, *referenced, wanted.name, wanted.descriptor}));
   slot.holder = field->holder;
   slot.resolved.release(field);
   return field;
 }
 
-Throws<Method*> resolve_method(Thread& thread, Class& from, PoolIndex index) {
+Throws<Method*> resolve_method(Thread& thread, ConstantPool from, PoolIndex index) {
   MethodSlot& slot = from.slot(index).method;
   if (Method* method = slot.resolved.acquire()) return method;
-  const MemberRef wanted = from.file->member(index);
+  const MemberRef wanted = from.file.member(index);
   Class* referenced = TRY(resolve_class(thread, from, wanted.holder));
-  const bool expects_interface = from.file->tag(index) == Tag::InterfaceMethodRef;
-  Method* method = TRY(resolve_method(thread, {&from, *referenced, wanted.name, wanted.descriptor}, expects_interface));
+  const bool expects_interface = from.file.tag(index) == Tag::InterfaceMethodRef;
+  Method* method =
+      TRY(resolve_method(thread, {&from.owner, *referenced, wanted.name, wanted.descriptor}, expects_interface));
   slot.referenced = referenced;
   slot.resolved.release(method);
   return method;

@@ -5,14 +5,15 @@
 #pragma once
 
 #include "object/class.h"
+#include "object/constant_pool.h"
 #include "thread/thread.h"
 
 namespace ijen {
 
-Throws<Class*> resolve_class(Thread& thread, Class& from, PoolIndex index);
-Throws<Field*> resolve_field(Thread& thread, Class& from, PoolIndex index);
+Throws<Class*> resolve_class(Thread& thread, ConstantPool from, PoolIndex index);
+Throws<Field*> resolve_field(Thread& thread, ConstantPool from, PoolIndex index);
 // A MethodRef that is not signature polymorphic, or an InterfaceMethodRef.
-Throws<Method*> resolve_method(Thread& thread, Class& from, PoolIndex index);
+Throws<Method*> resolve_method(Thread& thread, ConstantPool from, PoolIndex index);
 
 // The method that an invokespecial in `from` runs (JVMS 6.5), with the checks of that instruction: `resolved` is not
 // static, a constructor is declared in `referenced`, and the result is not abstract.

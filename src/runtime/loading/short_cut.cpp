@@ -87,7 +87,8 @@ Throws<Class*> define_from(Thread& thread, Loader& loader, Name name, ClassSourc
   definition.source = source_text;
   definition.protection_domain = domain;
   Class* klass = TRY(define_class(thread, loader, definition));
-  if (source.place && !is_cached) keep_place_of_class(*source.place, *klass->file, loader);
+  if (source.place && !is_cached && !klass->has(trait::kTransformed))
+    keep_place_of_class(*source.place, *klass->file, loader);
   return klass;
 }
 

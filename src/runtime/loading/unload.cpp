@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "classfile/parser.h"
+#include "object/observer.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/loading/packages.h"
@@ -58,11 +59,13 @@ void visit_permanent_classes(RefVisitor mark) {
 void visit_class_references(RefVisitor update) {
   for_each_space([&](ClassSpace& space) {
     for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
-      update(klass->mirror);
-      if (!klass->constants) continue;
-      Ref<> constants = klass->constants;
-      update(constants);
-      klass->constants = constants.as<ObjectArray>();
+      for (Class* version = klass; version != nullptr; version = version->previous_version) {
+        update(version->mirror);
+        if (!version->constants) continue;
+        Ref<> constants = version->constants;
+        update(constants);
+        version->constants = constants.as<ObjectArray>();
+      }
     }
   });
 }
@@ -77,7 +80,10 @@ void unload_classes(FunctionRef<bool(Ref<>)> is_alive, FunctionRef<void()> forge
     });
   }
   if (!dead.empty()) forget();
-  for (Class* klass : dead) free_parts(*klass);
+  if (!dead.empty() && observer != nullptr) observer->forget_dead_classes();
+  for (Class* klass : dead) {
+    for (Class* version = klass; version != nullptr; version = version->previous_version) free_parts(*version);
+  }
   free_empty_spaces();
   Loader::free_dead();
   note_unloading();

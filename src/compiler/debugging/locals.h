@@ -1,0 +1,48 @@
+// Local variables as a debugger reads and writes them, in any tier.
+//
+// Optimized code that is debuggable keeps each variable that is in scope in its sites, even if it is dead. Reading one
+// leaves the code as it is. Writing one, or asking for an object that was eliminated, is noted for the deoptimization
+// that then follows.
+#pragma once
+
+#include <optional>
+
+#include "compiler/tiering/site_contents.h"
+
+namespace ijen::debugging {
+
+// The arguments, and the variables that the method's table has in scope. One may come twice.
+void for_each_visible_local(const Method& method, Bci bci, FunctionRef<void(int local, BasicType type)> visit);
+// Its descriptor, if the table has it in scope.
+std::optional<Name> type_of_local(const Method& method, Bci bci, int local);
+
+bool holds_reference(Method& method, Bci bci, int local);  // Not in a subroutine.
+bool holds_reference(const JavaFrame& frame, int local);
+
+// Reads at a safepoint. If the value `awaits_objects`, they are made after it and kept at another.
+class LocalReading {
+ public:
+  LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, int local);
+
+  bool awaits_objects() const { return held_.eliminated >= 0; }
+  Throws<> make_objects(Thread& thread) { return contents_->make_objects(thread); }
+  // False if the frame is no longer where it was.
+  bool keep_objects(Thread& owner, const JavaFrame& frame);
+
+  Value value() const { return held_.is_reference ? Value(held_.object.get()) : held_.number; }
+
+ private:
+  const uint8_t* base_;
+  const uint8_t* pc_;
+  std::optional<SiteContents> contents_;
+  SiteContents::Held held_;
+};
+
+// At a safepoint. The value is a reference exactly if the variable holds one.
+void write_local(Thread& owner, const JavaFrame& frame, int local, Value value);
+
+// For deoptimization, once it has made its objects; and for a frame that ends without.
+void apply_edits(Thread& thread, const JavaFrame& frame, SiteContents& contents);
+void drop_edits(Thread& thread, const JavaFrame& frame);
+
+}  // namespace ijen::debugging

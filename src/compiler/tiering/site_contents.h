@@ -1,0 +1,84 @@
+// What a frame of optimized code holds at its site, in the terms of the bytecode.
+#pragma once
+
+#include <vector>
+
+#include "classfile/bytecodes.h"
+#include "code/optimized_info.h"
+#include "thread/handle.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+
+// Reads the values that a site's description names, starting at its operands.
+class SiteValues {
+ public:
+  SiteValues(const OptimizedInfo& info, const OptimizedSite& site, Anchor anchor);
+
+  uint64_t* address_of(ValueLocation location) const {
+    return ijen::address_of(location, anchor_.frame, anchor_.return_address);
+  }
+  // Not for an eliminated object.
+  Value value_at(ValueLocation location) const;
+  Value next() { return value_at(reader.location()); }
+
+  SiteReader reader;
+
+ private:
+  const OptimizedInfo& info_;
+  Anchor anchor_;
+};
+
+// A copy, which lasts as long as the handles. The frame is the current thread's, or is stopped at a safepoint.
+class SiteContents {
+ public:
+  struct Held {
+    Value number = {};
+    Handle<> object = {};
+    bool is_reference = false;
+    int eliminated = -1;
+  };
+  struct EliminatedField {
+    int32_t offset;
+    BasicType type;
+    Held value;
+  };
+  struct Eliminated {
+    Class* klass;
+    int32_t length;
+    std::vector<EliminatedField> fields = {};
+    Handle<> made = {};
+
+    bool is_box() const { return !fields.empty() && fields.back().offset == kBoxCacheOffset; }
+  };
+  struct Scope {
+    Method& method;
+    Bci bci;
+    std::vector<Held> slots;
+    std::vector<Held> locks;
+    uint8_t* base = nullptr;  // For the frame that takes its place.
+
+    Instruction instruction() const { return {method.code().data(), bci}; }
+  };
+
+  SiteContents(HandleScope& handles, const JavaFrame& frame);
+
+  Held hold(Value value, bool is_reference);
+  Held read_result();  // Of a call that has returned.
+  // Those that were eliminated.
+  Throws<> make_objects(Thread& thread);
+  Value value_of(const Held& held) const;
+
+  std::vector<Eliminated> eliminated;
+  std::vector<Scope> scopes;  // From the innermost out.
+
+ private:
+  Held read_value();
+  std::vector<Held> read_values();
+  void finish_box(const Eliminated& box) const;
+
+  HandleScope& handles_;
+  SiteValues values_;
+};
+
+}  // namespace ijen

@@ -1,0 +1,15 @@
+// The stubs of debuggable code, and the calls that go through them. See compiler/debugging/attention.h.
+#pragma once
+
+#include "compiler/x64/assembler.h"
+
+namespace ijen::x64 {
+
+// Of the method rbx.
+void call_method(Assembler& as);
+void jump_to_method(Assembler& as);
+
+void attend_to_frame(Assembler& as);
+void enter_method(Assembler& as);
+
+}  // namespace ijen::x64

@@ -1,0 +1,152 @@
+#include "jvmti/agents.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+#include <memory>
+
+#include "base/fatal.h"
+#include "base/text.h"
+#include "jvmti/events.h"
+#include "jvmti/messenger.h"
+
+namespace ijen::jvmti {
+namespace {
+
+using AgentEntry = jint (*)(JavaVM* vm, char* options, void* reserved);
+
+// The list only grows, and is read without a lock.
+struct Agent {
+  void* library;
+  std::optional<std::string> options;  // Agents keep pointers into it.
+  AgentEntry old_entry = nullptr;      // JVM_OnLoad, which is called once the VM is up.
+  std::atomic<Agent*> next = nullptr;
+
+  AgentEntry entry(const char* name) const { return reinterpret_cast<AgentEntry>(dlsym(library, name)); }
+  jint run(AgentEntry function);
+};
+
+constinit JavaVM* the_java_vm = nullptr;
+constinit std::atomic<Agent*> first_agent = nullptr;
+
+jint Agent::run(AgentEntry function) { return function(the_java_vm, options ? options->data() : nullptr, nullptr); }
+
+void enlist(Agent& agent) {
+  start_observing();
+  append_to_list(first_agent, agent);
+}
+
+// Null if dlerror() has the reason.
+void* open_library(const AgentOption& agent) {
+  if (agent.is_path) return dlopen(agent.library.c_str(), RTLD_LAZY);
+  const std::string file = "lib" + agent.library + ".so";
+  const std::string* folders = settings.property("sun.boot.library.path");
+  for (const std::string_view folder : split(folders != nullptr ? *folders : std::string_view(), ':')) {
+    const std::string path = fmt::format("{}/{}", folder, file);
+    if (access(path.c_str(), F_OK) == 0) return dlopen(path.c_str(), RTLD_LAZY);
+  }
+  return dlopen(file.c_str(), RTLD_LAZY);
+}
+
+std::string_view why_not_opened() {
+  const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
+  return reason != nullptr ? reason : "unknown error";
+}
+
+std::optional<std::string> load_at_start(const AgentOption& option) {
+  void* library = open_library(option);
+  if (library == nullptr) {
+    return fmt::format("Could not find agent library {} {}, with error: {}", option.library,
+                       option.is_path ? "in absolute path" : "on the library path", why_not_opened());
+  }
+  Agent& agent = *new Agent{library, option.options};
+  enlist(agent);
+  const AgentEntry on_load = agent.entry("Agent_OnLoad");
+  if (on_load == nullptr) agent.old_entry = agent.entry("JVM_OnLoad");
+  if (agent.old_entry != nullptr) return std::nullopt;
+  if (on_load == nullptr) return "Could not find Agent_OnLoad function in the agent library: " + option.library;
+  if (agent.run(on_load) != JNI_OK) return "agent library failed to init: " + option.library;
+  return std::nullopt;
+}
+
+void run_old_entries(Thread& thread) {
+  for (Agent* agent = first_agent; agent != nullptr; agent = agent->next) {
+    if (agent->old_entry == nullptr) continue;
+    const Callback callback(thread);
+    const Stopped stopped(thread);
+    if (agent->run(agent->old_entry) != JNI_OK) fatal("an agent's JVM_OnLoad has failed");
+  }
+}
+
+void post_start(Thread& thread, bool is_early) {
+  for (Env* env : Environments()) {
+    if (env->can(Can::EarlyVmStart) == is_early && wants(*env, thread, JVMTI_EVENT_VM_START))
+      post_to(*env, &Callbacks::VMStart, thread);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> load_agents(JavaVM* vm) {
+  the_java_vm = vm;
+  for (const AgentOption& agent : settings.agents) {
+    if (std::optional<std::string> error = load_at_start(agent)) return error;
+  }
+  phase = JVMTI_PHASE_PRIMORDIAL;
+  return std::nullopt;
+}
+
+void reach(Thread& thread, Milestone milestone) {
+  phase = milestone == Milestone::Initialized ? JVMTI_PHASE_LIVE : JVMTI_PHASE_START;
+  has_modules = milestone != Milestone::JavaBase;
+  if (observer == nullptr) return;
+  if (milestone != Milestone::Initialized) return post_start(thread, milestone == Milestone::JavaBase);
+  run_old_entries(thread);
+  review_events(&thread);
+  post(JVMTI_EVENT_VM_INIT, &Callbacks::VMInit, thread, OwnThread());
+  observer->thread_started(thread);
+}
+
+LateAgentResult load_agent_late(Thread& thread, const AgentOption& option) {
+  const Callback callback(thread);
+  const Stopped stopped(thread);
+  void* library = open_library(option);
+  if (library == nullptr) return {-1, fmt::format("{} was not loaded.\n{}", option.library, why_not_opened())};
+  auto agent = std::unique_ptr<Agent>(new Agent{library, option.options});
+  const AgentEntry on_attach = agent->entry("Agent_OnAttach");
+  if (on_attach == nullptr) {
+    dlclose(library);
+    return {-1, "Agent_OnAttach is not available in " + option.library};
+  }
+  // One that fails stays mapped, since it may have left callbacks.
+  const jint result = agent->run(on_attach);
+  if (result == JNI_OK) enlist(*agent.release());
+  return {result, ""};
+}
+
+void* find_in_agents(const char* symbol) {
+  for (const Agent* agent = first_agent; agent != nullptr; agent = agent->next) {
+    if (void* function = dlsym(agent->library, symbol)) return function;
+  }
+  return nullptr;
+}
+
+void end_agents(Thread& thread) {
+  static constinit std::atomic<Thread*> ender = nullptr;
+  if (Thread* first = nullptr; !ender.compare_exchange_strong(first, &thread)) {
+    // The process must not end under the first, unless an agent itself says so.
+    const Stopped stopped(thread);
+    while (first != &thread) pause();
+    return;
+  }
+  deliver_messages(thread);
+  post(JVMTI_EVENT_VM_DEATH, &Callbacks::VMDeath, thread);
+  phase = JVMTI_PHASE_DEAD;
+  const Callback callback(thread);
+  const Stopped stopped(thread);
+  for (const Agent* agent = first_agent; agent != nullptr; agent = agent->next) {
+    if (void* on_unload = dlsym(agent->library, "Agent_OnUnload"))
+      reinterpret_cast<void (*)(JavaVM*)>(on_unload)(the_java_vm);
+  }
+}
+
+}  // namespace ijen::jvmti

@@ -1,0 +1,106 @@
+// Local variables.
+#include "compiler/debugging/locals.h"
+
+#include "jvmti/frames.h"
+#include "jvmti/types.h"
+
+namespace ijen::jvmti {
+namespace {
+
+Error check_local(const JavaFrame& frame, jint local, BasicType type) {
+  const Method& method = frame.method();
+  if (method.is(acc::kNative)) return JVMTI_ERROR_OPAQUE_FRAME;
+  if (local < 0 || local > method.info->max_locals - slot_count(type)) return JVMTI_ERROR_INVALID_SLOT;
+  const std::optional<Name> declared = debugging::type_of_local(method, frame.bci(), local);
+  const ClassFile& file = method.file();
+  const bool is_argument = local < method.info->argument_slots;
+  if (!declared && !is_argument && file.find_attribute(file.code_attributes(*method.info), "LocalVariableTable"))
+    return JVMTI_ERROR_INVALID_SLOT;
+  if (declared && !declared->empty() && on_stack(basic_type_of(declared->text()[0])) != type)
+    return JVMTI_ERROR_TYPE_MISMATCH;
+  // Whatever the table says, the collector goes by the frame's map.
+  return debugging::holds_reference(frame, local) == (type == BasicType::Reference) ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
+}
+
+// A negative `local` stands for the receiver, which a native method has too.
+Error read_value(Call& call, JavaThread target, jint depth, jint local, BasicType type, Value& value) {
+  HandleScope handles(call.thread);
+  std::optional<debugging::LocalReading> reading;
+  JavaFrame frame;
+  JVMTI_TRY(call.with_frames(target, [&](Thread& thread) {
+    JVMTI_TRY(find_frame(thread, depth, frame));
+    if (local < 0 && frame.method().is_static()) return JVMTI_ERROR_INVALID_SLOT;
+    if (local >= 0 || !frame.method().is(acc::kNative)) JVMTI_TRY(check_local(frame, std::max(local, 0), type));
+    reading.emplace(handles, thread, frame, std::max(local, 0));
+    return !reading->awaits_objects() || &thread == &call.thread || is_suspended(thread)
+               ? kOk
+               : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+  }));
+  if (reading->awaits_objects()) {
+    if (!reading->make_objects(call.thread).ok()) return JVMTI_ERROR_OUT_OF_MEMORY;
+    JVMTI_TRY(call.with_world(target, [&](Thread& thread) {
+      JVMTI_TRY(find_frame(thread, depth, frame));
+      return reading->keep_objects(thread, frame) ? kOk : JVMTI_ERROR_OPAQUE_FRAME;
+    }));
+  }
+  return give(value, reading->value());
+}
+
+template <class Number>
+Error get_number(Call& call, JavaThread target, jint depth, jint local, Number& out) {
+  if (local < 0) return JVMTI_ERROR_INVALID_SLOT;
+  Value value;
+  JVMTI_TRY(read_value(call, target, depth, local, kTypeOf<Number>, value));
+  return give(out, value.as<Number>());
+}
+
+Error get_reference(Call& call, JavaThread target, jint depth, jint local, jobject& out) {
+  Value value;
+  JVMTI_TRY(read_value(call, target, depth, local, BasicType::Reference, value));
+  return call.give_object(out, value.ref());
+}
+
+Error get_object(Call& call, JavaThread target, jint depth, jint local, jobject& out) {
+  return local < 0 ? JVMTI_ERROR_INVALID_SLOT : get_reference(call, target, depth, local, out);
+}
+Error get_receiver(Call& call, JavaThread target, jint depth, jobject& out) {
+  return get_reference(call, target, depth, -1, out);
+}
+
+Error set_local(Call& call, JavaThread target, jint depth, jint local, BasicType type, Value number, Handle<> object) {
+  return call.with_world(target, [&](Thread& thread) {
+    JavaFrame frame;
+    JVMTI_TRY(find_frame(thread, depth, frame));
+    JVMTI_TRY(check_local(frame, local, type));
+    const std::optional<Name> declared = debugging::type_of_local(frame.method(), frame.bci(), local);
+    if (declared && !can_hold(declared->text(), object)) return JVMTI_ERROR_TYPE_MISMATCH;
+    debugging::write_local(thread, frame, local, type == BasicType::Reference ? Value(object.get()) : number);
+    return kOk;
+  });
+}
+
+template <class Number>
+Error set_number(Call& call, JavaThread target, jint depth, jint local, Number value) {
+  return set_local(call, target, depth, local, kTypeOf<Number>, value, nullptr);
+}
+Error set_object(Call& call, JavaThread target, jint depth, jint local, Handle<> value) {
+  return set_local(call, target, depth, local, BasicType::Reference, {}, value);
+}
+
+}  // namespace
+
+void bind_locals(Table& table) {
+  bind<get_object, Can::AccessLocals>(table.GetLocalObject);
+  bind<get_receiver, Can::AccessLocals>(table.GetLocalInstance);
+  bind<get_number<jint>, Can::AccessLocals>(table.GetLocalInt);
+  bind<get_number<jlong>, Can::AccessLocals>(table.GetLocalLong);
+  bind<get_number<jfloat>, Can::AccessLocals>(table.GetLocalFloat);
+  bind<get_number<jdouble>, Can::AccessLocals>(table.GetLocalDouble);
+  bind<set_object, Can::AccessLocals>(table.SetLocalObject);
+  bind<set_number<jint>, Can::AccessLocals>(table.SetLocalInt);
+  bind<set_number<jlong>, Can::AccessLocals>(table.SetLocalLong);
+  bind<set_number<jfloat>, Can::AccessLocals>(table.SetLocalFloat);
+  bind<set_number<jdouble>, Can::AccessLocals>(table.SetLocalDouble);
+}
+
+}  // namespace ijen::jvmti

@@ -1,0 +1,170 @@
+#include "jvmti/messenger.h"
+
+#include <pthread.h>
+
+#include <set>
+
+#include "base/log.h"
+#include "code/optimized_info.h"
+#include "compiler/stubs.h"
+#include "jvmti/events.h"
+#include "jvmti/tags.h"
+#include "runtime/loading/class_space.h"
+#include "runtime/loading/loader.h"
+#include "runtime/threads.h"
+#include "thread/safepoint.h"
+
+namespace ijen::jvmti {
+namespace {
+
+// A copy, since the code may be gone by the time that it is delivered.
+struct CodeMessage {
+  CodeMessage(const Code& code, bool is_new_code, std::string_view stub_name)
+      : method(code.method() != nullptr ? id_of(*code.method()) : nullptr),
+        start(code.start()),
+        size(static_cast<jint>(code.instruction_size())),
+        is_new(is_new_code),
+        name(method == nullptr ? stub_name : "") {}
+
+  void deliver_to(Env& env) const {
+    auto call = [&](jvmtiEvent event, auto function, auto... arguments) {
+      if (function != nullptr && wants_everywhere(env, event)) function(&env, arguments...);
+    };
+    if (method == nullptr)
+      return call(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, env.callbacks.DynamicCodeGenerated, name.c_str(), start, size);
+    if (!is_new) return call(JVMTI_EVENT_COMPILED_METHOD_UNLOAD, env.callbacks.CompiledMethodUnload, method, start);
+    call(JVMTI_EVENT_COMPILED_METHOD_LOAD, env.callbacks.CompiledMethodLoad, method, size, start, 0, nullptr, nullptr);
+  }
+
+  jmethodID method;
+  const void* start;
+  jint size;
+  bool is_new;
+  std::string name;
+};
+
+constinit Mutex message_mutex;
+constinit Parker messenger_parker;
+constinit std::atomic<bool> objects_may_have_died = false;
+constinit std::atomic<bool> has_messenger = false;
+
+std::vector<CodeMessage>& code_messages() {
+  static auto* const messages = new std::vector<CodeMessage>;
+  return *messages;
+}
+
+void deliver_code(Thread& thread) {
+  std::vector<CodeMessage> messages;
+  {
+    const Locked locked(message_mutex);
+    messages.swap(code_messages());
+  }
+  for (const CodeMessage& message : messages) {
+    const Callback callback(thread);
+    const Stopped stopped(thread);
+    for (Env* env : Environments()) message.deliver_to(*env);
+  }
+}
+
+void deliver_deaths(Thread& thread) {
+  for (Env* env : Environments()) {
+    if (env->tags == nullptr) continue;
+    const std::vector<jlong> tags = env->tags.load()->remove_dead();
+    const jvmtiEventObjectFree function = env->callbacks.ObjectFree;
+    if (function == nullptr || !wants_everywhere(*env, JVMTI_EVENT_OBJECT_FREE)) continue;
+    const Callback callback(thread);
+    const Stopped stopped(thread);
+    for (const jlong tag : tags) function(env, tag);
+  }
+}
+
+void* run_messenger(void* /*argument*/) {
+  pthread_setname_np(pthread_self(), "JVMTI events");
+  Thread* thread = adopt_os_thread();
+  require(thread != nullptr, "there is no memory for the thread of JVMTI's events");
+  for (;;) {
+    deliver_messages(*thread);
+    const Stopped stopped(*thread);
+    messenger_parker.park();
+  }
+}
+
+bool has_work_for_messenger() {
+  bool has_tags = false;
+  for (const Env* env : Environments()) has_tags |= env->tags != nullptr;
+  return has_tags || is_observed(Notice::Code);
+}
+
+std::vector<CodeMessage> existing_method_code() {
+  std::vector<CodeMessage> messages;
+  for_each_enlisted_class([&](Class& klass) {
+    for (const Method& method : klass.methods()) {
+      const MethodExtras* extras = method.extras_if_any;
+      if (extras == nullptr) continue;
+      for (const Code* code : {extras->baseline.load(), extras->optimized.load()}) {
+        if (code != nullptr) messages.emplace_back(*code, true, "");
+      }
+      for (const Code* code = extras->first_osr; code != nullptr; code = code->optimized_info()->next_osr)
+        messages.emplace_back(*code, true, "");
+    }
+  });
+  return messages;
+}
+
+std::vector<CodeMessage> existing_stubs() {
+  std::vector<CodeMessage> messages;
+  auto add = [&](const void* address, std::string_view name) {
+    messages.emplace_back(*Code::containing(address), true, name);
+  };
+  add(shared_entries.interpreter, "interpreter");
+  add(shared_entries.native, "stub: native method");
+#define STUB(id, generator) add(address_of(Stub::id), "stub: " #id);
+#define SLOW_PATH STUB
+#include "compiler/stubs.def"
+#undef SLOW_PATH
+#undef STUB
+  return messages;
+}
+
+}  // namespace
+
+void note_code(const Code& code, bool is_new, std::string_view name) {
+  if (code.method() == nullptr && !is_new) return;
+  {
+    const Locked locked(message_mutex);
+    code_messages().emplace_back(code, is_new, name);
+  }
+  messenger_parker.unpark();
+}
+
+void note_end_of_pause() {
+  objects_may_have_died = true;
+  if (has_messenger) messenger_parker.unpark();
+}
+
+void wake_messenger() {
+  if (phase != JVMTI_PHASE_LIVE || !has_work_for_messenger() || has_messenger.exchange(true)) return;
+  pthread_t id{};
+  if (pthread_create(&id, nullptr, run_messenger, nullptr) == 0) {
+    pthread_detach(id);
+  } else {
+    warn("Cannot start the thread of JVMTI's events. Those of code and of freed objects come late.");
+  }
+}
+
+void deliver_messages(Thread& thread) {
+  deliver_code(thread);
+  if (objects_may_have_died.exchange(false)) deliver_deaths(thread);
+}
+
+void report_existing_code(Thread& thread, Env& env, bool of_methods) {
+  std::vector<CodeMessage> messages;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    messages = of_methods ? existing_method_code() : existing_stubs();
+  });
+  const Callback callback(thread);
+  const Stopped stopped(thread);
+  for (const CodeMessage& message : messages) message.deliver_to(env);
+}
+
+}  // namespace ijen::jvmti

@@ -1,0 +1,21 @@
+// Events that arise where no agent may be called: code that comes or goes, and tagged objects that die. A thread of
+// the VM's own, which the program does not see, delivers them soon after.
+#pragma once
+
+#include <string_view>
+
+#include "code/code.h"
+#include "jvmti/env.h"
+
+namespace ijen::jvmti {
+
+// These reach no safepoint.
+void note_code(const Code& code, bool is_new, std::string_view name);
+void note_end_of_pause();
+void wake_messenger();
+
+// What is waiting, on the calling thread.
+void deliver_messages(Thread& thread);
+void report_existing_code(Thread& thread, Env& env, bool of_methods);
+
+}  // namespace ijen::jvmti

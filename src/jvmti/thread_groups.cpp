@@ -1,0 +1,53 @@
+// Thread groups, read from the JDK's own objects.
+#include "jvmti/call.h"
+#include "runtime/monitors.h"
+#include "runtime/strings.h"
+#include "runtime/threads.h"
+
+namespace ijen::jvmti {
+namespace {
+
+Error check_group(Handle<> group) {
+  return is_instance(group, KnownClass::ThreadGroup) ? kOk : JVMTI_ERROR_INVALID_THREAD_GROUP;
+}
+
+Error get_top_groups(Call& call, jint& count, jthreadGroup*& out) {
+  return call.give_objects(count, out, std::array{call.root(system_thread_group())});
+}
+
+Error get_group_info(Call& call, Handle<> group, jvmtiThreadGroupInfo& info) {
+  JVMTI_TRY(check_group(group));
+  const Ref<> name = field_value(group, "name", "Ljava/lang/String;").ref();
+  info.name = name ? copy_of(to_utf8(name)) : nullptr;
+  info.max_priority = field_value(group, "maxPriority", "I").as<jint>();
+  info.is_daemon = field_value(group, "daemon", "Z").as<jboolean>();
+  return call.give_object(info.parent, field_value(group, "parent", "Ljava/lang/ThreadGroup;").ref());
+}
+
+// Without the group's monitor, which a suspended thread may hold. So an array may be in the middle of a change.
+std::vector<Handle<>> members_of(Call& call, Handle<> group, const char* field, const char* descriptor) {
+  std::vector<Handle<>> members;
+  const Ref<ObjectArray> array = field_value(group, field, descriptor).ref<ObjectArray>();
+  for (int32_t i = 0; array && i < array->length(); ++i) {
+    const Ref<> member = array->at(i);
+    if (member && (members.empty() || members.back().get() != member)) members.push_back(call.root(member));
+  }
+  return members;
+}
+
+Error get_group_children(Call& call, Handle<> group, jint& thread_count, jthread*& threads, jint& group_count,
+                         jthreadGroup*& groups) {
+  JVMTI_TRY(check_group(group));
+  call.give_objects(thread_count, threads, members_of(call, group, "threads", "[Ljava/lang/Thread;"));
+  return call.give_objects(group_count, groups, members_of(call, group, "groups", "[Ljava/lang/ThreadGroup;"));
+}
+
+}  // namespace
+
+void bind_thread_groups(Table& table) {
+  bind<get_top_groups>(table.GetTopThreadGroups);
+  bind<get_group_info>(table.GetThreadGroupInfo);
+  bind<get_group_children>(table.GetThreadGroupChildren);
+}
+
+}  // namespace ijen::jvmti

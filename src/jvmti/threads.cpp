@@ -1,0 +1,215 @@
+// Threads: their states, suspension, interruption, storage and clocks.
+#include "runtime/threads.h"
+
+#include "base/os.h"
+#include "jvmti/events.h"
+#include "jvmti/frames.h"
+#include "runtime/strings.h"
+#include "thread/root_table.h"
+#include "thread/safepoint.h"
+
+namespace ijen::jvmti {
+namespace {
+
+Error get_thread_state(Call& call, JavaThread target, jint& state) {
+  const ThreadList list(&call.thread);
+  return give(state, state_of_thread(target));
+}
+
+Error get_current_thread(Call& call, jthread& out) { return call.give_object(out, call.thread.object); }
+
+Error get_all_threads(Call& call, jint& count, jthread*& out) {
+  std::vector<Handle<>> objects;
+  const ThreadList list(&call.thread);
+  for (const Thread* thread : list.threads()) {
+    if (is_alive(*thread)) objects.push_back(call.root(thread->object));
+  }
+  return call.give_objects(count, out, objects);
+}
+
+Error get_thread_info(Call& call, JavaThread target, jvmtiThreadInfo& info) {
+  if (!target) return JVMTI_ERROR_INVALID_THREAD;
+  const Ref<> name = known::Thread_name.get(target);
+  info.name = copy_of(name ? to_utf8(name) : "");
+  info.priority = known::Thread_priority.get(target);
+  info.is_daemon = known::Thread_daemon.get(target) ? JNI_TRUE : JNI_FALSE;
+  call.give_object(info.thread_group, known::Thread_group.get(target));
+  return call.give_object(info.context_class_loader, known::Thread_contextClassLoader.get(target));
+}
+
+// At a safepoint.
+Error change_suspension(JavaThread target, bool suspends) {
+  Thread* thread = target ? thread_of_object(target) : nullptr;
+  if (thread == nullptr) return JVMTI_ERROR_THREAD_NOT_ALIVE;
+  if (is_suspended(*thread) == suspends)
+    return suspends ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+  suspends ? thread->request(Thread::kSuspend) : thread->withdraw(Thread::kSuspend);
+  return kOk;
+}
+
+template <bool suspends>
+Error change_suspensions(Call& call, jint count, const jthread& first, Error& first_result) {
+  if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  at_safepoint(call.thread, [&](std::span<Thread* const> /*threads*/) {
+    for (jint i = 0; i < count; ++i) {
+      Error& result = (&first_result)[i] = kOk;
+      const JavaThread target = call.thread_from((&first)[i], result);
+      if (result == kOk) result = change_suspension(target, suspends);
+    }
+  });
+  if (suspends) call.thread.poll();  // It may be among them.
+  return kOk;
+}
+
+template <bool suspends>
+Error change_one_suspension(Call& call, jthread target) {
+  Error result = kOk;
+  change_suspensions<suspends>(call, 1, target, result);
+  return result;
+}
+
+Error check_alive(Call& call, JavaThread target) {
+  return call.with_thread(target, [](Thread& /*thread*/) { return kOk; });
+}
+
+Error stop_target(Call& call, JavaThread target, Instance exception) {
+  if (!is_instance(exception, KnownClass::Throwable)) return JVMTI_ERROR_INVALID_OBJECT;
+  if (target.get() == call.thread.object) {
+    call.thread.async_exception = exception;
+    call.thread.request(Thread::kAsyncException);
+    return kOk;
+  }
+  JVMTI_TRY(check_alive(call, target));
+  return stop_thread(call.thread, target, exception).ok() ? kOk : JVMTI_ERROR_INTERNAL;
+}
+
+Error interrupt_target(Call& call, JavaThread target) {
+  JVMTI_TRY(check_alive(call, target));
+  known::Thread_interrupted.set(target, true);
+  interrupt_thread(call.thread, target);
+  return kOk;
+}
+
+// A thread that has been started, and has yet to take what it is to run.
+struct AgentStart {
+  Ref<>* object;
+  Env* env;
+  jvmtiStartFunction function;
+  const void* argument;
+};
+
+constinit Mutex start_mutex;
+std::vector<AgentStart>& agent_starts() {
+  static auto* const starts = new std::vector<AgentStart>;
+  return *starts;
+}
+
+AgentStart take_start(Ref<> object) {
+  const Locked locked(start_mutex);
+  const auto found =
+      std::ranges::find_if(agent_starts(), [&](const AgentStart& start) { return *start.object == object; });
+  const AgentStart start = *found;
+  agent_starts().erase(found);
+  strong_roots().remove(start.object);
+  return start;
+}
+
+void run_agent_function(Thread& thread) {
+  const AgentStart start = take_start(thread.object);
+  const Callback callback(thread);
+  const Stopped stopped(thread);
+  start.function(start.env, env_of(thread), const_cast<void*>(start.argument));
+}
+
+Error run_agent_thread(Call& call, JavaThread target, jvmtiStartFunction function, const void* argument,
+                       jint priority) {
+  if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
+  if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY) return JVMTI_ERROR_INVALID_PRIORITY;
+  if (!target || known::Thread_threadStatus.get(target) != static_cast<int32_t>(JavaStatus::New))
+    return JVMTI_ERROR_INVALID_THREAD;
+  known::Thread_daemon.set(target, true);
+  known::Thread_priority.set(target, priority);
+  {
+    const Locked locked(start_mutex);
+    agent_starts().push_back({strong_roots().add(target), &call.env, function, argument});
+  }
+  if (start_thread(call.thread, target, run_agent_function).ok()) return kOk;
+  take_start(target);
+  return JVMTI_ERROR_OUT_OF_MEMORY;
+}
+
+Error get_thread_storage(Call& call, JavaThread target, void*& data) {
+  return call.with_thread(target, [&](Thread& thread) {
+    const ThreadEnv* own = find_thread_env(thread, call.env);
+    return give(data, own != nullptr ? const_cast<void*>(own->storage.load()) : nullptr);
+  });
+}
+
+Error set_thread_storage(Call& call, JavaThread target, const void* data) {
+  return call.with_thread(target, [&](Thread& thread) {
+    thread_env(thread, call.env).storage = data;
+    return kOk;
+  });
+}
+
+Error get_cpu_time(Call& call, JavaThread target, jlong& nanos) {
+  return call.with_thread(target, [&](Thread& thread) {
+    return give(nanos, std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0));
+  });
+}
+
+Error get_own_cpu_time(Env& /*env*/, jlong& nanos) {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return give(nanos, time.tv_sec * 1'000'000'000 + time.tv_nsec);
+}
+
+template <jvmtiTimerKind kind>
+Error get_timer_info(Env& /*env*/, jvmtiTimerInfo& info) {
+  return give(info, jvmtiTimerInfo{-1, JNI_FALSE, JNI_FALSE, kind, 0, 0});
+}
+
+Error get_time(Env& /*env*/, jlong& nanos) { return give(nanos, monotonic_nanos()); }
+
+}  // namespace
+
+bool is_suspended(const Thread& thread) { return (thread.requests & Thread::kSuspend) != 0; }
+
+// The JDK's Thread.threadStatus is made of the same bits.
+jint state_of_thread(Ref<> thread_object) {
+  if (!thread_object) return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
+  const jint status = known::Thread_threadStatus.get(thread_object);
+  const Thread* thread = thread_of_object(thread_object);
+  if (thread == nullptr) return status;
+
+  const bool is_in_native = (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && !thread->is_running() &&
+                            !is_suspended(*thread) && !thread->is_held();
+  return status | (is_suspended(*thread) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
+         (is_in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
+         (known::Thread_interrupted.get(thread_object) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
+}
+
+void bind_threads(Table& table) {
+  bind<get_thread_state>(table.GetThreadState);
+  bind<get_current_thread>(table.GetCurrentThread);
+  bind<get_all_threads>(table.GetAllThreads);
+  bind<get_thread_info>(table.GetThreadInfo);
+  bind<change_one_suspension<true>, Can::Suspend>(table.SuspendThread);
+  bind<change_one_suspension<false>, Can::Suspend>(table.ResumeThread);
+  bind<change_suspensions<true>, Can::Suspend>(table.SuspendThreadList);
+  bind<change_suspensions<false>, Can::Suspend>(table.ResumeThreadList);
+  bind<stop_target, Can::SignalThread>(table.StopThread);
+  bind<interrupt_target, Can::SignalThread>(table.InterruptThread);
+  bind<run_agent_thread>(table.RunAgentThread);
+  bind<get_thread_storage>(table.GetThreadLocalStorage);
+  bind<set_thread_storage>(table.SetThreadLocalStorage);
+  bind<get_cpu_time, Can::GetThreadCpuTime>(table.GetThreadCpuTime);
+  bind_anywhere<get_own_cpu_time, Can::GetCurrentThreadCpuTime>(table.GetCurrentThreadCpuTime);
+  bind_anywhere<get_timer_info<JVMTI_TIMER_TOTAL_CPU>, Can::GetThreadCpuTime>(table.GetThreadCpuTimerInfo);
+  bind_anywhere<get_timer_info<JVMTI_TIMER_TOTAL_CPU>, Can::GetCurrentThreadCpuTime>(
+      table.GetCurrentThreadCpuTimerInfo);
+  bind_anywhere<get_timer_info<JVMTI_TIMER_ELAPSED>>(table.GetTimerInfo);
+  bind_anywhere<get_time>(table.GetTime);
+}
+
+}  // namespace ijen::jvmti

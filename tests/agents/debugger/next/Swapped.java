@@ -1,0 +1,10 @@
+class Swapped {
+    static String run() {
+        String text = changed();
+        return text + " after";
+    }
+
+    static String changed() {
+        return "new".toUpperCase();
+    }
+}
