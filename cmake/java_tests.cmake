@@ -43,7 +43,7 @@ foreach(case IN LISTS cases)
     list(APPEND tests accept/${case}/deoptimizing)
   endif()
   # G1 is the default.
-  if(case MATCHES "^tool-(heap|mxbeans)$")
+  if(case MATCHES "^(tool-(heap|javaagent|jvmti|mxbeans)|agent-mockito-inline)$")
     foreach(collector Serial Parallel ConcMarkSweep)
       add_java_test(accept/${case}/${collector} accept ${command} --flags=-XX:+Use${collector}GC)
       list(APPEND tests accept/${case}/${collector})

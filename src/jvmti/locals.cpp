@@ -7,6 +7,11 @@
 namespace ijen::jvmti {
 namespace {
 
+// Whatever the table of variables says, the collector goes by the frame's map.
+bool agrees_with_frame(const JavaFrame& frame, jint local, BasicType type) {
+  return frame.method().is(acc::kNative) || debugging::holds_reference(frame, local) == (type == BasicType::Reference);
+}
+
 Error check_local(const JavaFrame& frame, jint local, BasicType type) {
   const Method& method = frame.method();
   if (method.is(acc::kNative)) return JVMTI_ERROR_OPAQUE_FRAME;
@@ -18,8 +23,7 @@ Error check_local(const JavaFrame& frame, jint local, BasicType type) {
     return JVMTI_ERROR_INVALID_SLOT;
   if (declared && !declared->empty() && on_stack(basic_type_of(declared->text()[0])) != type)
     return JVMTI_ERROR_TYPE_MISMATCH;
-  // Whatever the table says, the collector goes by the frame's map.
-  return debugging::holds_reference(frame, local) == (type == BasicType::Reference) ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
+  return declared || agrees_with_frame(frame, local, type) ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
 }
 
 // A negative `local` stands for the receiver, which a native method has too.
@@ -31,11 +35,15 @@ Error read_value(Call& call, JavaThread target, jint depth, jint local, BasicTyp
     JVMTI_TRY(find_frame(thread, depth, frame));
     if (local < 0 && frame.method().is_static()) return JVMTI_ERROR_INVALID_SLOT;
     if (local >= 0 || !frame.method().is(acc::kNative)) JVMTI_TRY(check_local(frame, std::max(local, 0), type));
+    // Some compilers declare a variable before it is set. It reads as zero, or a debugger would show none of the
+    // frame's.
+    if (!agrees_with_frame(frame, std::max(local, 0), type)) return kOk;
     reading.emplace(handles, thread, frame, std::max(local, 0));
     return !reading->awaits_objects() || &thread == &call.thread || is_suspended(thread)
                ? kOk
                : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
   }));
+  if (!reading) return give(value, Value());
   if (reading->awaits_objects()) {
     if (!reading->make_objects(call.thread).ok()) return JVMTI_ERROR_OUT_OF_MEMORY;
     JVMTI_TRY(call.with_world(target, [&](Thread& thread) {
@@ -73,7 +81,8 @@ Error set_local(Call& call, JavaThread target, jint depth, jint local, BasicType
     JVMTI_TRY(find_frame(thread, depth, frame));
     JVMTI_TRY(check_local(frame, local, type));
     const std::optional<Name> declared = debugging::type_of_local(frame.method(), frame.bci(), local);
-    if (declared && !can_hold(declared->text(), object)) return JVMTI_ERROR_TYPE_MISMATCH;
+    if (!agrees_with_frame(frame, local, type) || (declared && !can_hold(declared->text(), object)))
+      return JVMTI_ERROR_TYPE_MISMATCH;
     debugging::write_local(thread, frame, local, type == BasicType::Reference ? Value(object.get()) : number);
     return kOk;
   });

@@ -164,14 +164,14 @@ class HprofWriter {
     constexpr int kNativeLine = -3;
     const Class& holder = *method.holder;
     announce(holder);
-    const std::optional<Name> source = holder.file->source_file();
+    const std::optional<Name> source = method.file().source_file();
     const uint64_t texts[] = {text_id(method.name().text()), text_id(method.descriptor().text()),
                               text_id(source ? source->text() : "Unknown Source")};
     out_.begin(HprofRecord::Frame, 4 * kId + 8);
     out_.u8(++frame_count_);
     for (const uint64_t text : texts) out_.u8(text);
     out_.u4(classes_.at(&holder).serial);
-    out_.u4(method.is(acc::kNative) ? kNativeLine : holder.file->line_number(*method.info, bci));
+    out_.u4(method.is(acc::kNative) ? kNativeLine : method.file().line_number(*method.info, bci));
   }
 
   void write_stack(const Thread& thread, uint32_t serial, bool is_out_of_memory) {

@@ -34,7 +34,7 @@ Digest digest_of_method(const Method& method) { return Digest{method.version().s
 bool caches_optimized_code() {
   // -Xbatch is there to make runs repeat, and the other two to watch the compiler.
   return (flags.BackgroundCompilation || flags.RunCacheDir != nullptr) && flags.PrintIR == nullptr &&
-         !flags.TimePasses && !is_observed(Notice::Exceptions) && (cache::has_entries() || cache::is_recording());
+         !flags.TimePasses && (cache::has_entries() || cache::is_recording());
 }
 
 cache::Key profile_key_of(const Method& method) { return {cache::Kind::Profile, digest_of_method(method)}; }
@@ -42,7 +42,8 @@ cache::Key profile_key_of(const Method& method) { return {cache::Kind::Profile, 
 cache::Key code_key_of(const OptimizeRequest& request) {
   static const Digest kSettings = digest_of_settings();
   const Digest entry = digest_of_method(*request.method).with(request.osr_bci).with(request.osr_locks);
-  return {cache::Kind::OptimizedCode, entry.with(kSettings).with(digest_of_layouts())};
+  return {cache::Kind::OptimizedCode,
+          entry.with(kSettings).with(is_observed(Notice::Exceptions)).with(digest_of_layouts())};
 }
 
 }  // namespace ijen

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "object/observer.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
@@ -26,10 +27,16 @@ constinit std::atomic<uint32_t> waiter_count = 0;
 constinit std::atomic<uint32_t> wake_count = 0;
 constinit std::atomic<uint32_t> logged_count = 0;
 
+bool is_being_announced(const Thread& thread, const Class& klass) {
+  const Thread* announcer = klass.initializer;
+  return announcer != nullptr && announcer != &thread && klass.state == ClassState::Linked;
+}
+
 void wait_for_initializer(Thread& thread, const Class& klass) {
   const Stopped stopped(thread);
   ++waiter_count;
-  for (uint32_t seen = wake_count; klass.state == ClassState::Initializing; seen = wake_count) {
+  for (uint32_t seen = wake_count; klass.state == ClassState::Initializing || is_being_announced(thread, klass);
+       seen = wake_count) {
     futex_wait(wake_count, seen);
   }
   --waiter_count;
@@ -147,6 +154,15 @@ bool is_initialized_with_implementers(const Class& interface) {
                      [](const MethodInfo& method) { return (method.flags & (acc::kAbstract | acc::kStatic)) == 0; });
 }
 
+void announce_linking(Thread& thread, Class& klass) {
+  observer->class_linked(thread, klass);
+  // The agent may have initialized it.
+  if (klass.initializer != &thread) return;
+  klass.initializer = nullptr;
+  ++wake_count;
+  futex_wake(wake_count);
+}
+
 Throws<> initialize_class_slow(Thread& thread, Class& klass) {
   HandleScope scope(thread);
   scope.root(klass.mirror);
@@ -154,6 +170,7 @@ Throws<> initialize_class_slow(Thread& thread, Class& klass) {
   // Before the class is claimed, so that the overflow does not make it erroneous.
   if (klass.super != nullptr && !klass.super->is_initialized()) TRY(check_stack(thread));
   for (;;) {
+    if (is_being_announced(thread, klass)) wait_for_initializer(thread, klass);
     ClassState state = ClassState::Linked;
     if (klass.state.compare_exchange_strong(state, ClassState::Initializing)) return initialize(thread, klass);
     if (state == ClassState::Erroneous) return raise_erroneous(thread, klass);

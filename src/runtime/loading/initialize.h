@@ -20,4 +20,8 @@ inline Throws<> initialize_class(Thread& thread, Class& klass) {
   return initialize_class_slow(thread, klass);
 }
 
+// Tells agents that the class is linked. The thread is its `initializer` meanwhile, so that no other runs its code
+// before a debugger has set its breakpoints.
+void announce_linking(Thread& thread, Class& klass);
+
 }  // namespace ijen

@@ -14,6 +14,7 @@
 #include "runtime/loading/cached_classes.h"
 #include "runtime/loading/cached_verification.h"
 #include "runtime/loading/constraints.h"
+#include "runtime/loading/initialize.h"
 #include "runtime/loading/journal.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
@@ -238,6 +239,7 @@ Throws<bool> prepare(Thread& thread, Class& klass) {
   klass.constants = constants;
   known::Class_constants.set(klass.mirror, constants);
   klass.slots = klass.arena->make_array<Slot>(klass.file->slot_count());
+  if (is_observed(Notice::Classes)) klass.initializer = &thread;
   klass.state.store(ClassState::Linked, std::memory_order_release);
   return true;
 }
@@ -256,7 +258,7 @@ Throws<> link(Thread& thread, Class& klass) {
   TRY(verify(thread, klass));
   TRY(impose_overriding_constraints(thread, klass));
   mark_overridden_methods(thread, klass);
-  if (TRY(prepare(thread, klass)) && is_observed(Notice::Classes)) observer->class_linked(thread, klass);
+  if (TRY(prepare(thread, klass)) && klass.initializer == &thread) announce_linking(thread, klass);
   return {};
 }
 
