@@ -67,7 +67,11 @@ std::vector<CacheFile> list_files(const std::string& path, FunctionRef<bool(std:
   while (const dirent* entry = readdir(folder)) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone.
     struct stat status {};
     if (!is_wanted(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    files.push_back({{status.st_mtime, status.st_mtim.tv_nsec}, static_cast<uint64_t>(status.st_size), entry->d_name});
+    // Using a boot image must not change its file, so only the kernel's time of access tells of that.
+    const timespec used = std::string_view(entry->d_name).ends_with(".image") && status.st_atime > status.st_mtime
+                              ? status.st_atim
+                              : status.st_mtim;
+    files.push_back({{used.tv_sec, used.tv_nsec}, static_cast<uint64_t>(status.st_size), entry->d_name});
   }
   closedir(folder);
   return files;

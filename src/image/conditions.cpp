@@ -10,6 +10,7 @@ namespace ijen::image {
 namespace {
 
 bool may_name_jdk_class(const AssertionDirective& directive) {
+  if (!directive.enabled) return false;
   const std::string_view root = std::string_view(directive.name).substr(0, directive.name.find('.'));
   return root == "java" || root == "javax" || root == "jdk" || root == "sun" || directive.name == "com" ||
          directive.name.starts_with("com.sun");

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <optional>
 
 #include "base/fatal.h"
@@ -13,6 +14,7 @@
 #include "base/virtual_memory.h"
 #include "cache/folder.h"
 #include "heap/heap.h"
+#include "image/lease.h"
 #include "image/origins.h"
 #include "image/receipts.h"
 
@@ -25,7 +27,10 @@ constexpr const char* kDamaged = "it is damaged";
 class Placer {
  public:
   Placer(const std::string& path, Source source)
-      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), source_(source) {}
+      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
+        open_error_(errno),
+        source_(source),
+        is_leased_(source == Source::UserCache && descriptor_ >= 0 && take_lease(descriptor_)) {}
   ~Placer() {
     if (descriptor_ >= 0) close(descriptor_);
   }
@@ -35,7 +40,12 @@ class Placer {
   std::variant<Header, Refusal> run() {
     std::optional<Refusal> refusal = read_header();
     if (!refusal) refusal = place_sections();
+    if (!refusal && is_leased_) {
+      keep_lease(header_);
+      descriptor_ = -1;
+    }
     if (!refusal) return header_;
+    if (is_leased_) drop_lease();
     if (reserved_ != nullptr) unmap_memory(reserved_, reserved_size());
     for (const Section* section : written_) map_anonymous(*section);
     return *refusal;
@@ -44,7 +54,9 @@ class Placer {
  private:
   std::optional<Refusal> read_header() {
     struct stat status = {};
-    if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) return Refusal{"it is missing"};
+    if (descriptor_ < 0 || fstat(descriptor_, &status) != 0)
+      return Refusal{open_error_ == ENOENT ? "it is missing" : "it cannot be read"};
+    if (status.st_size == 0) return Refusal{"a VM is making it, or has lately failed to"};
     if (source_ == Source::UserCache && !cache::is_trusted(status)) return Refusal{"another user can write it"};
     if (pread(descriptor_, &header_, sizeof header_, 0) != sizeof header_ ||
         header_.digest != header_.compute_digest() ||
@@ -54,7 +66,7 @@ class Placer {
     if (header_.vm != identity_of_vm()) return Refusal{"another build of Ijen made it"};
     if (!may_be_of_this_jdk(header_)) return Refusal{"it is of another JDK"};
     const bool is_sealed = source_ == Source::Installed && status.st_mtim.tv_sec == header_.sealed_at;
-    if (!is_sealed && !passes_check(header_.digest, status, [&] { return are_sections_whole(); }))
+    if (can_map() && !is_sealed && !passes_check(header_.digest, status, [&] { return are_sections_whole(); }))
       return Refusal{kDamaged};
     return std::nullopt;
   }
@@ -73,7 +85,7 @@ class Placer {
 
   std::optional<Refusal> place_sections() {
     if (!heap::can_take_image(header_.objects.memory().data(), header_.objects.size)) {
-      return Refusal{"the heap is too small for it, or lies elsewhere", false};
+      return Refusal{"the heap or the memory budget is too small for it, or the heap lies elsewhere", false};
     }
     if (metaspace::contents().data() == header_.metaspace.memory().data()) {
       reserved_ = map_memory_at(header_.files.address, reserved_size(), Protection::None);
@@ -84,15 +96,18 @@ class Placer {
       return Refusal{"it is of another JDK"};
     }
     written_ = {&header_.metaspace, &header_.objects};
-    // The collectors count on a page that they give back being zero afterwards, which a mapped one is not.
-    if (!place(header_.code, PROT_READ | PROT_EXEC) || !place(header_.metaspace, kReadWrite) ||
-        !copy(header_.objects)) {
+    // Memory that is written cannot be swapped for a copy later. And the collectors count on a page that they give back
+    // being zero afterwards, which a mapped one is not.
+    const bool has_metaspace =
+        source_ == Source::Installed ? place(header_.metaspace, kReadWrite) : copy(header_.metaspace);
+    if (!has_metaspace || !place(header_.code, PROT_READ | PROT_EXEC) || !copy(header_.objects)) {
       return Refusal{kDamaged};
     }
     require(metaspace::continue_after(header_.metaspace.memory()), "metaspace was used before the boot image");
     return std::nullopt;
   }
 
+  bool can_map() const { return source_ == Source::Installed || is_leased_; }
   size_t reserved_size() const { return header_.code.address + header_.code.size - header_.files.address; }
 
   static bool map_anonymous(const Section& section) {
@@ -103,9 +118,10 @@ class Placer {
   bool place(const Section& section, int protection) const {
     const std::span<uint8_t> memory = section.memory();
     const auto offset = static_cast<off_t>(section.file_offset);
-    if (mmap(memory.data(), memory.size(), protection, MAP_PRIVATE | MAP_FIXED, descriptor_, offset) != MAP_FAILED)
+    if (can_map() &&
+        mmap(memory.data(), memory.size(), protection, MAP_PRIVATE | MAP_FIXED, descriptor_, offset) != MAP_FAILED)
       return true;
-    // The file system may forbid running code.
+    // A file system may also forbid running code.
     return map_anonymous(section) && copy(section) && mprotect(memory.data(), memory.size(), protection) == 0;
   }
 
@@ -113,11 +129,14 @@ class Placer {
     const std::span<uint8_t> memory = section.memory();
     madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);  // In one step, and not a fault at a time.
     return pread(descriptor_, memory.data(), memory.size(), static_cast<off_t>(section.file_offset)) ==
-           static_cast<ssize_t>(memory.size());
+               static_cast<ssize_t>(memory.size()) &&
+           (can_map() || Digest::of(memory) == section.digest);
   }
 
-  const int descriptor_;
+  int descriptor_;
+  const int open_error_;
   const Source source_;
+  const bool is_leased_;
   Header header_{};
   uint8_t* reserved_ = nullptr;
   std::vector<const Section*> written_;  // In memory that is not the image's alone.

@@ -11,7 +11,7 @@ namespace ijen::image {
 enum class Source : uint8_t {
   // Beside libjvm.so, and as trusted. Unless it has been written since it was made, it is not checked.
   Installed,
-  // Checked after any change.
+  // Checked after any change, and shielded from changes while the VM runs.
   UserCache,
 };
 

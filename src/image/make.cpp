@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <ctime>
 
@@ -221,6 +223,7 @@ void make(std::span<Thread* const> threads) {
 }  // namespace
 
 void prepare_to_make() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive a VM that has started it.
   if (const std::string reason = why_options_refuse_image(); !reason.empty()) give_up(reason);
   if (has_other_module_graph() || has_module_additions() || !flags.UseG1GC ||
       flags.TieredStopAtLevel != Flags().TieredStopAtLevel) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/memory_budget.h"
 #include "base/os.h"
 #include "base/settings.h"
 #include "cache/folder.h"
@@ -20,10 +22,17 @@ namespace ijen::image {
 namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
-constexpr int64_t kPatience = 10 * kSecond, kBetweenAttempts = 3600 * kSecond;
-constexpr size_t kSmallestCache = 128 * MiB;  // In a smaller one it would crowd out the rest.
+constexpr int64_t kPatience = 10 * kSecond, kBetweenAttempts = 600 * kSecond;
 
 bool is_wanted = false;
+
+// In a small cache the image would crowd out the rest, and its maker needs memory beside this VM's.
+bool has_room_for_image() {
+  constexpr size_t kRoom = 128 * MiB;
+  rlimit file_size{};
+  return flags.RunCacheSize >= kRoom && getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur >= kRoom &&
+         (!memory_budget() || room_in_budget() >= static_cast<int64_t>(kRoom));
+}
 
 // An empty file in the image's place says that some VM is at it, or has failed. So twenty VMs make one image, and a JDK
 // that fails the audit does not slow down every exit.
@@ -85,8 +94,7 @@ std::optional<std::string> replacement_path(bool create) {
 void ask_for_replacement() { is_wanted = true; }
 
 void make_replacement_if_asked() {
-  const std::optional<std::string> path =
-      is_wanted && flags.RunCacheSize >= kSmallestCache ? replacement_path(true) : std::nullopt;
+  const std::optional<std::string> path = is_wanted && has_room_for_image() ? replacement_path(true) : std::nullopt;
   if (!path || !claim(*path)) return;
   const pid_t child = start_maker(*path);
   const bool is_made = child != 0 && await_success(child);
