@@ -16,7 +16,7 @@ if(refused)
 endif()
 
 # Each layer may use those before it.
-set(IJEN_LAYERS base cache classfile verify object code thread heap runtime compiler image jdk jvmti service vm)
+set(IJEN_LAYERS base cache classfile explain verify object code thread heap runtime compiler image jdk jvmti service vm)
 
 enable_testing()
 include(cmake/compiler.cmake)

@@ -32,6 +32,11 @@ foreach(case debugger native redefinition enhanced refusals)
   add_java_test(agents/${case} agents ${CMAKE_SOURCE_DIR}/tests/agents/run ${IJEN_IMAGE} ${case})
 endforeach()
 
+foreach(case missing-member missing-class incompatible-change refused-class same-name initializer deadlock metaspace
+             journal-file)
+  add_java_test(faults/${case} faults ${CMAKE_SOURCE_DIR}/tests/faults/run ${IJEN_IMAGE} ${case})
+endforeach()
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)

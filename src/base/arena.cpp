@@ -21,9 +21,7 @@ constexpr size_t kWorthTrimming = 256 * KiB;
 // Chunks have sizes that are powers of two, and a free list for each.
 class ChunkPool {
  public:
-  ChunkPool() : start_(map_memory_between(metaspace::kLowest, metaspace::kHighest, kCapacity, Protection::ReadWrite)) {
-    require(start_ != nullptr, "there is no room for metaspace in the first gigabyte of the address space");
-  }
+  ChunkPool() : start_(map_memory_between(metaspace::kLowest, metaspace::kHighest, kCapacity, Protection::ReadWrite)) {}
 
   uint8_t* take(size_t size) {
     const Locked locked(mutex_);
@@ -34,7 +32,7 @@ class ChunkPool {
       free.pop_back();
       return chunk;
     }
-    require(size <= kCapacity - extent_, "metaspace is exhausted");
+    require(start_ != nullptr && size <= kCapacity - extent_, "metaspace is exhausted");
     return start_ + std::exchange(extent_, extent_ + size);
   }
 

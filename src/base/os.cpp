@@ -67,6 +67,12 @@ int processor_count() {
   return static_cast<int>(std::min<uint64_t>(allowed, limit.value_or(allowed)));
 }
 
+std::string with_process_id(std::string pattern) {
+  const std::string pid = std::to_string(getpid());
+  for (size_t at = 0; (at = pattern.find("%p", at)) != std::string::npos;) pattern.replace(at, 2, pid);
+  return pattern;
+}
+
 std::optional<std::string> read_file(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return std::nullopt;

@@ -25,6 +25,9 @@ size_t physical_memory();
 // ActiveProcessorCount if it is set; else the processors that the affinity mask and the cgroup's quota allow.
 int processor_count();
 
+// With each %p replaced.
+std::string with_process_id(std::string pattern);
+
 std::optional<std::string> read_file(const std::string& path);
 
 // Carries on after short writes and signals; false on an error.

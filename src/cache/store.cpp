@@ -109,6 +109,18 @@ void close_store() {
   if (log_enabled(LogTag::Cache)) log_tallies();
 }
 
+std::vector<Use> uses() {
+  std::vector<Use> all;
+  auto number = [](size_t count) { return static_cast<int64_t>(count); };
+  for (size_t kind = 0; the_cache != nullptr && kind < std::size(kKindNames); ++kind) {
+    const RunCache::Tally tally = the_cache->tally(static_cast<Kind>(kind));
+    if (tally.used + tally.missing == 0) continue;
+    all.push_back({kKindNames[kind], number(tally.used), number(tally.used_bytes), number(tally.used_from_base),
+                   number(tally.refused), number(tally.missing)});
+  }
+  return all;
+}
+
 bool has_entries() { return the_cache != nullptr && the_cache->has_entries(); }
 bool is_recording() { return the_cache != nullptr && the_cache->is_recording(); }
 

@@ -43,6 +43,13 @@ bool read(Key key, FunctionRef<uint8_t*(size_t size)> place);
 // For later runs, in place of any entry of that key. This run need not find it. Adding what is there costs no write.
 void add(Key key, std::span<const uint8_t> bytes);
 
+// What this run has been served, for each kind that it has asked for.
+struct Use {
+  std::string_view kind;
+  int64_t found, bytes, from_base_pack, refused, missing;
+};
+std::vector<Use> uses();
+
 // For -Xlog:cache: an entry was found, and could not be used after all.
 void note_refusal(Kind kind, std::string_view subject, std::string_view reason);
 

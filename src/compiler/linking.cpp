@@ -7,6 +7,7 @@
 #include "runtime/allocation.h"
 #include "runtime/constants.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/resolve.h"
@@ -61,6 +62,13 @@ Linked once_initialized(const Class& klass, int32_t value, bool negated) {
   return {value, !klass.is_initialized() || klass.has(trait::kProvisional) ? 0 : negated ? -value : value};
 }
 
+// For an error of the instruction's own checks, which is pending.
+template <class Member>
+Thrown blame(Thread& thread, const Caller& caller, Class& subject, const Member& member, Thrown pending = {}) {
+  note_mismatch(thread, {&caller.klass}, subject, member.name(), member.descriptor());
+  return pending;
+}
+
 Throws<> check_final_update(Thread& thread, const Caller& caller, const Field& field) {
   constexpr int kFirstStrictVersion = 53;
   const char* kind = field.is_static() ? "static" : "non-static";
@@ -86,11 +94,13 @@ Throws<Linked> link_field(Thread& thread, const Caller& caller, int32_t* word) {
   Field& field = *TRY(resolve_field(thread, caller.pool, caller.index()));
   if (field.is_static() != wants_static) {
     const Class* referenced = TRY(resolve_class(thread, caller.pool, caller.pool.file.member(caller.index()).holder));
-    return raise(thread, JavaError::IncompatibleClassChange, "Expected {} field {}.{}",
-                 wants_static ? "static" : "non-static", referenced->java_name(), field.name().text());
+    return blame(thread, caller, *field.holder, field,
+                 raise(thread, JavaError::IncompatibleClassChange, "Expected {} field {}.{}",
+                       wants_static ? "static" : "non-static", referenced->java_name(), field.name().text()));
   }
   const bool is_final_update = is_put && field.is(acc::kFinal) && !caller.klass.has(trait::kMagicAccessor);
-  if (is_final_update) TRY(check_final_update(thread, caller, field));
+  if (is_final_update && !check_final_update(thread, caller, field).ok())
+    return blame(thread, caller, *field.holder, field);
 
   Linked linked = for_ever(field.offset + (is_put && field.is(acc::kVolatile) ? FieldSlot::kFence : 0));
   if (wants_static) {
@@ -107,8 +117,11 @@ Throws<Linked> link_class_use(Thread& thread, const Caller& caller) {
   Class* klass = TRY(resolve_class(thread, caller.pool, caller.index()));
   if (caller.op == Op::anewarray) return for_ever(word_of(TRY(array_class_of(thread, *klass))));
   if (caller.op != Op::new_) return for_ever(word_of(klass));
-  if (klass->is(acc::kInterface | acc::kAbstract))
-    return raise_text(thread, JavaError::Instantiation, klass->java_name());
+  if (klass->is(acc::kInterface | acc::kAbstract)) {
+    const Thrown pending = raise_text(thread, JavaError::Instantiation, klass->java_name());
+    note_mismatch(thread, {&caller.klass}, *klass);
+    return pending;
+  }
   if (klass->kind == ClassKind::Mirror) return raise_text(thread, JavaError::IllegalAccess, klass->java_name());
   TRY(initialize_class(thread, *klass));
   return once_initialized(*klass, word_of(klass), false);
@@ -119,7 +132,8 @@ Throws<> check_staticness(Thread& thread, const Caller& caller, const Method& me
   const char* expectation = caller.op == Op::invokestatic    ? "Expected static"
                             : caller.op == Op::invokevirtual ? "Expecting non-static"
                                                              : "Expected instance not static";
-  return raise(thread, JavaError::IncompatibleClassChange, "{} method '{}'", expectation, method.source_name());
+  return blame(thread, caller, *method.holder, method,
+               raise(thread, JavaError::IncompatibleClassChange, "{} method '{}'", expectation, method.source_name()));
 }
 
 Throws<Method*> link_call(Thread& thread, const Caller& caller) {
@@ -150,7 +164,9 @@ Throws<Linked> link_direct_call(Thread& thread, const Caller& caller) {
   Method* method = TRY(resolve_callee(thread, caller));
   if (caller.op == Op::invokespecial) {
     MethodSlot& slot = caller.pool.slot(caller.index()).method;
-    const int32_t target = word_of(TRY(select_special(thread, caller.klass, *slot.referenced, *method)));
+    Method* selected = select_special(thread, caller.klass, *slot.referenced, *method).take();
+    if (selected == nullptr) return blame(thread, caller, *slot.referenced, *method);
+    const int32_t target = word_of(selected);
     // The optimizer looks there, even if it was a cell that asked.
     __atomic_store_n(&slot.direct, target, __ATOMIC_RELEASE);
     return for_ever(target);
@@ -183,11 +199,14 @@ Throws<Value> find_target(Thread& thread, Class* receiver, InlineCache* cache) {
   slot.method.dispatched.release(resolved);
   const bool through_interface = caller.op == Op::invokeinterface;
   if (through_interface && !receiver->is_subtype_of(*slot.method.referenced)) {
-    return raise(thread, JavaError::IncompatibleClassChange, "Class {} does not implement the requested interface {}",
-                 receiver->java_name(), slot.method.referenced->java_name());
+    return blame(
+        thread, caller, *receiver, *resolved,
+        raise(thread, JavaError::IncompatibleClassChange, "Class {} does not implement the requested interface {}",
+              receiver->java_name(), slot.method.referenced->java_name()));
   }
   Method* target = resolved->is_dispatched() ? select_method(*receiver, *resolved) : resolved;
-  if (target == nullptr) return raise_selection_error(thread, *receiver, *resolved);
+  if (target == nullptr)
+    return blame(thread, caller, *receiver, *resolved, raise_selection_error(thread, *receiver, *resolved));
   if (cache != nullptr) {
     cache->entry = Meta<Class>(receiver).bits() | uint64_t{Meta<Method>(target).bits()} << 32;
     if (!resolved->is_dispatched()) cache->only_target.release(target);

@@ -8,6 +8,7 @@
 #include "compiler/tiering/policy.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/resolve.h"
 #include "runtime/monitors.h"
@@ -133,11 +134,28 @@ Value throw_division_by_zero(Thread& thread, Value /*unused*/, Value /*unused*/)
   return failure(raise(thread, JavaError::Arithmetic, "/ by zero"));
 }
 
+// The supertype that has the wanted class's name, and is another class. Null if there is none.
+static const Class* find_twin(const Class& actual, const Class& wanted) {
+  auto is_twin = [&](const Class& type) { return &type != &wanted && type.name == wanted.name; };
+  for (const Class* type = &actual; type != nullptr; type = type->super) {
+    if (is_twin(*type)) return type;
+  }
+  for (const Secondary& other : actual.secondaries()) {
+    if (is_twin(*other.type)) return other.type;
+  }
+  return nullptr;
+}
+
 Value throw_class_cast(Thread& thread, Value actual, Value wanted) {
   Class& from = *meta<Class>(actual);
   Class& to = *meta<Class>(wanted);
-  return failure(raise(thread, JavaError::ClassCast, "class {} cannot be cast to class {} ({})", from.java_name(),
-                       to.java_name(), describe_origins(from, to)));
+  HandleScope scope(thread);
+  scope.root(from.mirror);
+  const Thrown pending = raise(thread, JavaError::ClassCast, "class {} cannot be cast to class {} ({})",
+                               from.java_name(), to.java_name(), describe_origins(from, to));
+  if (const Class* twin = find_twin(from.innermost_element(), to.innermost_element()))
+    note_same_name(thread, {twin}, to.innermost_element());
+  return failure(pending);
 }
 
 Value throw_array_store(Thread& thread, Value actual, Value /*unused*/) {

@@ -142,6 +142,7 @@ ObjectCopy strip_objects(std::span<Thread* const> threads, uintptr_t address, st
 }
 
 void strip_class(Class& klass) {
+  klass.traits |= trait::kImaged;
   if (klass.has(trait::kProvisional)) {
     klass.traits &= ~trait::kProvisional;
     klass.state = ClassState::Linked;

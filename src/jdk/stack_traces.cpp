@@ -8,7 +8,6 @@
 #include "runtime/member_names.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
-#include "verify/null_message.h"
 
 namespace ijen {
 namespace {
@@ -37,11 +36,7 @@ Throws<> describe_walked_frame(Thread& thread, Handle<> element, Handle<> frame_
 }
 
 Throws<Ref<>> null_pointer_message(Thread& thread, Handle<> throwable) {
-  const std::span<const RecordedFrame> frames = recorded_frames(throwable);
-  if (!flags.ShowCodeDetailsInExceptionMessages || frames.empty() || frames[0].below_hidden) return nullptr;
-  const Method& method = frames[0].method();
-  if (method.is(acc::kNative)) return nullptr;
-  const std::optional<std::string> message = describe_null_pointer(method.file(), *method.info, frames[0].bci);
+  const std::optional<std::string> message = null_pointer_text(throwable);
   if (!message) return nullptr;
   return new_string(thread, *message);
 }

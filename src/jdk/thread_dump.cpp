@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "base/settings.h"
 #include "heap/statistics.h"
+#include "runtime/journal/deadlocks.h"
 #include "runtime/loading/modules.h"
 #include "runtime/lock_graph.h"
 #include "runtime/strings.h"
@@ -69,6 +70,8 @@ std::string object_line(std::string_view relation, Ref<> object) {
 }
 
 std::string awaited_line(const Thread& thread, const Method& newest) {
+  if (thread.awaited_class != nullptr)
+    return fmt::format("\t- waiting on the Class initialization monitor for {}\n", thread.awaited_class->java_name());
   const JavaStatus status = status_of(thread);
   if (status == JavaStatus::Parked || status == JavaStatus::TimedParked) {
     return object_line("parking to wait for ", known::Thread_parkBlocker.get(thread.object));
@@ -183,7 +186,7 @@ std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
     // Analyzers take this line for the end of the threads.
     text +=
         fmt::format("JNI global refs: {}, weak refs: {}\n\n", count_roots(strong_roots()), count_roots(weak_roots()));
-    text += deadlock_report(threads);
+    text += deadlock_report(threads) + describe_initializer_deadlocks(threads);
   });
   return text;
 }

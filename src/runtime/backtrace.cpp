@@ -11,6 +11,7 @@
 #include "runtime/loading/modules.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
+#include "verify/null_message.h"
 
 namespace ijen {
 namespace {
@@ -125,6 +126,14 @@ std::span<const RecordedFrame> recorded_frames(Ref<> throwable) {
   if (backtrace->klass().kind == ClassKind::ObjectArray) backtrace = backtrace.as<ObjectArray>()->at(0);
   const std::span<const int32_t> numbers = backtrace.as<IntArray>()->elements();
   return {reinterpret_cast<const RecordedFrame*>(numbers.data()), numbers.size() / kIntsPerFrame};
+}
+
+std::optional<std::string> null_pointer_text(Ref<> throwable) {
+  const std::span<const RecordedFrame> frames = recorded_frames(throwable);
+  if (!flags.ShowCodeDetailsInExceptionMessages || frames.empty() || frames[0].below_hidden) return std::nullopt;
+  const Method& method = frames[0].method();
+  if (method.is(acc::kNative)) return std::nullopt;
+  return describe_null_pointer(method.file(), *method.info, frames[0].bci);
 }
 
 Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame) {

@@ -1,7 +1,9 @@
 // Stack traces: recorded cheaply when a throwable is made, and spelled out only if someone asks.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 
 #include "object/class.h"
 #include "thread/handle.h"
@@ -31,6 +33,9 @@ void share_harmless_backtrace(Ref<> from, Ref<> to);
 
 // What it recorded, newest first. Good as long as a Ref is; the throwable keeps the classes alive.
 std::span<const RecordedFrame> recorded_frames(Ref<> throwable);
+
+// What was null where a NullPointerException was made, if the bytecode there tells.
+std::optional<std::string> null_pointer_text(Ref<> throwable);
 
 // Fills a java.lang.StackTraceElement. The caller keeps the frame's class alive.
 Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame);

@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "cache/store.h"
 #include "cache/store_life.h"
+#include "runtime/journal/journal_file.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
 
@@ -59,22 +60,15 @@ void* run_saver(void* /*argument*/) {
   }
 }
 
-// If the system has no thread to spare, the save at exit is the only one.
-void start_saver() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, MiB);
-  pthread_t id{};
-  pthread_create(&id, &attributes, run_saver, nullptr);
-  pthread_attr_destroy(&attributes);
-}
-
 }  // namespace
 
-void open_run_cache() { cache::open_store(start_saver); }
+// If the system has no thread to spare, the save at exit is the only one.
+void open_run_cache() {
+  cache::open_store([] { start_hidden_thread(run_saver); });
+}
 
 void stop_threads_and_save_cache(Thread& thread) {
+  close_journal_file(thread);
   gather_for_cache(thread);
   stop_threads_forever(thread);
   cache::close_store();

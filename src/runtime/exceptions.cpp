@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/os.h"
 #include "base/process_files.h"
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
@@ -91,8 +92,7 @@ Throws<Ref<>> make_bare(Thread& thread, JavaError error, std::string_view messag
 }
 
 void run_commands(Thread& thread, std::string commands) {
-  for (size_t at = 0; (at = commands.find("%p", at)) != std::string::npos;)
-    commands.replace(at, 2, std::to_string(getpid()));
+  commands = with_process_id(std::move(commands));
   write_console(Console::Out, fmt::format("#   Executing /bin/sh -c \"{}\"...\n", commands));
   const Stopped stopped(thread);
   if (std::system(commands.c_str()) < 0) warn("Cannot run OnOutOfMemoryError");  // NOLINT(cert-env33-c)

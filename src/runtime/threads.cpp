@@ -18,6 +18,7 @@
 #include "runtime/cache_saver.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/explanations.h"
 #include "runtime/loading/load.h"
 #include "runtime/monitors.h"
 #include "runtime/native_memory.h"
@@ -160,10 +161,13 @@ bool start_os_thread(const Start& start) {
 void report_uncaught(Thread& thread) {
   HandleScope scope(thread);
   const Handle<> object(&thread.object);
-  if (dispatch_uncaught(thread, {object, scope.root(thread.take_exception())}).ok()) return;
-  write_console(Console::Err,
-                fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
-                            thread.take_exception()->klass().java_name(), to_utf8(known::Thread_name.get(object))));
+  const Handle<> exception = scope.root(thread.take_exception());
+  if (!dispatch_uncaught(thread, {object, exception}).ok()) {
+    write_console(Console::Err,
+                  fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                              thread.take_exception()->klass().java_name(), to_utf8(known::Thread_name.get(object))));
+  }
+  explain_uncaught(thread, exception);
 }
 
 void let_joiners_go(Thread& thread) {
@@ -255,6 +259,16 @@ Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)
   known::Thread_priority.set(object, kNearlyHighestPriority);
   TRY(add_to_group(thread, {group, object}));
   return start_thread(thread, object, body);
+}
+
+void start_hidden_thread(void* (*body)(void*)) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, MiB);
+  pthread_t id{};
+  pthread_create(&id, &attributes, body, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 void wait_for_other_threads(Thread& thread) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/flags.h"
+#include "runtime/journal/journal.h"
 #include "runtime/loading/loader.h"
 #include "service/commands.h"
 #include "service/loader_census.h"
@@ -201,10 +202,16 @@ Throws<std::string> class_hierarchy(Thread& thread, const CommandInput& input) {
   return text;
 }
 
+Throws<std::string> write_journal(Thread& thread, const CommandInput& input) {
+  return journal_of_this_vm(thread, input.text("class"));
+}
+
 }  // namespace
 
 // clang-format off
 void add_class_commands(CommandTable& table) {
+  table.push_back({"Ijen.journal", write_journal, "Gives the journal as lines of JSON, for the tool ijen.", "Medium: grows with the classes.",
+                   kToMonitor, {optional_word("class", "Leaves out the classes of other names.")}, true});
   constexpr const char* kByClasses = "Medium: grows with the classes.";
   const CommandParameter show_classes = switch_option("show-classes", "Lists each loader's classes.");
   table.push_back({"VM.class_hierarchy", class_hierarchy, "Shows the classes as a tree.", kByClasses, kToMonitor,

@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/os.h"
 #include "heap/heap.h"
 #include "service/clock.h"
 #include "service/dump_file.h"
@@ -33,8 +34,7 @@ HeapDumpResult write_dump(std::span<Thread* const> threads, const HeapDumpOrder&
 std::string next_dump_path() {
   static int count = 0;
   const std::string pid = std::to_string(getpid());
-  std::string path = flags.HeapDumpPath != nullptr ? flags.HeapDumpPath : "";
-  for (size_t at = 0; (at = path.find("%p", at)) != std::string::npos;) path.replace(at, 2, pid);
+  std::string path = with_process_id(flags.HeapDumpPath != nullptr ? flags.HeapDumpPath : "");
   struct stat status = {};
   const bool is_folder = stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
   if (is_folder && !path.ends_with('/')) path += '/';

@@ -133,9 +133,10 @@ class Thread {
 
   std::atomic<uint32_t> requests = 0;
   Ref<> async_exception;
-  Ref<> awaited;          // The object whose monitor it is trying to enter, or is waiting on.
-  Parker parker;          // For Unsafe.park.
-  Parker monitor_parker;  // For monitors and sleep.
+  Ref<> awaited;                                // The object whose monitor it is trying to enter, or is waiting on.
+  const struct Class* awaited_class = nullptr;  // One that another thread is initializing.
+  Parker parker;                                // For Unsafe.park.
+  Parker monitor_parker;                        // For monitors and sleep.
 
   uint32_t hash_state = 0;
   int32_t os_id = 0;

@@ -22,9 +22,12 @@
 #include "runtime/cache_saver.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/journal.h"
+#include "runtime/journal/journal_file.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/modules.h"
+#include "runtime/loading/outcomes.h"
 #include "runtime/loading/unload.h"
 #include "runtime/native_memory.h"
 #include "runtime/strings.h"
@@ -100,6 +103,13 @@ void exit_on(const std::optional<std::string>& error) {
   exit_unstarted();
 }
 
+// In the words of System.initPhase2.
+[[noreturn]] void exit_on_boot_layer_exception(Thread& thread) {
+  write_console(Console::Out, fmt::format("Error occurred during initialization of boot layer\n{}\n",
+                                          describe_throwable(thread.exception)));
+  exit_unstarted();
+}
+
 Throws<Class*> initialize(Thread& thread, std::string_view name) {
   Class* klass = TRY(load_class(thread, Loader::boot(), Name(name)));
   TRY(initialize_class(thread, *klass));
@@ -136,14 +146,16 @@ Throws<> start_class_library(Thread& thread) {
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(init_phase1(thread));
   TRY(image::renew_classes(thread, image::Step::Properties));
+  note_end_of_phase("threads and properties");
   jvmti::reach(thread, jvmti::Milestone::JavaBase);
   TRY(start_signal_dispatcher(thread));
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
   TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                               "java/lang/invoke/MethodHandleNatives"}));
   if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_unstarted();  // It has said why.
-  TRY(image::add_to_module_graph(thread));
+  if (!image::add_to_module_graph(thread).ok()) exit_on_boot_layer_exception(thread);
   finish_module_system();
+  note_end_of_phase("module system");
   jvmti::reach(thread, jvmti::Milestone::Modules);
   TRY(init_phase3(thread));
   set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
@@ -176,8 +188,13 @@ Thread& boot(JavaVM* vm) {
   after_last_save = image::make_replacement_if_asked;
   open_run_cache();
   if (flags.MakeBootImage != nullptr) image::prepare_to_make();
+  exit_on(open_journal_file());
   exit_on(heap::initialize(roots));
+  if (metaspace::contents().data() == nullptr)
+    exit_on("Could not reserve 768 MB for metaspace in the first gigabyte of addresses");
+  note_end_of_phase("options, cache and heap");
   if (flags.MakeBootImage == nullptr) image::restore();
+  note_end_of_phase("boot image");
   service::start_recording_collections();
   service::prepare_for_tools();
   if (flags.PrintCommandLineFlags) write_console(Console::Out, service::describe_changed_options());
@@ -190,6 +207,8 @@ Thread& boot(JavaVM* vm) {
   if (thread == nullptr) exit_on("Could not reserve memory for the main thread");
   exit_on(load_first_classes(*thread));
   if (!start_class_library(*thread).ok()) exit_on_exception(*thread);
+  note_end_of_phase("system loader and agents");
+  start_writing_journal_file();
   return *thread;
 }
 

@@ -6,6 +6,7 @@
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/explanations.h"
 #include "runtime/loading/define.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/load.h"
@@ -85,6 +86,7 @@ void describe_exception(Thread& thread) {
                 fmt::format("Exception in thread \"{}\" ", to_utf8(known::Thread_name.get(thread.object))));
   (void)print_stack_trace(thread, {exception});
   thread.exception = nullptr;
+  explain_uncaught(thread, exception);
 }
 
 void fatal_error(Thread& /*thread*/, const char* message) {

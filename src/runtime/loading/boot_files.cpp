@@ -215,52 +215,35 @@ bool ModuleImage::read_compressed(std::string_view module, std::string_view reso
   return library.read(decompressor_, location, out.data(), size) == size;
 }
 
-class SearchPath::Entry {
- public:
-  Entry(std::string path, bool is_folder) : path_(std::move(path)), is_folder_(is_folder) {}
-  Entry(const Entry&) = delete;
-  Entry& operator=(const Entry&) = delete;
-  ~Entry() {
-    if (jar_.value_or(nullptr)) ZipLibrary::get().close(*jar_);
-  }
+JarOrFolder::JarOrFolder(std::string path) : path_(std::move(path)) {
+  struct stat status = {};
+  if (stat(path_.c_str(), &status) != 0) status.st_mode = 0;
+  is_folder_ = S_ISDIR(status.st_mode);
+  if (!S_ISREG(status.st_mode)) jar_ = nullptr;
+}
 
-  const std::string& path() const { return path_; }
+JarOrFolder::~JarOrFolder() {
+  if (jar_.value_or(nullptr)) ZipLibrary::get().close(*jar_);
+}
 
-  bool read(const std::string& name, std::vector<uint8_t>& out) {
-    return is_folder_ ? read_regular_file(path_ + "/" + name, out) : read_from_jar(name, out);
-  }
-
- private:
-  bool read_from_jar(const std::string& name, std::vector<uint8_t>& out) {
-    const ZipLibrary& library = ZipLibrary::get();
-    char* error = nullptr;
-    if (!jar_) jar_ = library.open(path_.c_str(), &error);
-    if (!*jar_) return false;
-    jint size = 0;
-    jint name_length = 0;
-    void* entry = library.find(*jar_, name.c_str(), &size, &name_length);
-    if (!entry || size < 0) return false;
-    out.resize(size);
-    std::string entry_name(name_length + 1, '\0');
-    return library.read(*jar_, entry, out.data(), entry_name.data());
-  }
-
-  std::string path_;
-  bool is_folder_;
-  std::optional<void*> jar_;  // Opened at the first read; null if that failed.
-};
-
-SearchPath::SearchPath() = default;
-SearchPath::~SearchPath() = default;
+bool JarOrFolder::read(const std::string& name, std::vector<uint8_t>& out) {
+  if (is_folder_) return read_regular_file(path_ + "/" + name, out);
+  char* error = nullptr;
+  if (!jar_) jar_ = ZipLibrary::get().open(path_.c_str(), &error);
+  if (!*jar_) return false;
+  jint size = 0;
+  jint name_length = 0;
+  void* entry = ZipLibrary::get().find(*jar_, name.c_str(), &size, &name_length);
+  if (!entry || size < 0) return false;
+  out.resize(size);
+  std::string entry_name(name_length + 1, '\0');
+  return ZipLibrary::get().read(*jar_, entry, out.data(), entry_name.data());
+}
 
 void SearchPath::append(std::string_view paths) {
   const std::lock_guard lock(mutex_);
-  for (const std::string_view element : split(paths, ':')) {
-    std::string path(element);
-    struct stat status;
-    if (stat(path.c_str(), &status) != 0 || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))) continue;
-    entries_.push_back(std::make_unique<Entry>(std::move(path), S_ISDIR(status.st_mode)));
-  }
+  for (const std::string_view element : split(paths, ':'))
+    entries_.push_back(std::make_unique<JarOrFolder>(std::string(element)));
 }
 
 std::optional<std::string_view> SearchPath::read(std::string_view resource_name, std::vector<uint8_t>& out) const {

@@ -57,12 +57,26 @@ class ModuleImage {
   mutable void* decompressor_ = nullptr;  // libjimage's handle to the same file.
 };
 
+// For one thread at a time. One that is missing or damaged has nothing.
+class JarOrFolder {
+ public:
+  explicit JarOrFolder(std::string path);
+  ~JarOrFolder();
+  JarOrFolder(const JarOrFolder&) = delete;
+  JarOrFolder& operator=(const JarOrFolder&) = delete;
+
+  const std::string& path() const { return path_; }
+  bool read(const std::string& name, std::vector<uint8_t>& out);
+
+ private:
+  std::string path_;
+  bool is_folder_ = false;
+  std::optional<void*> jar_;  // Opened at the first read; null if that failed.
+};
+
 // For -Xbootclasspath/a and --patch-module. Entries that are missing or damaged are skipped, as HotSpot does.
 class SearchPath {
  public:
-  SearchPath();
-  ~SearchPath();
-
   // Folders and jars, separated by colons.
   void append(std::string_view paths);
 
@@ -70,10 +84,8 @@ class SearchPath {
   std::optional<std::string_view> read(std::string_view resource_name, std::vector<uint8_t>& out) const;
 
  private:
-  class Entry;
-
   mutable std::mutex mutex_;
-  std::vector<std::unique_ptr<Entry>> entries_;
+  std::vector<std::unique_ptr<JarOrFolder>> entries_;
 };
 
 }  // namespace ijen

@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "heap/heap.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
 #include "runtime/loading/loader.h"
 #include "runtime/native_memory.h"
 
@@ -32,6 +33,7 @@ Throws<> relieve(Thread& thread, FunctionRef<bool()> is_full) {
     heap::collect(thread, cause);
     if (!is_full()) return {};
   }
+  note_full_metaspace(thread);
   return raise_out_of_memory(thread, "Metaspace");
 }
 

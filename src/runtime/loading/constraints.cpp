@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
 #include "runtime/loading/access.h"
 
 namespace ijen {
@@ -60,22 +61,23 @@ std::string_view take_ambiguous_name(std::string_view& rest) {
   return {};
 }
 
-bool impose(Loader& first, Loader& second, Name name) {
+// Gives the same class twice, or two nulls, unless the loaders already differ.
+std::pair<const Class*, const Class*> impose(Loader& first, Loader& second, Name name) {
   const Class* first_class = first.find(name);
   const Class* second_class = second.find(name);
-  if (first_class != nullptr && second_class != nullptr) return first_class == second_class;
+  if (first_class != nullptr && second_class != nullptr) return {first_class, second_class};
 
   const Locked locked(loading_mutex);
   SharedAgreement* larger = &agreement_of(first, name);
   SharedAgreement* smaller = &agreement_of(second, name);
-  if (*larger == *smaller) return true;
+  if (*larger == *smaller) return {};
   if (larger->use_count() < smaller->use_count()) std::swap(larger, smaller);
   Class*& agreed = (*larger)->klass;
   if (agreed == nullptr) agreed = (*smaller)->klass;
-  if ((*smaller)->klass != nullptr && (*smaller)->klass != agreed) return false;
+  if ((*smaller)->klass != nullptr && (*smaller)->klass != agreed) return {agreed, (*smaller)->klass};
   (*smaller)->joined = *larger;
   *smaller = *larger;
-  return true;
+  return {};
 }
 
 }  // namespace
@@ -85,7 +87,10 @@ bool needs_constraints(std::string_view descriptor) { return !take_ambiguous_nam
 std::optional<std::string_view> impose_constraints(Loader& first, Loader& second, std::string_view descriptor) {
   if (&first.resolver() == &second.resolver()) return std::nullopt;
   for (std::string_view name; !(name = take_ambiguous_name(descriptor)).empty();) {
-    if (!impose(first.resolver(), second.resolver(), Name(name))) return name;
+    const auto [one, other] = impose(first.resolver(), second.resolver(), Name(name));
+    if (one == other) continue;
+    note_same_name(*Thread::current(), {one}, *other);
+    return name;
   }
   return std::nullopt;
 }
@@ -104,7 +109,7 @@ Class* try_record_class(Loader& loader, Class& klass) {
   return nullptr;
 }
 
-Throws<> record_class(Thread& thread, Loader& loader, Class& klass) {
+Throws<> record_class(Thread& thread, Loader& loader, Class& klass, std::string_view source) {
   Class* obstacle = nullptr;
   {
     const Locked locked(loading_mutex);
@@ -112,6 +117,7 @@ Throws<> record_class(Thread& thread, Loader& loader, Class& klass) {
   }
   if (obstacle == nullptr) return {};
   if (loader.find(klass.name) == obstacle) return raise_duplicate_class(thread, loader, *obstacle);
+  note_same_name(thread, {&klass, source}, *obstacle);
   return raise(thread, JavaError::Linkage,
                "loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was "
                "previously loaded by {}. ({})",

@@ -16,7 +16,8 @@ std::optional<std::string_view> impose_constraints(Loader& first, Loader& second
 
 // Records that the loader defined or initiated the class, whose mirror the caller has rooted and the loader keeps.
 // Raises LinkageError if it has another class of that name, or is constrained to have one.
-Throws<> record_class(Thread& thread, Loader& loader, Class& klass);
+// `source` is for the journal, if the class is still being defined.
+Throws<> record_class(Thread& thread, Loader& loader, Class& klass, std::string_view source = {});
 // The same with loading_mutex: gives the class that stands in the way, or null.
 Class* try_record_class(Loader& loader, Class& klass);
 

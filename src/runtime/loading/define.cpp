@@ -7,11 +7,12 @@
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
+#include "runtime/journal/origins.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/build.h"
 #include "runtime/loading/cached_classes.h"
 #include "runtime/loading/constraints.h"
-#include "runtime/loading/journal.h"
 #include "runtime/loading/keep.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/loading_state.h"
@@ -124,7 +125,16 @@ class Definer {
 
   Throws<Class*> load(PoolIndex supertype) {
     TRY(check_stack(thread_));
-    return load_supertype(thread_, loader_, file_->class_name(supertype), definition_.protection_domain);
+    const Name name = file_->class_name(supertype);
+    Throws<Class*> klass = load_supertype(thread_, loader_, name, definition_.protection_domain);
+    if (!klass.ok()) note_missing_class(thread_, loader_, name, {&draft_, definition_.source});
+    return klass;
+  }
+
+  Throws<> check_supertype(Class& supertype, Throws<> (*check)(Thread&, Class&, Class&)) {
+    const Throws<> result = check(thread_, draft_, supertype);
+    if (!result.ok()) note_mismatch(thread_, {&draft_, definition_.source}, supertype);
+    return result;
   }
 
   // The loader keeps them alive from here on, as it has initiated them.
@@ -145,8 +155,8 @@ class Definer {
   }
 
   Throws<> check_and_make_room() {
-    if (draft_.super != nullptr) TRY(check_superclass(thread_, draft_));
-    for (Class* interface : interfaces_) TRY(check_superinterface(thread_, draft_, *interface));
+    if (draft_.super != nullptr) TRY(check_supertype(*draft_.super, check_superclass));
+    for (Class* interface : interfaces_) TRY(check_supertype(*interface, check_superinterface));
     // Raising the error would need the very classes that a patch may hold.
     if (definition_.origin == Origin::Patch) return {};
     return make_room_for(thread_, *file_, dies_alone() || !loader_.is_built_in());
@@ -199,11 +209,11 @@ class Definer {
   Throws<Class*> publish(Class& klass) {
     if (!try_publish(klass)) {
       if (Class* winner = loader_.find(klass.name)) return lose_to(*winner);
-      TRY(record_class(thread_, loader_, klass));
+      TRY(record_class(thread_, loader_, klass, definition_.source));
     }
     ++class_counts.loaded;
     ++thread_.defined_classes;
-    note_event(thread_, JournalEvent::Defined, klass.name.text(), loader_, loader_, definition_.source);
+    note_definition(thread_, klass, definition_.source, start_);
     if (log_enabled(LogTag::ClassLoad)) log(LogTag::ClassLoad, "{} source: {}", klass.java_name(), source_for_log());
     if (is_observed(Notice::Classes)) observer->class_loaded(thread_, klass);
     return &klass;
@@ -218,6 +228,7 @@ class Definer {
   Thread& thread_;
   Loader& loader_;
   const Definition& definition_;
+  const int64_t start_ = LoadingClock::start_of(definition_.name.value_or(""));
   HandleScope scope_;
   std::optional<ClassBytes> shown_;
   OwnedClassFile file_;
@@ -231,7 +242,7 @@ class Definer {
 
 Throws<Class*> define_class(Thread& thread, Loader& loader, const Definition& definition) {
   Throws<Class*> klass = Definer(thread, loader, definition).run();
-  if (!klass.ok()) note_failure(thread, JournalEvent::DefinitionFailed, definition.name.value_or(""), loader);
+  if (!klass.ok()) note_refused_class(thread, loader, definition.name.value_or(""), definition.source);
   return klass;
 }
 

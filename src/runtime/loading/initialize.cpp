@@ -5,12 +5,15 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/os.h"
 #include "object/observer.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/journal.h"
+#include "runtime/journal/deadlocks.h"
+#include "runtime/journal/faults.h"
+#include "runtime/journal/origins.h"
 #include "runtime/loading/keep.h"
 #include "runtime/loading/link.h"
 #include "runtime/loading/load.h"
@@ -32,17 +35,30 @@ bool is_being_announced(const Thread& thread, const Class& klass) {
   return announcer != nullptr && announcer != &thread && klass.state == ClassState::Linked;
 }
 
-void wait_for_initializer(Thread& thread, const Class& klass) {
+bool must_wait(const Thread& thread, const Class& klass) {
+  return klass.state == ClassState::Initializing || is_being_announced(thread, klass);
+}
+
+void sleep_while_initializing(Thread& thread, const Class& klass, int64_t deadline) {
   const Stopped stopped(thread);
   ++waiter_count;
-  for (uint32_t seen = wake_count; klass.state == ClassState::Initializing || is_being_announced(thread, klass);
-       seen = wake_count) {
-    futex_wait(wake_count, seen);
+  for (uint32_t seen = wake_count; must_wait(thread, klass); seen = wake_count) {
+    if (!futex_wait(wake_count, seen, deadline)) break;
   }
   --waiter_count;
 }
 
+void wait_for_initializer(Thread& thread, const Class& klass) {
+  thread.awaited_class = &klass;
+  for (DeadlockWatch watch;; watch.look(thread)) {
+    sleep_while_initializing(thread, klass, monotonic_nanos() + DeadlockWatch::kNanosBetweenLooks);
+    if (!must_wait(thread, klass)) break;
+  }
+  thread.awaited_class = nullptr;
+}
+
 void finish(Class& klass, ClassState state) {
+  note_end_of_initialization(klass);
   klass.initializer = nullptr;
   klass.state = state;
   if (waiter_count == 0) return;
@@ -113,7 +129,7 @@ Throws<> remember_failure(Thread& thread, Class& klass, Handle<> exception, bool
 
 // An exception is pending, and still is afterwards.
 Thrown fail(Thread& thread, Class& klass) {
-  note_failure(thread, JournalEvent::InitializationFailed, klass.name.text(), *klass.loader);
+  note_failed_initializer(thread, klass);
   const bool out_of_resources = pending_is(thread, JavaError::VirtualMachine);
   HandleScope scope(thread);
   const Handle<> exception = scope.root(thread.take_exception());
@@ -138,11 +154,11 @@ Thrown raise_erroneous(Thread& thread, Class& klass) {
 // Steps 6 to 12.
 Throws<> initialize(Thread& thread, Class& klass) {
   klass.initializer = &thread;
+  note_start_of_initialization(thread, klass);
   if (!initialize_supertypes(thread, klass).ok() || !run_initializer(thread, klass).ok()) {
     return fail(thread, klass);
   }
   finish(klass, ClassState::Initialized);
-  note_event(thread, JournalEvent::Initialized, klass.name.text(), *klass.loader, *klass.loader);
   return {};
 }
 

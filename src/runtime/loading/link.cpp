@@ -4,18 +4,20 @@
 #include <map>
 #include <vector>
 
+#include "base/os.h"
 #include "cache/store.h"
 #include "classfile/descriptor.h"
 #include "object/dispatch.h"
 #include "object/observer.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
+#include "runtime/journal/origins.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/cached_classes.h"
 #include "runtime/loading/cached_verification.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/initialize.h"
-#include "runtime/loading/journal.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/loading/overriding.h"
@@ -277,8 +279,10 @@ Throws<> link_class(Thread& thread, Class& klass) {
   if (is_linked(klass)) return {};
   HandleScope scope(thread);
   scope.root(klass.mirror);
+  const int64_t start = uptime_nanos();
   const Throws<> result = link(thread, klass);
-  if (!result.ok()) note_failure(thread, JournalEvent::LinkFailed, klass.name.text(), *klass.loader);
+  result.ok() ? note_linking(thread, klass, start)
+              : note_refused_class(thread, *klass.loader, klass.name.text(), source_of(klass));
   return result;
 }
 

@@ -5,9 +5,10 @@
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/fallback.h"
+#include "runtime/journal/faults.h"
+#include "runtime/journal/origins.h"
 #include "runtime/loading/boot_loader.h"
 #include "runtime/loading/constraints.h"
-#include "runtime/loading/journal.h"
 #include "runtime/loading/keep.h"
 #include "runtime/loading/loading_state.h"
 #include "runtime/monitors.h"
@@ -58,7 +59,6 @@ Throws<Class*> record_initiated(Thread& thread, Loader& loader, Class& klass) {
     if (!loader.outlived_by(*klass.loader)) TRY(keep_with_loader(thread, loader, mirror));
     TRY(record_class(thread, loader, klass));
   }
-  note_event(thread, JournalEvent::Loaded, klass.name.text(), loader, *klass.loader);
   return &klass;
 }
 
@@ -88,6 +88,7 @@ Throws<Class*> load_new_class(Thread& thread, Loader& loader, Name name) {
   if (LoadingState::is_under_way(thread, Step::LoadingSupertypes, loader, name)) {
     return raise_text(thread, JavaError::ClassCircularity, name.text());
   }
+  const LoadingClock clock(name);
   if (loader.is_boot()) return load_boot_class(thread, name);
   // For such a package the JDK's own loaders only pass the request to the boot loader, so no Java code need run.
   if (loader.is_built_in() && !has_security_manager() && is_in_boot_module(name)) {
@@ -136,28 +137,26 @@ Handle<> domain_of(HandleScope& scope, const Class* klass) {
   return raise_caused(thread, JavaError::NoClassDefFound, name.text(), scope.root(thread.take_exception()));
 }
 
-Thrown note_load_failure(Thread& thread, Loader& loader, Name name, Thrown pending) {
-  note_failure(thread, JournalEvent::LoadFailed, name.text(), loader);
-  return pending;
-}
-
 }  // namespace
 
 Throws<Class*> load_supertype(Thread& thread, Loader& loader, Name name, Handle<> protection_domain) {
   if (Class* klass = try_load(thread, loader, name, protection_domain).take()) return klass;
-  return note_load_failure(thread, loader, name, raise_no_class_def_found(thread, name));
+  return raise_no_class_def_found(thread, name);
 }
 
 Throws<Class*> load_class(Thread& thread, Loader& loader, Name name, Class* from) {
   HandleScope scope(thread);
-  return load_supertype(thread, loader, name, domain_of(scope, from));
+  Throws<Class*> klass = load_supertype(thread, loader, name, domain_of(scope, from));
+  if (!klass.ok()) note_missing_class(thread, loader, name, {from});
+  return klass;
 }
 
 Throws<Class*> load_class_for_name(Thread& thread, Loader& loader, Name name, Class* from) {
   HandleScope scope(thread);
   if (Class* klass = try_load(thread, loader, name, domain_of(scope, from)).take()) return klass;
   const Thrown thrown = thread.has_exception() ? Thrown{} : raise_text(thread, JavaError::ClassNotFound, name.text());
-  return note_load_failure(thread, loader, name, thrown);
+  note_missing_class(thread, loader, name, {from});
+  return thrown;
 }
 
 Throws<Class*> find_boot_class(Thread& thread, Name name) { return try_load(thread, Loader::boot(), name, nullptr); }

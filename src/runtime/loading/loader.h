@@ -46,6 +46,7 @@ class Loader {
   bool outlived_by(const Loader& other) const;
 
   ClassSpace& space() { return space_; }
+  Meta<const char>& latest_source() { return latest_source_; }  // For the journal.
   // These three need loading_mutex.
   void add(Class& klass) { table_.add(klass, space_); }
   LoaderModules& modules();
@@ -81,6 +82,7 @@ class Loader {
   bool parallel_capable_ = true;
   bool dead_ = false;
   uint32_t serial_ = 0;
+  Meta<const char> latest_source_;
   Ref<>* object_ = nullptr;  // A weak root, unless the loader is built in.
   Loader* resolver_ = this;
   Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "object/class.h"
+#include "runtime/journal/class_origin.h"
 #include "thread/thread.h"
 
 namespace ijen {
@@ -40,6 +41,7 @@ struct RareOutcomes {
 struct ClassExtras {
   Meta<Class> nest_host;
   std::atomic<RareOutcomes*> rare;
+  ClassOrigin origin;
 };
 
 ClassExtras& extras_of(Class& klass);

@@ -6,6 +6,7 @@
 #include "classfile/descriptor.h"
 #include "object/dispatch.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/faults.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/load.h"
@@ -18,8 +19,9 @@ Throws<Class*> load_accessible_class(Thread& thread, ConstantPool from, PoolInde
   // No loader could find a hidden class by its name.
   if (index == from.file.this_class()) return &from.owner;
   Class* klass = TRY(load_class(thread, *from.owner.loader, from.file.class_name(index), &from.owner));
-  TRY(check_class_access(thread, from.owner, *klass));
-  return klass;
+  if (check_class_access(thread, from.owner, *klass).ok()) return klass;
+  note_mismatch(thread, {&from.owner}, *klass);
+  return Thrown{};
 }
 
 bool declares_or_inherits_field(const Class& interface, Name name, Name descriptor) {
@@ -92,6 +94,55 @@ Throws<Method*> select_from(Thread& thread, Class& start, Class& referenced, Met
   return raise_text(thread, JavaError::AbstractMethod, quoted_method(referenced, name, descriptor));
 }
 
+Throws<Field*> find_and_check_field(Thread& thread, const MemberQuery& query) {
+  Field* field = lookup_field(query.referenced, query.name, query.descriptor);
+  if (field == nullptr) return raise_text(thread, JavaError::NoSuchField, query.name.text());
+  if (query.from == nullptr) return field;
+  Class& from = *query.from;
+  Class& holder = *field->holder;
+  if (query.checks_access) TRY(check_field_access(thread, from, query.referenced, *field));
+  if (!query.imposes_constraints) return field;
+  const auto type = impose_constraints(*from.loader, *holder.loader, query.descriptor.text());
+  if (!type) return field;
+  return raise(thread, JavaError::Linkage,
+               "loader constraint violation: when resolving field \"{0}\" of type {1}, the class loader {2} of the "
+               "current class, {3}, and the class loader {4} for the field's defining {5}, {6}, have different Class "
+               "objects for type {1} ({7}; {8})",
+               query.name.text(), with_dots(*type), from.loader->name_and_id(), from.java_name(),
+               holder.loader->name_and_id(), describe_kind(holder), holder.java_name(),
+               describe_origin_and_parent(from), describe_origin_and_parent(holder));
+}
+
+// JVMS 5.4.3.3 and 5.4.3.4.
+Throws<Method*> find_and_check_method(Thread& thread, const MemberQuery& query, bool expects_interface) {
+  Class& referenced = query.referenced;
+  Method* method = lookup_method(referenced, query.name, query.descriptor);
+  if (referenced.is_interface() != expects_interface) return raise_wrong_kind(thread, query, method);
+  if (method == nullptr) {
+    return raise_text(thread, JavaError::NoSuchMethod, quoted_method(referenced, query.name, query.descriptor));
+  }
+  if (query.from == nullptr) return method;
+  Class& from = *query.from;
+  Class& holder = *method->holder;
+  if (query.checks_access) TRY(check_method_access(thread, from, referenced, *method));
+  if (!query.imposes_constraints) return method;
+  const auto type = impose_constraints(*from.loader, *holder.loader, query.descriptor.text());
+  if (!type) return method;
+  return raise(thread, JavaError::Linkage,
+               "loader constraint violation: when resolving {}method {} the class loader {} of the current class, {}, "
+               "and the class loader {} for the method's defining class, {}, have different Class objects for the "
+               "type {} used in the signature ({}; {})",
+               expects_interface ? "interface " : "", quoted_method(referenced, query.name, query.descriptor),
+               from.loader->name_and_id(), from.name.text(), holder.loader->name_and_id(), holder.name.text(), *type,
+               describe_origin_and_parent(from), describe_origin_and_parent(holder));
+}
+
+template <class Member>
+Throws<Member*> noting_mismatch(Thread& thread, const MemberQuery& query, Throws<Member*> result) {
+  if (!result.ok()) note_mismatch(thread, {query.from}, query.referenced, query.name, query.descriptor);
+  return result;
+}
+
 }  // namespace
 
 Field* lookup_field(Class& holder, Name name, Name descriptor) {
@@ -128,46 +179,11 @@ Throws<Class*> resolve_class(Thread& thread, ConstantPool from, PoolIndex index)
 }
 
 Throws<Field*> resolve_field(Thread& thread, const MemberQuery& query) {
-  Field* field = lookup_field(query.referenced, query.name, query.descriptor);
-  if (field == nullptr) return raise_text(thread, JavaError::NoSuchField, query.name.text());
-  if (query.from == nullptr) return field;
-  Class& from = *query.from;
-  Class& holder = *field->holder;
-  if (query.checks_access) TRY(check_field_access(thread, from, query.referenced, *field));
-  if (!query.imposes_constraints) return field;
-  const auto type = impose_constraints(*from.loader, *holder.loader, query.descriptor.text());
-  if (!type) return field;
-  return raise(thread, JavaError::Linkage,
-               "loader constraint violation: when resolving field \"{0}\" of type {1}, the class loader {2} of the "
-               "current class, {3}, and the class loader {4} for the field's defining {5}, {6}, have different Class "
-               "objects for type {1} ({7}; {8})",
-               query.name.text(), with_dots(*type), from.loader->name_and_id(), from.java_name(),
-               holder.loader->name_and_id(), describe_kind(holder), holder.java_name(),
-               describe_origin_and_parent(from), describe_origin_and_parent(holder));
+  return noting_mismatch(thread, query, find_and_check_field(thread, query));
 }
 
-// JVMS 5.4.3.3 and 5.4.3.4.
 Throws<Method*> resolve_method(Thread& thread, const MemberQuery& query, bool expects_interface) {
-  Class& referenced = query.referenced;
-  Method* method = lookup_method(referenced, query.name, query.descriptor);
-  if (referenced.is_interface() != expects_interface) return raise_wrong_kind(thread, query, method);
-  if (method == nullptr) {
-    return raise_text(thread, JavaError::NoSuchMethod, quoted_method(referenced, query.name, query.descriptor));
-  }
-  if (query.from == nullptr) return method;
-  Class& from = *query.from;
-  Class& holder = *method->holder;
-  if (query.checks_access) TRY(check_method_access(thread, from, referenced, *method));
-  if (!query.imposes_constraints) return method;
-  const auto type = impose_constraints(*from.loader, *holder.loader, query.descriptor.text());
-  if (!type) return method;
-  return raise(thread, JavaError::Linkage,
-               "loader constraint violation: when resolving {}method {} the class loader {} of the current class, {}, "
-               "and the class loader {} for the method's defining class, {}, have different Class objects for the "
-               "type {} used in the signature ({}; {})",
-               expects_interface ? "interface " : "", quoted_method(referenced, query.name, query.descriptor),
-               from.loader->name_and_id(), from.name.text(), holder.loader->name_and_id(), holder.name.text(), *type,
-               describe_origin_and_parent(from), describe_origin_and_parent(holder));
+  return noting_mismatch(thread, query, find_and_check_method(thread, query, expects_interface));
 }
 
 Throws<Field*> resolve_field(Thread& thread, ConstantPool from, PoolIndex index) {

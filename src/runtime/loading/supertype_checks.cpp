@@ -51,8 +51,7 @@ Throws<> check_final_methods(Thread& thread, Class& draft, Class& ancestor) {
 
 }  // namespace
 
-Throws<> check_superclass(Thread& thread, Class& draft) {
-  Class& super = *draft.super;
+Throws<> check_superclass(Thread& thread, Class& draft, Class& super) {
   if (super.is_interface()) {
     return raise(thread, JavaError::IncompatibleClassChange, "class {} has interface {} as super class",
                  draft.java_name(), super.java_name());

@@ -7,7 +7,7 @@
 namespace ijen {
 
 // `draft` is as for build_class(), but without its interfaces.
-Throws<> check_superclass(Thread& thread, Class& draft);
+Throws<> check_superclass(Thread& thread, Class& draft, Class& super);
 Throws<> check_superinterface(Thread& thread, Class& draft, Class& interface);
 
 }  // namespace ijen

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "classfile/parser.h"
 #include "object/observer.h"
+#include "runtime/journal/origins.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/loading/packages.h"
@@ -79,8 +80,11 @@ void unload_classes(FunctionRef<bool(Ref<>)> is_alive, FunctionRef<void()> forge
       if (!loader.is_dead()) loader.modules().forget_dead_modules();
     });
   }
-  if (!dead.empty()) forget();
-  if (!dead.empty() && observer != nullptr) observer->forget_dead_classes();
+  if (!dead.empty()) {
+    note_dead_classes(dead);
+    forget();
+    if (observer != nullptr) observer->forget_dead_classes();
+  }
   for (Class* klass : dead) {
     for (Class* version = klass; version != nullptr; version = version->previous_version) free_parts(*version);
   }

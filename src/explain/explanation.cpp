@@ -1,0 +1,154 @@
+#include "explain/explanation.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "classfile/descriptor.h"
+#include "explain/linkage.h"
+#include "explain/page.h"
+
+namespace ijen::explain {
+namespace {
+
+std::string throwable_text(std::string_view error, std::string_view message) {
+  return fmt::format("{}{}{}", error, message.empty() ? "" : ": ", message);
+}
+
+std::string explain_refused_class(const Fault& fault) {
+  Page page(fmt::format("the VM refused {}.", fault.subject.name.empty() ? "a class" : fault.subject.name));
+  page.add("It is from", place_text(fault.subject));
+  page.add("Reason", throwable_text(fault.error, fault.message));
+  if (!fault.work.frames.empty()) page.add("Asked for by", fault.work.frames.front());
+  if (fault.error == "java.lang.UnsupportedClassVersionError")
+    return page.end_with("use a version of it that is compiled for Java 17 or older (javac --release 17).");
+  if (fault.error == "java.lang.VerifyError")
+    return page.end_with("recompile it against the libraries that it runs with, or update the tool that rewrote it.");
+  return page.end_with("build or download it again, and check that its folder matches its package.");
+}
+
+std::string explain_same_name(const Fault& fault, const Surroundings& surroundings) {
+  std::vector<Copy> copies{fault.subject, fault.other};
+  // Java code has thrown it, so the VM knows only the name.
+  if (fault.other.name.empty()) {
+    copies.clear();
+    for (const ClassRecord& copy : surroundings.classes) {
+      const auto loader = std::ranges::find(surroundings.loaders, copy.loader, &LoaderRecord::id);
+      if (copy.name == fault.subject.name && loader != surroundings.loaders.end())
+        copies.push_back({copy.name, copy.loader, loader->title, copy.source});
+    }
+  }
+  Page page(fmt::format("there is more than one {}: each loader that defines a class makes another type.",
+                        fault.subject.name));
+  std::vector<std::string> places;
+  std::ranges::transform(copies, std::back_inserter(places), place_text);
+  page.add_all("Copies", places);
+  if (!fault.work.frames.empty()) page.add("They met at", fault.work.frames.front());
+  for (const Copy& copy : copies) {
+    const auto loader = std::ranges::find(surroundings.loaders, copy.loader, &LoaderRecord::id);
+    if (loader == surroundings.loaders.end() || !loader->closed) continue;
+    return page.end_with(fmt::format(
+        "loader {} has been closed, so drop the objects that are left of it. `ijen leaks PID` shows what holds them.",
+        copy.loader_title));
+  }
+  return page.end_with(
+      "let one loader define it: keep its jar only in a parent that both share, and remove the other copy.");
+}
+
+std::string explain_initializer(const Fault& fault, const Surroundings& surroundings) {
+  constexpr size_t kFramesOfCause = 3;
+  Page page(
+      fmt::format("the static initializer of {} has failed, and a class gets no second try.", fault.subject.name));
+  page.add("It is from", place_text(fault.subject));
+  page.add("Failed in",
+           fmt::format("thread \"{}\", {} ms after the start", fault.work.thread, fault.work.start / 1'000'000));
+  page.add_frames(fault.work.frames, kFramesOfCause);
+  const Fault* deeper = nullptr;
+  for (const Cause& cause : fault.causes) {
+    page.add(&cause == fault.causes.data() ? "First failure" : "Caused by", throwable_text(cause.error, cause.message));
+    page.add_frames(cause.frames, kFramesOfCause);
+    if (deeper == nullptr) deeper = find_fault(surroundings.faults, cause.error, cause.message);
+  }
+  // Only an earlier one, so that this ends.
+  if (deeper != nullptr && (deeper->kind != fault::kInitializer || deeper->work.start < fault.work.start)) {
+    return page.end_with("mend that first failure, which is explained next.") + explanation_of(*deeper, surroundings);
+  }
+  return page.end_with("mend that first failure. Something may have caught and hidden it; this error only repeats it.");
+}
+
+std::string explain_deadlock(const Fault& fault) {
+  constexpr size_t kFramesOfWait = 4;
+  const bool is_certain = !fault.waits.empty() && !fault.waits.back().holder.empty();
+  Page page(is_certain
+                ? "class initializers are deadlocked: each of these threads waits for the next."
+                : "class initializers may be deadlocked: a thread waits for a class whose initializer itself waits.");
+  for (const Wait& wait : fault.waits) {
+    std::string classes;
+    for (const std::string& name : wait.initializing) classes += (classes.empty() ? ", initializing " : " and ") + name;
+    page.add("Thread", fmt::format("\"{}\"{}", wait.thread, classes));
+    page.add("", fmt::format("waits for {}{}", wait.awaited,
+                             wait.holder.empty() ? "" : fmt::format(", and so for \"{}\"", wait.holder)));
+    page.add_frames(wait.frames, kFramesOfWait);
+  }
+  const auto initializing =
+      std::ranges::count_if(fault.waits, [](const Wait& wait) { return !wait.initializing.empty(); });
+  return page.end_with(initializing > 1 ? "break the cycle between these static initializers, or initialize one of the "
+                                          "classes before the threads start."
+                                        : "do not wait for other threads or locks in a static initializer; a parallel "
+                                          "stream does so too. Move that work to a method.");
+}
+
+std::string explain_metaspace(const Fault& fault) {
+  Page page("metaspace, the memory of classes, is full.");
+  std::vector<std::string> largest, leaked;
+  for (const Holding& holding : fault.holdings) {
+    const std::string text = fmt::format(
+        "{} in {} of {}{}{}", bytes_text(holding.bytes), counted(holding.classes, "class", "classes"),
+        holding.loaders == 1 ? holding.title : fmt::format("{} loaders like {}", holding.loaders, holding.title),
+        holding.source.empty() ? "" : ", from ", holding.source);
+    largest.push_back(text);
+    if (holding.leaked) leaked.push_back(text);
+  }
+  largest.resize(std::min<size_t>(largest.size(), 5));
+  page.add_all("Largest", largest);
+  page.add_all("Leaked", leaked.empty()
+                             ? std::vector<std::string>{"none: no loader that is still reachable has been closed"}
+                             : leaked);
+  if (!leaked.empty())
+    return page.end_with(
+        "those were closed or stopped, but are still reachable. `ijen leaks PID` shows what holds each.");
+  return page.end_with(
+      "raise -XX:MaxMetaspaceSize, or let go of loaders and generated classes that are no longer used.");
+}
+
+bool is_about(const Fault& fault, std::string_view error, std::string_view message) {
+  if (fault.kind == fault::kInitializer) {
+    return error == "java.lang.NoClassDefFoundError" && consume_prefix(message, "Could not initialize class ") &&
+           message == fault.subject.name;
+  }
+  // The VM notes a violated constraint before it words the error.
+  if (fault.kind == fault::kSameName && fault.error.empty()) {
+    return error == "java.lang.LinkageError" && message.starts_with("loader constraint violation") &&
+           with_dots(message).find(fault.subject.name) != std::string::npos;
+  }
+  return fault.error == error && fault.message == message;
+}
+
+}  // namespace
+
+std::string explanation_of(const Fault& fault, const Surroundings& surroundings) {
+  if (fault.kind == fault::kMissingClass) return explain_missing_class(fault, surroundings);
+  if (fault.kind == fault::kMissingMember || fault.kind == fault::kIncompatible)
+    return explain_wrong_version(fault, surroundings);
+  if (fault.kind == fault::kSameName) return explain_same_name(fault, surroundings);
+  if (fault.kind == fault::kInitializer) return explain_initializer(fault, surroundings);
+  if (fault.kind == fault::kDeadlock) return explain_deadlock(fault);
+  return fault.kind == fault::kMetaspace ? explain_metaspace(fault) : explain_refused_class(fault);
+}
+
+const Fault* find_fault(std::span<const Fault> faults, std::string_view error, std::string_view message) {
+  const auto found =
+      std::find_if(faults.rbegin(), faults.rend(), [&](const Fault& fault) { return is_about(fault, error, message); });
+  return found != faults.rend() ? &*found : nullptr;
+}
+
+}  // namespace ijen::explain
