@@ -24,6 +24,7 @@
 #include "image/format.h"
 #include "image/origins.h"
 #include "image/strip.h"
+#include "runtime/journal/journal.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/unload.h"
@@ -133,7 +134,7 @@ std::vector<Ref<>> take_roots(const ObjectCopy& objects) {
   return roots;
 }
 
-RecordWriter write_tables(const ObjectCopy& objects) {
+RecordWriter write_tables(const ObjectCopy& objects, std::vector<Class*> classes) {
   const auto update = [&](Ref<>& place) { place = objects.copy_of(place); };
   visit_class_references(update);
   visit_interned_strings(update);
@@ -141,6 +142,10 @@ RecordWriter write_tables(const ObjectCopy& objects) {
   require_no_addresses(code_cache::contents().code);
 
   RecordWriter tables;
+  std::string journal_line;
+  std::erase_if(classes, [](const Class* klass) { return klass->file == nullptr; });
+  append_image(journal_line, classes);
+  tables.put_text(journal_line);
   save_compiled_methods(tables);
   tables.put_array<uint8_t>(imaged_variables());
   tables.put_array<uint32_t>(find_library_pointers(imaged_variables(), "variables"));
@@ -216,7 +221,7 @@ void make(std::span<Thread* const> threads) {
   if (!write_origins(classes, header, origins)) give_up("the JDK changed meanwhile");
   header.origins_offset = files.add(origins.bytes());
   const std::vector<uint8_t> object_bytes = objects.bytes();
-  header.tables_offset = files.add(write_tables(objects).bytes());
+  header.tables_offset = files.add(write_tables(objects, classes).bytes());
   write_file(header, files.contents(), object_bytes);
 }
 

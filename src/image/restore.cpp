@@ -10,6 +10,7 @@
 #include "image/image_file.h"
 #include "image/replacement.h"
 #include "runtime/calls.h"
+#include "runtime/journal/journal_file.h"
 #include "runtime/loading/loader.h"
 #include "runtime/strings.h"
 #include "thread/root_table.h"
@@ -64,6 +65,7 @@ void log_classes() {
 
 void take_over(const Header& header, const std::string& path) {
   RecordReader tables(header.files.memory().subspan(header.tables_offset));
+  write_image_to_journal_file(tables.get_text());
   const size_t method_count = restore_compiled_methods(tables);
   std::ranges::copy(tables.get_array<uint8_t>(), imaged_variables().begin());
   correct_library_pointers(imaged_variables(), tables.get_array<uint32_t>(), header);

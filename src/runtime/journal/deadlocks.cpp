@@ -123,7 +123,7 @@ void DeadlockWatch::look(Thread& thread) {
     // One that is no cycle counts only if the same wait has lasted since the last look.
     const uint64_t key = chain ? chain->key() : 0;
     if ((std::exchange(last_seen_, key) != key && !(chain && chain->is_cycle)) || !chain) return;
-    const explain::Fault fault = graph.describe(*chain);
+    explain::Fault fault = graph.describe(*chain);
     if (add_fault(key, [&] { return fault; }) && flags.ExplainErrors) text = "\n" + plain_explanation(fault);
   });
   const Stopped stopped(thread);

@@ -105,10 +105,10 @@ explain::Work describe_moment(Moment& moment) {
           describe_frames(moment.frames())};
 }
 
-explain::Work describe_work(const Thread& thread) {
+explain::Work describe_work(const Thread& thread, size_t most_frames) {
   RecordedFrame frames[Moment::kMostFrames];
   return {uptime_nanos(), 0, thread.os_id, name_of_thread(thread),
-          describe_frames({frames, find_requesters(thread, frames)})};
+          describe_frames({frames, find_requesters(thread, {frames, most_frames})})};
 }
 
 std::string name_of_thread(const Thread& thread) {

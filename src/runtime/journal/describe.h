@@ -12,7 +12,7 @@ namespace ijen {
 std::vector<std::string> describe_frames(std::span<const RecordedFrame> frames);
 explain::Work describe_moment(Moment& moment);
 // What the thread is doing now.
-explain::Work describe_work(const Thread& thread);
+explain::Work describe_work(const Thread& thread, size_t most_frames = Moment::kMostFrames);
 std::string name_of_thread(const Thread& thread);
 
 explain::Copy describe_copy(const Class& klass);

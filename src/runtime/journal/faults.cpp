@@ -83,19 +83,20 @@ void add_pending(Thread& thread, const char* kind, Digest key, std::initializer_
   const Ref<> exception = thread.exception;
   const std::string message = exception ? message_of(exception) : std::string();
   if (message.size() > kLongestMessage && kind != explain::fault::kInitializer) return;
-  add_fault(key.with(std::string_view(kind)).with(message).with(exception ? exception->klass().name.text() : "").low,
-            [&] {
-              for (Loader* loader : loaders) {
-                if (loader != nullptr) introduce_to_journal_file(*loader);
-              }
-              explain::Fault fault;
-              fault.kind = kind;
-              if (exception) fault.error = exception->klass().java_name();
-              fault.message = message.substr(0, kLongestMessage);
-              fault.work = describe_work(thread);
-              fill(fault);
-              return fault;
-            });
+  add_fault(
+      key.with(std::string_view(kind)).with(message).with(exception ? exception->klass().name.text() : "").low, [&] {
+        for (Loader* loader : loaders) {
+          if (loader != nullptr) introduce_to_journal_file(*loader);
+        }
+        explain::Fault fault;
+        fault.kind = kind;
+        if (exception) fault.error = exception->klass().java_name();
+        fault.message = message.substr(0, kLongestMessage);
+        // A start may have hundreds of these.
+        fault.work = describe_work(thread, pending_is(thread, JavaError::ClassNotFound) ? 2 : Moment::kMostFrames);
+        fill(fault);
+        return fault;
+      });
 }
 
 explain::Copy describe_party(Party needer) {
@@ -171,6 +172,7 @@ std::vector<explain::Holding> measure_holdings() {
     }
   });
   std::vector<explain::Holding> holdings;
+  holdings.reserve(alike.size());
   for (auto& [key, holding] : alike) holdings.push_back(std::move(holding));
   std::ranges::sort(holdings, std::greater(), &explain::Holding::bytes);
   holdings.resize(std::min(holdings.size(), kMostHoldings));

@@ -66,7 +66,6 @@ class JournalFile {
       const Locked locked(queue_mutex_);
       lines.swap(lines_);
     }
-    if (!std::exchange(has_listed_image_, true)) append_image(lines, published_classes());
     const Stopped stopped(thread);
     write_now(lines.append(last_lines));
     if (!last_lines.empty()) is_closed_ = true;
@@ -97,7 +96,6 @@ class JournalFile {
   std::atomic<bool> is_closed_ = false;
   Parker doorbell_;
   Mutex writing_mutex_;  // Held across safepoints, so a thread waits for it only while it is stopped.
-  bool has_listed_image_ = false;
 
   Mutex queue_mutex_;  // Only running threads take it, so at a safepoint it is free.
   std::string lines_;
@@ -128,6 +126,10 @@ std::optional<std::string> open_journal_file() {
   append_heading(lines);
   journal_file->write_now(lines);
   return std::nullopt;
+}
+
+void write_image_to_journal_file(std::string_view line) {
+  if (is_journal_file_open()) journal_file->add_lines(line);
 }
 
 void start_writing_journal_file() {

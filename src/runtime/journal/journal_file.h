@@ -20,6 +20,8 @@ struct Fault;
 
 // Before the first class is loaded. Gives the reason if the file cannot be made.
 std::optional<std::string> open_journal_file();
+// The boot image has the line that lists its classes, since naming them would touch all of it.
+void write_image_to_journal_file(std::string_view line);
 // Once the class library has started.
 void start_writing_journal_file();
 // At the VM's end, while other threads still run.

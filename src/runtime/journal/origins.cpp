@@ -78,7 +78,7 @@ size_t find_requesters(const Thread& thread, std::span<RecordedFrame> frames) {
   int examined = 0;
   for (JavaFrame frame(thread.anchor); frame && ++examined <= kMostToExamine; frame = frame.caller()) {
     Method& method = frame.method();
-    if (is_hidden_frame(method) || (count == 0 && only_passes_request_on(method))) continue;
+    if ((count == 0 && only_passes_request_on(method)) || is_hidden_frame(method)) continue;
     frames[count++] = RecordedFrame::of(method, frame.bci());
     if (count == frames.size()) break;
   }
