@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/memory_budget.h"
 #include "base/settings.h"
 #include "image/audit.h"
 
@@ -32,6 +33,9 @@ std::string why_options_refuse_image() {
   }
   if (!settings.agents.empty()) return "an agent must see each class as it loads";
   if (flags.AllowEnhancedClassRedefinition) return "dispatch tables need room for methods that are added";
+  // Its pages become resident unasked, and a smaller budget's margin has no room for that.
+  if (memory_budget().value_or(SIZE_MAX) < 256 * MiB && flags.MakeBootImage == nullptr)
+    return "the memory budget is under 256 MB";
   if (flags.PerfMap) return "-XX:+PerfMap needs a name for all code";
   if (flags.BytecodeVerificationLocal) return "the JDK's own classes are to be verified";
   if (settings.system_assertions || std::ranges::any_of(settings.class_assertions, may_name_jdk_class) ||
