@@ -140,8 +140,7 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
 bool can_take_image(const uint8_t* start, size_t size) {
   constexpr size_t kLeastShare = 8;
   if (algorithm() == Algorithm::G1 && flags.G1HeapRegionSize < kImagePartSize) return false;
-  return plan->range().begin == start && !plan->is_held_by_budget() &&
-         size <= (flags.MaxHeapSize - flags.MaxNewSize / 2) / kLeastShare;
+  return plan->range().begin == start && size <= (flags.MaxHeapSize - flags.MaxNewSize / 2) / kLeastShare;
 }
 
 void take_image_part(std::span<uint8_t> objects, bool is_last) {

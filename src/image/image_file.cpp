@@ -85,7 +85,7 @@ class Placer {
 
   std::optional<Refusal> place_sections() {
     if (!heap::can_take_image(header_.objects.memory().data(), header_.objects.size)) {
-      return Refusal{"the heap or the memory budget is too small for it, or the heap lies elsewhere", false};
+      return Refusal{"the heap is too small for it, or lies elsewhere", false};
     }
     if (metaspace::contents().data() == header_.metaspace.memory().data()) {
       reserved_ = map_memory_at(header_.files.address, reserved_size(), Protection::None);
