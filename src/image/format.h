@@ -34,6 +34,7 @@ struct Header {
   uint64_t library_address;  // Of libjvm.so, in the VM that made it.
 
   uint64_t class_count;
+  uint64_t busy_metaspace_size;  // What was in use before the main class ran. Every start writes most of those pages.
 
   Section files;  // The class files, and then two lists of records: `origins` and `tables`.
   Section code;

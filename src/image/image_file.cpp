@@ -103,6 +103,7 @@ class Placer {
     if (!has_metaspace || !place(header_.code, PROT_READ | PROT_EXEC) || !copy(header_.objects)) {
       return Refusal{kDamaged};
     }
+    populate_memory(header_.metaspace.memory().data(), header_.busy_metaspace_size);
     require(metaspace::continue_after(header_.metaspace.memory()), "metaspace was used before the boot image");
     return std::nullopt;
   }

@@ -34,6 +34,8 @@
 namespace ijen::image {
 namespace {
 
+size_t metaspace_before_main = 0;
+
 [[noreturn]] void give_up(std::string_view reason) {
   write_console(Console::Err, fmt::format("Could not make the boot image {}: {}\n", flags.MakeBootImage, reason));
   _exit(1);
@@ -216,6 +218,7 @@ void make(std::span<Thread* const> threads) {
   }
 
   header.vm = identity_of_vm();
+  header.busy_metaspace_size = metaspace_before_main;
   header.library_address = reinterpret_cast<uintptr_t>(vm_library().data());
   RecordWriter origins;
   if (!write_origins(classes, header, origins)) give_up("the JDK changed meanwhile");
@@ -240,6 +243,7 @@ void prepare_to_make() {
   flags.BaselineThreshold = 0;
   flags.ReservedCodeCacheSize = kCodeRoom;
   before_initializer = [](Class& klass) {
+    if (metaspace_before_main == 0 && !klass.loader->is_boot()) metaspace_before_main = metaspace::committed();
     if (!can_stay_initialized(klass)) klass.traits |= trait::kProvisional;
     log(LogTag::Cache, "{} {} initialized", klass.java_name(),
         klass.has(trait::kProvisional) ? "will not stay" : "stays");
