@@ -37,6 +37,9 @@ foreach(case missing-member missing-class incompatible-change refused-class same
   add_java_test(faults/${case} faults ${CMAKE_SOURCE_DIR}/tests/faults/run ${IJEN_IMAGE} ${case})
 endforeach()
 
+add_java_test(ijen ijen ${CMAKE_SOURCE_DIR}/tests/ijen/run ${IJEN_IMAGE})
+file(APPEND ${CMAKE_BINARY_DIR}/test-packages.txt "chromium\nchromium-driver\nlibtomcat10-embed-java\nlibtomcat10-java\n")
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)

@@ -52,14 +52,6 @@ bool is_cache_file(std::string_view name) {
          (name.ends_with(".pack") || name.ends_with(".tmp"));
 }
 
-struct CacheFile {
-  std::pair<time_t, int64_t> used;
-  uint64_t size;
-  std::string name;
-
-  bool operator<(const CacheFile& other) const { return used < other.used; }
-};
-
 std::vector<CacheFile> list_files(const std::string& path, FunctionRef<bool(std::string_view name)> is_wanted) {
   std::vector<CacheFile> files;
   DIR* folder = opendir(path.c_str());
@@ -143,8 +135,12 @@ std::optional<std::string> find_latest_file(const std::string& path, std::string
   return std::max_element(files.begin(), files.end())->name;
 }
 
+std::vector<CacheFile> cache_files(const std::string& path) {
+  return list_files(path, [](std::string_view name) { return is_cache_file(name); });
+}
+
 void trim_folder(const std::string& path, uint64_t limit) {
-  std::vector<CacheFile> files = list_files(path, [](std::string_view name) { return is_cache_file(name); });
+  std::vector<CacheFile> files = cache_files(path);
   auto remove = [&](const CacheFile& file) { unlink((path + "/" + file.name).c_str()); };
   const time_t now = time(nullptr);
   std::erase_if(files, [&](const CacheFile& file) {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ijen::cache {
 
@@ -30,6 +31,16 @@ bool make_folder(const std::string& path);
 
 // Of the files whose names start and end so, the name of the one that was used last.
 std::optional<std::string> find_latest_file(const std::string& path, std::string_view start, std::string_view end);
+
+struct CacheFile {
+  std::pair<time_t, int64_t> used;  // Seconds and nanoseconds.
+  uint64_t size;
+  std::string name;
+
+  bool operator<(const CacheFile& other) const { return used < other.used; }
+};
+// Those with the cache's own kinds of name.
+std::vector<CacheFile> cache_files(const std::string& path);
 
 // Removes what killed writers left, and then the files that were used longest ago until the rest fit. It touches only
 // files with the cache's own kinds of name.

@@ -21,6 +21,9 @@ concept HasFields = requires(Record record) {
   Record::fields(record, [](const char*, auto&) {});
 };
 
+template <HasFields Record>
+void append_json(std::string& out, const Record& record);
+
 // The opening brace is there already.
 template <HasFields Record>
 void append_json_fields(std::string& out, const Record& record) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "explain/fields.h"
+
 namespace ijen::explain {
 
 inline constexpr const char* kJournalFormat = "ijen-journal";
@@ -15,12 +17,6 @@ inline constexpr int64_t kJournalVersion = 1;
 
 using LoaderId = int64_t;  // The boot loader's is 0. None is used twice.
 inline constexpr LoaderId kNoLoader = -1;
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define IJEN_FIELD(name) visit(#name, self.name)
-#define IJEN_FIELDS(...) \
-  static void fields(auto& self, auto&& visit) { __VA_ARGS__; }
-// NOLINTEND(bugprone-macro-parentheses)
 
 // The first line.
 struct Heading {
@@ -200,8 +196,5 @@ struct Fault {
               IJEN_FIELD(caller), IJEN_FIELD(other), IJEN_FIELD(member), IJEN_FIELD(descriptor), IJEN_FIELD(nearest),
               IJEN_FIELD(causes), IJEN_FIELD(waits), IJEN_FIELD(holdings))
 };
-
-#undef IJEN_FIELD
-#undef IJEN_FIELDS
 
 }  // namespace ijen::explain

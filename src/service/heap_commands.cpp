@@ -6,6 +6,7 @@
 #include "service/commands.h"
 #include "service/heap_dump.h"
 #include "service/heap_reports.h"
+#include "service/tool_commands.h"
 
 namespace ijen::service {
 namespace {
@@ -79,6 +80,8 @@ void add_heap_commands(CommandTable& table) {
   table.push_back({"GC.heap_info", heap_info, "Shows how full the generations and metaspace are.", "Low", kToMonitor});
   table.push_back({"GC.run", collect, "Collects the whole heap.", "Medium: grows with the live objects."});
   table.push_back({"GC.run_finalization", finalize, "Runs the finalizers that are due.", "Medium"});
+  table.push_back({"Ijen.leaks", report_leaks, "Finds what holds closed loaders, as JSON for the tool ijen.", kStopsAll,
+                   kToMonitor, {}, /*is_for_attach_only=*/true});
 }
 // clang-format on
 

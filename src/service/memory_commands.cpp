@@ -10,6 +10,7 @@
 #include "runtime/native_memory.h"
 #include "service/commands.h"
 #include "service/scale.h"
+#include "service/tool_commands.h"
 #include "thread/safepoint.h"
 
 namespace ijen::service {
@@ -120,6 +121,9 @@ Throws<std::string> code_cache_summary(Thread& /*thread*/, const CommandInput& /
 // clang-format off
 void add_memory_commands(CommandTable& table) {
   table.push_back({"Compiler.codecache", code_cache_summary, "Shows how full the code cache is.", "Low", kToMonitor});
+  table.push_back({"Ijen.memory", report_memory, "Gives every area of memory, as JSON for the tool ijen.", "Medium", kToMonitor,
+                   {switch_option("-quick", "Leaves out which areas are resident, which takes a walk of the page tables.")},
+                   /*is_for_attach_only=*/true});
   table.push_back({"System.trim_native_heap", trim_native_heap, "Gives free memory outside the heap back to the system.",
                    "Low", kToControl});
   table.push_back({"VM.native_memory", native_memory, "Shows where the process's resident memory is.", "Medium", kToMonitor,
