@@ -40,12 +40,14 @@ endforeach()
 add_java_test(ijen ijen ${CMAKE_SOURCE_DIR}/tests/ijen/run ${IJEN_IMAGE})
 file(APPEND ${CMAKE_BINARY_DIR}/test-packages.txt "chromium\nchromium-driver\nlibtomcat10-embed-java\nlibtomcat10-java\n")
 
+add_java_test(doctor doctor ${CMAKE_SOURCE_DIR}/tests/doctor/run ${IJEN_IMAGE})
+
 add_java_test(linking/samples linking ${CMAKE_SOURCE_DIR}/tests/linking/run ${IJEN_IMAGE})
 # From javac and from Clojure, with optional dependencies that are missing.
 set(jars clojure.jar h2.jar js.jar)
 list(TRANSFORM jars PREPEND /usr/share/java/)
 add_java_test(linking/libraries linking ${CMAKE_SOURCE_DIR}/tools/compare_linking/run --jdk ${IJEN_IMAGE} ${jars})
 
-file(APPEND ${CMAKE_BINARY_DIR}/test-packages.txt "dpkg-dev\nlibclojure-java\nlibh2-java\nlibrhino-java\n")
+file(APPEND ${CMAKE_BINARY_DIR}/test-packages.txt "dpkg-dev\nlibclojure-java\nlibguava-java\nlibh2-java\nlibrhino-java\n")
 
 add_test(NAME bench/chart COMMAND ${CMAKE_SOURCE_DIR}/tests/bench/chart_test.py)

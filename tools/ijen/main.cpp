@@ -8,6 +8,7 @@
 #include "explain/spelling.h"
 #include "ijen/bad_input.h"
 #include "ijen/commands.h"
+#include "ijen/doctor/doctor.h"
 #include "ijen/manual.h"
 #include "ijen/terminal.h"
 
@@ -65,6 +66,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     add_journal_commands();
     add_live_commands();
+    add_doctor_command();
     add_cache_commands();
     add_other_commands();
     app_.footer(kOverview);
@@ -75,6 +77,10 @@ class CommandLine {
     if (words.size() > 1 && words[0] == "__complete") {
       print_raw(completions(help_of(app_), {words.begin() + 1, words.end() - 1}, words.back().starts_with('-')));
       return 0;
+    }
+    // CLI11 has no long options with one dash.
+    for (std::string& word : words) {
+      if (words[0] == "doctor" && (word == "-cp" || word == "-classpath")) word = "--class-path";
     }
     std::reverse(words.begin(), words.end());  // As CLI11 wants them.
     try {
@@ -148,6 +154,15 @@ class CommandLine {
         ->check(CLI::Range(0, UINT16_MAX).description(""));
   }
 
+  void add_doctor_command() {
+    add_report(app_, "doctor", "Find references that will not link, and shadowed classes that differ",
+               "  ijen doctor -cp 'app.jar:lib/*'\n  ijen doctor -cp target/classes:guava.jar --json",
+               [this] { return doctor::run({.class_path = class_path_, .json = request_.json}); })
+        .add_option("--class-path", class_path_, "Jars, folders and wildcards, as for java; also -cp or -classpath")
+        ->type_name("PATH")
+        ->required();
+  }
+
   void add_cache_commands() {
     CLI::App& cache = *app_.add_subcommand("cache", "List or clear the run cache");
     cache.require_subcommand(1);
@@ -182,6 +197,7 @@ class CommandLine {
 
   CLI::App app_{"Explains class loading and memory in the Ijen virtual machine.", "ijen"};
   Request request_;
+  std::string class_path_;
   std::string shell_;
   Action chosen_;
 };

@@ -8,6 +8,7 @@
 #include "runtime/loading/outcomes.h"
 #include "runtime/loading/packages.h"
 #include "runtime/loading/resolve.h"
+#include "runtime/loading/rules.h"
 #include "runtime/monitors.h"
 
 namespace ijen {
@@ -24,27 +25,17 @@ ModuleVerdict ask_modules(const Class& from, const Class& target) {
   return package->is_exported_to(*from.module) ? ModuleVerdict::Allowed : ModuleVerdict::NotExported;
 }
 
-// Old compilers made code that breaks the rules. HotSpot forgives that within one trusted loader and one code source.
+// HotSpot forgives old code within one trusted loader and one code source.
 bool is_forgiven(const Class& from, const Class& target) {
-  constexpr int kFirstStrictVersion = 49;
-  if (from.file == nullptr || target.file == nullptr || from.loader != target.loader) return false;
-  if (from.file->major_version() >= kFirstStrictVersion || target.file->major_version() >= kFirstStrictVersion) {
-    return false;
-  }
+  if (from.loader != target.loader || !predate_strict_access(from, target)) return false;
   if (flags.BytecodeVerificationLocal || (flags.BytecodeVerificationRemote && !from.loader->is_built_in()))
     return false;
   return known::Class_protection_domain.get(from.mirror) == known::Class_protection_domain.get(target.mirror);
 }
 
 Throws<bool> may_use_member(Thread& thread, Class& from, Class& referenced, Class& holder, uint16_t member_flags) {
-  if ((member_flags & acc::kPublic) != 0 || &from == &holder || from.has(trait::kMagicAccessor)) return true;
-  if ((member_flags & acc::kProtected) != 0 && from.is_subtype_of(holder) &&
-      ((member_flags & acc::kStatic) != 0 || from.is_subtype_of(referenced) || referenced.is_subtype_of(from))) {
-    return true;
-  }
-  if ((member_flags & acc::kPrivate) == 0) {
-    if (from.in_same_package_as(holder)) return true;
-  } else {
+  if (is_open_without_nest(from, referenced, holder, member_flags)) return true;
+  if ((member_flags & acc::kPrivate) != 0) {
     const Class* host = TRY(nest_host_of(thread, from));
     if (host == TRY(nest_host_of(thread, holder))) return true;
   }
@@ -67,17 +58,6 @@ std::string explain_refusal(Class& from, Class& holder, uint16_t member_flags) {
       nest_errors += (nest_errors.empty() ? "" : ", ") + rare->nest_error;
   }
   return nest_errors.empty() ? origins : fmt::format("{}), ({}", origins, nest_errors);
-}
-
-// Null if `host` accepts the class.
-const char* find_nest_fault(const Class& klass, const Class& host) {
-  if (!klass.in_same_package_as(host)) return "types are in different packages";
-  if (host.file != nullptr) {
-    for (const PoolIndex member : host.file->nest_members()) {
-      if (host.file->class_name(member) == klass.name) return nullptr;
-    }
-  }
-  return "current type is not listed as a nest member";
 }
 
 Throws<Class*> determine_nest_host(Thread& thread, Class& klass) {

@@ -4,20 +4,10 @@
 #include "runtime/loading/access.h"
 #include "runtime/loading/build.h"
 #include "runtime/loading/loader.h"
+#include "runtime/loading/rules.h"
 
 namespace ijen {
 namespace {
-
-bool is_permitted(const Class& draft, const Class& supertype) {
-  const std::optional<PoolIndexList> permitted = supertype.file->permitted_subclasses();
-  if (!permitted) return true;
-  if (draft.module != supertype.module || draft.has(trait::kHidden)) return false;
-  if (!draft.is(acc::kPublic) && !draft.in_same_package_as(supertype)) return false;
-  for (const PoolIndex index : *permitted) {
-    if (supertype.file->class_name(index) == draft.name) return true;
-  }
-  return false;
-}
 
 Throws<> check_access(Thread& thread, Class& draft, Class& supertype) {
   if (may_extend(draft, supertype)) return {};
@@ -32,21 +22,12 @@ Throws<> check_access(Thread& thread, Class& draft, Class& supertype) {
                supertype.java_name(), describe_origins(draft, supertype));
 }
 
-// Final methods are few, so it is they that are looked for in the new class.
 Throws<> check_final_methods(Thread& thread, Class& draft, Class& ancestor) {
-  constexpr uint16_t kNeverOverrides = acc::kPrivate | acc::kStatic;
+  const MethodInfo* method = find_overridden_final(draft, ancestor);
+  if (method == nullptr) return {};
   const ClassFile& file = *ancestor.file;
-  for (const MethodInfo& inherited : file.methods()) {
-    if ((inherited.flags & (acc::kFinal | kNeverOverrides)) != acc::kFinal) continue;
-    const Name name = file.utf8(inherited.name);
-    const Name descriptor = file.utf8(inherited.descriptor);
-    const int own = draft.file->find_method(name, descriptor);
-    if (own < 0 || (draft.file->methods()[own].flags & kNeverOverrides) != 0) continue;
-    if ((inherited.flags & (acc::kPublic | acc::kProtected)) == 0 && !draft.in_same_package_as(ancestor)) continue;
-    return raise(thread, JavaError::IncompatibleClassChange, "class {} overrides final method {}.{}{}",
-                 draft.java_name(), ancestor.java_name(), name.text(), descriptor.text());
-  }
-  return {};
+  return raise(thread, JavaError::IncompatibleClassChange, "class {} overrides final method {}.{}{}", draft.java_name(),
+               ancestor.java_name(), file.utf8(method->name).text(), file.utf8(method->descriptor).text());
 }
 
 }  // namespace
