@@ -206,7 +206,8 @@ Throws<Value> find_target(Thread& thread, Class* receiver, InlineCache* cache) {
   }
   Method* target = resolved->is_dispatched() ? select_method(*receiver, *resolved) : resolved;
   if (target == nullptr)
-    return blame(thread, caller, *receiver, *resolved, raise_selection_error(thread, *receiver, *resolved));
+    return blame(thread, caller, *receiver, *resolved,
+                 raise_selection_error(thread, *receiver, *resolved, through_interface));
   if (cache != nullptr) {
     cache->entry = Meta<Class>(receiver).bits() | uint64_t{Meta<Method>(target).bits()} << 32;
     if (!resolved->is_dispatched()) cache->only_target.release(target);

@@ -230,7 +230,7 @@ Throws<Method*> check_special(Thread& thread, Class& referenced, Method& resolve
   return select_from(thread, referenced, referenced, resolved);
 }
 
-Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved) {
+Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved, bool through_interface) {
   Class& holder = *resolved.holder;
   if (!receiver.is_subtype_of(holder)) {
     return raise(thread, JavaError::IncompatibleClassChange, "Class {} does not implement the requested interface {}",
@@ -241,7 +241,7 @@ Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved) 
     return raise_text(thread, JavaError::IllegalAccess,
                       quoted_method(receiver, resolved.name(), resolved.descriptor()));
   }
-  if (selected == nullptr) {
+  if (selected == nullptr && !through_interface) {
     const InterfaceMethods candidates = find_interface_methods(receiver, resolved.name(), resolved.descriptor());
     if (candidates.rival != nullptr) return raise_conflict(thread, candidates);
   }

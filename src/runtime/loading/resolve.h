@@ -20,7 +20,7 @@ Throws<Method*> resolve_method(Thread& thread, ConstantPool from, PoolIndex inde
 Throws<Method*> select_special(Thread& thread, Class& from, Class& referenced, Method& resolved);
 
 // After select_method() gave null: the error that HotSpot raises.
-Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved);
+Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved, bool through_interface = false);
 
 // What resolution does once it has the class, for references that are not in a pool. A null `from` skips the checks.
 struct MemberQuery {

@@ -261,7 +261,7 @@ void References::check_calls_through(const Class& referenced, const Type& receiv
       error = "IllegalAccessError";
       problem = "implements it with a method that is not public";
     } else if (selected == nullptr && defaults.rival != nullptr) {
-      error = kIncompatible;
+      if (!referenced.is_interface()) error = kIncompatible;
       problem = conflict_text(defaults);
     }
     types_.fail(site, error, source_text(referenced, method->name(), method->descriptor()),

@@ -4,6 +4,7 @@
 
 #include "classfile/descriptor.h"
 #include "explain/spelling.h"
+#include "ijen/doctor/likeness.h"
 #include "ijen/doctor/types.h"
 
 namespace ijen::doctor {
@@ -36,13 +37,15 @@ void compare_copies(std::string_view name, const Place& winner, const Place& los
   const auto* used_file = std::get_if<OwnedClassFile>(&used);
   const auto* hidden_file = std::get_if<OwnedClassFile>(&hidden);
   if (hidden_file != nullptr && (*hidden_file)->name() != name) return;  // It is not a copy of that class.
+  if (used_file != nullptr && hidden_file != nullptr && are_alike(**used_file, **hidden_file)) return;
 
   const std::string problem = fmt::format("the copy in {} hides the one in {}", winner.title(), loser.title());
   Finding& finding = report.add(Section::Shadowed, {"", with_dots(name), problem, loser.title()});
   if (used_file == nullptr || hidden_file == nullptr) return;
   hint_at_extra_members(**hidden_file, **used_file, loser, finding);
   hint_at_extra_members(**used_file, **hidden_file, winner, finding);
-  if (finding.hints.empty()) finding.hints.emplace_back("they offer the same members, but their bytes differ");
+  if (finding.hints.empty())
+    finding.hints.emplace_back("they offer the same members, but their code or declarations differ");
 }
 
 }  // namespace
