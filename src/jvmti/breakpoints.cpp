@@ -6,6 +6,7 @@
 
 #include "compiler/debugging/attention.h"
 #include "jvmti/call.h"
+#include "jvmti/jni_watch.h"
 #include "runtime/loading/class_space.h"
 #include "runtime/loading/loader.h"
 #include "thread/safepoint.h"
@@ -132,6 +133,7 @@ Error set_field_watch(Call& call, Class& /*klass*/, Field& field) {
   return at_a_safepoint(call, [&](std::span<Thread* const> threads) {
     if (is_watched_by(call.env, field, event)) return JVMTI_ERROR_DUPLICATE;
     watchlist().fields.push_back({&field, event, &call.env});
+    watch_fields_in_jni(call.thread);
     review_watched_methods();
     std::vector<Method*> users;
     for_each_enlisted_class([&](Class& klass) { add_field_users(klass, users); });

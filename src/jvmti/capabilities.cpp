@@ -3,6 +3,7 @@
 
 #include "jvmti/call.h"
 #include "object/observer.h"
+#include "runtime/loading/short_cut.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -36,7 +37,10 @@ Error get_capabilities(Env& env, jvmtiCapabilities& out) { return give_capabilit
 Error add_capabilities(Env& env, const jvmtiCapabilities& wanted) {
   if (phase != JVMTI_PHASE_ONLOAD && phase != JVMTI_PHASE_LIVE) return JVMTI_ERROR_WRONG_PHASE;
   if ((bits_of(wanted) & ~potential_of(env)) != 0) return JVMTI_ERROR_NOT_AVAILABLE;
-  if ((bits_of(wanted) & kOfDebuggers) != 0) code_is_debuggable = true;
+  if ((bits_of(wanted) & kOfDebuggers) != 0) {
+    code_is_debuggable = true;
+    loader_short_cut_is_closed = true;  // It would pass by breakpoints in the loaders.
+  }
   env.capabilities |= bits_of(wanted);
   return kOk;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "classfile/bytecodes.h"
 #include "compiler/debugging/diversions.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/events.h"
@@ -52,17 +53,7 @@ void report_field_use(Thread& thread, const JavaFrame& frame, Instruction instru
       method.info->max_locals + debugging::operand_depth(frame) - (is_put ? slot_count(field->type()) : 0);
   const Handle<> object = scope.root(field->is_static() ? nullptr : frame.local(value_slot - 1).ref());
   if (!field->is_static() && !object) return;
-  const TypedValue value(scope, field->type(), is_put ? frame.local(value_slot) : Value());
-  const jvmtiEvent event = is_put ? JVMTI_EVENT_FIELD_MODIFICATION : JVMTI_EVENT_FIELD_ACCESS;
-  for (Env* env : Environments()) {
-    if (!wants(*env, thread, event) || !is_watched_by(*env, *field, event)) continue;
-    auto post_with = [&](auto which, auto... more) {
-      post_to(*env, which, thread, OwnThread(), id_of(method), instruction.bci(), mirror_of(*field->holder), object,
-              id_of(*field), more...);
-    };
-    is_put ? post_with(&Callbacks::FieldModification, descriptor_letter(field->type()), value)
-           : post_with(&Callbacks::FieldAccess);
-  }
+  report_field_event(thread, *field, object, is_put ? std::optional(frame.local(value_slot)) : std::nullopt);
 }
 
 // Null unless the environment awaits some frame of the thread.
@@ -100,6 +91,24 @@ void report_instruction(Thread& thread) {
     report_field_use(thread, frame, instruction);
 }
 
+void report_field_event(Thread& thread, Field& field, Handle<> object, std::optional<Value> stored) {
+  const JavaFrame frame(thread.anchor);
+  jmethodID method = id_of(frame.method());
+  const jlocation location = event_location_of(frame);
+  HandleScope scope(thread);
+  const TypedValue value(scope, field.type(), stored.value_or(Value()));
+  const jvmtiEvent event = stored ? JVMTI_EVENT_FIELD_MODIFICATION : JVMTI_EVENT_FIELD_ACCESS;
+  for (Env* env : Environments()) {
+    if (!wants(*env, thread, event) || !is_watched_by(*env, field, event)) continue;
+    auto post_with = [&](auto which, auto... more) {
+      post_to(*env, which, thread, OwnThread(), method, location, mirror_of(*field.holder), object, id_of(field),
+              more...);
+    };
+    stored ? post_with(&Callbacks::FieldModification, descriptor_letter(field.type()), value)
+           : post_with(&Callbacks::FieldAccess);
+  }
+}
+
 void report_exit(Thread& thread, const Value* result) {
   Method& method = JavaFrame(thread.anchor).method();
   HandleScope scope(thread);
@@ -121,8 +130,8 @@ void report_throw(Thread& thread) {
   const Handle<> exception = scope.root(thread.take_exception());
   const JavaFrame frame(thread.anchor);
   const Catcher catcher = find_catcher(thread, exception);
-  post(JVMTI_EVENT_EXCEPTION, &Callbacks::Exception, thread, OwnThread(), id_of(frame.method()), location_of(frame),
-       exception, catcher.method, catcher.handler);
+  post(JVMTI_EVENT_EXCEPTION, &Callbacks::Exception, thread, OwnThread(), id_of(frame.method()),
+       event_location_of(frame), exception, catcher.method, catcher.handler);
   // Only now, as the agent may have thrown and caught others.
   forget_exception_in_flight(thread);
   state.exception_in_flight = weak_roots().add(thread.exception = exception);

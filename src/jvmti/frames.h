@@ -7,6 +7,8 @@
 namespace ijen::jvmti {
 
 inline jlocation location_of(const JavaFrame& frame) { return frame.method().is(acc::kNative) ? -1 : frame.bci(); }
+// HotSpot's events put a native method at 0.
+inline jlocation event_location_of(const JavaFrame& frame) { return std::max<jlocation>(location_of(frame), 0); }
 
 // The thread's frames hold still.
 Error find_frame(const Thread& thread, jint depth, JavaFrame& frame);

@@ -20,7 +20,8 @@ class ObjectSet {
 
   bool add(Ref<> object) {
     uint8_t& byte = bits_[object.bits() / 8];
-    return std::exchange(byte, byte | 1 << object.bits() % 8) != byte;
+    const uint8_t before = std::exchange(byte, byte | 1 << object.bits() % 8);
+    return before != byte;
   }
 
  private:

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "code/optimized_info.h"
 #include "compiler/stubs.h"
+#include "heap/heap.h"
 #include "jvmti/events.h"
 #include "jvmti/tags.h"
 #include "runtime/loading/class_space.h"
@@ -66,7 +67,36 @@ void deliver_code(Thread& thread) {
   }
 }
 
-void deliver_deaths(Thread& thread) {
+// One thread at a time reports deaths, so that another can wait until all are reported. A callback may come back.
+class [[nodiscard]] TurnToReportDeaths {
+ public:
+  TurnToReportDeaths(Thread& thread, bool waits) {
+    const auto own = static_cast<uint32_t>(thread.os_id);
+    for (uint32_t other = 0; !reporter.compare_exchange_strong(other, own); other = 0) {
+      if (!waits || other == own) return;
+      const Stopped stopped(thread);
+      futex_wait(reporter, other);
+    }
+    is_taken_ = true;
+  }
+  ~TurnToReportDeaths() {
+    if (!is_taken_) return;
+    reporter = 0;
+    futex_wake(reporter);
+    if (objects_may_have_died) messenger_parker.unpark();
+  }
+  TurnToReportDeaths(const TurnToReportDeaths&) = delete;
+  TurnToReportDeaths& operator=(const TurnToReportDeaths&) = delete;
+
+  bool is_taken() const { return is_taken_; }
+
+ private:
+  static inline constinit std::atomic<uint32_t> reporter = 0;
+  bool is_taken_ = false;
+};
+
+void deliver_deaths(Thread& thread, const TurnToReportDeaths& turn) {
+  if (!turn.is_taken() || !objects_may_have_died.exchange(false)) return;
   for (Env* env : Environments()) {
     if (env->tags == nullptr) continue;
     const std::vector<jlong> tags = env->tags.load()->remove_dead();
@@ -83,7 +113,8 @@ void* run_messenger(void* /*argument*/) {
   Thread* thread = adopt_os_thread();
   require(thread != nullptr, "there is no memory for the thread of JVMTI's events");
   for (;;) {
-    deliver_messages(*thread);
+    deliver_code(*thread);
+    if (objects_may_have_died) deliver_deaths(*thread, TurnToReportDeaths(*thread, /*waits=*/false));
     const Stopped stopped(*thread);
     messenger_parker.park();
   }
@@ -154,7 +185,14 @@ void wake_messenger() {
 
 void deliver_messages(Thread& thread) {
   deliver_code(thread);
-  if (objects_may_have_died.exchange(false)) deliver_deaths(thread);
+  deliver_deaths(thread, TurnToReportDeaths(thread, /*waits=*/true));
+}
+
+void collect_and_deliver(Thread& thread) {
+  // It must not wait: the agent may hold a monitor that its callback on the other thread needs.
+  const TurnToReportDeaths turn(thread, /*waits=*/false);
+  heap::collect(thread, CollectionCause::DiagnosticCommand);
+  deliver_deaths(thread, turn);
 }
 
 void report_existing_code(Thread& thread, Env& env, bool of_methods) {

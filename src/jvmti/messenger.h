@@ -14,8 +14,9 @@ void note_code(const Code& code, bool is_new, std::string_view name);
 void note_end_of_pause();
 void wake_messenger();
 
-// What is waiting, on the calling thread.
+// What is waiting, on the calling thread. It returns once every death so far has been reported, by whichever thread.
 void deliver_messages(Thread& thread);
+void collect_and_deliver(Thread& thread);
 void report_existing_code(Thread& thread, Env& env, bool of_methods);
 
 }  // namespace ijen::jvmti

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "heap/heap.h"
 #include "jvmti/call.h"
 #include "jvmti/messenger.h"
 #include "object/shape.h"
@@ -40,8 +39,7 @@ Error get_objects_with_tags(Call& call, jint tag_count, const jlong& first_tag, 
 }
 
 Error force_collection(Call& call) {
-  heap::collect(call.thread, CollectionCause::DiagnosticCommand);
-  deliver_messages(call.thread);
+  collect_and_deliver(call.thread);
   return kOk;
 }
 

@@ -1,5 +1,6 @@
 // The commands that start something in a running VM: an agent of JVMTI, or the JDK's agent of JMX.
 #include "base/flags.h"
+#include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
@@ -22,6 +23,11 @@ Throws<std::string> load_agent(Thread& thread, const CommandInput& input) {
   const std::string path = input.text("library path"), options = input.text("agent option");
   if (!path.ends_with(".jar")) return describe(TRY(load_agent_for_tool(thread, path, true, options)));
   return describe(TRY(load_agent_for_tool(thread, "instrument", false, options.empty() ? path : path + "=" + options)));
+}
+
+Throws<std::string> ask_agents_to_dump(Thread& thread, const CommandInput& /*input*/) {
+  if (observer != nullptr) observer->dump_requested(thread);
+  return std::string();
 }
 
 Throws<Value> call_jmx_agent(Thread& thread, const char* name, const char* descriptor, Arguments arguments = {}) {
@@ -92,6 +98,7 @@ void add_agent_commands(CommandTable& table) {
   table.push_back({"JVMTI.agent_load", load_agent, "Loads a native agent, or a Java agent from a jar.", "Low", kToControl,
                    {required_word("library path", "The absolute path of the library or the jar."),
                     optional_word("agent option", "What the agent is given.")}});
+  table.push_back({"JVMTI.data_dump", ask_agents_to_dump, "Asks native agents to write out their data.", "High", kToMonitor});
   table.push_back({"ManagementAgent.start", start_remote_jmx, "Starts the remote JMX agent.", "Low", {},
                    jmx_properties(), /*is_for_attach_only=*/true});
   table.push_back({"ManagementAgent.start_local", start_local_jmx, "Starts the local JMX agent.", "Low", {}, {},
