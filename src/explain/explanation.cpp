@@ -17,7 +17,8 @@ std::string throwable_text(std::string_view error, std::string_view message) {
 std::string explain_refused_class(const Fault& fault) {
   Page page(fmt::format("the VM refused {}.", fault.subject.name.empty() ? "a class" : fault.subject.name));
   page.add("It is from", place_text(fault.subject));
-  page.add("Reason", throwable_text(fault.error, fault.message));
+  // The verifier's details follow its first line.
+  page.add("Reason", throwable_text(fault.error, fault.message.substr(0, fault.message.find("\nException Details:"))));
   if (!fault.work.frames.empty()) page.add("Asked for by", fault.work.frames.front());
   if (fault.error == "java.lang.UnsupportedClassVersionError")
     return page.end_with("use a version of it that is compiled for Java 17 or older (javac --release 17).");

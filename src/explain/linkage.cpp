@@ -1,6 +1,7 @@
 #include "explain/linkage.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "explain/page.h"
@@ -117,6 +118,16 @@ std::string kind_text(uint16_t flags) {
                                                      : "");
 }
 
+std::string supertypes_text(const ClassFile& file) {
+  std::string text;
+  if (file.super_class() != PoolIndex::None && file.class_name(file.super_class()) != "java/lang/Object")
+    text = " that extends " + with_dots(file.class_name(file.super_class()).text());
+  text += text.empty() ? " that implements " : " and implements ";
+  for (const char* separator = ""; const PoolIndex index : file.interfaces())
+    text += std::exchange(separator, ", ") + with_dots(file.class_name(index).text());
+  return file.interfaces().empty() ? text + "nothing" : text;
+}
+
 // What an incompatible change may have changed.
 std::string declaration_text(const ClassFile& file, const Fault& fault) {
   const Name name(fault.member), descriptor(fault.descriptor);
@@ -125,6 +136,8 @@ std::string declaration_text(const ClassFile& file, const Fault& fault) {
                      : is_method          ? file.find_method(name, descriptor)
                                           : file.find_field(name, descriptor);
   std::string text = kind_text(file.flags());
+  if (fault.message.find("does not implement the requested interface") != std::string::npos)
+    return text + supertypes_text(file);
   if (number < 0) return text;
   const uint16_t flags = is_method ? file.methods()[number].flags : file.fields()[number].flags;
   text += " with ";

@@ -35,9 +35,7 @@ class Page {
   std::string text_;
 };
 
-inline std::string source_text(const Copy& copy) {
-  return copy.source.empty() ? "no file (it was generated)" : copy.source;
-}
+inline std::string source_text(const Copy& copy) { return copy.source.empty() ? "no known file" : copy.source; }
 inline std::string place_text(const Copy& copy) {
   return fmt::format("{}, loader {}", source_text(copy), copy.loader_title);
 }

@@ -7,6 +7,7 @@
 #include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/requests.h"
 #include "runtime/loading/define.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/link.h"
@@ -52,7 +53,10 @@ Throws<Class*> find_loaded(Thread& thread, Handle<> loader, Handle<> binary_name
   if (!binary_name) return nullptr;
   const std::string name = with_slashes(to_utf8(binary_name));
   if (name.empty() || name.size() > kLongestName) return nullptr;
-  return find_loaded_class(thread, Loader::of(loader), Name(name));
+  const Name hashed(name);
+  Class* klass = TRY(find_loaded_class(thread, Loader::of(loader), hashed));
+  klass != nullptr ? note_answer(name) : note_request(Loader::of(loader), hashed);
+  return klass;
 }
 
 Throws<Class*> find_loaded_or_load(Thread& thread, Handle<> loader, Handle<> binary_name) {

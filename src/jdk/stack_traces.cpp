@@ -5,6 +5,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/journal/requests.h"
 #include "runtime/member_names.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
@@ -14,6 +15,7 @@ namespace {
 
 Ref<> record_stack(Thread& thread, Handle<> throwable) {
   fill_in_stack_trace(thread, throwable);
+  if (&throwable->klass() == loaded_class(KnownClass::ClassNotFoundException)) note_class_not_found(thread, throwable);
   return throwable;
 }
 

@@ -11,6 +11,7 @@
 #include "jdk/object_arrays.h"
 #include "jdk/perf.h"
 #include "runtime/calls.h"
+#include "runtime/journal/explanations.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 
@@ -56,7 +57,10 @@ int64_t millis_since_full_collection(Thread& /*thread*/) {
   return heap::nanos_since_full_collection() / kNanosPerMilli;
 }
 int32_t available_processors(Thread& /*thread*/) { return processor_count(); }
-void halt(Thread& thread, int32_t status) { halt_vm(thread, status); }
+void halt(Thread& thread, int32_t status) {
+  UncaughtScope::explain_before_exit(thread);
+  halt_vm(thread, status);
+}
 
 // Keys and values, in turns.
 Throws<Ref<>> vm_properties(Thread& thread) {

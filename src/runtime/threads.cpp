@@ -162,12 +162,12 @@ void report_uncaught(Thread& thread) {
   HandleScope scope(thread);
   const Handle<> object(&thread.object);
   const Handle<> exception = scope.root(thread.take_exception());
+  const UncaughtScope explained(thread, exception);
   if (!dispatch_uncaught(thread, {object, exception}).ok()) {
     write_console(Console::Err,
                   fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                               thread.take_exception()->klass().java_name(), to_utf8(known::Thread_name.get(object))));
   }
-  explain_uncaught(thread, exception);
 }
 
 void let_joiners_go(Thread& thread) {

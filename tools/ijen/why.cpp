@@ -141,7 +141,7 @@ void show_occasion(std::string_view label, const Occasion& occasion) {
 void show_copy(const CopyStory& copy) {
   print_labelled("Loader", copy.loader_title);
   print_labelled("Source", copy.from_image       ? "the boot image, so it was there from the start"
-                           : copy.source.empty() ? "no file (it was generated)"
+                           : copy.source.empty() ? "no known file (generated, or its loader named none)"
                                                  : copy.source);
   if (copy.loading.happened) show_occasion("Loaded", copy.loading);
   if (copy.initialization.happened) {

@@ -64,10 +64,12 @@ std::vector<std::string> path_of(Loader& loader) {
   const Locked locked(loading_mutex);
   for (const Module* module : loader.modules().named) add(module->location());
   // Else all that is known is where its classes have come from.
-  std::string_view latest;
+  std::vector<std::string_view> sources;
   for (const Class* klass = is_known ? nullptr : loader.space().classes; klass != nullptr; klass = klass->next) {
-    if (const std::string_view source = source_of(*klass); std::exchange(latest, source) != source) add(source);
+    if (const std::string_view source = source_of(*klass); sources.empty() || sources.back() != source)
+      sources.push_back(source);
   }
+  std::for_each(sources.rbegin(), sources.rend(), add);
   return path;
 }
 

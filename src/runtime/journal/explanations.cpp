@@ -11,10 +11,13 @@
 #include "runtime/journal/describe.h"
 #include "runtime/journal/faults.h"
 #include "runtime/journal/journal.h"
+#include "runtime/journal/requests.h"
 #include "runtime/loading/boot_files.h"
 
 namespace ijen {
 namespace {
+
+thread_local const UncaughtScope* uncaught_scope = nullptr;
 
 // A pool's threads may die of one fault by the thousand.
 bool is_first_mention(const explain::Fault& fault) {
@@ -87,6 +90,10 @@ std::optional<explain::Fault> fault_behind(Thread& thread, Ref<> throwable) {
             explain::find_fault(*faults, throwable->klass().java_name(), message_of(throwable)))
       return *found;
     if (std::optional<explain::Fault> inferred = infer_fault(thread, throwable)) return inferred;
+    const std::vector<explain::Fault> requests = failed_requests();
+    if (const explain::Fault* found =
+            explain::find_fault(requests, throwable->klass().java_name(), message_of(throwable)))
+      return *found;
   }
   return std::nullopt;
 }
@@ -120,6 +127,16 @@ void print_explanation(Thread& thread, const explain::Fault& fault) {
 void explain_uncaught(Thread& thread, Handle<> throwable) {
   if (!flags.ExplainErrors) return;
   if (const std::optional<explain::Fault> fault = fault_behind(thread, throwable)) print_explanation(thread, *fault);
+}
+
+UncaughtScope::UncaughtScope(Thread& thread, Handle<> throwable) : thread_(thread), throwable_(throwable) {
+  uncaught_scope = this;
+}
+
+UncaughtScope::~UncaughtScope() { explain_before_exit(thread_); }
+
+void UncaughtScope::explain_before_exit(Thread& thread) {
+  if (const UncaughtScope* scope = std::exchange(uncaught_scope, nullptr)) explain_uncaught(thread, scope->throwable_);
 }
 
 std::string plain_explanation(const explain::Fault& fault) {

@@ -11,6 +11,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/journal/describe.h"
 #include "runtime/journal/journal_file.h"
+#include "runtime/strings.h"
 
 namespace ijen {
 namespace {
@@ -45,7 +46,7 @@ class FaultLog {
   std::vector<explain::Fault> all() {
     const Locked locked(mutex_);
     std::vector<explain::Fault> faults;
-    for (const List* list : {&probes_, &errors_}) {
+    for (const List* list : {&probes_, &errors_, &lasting_}) {
       for (const Entry& entry : *list) faults.push_back(entry.fault);
     }
     return faults;
@@ -58,13 +59,15 @@ class FaultLog {
   };
   using List = std::list<Entry>;
 
-  // Programs look for thousands of classes that they can do without, and those must not push out the errors.
+  // Programs look for thousands of classes that they can do without, and those must not push out the errors. Nor must
+  // any push out a failed initializer, which is noted only once, however often the class is refused.
   List& list_for(const explain::Fault& fault) {
+    if (fault.kind == explain::fault::kInitializer || fault.kind == explain::fault::kDeadlock) return lasting_;
     return fault.error == "java.lang.ClassNotFoundException" ? probes_ : errors_;
   }
 
   Mutex mutex_;
-  List probes_, errors_;
+  List probes_, errors_, lasting_;
   std::unordered_map<uint64_t, List::iterator> by_key_;
 };
 
@@ -147,35 +150,70 @@ std::string nearest_member(const Class& subject, std::string_view name, std::str
   return best.second;
 }
 
-// The boot loader is left out, since the limit hardly counts its classes.
-std::vector<explain::Holding> measure_holdings() {
-  constexpr size_t kMostHoldings = 20;
-  std::map<std::tuple<const Class*, bool>, explain::Holding> alike;
-  std::unordered_map<const Loader*, explain::Holding*> holding_of;
+struct LoaderShare {
+  const Loader* loader = nullptr;
+  int64_t bytes = 0;
+  int64_t classes = 0;
+  int64_t hidden_classes = 0;
+  const Class* hidden = nullptr;
+  std::string_view source;
+
+  std::string source_text() const {
+    return 2 * hidden_classes > classes ? "hidden classes like " + hidden->java_name() : explain::path_of_url(source);
+  }
+};
+
+// Largest first. The boot loader is left out, since the limit hardly counts its classes.
+std::vector<LoaderShare> measure_shares() {
+  std::unordered_map<const Loader*, size_t> index_of;
+  std::vector<LoaderShare> shares;
   const Locked locked(loading_mutex);
   for_each_space([&](ClassSpace& space) {
     const Loader* loader = space.classes != nullptr ? space.classes->loader : nullptr;
     if (loader == nullptr || !loader->object()) return;
-    explain::Holding*& holding = holding_of[loader];
-    if (holding == nullptr) {
-      const bool is_closed = is_closed_loader(loader->object());
-      holding = &alike[{&loader->object()->klass(), is_closed}];
-      holding->leaked = is_closed;
-      if (holding->loaders++ == 0) holding->title = loader->name_and_id();
-    }
-    holding->bytes += static_cast<int64_t>(space.size());
+    const auto [entry, is_new] = index_of.try_emplace(loader, shares.size());
+    if (is_new) shares.emplace_back().loader = loader;
+    LoaderShare& share = shares[entry->second];
+    share.bytes += static_cast<int64_t>(space.size());
     for (const Class* klass = space.classes; klass != nullptr; klass = klass->next) {
       if (klass->file == nullptr || moment_of(*klass, Stage::Loading) == nullptr) continue;
-      ++holding->classes;
-      holding->bytes += static_cast<int64_t>(klass->file->block_size());
-      if (holding->source.empty()) holding->source = explain::path_of_url(source_of(*klass));
+      ++share.classes;
+      share.bytes += static_cast<int64_t>(klass->file->block_size());
+      if (share.source.empty()) share.source = source_of(*klass);
+      if (klass->has(trait::kHidden) && share.hidden_classes++ == 0) share.hidden = klass;
     }
   });
-  std::vector<explain::Holding> holdings;
-  holdings.reserve(alike.size());
-  for (auto& [key, holding] : alike) holdings.push_back(std::move(holding));
-  std::ranges::sort(holdings, std::greater(), &explain::Holding::bytes);
-  holdings.resize(std::min(holdings.size(), kMostHoldings));
+  std::ranges::stable_sort(shares, std::greater(), &LoaderShare::bytes);
+  return shares;
+}
+
+// Loaders are alike if their types are the same and their names differ only in digits. The largest stands for all.
+std::vector<explain::Holding> measure_holdings() {
+  constexpr size_t kMostOfEach = 20;
+  std::map<std::tuple<const Class*, std::string, bool>, explain::Holding> alike;
+  for (const LoaderShare& share : measure_shares()) {
+    const Ref<> object = share.loader->object();
+    const Ref<> name = known::ClassLoader_name.get(object);
+    std::string stem = name ? to_utf8(name) : std::string();
+    std::erase_if(stem, [](char letter) { return letter >= '0' && letter <= '9'; });
+    const bool is_closed = is_closed_loader(object);
+    explain::Holding& holding = alike[{&object->klass(), std::move(stem), is_closed}];
+    if (holding.loaders++ == 0) {
+      holding.title = share.loader->name_and_id();
+      holding.source = share.source_text();
+      holding.leaked = is_closed;
+    }
+    holding.classes += share.classes;
+    holding.bytes += share.bytes;
+  }
+  std::vector<explain::Holding> all, holdings;
+  all.reserve(alike.size());
+  for (auto& [key, holding] : alike) all.push_back(std::move(holding));
+  std::ranges::sort(all, std::greater(), &explain::Holding::bytes);
+  size_t leaked = 0, others = 0;
+  for (explain::Holding& holding : all) {
+    if (++(holding.leaked ? leaked : others) <= kMostOfEach) holdings.push_back(std::move(holding));
+  }
   return holdings;
 }
 

@@ -36,7 +36,7 @@ struct Party {
 
 // False if one with that key is there already.
 bool add_fault(uint64_t key, FunctionRef<explain::Fault()> make);
-// Oldest first, but those of ClassNotFoundException before all others.
+// Oldest first within each of three groups: ClassNotFoundException, other errors, and the faults that last.
 std::vector<explain::Fault> recent_faults();
 
 }  // namespace ijen

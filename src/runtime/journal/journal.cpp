@@ -12,6 +12,7 @@
 #include "runtime/calls.h"
 #include "runtime/journal/describe.h"
 #include "runtime/journal/faults.h"
+#include "runtime/journal/requests.h"
 
 namespace ijen {
 namespace {
@@ -135,6 +136,7 @@ std::string journal_of_this_vm(Thread& thread, std::string_view only_class) {
       if (moment_of(*klass, stage) != nullptr) append_stage(lines, *klass, stage);
     }
   }
+  for (const explain::Fault& fault : failed_requests()) explain::append_line(lines, fault);
   for (const explain::Fault& fault : recent_faults()) explain::append_line(lines, fault);
   append_ending(lines);
   return lines;

@@ -13,6 +13,7 @@
 #include "explain/json_lines.h"
 #include "runtime/journal/describe.h"
 #include "runtime/journal/journal.h"
+#include "runtime/journal/requests.h"
 #include "runtime/threads.h"
 
 namespace ijen {
@@ -145,6 +146,7 @@ void close_journal_file(Thread& thread) {
   if (!is_journal_file_open()) return;
   std::string lines;
   for (const explain::LoaderRecord& loader : describe_loaders(thread, true)) explain::append_line(lines, loader);
+  for (const explain::Fault& fault : failed_requests()) explain::append_line(lines, fault);
   append_ending(lines);
   journal_file->write(thread, lines);
 }

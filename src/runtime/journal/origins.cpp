@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "runtime/journal/journal_file.h"
+#include "runtime/journal/requests.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/strings.h"
@@ -79,6 +80,8 @@ size_t find_requesters(const Thread& thread, std::span<RecordedFrame> frames) {
   for (JavaFrame frame(thread.anchor); frame && ++examined <= kMostToExamine; frame = frame.caller()) {
     Method& method = frame.method();
     if ((count == 0 && only_passes_request_on(method)) || is_hidden_frame(method)) continue;
+    // These would crowd out the method that has used reflection.
+    if (is_subclass(*method.holder, KnownClass::MagicAccessorImpl)) continue;
     frames[count++] = RecordedFrame::of(method, frame.bci());
     if (count == frames.size()) break;
   }
@@ -89,8 +92,10 @@ LoadingClock::LoadingClock(Name name)
     : outer_(std::exchange(innermost_clock, this)), name_(name.text()), start_(uptime_nanos()) {}
 LoadingClock::~LoadingClock() { innermost_clock = outer_; }
 
+const LoadingClock* LoadingClock::innermost() { return innermost_clock; }
+
 int64_t LoadingClock::start_of(std::string_view name) {
-  return innermost_clock != nullptr && innermost_clock->name_ == name ? innermost_clock->start_ : uptime_nanos();
+  return innermost_clock != nullptr && innermost_clock->is_for(name) ? innermost_clock->start_ : uptime_nanos();
 }
 
 void note_definition(Thread& thread, Class& klass, std::string_view source, int64_t start) {
@@ -121,6 +126,7 @@ void note_end_of_initialization(Class& klass) {
 
 void note_dead_classes(std::span<Class* const> dead) {
   write_unloading_to_journal_file(dead);
+  forget_dead_requesters();
   for_each_space([](ClassSpace& space) {
     for (const Class* klass = space.classes; klass != nullptr; klass = klass->next) {
       for (const Stage stage : {Stage::Loading, Stage::Initializing}) {

@@ -43,6 +43,9 @@ class [[nodiscard]] LoadingClock {
   LoadingClock(const LoadingClock&) = delete;
   LoadingClock& operator=(const LoadingClock&) = delete;
 
+  // Null if the VM is asking for nothing on this thread.
+  static const LoadingClock* innermost();
+  bool is_for(std::string_view name) const { return name_ == name; }
   // Now, unless the thread's innermost request is for that name.
   static int64_t start_of(std::string_view name);
 

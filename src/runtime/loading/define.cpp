@@ -9,6 +9,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/journal/faults.h"
 #include "runtime/journal/origins.h"
+#include "runtime/journal/requests.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/build.h"
 #include "runtime/loading/cached_classes.h"
@@ -241,6 +242,7 @@ class Definer {
 }  // namespace
 
 Throws<Class*> define_class(Thread& thread, Loader& loader, const Definition& definition) {
+  if (definition.name) note_answer(*definition.name);
   Throws<Class*> klass = Definer(thread, loader, definition).run();
   if (!klass.ok()) note_refused_class(thread, loader, definition.name.value_or(""), definition.source);
   return klass;

@@ -186,7 +186,7 @@ function occasionView(label, {happened, work, during}) {
 function copyView(name, copy) {
   return element(
       'div', 'copy', element('h3', '', `${name}, of loader ${copy.loader_title}`),
-      element('div', '', `From ${copy.from_image ? 'the boot image' : copy.source || 'no file (it was generated)'}`),
+      element('div', '', `From ${copy.from_image ? 'the boot image' : copy.source || 'no known file'}`),
       ...occasionView('Loaded', copy.loading),
       ...occasionView(copy.failed ? 'Failed to initialize' : 'Initialized', copy.initialization));
 }
