@@ -32,6 +32,8 @@ class ClassPlaces {
   ReadResource read_;
 };
 
+// The jars and folders of all modules, whether they were resolved or not.
+std::vector<std::string> modules_on(std::string_view module_path);
 bool exists(const std::string& place);
 // Links and dots do not hide that.
 bool is_same_place(const std::string& one, const std::string& other);

@@ -196,6 +196,10 @@ std::string explain_missing_class(const Fault& fault, const Surroundings& surrou
 
   if (const std::vector<Place> holding = search.holding(name); !holding.empty()) {
     page.add("It is in", holding.front().text());
+    if (holding.front().loader->title == "'app'")
+      return page.end_with(
+          "if that is on the module path, require its module or name it with --add-modules. If not, the file may be "
+          "newer than the program.");
     return page.end_with(
         "that loader hides it, was closed, or looked before the file was there. Check its rules for this package.");
   }

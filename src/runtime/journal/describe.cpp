@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "explain/class_places.h"
 #include "explain/json_lines.h"
 #include "explain/spelling.h"
 #include "runtime/loading/packages.h"
@@ -61,8 +62,14 @@ std::vector<std::string> path_of(Loader& loader) {
     if (std::string place = explain::path_of_url(url); std::ranges::count(path, place) == 0)
       path.push_back(std::move(place));
   };
+  const bool is_application = loader.is_built_in() && !loader.is_boot() && !loader.is_platform();
+  const std::string* module_path = is_application ? settings.property("jdk.module.path") : nullptr;
+  const auto offered = module_path != nullptr ? explain::modules_on(*module_path) : std::vector<std::string>();
   const Locked locked(loading_mutex);
   for (const Module* module : loader.modules().named) add(module->location());
+  for (const std::string& place : offered) {
+    if (std::ranges::count(path, place) == 0) path.push_back(place);
+  }
   // Else all that is known is where its classes have come from.
   std::vector<std::string_view> sources;
   for (const Class* klass = is_known ? nullptr : loader.space().classes; klass != nullptr; klass = klass->next) {
