@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "classfile/descriptor.h"
 #include "explain/page.h"
 
 namespace ijen::explain {
