@@ -96,7 +96,7 @@ void add_pending(Thread& thread, const char* kind, Digest key, std::initializer_
         if (exception) fault.error = exception->klass().java_name();
         fault.message = message.substr(0, kLongestMessage);
         // A start may have hundreds of these.
-        fault.work = describe_work(thread, pending_is(thread, JavaError::ClassNotFound) ? 2 : Moment::kMostFrames);
+        fault.work = describe_work(thread, pending_is(thread, JavaError::ClassNotFound) ? 1 : Moment::kMostFrames);
         fill(fault);
         return fault;
       });

@@ -23,10 +23,17 @@ ClassOrigin* find_origin(const Class& klass) {
   return extras != nullptr ? &extras->origin : nullptr;
 }
 
+// Walking the stack is most of the journal's cost, so it goes only as far as it tells something.
+size_t frames_to_keep(const Class& klass, Stage stage) {
+  // Until there is a system loader, it is the VM that asks.
+  if (stage == Stage::Linking || system_loader() == nullptr) return 0;
+  // A hidden class is mostly initialized by the call that defines it.
+  return stage == Stage::Initializing && klass.has(trait::kHidden) ? 0 : Moment::kMostFrames;
+}
+
 void add_moment(Thread& thread, Class& klass, Stage stage, int64_t start, int64_t nanos) {
   RecordedFrame frames[Moment::kMostFrames];
-  // Until there is a system loader, it is the VM that asks.
-  const size_t count = stage != Stage::Linking && system_loader() != nullptr ? find_requesters(thread, frames) : 0;
+  const size_t count = find_requesters(thread, {frames, frames_to_keep(klass, stage)});
   const Ref<> name_object = thread.object && stage != Stage::Linking ? known::Thread_name.get(thread.object) : nullptr;
   const std::string name = name_object ? to_utf8(name_object) : std::string();
   const size_t length = std::min<size_t>(name.size(), UINT8_MAX);
@@ -75,6 +82,7 @@ bool only_passes_request_on(const Method& method) {
 
 size_t find_requesters(const Thread& thread, std::span<RecordedFrame> frames) {
   constexpr int kMostToExamine = 64;
+  if (frames.empty()) return 0;
   size_t count = 0;
   int examined = 0;
   for (JavaFrame frame(thread.anchor); frame && ++examined <= kMostToExamine; frame = frame.caller()) {
