@@ -79,6 +79,13 @@ std::optional<Bci> possible_handler(const Method& method, Bci bci, const Class& 
   return std::nullopt;
 }
 
+bool may_catch(const OptimizedInfo& info, const OptimizedSite& site, const Class& thrown) {
+  for (int32_t number = site.scope; number != InlineScope::kNone; number = info.scopes[number].caller) {
+    if (possible_handler(*info.scopes[number].method, info.scopes[number].bci, thrown)) return true;
+  }
+  return false;
+}
+
 // Nothing, if the exception just passes through. Handlers that the code lacks are left to the interpreter.
 std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& frame) {
   const Code& code = frame.code();
@@ -86,7 +93,11 @@ std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& fr
   const OptimizedSite& site = *frame.optimized_site();
   // A debugger may be waiting for the frame to end.
   if (code_is_debuggable && info.state == OptimizedInfo::State::Invalid) return deoptimize(thread);
-  if (site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid && !is_observed(Notice::Exceptions)) {
+  const bool is_watched = is_observed(Notice::Exceptions);
+  if (site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid &&
+      !(is_watched && observer->wants_catches())) {
+    // The landing throws it on if no handler takes it, and that is no new throw.
+    if (is_watched && may_catch(info, site, thread.exception->klass())) observer->forget_throw(thread);
     return Resumption{frame.base(), frame.base() - info.frame_size, code.start() + site.landing_offset,
                       thread.take_exception()};
   }

@@ -105,6 +105,8 @@ class AgentObserver final : public Observer {
 
   void exception_thrown(Thread& thread) override { report_throw(thread); }
   void exception_caught(Thread& thread, Bci handler) override { report_catch(thread, handler); }
+  bool wants_catches() override { return is_wanted(JVMTI_EVENT_EXCEPTION_CATCH); }
+  void forget_throw(Thread& thread) override { forget_exception_in_flight(thread); }
   void frame_entered(Thread& thread) override { report_entry(thread); }
   void before_instruction(Thread& thread) override { report_instruction(thread); }
   void frame_leaving(Thread& thread, const Value* result) override { report_exit(thread, result); }

@@ -79,6 +79,9 @@ class Observer {
   // These are about the thread's newest frame. The exception is pending.
   virtual void exception_thrown(Thread& thread) = 0;
   virtual void exception_caught(Thread& thread, Bci handler) = 0;
+  // If not, optimized code may catch it, and says only that its flight is over.
+  virtual bool wants_catches() = 0;
+  virtual void forget_throw(Thread& thread) = 0;
   // The rest is only for debuggable code.
   virtual void frame_entered(Thread& thread) = 0;
   virtual void before_instruction(Thread& thread) = 0;

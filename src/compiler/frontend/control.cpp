@@ -3,7 +3,6 @@
 
 #include "compiler/frontend/parser.h"
 #include "compiler/ir/simplify.h"
-#include "object/observer.h"
 
 namespace ijen::ir {
 namespace {
@@ -208,7 +207,6 @@ bool Parser::is_handler_in_use(Bci handler) const {
 }
 
 bool Parser::has_handler_in_use() const {
-  if (is_observed(Notice::Exceptions)) return false;  // The unwinder reports them.
   for (int i = 0; i < file_.handler_count(*method_.info); ++i) {
     const ExceptionHandler handler = file_.handler(*method_.info, i);
     if (handler.start <= bci_ && bci_ < handler.end && is_handler_in_use(handler.handler)) return true;
@@ -217,7 +215,7 @@ bool Parser::has_handler_in_use() const {
 }
 
 // Only handlers that have run are built. The unwinder reaches any other through the interpreter.
-void Parser::throw_from_here(Node* exception) {
+void Parser::throw_from_here(Node* exception, bool needs_unwinder) {
   if (!path_) return;
   path_.slots.resize(local_count_);
   auto leave_to_unwinder = [&] {
@@ -226,7 +224,7 @@ void Parser::throw_from_here(Node* exception) {
     append(graph_.make(Op::Throw, Type::Void, {exception}))->state = make_state(bci_, path_.slots);
     path_.block = nullptr;
   };
-  if (!has_handler_in_use()) return leave_to_unwinder();
+  if (needs_unwinder || !has_handler_in_use()) return leave_to_unwinder();
 
   const BytecodeFlow::Block& block = flow_.blocks()[block_number_];
   for (int i = 0; path_ && i < file_.handler_count(*method_.info); ++i) {

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "compiler/frontend/parser.h"
+#include "object/observer.h"
 #include "verify/slot_effect.h"
 
 namespace ijen::ir {
@@ -130,7 +131,7 @@ void Parser::parse_instruction(Bytecode op) {
     return push(object);
   }
   if (!check_null(object)) return;
-  if (op == athrow) return throw_from_here(object);
+  if (op == athrow) return throw_from_here(object, is_observed(Notice::Exceptions));  // The unwinder reports it.
   op == monitorenter ? lock(object, instruction().next()) : unlock(object);
 }
 

@@ -86,7 +86,7 @@ class Parser {
   void unlock(Node* object);
   bool is_handler_in_use(Bci handler) const;
   bool has_handler_in_use() const;
-  void throw_from_here(Node* exception);
+  void throw_from_here(Node* exception, bool needs_unwinder = false);
 
   // instructions.cpp
   void parse_instruction(Bytecode op);
