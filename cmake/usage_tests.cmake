@@ -33,7 +33,7 @@ foreach(case debugger throws native events redefinition enhanced refusals)
 endforeach()
 
 foreach(case missing-member missing-class incompatible-change refused-class same-name initializer deadlock metaspace
-             journal-file lost-interface handler-that-exits caught-request module-path)
+             journal-file redefined-caller lost-interface handler-that-exits caught-request module-path)
   add_java_test(faults/${case} faults ${CMAKE_SOURCE_DIR}/tests/faults/run ${IJEN_IMAGE} ${case})
 endforeach()
 

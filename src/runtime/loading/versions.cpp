@@ -111,6 +111,7 @@ void carry_over_extras(Class& klass) {
   const ClassExtras* before = std::exchange(klass.extras, nullptr);
   if (before == nullptr) return;
   extras_of(klass).nest_host = before->nest_host;
+  extras_of(klass).origin = before->origin;
   if (RareOutcomes* rare = before->rare) {
     rare_outcomes_of(klass).nest_error = rare->nest_error;
     std::swap(rare_outcomes_of(klass).initialization_error, rare->initialization_error);
