@@ -68,5 +68,5 @@ def draw(title: str, series: list[Series]) -> str:
         parts += group(name, drawn, top)
         top += len(series) * BAR_PITCH + GROUP_GAP
     opening = (f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{WIDTH}" height="{top}" '
-               f'viewBox="0 0 {WIDTH} {top}" font-family="Helvetica, Arial, sans-serif" font-size="13" fill="{INK}">')
+               f'viewBox="-16 0 {WIDTH} {top}" font-family="Helvetica, Arial, sans-serif" font-size="13" fill="{INK}">')
     return "\n".join([opening, f"<title>{escape(title)}</title>", *parts, "</svg>\n"])
