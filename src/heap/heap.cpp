@@ -156,8 +156,7 @@ void retire_buffer(Thread& thread) {
 
 void collect(Thread& thread, CollectionCause cause) {
   if (!can_collect(thread)) return;
-  const bool is_explicit = cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand;
-  if (is_explicit && flags.ExplicitGCInvokesConcurrent && plan->run_cycle(thread, cause)) return;
+  if (is_explicit(cause) && flags.ExplicitGCInvokesConcurrent && plan->run_cycle(thread, cause)) return;
   plan->stop_the_world(thread, [&](const Roots& roots) { plan->collect_full(roots, cause); });
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "heap/cause.h"
 #include "object/object.h"
 #include "thread/thread.h"
 
@@ -33,24 +34,6 @@ class HeapClient {
 };
 
 enum class Placement : uint8_t { Young, Tenured };
-enum class CollectionCause : uint8_t {
-  AllocationFailure,
-  SystemGc,
-  Metaspace,
-  MetaspaceFull,
-  CodeCache,
-  DiagnosticCommand,
-  HeapInspection,
-  HeapDump,
-  MemoryBudget,
-  Idle,
-  G1Evacuation,
-  G1LargeAllocation,
-  G1Compaction,
-  CmsInitialMark,
-  CmsRemark,
-  Stress
-};
 
 namespace heap {
 

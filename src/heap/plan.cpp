@@ -91,8 +91,8 @@ Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placeme
 }
 
 void Plan::collect_full(const Roots& roots, CollectionCause cause) {
-  const bool is_last_resort = cause == CollectionCause::MetaspaceFull || cause == CollectionCause::MemoryBudget;
-  mark_and_compact(roots, cause, 0, is_last_resort ? ReferenceProcessor::kClearAllSoft : soft_lifetime());
+  mark_and_compact(roots, cause, 0,
+                   clears_soft_references(cause) ? ReferenceProcessor::kClearAllSoft : soft_lifetime());
 }
 
 void Plan::collect_for_stress(const Roots& roots) {
@@ -120,7 +120,7 @@ bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t re
   memory_->mark_limits.fill(range(), 0);
   compact_heap(roots);
 
-  const bool gives_all = cause == CollectionCause::MemoryBudget || cause == CollectionCause::Idle;
+  const bool gives_all = gives_back_all_pages(cause);
   if (has_budget_ && (gives_all || is_held_by_budget())) trim(true);
   heed_budget();
   const size_t needed =
@@ -286,9 +286,9 @@ void Plan::end_cycle() {
   futex_wake(ended_cycles_);
 }
 
-bool Plan::is_asked_for(CollectionCause cause) {
-  return cause == CollectionCause::SystemGc || cause == CollectionCause::DiagnosticCommand ||
-         cause == CollectionCause::Idle;
+bool Plan::belongs_in_eden(size_t size, Placement placement) const {
+  return placement == Placement::Young && fits_eden(size) &&
+         (flags.PretenureSizeThreshold == 0 || size <= flags.PretenureSizeThreshold);
 }
 
 int64_t Plan::soft_lifetime() const {

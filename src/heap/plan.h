@@ -22,7 +22,7 @@ class Plan : protected CopySpaces {
   virtual Claim claim(size_t size, Placement placement) = 0;
   // For a thread that cannot collect: takes what the heap's limit allows.
   virtual Claim claim_by_growing(size_t size) = 0;
-  virtual bool belongs_in_eden(size_t size, Placement placement) const = 0;
+  bool belongs_in_eden(size_t size, Placement placement) const;
   virtual HeapUsage usage() const = 0;
   // The bytes that may be resident.
   virtual size_t touched() const = 0;
@@ -77,6 +77,7 @@ class Plan : protected CopySpaces {
 
   Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client);
 
+  virtual bool fits_eden(size_t size) const = 0;
   // A collection short of a full one, and a claim if it has made room. Nothing asks for a full one.
   virtual Claim collect_partly(const Roots& roots, size_t size, Placement placement) = 0;
   // False if only a full collection can follow.
@@ -126,11 +127,6 @@ class Plan : protected CopySpaces {
   // For the background thread.
   static bool is_safepoint_wanted(const Thread& self) {
     return (self.requests.load(std::memory_order_relaxed) & Thread::kSafepoint) != 0;
-  }
-  static bool is_asked_for(CollectionCause cause);
-  // Survivors count as alive in a marking, and so do their classes and their referents.
-  static bool leaves_no_survivors(CollectionCause cause) {
-    return is_asked_for(cause) || cause == CollectionCause::Metaspace;
   }
 
   const std::unique_ptr<Reservation> memory_;

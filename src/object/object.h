@@ -34,6 +34,8 @@ class Object {
 
   // In bytes, a multiple of 8. Defined in object/shape.h.
   size_t size() const;
+  // For an object whose header another thread may overwrite.
+  size_t size_as(const Class& type) const;
 
   template <class T>
   T* address_at(ptrdiff_t offset) const {

@@ -6,8 +6,9 @@
 
 namespace ijen {
 
-inline size_t Object::size() const {
-  const Class& type = klass();
+inline size_t Object::size() const { return size_as(klass()); }
+
+inline size_t Object::size_as(const Class& type) const {
   if (type.is_array()) return Array::size_for(type.element_type, static_cast<const Array*>(this)->length());
   if (type.kind == ClassKind::Mirror) [[unlikely]] {
     return *address_at<uint32_t>(known::Class_mirror_size.offset);

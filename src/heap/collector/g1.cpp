@@ -60,11 +60,6 @@ Claim G1Plan::claim_old_object(size_t size, size_t* allowance) {
   return claimed;
 }
 
-bool G1Plan::belongs_in_eden(size_t size, Placement placement) const {
-  return placement == Placement::Young && !is_large(size) &&
-         (flags.PretenureSizeThreshold == 0 || size <= flags.PretenureSizeThreshold);
-}
-
 Claim G1Plan::claim_buffer(size_t least, size_t wanted) { return claim_from(eden_, least, wanted, &eden_left_); }
 
 Claim G1Plan::claim(size_t size, Placement placement) {

@@ -19,7 +19,6 @@ class G1Plan final : public Plan {
   Claim claim_buffer(size_t least, size_t wanted) override;
   Claim claim(size_t size, Placement placement) override;
   Claim claim_by_growing(size_t size) override;
-  bool belongs_in_eden(size_t size, Placement placement) const override;
   HeapUsage usage() const override;
   size_t touched() const override { return regions_.count_touched() * regions_.size(); }
   bool work_concurrently(Thread& self) override;
@@ -38,6 +37,7 @@ class G1Plan final : public Plan {
 
   Extent claim_for_copies(Destination destination, size_t least, size_t wanted) override;
   bool give_back(Destination destination, Extent unused) override;
+  bool fits_eden(size_t size) const override { return !is_large(size); }
   Claim collect_partly(const Roots& roots, size_t size, Placement placement) override;
   bool collect_young(const Roots& roots, CollectionCause cause) override;
   void compact_heap(const Roots& roots) override;

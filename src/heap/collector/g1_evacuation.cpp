@@ -18,7 +18,7 @@ bool G1Plan::collect_young(const Roots& roots, CollectionCause cause) {
   return evacuate_regions(roots, cause, !cycle_ && candidates_.waiting().empty() && old_used() > marking_threshold());
 }
 
-// False if it has freed nothing.
+// False if copies failed and at most one region is free.
 bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool starts_cycle) {
   heed_budget();
   if (starts_cycle) candidates_.drop_all();
@@ -26,7 +26,6 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   const char* name = starts_cycle ? "Young (Concurrent Start)" : group_count != 0 ? "Young (Mixed)" : "Young (Normal)";
   Pause pause = begin_pause(roots, name, cause);
   logged_counts_ = count_regions();
-  const bool was_eden_full = cause == CollectionCause::G1Evacuation || cause == CollectionCause::G1LargeAllocation;
   const bool promotes_all = leaves_no_survivors(cause);
 
   set_young_zones(promotes_all);
@@ -50,7 +49,7 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   free_collected_regions(result);
   if (group_count != 0) candidates_.remove(group_count);
   heed_budget();
-  learn_from(pause, result, group_cards, was_eden_full);
+  learn_from(pause, result, group_cards, finds_eden_full(cause));
   apply_sizes();
   trim(false);
   choose_tenuring_threshold(result.ages);
@@ -71,15 +70,15 @@ size_t G1Plan::choose_groups() const {
   const bool is_pressed = old_used() > std::max(sizes_.old_capacity(), sizes_.old_limit() / 4 * 3);
   const size_t least = is_pressed ? (candidates_.first_count() - 1) / flags.G1MixedGCCountTarget + 1 : 1;
   double nanos_left = static_cast<double>(flags.MaxGCPauseMillis) * 1e6 * kMixedPartOfPause - young_nanos_;
+  // More than a young generation's worth would also raise the heap's peak.
+  const size_t room =
+      std::min(free_count() * regions_.size() / 4 * 3, std::max(sizes_.young_size(), sizes_.old_capacity() / 8));
   size_t copied = young_bytes_;
   size_t count = 0;
   for (; count < waiting.size(); ++count) {
     nanos_left -= static_cast<double>(waiting[count].live + waiting[count].cards * kWorkPerCard) * nanos_per_work_;
     copied += waiting[count].live;
     if (count >= least && nanos_left < 0) break;
-    // More than a young generation's worth would also raise the heap's peak.
-    const size_t room =
-        std::min(free_count() * regions_.size() / 4 * 3, std::max(sizes_.young_size(), sizes_.old_capacity() / 8));
     if (count != 0 && copied > room) break;
   }
   return count;

@@ -10,11 +10,6 @@ namespace ijen::heap {
 GenerationalPlan::GenerationalPlan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client)
     : Plan(std::move(memory), limits, client), spaces_(*memory_, limits), eden_poisoned_end_(spaces_.eden.begin()) {}
 
-bool GenerationalPlan::belongs_in_eden(size_t size, Placement placement) const {
-  return placement == Placement::Young && size <= spaces_.eden.capacity() / 2 &&
-         (flags.PretenureSizeThreshold == 0 || size <= flags.PretenureSizeThreshold);
-}
-
 Claim GenerationalPlan::claim(size_t size, Placement placement) {
   return belongs_in_eden(size, placement) ? claim_buffer(size, size) : claim_old_object(size, old_allowance());
 }
@@ -72,8 +67,7 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   empty_young_spaces(cause != CollectionCause::Stress);
   spaces_.swap_survivors();
   heed_budget();
-  // One that was asked for found eden partly empty.
-  if (cause == CollectionCause::AllocationFailure)
+  if (finds_eden_full(cause))
     sizes_.after_young_collection(pause.collection.start, uptime_nanos(), old_used() + spaces_.survivors().used(),
                                   survival_in(pause, result));
   apply_sizes();

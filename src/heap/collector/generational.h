@@ -16,13 +16,13 @@ class GenerationalPlan : public Plan {
   }
   Claim claim(size_t size, Placement placement) override;
   Claim claim_by_growing(size_t size) override { return claim_old_object(size, old_limit()); }
-  bool belongs_in_eden(size_t size, Placement placement) const override;
   HeapUsage usage() const override;
   size_t touched() const override;
 
  protected:
   Extent claim_for_copies(Destination destination, size_t least, size_t wanted) override;
   bool give_back(Destination destination, Extent unused) override;
+  bool fits_eden(size_t size) const override { return size <= spaces_.eden.capacity() / 2; }
   Claim collect_partly(const Roots& roots, size_t size, Placement placement) override;
   bool collect_young(const Roots& roots, CollectionCause cause) override;
   void compact_heap(const Roots& roots) override;

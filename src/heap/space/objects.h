@@ -8,14 +8,6 @@ namespace ijen::heap {
 inline Ref<> object_at(const uint8_t* address) { return Ref<>(reinterpret_cast<const Object*>(address)); }
 inline uint8_t* address_of(Ref<> object) { return reinterpret_cast<uint8_t*>(object.get()); }
 
-// For an object whose header another thread may overwrite.
-inline size_t size_as(const Class& type, Ref<> object) {
-  if (type.is_array()) return Array::size_for(type.element_type, object.as<Array>()->length());
-  if (type.kind == ClassKind::Mirror) [[unlikely]]
-    return known::Class_mirror_size.get(object);
-  return type.instance_size;
-}
-
 inline bool is_reference_object(Ref<> object) { return object->klass().kind == ClassKind::Reference; }
 inline Ref<>* referent_slot(Ref<> reference) { return known::Reference_referent.address(reference); }
 

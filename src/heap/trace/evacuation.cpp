@@ -208,7 +208,7 @@ class alignas(64) Copier {
     if (zone < Zone::CollectedOld) [[unlikely]]
       return keep(object, header, result.large, zone == Zone::LargeTurningOld);
 
-    const size_t size = size_as(*Meta<Class>::from_bits(static_cast<uint32_t>(header)), object);
+    const size_t size = object->size_as(*Meta<Class>::from_bits(static_cast<uint32_t>(header)));
     const uint32_t age = (header >> 32 & status::kAgeMask) >> status::kAgeShift;
     uint8_t* place =
         zone == Zone::CollectedYoung && age < threshold_ ? allocate(Destination::Survivors, size) : nullptr;
