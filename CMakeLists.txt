@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Ijen VERSION 0.1 LANGUAGES CXX ASM)
 
 set(IJEN_STOCK_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK 17 whose libjvm.so Ijen replaces")
-option(IJEN_ASSERTIONS "Keep assert()" OFF)
+option(IJEN_CHECKED "Check the rules for references and mutexes, and keep assert()" OFF)
 option(IJEN_SANITIZE "Build the unit tests with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IJEN_FUZZ "Build the libFuzzer targets (needs clang; implies IJEN_SANITIZE)" OFF)
 

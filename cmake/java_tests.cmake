@@ -1,9 +1,6 @@
 # The tests that run Java programs on the JDK image: tests/accept and tests/programs.
 
-# The cases that must pass. The others, more-*, need large packages.
-set(accepted agent-* app-* boot-* cache-* field-* gc-* heap-* jit-* lang-* load-* thread-* verify-*
-             tool-*)
-# Those that are quick enough to run under -Xint and -Xcomp as well.
+# The cases that are quick enough to run under -Xint and -Xcomp as well.
 set(quick boot-hello field-* lang-* load-* verify-*)
 
 # A launcher that found HotSpot would pass everything, so nothing runs unless this passes.
@@ -24,7 +21,9 @@ function(find_cases result)
   set(${result} ${cases} PARENT_SCOPE)
 endfunction()
 
-find_cases(cases ${accepted})
+find_cases(cases *)
+# These need large packages.
+list(FILTER cases EXCLUDE REGEX "^more-")
 find_cases(quick_cases ${quick})
 set(packages "")
 foreach(case IN LISTS cases)

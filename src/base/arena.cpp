@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/fatal.h"
 #include "base/imaged.h"
+#include "base/mutex.h"
 #include "base/virtual_memory.h"
 
 namespace ijen {
@@ -71,7 +72,7 @@ class ChunkPool {
   }
 
  private:
-  Mutex mutex_;
+  Mutex<LockRank::Metaspace> mutex_;
   uint8_t* const start_;
   size_t extent_ = 0;
   size_t used_ = 0;

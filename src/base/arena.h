@@ -10,7 +10,7 @@
 #include <span>
 #include <utility>
 
-#include "base/futex.h"
+#include "base/mutex.h"
 
 namespace ijen {
 
@@ -68,7 +68,7 @@ class Arena {
  private:
   struct Chunk;
 
-  Mutex mutex_;
+  Mutex<LockRank::Arena> mutex_;
   Meta<Chunk> chunks_;
   Meta<uint8_t> top_;
   uint32_t room_ = 0;

@@ -28,7 +28,7 @@ bool futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline
 
 void futex_wake(std::atomic<uint32_t>& word, int count) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count); }
 
-void Mutex::lock_contended() {
+void FutexLock::lock_contended() {
   for (int spin = 0; spin < kSpins; ++spin) {
     uint32_t seen = kFree;
     if (state_.load(std::memory_order_relaxed) == kFree && state_.compare_exchange_weak(seen, kHeld)) return;

@@ -14,8 +14,8 @@ inline constexpr int64_t kForever = INT64_MAX;
 bool futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline = kForever);
 void futex_wake(std::atomic<uint32_t>& word, int count = INT_MAX);
 
-// For short sections. A Java thread must not reach a safepoint while it holds one: those who wait for it do not stop.
-class Mutex {
+// A lock with no rank. The VM's own code uses a Mutex.
+class FutexLock {
  public:
   void lock() {
     uint32_t seen = kFree;
@@ -30,17 +30,6 @@ class Mutex {
   void lock_contended();
 
   std::atomic<uint32_t> state_ = kFree;
-};
-
-class [[nodiscard]] Locked {
- public:
-  explicit Locked(Mutex& mutex) : mutex_(mutex) { mutex_.lock(); }
-  ~Locked() { mutex_.unlock(); }
-  Locked(const Locked&) = delete;
-  Locked& operator=(const Locked&) = delete;
-
- private:
-  Mutex& mutex_;
 };
 
 // A permit that one thread waits for and any thread gives.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "base/flags.h"
 #include "base/log_output.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "base/settings.h"
 #include "base/text.h"
@@ -44,7 +44,7 @@ static_assert(std::size(kDecoratorNames) == static_cast<size_t>(Decorator::Count
 constexpr uint64_t kMaxLogFileCount = 1000;
 
 // Guards the outputs, and keeps lines whole.
-constinit std::mutex log_mutex;
+constinit Mutex<LockRank::Log> log_mutex;
 
 // Never destroyed, as daemon threads may log while the process exits.
 std::vector<std::unique_ptr<LogOutput>>& outputs() {
@@ -194,21 +194,21 @@ void call_vfprintf_hook(FILE* stream, const char* format, ...) {
 }  // namespace
 
 void set_log_enabled(LogTag tag, bool enabled) {
-  const std::lock_guard lock(log_mutex);
+  const Locked locked(log_mutex);
   LogTagSet& tags = console_output("stdout").tags;
   tags = enabled ? tags | bit_of(tag) : tags & ~bit_of(tag);
   publish_enabled_tags();
 }
 
 bool log_enabled_on_stdout(LogTag tag) {
-  const std::lock_guard lock(log_mutex);
+  const Locked locked(log_mutex);
   const LogOutput* output = find_output("stdout");
   return output != nullptr && (output->tags & bit_of(tag)) != 0;
 }
 
 // [selections][:[output][:[decorators][:output-options]]]
 std::optional<std::string> configure_log(std::string_view specification) {
-  const std::lock_guard lock(log_mutex);
+  const Locked locked(log_mutex);
   if (specification == "async") return std::nullopt;
   if (specification == "disable") {
     outputs().clear();
@@ -237,7 +237,7 @@ std::optional<std::string> configure_log(std::string_view specification) {
 
 void write_log(LogTag tag, fmt::string_view format, fmt::format_args args) {
   const std::string message = fmt::vformat(format, args);
-  const std::lock_guard lock(log_mutex);
+  const Locked locked(log_mutex);
   for (const auto& output : outputs()) {
     if (output->tags & bit_of(tag)) output->write(tag, message);
   }

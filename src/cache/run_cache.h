@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/futex.h"
+#include "base/mutex.h"
 #include "cache/levels.h"
 #include "cache/row_table.h"
 
@@ -58,8 +59,8 @@ class RunCache {
   std::atomic<bool> is_recording_;
   std::atomic<int64_t> deadline_ = kForever;
 
-  Mutex saving_mutex_;  // Taken before the other.
-  Mutex mutex_;
+  Mutex<LockRank::CacheSaving> saving_mutex_;
+  Mutex<LockRank::Cache> mutex_;
   size_t known_bytes_ = 0;  // In the application's packs.
   std::deque<const Row*> used_;
   RowTable added_;

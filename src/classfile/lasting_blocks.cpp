@@ -1,6 +1,6 @@
 #include "classfile/lasting_blocks.h"
 
-#include "base/futex.h"
+#include "base/mutex.h"
 #include "base/virtual_memory.h"
 
 namespace ijen {
@@ -35,7 +35,7 @@ class LastingSpace {
   }
 
  private:
-  Mutex mutex_;
+  Mutex<LockRank::Leaf> mutex_;
   uint8_t* start_ = nullptr;
   size_t top_ = 0;
   size_t latest_ = 0;

@@ -6,8 +6,8 @@
 
 #include "base/bits.h"
 #include "base/flags.h"
-#include "base/futex.h"
 #include "base/imaged.h"
+#include "base/mutex.h"
 #include "base/virtual_memory.h"
 
 namespace ijen::code_cache {
@@ -56,7 +56,7 @@ class FreeRuns {
   std::set<std::pair<size_t, size_t>> by_size_;
 };
 
-Mutex mutex;
+Mutex<LockRank::CodeCache> mutex;
 uint8_t* memory = nullptr;
 size_t block_count = 0;
 size_t blocks_touched = 0;

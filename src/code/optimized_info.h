@@ -119,7 +119,7 @@ struct OptimizedInfo {
   std::vector<Meta<Class>> classes;  // Those that descriptions name.
   // In the code, which loads them from there; with the mirror of each class that it names and that could be unloaded.
   // They are weak, but for the code's frames: code that names a dead object is dropped.
-  std::span<Ref<>> objects;
+  std::span<StoredRef> objects;
   std::vector<Meta<Method>> assumed_final;
   std::vector<Meta<Method>> parsed;  // Those whose bytecode is part of it.
   std::vector<uint32_t> call_sites;  // Those of the objects whose targets it relies on.

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "code/optimized_info.h"
 
@@ -27,7 +28,7 @@ void print_line(const Code& code, std::string_view remark) {
   print_line(*code.method(), code.optimized_info() != nullptr ? 4 : baseline_level, osr_bci_of(code), remark);
 }
 
-constinit Mutex counts_mutex;
+constinit Mutex<LockRank::Leaf> counts_mutex;
 constinit CompileCounts counts_so_far;
 
 // A copy, since the class may be unloaded before anyone asks.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/mutex.h"
 #include "base/records.h"
 #include "code/cells.h"
 #include "code/code.h"
@@ -18,7 +19,7 @@ struct CompiledMethod {
   uint32_t calls_at_last_eviction = 0;
 };
 
-Mutex mutex;
+Mutex<LockRank::CompiledMethods> mutex;
 // The cells of the boot image's code. Finding them through that code would make all of it resident.
 constinit std::span<const Meta<InlineCache>> imaged_caches;
 constinit std::span<const Meta<SeenTypes>> imaged_types;

@@ -97,8 +97,8 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   Code* code = own_assembler().install(
       {.kind = CodeKind::Optimized, .name = name, .instructions = {}, .method = &method, .optimized_info = info.get()});
   if (code == nullptr) return OptimizeOutcome::NoRoom;
-  const std::span<Ref<>> objects =
-      info.release()->objects = {reinterpret_cast<Ref<>*>(const_cast<uint8_t*>(code->start())), table.size()};
+  const std::span<StoredRef> objects =
+      info.release()->objects = {reinterpret_cast<StoredRef*>(const_cast<uint8_t*>(code->start())), table.size()};
   for (size_t i = 0; i < table.size(); ++i) objects[i] = broker.inquiry().object_at(table[i]);
   RecordWriter entry;
   const bool is_portable =

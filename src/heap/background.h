@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "base/mutex.h"
 #include "thread/thread.h"
 
 namespace ijen::heap {
@@ -35,7 +36,7 @@ class Background {
   void look_for_idleness(Thread& thread);
 
   Plan& plan_;
-  Mutex start_mutex_;
+  Mutex<LockRank::CollectorThread> start_mutex_;
   std::atomic<bool> is_started_ = false;
   std::atomic<bool> is_stopping_ = false;
   pthread_t os_thread_{};

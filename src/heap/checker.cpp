@@ -17,10 +17,10 @@ class Checker {
   void run(const Roots& roots) {
     for (const Extent& part : layout_.old)
       for_each_old_object(part, [&](Ref<> object) { check_old_object(object, part); });
-    auto check_root = [&](Ref<>& root) { check_slot(&root, nullptr); };
+    auto check_root = [&](StoredRef& root) { check_slot(&root, nullptr); };
     roots.visit_strong(check_root);
     roots.visit_weak(check_root);
-    roots.client.visit_class_references([&](Ref<>& root) {
+    roots.client.visit_class_references([&](StoredRef& root) {
       if (find(layout_.young, root) != nullptr) fail("a class's mirror or constants are not tenured", &root, nullptr);
       check_slot(&root, nullptr);
     });
@@ -73,15 +73,15 @@ class Checker {
   }
 
   void check_fields(Ref<> holder, bool is_old) {
-    for_each_run_and_referent(holder, [&](Ref<>* first, size_t count) {
-      for (Ref<>* slot = first; slot != first + count; ++slot) {
+    for_each_run_and_referent(holder, [&](StoredRef* first, size_t count) {
+      for (StoredRef* slot = first; slot != first + count; ++slot) {
         check_slot(slot, holder);
         if (is_old && *slot && *barrier::card_of(slot) == barrier::kCleanCard) check_clean_slot(slot, holder);
       }
     });
   }
 
-  void check_clean_slot(const Ref<>* slot, Ref<> holder) const {
+  void check_clean_slot(const StoredRef* slot, Ref<> holder) const {
     if (find(layout_.young, *slot) != nullptr) fail("a reference from old to young has a clean card", slot, holder);
     const Zone zone = memory_.zones[*slot];
     if (layout_.has_remembered_sets && zone != Zone::Old && zone != memory_.zones[holder] &&
@@ -90,7 +90,7 @@ class Checker {
     }
   }
 
-  void check_slot(const Ref<>* slot, Ref<> holder) {
+  void check_slot(const StoredRef* slot, Ref<> holder) {
     const Ref<> target = *slot;
     if (!target) return;
     if (const Extent* part = find(layout_.young, target)) {
@@ -103,7 +103,7 @@ class Checker {
     }
   }
 
-  [[noreturn]] void fail(const char* fault, const Ref<>* slot, Ref<> holder) const {
+  [[noreturn]] void fail(const char* fault, const StoredRef* slot, Ref<> holder) const {
     if (!holder) fatal("heap check {}: {}: {} in the root {}", moment_, fault, printable(slot->get()), printable(slot));
     fatal("heap check {}: {}: {} at offset {} of the {} at {}", moment_, fault, printable(slot->get()),
           reinterpret_cast<const uint8_t*>(slot) - address_of(holder), holder->klass().java_name(),
@@ -116,7 +116,7 @@ class Checker {
   const HeapLayout& layout_;
   const char* moment_;
   const MarkBitmap seen_;
-  std::vector<Ref<>> unchecked_;
+  std::vector<StoredRef> unchecked_;
 };
 
 }  // namespace

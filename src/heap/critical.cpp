@@ -19,6 +19,7 @@ void wait_for_zero(Thread& thread, std::atomic<uint32_t>& count) {
 }  // namespace
 
 void enter_critical(Thread& thread) {
+  checks::may_reach_safepoint();
   if (thread.critical_depth == 0) {
     wait_for_zero(thread, waiting_collectors);
     ++threads_inside;
@@ -40,6 +41,7 @@ void at_moving_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const>
       is_clear = threads_inside.load() == 0;
       if (is_clear) work(threads);
     });
+    checks::begin_epoch();
     return is_clear;
   };
   if (attempt()) return;

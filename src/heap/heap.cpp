@@ -123,6 +123,7 @@ void release() {
 }
 
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
+  if (thread.may_collect) checks::may_reach_safepoint();
   if (flags.CollectEvery != 0) [[unlikely]] {
     if (can_collect(thread) && ++stress_allocations % flags.CollectEvery == 0) {
       plan->stop_the_world(thread, [](const Roots& roots) { plan->collect_for_stress(roots); });

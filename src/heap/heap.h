@@ -49,6 +49,7 @@ void release();
 void* allocate_slow(Thread& thread, size_t size, Placement placement);
 
 inline void* allocate(Thread& thread, size_t size) {
+  if (thread.may_collect) checks::may_reach_safepoint();
   AllocationBuffer& buffer = thread.buffer;
   if (size > static_cast<size_t>(buffer.end - buffer.top)) [[unlikely]] {
     return allocate_slow(thread, size, Placement::Young);

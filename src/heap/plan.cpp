@@ -267,7 +267,7 @@ void Plan::end_phase() {
 }
 
 void Plan::clear_dead_weak_roots(const Roots& roots) const {
-  roots.visit_weak([this](Ref<>& root) {
+  roots.visit_weak([this](StoredRef& root) {
     if (!cycle_->marker->is_live(root)) root = nullptr;
   });
 }

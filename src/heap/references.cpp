@@ -7,7 +7,7 @@
 namespace ijen::heap {
 namespace {
 
-constinit std::atomic<Ref<>> pending_head;
+constinit std::atomic<StoredRef> pending_head;
 constinit std::atomic<uint32_t> pending_signal = 0;  // Changes when a collection leaves the list with members.
 
 void make_pending(Ref<> reference) {
@@ -58,9 +58,9 @@ void ReferenceProcessor::clear_unreached(ReferenceKind kind, Tracer& tracer) {
 
 void ReferenceProcessor::resurrect_finalizable(Tracer& tracer) {
   // All are judged before any is traced, so that finalizable objects that hold each other are finalized together.
-  std::vector<Ref<>*> unreached;
+  std::vector<StoredRef*> unreached;
   for (const Ref<> reference : discovered(ReferenceKind::Final)) {
-    Ref<>* slot = referent_slot(reference);
+    StoredRef* slot = referent_slot(reference);
     if (known::Reference_next.get(reference) || !*slot || tracer.has_reached(slot)) continue;
     unreached.push_back(slot);
     known::Reference_next.set(reference, reference);
@@ -78,7 +78,7 @@ void publish_references() {
 }
 
 void visit_pending_list(RefVisitor visit) {
-  Ref<> head = pending_head.load();
+  StoredRef head = pending_head.load();
   visit(head);
   pending_head.store(head);
 }

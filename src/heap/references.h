@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "base/futex.h"
+#include "base/mutex.h"
 #include "object/class.h"
 
 namespace ijen::heap {
@@ -14,9 +14,9 @@ namespace ijen::heap {
 class Tracer {
  public:
   // Whether the trace has reached the slot's object. If it has moved, the slot is updated.
-  virtual bool has_reached(Ref<>* slot) = 0;
+  virtual bool has_reached(StoredRef* slot) = 0;
   // Reaches the slots' objects and all that they lead to.
-  virtual void trace_from(std::span<Ref<>* const> slots) = 0;
+  virtual void trace_from(std::span<StoredRef* const> slots) = 0;
 
  protected:
   ~Tracer() = default;
@@ -38,12 +38,12 @@ class ReferenceProcessor {
   bool kept_soft_references() const { return kept_soft_; }
 
  private:
-  std::vector<Ref<>>& discovered(ReferenceKind kind) { return discovered_[static_cast<int>(kind)]; }
+  std::vector<StoredRef>& discovered(ReferenceKind kind) { return discovered_[static_cast<int>(kind)]; }
   void clear_unreached(ReferenceKind kind, Tracer& tracer);
   void resurrect_finalizable(Tracer& tracer);
 
-  Mutex mutex_;
-  std::vector<Ref<>> discovered_[static_cast<int>(ReferenceKind::Phantom) + 1];
+  Mutex<LockRank::Leaf> mutex_;
+  std::vector<StoredRef> discovered_[static_cast<int>(ReferenceKind::Phantom) + 1];
   int64_t soft_lifetime_;
   int64_t soft_clock_;
   bool discovering_ = true;

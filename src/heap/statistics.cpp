@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/mutex.h"
 #include "base/os.h"
 
 namespace ijen::heap {
@@ -12,7 +13,7 @@ namespace {
 constinit std::array<CollectorTotals, static_cast<size_t>(Collector::Count)> totals;
 constinit HeapUsage after_collection;
 constinit HeapUsage peaks;
-constinit Mutex peak_mutex;
+constinit Mutex<LockRank::Leaf> peak_mutex;
 
 void raise_peaks(const HeapUsage& usage) {
   for (size_t i = 0; i < usage.pools.size(); ++i) {

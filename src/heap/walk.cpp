@@ -12,8 +12,8 @@ void walk_reachable(Extent heap, const Roots& roots, FunctionRef<void(Ref<>)> vi
   // Its own, since a concurrent marking may be under way.
   const MarkBitmap seen(heap.begin, heap.size());
   require(seen.is_mapped(), "there is no memory to walk the heap");
-  std::vector<Ref<>> unvisited;
-  auto reach = [&](Ref<>& object) {
+  std::vector<StoredRef> unvisited;
+  auto reach = [&](StoredRef& object) {
     if (object && seen.mark(object)) unvisited.push_back(object);
   };
   roots.visit_strong(reach);
@@ -23,8 +23,8 @@ void walk_reachable(Extent heap, const Roots& roots, FunctionRef<void(Ref<>)> vi
     unvisited.pop_back();
     visit(object);
     reach(object->klass().mirror);
-    for_each_run_and_referent(object, [&](Ref<>* first, size_t count) {
-      for (Ref<>& field : std::span(first, count)) reach(field);
+    for_each_run_and_referent(object, [&](StoredRef* first, size_t count) {
+      for (StoredRef& field : std::span(first, count)) reach(field);
     });
   }
 }

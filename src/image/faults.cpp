@@ -75,10 +75,10 @@ void audit_objects(const ObjectCopy& copy, std::span<const Dropped> dropped, std
 
 // A VM whose options ask for another module graph clears these places. Nothing else may lead to the old one.
 void audit_other_ways_to_graph(std::vector<std::string>& faults) {
-  std::vector<std::pair<Ref<>*, Ref<>>> cut;
-  auto cut_off = [&](Ref<>* place) { cut.emplace_back(place, std::exchange(*place, nullptr)); };
+  std::vector<std::pair<StoredRef*, Ref<>>> cut;
+  auto cut_off = [&](StoredRef* place) { cut.emplace_back(place, std::exchange(*place, nullptr)); };
   for (const Field* field : fields_with_rule(FieldRule::Graph))
-    cut_off(field->holder->mirror->address_at<Ref<>>(field->offset));
+    cut_off(field->holder->mirror->address_at<StoredRef>(field->offset));
   for_each_boot_class([&](const Class& klass) { cut_off(known::Class_module.address(klass.mirror)); });
 
   ObjectCopy rest(metaspace::kHighest, {});

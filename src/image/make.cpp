@@ -127,9 +127,9 @@ void require_no_addresses(std::span<const uint8_t> code) {
 }
 
 // Takes the roots out of the loaders and modules.
-std::vector<Ref<>> take_roots(const ObjectCopy& objects) {
-  std::vector<Ref<>> roots;
-  Loader::for_each_root([&](Ref<>*& root) {
+std::vector<StoredRef> take_roots(const ObjectCopy& objects) {
+  std::vector<StoredRef> roots;
+  Loader::for_each_root([&](StoredRef*& root) {
     roots.push_back(root != nullptr ? objects.copy_of(*root) : nullptr);
     root = nullptr;
   });
@@ -137,10 +137,10 @@ std::vector<Ref<>> take_roots(const ObjectCopy& objects) {
 }
 
 RecordWriter write_tables(const ObjectCopy& objects, std::vector<Class*> classes) {
-  const auto update = [&](Ref<>& place) { place = objects.copy_of(place); };
+  const auto update = [&](StoredRef& place) { place = objects.copy_of(place); };
   visit_class_references(update);
   visit_interned_strings(update);
-  const std::vector<Ref<>> roots = take_roots(objects);
+  const std::vector<StoredRef> roots = take_roots(objects);
   require_no_addresses(code_cache::contents().code);
 
   RecordWriter tables;
@@ -155,7 +155,7 @@ RecordWriter write_tables(const ObjectCopy& objects, std::vector<Class*> classes
   tables.put_array(code_cache::contents().index);
   tables.put_array(objects.part_sizes());
   save_interned_strings(tables);
-  tables.put_array<Ref<>>(roots);
+  tables.put_array<StoredRef>(roots);
   return tables;
 }
 

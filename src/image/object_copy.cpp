@@ -29,7 +29,7 @@ void ObjectCopy::scan(Ref<> object) {
     if (!field->is_static() && klass.is_subtype_of(*field->holder)) object->set_value(field->type(), field->offset, {});
   }
   reach(klass.mirror, object);
-  for_each_reference_run(*object, [&](const Ref<>* first, size_t count) {
+  for_each_reference_run(*object, [&](const StoredRef* first, size_t count) {
     for (const Ref<> other : std::span(first, count)) reach(other, object);
   });
   if (klass.reference_kind == ReferenceKind::Soft) reach(known::Reference_referent.get(object), object);
@@ -54,11 +54,12 @@ std::vector<uint8_t> ObjectCopy::bytes() const {
     std::memcpy(place, static_cast<const void*>(original.get()), original->size());
     auto& copy = *reinterpret_cast<Object*>(place);
     copy.status() &= ~0U << status::kHashShift;
-    auto update = [&](Ref<>* first, size_t count) {
-      for (Ref<>& other : std::span(first, count)) other = copy_of(other);
+    auto update = [&](StoredRef* first, size_t count) {
+      for (StoredRef& other : std::span(first, count)) other = copy_of(other);
     };
     for_each_reference_run(copy, update);
-    if (copy.klass().kind == ClassKind::Reference) update(copy.address_at<Ref<>>(known::Reference_referent.offset), 1);
+    if (copy.klass().kind == ClassKind::Reference)
+      update(copy.address_at<StoredRef>(known::Reference_referent.offset), 1);
   }
   return bytes;
 }

@@ -17,7 +17,7 @@ class ObjectCopy {
 
   void add_root(Ref<> object, std::string_view name);
 
-  std::span<const Ref<>> originals() const { return originals_; }
+  std::span<const StoredRef> originals() const { return originals_; }
   // Null if it was not reached.
   Ref<> copy_of(Ref<> original) const;
   // For messages: the root, and the class of each object on the way.
@@ -38,7 +38,7 @@ class ObjectCopy {
 
   const uintptr_t address_;
   const std::vector<Field*> forgotten_;
-  std::vector<Ref<>> originals_;
+  std::vector<StoredRef> originals_;
   size_t scanned_ = 0;
   std::unordered_map<uint32_t, Entry> entries_;
   std::unordered_map<uint32_t, std::string> root_names_;

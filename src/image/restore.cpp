@@ -37,9 +37,9 @@ void take_objects(uint8_t* start, std::span<const uint32_t> part_sizes) {
   }
 }
 
-void take_module_graph(std::span<const Ref<>> roots) {
-  const Ref<>* next = roots.data();
-  Loader::for_each_root([&](Ref<>*& root) {
+void take_module_graph(std::span<const StoredRef> roots) {
+  const StoredRef* next = roots.data();
+  Loader::for_each_root([&](StoredRef*& root) {
     if (const Ref<> object = *next++) root = strong_roots().add(object);
   });
   owes_module_additions = has_module_additions();
@@ -74,7 +74,7 @@ void take_over(const Header& header, const std::string& path) {
   take_objects(header.objects.memory().data(), tables.get_array<uint32_t>());
   restore_interned_strings(tables);
   const bool keeps_graph = !has_other_module_graph();
-  keeps_graph ? take_module_graph(tables.get_array<Ref<>>()) : drop_module_graph();
+  keeps_graph ? take_module_graph(tables.get_array<StoredRef>()) : drop_module_graph();
   class_counts.loaded = header.class_count;
   restored = true;
 

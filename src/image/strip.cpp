@@ -69,17 +69,18 @@ void clear_computed_constants(const Class& klass) {
   for (size_t i = 0; i < klass.file->pool().size(); ++i) {
     const auto index = static_cast<PoolIndex>(i);
     const Tag tag = klass.file->tag(index);
-    if (tag == Tag::MethodHandle || tag == Tag::Dynamic) klass.constants->store(klass.file->use(index).number, nullptr);
+    if (tag == Tag::MethodHandle || tag == Tag::Dynamic)
+      klass.constants.as<ObjectArray>()->store(klass.file->use(index).number, nullptr);
   }
 }
 
 // The JDK holds a method type weakly, and with it the lambda forms that were spun for it.
-std::vector<Ref<>> lasting_method_types(std::span<Thread* const> threads) {
+std::vector<StoredRef> lasting_method_types(std::span<Thread* const> threads) {
   auto lasts = [](Ref<> mirror) {
     const Class& type = class_of_mirror(mirror);
     return type.loader->is_boot() && !type.has(trait::kHidden);
   };
-  std::vector<Ref<>> types;
+  std::vector<StoredRef> types;
   heap::for_each_reachable(threads, [&](Ref<> object) {
     if (!is_instance(object, KnownClass::MethodType)) return;
     const Ref<ObjectArray> parameters = known::MethodType_ptypes.get(object);
@@ -110,7 +111,7 @@ Throws<> reset_built_in_loaders(Thread& thread) {
 }
 
 ObjectCopy strip_objects(std::span<Thread* const> threads, uintptr_t address, std::vector<std::string>& faults) {
-  const std::vector<Ref<>> method_types = lasting_method_types(threads);
+  const std::vector<StoredRef> method_types = lasting_method_types(threads);
   const std::vector<Dropped> dropped = clear_statics();
   for_each_boot_class([](const Class& klass) { clear_computed_constants(klass); });
   // BootLoader makes a new one.
@@ -121,7 +122,7 @@ ObjectCopy strip_objects(std::span<Thread* const> threads, uintptr_t address, st
     if (is_permanent(klass)) copy.add_root(klass.mirror, "the boot loader");
   });
   for (const Ref<> type : method_types) copy.add_root(type, "the method types");
-  Loader::for_each_root([&](Ref<>*& root) {
+  Loader::for_each_root([&](StoredRef*& root) {
     if (root != nullptr) copy.add_root(*root, "the module graph");
   });
   faults = find_faults(copy, dropped);

@@ -8,11 +8,11 @@
 
 namespace ijen {
 
-IJEN_EXPORT void* JVM_RawMonitorCreate() { return new Mutex; }
-IJEN_EXPORT void JVM_RawMonitorDestroy(void* monitor) { delete static_cast<Mutex*>(monitor); }
-IJEN_EXPORT void JVM_RawMonitorExit(void* monitor) { static_cast<Mutex*>(monitor)->unlock(); }
+IJEN_EXPORT void* JVM_RawMonitorCreate() { return new FutexLock; }
+IJEN_EXPORT void JVM_RawMonitorDestroy(void* monitor) { delete static_cast<FutexLock*>(monitor); }
+IJEN_EXPORT void JVM_RawMonitorExit(void* monitor) { static_cast<FutexLock*>(monitor)->unlock(); }
 IJEN_EXPORT jint JVM_RawMonitorEnter(void* monitor) {
-  static_cast<Mutex*>(monitor)->lock();
+  static_cast<FutexLock*>(monitor)->lock();
   return 0;
 }
 

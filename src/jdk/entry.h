@@ -27,8 +27,8 @@ inline constexpr uintptr_t kGlobalRefTag = 1, kWeakRefTag = 2, kRefTagMask = 3;
 inline Thread& thread_of(JNIEnv* env) { return *reinterpret_cast<Thread*>(env); }
 inline JNIEnv* env_of(Thread& thread) { return reinterpret_cast<JNIEnv*>(&thread); }
 
-inline Ref<>* place_of(jobject object) {
-  return reinterpret_cast<Ref<>*>(reinterpret_cast<uintptr_t>(object) & ~kRefTagMask);
+inline StoredRef* place_of(jobject object) {
+  return reinterpret_cast<StoredRef*>(reinterpret_cast<uintptr_t>(object) & ~kRefTagMask);
 }
 
 inline Handle<> handle_of(Thread& thread, jobject object) {
@@ -42,7 +42,7 @@ inline Handle<> handle_of(Thread& thread, jobject object) {
 
 // Reads a field that the program names by its offset, which may make it a Reference's referent.
 inline Ref<> load_any_reference(Ref<> object, ptrdiff_t offset) {
-  const auto* place = reinterpret_cast<const Ref<>*>(reinterpret_cast<uintptr_t>(object.get()) + offset);
+  const auto* place = reinterpret_cast<const StoredRef*>(reinterpret_cast<uintptr_t>(object.get()) + offset);
   return offset == known::Reference_referent.offset ? barrier::load_weak(place) : barrier::load(place);
 }
 
@@ -79,7 +79,7 @@ Parameter from_handle(Handle<> handle) {
 template <class Parameter>
 Parameter from_slot(Value* slot) {
   if constexpr (kIsObjectParameter<Parameter>) {
-    return from_handle<Parameter>(Handle<>(reinterpret_cast<Ref<>*>(slot)));
+    return from_handle<Parameter>(Handle<>(reinterpret_cast<StoredRef*>(slot)));
   } else {
     return slot->as<Parameter>();
   }
@@ -102,7 +102,7 @@ auto plain_result(Call call) {
     return plain_result([&] { return call().take(); });
   } else if constexpr (std::is_same_v<Result, Class*>) {
     const Class* klass = call();
-    return klass != nullptr ? klass->mirror : Ref<>();
+    return klass != nullptr ? Ref<>(klass->mirror) : nullptr;
   } else {
     return call();
   }

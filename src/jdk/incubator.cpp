@@ -14,7 +14,8 @@ bool is_using_scope(const Thread& thread, Ref<> scope) {
   bool found = false;
   JavaFrame frame(thread.anchor);
   for (int depth = 0; frame && depth < kDeepestAccess; ++depth, frame = frame.caller()) {
-    if (frame.method().has_hint(hint::kScoped)) frame.visit_references([&](Ref<>& held) { found |= held == scope; });
+    if (frame.method().has_hint(hint::kScoped))
+      frame.visit_references([&](StoredRef& held) { found |= held == scope; });
   }
   return found;
 }

@@ -114,7 +114,7 @@ std::string heading_lines(const Thread& thread, bool with_totals) {
 
 size_t count_roots(RootTable& table) {
   size_t count = 0;
-  table.visit([&](Ref<>& root) { count += root ? 1 : 0; });
+  table.visit([&](StoredRef& root) { count += root ? 1 : 0; });
   return count;
 }
 

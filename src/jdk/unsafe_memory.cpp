@@ -9,8 +9,8 @@ namespace ijen {
 namespace {
 
 template <class T>
-T* address_of(Handle<> base, int64_t offset) {
-  return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get().get()) + offset);
+Stored<T>* address_of(Handle<> base, int64_t offset) {
+  return reinterpret_cast<Stored<T>*>(reinterpret_cast<uintptr_t>(base.get().get()) + offset);
 }
 
 // Native memory may be a mapped file that has shrunk. The handler of SIGBUS then jumps back here, so `access` must

@@ -30,12 +30,13 @@ Call::~Call() {
   for (const auto& [out, object] : results_) objects.push_back(object);
   thread.handle_top = first_handle_;
   // With an exception pending, running out of local references raises nothing, and so nothing moves.
-  thread.exception = exception ? exception : objects.empty() ? nullptr : thread.object;
+  thread.exception = exception;
+  if (!exception && !objects.empty()) thread.exception = thread.object;
   for (size_t i = 0; i < objects.size(); ++i) *results_[i].first = new_local_ref(thread, objects[i]);
   thread.exception = exception;
 }
 
-Handle<> Call::root(Ref<> object) { return make_handle(thread, barrier::load_weak(&object)); }
+Handle<> Call::root(Ref<> object) { return make_handle(thread, barrier::take_hold(object)); }
 
 Error Call::give_objects(jint& count, jobject*& out, std::span<const Handle<>> objects) {
   out = allocate_array<jobject>(objects.size());

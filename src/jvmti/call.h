@@ -84,7 +84,7 @@ class Call {
 
  private:
   Running running_;
-  Ref<>* first_handle_;
+  StoredRef* first_handle_;
   Handle<> kept_exception_;
   std::vector<std::pair<jobject*, Handle<>>> results_;
 };

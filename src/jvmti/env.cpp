@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/mutex.h"
 #include "jvmti/agents.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/call.h"
@@ -15,7 +16,7 @@ namespace {
 constexpr int kNewestMajorVersion = 17;
 constexpr jint kOwnVersion = JVMTI_VERSION_INTERFACE_JVMTI | kNewestMajorVersion << JVMTI_VERSION_SHIFT_MAJOR;
 
-constinit Mutex thread_env_mutex;
+constinit Mutex<LockRank::AgentThreads> thread_env_mutex;
 
 Error dispose(Env& env) {
   env.validity = 0;

@@ -147,7 +147,7 @@ void free_agent_thread(Thread& thread);
 struct ijen::AgentThread {
   std::atomic<jvmti::ThreadEnv*> first_env = nullptr;
   // The rest is for the thread itself.
-  Ref<>* exception_in_flight = nullptr;  // A weak root: it has been reported, and not yet caught.
-  uint64_t next_sample = 0;              // In bytes that it has allocated.
+  StoredRef* exception_in_flight = nullptr;  // A weak root: it has been reported, and not yet caught.
+  uint64_t next_sample = 0;                  // In bytes that it has allocated.
   bool is_reporting_allocation = false;
 };

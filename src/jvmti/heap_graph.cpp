@@ -74,7 +74,7 @@ void HeapGraph::show_thread(Thread& thread, Visit visit) {
   for (const JavaFrame& frame : JavaStack(thread)) {
     // Methods that are inlined share their references.
     if (std::exchange(shown, frame.base()) != frame.base()) {
-      frame.visit_references([&](Ref<>& place) {
+      frame.visit_references([&](StoredRef& place) {
         const ptrdiff_t slot =
             (frame.base() + frame::kFirstSlot - reinterpret_cast<uint8_t*>(&place)) / frame::kSlotSize;
         const bool is_local = frame.optimized_site() == nullptr && slot >= 0 && slot < frame.method().info->max_locals;
@@ -92,7 +92,7 @@ void HeapGraph::show_thread(Thread& thread, Visit visit) {
 }
 
 void HeapGraph::show_roots(Visit visit) {
-  strong_roots().visit([&](Ref<>& object) { visit({JVMTI_HEAP_REFERENCE_JNI_GLOBAL, nullptr, object}); });
+  strong_roots().visit([&](StoredRef& object) { visit({JVMTI_HEAP_REFERENCE_JNI_GLOBAL, nullptr, object}); });
   for (const Class* klass = Loader::boot().space().classes; klass != nullptr; klass = klass->next)
     visit({JVMTI_HEAP_REFERENCE_SYSTEM_CLASS, nullptr, klass->mirror});
   for (Thread* thread : threads_) show_thread(*thread, visit);
@@ -113,8 +113,8 @@ void HeapGraph::show_class(Class& klass, Visit visit) {
     const Class* resolved = tag == ijen::Tag::Class ? klass.slot(index).klass.resolved.get() : nullptr;
     const bool is_object = tag == ijen::Tag::String || tag == ijen::Tag::MethodHandle || tag == ijen::Tag::MethodType ||
                            tag == ijen::Tag::Dynamic;
-    const Ref<> constant = resolved != nullptr ? resolved->mirror
-                           : is_object         ? klass.constants->at(klass.file->use(index).number)
+    const Ref<> constant = resolved != nullptr ? Ref<>(resolved->mirror)
+                           : is_object         ? klass.constants.as<ObjectArray>()->at(klass.file->use(index).number)
                                                : nullptr;
     visit({JVMTI_HEAP_REFERENCE_CONSTANT_POOL, mirror, constant, info_with_index(i)});
   }

@@ -44,7 +44,7 @@ struct CodeMessage {
   std::string name;
 };
 
-constinit Mutex message_mutex;
+constinit Mutex<LockRank::AgentMessages> message_mutex;
 constinit Parker messenger_parker;
 constinit std::atomic<bool> objects_may_have_died = false;
 constinit std::atomic<bool> has_messenger = false;
@@ -151,6 +151,7 @@ std::vector<CodeMessage> existing_stubs() {
   add(shared_entries.native, "stub: native method");
 #define STUB(id, generator) add(address_of(Stub::id), "stub: " #id);
 #define SLOW_PATH STUB
+#include "base/mutex.h"
 #include "compiler/stubs.def"
 #undef SLOW_PATH
 #undef STUB

@@ -1,12 +1,13 @@
 #include "jvmti/native_names.h"
 
+#include "base/mutex.h"
 #include "base/text.h"
 #include "jvmti/call.h"
 
 namespace ijen::jvmti {
 namespace {
 
-constinit Mutex prefix_mutex;
+constinit Mutex<LockRank::Leaf> prefix_mutex;
 
 // In the order in which they are applied.
 std::vector<std::string> all_prefixes() {

@@ -100,7 +100,7 @@ class RawMonitor {
   }
 
   std::atomic<uint32_t> validity_ = kValid;
-  Mutex mutex_;
+  FutexLock mutex_;  // The agent's, to hold across any call.
   std::atomic<pthread_t> owner_ = 0;
   // The owner's.
   int depth_ = 0;

@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "base/mutex.h"
 #include "jvmti/env.h"
 
 namespace ijen::jvmti {
@@ -21,14 +22,14 @@ class TagTable {
 
  private:
   struct Entry {
-    Ref<>* place;
+    StoredRef* place;
     jlong tag;
   };
   using Entries = std::unordered_multimap<uint32_t, Entry>;
 
   Entries::iterator find(Ref<> object);
 
-  Mutex mutex_;
+  Mutex<LockRank::AgentTables> mutex_;
   Entries entries_;
 };
 

@@ -1,6 +1,7 @@
 // Threads: their states, suspension, interruption, storage and clocks.
 #include "runtime/threads.h"
 
+#include "base/mutex.h"
 #include "base/os.h"
 #include "jvmti/events.h"
 #include "jvmti/frames.h"
@@ -92,13 +93,13 @@ Error interrupt_target(Call& call, JavaThread target) {
 
 // A thread that has been started, and has yet to take what it is to run.
 struct AgentStart {
-  Ref<>* object;
+  StoredRef* object;
   Env* env;
   jvmtiStartFunction function;
   const void* argument;
 };
 
-constinit Mutex start_mutex;
+constinit Mutex<LockRank::AgentTables> start_mutex;
 std::vector<AgentStart>& agent_starts() {
   static auto* const starts = new std::vector<AgentStart>;
   return *starts;

@@ -27,39 +27,41 @@ inline uint8_t* card_of(const void* address) {
   return card_base + (reinterpret_cast<uintptr_t>(address) >> kCardShift);
 }
 
-inline Ref<> load(const Ref<>* field) {
+inline Ref<> load(const StoredRef* field) {
   return Ref<>::from_bits(__atomic_load_n(reinterpret_cast<const uint32_t*>(field), __ATOMIC_ACQUIRE));
 }
 
-// Reads a weak reference for the program, which may then keep it.
-inline Ref<> load_weak(const Ref<>* field) {
-  const Ref<> object = load(field);
+// For an object that the program may keep, and that a marking might otherwise miss.
+inline Ref<> take_hold(Ref<> object) {
   if (keep_alive != nullptr) [[unlikely]]
     keep_alive(object);
   return object;
 }
+
+// Reads a weak reference for the program, which may then keep it.
+inline Ref<> load_weak(const StoredRef* field) { return take_hold(load(field)); }
 // Reads a weak reference only to compare it.
-inline Ref<> peek_weak(const Ref<>* field) { return load(field); }
+inline Ref<> peek_weak(const StoredRef* field) { return load(field); }
 
 // Before a bulk write over references.
-inline void will_overwrite(const Ref<>* first, size_t count) {
+inline void will_overwrite(const StoredRef* first, size_t count) {
   if (keep_alive == nullptr) [[likely]]
     return;
   for (size_t i = 0; i < count; ++i) keep_alive(load(first + i));
 }
 
 // Overwrites a weak reference, which keeps nothing alive.
-inline void clear_weak(Ref<>* field) { __atomic_store_n(reinterpret_cast<uint32_t*>(field), 0, __ATOMIC_RELEASE); }
+inline void clear_weak(StoredRef* field) { __atomic_store_n(reinterpret_cast<uint32_t*>(field), 0, __ATOMIC_RELEASE); }
 
-inline void store(Ref<>* field, Ref<> value) {
+inline void store(StoredRef* field, Ref<> value) {
   will_overwrite(field, 1);
   __atomic_store_n(reinterpret_cast<uint32_t*>(field), value.bits(), __ATOMIC_RELEASE);
   *card_of(field) = kDirtyCard;
 }
 
 // Gives what the field held.
-inline Ref<> compare_and_exchange(Ref<>* field, Ref<> expected, Ref<> value) {
-  will_overwrite(&expected, 1);
+inline Ref<> compare_and_exchange(StoredRef* field, Ref<> expected, Ref<> value) {
+  take_hold(expected);
   const uint32_t seen = __sync_val_compare_and_swap(reinterpret_cast<uint32_t*>(field), expected.bits(), value.bits());
   *card_of(field) = kDirtyCard;
   return Ref<>::from_bits(seen);
@@ -73,6 +75,6 @@ inline void wrote_range(const void* start, size_t size) {
 }
 
 // The ranges may overlap. No reference is torn.
-void copy(Ref<>* to, const Ref<>* from, size_t count);
+void copy(StoredRef* to, const StoredRef* from, size_t count);
 
 }  // namespace ijen::barrier

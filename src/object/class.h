@@ -180,12 +180,12 @@ struct Class {
   uint32_t secondary_count;
 
   // The mirror and the constants are tenured, so a young collection need not look at them.
-  Ref<> mirror;
-  Ref<ObjectArray> constants;  // From linking on, if the class has any.
-  Meta<Slot> slots;            // From linking on.
-  Meta<Class> component;       // Of an array.
-  Meta<Class> array_class;     // Null until it is asked for.
-  const ClassFile* file;       // Null for an array or a primitive class.
+  StoredRef mirror;
+  StoredRef constants;      // An ObjectArray, from linking on, if the class has any.
+  Meta<Slot> slots;         // From linking on.
+  Meta<Class> component;    // Of an array.
+  Meta<Class> array_class;  // Null until it is asked for.
+  const ClassFile* file;    // Null for an array or a primitive class.
 
   Meta<Class> super;  // Object for an interface or an array; null for Object and a primitive class.
   Meta<Meta<Class>> interface_list;

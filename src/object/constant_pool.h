@@ -20,7 +20,7 @@ struct ConstantPool {
     return *record;
   }
   Slot& slot(PoolIndex index) const { return version().slot(index); }
-  Ref<ObjectArray> constants() const { return version().constants; }
+  Ref<ObjectArray> constants() const { return version().constants.as<ObjectArray>(); }
 
   Class& owner;
   const ClassFile& file;

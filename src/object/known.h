@@ -27,7 +27,7 @@ struct KnownField {
 
   T get(Ref<> object) const { return object->get<T>(offset); }
   void set(Ref<> object, T value) const { object->set<T>(offset, value); }
-  T* address(Ref<> object) const { return object->address_at<T>(offset); }
+  Stored<T>* address(Ref<> object) const { return object->address_at<Stored<T>>(offset); }
 };
 
 namespace known {

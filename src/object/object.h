@@ -45,7 +45,7 @@ class Object {
   template <class T>
   T get(ptrdiff_t offset) const {
     if constexpr (kIsRef<T>) {
-      return T::from_bits(barrier::load(address_at<Ref<>>(offset)).bits());
+      return T::from_bits(barrier::load(address_at<StoredRef>(offset)).bits());
     } else {
       return *address_at<volatile T>(offset);
     }
@@ -54,7 +54,7 @@ class Object {
   template <class T>
   void set(ptrdiff_t offset, T value) {
     if constexpr (kIsRef<T>) {
-      barrier::store(address_at<Ref<>>(offset), value);
+      barrier::store(address_at<StoredRef>(offset), value);
     } else {
       *address_at<volatile T>(offset) = value;
     }
@@ -101,7 +101,7 @@ using LongArray = PrimitiveArray<int64_t>;
 // Neither bounds nor types are checked.
 class ObjectArray : public Array {
  public:
-  Ref<>* data() const { return address_at<Ref<>>(data_offset(BasicType::Reference)); }
+  StoredRef* data() const { return address_at<StoredRef>(data_offset(BasicType::Reference)); }
   Ref<> at(size_t index) const { return barrier::load(data() + index); }
   void store(size_t index, Ref<> value) const { barrier::store(data() + index, value); }
 };

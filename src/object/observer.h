@@ -34,7 +34,7 @@ inline constinit bool code_is_debuggable = false;
 struct ClassBytes {
   Loader& loader;
   std::optional<std::string_view> name;
-  const Ref<>* protection_domain;  // A root.
+  const StoredRef* protection_domain;  // A root.
   Bytes given;
   // From the observer.
   std::optional<std::vector<uint8_t>> transformed = {};

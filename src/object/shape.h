@@ -16,7 +16,7 @@ inline size_t Object::size_as(const Class& type) const {
   return type.instance_size;
 }
 
-// Calls visit(Ref<>* first, size_t count) for each run of strong references, in order of address.
+// Calls visit(StoredRef* first, size_t count) for each run of strong references, in order of address.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_reference_run(const Object& object, Visit visit) {
   const Class& type = object.klass();
@@ -25,9 +25,10 @@ template <class Visit>
     visit(array.data(), static_cast<size_t>(array.length()));
     return;
   }
-  for (const ReferenceRun& run : type.reference_runs()) visit(object.address_at<Ref<>>(run.offset), size_t{run.count});
+  for (const ReferenceRun& run : type.reference_runs())
+    visit(object.address_at<StoredRef>(run.offset), size_t{run.count});
   if (type.kind == ClassKind::Mirror) [[unlikely]] {
-    visit(object.address_at<Ref<>>(type.instance_size),
+    visit(object.address_at<StoredRef>(type.instance_size),
           size_t{*object.address_at<uint32_t>(known::Class_static_reference_count.offset)});
   }
 }

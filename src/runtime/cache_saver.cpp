@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/mutex.h"
 #include "base/os.h"
 #include "cache/store.h"
 #include "cache/store_life.h"
@@ -17,8 +18,7 @@ namespace {
 constexpr int64_t kSaverTick = 1'000'000'000;
 constexpr int64_t kLongestBetweenSaves = 600 * kSaverTick;
 
-// Held across safepoints, so a thread waits for it only while it is stopped.
-Mutex gathering_mutex;
+Mutex<LockRank::CacheGathering> gathering_mutex;
 
 void gather_for_cache(Thread& thread) {
   if (cache_gatherer == nullptr) return;

@@ -16,6 +16,7 @@ namespace ijen {
 IMAGED CallStub call_stub = nullptr;
 
 Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments) {
+  checks::may_reach_safepoint();
   assert(!thread.has_exception() && thread.is_running());
   // The stub loads all the argument registers.
   auto* slots = static_cast<Value*>(alloca((2 * arguments.size() + Thread::kRegisterArguments) * sizeof(Value)));
@@ -39,6 +40,7 @@ Throws<Value> call_virtual(Thread& thread, Method& resolved, Arguments arguments
 }
 
 Throws<Method*> Upcall::method(Thread& thread) {
+  checks::may_reach_safepoint();
   if (Method* found = method_.acquire()) return found;
   Class* holder = TRY(load_class(thread, Loader::boot(), Name(holder_)));
   Method* found = lookup_method(*holder, Name(name_), Name(descriptor_));

@@ -29,7 +29,7 @@ class Argument {
 
  private:
   Value value_;
-  const Ref<>* place_ = nullptr;
+  const StoredRef* place_ = nullptr;
   bool wide_ = false;
 };
 

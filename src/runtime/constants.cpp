@@ -229,6 +229,7 @@ Throws<Method*> link_once(Thread& thread, ConstantPool from, uint32_t slot_numbe
 }  // namespace
 
 Throws<Ref<>> resolve_constant(Thread& thread, ConstantPool from, PoolIndex index) {
+  checks::may_reach_safepoint();
   switch (from.file.tag(index)) {
     case Tag::Class: return TRY(resolve_class(thread, from, index))->mirror;
     case Tag::String: return resolve_string(thread, from, index);

@@ -36,10 +36,10 @@ constinit Meta<Class> error_classes[std::size(kClassNames)];
 constinit Upcall init_cause{"java/lang/Throwable", "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;"};
 
 // For when not even the error fits. They have no stack trace.
-Ref<>* spare_heap_error = nullptr;
-Ref<>* spare_metaspace_error = nullptr;
+StoredRef* spare_heap_error = nullptr;
+StoredRef* spare_metaspace_error = nullptr;
 // Heap that is given up for the stack trace of the first such error, which is what leads to a leak.
-constinit std::atomic<Ref<>*> reserve = nullptr;
+constinit std::atomic<StoredRef*> reserve = nullptr;
 constexpr int32_t kReserveBytes = 32 * KiB;
 
 Throws<Class*> class_of(Thread& thread, JavaError error) {
@@ -107,7 +107,7 @@ Ref<> make_out_of_memory(Thread& thread, std::string_view area) {
 }
 
 bool give_up_reserve(Thread& thread) {
-  Ref<>* place = reserve.exchange(nullptr);
+  StoredRef* place = reserve.exchange(nullptr);
   if (place == nullptr) return false;
   thread.exception = nullptr;
   strong_roots().remove(place);

@@ -65,7 +65,7 @@ std::vector<std::vector<const Thread*>> LockGraph::deadlocks(LockKinds kinds) co
 OwnedSynchronizers::OwnedSynchronizers(std::span<Thread* const> threads) {
   heap::for_each_reachable(threads, [this](Ref<> object) {
     if (const Ref<> owner = owner_of_synchronizer(object))
-      by_owner_[owner.bits()].push_back(barrier::load_weak(&object));
+      by_owner_[owner.bits()].push_back(barrier::take_hold(object));
   });
 }
 

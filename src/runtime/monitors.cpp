@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mutex.h"
 #include "base/os.h"
 #include "object/observer.h"
 #include "runtime/exceptions.h"
@@ -23,7 +24,7 @@ struct Sleeper {
 
 // Only running threads look at a queue, so the objects that it names hold still.
 struct alignas(64) Queue {
-  Mutex mutex;
+  Mutex<LockRank::Sleepers> mutex;
   Sleeper* first = nullptr;
   Sleeper* last = nullptr;
 
@@ -156,6 +157,7 @@ bool holds_monitor(const Thread& thread, Ref<> object) {
 }
 
 void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
+  checks::may_reach_safepoint();
   const bool recursive = (object->status().load() & status::kHeld) != 0 && holds_monitor(thread, object);
   const bool has_waited = !recursive && acquire(thread, object, true);
   if (thread.lock_top == thread.lock_last) thread.grow_lock_stack();

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "base/virtual_memory.h"
 #include "code/code_cache.h"
@@ -27,7 +28,7 @@ constexpr int64_t kNanosBetweenReports = 5'000'000'000;
 
 // It comes out of the margin, so that a program at the limit gets at least so much for each collection.
 constinit std::atomic<int64_t> allowance = 0;
-constinit Mutex look_mutex;
+constinit Mutex<LockRank::Leaf> look_mutex;
 constinit std::atomic<uint32_t> is_relieving = 0;
 // Signed, since a program may give Unsafe what native code has allocated.
 constinit std::atomic<int64_t> direct_bytes = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/mutex.h"
 #include "base/records.h"
 #include "classfile/utf8.h"
 #include "runtime/allocation.h"
@@ -112,7 +113,7 @@ class InternTable {
   static constexpr size_t kSmallest = 4096;
 
   struct Entry {
-    Ref<> string;
+    StoredRef string;
     uint32_t hash = 0;
   };
 
@@ -139,7 +140,7 @@ class InternTable {
     entries_ = std::move(fresh);
   }
 
-  Mutex mutex_;
+  Mutex<LockRank::InternedStrings> mutex_;
   std::vector<Entry> entries_{kSmallest};
   std::vector<Entry> recent_;  // Copies of those that may be young, so that a young collection need not see the rest.
   size_t count_ = 0;
@@ -179,6 +180,7 @@ std::string to_utf8(Ref<> string) {
 }
 
 Throws<Ref<>> intern(Thread& thread, std::string_view text) {
+  checks::may_reach_safepoint();
   std::string storage;
   const Content content = decode(text, storage);
   if (const Ref<> existing = interned().find_or_add(content, nullptr)) return existing;

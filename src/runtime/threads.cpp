@@ -48,8 +48,8 @@ constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
 // What a thread touches unasked: the first step of its stack, its Thread, and the kernel's share.
 constexpr size_t kNewThreadBytes = Thread::kStackStep + 48 * KiB;
 
-Ref<>* system_group = nullptr;
-Ref<>* main_group = nullptr;
+StoredRef* system_group = nullptr;
+StoredRef* main_group = nullptr;
 std::atomic<uint32_t> user_thread_count = 0;
 
 size_t default_stack_size() { return flags.ThreadStackSize > 0 ? flags.ThreadStackSize * KiB : MiB; }

@@ -12,6 +12,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "base/process_files.h"
 #include "base/text.h"
@@ -27,7 +28,7 @@ constexpr size_t kLongestRequest = 64 * KiB;
 constexpr timeval kLongestSilence = {5, 0};
 constexpr time_t kToolPatienceSeconds = 15;
 
-constinit Mutex socket_mutex;
+constinit Mutex<LockRank::Leaf> socket_mutex;
 // The newest. The listener closes an older one when accept() fails on it.
 constinit std::atomic<int> listening_socket = -1;
 constinit std::atomic<bool> has_listener = false;

@@ -29,7 +29,7 @@ const Class* class_mirrored_by(Ref<> object) {
   return klass.is_primitive() ? nullptr : &klass;
 }
 
-Ref<> reference_at(Ref<> object, int32_t offset) { return *object->address_at<Ref<>>(offset); }
+Ref<> reference_at(Ref<> object, int32_t offset) { return *object->address_at<StoredRef>(offset); }
 
 class HprofWriter {
  public:
@@ -199,7 +199,7 @@ class HprofWriter {
     for (const JavaFrame& frame : JavaStack(thread)) {
       // Inlined methods share a frame, whose references go to the innermost.
       if (std::exchange(last_base, frame.base()) != frame.base()) {
-        frame.visit_references([&](Ref<>& object) { write_root(HprofItem::FrameRoot, object, {serial, depth}); });
+        frame.visit_references([&](StoredRef& object) { write_root(HprofItem::FrameRoot, object, {serial, depth}); });
       }
       ++depth;
     }
@@ -216,18 +216,18 @@ class HprofWriter {
   }
 
   void write_other_roots() {
-    auto write_other = [&](Ref<>& object) { write_root(HprofItem::OtherRoot, object); };
+    auto write_other = [&](StoredRef& object) { write_root(HprofItem::OtherRoot, object); };
     for (Thread* thread : threads_) {
       if (!thread->object) thread->visit_roots(write_other);
     }
     heap::visit_pending_list(write_other);
-    strong_roots().visit([&](Ref<>& object) {
+    strong_roots().visit([&](StoredRef& object) {
       if (!object) return;
       out_.begin(HprofItem::GlobalRoot, 2 * kId);
       out_.id(object);
       out_.u8(reinterpret_cast<uintptr_t>(&object));
     });
-    visit_permanent_classes([&](Ref<>& mirror) {
+    visit_permanent_classes([&](StoredRef& mirror) {
       write_root(mirror && class_mirrored_by(mirror) != nullptr ? HprofItem::ClassRoot : HprofItem::OtherRoot, mirror);
     });
   }

@@ -70,7 +70,7 @@ class HprofRecords {
   static size_t size_of(BasicType type) { return type == BasicType::Reference ? kIdSize : size_in_bytes(type); }
   // With no barrier, so that a dump keeps nothing alive.
   void value(BasicType type, const void* place) {
-    if (type == BasicType::Reference) return id(load_unaligned<Ref<>>(place));
+    if (type == BasicType::Reference) return id(load_unaligned<StoredRef>(place));
     switch (size_in_bytes(type)) {
       case 1: return u1(load_unaligned<uint8_t>(place));
       case 2: return u2(load_unaligned<uint16_t>(place));

@@ -38,7 +38,7 @@ std::string name_of_link(Ref<> holder, std::optional<int64_t> offset) {
   if (!offset) return "its class";
   const Class& klass = holder->klass();
   if (klass.is_array()) {
-    return fmt::format("element {}", (*offset - Array::data_offset(BasicType::Reference)) / sizeof(Ref<>));
+    return fmt::format("element {}", (*offset - Array::data_offset(BasicType::Reference)) / sizeof(StoredRef));
   }
   if (is_mirror_of_class(holder)) {
     if (offset == known::Class_classLoader.offset) return "its loader";

@@ -27,19 +27,19 @@ constinit Upcall memory_usage{"java/lang/management/MemoryUsage", "<init>", "(JJ
 class KeptBean {
  public:
   Ref<> get() const {
-    const Ref<>* root = root_.load();
+    const StoredRef* root = root_.load();
     return root != nullptr ? *root : nullptr;
   }
 
   Ref<> publish(Ref<> bean) {
-    Ref<>* expected = nullptr;
-    Ref<>* root = strong_roots().add(bean);
+    StoredRef* expected = nullptr;
+    StoredRef* root = strong_roots().add(bean);
     if (!root_.compare_exchange_strong(expected, root)) strong_roots().remove(root);
     return get();
   }
 
  private:
-  std::atomic<Ref<>*> root_ = nullptr;
+  std::atomic<StoredRef*> root_ = nullptr;
 };
 
 constinit PerPool<KeptBean> pool_beans{};

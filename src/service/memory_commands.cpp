@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/flags.h"
+#include "base/mutex.h"
 #include "code/code_cache.h"
 #include "heap/heap.h"
 #include "runtime/exceptions.h"
@@ -26,7 +27,7 @@ struct MemoryCategory {
 };
 using MemorySummary = std::array<MemoryCategory, 7>;
 
-constinit Mutex baseline_mutex;
+constinit Mutex<LockRank::Leaf> baseline_mutex;
 constinit std::optional<MemorySummary> memory_baseline;
 
 size_t reserved_for_stacks(Thread& thread) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <variant>
 
+#include "base/mutex.h"
 #include "runtime/calls.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -123,7 +124,7 @@ class Events {
     wakeup_.unpark();
   }
 
-  Mutex mutex_;
+  Mutex<LockRank::Notifications> mutex_;
   Parker wakeup_;
   PerPool<Sensor> usage_sensors_{};
   PerPool<Sensor> collection_sensors_{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "jdk/signals.h"
 #include "service/counter_file.h"
@@ -65,7 +66,7 @@ class CounterPublisher {
     if (file_.create(image_)) has_readers = true;
   }
 
-  Mutex mutex_;  // Held across safepoints, so a thread waits for it only while it is stopped.
+  Mutex<LockRank::PerfCounters> mutex_;
   CounterFile file_;
   std::string image_ = std::string(kCounterFileSize, '\0');
   size_t used_ = 0;

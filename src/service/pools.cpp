@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/mutex.h"
 #include "code/code_cache.h"
 #include "runtime/loading/class_space.h"
 #include "service/clock.h"
@@ -18,7 +19,7 @@ constinit std::atomic<void (*)(const CollectionReport&)> collection_listener = n
 // Of the pools outside the heap, which keeps its own. They are sampled when someone asks, and before each collection,
 // since that is when they shrink.
 constinit PerPool<Usage> peaks{};
-constinit Mutex peak_mutex;
+constinit Mutex<LockRank::Leaf> peak_mutex;
 
 heap::Pool heap_pool(Pool pool) {
   return static_cast<heap::Pool>(static_cast<int>(pool) - static_cast<int>(Pool::Eden));

@@ -13,10 +13,10 @@ namespace {
 template <class Visit>
 void for_each_strong_slot(Ref<> object, Visit visit) {
   // That field only chains the references that wait for the Reference Handler.
-  const Ref<>* chain =
+  const StoredRef* chain =
       object->klass().kind == ClassKind::Reference ? known::Reference_discovered.address(object) : nullptr;
-  for_each_reference_run(*object, [&](Ref<>* first, size_t count) {
-    for (const Ref<>& slot : std::span(first, count)) {
+  for_each_reference_run(*object, [&](StoredRef* first, size_t count) {
+    for (const StoredRef& slot : std::span(first, count)) {
       if (&slot != chain) visit(slot);
     }
   });
@@ -33,18 +33,19 @@ StrongPaths::StrongPaths(std::span<Thread* const> threads, size_t most_bytes)
   using Kind = PathRoot::Kind;
   // Of paths that are equally short the earlier root's wins. A thread that runs a loader's code matters more than its
   // context loader, so such frames come first. Other frames come last, since they often hold threads and classes too.
-  visit_permanent_classes([&](Ref<>& mirror) { add_root(mirror, {Kind::Class}); });
+  visit_permanent_classes([&](StoredRef& mirror) { add_root(mirror, {Kind::Class}); });
   for (const Thread* thread : threads) {
     for (const JavaFrame& frame : JavaStack(*thread)) add_root(frame.method().holder->mirror, root_in(*thread, frame));
   }
   for (const Thread* thread : threads) add_root(thread->object, {Kind::ThreadObject, thread});
   for (const Thread* thread : threads) add_locals(*thread);
-  for (Thread* thread : threads) thread->visit_roots([&](Ref<>& object) { add_root(object, {Kind::InVm, thread}); });
-  strong_roots().visit([&](Ref<>& object) { add_root(object, {Kind::Global}); });
+  for (Thread* thread : threads)
+    thread->visit_roots([&](StoredRef& object) { add_root(object, {Kind::InVm, thread}); });
+  strong_roots().visit([&](StoredRef& object) { add_root(object, {Kind::Global}); });
 
   for (size_t next = 0; next < nodes_.size() && is_complete(); ++next) {
     const Ref<> holder = object(next);
-    for_each_strong_slot(holder, [&](const Ref<>& slot) { reach(slot, next); });
+    for_each_strong_slot(holder, [&](const StoredRef& slot) { reach(slot, next); });
     reach(holder->klass().mirror, next);
   }
 }
@@ -54,7 +55,7 @@ void StrongPaths::add_locals(const Thread& thread) {
   for (const JavaFrame& frame : JavaStack(thread)) {
     // Inlined methods share a frame, whose references go to the innermost.
     if (std::exchange(last_base, frame.base()) == frame.base()) continue;
-    frame.visit_references([&](Ref<>& object) { add_root(object, root_in(thread, frame)); });
+    frame.visit_references([&](StoredRef& object) { add_root(object, root_in(thread, frame)); });
   }
 }
 
@@ -82,7 +83,7 @@ StrongPath StrongPaths::path_to(size_t number) const {
 
 std::optional<int64_t> offset_of_reference(Ref<> holder, Ref<> held) {
   std::optional<int64_t> offset;
-  for_each_strong_slot(holder, [&](const Ref<>& slot) {
+  for_each_strong_slot(holder, [&](const StoredRef& slot) {
     if (!offset && slot == held) offset = reinterpret_cast<const char*>(&slot) - holder->address_at<char>(0);
   });
   return offset;

@@ -13,7 +13,7 @@ class Handle {
  public:
   Handle() = default;
   Handle(std::nullptr_t) {}
-  explicit Handle(const Ref<>* place) : place_(place) {}
+  explicit Handle(const StoredRef* place) : place_(place) {}
   template <class Derived>
   Handle(Handle<Derived> other) requires std::is_base_of_v<T, Derived> : place_(other.place()) {}
 
@@ -25,18 +25,18 @@ class Handle {
   T* operator->() const { return get().get(); }
   explicit operator bool() const { return static_cast<bool>(*place_); }
   // Only for a handle that root() made.
-  void set(Ref<T> value) const { *const_cast<Ref<>*>(place_) = value; }
+  void set(Ref<T> value) const { *const_cast<StoredRef*>(place_) = value; }
 
   // Unchecked.
   template <class Other>
   Handle<Other> as() const {
     return Handle<Other>(place_);
   }
-  const Ref<>* place() const { return place_; }
+  const StoredRef* place() const { return place_; }
 
  private:
-  static constexpr Ref<> kNull{};
-  const Ref<>* place_ = &kNull;
+  static constexpr StoredRef kNull{};
+  const StoredRef* place_ = &kNull;
 };
 
 // A handle that lasts until the thread's innermost scope or native method ends.
@@ -46,6 +46,7 @@ Handle<T> make_handle(Thread& thread, Ref<T> object) {
   *thread.handle_top = object;
   return Handle<T>(thread.handle_top++);
 }
+inline Handle<> make_handle(Thread& thread, StoredRef object) { return make_handle<Object>(thread, object); }
 
 class HandleScope {
  public:
@@ -58,10 +59,11 @@ class HandleScope {
   Handle<T> root(Ref<T> object) {
     return make_handle(thread_, object);
   }
+  Handle<> root(StoredRef object) { return make_handle(thread_, object); }
 
  private:
   Thread& thread_;
-  Ref<>* saved_top_;
+  StoredRef* saved_top_;
 };
 
 // A class's mirror needs no scope.

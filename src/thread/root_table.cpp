@@ -2,26 +2,26 @@
 
 namespace ijen {
 
-Ref<>* RootTable::add(Ref<> object) {
+StoredRef* RootTable::add(Ref<> object) {
   const Locked locked(mutex_);
   if (free_.empty()) {
-    Ref<>* block = blocks_.emplace_back(new Ref<>[kBlockSize]);
+    StoredRef* block = blocks_.emplace_back(new StoredRef[kBlockSize]);
     for (size_t i = kBlockSize; i-- > 0;) free_.push_back(block + i);
   }
-  Ref<>* place = free_.back();
+  StoredRef* place = free_.back();
   free_.pop_back();
   *place = object;
   return place;
 }
 
-void RootTable::remove(Ref<>* place) {
+void RootTable::remove(StoredRef* place) {
   const Locked locked(mutex_);
   *place = nullptr;
   free_.push_back(place);
 }
 
 void RootTable::visit(RefVisitor visit) {
-  for (Ref<>* block : blocks_) {
+  for (StoredRef* block : blocks_) {
     for (size_t i = 0; i < kBlockSize; ++i) {
       if (block[i]) visit(block[i]);
     }

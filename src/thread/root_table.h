@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/futex.h"
+#include "base/mutex.h"
 #include "object/ref.h"
 
 namespace ijen {
@@ -11,17 +11,17 @@ namespace ijen {
 // A place keeps its address until it is removed. The caller is a running thread.
 class RootTable {
  public:
-  Ref<>* add(Ref<> object);
-  void remove(Ref<>* place);
+  StoredRef* add(Ref<> object);
+  void remove(StoredRef* place);
   // At a safepoint.
   void visit(RefVisitor visit);
 
  private:
   static constexpr size_t kBlockSize = 256;
 
-  Mutex mutex_;
-  std::vector<Ref<>*> blocks_;
-  std::vector<Ref<>*> free_;
+  Mutex<LockRank::Leaf> mutex_;
+  std::vector<StoredRef*> blocks_;
+  std::vector<StoredRef*> free_;
 };
 
 RootTable& strong_roots();

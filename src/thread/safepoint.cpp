@@ -2,13 +2,14 @@
 
 #include <vector>
 
+#include "base/mutex.h"
 #include "object/barrier.h"
 
 namespace ijen {
 namespace {
 
 // Held from the start of a safepoint to its end, too.
-Mutex list_mutex;
+Mutex<LockRank::ThreadList> list_mutex;
 
 std::vector<Thread*>& all_threads() {
   static auto* const threads = new std::vector<Thread*>;
@@ -30,7 +31,7 @@ ThreadList::ThreadList(Thread* self) {
   if (self != nullptr) self->stop_running();
   list_mutex.lock();
   // No safepoint can be under way, and a suspension must wait until the list is free again.
-  if (self != nullptr) self->running_.store(1);
+  if (self != nullptr) self->resume_running();
 }
 
 ThreadList::~ThreadList() { list_mutex.unlock(); }

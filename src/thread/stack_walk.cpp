@@ -98,23 +98,23 @@ void JavaFrame::visit_references(RefVisitor visit) const {
   if (site_ != nullptr) {
     const OptimizedInfo& info = *code_->optimized_info();
     // Copies, since they only have to be kept alive: the code's own are updated once, elsewhere.
-    for (Ref<> object : info.objects) visit(object);
+    for (StoredRef object : info.objects) visit(object);
     SiteReader reader = info.reader(*site_);
     for (uint64_t count = reader.number(); count > 0; --count)
-      visit(*reinterpret_cast<Ref<>*>(address_of(reader.location(), base_, return_address_)));
+      visit(*reinterpret_cast<StoredRef*>(address_of(reader.location(), base_, return_address_)));
     return;
   }
   Method& running = method();
   // A copy, since it only has to be kept alive: the class's own is updated once, elsewhere.
-  Ref<> mirror = running.holder->mirror;
+  StoredRef mirror = running.holder->mirror;
   visit(mirror);
 
-  auto visit_slot = [&](int slot) { visit(word<Ref<>>(base_, frame::slot_offset(slot))); };
+  auto visit_slot = [&](int slot) { visit(word<StoredRef>(base_, frame::slot_offset(slot))); };
   if (code_->kind() == CodeKind::NativeEntry) return visit_arguments(running, visit_slot);
 
   const Site& site = site_in(*code_, pc());
   for (int i = 0; i < frame::kSavedRegisters; ++i) {
-    if ((site.reference_registers >> i & 1) != 0) visit(*reinterpret_cast<Ref<>*>(return_address_ - 1 - i));
+    if ((site.reference_registers >> i & 1) != 0) visit(*reinterpret_cast<StoredRef*>(return_address_ - 1 - i));
   }
   int depth = site.stack_depth;
   if (!is_compiled()) {

@@ -10,6 +10,7 @@
 #include "base/bits.h"
 #include "base/imaged.h"
 #include "base/memory_budget.h"
+#include "base/mutex.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
 #include "thread/stack_walk.h"
@@ -30,7 +31,7 @@ constexpr uint32_t kHolds = Thread::kSafepoint | Thread::kSuspend;
 // Most threads reach a poll sooner than the coordinator could sleep and wake.
 constexpr int kSpins = 200;
 
-Mutex spare_mutex;
+Mutex<LockRank::Leaf> spare_mutex;
 std::vector<Thread*>& spare_threads() {
   static auto* const threads = new std::vector<Thread*>;
   return *threads;
@@ -55,8 +56,8 @@ Thread* Thread::create() {
   uint8_t* handles = map_memory(kMappingBytes);
   if (handles == nullptr) return nullptr;
   auto* thread = new (memory_for_thread()) Thread;
-  thread->handle_base = thread->handle_top = reinterpret_cast<Ref<>*>(handles);
-  thread->handle_end = reinterpret_cast<Ref<>*>(handles + kHandleBytes);
+  thread->handle_base = thread->handle_top = reinterpret_cast<StoredRef*>(handles);
+  thread->handle_end = reinterpret_cast<StoredRef*>(handles + kHandleBytes);
   thread->frame_image = handles + kHandleBytes + kSignalStackBytes;
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity]{};
   thread->lock_last = thread->lock_base + kFirstLockCapacity - 1;
@@ -99,6 +100,7 @@ void Thread::bind_to_os_thread(size_t stack_size) {
   owns_signal_stack_ = (previous.ss_flags & SS_DISABLE) != 0;
   if (!owns_signal_stack_) sigaltstack(&previous, nullptr);
   current_ = this;
+  checks::set_thread_state(checks::ThreadState::Stopped);
 }
 
 void Thread::unbind() {
@@ -106,6 +108,7 @@ void Thread::unbind() {
   const stack_t none{nullptr, SS_DISABLE, 0};
   if (owns_signal_stack_) sigaltstack(&none, nullptr);
   current_ = nullptr;
+  checks::set_thread_state(checks::ThreadState::Foreign);
 }
 
 void Thread::request(uint32_t what) {
@@ -129,7 +132,7 @@ void Thread::wait_while_held() {
     stop_running();
     for (uint32_t seen = 0; ((seen = requests.load()) & kHolds) != 0;) futex_wait(requests, seen);
     held_.store(false);
-    running_.store(1);
+    resume_running();
   }
 }
 
@@ -147,8 +150,8 @@ void Thread::grow_lock_stack() {
 }
 
 void Thread::visit_roots(RefVisitor visit) {
-  for (Ref<>* root : {&exception, &object, &async_exception, &awaited}) visit(*root);
-  for (Ref<>* handle = handle_base; handle != handle_top; ++handle) visit(*handle);
+  for (StoredRef* root : {&exception, &object, &async_exception, &awaited}) visit(*root);
+  for (StoredRef* handle = handle_base; handle != handle_top; ++handle) visit(*handle);
   for (LockEntry* entry = lock_top; entry != lock_base; --entry) visit(entry->object);
   for (JavaFrame frame(anchor); frame; frame = JavaFrame(frame.caller_anchor())) frame.visit_references(visit);
 }

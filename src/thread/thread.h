@@ -28,8 +28,8 @@ struct AllocationBuffer {
 
 // Where the thread puts the references that barrier::keep_alive is given. It is full when the two meet.
 struct SnapshotLog {
-  Ref<>* top = nullptr;
-  Ref<>* end = nullptr;
+  StoredRef* top = nullptr;
+  StoredRef* end = nullptr;
 };
 
 // One acquisition of a monitor.
@@ -38,7 +38,7 @@ struct LockEntry {
   static constexpr uint32_t kFrameTag = 2;   // So that no frame is 0.
   static constexpr uint32_t kNoFrame = 0;    // Taken by C++ or JNI code.
 
-  Ref<> object;
+  StoredRef object;
   uint32_t frame;  // The low half of the Java frame's address plus kFrameTag, and perhaps kRecursive.
 
   uint32_t frame_id() const { return frame & ~kRecursive; }
@@ -109,8 +109,8 @@ class Thread {
   bool is_marking = false;      // Whether barrier::keep_alive is set, for generated code.
   bool is_interpreted = false;  // A debugger must see each of its calls and instructions.
   Anchor anchor;
-  Ref<> exception;                // Pending.
-  Ref<> object;                   // The java.lang.Thread.
+  StoredRef exception;            // Pending.
+  StoredRef object;               // The java.lang.Thread.
   LockEntry* lock_top = nullptr;  // The newest entry; lock_base if there is none.
   LockEntry* lock_last = nullptr;
   LockEntry* lock_base = nullptr;  // A sentinel that matches no object and no frame.
@@ -121,9 +121,9 @@ class Thread {
   int32_t deoptimization_countdown = 0;  // With -XX:DeoptimizeEvery.
 
   // Handles and JNI local references, as one stack.
-  Ref<>* handle_top = nullptr;
-  Ref<>* handle_base = nullptr;
-  Ref<>* handle_end = nullptr;
+  StoredRef* handle_top = nullptr;
+  StoredRef* handle_base = nullptr;
+  StoredRef* handle_end = nullptr;
 
   uintptr_t stack_base = 0;   // The highest address.
   uintptr_t stack_limit = 0;  // Java frames stay above this; below is room for the VM and native code.
@@ -132,8 +132,8 @@ class Thread {
   uintptr_t stack_mark = 0;
 
   std::atomic<uint32_t> requests = 0;
-  Ref<> async_exception;
-  Ref<> awaited;                                // The object whose monitor it is trying to enter, or is waiting on.
+  StoredRef async_exception;
+  StoredRef awaited;                            // The object whose monitor it is trying to enter, or is waiting on.
   const struct Class* awaited_class = nullptr;  // One that another thread is initializing.
   Parker parker;                                // For Unsafe.park.
   Parker monitor_parker;                        // For monitors and sleep.
@@ -169,11 +169,15 @@ class Thread {
   // or asleep: it owns only handles, and collections go on without it.
   bool is_running() const { return running_.load(std::memory_order_seq_cst) != 0; }
   void stop_running() {
+    checks::may_reach_safepoint();
+    checks::set_thread_state(checks::ThreadState::Stopped);
     running_.store(0, std::memory_order_seq_cst);
     if ((requests.load(std::memory_order_seq_cst) & kSafepoint) != 0) [[unlikely]]
       futex_wake(running_);
   }
   void start_running() {
+    checks::may_reach_safepoint();
+    checks::set_thread_state(checks::ThreadState::Running);
     // The coordinator writes our requests and then reads our state; we do the reverse. With any order weaker than
     // seq_cst each side could miss the other's write, and we would touch the heap during a collection.
     running_.store(1, std::memory_order_seq_cst);
@@ -182,6 +186,7 @@ class Thread {
   }
   // A safepoint, for long loops in C++.
   void poll() {
+    checks::may_reach_safepoint();
     if ((requests.load(std::memory_order_relaxed) & (kSafepoint | kSuspend)) != 0) [[unlikely]]
       wait_while_held();
   }
@@ -203,6 +208,11 @@ class Thread {
 
   Thread() = default;
   void wait_while_held();
+  // As start_running(), for a caller that deals with requests itself.
+  void resume_running() {
+    checks::set_thread_state(checks::ThreadState::Running);
+    running_.store(1);
+  }
 
   std::atomic<uint32_t> running_ = 0;
   std::atomic<bool> held_ = false;

@@ -125,7 +125,7 @@ TEST_P(CycleTest, FindsAnObjectThatIsMovedBehindTheMarking) {
 TEST_P(CycleTest, ScatteredGarbageIsReusedWithoutAFullCollection) {
   start(64 * MiB);
   const Handle<ObjectArray> entries = make_riddled_heap();
-  const std::vector<Ref<>> places(entries->data(), entries->data() + kEntries);
+  const std::vector<StoredRef> places(entries->data(), entries->data() + kEntries);
   const size_t before = used_in(Pool::Tenured);
   collect_concurrently();
   for (int i = 0; i < 4; ++i) collect_young();

@@ -198,7 +198,7 @@ TEST_F(HeapTest, TheCheckerFindsAMissingBarrierAndAStaleReference) {
   start(16 * MiB);
   const Handle<> holder = root(make_node(1, Placement::Tenured));
   const Ref<> young = make_node(2);
-  EXPECT_DEATH((*holder->address_at<Ref<>>(kLeft) = young, collect_full()), "clean card");
+  EXPECT_DEATH((*holder->address_at<StoredRef>(kLeft) = young, collect_full()), "clean card");
   collect_full();
   EXPECT_DEATH((root(young), collect_full()), "outside the spaces");
 }

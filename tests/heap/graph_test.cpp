@@ -23,9 +23,9 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<std::tuple
   size_t pick(size_t limit) { return random_() % limit; }
   static uint32_t number_of(Ref<> object) { return object ? object->status() >> status::kHashShift : 0; }
 
-  Ref<>* slot_of(Ref<> object, size_t index) {
+  StoredRef* slot_of(Ref<> object, size_t index) {
     if (model_[number_of(object)].shape == Shape::Array) return object.as<ObjectArray>()->data() + index;
-    return object->address_at<Ref<>>(kLeft) + index;
+    return object->address_at<StoredRef>(kLeft) + index;
   }
 
   // Null if the object has no strong edge.
@@ -87,8 +87,8 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<std::tuple
 
   void compare(bool after_full_collection) {
     std::unordered_map<uint32_t, Ref<>> reached;
-    std::vector<Ref<>> stack;
-    std::vector<Ref<>> weak;
+    std::vector<StoredRef> stack;
+    std::vector<StoredRef> weak;
     auto reach = [&](Ref<> object) {
       const auto [entry, is_new] = reached.emplace(number_of(object), object);
       EXPECT_EQ(entry->second, object) << "an object has two copies";

@@ -95,7 +95,7 @@ Class& HeapTest::define_class(bool is_permanent) {
   return klass;
 }
 
-Ref<>* HeapTest::static_of(const Class& klass) { return klass.mirror->address_at<Ref<>>(kMirrorSize); }
+StoredRef* HeapTest::static_of(const Class& klass) { return klass.mirror->address_at<StoredRef>(kMirrorSize); }
 
 Ref<> HeapTest::make(Class& klass, size_t size, Placement placement) {
   auto* object = static_cast<Object*>(placement == Placement::Young ? heap::allocate(thread(), size)
@@ -130,8 +130,8 @@ Ref<> HeapTest::make_reference(ReferenceKind kind, Handle<> referent, Placement 
   return reference;
 }
 
-std::vector<Ref<>> HeapTest::take_pending() {
-  std::vector<Ref<>> references;
+std::vector<StoredRef> HeapTest::take_pending() {
+  std::vector<StoredRef> references;
   for (Ref<> next = heap::take_pending_references(); next;) {
     references.push_back(next);
     next = known::Reference_discovered.get(next);
@@ -174,7 +174,7 @@ void HeapTest::visit_class_references(RefVisitor update) {
 }
 
 void HeapTest::visit_weak_tables(RefVisitor update) {
-  for (Ref<>& entry : weak_table_) update(entry);
+  for (StoredRef& entry : weak_table_) update(entry);
 }
 
 }  // namespace ijen

@@ -48,14 +48,14 @@ class HeapTest : public testing::Test, private HeapClient {
   Ref<> make_reference(ReferenceKind kind, Handle<> referent, Placement placement = Placement::Young);
   // A class of nodes with a mirror, which has one static reference.
   Class& define_class(bool is_permanent);
-  static Ref<>* static_of(const Class& klass);
+  static StoredRef* static_of(const Class& klass);
 
   static int32_t id_of(Ref<> node) { return node->get<int32_t>(kId); }
   static Ref<> referent_of(Ref<> reference) { return known::Reference_referent.get(reference); }
   static uint32_t age_of(Ref<> object) { return (object->status() & status::kAgeMask) >> status::kAgeShift; }
   static size_t used_in(heap::Pool pool) { return heap::current_usage()[pool].used; }
   static uint64_t count_of(heap::Collector collector) { return heap::totals_of(collector).count; }
-  static std::vector<Ref<>> take_pending();
+  static std::vector<StoredRef> take_pending();
 
   // By making garbage until there is a collection.
   void collect_young();
@@ -65,7 +65,7 @@ class HeapTest : public testing::Test, private HeapClient {
   static void collect_concurrently();
 
   heap::Algorithm algorithm_ = heap::Algorithm::Serial;  // For start().
-  std::vector<Ref<>> weak_table_;
+  std::vector<StoredRef> weak_table_;
 
  private:
   Class& make_class(ClassKind kind, uint32_t instance_size, ReferenceRun run);

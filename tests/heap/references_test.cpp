@@ -65,7 +65,7 @@ TEST_P(ReferencesTest, FinalizationComesBetweenWeakAndPhantom) {
   const Handle<> weak = refer(ReferenceKind::Weak, child);
   const Handle<> finalizer = refer(ReferenceKind::Final, node);
   const Handle<> phantom = refer(ReferenceKind::Phantom, child);
-  Ref<>* weak_root = weak_roots().add(child.get());
+  StoredRef* weak_root = weak_roots().add(child.get());
   weak_table_ = {child.get()};
   node.set(nullptr);
   child.set(nullptr);
@@ -74,7 +74,7 @@ TEST_P(ReferencesTest, FinalizationComesBetweenWeakAndPhantom) {
     collect();
     const auto kept = referent_of(finalizer)->get<Ref<>>(kLeft);
     EXPECT_EQ(id_of(kept), 2);
-    EXPECT_THAT((std::vector{referent_of(phantom), *weak_root, weak_table_[0]}), testing::Each(kept));
+    EXPECT_THAT((std::vector<Ref<>>{referent_of(phantom), *weak_root, weak_table_[0]}), testing::Each(kept));
   }
   EXPECT_FALSE(referent_of(weak));
   EXPECT_THAT(take_pending(), UnorderedElementsAre(weak.get(), finalizer.get()));

@@ -62,7 +62,7 @@ TEST(Roots, HandlesAreUpdatedUntilTheirScopeEnds) {
   const Attached self;
   auto move_all = [&] {
     int moved = 0;
-    self.thread.visit_roots([&](Ref<>& ref) {
+    self.thread.visit_roots([&](StoredRef& ref) {
       if (!ref) return;
       ref = Ref<>::from_bits(ref.bits() + 1);
       ++moved;
@@ -79,9 +79,9 @@ TEST(Roots, HandlesAreUpdatedUntilTheirScopeEnds) {
 }
 
 TEST(Roots, ATableReusesRemovedPlaces) {
-  Ref<>* first = strong_roots().add(Ref<>::from_bits(1));
+  StoredRef* first = strong_roots().add(Ref<>::from_bits(1));
   strong_roots().remove(first);
-  strong_roots().visit([](Ref<>& /*ref*/) { ADD_FAILURE() << "a removed root was visited"; });
+  strong_roots().visit([](StoredRef& /*ref*/) { ADD_FAILURE() << "a removed root was visited"; });
   EXPECT_EQ(strong_roots().add(Ref<>::from_bits(2)), first);
 }
 

@@ -93,7 +93,7 @@ Address Emitter::literal_at(uint32_t offset, const Xbyak::AddressFrame& size) co
 }
 
 Address Emitter::literal(const Node* constant) const {
-  if (constant->is(Op::Object)) return literal_at(object_numbers_[constant->value] * sizeof(Ref<>), dword);
+  if (constant->is(Op::Object)) return literal_at(object_numbers_[constant->value] * sizeof(StoredRef), dword);
   return literal_at(number_offsets_.find(constant->value)->second, is_wide(constant->type) ? qword : dword);
 }
 

@@ -134,7 +134,7 @@ void Emitter::write_box(Node& node) {
   as.jump_if(Condition::AboveOrEqual, uncached);
   as.mov(to.cvt32(), literal(node[1]));
   as.shl(to, kRefShift);
-  as.mov(to.cvt32(), dword[to + rax * sizeof(Ref<>) + Array::data_offset(BasicType::Reference)]);
+  as.mov(to.cvt32(), dword[to + rax * sizeof(StoredRef) + Array::data_offset(BasicType::Reference)]);
   as.jump(done);
   as.bind(uncached);
   allocate(node, place, {});

@@ -413,7 +413,7 @@ class InterpreterGenerator final : public Tier {
   RegExp constant_place() override {
     load_use_number();
     as.shl(rax, kRefShift);
-    return rax + rcx * sizeof(Ref<>) + Array::data_offset(BasicType::Reference);
+    return rax + rcx * sizeof(StoredRef) + Array::data_offset(BasicType::Reference);
   }
 
   Certainty field_is_volatile() override { return Certainty::Unknown; }

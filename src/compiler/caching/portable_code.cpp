@@ -238,7 +238,7 @@ CodeLoading load_portable_code(Thread& thread, const OptimizeRequest& request, s
                                                    : Meta(methods[number]).bits());
   }
   const std::span<const int> table = in.get_array<int>();
-  const std::span<Ref<>> objects = info.release()->objects = {reinterpret_cast<Ref<>*>(start), table.size()};
+  const std::span<StoredRef> objects = info.release()->objects = {reinterpret_cast<StoredRef*>(start), table.size()};
   for (size_t i = 0; i < table.size(); ++i) objects[i] = inquiry.object_at(table[i]);
 
   const std::span<const NumberedCallSite> call_sites = in.get_array<NumberedCallSite>();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/futex.h"
+#include "base/mutex.h"
 #include "base/records.h"
 #include "compiler/caching/keys.h"
 #include "runtime/cache_saver.h"
@@ -31,7 +31,7 @@ class MethodSet {
 };
 
 struct ProfiledMethods {
-  Mutex mutex;  // Only running threads take it, so at a safepoint it is free.
+  Mutex<LockRank::SavedProfiles> mutex;  // Only running threads take it, so at a safepoint it is free.
   MethodSet hidden;
   MethodSet unsaved;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/futex.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "compiler/caching/keys.h"
 #include "compiler/caching/portable_code.h"
 #include "compiler/compile_log.h"
@@ -55,7 +55,7 @@ struct Trials {
 };
 
 struct VersionTables {
-  Mutex mutex;  // Only running threads take it, so at a safepoint it is free.
+  Mutex<LockRank::CodeVersions> mutex;  // Only running threads take it, so at a safepoint it is free.
   std::unordered_map<uint64_t, OpenDirectory> directories;
   std::unordered_map<uint64_t, Trials> trials;  // By the method's address, and above that the bci.
 };

@@ -29,7 +29,7 @@ class KeptValue {
 
  private:
   Value number_;
-  Ref<>* root_;
+  StoredRef* root_;
 };
 
 struct DebuggerEdits {

@@ -143,8 +143,8 @@ Answer Inquiry::look_up_in_class(Class& klass, Question question) const {
     case Topic::ReferencedClass: return answer_of(klass.slot(index).method.referenced.acquire());
     case Topic::SpecialTarget: return answer_of(direct_target_in(klass.slot(index)));
     case Topic::LinkedTarget: return answer_of(direct_target_in(klass.slots.get()[question.operand]));
-    case Topic::Constant: return answer_of(Ref<>(klass.constants->at(question.operand)));
-    default: return answer_of(BasicType::Reference, klass.constants->at(question.operand));
+    case Topic::Constant: return answer_of(Ref<>(klass.constants.as<ObjectArray>()->at(question.operand)));
+    default: return answer_of(BasicType::Reference, klass.constants.as<ObjectArray>()->at(question.operand));
   }
 }
 

@@ -53,7 +53,7 @@ Value copy_of_range(Ref<ObjectArray> original, int32_t from, int32_t to, Ref<> m
   if (!copy) return kDeclined;
   const int32_t count = std::min(to, original->length()) - from;
   if (&original->klass() != &klass) return copy_checking(original, from, copy, 0, count) ? Value(copy) : kDeclined;
-  std::memcpy(static_cast<void*>(copy->data()), original->data() + from, count * sizeof(Ref<>));
+  std::memcpy(static_cast<void*>(copy->data()), original->data() + from, count * sizeof(StoredRef));
   return copy;
 }
 

@@ -43,10 +43,10 @@ Value fill_range(Ref<Array> array, int32_t from, int32_t to, Value value) {
   if (!holds(array, from, int64_t{to} - from)) return kDeclined;
   if constexpr (kIsRef<Element>) {
     if (value.ref() && !value.ref()->klass().is_subtype_of(*array->klass().component)) return kDeclined;
-    Ref<>* first = array.as<ObjectArray>()->data() + from;
+    StoredRef* first = array.as<ObjectArray>()->data() + from;
     barrier::will_overwrite(first, to - from);
     fill_elements(reinterpret_cast<uint32_t*>(first), to - from, value.ref().bits());
-    barrier::wrote_range(first, (to - from) * sizeof(Ref<>));
+    barrier::wrote_range(first, (to - from) * sizeof(StoredRef));
   } else if constexpr (std::is_same_v<Element, bool>) {
     fill_elements<uint8_t>(array.as<ByteArray>()->data() + from, to - from, value.bits() & 1);
   } else {

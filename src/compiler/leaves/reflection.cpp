@@ -11,7 +11,7 @@ namespace {
 Value superclass_of(Ref<> mirror) {
   const Class& klass = class_of_mirror(mirror);
   const Class* super = klass.is_interface() ? nullptr : klass.super.get();
-  return super != nullptr ? super->mirror : Ref<>();
+  return super != nullptr ? Ref<>(super->mirror) : nullptr;
 }
 
 Value modifiers_of(Ref<> mirror) { return source_modifiers(class_of_mirror(mirror)); }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/flags.h"
-#include "base/futex.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/os.h"
 
 namespace ijen::ir {
@@ -18,7 +18,7 @@ struct Total {
   int64_t nanos;
 };
 
-Mutex mutex;
+Mutex<LockRank::Leaf> mutex;
 
 std::vector<Total>& totals() {
   static auto* const all = new std::vector<Total>;

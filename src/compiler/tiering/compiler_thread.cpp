@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "compiler/tiering/sweeper.h"
 #include "runtime/native_memory.h"
@@ -18,7 +19,7 @@ constexpr size_t kStackSize = 8 * MiB;
 constexpr int64_t kIdleNanos = 1'000'000'000;
 
 // Only running threads take it, so at a safepoint it is free.
-Mutex queue_mutex;
+Mutex<LockRank::CompileQueue> queue_mutex;
 Parker work_parker;
 std::atomic<bool> needs_room = false;
 std::atomic<uint32_t> finished_count = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mutex.h"
 #include "compiler/caching/saved_profiles.h"
 #include "compiler/caching/versions.h"
 #include "compiler/compile_log.h"
@@ -16,7 +17,7 @@ namespace {
 using State = OptimizedInfo::State;
 
 // Only running threads take it, so at a safepoint it is free.
-Mutex mutex;
+Mutex<LockRank::OptimizedCode> mutex;
 std::atomic<size_t> retired_size = 0;
 
 std::vector<Code*>& all_code() {
@@ -59,9 +60,9 @@ void free_code_if(FunctionRef<bool(Code&)> goes) {
 // False if one has died. A frame keeps them all alive, so such code has no frame.
 bool update_objects(const Code& code, RefVisitor update) {
   bool has_all = true;
-  for (Ref<>& object : code.optimized_info()->objects) {
+  for (StoredRef& object : code.optimized_info()->objects) {
     // A write near instructions is costly, and most objects stay where they are.
-    Ref<> moved = object;
+    StoredRef moved = object;
     update(moved);
     if (moved != object) object = moved;
     has_all &= static_cast<bool>(moved);
@@ -189,7 +190,7 @@ void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_
   std::vector<const Code*> dead;
   std::erase_if(recent_code(), [&](const Code* code) {
     if (!update_objects(*code, update)) dead.push_back(code);
-    const std::span<Ref<>> objects = code->optimized_info()->objects;
+    const std::span<StoredRef> objects = code->optimized_info()->objects;
     return std::none_of(objects.begin(), objects.end(), is_young);
   });
   if (!dead.empty())
@@ -199,7 +200,7 @@ void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_
 // Code that names a dead class cannot have got to the parts that use that class's constants.
 void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) {
   for (const Code* code : all_code()) {
-    const std::span<Ref<>> objects = code->optimized_info()->objects;
+    const std::span<StoredRef> objects = code->optimized_info()->objects;
     auto is_dead_class = [&](Ref<> object) { return object->klass().kind == ClassKind::Mirror && !is_alive(object); };
     if (std::none_of(objects.begin(), objects.end(), is_dead_class))
       std::for_each(objects.begin(), objects.end(), mark);

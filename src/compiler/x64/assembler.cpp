@@ -1,6 +1,7 @@
 #include "compiler/x64/assembler.h"
 
 #include "base/fatal.h"
+#include "base/mutex.h"
 #include "base/virtual_memory.h"
 
 namespace ijen::x64 {
@@ -10,7 +11,7 @@ namespace {
 constexpr size_t kBufferSize = 16 * MiB;
 constexpr size_t kKeptBufferSize = 64 * KiB;
 
-Mutex lease_mutex;
+Mutex<LockRank::Assembler> lease_mutex;
 
 }  // namespace
 

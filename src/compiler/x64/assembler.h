@@ -75,7 +75,7 @@ class Assembler : public Xbyak::CodeGenerator {
     Assembler& operator*() const { return assembler_; }
 
    private:
-    Locked locked_;
+    Locked<LockRank::Assembler> locked_;
     Assembler& assembler_;
   };
 

@@ -10,7 +10,9 @@ namespace {
 constexpr int kMostBytesInLoop = 256;
 
 void move_bytes(void* to, const void* from, size_t size) { std::memmove(to, from, size); }
-void move_references(Ref<>* to, const Ref<>* from, size_t size) { barrier::copy(to, from, size / sizeof(Ref<>)); }
+void move_references(StoredRef* to, const StoredRef* from, size_t size) {
+  barrier::copy(to, from, size / sizeof(StoredRef));
+}
 
 void call_keeping_registers(Assembler& as, const void* function) {
   constexpr int kFirstKeptXmm = 2, kXmmSize = 8 * (16 - kFirstKeptXmm) + 8;

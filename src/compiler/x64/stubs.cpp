@@ -323,7 +323,7 @@ void log_reference(Assembler& as) {
   as.cmp(rcx, qword[thread_field(offsetof(Thread, snapshot_log) + offsetof(SnapshotLog, end))]);
   const Skip is_full = as.skip_if(Condition::Equal);
   as.mov(dword[rcx], eax);
-  as.add(rcx, sizeof(Ref<>));
+  as.add(rcx, sizeof(StoredRef));
   as.mov(top, rcx);
   as.pop(rcx);
   as.land(is_null);

@@ -7,6 +7,7 @@
 // Sweeping reads only the marks. When there is no gap for a promotion, or a cycle is too late, one thread compacts.
 #pragma once
 
+#include "base/mutex.h"
 #include "heap/collector/generational.h"
 #include "heap/space/free_lists.h"
 
@@ -66,7 +67,7 @@ class CmsPlan final : public GenerationalPlan {
   size_t live_at_remark_ = 0;
   Collection counted_;  // What the beans are told of the cycle. Its length is that of the pauses.
 
-  Mutex mutex_;  // For the rest.
+  Mutex<LockRank::HeapSpace> mutex_;  // For the rest.
   FreeLists gaps_;
   Extent unswept_;
   std::atomic<size_t> used_ = 0;

@@ -7,6 +7,7 @@
 // g1.cpp has allocation and sizes, g1_evacuation.cpp the pauses that copy, and g1_cycle.cpp the concurrent cycle.
 #pragma once
 
+#include "base/mutex.h"
 #include "heap/collector/g1_candidates.h"
 #include "heap/plan.h"
 
@@ -80,7 +81,7 @@ class G1Plan final : public Plan {
 
   Regions regions_;
   Candidates candidates_;
-  Mutex mutex_;  // For taking regions outside a pause, or in parallel.
+  Mutex<LockRank::HeapSpace> mutex_;  // For taking regions outside a pause, or in parallel.
   Filling eden_{RegionKind::Eden}, survivors_{RegionKind::Survivor}, old_{RegionKind::Old};
   size_t eden_count_ = 0;  // Regions, between two pauses. Large young objects take from them too.
   size_t eden_left_ = 0;

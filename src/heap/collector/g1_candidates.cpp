@@ -42,7 +42,7 @@ bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_sto
   for (size_t card = block_of(part.begin), last = block_after(part.end); card < last; ++card) {
     __builtin_prefetch(start_of_block(card + 2));
     uint32_t groups = 0;
-    auto consider = [&](const Ref<>* slot) {
+    auto consider = [&](const StoredRef* slot) {
       const Zone zone = zones[barrier::load(slot)];
       if (zone != Zone::Old && zone != own && zone < Zone::Survivors) groups |= bit_of_group(zone);
     };

@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "base/mutex.h"
 #include "heap/space/regions.h"
 #include "heap/trace/gang.h"
 
@@ -48,7 +49,7 @@ class Candidates {
   std::vector<Group> groups_;
   size_t evacuated_ = 0;
   std::vector<Extent> unscanned_;
-  Mutex mutex_;  // For the counts of cards.
+  Mutex<LockRank::Leaf> mutex_;  // For the counts of cards.
 };
 
 }  // namespace ijen::heap

@@ -53,7 +53,7 @@ void G1Plan::remark(const Roots& roots) {
   marker.add_roots(roots);
   marker.trace(worker_count(), [] { return false; });
   client().visit_constants_of_live_code([&](Ref<> object) { return marker.is_live(object); },
-                                        [&](Ref<>& object) { marker.add(object); });
+                                        [&](StoredRef& object) { marker.add(object); });
   marker.finish(roots);
   clear_dead_weak_roots(roots);
   live_at_remark_ = marker.live_bytes();

@@ -25,7 +25,7 @@ class FreeLists {
   static constexpr int kClasses = 64;
 
   struct Gap {
-    Ref<> start;
+    StoredRef start;
     uint32_t words;
 
     Extent extent() const;

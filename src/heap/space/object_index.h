@@ -81,12 +81,12 @@ class ObjectIndex {
   template <class IsWanted, class VisitSlot, class VisitReference>
   [[gnu::always_inline]] void for_each_slot_in(size_t block, IsWanted is_wanted, VisitSlot visit_slot,
                                                VisitReference visit_reference) const {
-    auto* const lowest = reinterpret_cast<Ref<>*>(start_of_block(block));
-    auto* const highest = reinterpret_cast<Ref<>*>(start_of_block(block + 1));
+    auto* const lowest = reinterpret_cast<StoredRef*>(start_of_block(block));
+    auto* const highest = reinterpret_cast<StoredRef*>(start_of_block(block + 1));
     for_each_in(block, [&](Ref<> object) {
       if (!is_wanted(object)) return;
-      for_each_reference_run(*object, [&](Ref<>* first, size_t count) {
-        for (Ref<>*slot = std::max(first, lowest), *end = std::min(first + count, highest); slot < end; ++slot)
+      for_each_reference_run(*object, [&](StoredRef* first, size_t count) {
+        for (StoredRef *slot = std::max(first, lowest), *end = std::min(first + count, highest); slot < end; ++slot)
           visit_slot(slot);
       });
       if (is_reference_object(object) && block_of(referent_slot(object)) == block) [[unlikely]]
@@ -97,7 +97,7 @@ class ObjectIndex {
   MarkBitmap starts;
 
  private:
-  SideTable<Ref<>> first_objects_;  // An entry outlives its object, so it counts only while `starts` has it.
+  SideTable<StoredRef> first_objects_;  // An entry outlives its object, so it counts only while `starts` has it.
 };
 
 }  // namespace ijen::heap

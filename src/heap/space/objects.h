@@ -9,9 +9,9 @@ inline Ref<> object_at(const uint8_t* address) { return Ref<>(reinterpret_cast<c
 inline uint8_t* address_of(Ref<> object) { return reinterpret_cast<uint8_t*>(object.get()); }
 
 inline bool is_reference_object(Ref<> object) { return object->klass().kind == ClassKind::Reference; }
-inline Ref<>* referent_slot(Ref<> reference) { return known::Reference_referent.address(reference); }
+inline StoredRef* referent_slot(Ref<> reference) { return known::Reference_referent.address(reference); }
 
-// Calls visit(Ref<>* first, size_t count) for the object's strong references, and for the referent of a Reference.
+// Calls visit(StoredRef* first, size_t count) for the object's strong references, and for the referent of a Reference.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_run_and_referent(Ref<> object, Visit visit) {
   for_each_reference_run(*object, visit);

@@ -76,10 +76,10 @@ class Reservation {
   const Extent range;
   CardTable cards;
   ObjectIndex objects;
-  MarkBitmap marks;                // Every word of each object that a marking has reached.
-  MarkBitmap overflow;             // Objects that a marking has found, and had no room for on its stacks.
-  SideTable<Ref<>> destinations;   // While compacting: where the first live word of each block goes.
-  SideTable<uint32_t> remembered;  // A bit for each group of Zone that the block may refer to.
+  MarkBitmap marks;                   // Every word of each object that a marking has reached.
+  MarkBitmap overflow;                // Objects that a marking has found, and had no room for on its stacks.
+  SideTable<StoredRef> destinations;  // While compacting: where the first live word of each block goes.
+  SideTable<uint32_t> remembered;     // A bit for each group of Zone that the block may refer to.
   ChunkTable<Zone> zones;
   ChunkTable<uint32_t> mark_limits;  // A marking takes an object whose bits are not below this to be alive.
 

@@ -111,7 +111,7 @@ class Compaction {
     return std::exchange(tops_[filling_], tops_[filling_] + size);
   }
 
-  void update(Ref<>& slot) const {
+  void update(StoredRef& slot) const {
     const Ref<> object = slot;
     if (object.bits() < first_moved_.bits()) return;  // Null too.
     const size_t block = MarkBitmap::word_of(object);
@@ -120,11 +120,11 @@ class Compaction {
   }
 
   void update_roots(const Roots& roots) const {
-    auto update_root = [this](Ref<>& root) { update(root); };
+    auto update_root = [this](StoredRef& root) { update(root); };
     // Frames show copies of their classes' mirrors, which must still be the old addresses.
     roots.visit_strong(update_root);
     roots.client.visit_class_references(update_root);
-    roots.visit_weak([this](Ref<>& root) {
+    roots.visit_weak([this](StoredRef& root) {
       if (root && !memory_.marks.is_marked(root)) root = nullptr;
       update(root);
     });
@@ -137,7 +137,7 @@ class Compaction {
       for (const uint8_t* next = run.begin; next != run.end;) {
         __builtin_prefetch(next + kBlockSize);
         const size_t size = object_at(next)->size();
-        for_each_run_and_referent(object_at(next), [this](Ref<>* first, size_t count) {
+        for_each_run_and_referent(object_at(next), [this](StoredRef* first, size_t count) {
           for (size_t i = 0; i < count; ++i) update(first[i]);
         });
         index.add(to, size);

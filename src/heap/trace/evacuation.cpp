@@ -46,7 +46,7 @@ class alignas(64) Copier {
 
   void join() { is_shared_ = context_.pool.is_shared(); }
 
-  void visit_root(Ref<>& root) {
+  void visit_root(StoredRef& root) {
     const Zone zone = zones_[root];
     if (is_collected(zone)) root = evacuate(root, zone);
     if (--batch_left_ < 0) end_batch();
@@ -79,7 +79,7 @@ class alignas(64) Copier {
     while (!stack_.empty()) {
       const Task task = stack_.back();
       stack_.pop_back();
-      auto* slot = task.address<Ref<>>();
+      auto* slot = task.address<StoredRef>();
       if (task.count() != 0) [[unlikely]] {
         scan_run(slot, task.count(), task.flag());
       } else {
@@ -108,7 +108,7 @@ class alignas(64) Copier {
     result.aged_bytes = copied_[kFromSurvivors];
     result.old_bytes = copied_[kFromOld];
     for (const uint32_t card : young_cards_) context_.memory.cards[card] = barrier::kDirtyCard;
-    for (const std::vector<Ref<>>* list : {&result.large, &result.failed}) {
+    for (const std::vector<StoredRef>* list : {&result.large, &result.failed}) {
       for (const Ref<> object : *list) *header_of(object) &= ~kStaysBit;
     }
   }
@@ -140,11 +140,11 @@ class alignas(64) Copier {
   [[gnu::flatten]] void scan_card(size_t card) {
     if (const CardTable* taken = context_.order.taken_cards) (*taken)[card] = barrier::kDirtyCard;
     context_.memory.objects.for_each_slot_in(
-        card, [](Ref<> /*object*/) { return true; }, [this](Ref<>* slot) { consider(slot, true); },
+        card, [](Ref<> /*object*/) { return true; }, [this](StoredRef* slot) { consider(slot, true); },
         [this](Ref<> reference) { consider(referent_slot(reference), true); });
   }
 
-  void consider(Ref<>* slot, bool is_held_by_old) {
+  void consider(StoredRef* slot, bool is_held_by_old) {
     const Ref<> object = *slot;
     const Zone zone = zones_[object];
     if (is_collected(zone)) {
@@ -156,14 +156,14 @@ class alignas(64) Copier {
   }
 
   // A promoted object can show on a card that another worker scans, so the slot may have been updated already.
-  void update(Ref<>* slot, bool is_held_by_old) {
+  void update(StoredRef* slot, bool is_held_by_old) {
     Ref<> object = *slot;
     if (const Zone zone = zones_[object]; is_collected(zone)) [[likely]]
       *slot = object = evacuate(object, zone);
     if (is_held_by_old && zones_[object] != Zone::Old) remember(slot, zones_[object]);
   }
 
-  void remember(const Ref<>* slot, Zone zone) {
+  void remember(const StoredRef* slot, Zone zone) {
     const auto card = static_cast<uint32_t>(block_of(slot));
     if (zone >= Zone::Survivors) {
       if (young_cards_.empty() || young_cards_.back() != card) young_cards_.push_back(card);
@@ -174,7 +174,7 @@ class alignas(64) Copier {
     }
   }
 
-  void scan_run(Ref<>* first, size_t count, bool is_old) {
+  void scan_run(StoredRef* first, size_t count, bool is_old) {
     if (count > kLongestSlice) [[unlikely]]
       count = push_slices(stack_, first, count, is_old);
     // Backwards, so that they come off the stack in their order.
@@ -182,7 +182,7 @@ class alignas(64) Copier {
   }
 
   void scan(Ref<> object, bool is_old) {
-    for_each_reference_run(*object, [&](Ref<>* first, size_t count) { scan_run(first, count, is_old); });
+    for_each_reference_run(*object, [&](StoredRef* first, size_t count) { scan_run(first, count, is_old); });
     if (is_reference_object(object)) [[unlikely]]
       scan_referent(object, is_old);
   }
@@ -236,7 +236,7 @@ class alignas(64) Copier {
     return copy;
   }
 
-  [[gnu::noinline]] Ref<> keep(Ref<> object, uint64_t header, std::vector<Ref<>>& list, bool is_old) {
+  [[gnu::noinline]] Ref<> keep(Ref<> object, uint64_t header, std::vector<StoredRef>& list, bool is_old) {
     if (!replace_header(object, header, header | kStaysBit)) return new_place_of(object, header);
     list.push_back(object);
     scan(object, is_old);
@@ -327,7 +327,7 @@ class Evacuation final : Tracer {
           copier.scan_cards(order.old_parts[part - root_parts]);
           continue;
         }
-        auto visit = [&](Ref<>& root) { copier.visit_root(root); };
+        auto visit = [&](StoredRef& root) { copier.visit_root(root); };
         roots_.visit_part(part, visit);
         // Classes die only by a marking.
         if (part == 0 && order.moves_old_objects) roots_.client.visit_class_references(visit);
@@ -357,7 +357,7 @@ class Evacuation final : Tracer {
 
   void update_weak_roots() const {
     const ChunkTable<Zone>::View zones = context_.memory.zones.view();
-    auto update = [&](Ref<>& root) {
+    auto update = [&](StoredRef& root) {
       if (is_collected(zones[root])) root = new_place_of(root);
     };
     if (context_.order.moves_old_objects) return roots_.visit_weak(update);
@@ -377,17 +377,17 @@ class Evacuation final : Tracer {
     total.failed.insert(total.failed.end(), part.failed.begin(), part.failed.end());
   }
 
-  bool has_reached(Ref<>* slot) override {
+  bool has_reached(StoredRef* slot) override {
     if (!is_collected(context_.memory.zones[*slot])) return true;
     const Ref<> place = new_place_of(*slot);
     if (place) barrier::store(slot, place);
     return static_cast<bool>(place);
   }
 
-  void trace_from(std::span<Ref<>* const> slots) override {
+  void trace_from(std::span<StoredRef* const> slots) override {
     in_parallel([&](Copier& copier) {
       if (&copier != copiers_[0].get()) return;
-      for (Ref<>* slot : slots) {
+      for (StoredRef* slot : slots) {
         copier.visit_root(*slot);
         barrier::wrote_range(slot, sizeof *slot);
       }

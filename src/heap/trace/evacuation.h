@@ -47,8 +47,8 @@ struct EvacuationResult {
   size_t cards = 0;
   int workers = 0;
   std::vector<Extent> survivors;  // Each is filled with objects.
-  std::vector<Ref<>> large;       // Those that were reached.
-  std::vector<Ref<>> failed;      // They found no room, and stay where they are. Their references count as old ones.
+  std::vector<StoredRef> large;   // Those that were reached.
+  std::vector<StoredRef> failed;  // They found no room, and stay where they are. Their references count as old ones.
 };
 
 // The caller has set the zones, and afterwards empties the collected ones. Then an old card is dirty if it holds a

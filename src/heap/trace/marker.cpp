@@ -31,7 +31,7 @@ class alignas(64) Marker::Worker {
 
   void scan_strongly(Ref<> object) {
     reach_mirror(object);
-    for_each_run_and_referent(object, [this](const Ref<>* first, size_t count) {
+    for_each_run_and_referent(object, [this](const StoredRef* first, size_t count) {
       while (count != 0) reach(barrier::load(first + --count));
     });
   }
@@ -40,7 +40,7 @@ class alignas(64) Marker::Worker {
     // An object that is not marked may be only half made.
     marker_.memory_.objects.for_each_slot_in(
         card, [this](Ref<> object) { return marks_.is_marked(object); },
-        [this](const Ref<>* slot) { reach(barrier::load(slot)); },
+        [this](const StoredRef* slot) { reach(barrier::load(slot)); },
         [this](Ref<> reference) { scan_referent(reference); });
   }
 
@@ -71,7 +71,7 @@ class alignas(64) Marker::Worker {
     if (klass != std::exchange(last_class_, klass)) reach(klass->mirror);
   }
 
-  void reach_run(const Ref<>* first, size_t count) {
+  void reach_run(const StoredRef* first, size_t count) {
     if (count > kLongestSlice) [[unlikely]]
       count = push_slices(stack, first, count, false);
     // Backwards, so that they come off the stack in their order, which is often their order in memory.
@@ -80,13 +80,13 @@ class alignas(64) Marker::Worker {
 
   void scan(Task task) {
     if (task.count() != 0) [[unlikely]]
-      return reach_run(task.address<Ref<>>(), task.count());
+      return reach_run(task.address<StoredRef>(), task.count());
     const Ref<> object(task.address<Object>());
     const size_t size = object->size();
     if (!marks_.cover(object, size, is_shared_)) return;
     live_bytes += size;
     reach_mirror(object);
-    for_each_reference_run(*object, [this](const Ref<>* first, size_t count) { reach_run(first, count); });
+    for_each_reference_run(*object, [this](const StoredRef* first, size_t count) { reach_run(first, count); });
     if (is_reference_object(object)) [[unlikely]]
       scan_referent(object);
   }
@@ -140,7 +140,7 @@ void Marker::add(Spill spill) { worker(0).spilled.add(spill); }
 
 void Marker::add_roots(const Roots& roots) {
   gang_.for_each(static_cast<int>(workers_.size()), roots.part_count(), [&](size_t part, int number) {
-    auto reach = [&taker = worker(number)](Ref<>& root) { taker.reach(root); };
+    auto reach = [&taker = worker(number)](StoredRef& root) { taker.reach(root); };
     roots.visit_part(part, reach);
     if (part == 0) roots.client.visit_permanent_classes(reach);
   });
@@ -188,8 +188,8 @@ bool Marker::trace(int workers, FunctionRef<bool()> should_stop) {
   return true;
 }
 
-void Marker::trace_from(std::span<Ref<>* const> slots) {
-  for (const Ref<>* slot : slots) add(*slot);
+void Marker::trace_from(std::span<StoredRef* const> slots) {
+  for (const StoredRef* slot : slots) add(*slot);
   trace(static_cast<int>(workers_.size()), [] { return false; });
 }
 

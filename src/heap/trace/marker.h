@@ -58,8 +58,8 @@ class Marker final : Tracer {
 
   Worker& worker(int number);
   bool gather();
-  bool has_reached(Ref<>* slot) override { return is_live(*slot); }
-  void trace_from(std::span<Ref<>* const> slots) override;
+  bool has_reached(StoredRef* slot) override { return is_live(*slot); }
+  void trace_from(std::span<StoredRef* const> slots) override;
 
   Reservation& memory_;
   Gang& gang_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/mutex.h"
+
 namespace ijen::heap::snapshot {
 namespace {
 
@@ -10,18 +12,18 @@ constexpr size_t kLogLength = 1024;
 constexpr size_t kMostListed = 64 * kLogLength;
 
 constinit const Reservation* marked_memory = nullptr;
-constinit Mutex handed_mutex;
+constinit Mutex<LockRank::Leaf> handed_mutex;
 constinit Spill handed_spill;
 
-std::vector<Ref<>>& handed_in() {
-  static auto* const objects = new std::vector<Ref<>>;
+std::vector<StoredRef>& handed_in() {
+  static auto* const objects = new std::vector<StoredRef>;
   return *objects;
 }
 
 // Most entries are young or marked already.
 void empty_log(SnapshotLog& log) {
-  Ref<>* const first = log.end - kLogLength;
-  Ref<>* const kept = std::remove_if(first, log.top, [](Ref<> object) {
+  StoredRef* const first = log.end - kLogLength;
+  StoredRef* const kept = std::remove_if(first, log.top, [](Ref<> object) {
     return !marked_memory->is_unmarked(object) || !marked_memory->objects.has(object);
   });
   log.top = first;
@@ -37,7 +39,7 @@ void empty_log(SnapshotLog& log) {
 void log_reference(Ref<> object) {
   SnapshotLog& log = Thread::current()->snapshot_log;
   if (log.end == nullptr) {
-    log.top = new Ref<>[kLogLength];
+    log.top = new StoredRef[kLogLength];
     log.end = log.top + kLogLength;
   } else if (log.top == log.end) {
     empty_log(log);
@@ -63,7 +65,7 @@ void end(std::span<Thread* const> threads) {
 
 void abandon(std::span<Thread* const> threads) {
   end(threads);
-  handed_in() = std::vector<Ref<>>();
+  handed_in() = std::vector<StoredRef>();
   handed_spill = {};
 }
 
@@ -75,7 +77,7 @@ void hand_in(Thread& thread) {
 }
 
 bool feed(Marker& marker) {
-  std::vector<Ref<>> objects;
+  std::vector<StoredRef> objects;
   {
     const Locked locked(handed_mutex);
     objects.swap(handed_in());

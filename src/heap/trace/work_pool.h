@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/futex.h"
+#include "base/mutex.h"
 #include "heap/trace/gang.h"
 #include "object/ref.h"
 
@@ -41,7 +41,7 @@ inline constexpr size_t kLongestSlice = 256;
 
 // Pushes the later parts of a long run of references, each half of what is left, and gives the length of the first.
 // So the stack stays short, and a thief gets a large share.
-inline size_t push_slices(TaskStack& stack, const Ref<>* first, size_t count, bool flag) {
+inline size_t push_slices(TaskStack& stack, const StoredRef* first, size_t count, bool flag) {
   while (count > kLongestSlice) {
     const size_t later = std::min(count / 2, Task::kLargestCount);
     count -= later;
@@ -72,7 +72,7 @@ class WorkPool {
 
  private:
   struct alignas(64) Shelf {
-    Mutex mutex;
+    Mutex<LockRank::Leaf> mutex;
     TaskStack tasks;
     std::atomic<bool> is_stocked = false;
   };

@@ -11,23 +11,23 @@ namespace ijen {
 class LocalRefs {
  public:
   // Null, with an OutOfMemoryError, if the thread has too many.
-  Ref<>* add(Thread& thread, Ref<> object) {
+  StoredRef* add(Thread& thread, Ref<> object) {
     if (holes_.size() == (frames_.empty() ? 0 : frames_.back().older_holes)) {
       if (thread.handle_end - thread.handle_top < kReserve && !thread.has_exception()) [[unlikely]] {
         static_cast<void>(raise_out_of_memory(thread, "too many JNI local references"));
         return nullptr;
       }
-      return const_cast<Ref<>*>(make_handle(thread, object).place());
+      return const_cast<StoredRef*>(make_handle(thread, object).place());
     }
-    Ref<>* place = holes_.back();
+    StoredRef* place = holes_.back();
     holes_.pop_back();
     *place = object;
     return place;
   }
 
   // The place may also be a native method's argument.
-  void remove(Thread& thread, Ref<>* place) {
-    const Ref<>* first = frames_.empty() ? thread.handle_base : frames_.back().first;
+  void remove(Thread& thread, StoredRef* place) {
+    const StoredRef* first = frames_.empty() ? thread.handle_base : frames_.back().first;
     if (place < first || place >= thread.handle_top || !*place) return;
     *place = nullptr;
     holes_.push_back(place);
@@ -47,12 +47,12 @@ class LocalRefs {
   static constexpr ptrdiff_t kReserve = 128 * 1024;
 
   struct Frame {
-    Ref<>* first;
+    StoredRef* first;
     size_t older_holes;
   };
 
   std::vector<Frame> frames_;
-  std::vector<Ref<>*> holes_;
+  std::vector<StoredRef*> holes_;
 };
 
 // Around each call from the VM to C code that uses JNI. A HandleScope would not do: it leaves the deleted places

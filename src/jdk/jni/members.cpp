@@ -63,7 +63,7 @@ Throws<Ref<>> to_reflected_method(Thread& thread, jclass /*klass*/, jmethodID id
 }
 
 // The same functions serve static fields, whose object is not looked at.
-Ref<> owner_of(const Field& field, Handle<> object) { return field.is_static() ? field.holder->mirror : object.get(); }
+Ref<> owner_of(const Field& field, Handle<> object) { return field.is_static() ? mirror_of(*field.holder) : object; }
 
 template <class T>
 T get_field(Thread& /*thread*/, Handle<> object, jfieldID id) {

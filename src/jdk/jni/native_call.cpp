@@ -150,7 +150,7 @@ Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
   }
 
   const Handle<> self =
-      method.is_static() ? mirror_of(*method.holder) : Handle<>(reinterpret_cast<Ref<>*>(arguments--));
+      method.is_static() ? mirror_of(*method.holder) : Handle<>(reinterpret_cast<StoredRef*>(arguments--));
   const Synchronized synchronized(thread, method.is(acc::kSynchronized) ? self : nullptr);
   CCall call;
   call.add_general(reinterpret_cast<uintptr_t>(env_of(thread)));

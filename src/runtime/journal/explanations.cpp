@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/text.h"
 #include "explain/explanation.h"
 #include "runtime/journal/describe.h"
@@ -22,7 +23,7 @@ thread_local const UncaughtScope* uncaught_scope = nullptr;
 // A pool's threads may die of one fault by the thousand.
 bool is_first_mention(const explain::Fault& fault) {
   constexpr size_t kMostExplanations = 100;
-  static constinit Mutex mutex;
+  static constinit Mutex<LockRank::Explanations> mutex;
   static auto* const mentioned = new std::set<std::string>;
   const Locked locked(mutex);
   return mentioned->size() < kMostExplanations &&

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/mutex.h"
 #include "base/os.h"
 #include "classfile/descriptor.h"
 #include "explain/spelling.h"
@@ -66,7 +67,7 @@ class FaultLog {
     return fault.error == "java.lang.ClassNotFoundException" ? probes_ : errors_;
   }
 
-  Mutex mutex_;
+  Mutex<LockRank::Faults> mutex_;
   List probes_, errors_, lasting_;
   std::unordered_map<uint64_t, List::iterator> by_key_;
 };

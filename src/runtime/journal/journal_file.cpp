@@ -9,6 +9,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "explain/json_lines.h"
 #include "runtime/journal/describe.h"
@@ -96,9 +97,9 @@ class JournalFile {
   const int descriptor_;
   std::atomic<bool> is_closed_ = false;
   Parker doorbell_;
-  Mutex writing_mutex_;  // Held across safepoints, so a thread waits for it only while it is stopped.
+  Mutex<LockRank::JournalWriting> writing_mutex_;
 
-  Mutex queue_mutex_;  // Only running threads take it, so at a safepoint it is free.
+  Mutex<LockRank::Leaf> queue_mutex_;  // Only running threads take it, so at a safepoint it is free.
   std::string lines_;
   std::vector<std::pair<Meta<Class>, Stage>> stages_;
   std::unordered_set<uint32_t> known_loaders_;

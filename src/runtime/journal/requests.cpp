@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/mutex.h"
 #include "base/os.h"
 #include "classfile/descriptor.h"
 #include "runtime/journal/describe.h"
@@ -39,7 +40,7 @@ class RequestRing {
     return request;
   }
 
-  Mutex mutex;  // Only running threads take it, so at a safepoint it is free.
+  Mutex<LockRank::LoadRequests> mutex;  // Only running threads take it, so at a safepoint it is free.
   std::vector<ClassRequest> requests;
 
  private:

@@ -82,6 +82,7 @@ IMAGED Meta<Class> primitive_array_classes[static_cast<int>(BasicType::Long) + 1
 Class& primitive_class(BasicType type) { return *primitive_classes[static_cast<int>(type)]; }
 
 Throws<Class*> array_class_of(Thread& thread, Class& element) {
+  checks::may_reach_safepoint();
   if (Class* existing = element.array_class.acquire()) return existing;
   HandleScope scope(thread);
   scope.root(element.mirror);

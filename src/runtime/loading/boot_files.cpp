@@ -203,7 +203,7 @@ bool ModuleImage::read(std::string_view module, std::string_view resource_name, 
 bool ModuleImage::read_compressed(std::string_view module, std::string_view resource_name,
                                   std::vector<uint8_t>& out) const {
   const ImageLibrary& library = ImageLibrary::get();
-  const std::lock_guard lock(decompressor_mutex_);
+  const Locked locked(decompressor_mutex_);
   jint error = 0;
   if (!decompressor_) decompressor_ = library.open(path_.c_str(), &error);
   if (!decompressor_) return false;
@@ -241,13 +241,13 @@ bool JarOrFolder::read(const std::string& name, std::vector<uint8_t>& out) {
 }
 
 void SearchPath::append(std::string_view paths) {
-  const std::lock_guard lock(mutex_);
+  const Locked locked(mutex_);
   for (const std::string_view element : split(paths, ':'))
     entries_.push_back(std::make_unique<JarOrFolder>(std::string(element)));
 }
 
 std::optional<std::string_view> SearchPath::read(std::string_view resource_name, std::vector<uint8_t>& out) const {
-  const std::lock_guard lock(mutex_);
+  const Locked locked(mutex_);
   if (entries_.empty()) return std::nullopt;
   const std::string name(resource_name);
   for (const auto& entry : entries_) {

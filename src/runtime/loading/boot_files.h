@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/mutex.h"
 
 namespace ijen {
 
@@ -53,7 +53,7 @@ class ModuleImage {
   std::span<const uint8_t> locations_;
   std::string_view strings_;
 
-  mutable std::mutex decompressor_mutex_;
+  mutable Mutex<LockRank::BootFiles> decompressor_mutex_;
   mutable void* decompressor_ = nullptr;  // libjimage's handle to the same file.
 };
 
@@ -84,7 +84,7 @@ class SearchPath {
   std::optional<std::string_view> read(std::string_view resource_name, std::vector<uint8_t>& out) const;
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex<LockRank::BootFiles> mutex_;
   std::vector<std::unique_ptr<JarOrFolder>> entries_;
 };
 

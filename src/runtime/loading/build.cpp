@@ -108,7 +108,7 @@ void list_reference_runs(Class& klass, std::span<const FieldPlace> places, int32
     if (place.type != BasicType::Reference || *place.offset == untraced_offset) continue;
     if (runs.empty()) runs.assign(klass.reference_runs().begin(), klass.reference_runs().end());
     const auto offset = static_cast<uint32_t>(*place.offset);
-    if (!runs.empty() && runs.back().offset + runs.back().count * sizeof(Ref<>) == offset) {
+    if (!runs.empty() && runs.back().offset + runs.back().count * sizeof(StoredRef) == offset) {
       ++runs.back().count;
     } else {
       runs.push_back({offset, 1});

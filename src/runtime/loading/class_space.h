@@ -1,6 +1,7 @@
 // Where classes live, how many there are, and how much memory they may take.
 #pragma once
 
+#include "base/mutex.h"
 #include "object/class.h"
 #include "thread/thread.h"
 
@@ -8,7 +9,7 @@ namespace ijen {
 
 // Guards what loading shares: the lists of loaders and classes, the loaders' tables, constraints and modules, and the
 // outcomes of resolution. Only running threads take it, so it is free at every safepoint.
-inline constinit Mutex loading_mutex;
+inline constinit Mutex<LockRank::Loading> loading_mutex;
 
 // An arena and the classes in it. A loader has one, and so has each hidden class that can die alone, with its arrays.
 struct ClassSpace : Arena {

@@ -16,6 +16,7 @@ Throws<> initialize_class_slow(Thread& thread, Class& klass);
 
 // Links it if need be. On success the class is initialized, or this very thread is initializing it.
 inline Throws<> initialize_class(Thread& thread, Class& klass) {
+  checks::may_reach_safepoint();
   if (klass.is_initialized() || klass.initializer.load(std::memory_order_relaxed) == &thread) return {};
   return initialize_class_slow(thread, klass);
 }

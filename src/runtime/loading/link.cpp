@@ -215,7 +215,7 @@ Throws<> intern_constant_values(Thread& thread, Class& klass) {
 }
 
 // JVMS 4.7.2 leaves this to initialization, but Unsafe can read the fields of a class that is only linked.
-void assign_constant_values(Class& klass, const Ref<>* strings) {
+void assign_constant_values(Class& klass, const StoredRef* strings) {
   for (const Field& field : klass.fields()) {
     const PoolIndex index = field.info->constant_value;
     if (index == PoolIndex::None) continue;
@@ -228,7 +228,7 @@ void assign_constant_values(Class& klass, const Ref<>* strings) {
 Throws<bool> prepare(Thread& thread, Class& klass) {
   if (!klass.loader->is_boot()) TRY(make_room_to_link(thread, klass));
   const HandleScope scope(thread);
-  const Ref<>* strings = thread.handle_top;
+  const StoredRef* strings = thread.handle_top;
   TRY(intern_constant_values(thread, klass));
   Ref<ObjectArray> constants;
   if (const auto count = static_cast<int32_t>(klass.file->constant_count())) {
@@ -276,6 +276,7 @@ Throws<> verify_next_version(Thread& thread, Class& klass, const ClassFile& file
 }
 
 Throws<> link_class(Thread& thread, Class& klass) {
+  checks::may_reach_safepoint();
   if (is_linked(klass)) return {};
   HandleScope scope(thread);
   scope.root(klass.mirror);

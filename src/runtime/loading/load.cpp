@@ -145,6 +145,7 @@ Throws<Class*> load_supertype(Thread& thread, Loader& loader, Name name, Handle<
 }
 
 Throws<Class*> load_class(Thread& thread, Loader& loader, Name name, Class* from) {
+  checks::may_reach_safepoint();
   HandleScope scope(thread);
   Throws<Class*> klass = load_supertype(thread, loader, name, domain_of(scope, from));
   if (!klass.ok()) note_missing_class(thread, loader, name, {from});
@@ -172,6 +173,7 @@ Throws<Class*> load_type(Thread& thread, Class& from, std::string_view descripto
 }
 
 Throws<Class*> known_class(Thread& thread, KnownClass id) {
+  checks::may_reach_safepoint();
   if (Class* klass = loaded_class(id)) return klass;
   return load_class(thread, Loader::boot(), Name(known::name_of(id)));
 }

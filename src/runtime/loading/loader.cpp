@@ -139,7 +139,7 @@ void Loader::forget_module_graph() {
   });
 }
 
-void Loader::for_each_root(FunctionRef<void(Ref<>*& root)> visit) {
+void Loader::for_each_root(FunctionRef<void(StoredRef*& root)> visit) {
   for_each([&](Loader& loader) {
     if (!loader.is_built_in()) return;
     visit(loader.object_);

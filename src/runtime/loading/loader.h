@@ -68,7 +68,7 @@ class Loader {
   // Leaves the boot loader alone, as it is before the module system starts.
   static void forget_module_graph();
   // Shows where each built-in loader and each of their modules keeps the root of its object.
-  static void for_each_root(FunctionRef<void(Ref<>*& root)> visit);
+  static void for_each_root(FunctionRef<void(StoredRef*& root)> visit);
 
  private:
   enum class Kind : uint8_t { Boot, Platform, Application, Reflection, Custom };
@@ -83,7 +83,7 @@ class Loader {
   bool dead_ = false;
   uint32_t serial_ = 0;
   Meta<const char> latest_source_;
-  Ref<>* object_ = nullptr;  // A weak root, unless the loader is built in.
+  StoredRef* object_ = nullptr;  // A weak root, unless the loader is built in.
   Loader* resolver_ = this;
   Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.
   LoaderModules* modules_ = nullptr;

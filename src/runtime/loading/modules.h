@@ -44,7 +44,7 @@ class Module {
 
   // The rest is for runtime/loading, and needs loading_mutex.
   void bind(Ref<> object, bool is_open, std::string_view version, std::string_view location);
-  Ref<>*& root() { return object_; }
+  StoredRef*& root() { return object_; }
   bool is_open() const { return is_open_; }
   bool reads(const Module& other) const;
   void add_read(Module* other);  // Null stands for all unnamed modules.
@@ -56,7 +56,7 @@ class Module {
   std::string_view name_;
   std::string_view version_;
   std::string_view location_;
-  Ref<>* object_ = nullptr;  // A weak root, unless the loader is built in.
+  StoredRef* object_ = nullptr;  // A weak root, unless the loader is built in.
   ModuleSet reads_;
   bool is_open_ = false;
   bool reads_unnamed_ = false;

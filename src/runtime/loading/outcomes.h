@@ -35,7 +35,7 @@ struct RareOutcomes {
   std::string nest_error;
   // In the first version of a class that has been redefined; see jdk/annotation_pool.h.
   std::vector<std::pair<const ClassFile*, PoolIndex>> later_constants;
-  Ref<>* initialization_error = nullptr;  // A weak root; the mirror keeps the object.
+  StoredRef* initialization_error = nullptr;  // A weak root; the mirror keeps the object.
 };
 
 struct ClassExtras {

@@ -164,6 +164,7 @@ Method* lookup_method(Class& holder, Name name, Name descriptor) {
 }
 
 Throws<Class*> resolve_class(Thread& thread, ConstantPool from, PoolIndex index) {
+  checks::may_reach_safepoint();
   const bool has_slots = from.owner.state.load(std::memory_order_acquire) != ClassState::Loaded;
   Meta<Class> stand_in;
   Meta<Class>& resolved = has_slots ? from.slot(index).klass.resolved : stand_in;
@@ -187,6 +188,7 @@ Throws<Method*> resolve_method(Thread& thread, const MemberQuery& query, bool ex
 }
 
 Throws<Field*> resolve_field(Thread& thread, ConstantPool from, PoolIndex index) {
+  checks::may_reach_safepoint();
   FieldSlot& slot = from.slot(index).field;
   if (Field* field = slot.resolved.acquire()) return field;
   const MemberRef wanted = from.file.member(index);
@@ -198,6 +200,7 @@ Throws<Field*> resolve_field(Thread& thread, ConstantPool from, PoolIndex index)
 }
 
 Throws<Method*> resolve_method(Thread& thread, ConstantPool from, PoolIndex index) {
+  checks::may_reach_safepoint();
   MethodSlot& slot = from.slot(index).method;
   if (Method* method = slot.resolved.acquire()) return method;
   const MemberRef wanted = from.file.member(index);

@@ -51,7 +51,7 @@ void visit_permanent_classes(RefVisitor mark) {
   Loader::for_each([&](Loader& loader) {
     if (!loader.is_built_in()) return;
     for (const Class* klass = loader.space().classes; klass != nullptr; klass = klass->next) {
-      Ref<> mirror = klass->mirror;
+      StoredRef mirror = klass->mirror;
       mark(mirror);
     }
   });
@@ -62,10 +62,7 @@ void visit_class_references(RefVisitor update) {
     for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
       for (Class* version = klass; version != nullptr; version = version->previous_version) {
         update(version->mirror);
-        if (!version->constants) continue;
-        Ref<> constants = version->constants;
-        update(constants);
-        version->constants = constants.as<ObjectArray>();
+        if (version->constants) update(version->constants);
       }
     }
   });

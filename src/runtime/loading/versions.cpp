@@ -146,7 +146,7 @@ void install_version(NextVersion& next) {
   klass.previous_version = before;
   klass.file = next.file.release();
   klass.slots = klass.arena->make_array<Slot>(klass.file->slot_count());
-  klass.constants = next.constants.get();
+  klass.constants = next.constants;
   klass.traits |= trait::kTransformed;
   // The layout and the dispatch indexes are still those of the first version, so the run cache must know that too.
   klass.shape = klass.file->digest().with(klass.shape).low;
