@@ -1,14 +1,11 @@
 #include "base/arena.h"
 
 #include <algorithm>
-#include <bit>
-#include <vector>
 
 #include "base/bits.h"
-#include "base/fatal.h"
+#include "base/chunk_pool.h"
 #include "base/imaged.h"
-#include "base/mutex.h"
-#include "base/virtual_memory.h"
+#include "base/spare_memory.h"
 
 namespace ijen {
 namespace {
@@ -16,72 +13,18 @@ namespace {
 // Small, since a lambda or a reflection accessor has an arena to itself.
 constexpr size_t kSmallestChunk = 256;
 constexpr size_t kLargestUsualChunk = 64 * KiB;
-constexpr size_t kCapacity = 768 * MiB;
-constexpr size_t kWorthTrimming = 256 * KiB;
+constexpr size_t kChunkPart = 8;  // Of the arena so far, so that it wastes at most that part.
+constexpr size_t kChunkAlignment = 64;
 
-// Chunks have sizes that are powers of two, and a free list for each.
-class ChunkPool {
- public:
-  ChunkPool() : start_(map_memory_between(metaspace::kLowest, metaspace::kHighest, kCapacity, Protection::ReadWrite)) {}
-
-  uint8_t* take(size_t size) {
-    const Locked locked(mutex_);
-    used_ += size;
-    std::vector<Meta<uint8_t>>& free = free_[std::countr_zero(size)];
-    if (!free.empty()) {
-      uint8_t* chunk = free.back();
-      free.pop_back();
-      return chunk;
-    }
-    require(start_ != nullptr && size <= kCapacity - extent_, "metaspace is exhausted");
-    return start_ + std::exchange(extent_, extent_ + size);
-  }
-
-  void give_back(uint8_t* chunk, size_t size) {
-    discard_memory(chunk, size);
-    const Locked locked(mutex_);
-    used_ -= size;
-    free_[std::countr_zero(size)].emplace_back(chunk);
-    freed_since_trim_ += size;
-  }
-
-  void trim() {
-    const Locked locked(mutex_);
-    if (freed_since_trim_ < kWorthTrimming) return;
-    freed_since_trim_ = 0;
-    std::vector<std::pair<Meta<uint8_t>, uint32_t>> chunks;
-    for (size_t order = 0; order < std::size(free_); ++order) {
-      for (const Meta<uint8_t> chunk : free_[order]) chunks.emplace_back(chunk, uint32_t{1} << order);
-    }
-    std::ranges::sort(chunks, {}, [](const auto& chunk) { return chunk.first.bits(); });
-    for (size_t next = 0; next < chunks.size();) {
-      uint8_t* const first = chunks[next].first;
-      size_t size = 0;
-      while (next < chunks.size() && chunks[next].first.get() == first + size) size += chunks[next++].second;
-      discard_pages(first, size);
-    }
-  }
-
-  size_t used() const { return used_; }
-  std::span<uint8_t> contents() const { return {start_, extent_}; }
-
-  bool continue_after(std::span<uint8_t> imaged) {
-    if (imaged.data() != start_ || extent_ != 0) return false;
-    extent_ = align_up(imaged.size(), kPageSize);
-    return true;
-  }
-
- private:
-  Mutex<LockRank::Metaspace> mutex_;
-  uint8_t* const start_;
-  size_t extent_ = 0;
-  size_t used_ = 0;
-  size_t freed_since_trim_ = 0;
-  std::vector<Meta<uint8_t>> free_[32];
-};
+constexpr uintptr_t kUsualStart = 0x1000'0000;
+constexpr size_t kCapacity = 1 * GiB;  // As HotSpot's class space.
+// The margin is for what cannot be refused, such as dispatch tables, and so it grows with the classes.
+constexpr size_t kLeastMargin = 3 * MiB, kMarginPartOfUsed = 8;
+constexpr size_t kLeastMarginInARow = 2 * MiB;
 
 ChunkPool& pool() {
-  static auto* const pool = new ChunkPool;  // Daemon threads outlive static destructors.
+  // Daemon threads outlive static destructors.
+  static auto* const pool = new ChunkPool({metaspace::kLowest, kUsualStart, ChunkPool::kReach}, kCapacity);
   return *pool;
 }
 
@@ -112,9 +55,14 @@ void* Arena::allocate(size_t size) {
   size = align_up(std::max<size_t>(size, 1), 8);
   const Locked locked(mutex_);
   if (size > room_) {
-    const size_t usual = std::clamp<size_t>(size_ / 4, kSmallestChunk, kLargestUsualChunk);
-    const size_t chunk_size = std::bit_ceil(std::max(usual, size + sizeof(Chunk)));
+    const size_t least = align_up(size + sizeof(Chunk), kChunkAlignment);
+    const size_t usual = align_up(std::clamp(size_ / kChunkPart, kSmallestChunk, kLargestUsualChunk), kChunkAlignment);
+    size_t chunk_size = std::max(least, usual);
     uint8_t* memory = pool().take(chunk_size);
+    if (memory == nullptr) {
+      chunk_size = least;
+      memory = allocate_or_exit("metaspace", [&] { return pool().take(least); });
+    }
     chunks_ = new (memory) Chunk{chunks_, static_cast<uint32_t>(chunk_size)};
     size_ += chunk_size;
     const size_t room = chunk_size - sizeof(Chunk);
@@ -126,12 +74,18 @@ void* Arena::allocate(size_t size) {
   return std::exchange(top_, top_ + size);
 }
 
+bool metaspace::has_room_for(size_t size) {
+  return pool().make_room(size + kLeastMargin + used() / kMarginPartOfUsed, size + kLeastMarginInARow);
+}
+
+bool metaspace::contains(uintptr_t address) { return pool().contains(address); }
 size_t metaspace::capacity() { return kCapacity; }
 size_t metaspace::used() { return pool().used(); }
-size_t metaspace::committed() { return contents().size(); }
+size_t metaspace::committed() { return pool().committed(); }
 void metaspace::trim() { pool().trim(); }
 Arena& metaspace::permanent() { return immortal.arena; }
 std::span<uint8_t> metaspace::contents() { return pool().contents(); }
-bool metaspace::continue_after(std::span<uint8_t> imaged) { return pool().continue_after(imaged); }
+bool metaspace::make_room_for_image(std::span<uint8_t> imaged) { return pool().make_room_for_image(imaged); }
+void metaspace::continue_after(std::span<uint8_t> imaged) { pool().continue_after(imaged); }
 
 }  // namespace ijen

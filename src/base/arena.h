@@ -41,8 +41,8 @@ class Meta {
   uint32_t address_ = 0;
 };
 
-// Safe for several threads. It runs no destructors. Metaspace has room far past MaxMetaspaceSize, which loading
-// enforces before it defines a class, so an allocation never fails.
+// Safe for several threads. It runs no destructors. An allocation never fails: loading and compiling first ask
+// metaspace::has_room_for(), which keeps a margin for the little that running code allocates.
 class Arena {
  public:
   constexpr Arena() = default;
@@ -76,8 +76,11 @@ class Arena {
 };
 
 namespace metaspace {
-// The range that is kept for it; the heap stays clear of it.
+// The heap never starts below kHighest. Metaspace lies there, and beyond it only where the heap is not.
 inline constexpr uintptr_t kLowest = 0x0400'0000, kHighest = 0x4000'0000;
+bool contains(uintptr_t address);
+// Grows until `size` more bytes would leave the margin free. False if it cannot.
+bool has_room_for(size_t size);
 size_t capacity();
 size_t used();       // By the chunks of living arenas.
 size_t committed();  // Those, and free chunks that are kept for reuse.
@@ -86,10 +89,12 @@ void trim();
 // For what is never freed and belongs to no class.
 Arena& permanent();
 
-// For the boot image: all that has been handed out, and going on after that much. The second comes before any
-// allocation, and is false if metaspace does not start at that address.
+// For making the boot image: all that has been handed out. Empty if that is not one range at the usual address.
 std::span<uint8_t> contents();
-bool continue_after(std::span<uint8_t> imaged);
+// For restoring it, before any allocation. The first maps its addresses, and is false if they are taken. The second
+// goes on after it.
+bool make_room_for_image(std::span<uint8_t> imaged);
+void continue_after(std::span<uint8_t> imaged);
 }  // namespace metaspace
 
 }  // namespace ijen

@@ -18,6 +18,11 @@ template <class... Args>
 // For a feature that Ijen lacks and that the program cannot go on without.
 [[noreturn, gnu::cold]] void not_built(std::string_view feature);
 
+// The two ways out after a failure that has been reported. Each removes the process's files and calls the host's abort
+// hook, and is safe in a signal handler.
+[[noreturn, gnu::cold]] void abort_after_failure();
+[[noreturn, gnu::cold]] void exit_after_failure();
+
 // An invariant that is checked in every build. Use assert() for those that only debug builds should pay for.
 inline void require(bool condition, const char* invariant) {
   if (!condition) [[unlikely]]

@@ -13,8 +13,19 @@ namespace {
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 int bits_of(Protection protection) {
-  constexpr int kBits[] = {PROT_NONE, PROT_READ | PROT_WRITE, PROT_READ | PROT_WRITE | PROT_EXEC};
+  constexpr int kBits[] = {PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE, PROT_READ | PROT_WRITE | PROT_EXEC};
   return kBits[static_cast<int>(protection)];
+}
+
+// It writes only where it must, so it makes no page resident, and the range may include pages that are only readable.
+void zero_where_written(uintptr_t first, uintptr_t end) {
+  while (first < end) {
+    const uintptr_t next = std::min(align_up(first + 1, kPageSize), end);
+    auto* bytes = reinterpret_cast<uint8_t*>(first);
+    const bool is_zero = bytes[0] == 0 && std::memcmp(bytes, bytes + 1, next - first - 1) == 0;
+    if (!is_zero) std::memset(bytes, 0, next - first);
+    first = next;
+  }
 }
 
 }  // namespace
@@ -28,7 +39,10 @@ uint8_t* map_memory_at(uintptr_t address, size_t size, Protection protection) {
   void* wanted = reinterpret_cast<void*>(address);
   void* start = mmap(wanted, size, bits_of(protection), kAnonymous | MAP_FIXED_NOREPLACE, -1, 0);
   if (start == wanted) return static_cast<uint8_t*>(start);
-  if (start != MAP_FAILED) munmap(start, size);  // Valgrind and old kernels take the address as a hint.
+  if (start != MAP_FAILED) {
+    munmap(start, size);  // Valgrind and old kernels take the address as a hint.
+    errno = EEXIST;
+  }
   return nullptr;
 }
 
@@ -37,9 +51,8 @@ uint8_t* map_memory_between(uintptr_t lowest, uintptr_t highest, size_t size, Pr
   for (uintptr_t end = highest; end >= lowest + size && end >= kStep; end -= kStep) {
     const uintptr_t address = align_down(end - size, 2 * MiB);
     if (address < lowest) break;
-    errno = 0;
     if (uint8_t* start = map_memory_at(address, size, protection)) return start;
-    if (errno == ENOMEM) break;
+    if (errno != EEXIST) break;
   }
   return nullptr;
 }
@@ -54,19 +67,19 @@ void discard_memory(void* start, size_t size) {
   const auto first = reinterpret_cast<uintptr_t>(start);
   const uintptr_t first_page = align_up(first, kPageSize);
   const uintptr_t last_page = align_down(first + size, kPageSize);
-  if (first_page >= last_page) {
-    std::memset(start, 0, size);
-    return;
-  }
-  std::memset(start, 0, first_page - first);
-  discard_pages(start, size);
-  std::memset(reinterpret_cast<void*>(last_page), 0, first + size - last_page);
+  if (first_page >= last_page || !discard_pages(start, size)) return zero_where_written(first, first + size);
+  zero_where_written(first, first_page);
+  zero_where_written(last_page, first + size);
 }
 
-void discard_pages(void* start, size_t size) {
+bool discard_pages(void* start, size_t size) {
+  constexpr int kDiscardLocked = 24;  // MADV_DONTNEED_LOCKED, of Linux 5.18. The usual advice fails after mlockall.
   const uintptr_t first_page = align_up(reinterpret_cast<uintptr_t>(start), kPageSize);
   const uintptr_t last_page = align_down(reinterpret_cast<uintptr_t>(start) + size, kPageSize);
-  if (first_page < last_page) madvise(reinterpret_cast<void*>(first_page), last_page - first_page, MADV_DONTNEED);
+  auto advise = [&](int advice) {
+    return madvise(reinterpret_cast<void*>(first_page), last_page - first_page, advice) == 0;
+  };
+  return first_page >= last_page || advise(MADV_DONTNEED) || advise(kDiscardLocked);
 }
 
 void touch_memory(void* start, size_t size) {

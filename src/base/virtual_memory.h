@@ -6,20 +6,22 @@
 
 namespace ijen {
 
-enum class Protection : uint8_t { None, ReadWrite, ReadWriteExecute };
+enum class Protection : uint8_t { None, Read, ReadWrite, ReadWriteExecute };
 
 // Each gives null if the system refuses.
 uint8_t* map_memory(size_t size, Protection protection = Protection::ReadWrite);
+// errno is EEXIST if something else is there.
 uint8_t* map_memory_at(uintptr_t address, size_t size, Protection protection);
 // As high as it fits between the two addresses, aligned to 2 MiB.
 uint8_t* map_memory_between(uintptr_t lowest, uintptr_t highest, size_t size, Protection protection);
 
 void unmap_memory(void* start, size_t size);
-bool protect_memory(void* start, size_t size, Protection protection);
+// Only writable memory counts against `ulimit -d`, so making it so can fail.
+[[nodiscard]] bool protect_memory(void* start, size_t size, Protection protection);
 // Makes the range zero, and gives its whole pages back to the system.
 void discard_memory(void* start, size_t size);
-// The same for its whole pages, but it does not touch the rest.
-void discard_pages(void* start, size_t size);
+// Only gives back its whole pages. False if the system keeps them, with their contents.
+bool discard_pages(void* start, size_t size);
 // Makes the range resident, and may change its contents.
 void touch_memory(void* start, size_t size);
 // Asks for whole pages in one call, which is cheaper than a fault for each. Old kernels ignore it.

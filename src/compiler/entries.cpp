@@ -34,6 +34,9 @@ const void* ordinary_entry(Method& method) {
   return shared_entries.native;
 }
 
+// Code needs cells and a profile in metaspace, and the interpreter needs none.
+bool may_compile(Method& method) { return !is_excluded_from_compiling(method) && metaspace::has_room_for(0); }
+
 // Frames that are still interpreted move over at their next loop. An intrinsic stays the entry.
 void leave_interpreter(Method& method, const Code& code) {
   method.countdown = 0;
@@ -59,17 +62,17 @@ const void* choose_entry(Method& method) {
   if (const void* intrinsic = intrinsic_entry(method, entry)) entry = intrinsic;
   const void* expected = Method::first_call_entry;
   if (!method.entry.compare_exchange_strong(expected, entry)) return expected;
-  if (flags.UseCompiler && method.info->code_length != 0 && !is_excluded_from_compiling(method)) {
+  if (flags.UseCompiler && method.info->code_length != 0 && may_compile(method)) {
     if (const Code* code = cached_baseline_code_of(method)) leave_interpreter(method, *code);
   }
   return method.entry;
 }
 
 const Code* compile_hot_method(Method& method) {
-  const bool is_excluded = is_excluded_from_compiling(method);
-  const Code* code = is_excluded ? nullptr : baseline_code_of(method);
+  const bool is_allowed = may_compile(method);
+  const Code* code = is_allowed ? baseline_code_of(method) : nullptr;
   if (code == nullptr) {
-    if (!is_excluded) ask_for_room_in_code_cache();
+    if (is_allowed) ask_for_room_in_code_cache();
     method.countdown = INT16_MAX;
     return nullptr;
   }
@@ -84,7 +87,8 @@ void withdraw_entry(Method& method, const void* entry) {
 }
 
 const void* compile_for_call(Method& method) {
-  const Code* code = method.extras().optimized;
+  const MethodExtras* extras = method.extras_if_any.acquire();
+  const Code* code = extras != nullptr ? extras->optimized.load() : nullptr;
   if (code == nullptr) code = compile_hot_method(method);
   return code != nullptr ? code->entry() : shared_entries.interpreter_uncounted;
 }

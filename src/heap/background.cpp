@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "base/os_thread.h"
 #include "heap/plan.h"
 #include "thread/safepoint.h"
 
@@ -28,21 +29,9 @@ bool Background::start() {
   if (is_started_) return true;
   Thread* thread = Thread::create();
   if (thread == nullptr) return false;
-  struct Start {
-    Background& background;
-    Thread& thread;
-  };
-  auto body = [](void* argument) -> void* {
-    const std::unique_ptr<Start> start(static_cast<Start*>(argument));
-    start->background.run(start->thread);
-    return nullptr;
-  };
-  auto* argument = new Start{*this, *thread};
-  is_started_ = start_thread(os_thread_, "GC Background", body, argument);
-  if (!is_started_) {
-    delete argument;
-    thread->destroy();
-  }
+  os_thread_ = start_joinable_thread("GC Background", Gang::kStackSize, [this, thread] { run(*thread); });
+  is_started_ = os_thread_.has_value();
+  if (!is_started_) thread->destroy();
   return is_started_;
 }
 
@@ -55,7 +44,7 @@ void Background::stop() {
   if (!is_started_) return;
   is_stopping_ = true;
   parker_.unpark();
-  pthread_join(os_thread_, nullptr);
+  pthread_join(*os_thread_, nullptr);
 }
 
 void Background::note_allocation(size_t size) {

@@ -5,6 +5,8 @@
 
 #include <pthread.h>
 
+#include <optional>
+
 #include "base/mutex.h"
 #include "thread/thread.h"
 
@@ -39,7 +41,7 @@ class Background {
   Mutex<LockRank::CollectorThread> start_mutex_;
   std::atomic<bool> is_started_ = false;
   std::atomic<bool> is_stopping_ = false;
-  pthread_t os_thread_{};
+  std::optional<pthread_t> os_thread_;
   Parker parker_;
   Activity last_look_;
   uint64_t quiet_looks_ = 0;  // In a row.

@@ -41,7 +41,7 @@ class Checker {
 
   static bool is_object(Ref<> object, Extent part) {
     const auto word = object->get<uint32_t>(Object::kClassOffset);
-    if (word < metaspace::kLowest || word >= metaspace::kHighest || word % alignof(Class) != 0) return false;
+    if (!metaspace::contains(word) || word % alignof(Class) != 0) return false;
     const Class& klass = object->klass();
     if (klass.has(trait::kDead) || klass.kind >= ClassKind::Primitive) return false;
     if ((object->status() & status::kCollectorBit) != 0) return false;

@@ -1,9 +1,12 @@
 // The way from a failed allocation to memory: a new buffer, room in a space, or a collection.
 #include "heap/heap.h"
 
+#include <cassert>
+
 #include "base/flags.h"
 #include "base/memory_budget.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "heap/collector/cms.h"
 #include "heap/collector/g1.h"
 #include "heap/critical.h"
@@ -17,6 +20,7 @@ namespace {
 constexpr size_t kFirstBuffer = 1 * KiB, kLargestBuffer = 32 * KiB;
 constexpr size_t kLargestInBuffer = 2 * KiB;  // Also the most that a refill wastes.
 constexpr size_t kLeastDefaultHeap = 64 * MiB;
+constexpr size_t kPartOfAddressesLeft = 4;  // By a heap of the default size, for threads and native code.
 constexpr size_t kLargeForBudget = 1 * MiB;
 
 constinit Plan* plan = nullptr;
@@ -82,6 +86,14 @@ void settle_thread_counts() {
   flags.ConcGCThreads = std::min(flags.ConcGCThreads, flags.ParallelGCThreads);
 }
 
+// Beside the code cache, which is reserved later.
+bool has_addresses_for(size_t size) {
+  size += flags.ReservedCodeCacheSize;
+  uint8_t* trial = map_memory(size, Protection::None);
+  if (trial != nullptr) unmap_memory(trial, size);
+  return trial != nullptr;
+}
+
 Plan* make_plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client) {
   switch (algorithm()) {
     case Algorithm::G1: return new G1Plan(std::move(memory), limits, client);
@@ -96,10 +108,14 @@ std::optional<std::string> initialize(HeapClient& client) {
   HeapLimits limits{};
   std::unique_ptr<Reservation> memory;
   // Where address space is limited, a size that nobody asked for gives way.
-  for (size_t default_max = HeapLimits::default_max_heap(); memory == nullptr; default_max /= 2) {
+  const std::optional<size_t> addresses = address_space_limit();
+  size_t default_max = std::min(HeapLimits::default_max_heap(), addresses.value_or(SIZE_MAX) / 2);
+  for (; memory == nullptr; default_max = default_max / 4 * 3) {
+    const bool can_give_way = flags.MaxHeapSize == 0 && default_max > kLeastDefaultHeap;
     limits = HeapLimits::from_flags(default_max);
     memory = algorithm() == Algorithm::G1 ? Regions::reserve(limits) : Generations::reserve(limits);
-    if (memory == nullptr && (flags.MaxHeapSize != 0 || default_max <= kLeastDefaultHeap)) {
+    if (can_give_way && addresses && !has_addresses_for(*addresses / kPartOfAddressesLeft)) memory = nullptr;
+    if (memory == nullptr && !can_give_way) {
       return fmt::format("Could not reserve enough space for {}KB object heap", limits.max / KiB);
     }
   }
@@ -123,6 +139,7 @@ void release() {
 }
 
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
+  assert(thread.is_running() && size % kObjectAlignment == 0 && size >= Object::kHeaderSize);
   if (thread.may_collect) checks::may_reach_safepoint();
   if (flags.CollectEvery != 0) [[unlikely]] {
     if (can_collect(thread) && ++stress_allocations % flags.CollectEvery == 0) {
@@ -141,7 +158,9 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
 bool can_take_image(const uint8_t* start, size_t size) {
   constexpr size_t kLeastShare = 8;
   if (algorithm() == Algorithm::G1 && flags.G1HeapRegionSize < kImagePartSize) return false;
-  return plan->range().begin == start && size <= (flags.MaxHeapSize - flags.MaxNewSize / 2) / kLeastShare;
+  const Extent range = plan->range();
+  return range.begin == start && size <= (flags.MaxHeapSize - flags.MaxNewSize / 2) / kLeastShare &&
+         plan->memory().commit({range.begin, range.begin + size});
 }
 
 void take_image_part(std::span<uint8_t> objects, bool is_last) {
@@ -166,13 +185,13 @@ void collect_soon(Thread& thread, CollectionCause cause) {
 }
 
 void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit) {
-  walk_reachable(plan->range(), {threads, plan->client()}, visit);
+  walk_reachable(plan->memory(), {threads, plan->client()}, visit);
 }
 
 HeapUsage current_usage() { return plan->usage(); }
 size_t used() { return current_usage().used(); }
 size_t committed() { return current_usage().committed(); }
 size_t maximum() { return flags.MaxHeapSize; }
-bool is_held_by_budget() { return plan->is_held_by_budget(); }
+bool is_held_by_budget() { return plan->has_budget() && plan->is_held_by_budget(); }
 
 }  // namespace ijen::heap

@@ -1,5 +1,7 @@
 #include "heap/plan.h"
 
+#include <cassert>
+
 #include "base/fatal.h"
 #include "base/flags.h"
 #include "base/memory_budget.h"
@@ -9,11 +11,6 @@
 
 namespace ijen::heap {
 namespace {
-
-// A heap that several full collections in a row leave with less than this part free counts as full: the program would
-// do little but collect.
-constexpr size_t kCrowdedPart = 64;
-constexpr int kMostCrowdedCollections = 4;
 
 constexpr uint64_t kStressCollectionsPerFull = 128, kStressCollectionsPerCycle = 8;
 constexpr size_t kTablesPart = 16;  // Of the heap: the most that the tables beside it take.
@@ -34,12 +31,14 @@ Plan::Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapCl
 
 void empty_buffer(Thread& thread) {
   AllocationBuffer& buffer = thread.buffer;
+  assert(buffer.start <= buffer.top && buffer.top <= buffer.end);
   buffer.allocated_before += buffer.top - buffer.start;
   buffer.start = buffer.top = buffer.end = nullptr;
 }
 
 Roots Plan::take_buffers(std::span<Thread* const> threads) const {
   for (Thread* thread : threads) {
+    assert(thread->critical_depth == 0 && "no object moves while a thread is in a critical region");
     empty_buffer(*thread);
     thread->buffer.next_size /= 2;  // So that many quiet threads do not use up eden between them.
   }
@@ -83,11 +82,7 @@ Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placeme
     if (const Claim claimed = is_crowded(size) ? Claim{} : claim_anywhere()) return claimed;
     mark_and_compact(roots, cause, size, ReferenceProcessor::kClearAllSoft);
   }
-  if (is_crowded(0)) ++crowded_collections_;
-  const Claim claimed = crowded_collections_ > kMostCrowdedCollections ? Claim{} : claim_anywhere();
-  // Whoever handles the error may use what little is left.
-  if (!claimed) crowded_collections_ = 0;
-  return claimed;
+  return thrashing_.should_give_up() ? Claim{} : claim_anywhere();
 }
 
 void Plan::collect_full(const Roots& roots, CollectionCause cause) {
@@ -202,7 +197,7 @@ void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> 
   collection.end = uptime_nanos();
   collection.after = usage();
   used_after_collection_ = collection.after.used();
-  if (!is_crowded(0)) crowded_collections_ = 0;
+  thrashing_.note_collection(collection.start, collection.end, is_crowded(0));
   if (collector) {
     collection.collector = *collector;
     log_spaces(pause);
@@ -242,13 +237,15 @@ void Plan::choose_tenuring_threshold(const AgeTable& ages) {
 }
 
 void Plan::heed_budget() {
-  if (!has_budget_) return;
+  const size_t by_system = memory_->is_at_limit_of_system() ? committed_for_objects() : SIZE_MAX;
+  if (!has_budget_) return sizes_.set_ceiling(by_system);
   const auto available = static_cast<size_t>(std::max<int64_t>(0, static_cast<int64_t>(touched()) + room_in_budget()));
   const size_t for_objects = available - available / kTablesPart;
-  sizes_.set_ceiling(for_objects - std::min(for_objects / 4, overshoot()));
+  sizes_.set_ceiling(std::min(by_system, for_objects - std::min(for_objects / 4, overshoot())));
 }
 
 void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {
+  assert(!cycle_);
   cycle_.emplace(next_id_++, uptime_nanos(), old_used());
   Marker& marker = cycle_->marker.emplace(*memory_, gang_, worker_count(), soft_lifetime());
   marker.add_roots(roots);
@@ -278,6 +275,7 @@ void Plan::end_marking() {
 }
 
 void Plan::end_cycle() {
+  assert(cycle_);
   end_phase();
   if (cycle_->marker) end_marking();
   memory_->marks.discard(range().begin, range().end);
@@ -298,8 +296,6 @@ int64_t Plan::soft_lifetime() const {
   return __builtin_mul_overflow(free_mebibytes, flags.SoftRefLRUPolicyMSPerMB, &lifetime) ? INT64_MAX : lifetime;
 }
 
-bool Plan::is_crowded(size_t request) const {
-  return old_used() + request > usable_size() - usable_size() / kCrowdedPart;
-}
+bool Plan::is_crowded(size_t request) const { return ThrashWatch::is_crowded(old_used() + request, usable_size()); }
 
 }  // namespace ijen::heap

@@ -4,6 +4,7 @@
 #include "heap/background.h"
 #include "heap/checker.h"
 #include "heap/gc_log.h"
+#include "heap/thrashing.h"
 #include "heap/trace/evacuation.h"
 #include "heap/trace/marker.h"
 
@@ -31,6 +32,7 @@ class Plan : protected CopySpaces {
   bool has_budget() const { return has_budget_; }
   bool is_held_by_budget() const { return sizes_.ceiling() < sizes_.limits().max; }
   Extent range() const { return memory_->range; }
+  Reservation& memory() const { return *memory_; }
   HeapClient& client() const { return client_; }
   Background& background() { return background_; }
 
@@ -88,6 +90,8 @@ class Plan : protected CopySpaces {
   virtual void apply_sizes() = 0;
   // Gives back the free pages, but for those that the sizes say will soon be needed unless `all` is set.
   virtual void trim(bool all) = 0;
+  // What the heap can hold with the memory that it has committed.
+  virtual size_t committed_for_objects() const { return memory_->committed(); }
   // How far a collection can take the pages in use past the sizes.
   virtual size_t overshoot() const { return 0; }
   // What old_used() can reach.
@@ -146,7 +150,7 @@ class Plan : protected CopySpaces {
   const bool has_budget_;
   uint32_t tenuring_threshold_;
   size_t used_after_collection_ = 0;
-  int crowded_collections_ = 0;  // In a row.
+  ThrashWatch thrashing_;
   uint64_t evacuations_ = 0;
   uint64_t stress_collections_ = 0;
   std::atomic<uint32_t> ended_cycles_ = 0;

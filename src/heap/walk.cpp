@@ -2,16 +2,42 @@
 
 #include <vector>
 
-#include "base/fatal.h"
-#include "heap/space/mark_bitmap.h"
 #include "heap/space/objects.h"
 
 namespace ijen::heap {
+namespace {
 
-void walk_reachable(Extent heap, const Roots& roots, FunctionRef<void(Ref<>)> visit) {
-  // Its own, since a concurrent marking may be under way.
-  const MarkBitmap seen(heap.begin, heap.size());
-  require(seen.is_mapped(), "there is no memory to walk the heap");
+// A walk is often wanted just when memory has run out, so it maps no table of its own. The bitmap that it borrows is
+// empty unless a concurrent marking has overflowed its stacks.
+class BorrowedBitmap {
+ public:
+  explicit BorrowedBitmap(const Reservation& memory) : memory_(memory) {
+    for (size_t part = 0; part < memory.range.part_count(); ++part) {
+      const Extent extent = memory.range.part(part);
+      if (!memory.is_committed(extent)) continue;
+      for (size_t word = block_of(extent.begin); word < block_after(extent.end); ++word) {
+        if (memory.overflow[word] != 0) set_aside_.emplace_back(word, std::exchange(memory.overflow[word], 0));
+      }
+    }
+  }
+  ~BorrowedBitmap() {
+    memory_.overflow.discard(memory_.range.begin, memory_.range.end);
+    for (const auto& [word, bits] : set_aside_) memory_.overflow[word] = bits;
+  }
+  BorrowedBitmap(const BorrowedBitmap&) = delete;
+  BorrowedBitmap& operator=(const BorrowedBitmap&) = delete;
+
+  bool mark(Ref<> object) const { return memory_.overflow.mark(object); }
+
+ private:
+  const Reservation& memory_;
+  std::vector<std::pair<size_t, uint64_t>> set_aside_;
+};
+
+}  // namespace
+
+void walk_reachable(const Reservation& memory, const Roots& roots, FunctionRef<void(Ref<>)> visit) {
+  const BorrowedBitmap seen(memory);
   std::vector<StoredRef> unvisited;
   auto reach = [&](StoredRef& object) {
     if (object && seen.mark(object)) unvisited.push_back(object);

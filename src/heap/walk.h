@@ -2,12 +2,12 @@
 #pragma once
 
 #include "heap/roots.h"
-#include "heap/space/extent.h"
+#include "heap/space/reservation.h"
 
 namespace ijen::heap {
 
 // Shows each object once, those that only a Reference holds too. Nothing moves, and no Reference is cleared. To keep
 // one past the safepoint, read it with barrier::load_weak.
-void walk_reachable(Extent heap, const Roots& roots, FunctionRef<void(Ref<>)> visit);
+void walk_reachable(const Reservation& memory, const Roots& roots, FunctionRef<void(Ref<>)> visit);
 
 }  // namespace ijen::heap

@@ -87,7 +87,7 @@ class Placer {
     if (!heap::can_take_image(header_.objects.memory().data(), header_.objects.size)) {
       return Refusal{"the heap is too small for it, or lies elsewhere", false};
     }
-    if (metaspace::contents().data() == header_.metaspace.memory().data()) {
+    if (metaspace::make_room_for_image(header_.metaspace.memory())) {
       reserved_ = map_memory_at(header_.files.address, reserved_size(), Protection::None);
     }
     if (reserved_ == nullptr) return Refusal{"its addresses are taken", false};
@@ -104,7 +104,7 @@ class Placer {
       return Refusal{kDamaged};
     }
     populate_memory(header_.metaspace.memory().data(), header_.busy_metaspace_size);
-    require(metaspace::continue_after(header_.metaspace.memory()), "metaspace was used before the boot image");
+    metaspace::continue_after(header_.metaspace.memory());
     return std::nullopt;
   }
 

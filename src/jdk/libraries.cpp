@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/float_mode.h"
 #include "base/settings.h"
 #include "jdk/exports.h"
 #include "runtime/exceptions.h"
@@ -53,7 +54,9 @@ Throws<Ref<>> new_platform_string(Thread& thread, const std::string& text) {
 
 // The caller is in native code and stays there, as a library's constructors may take any time.
 IJEN_EXPORT void* JVM_LoadLibrary(const char* path, jboolean raises_on_failure) {
+  const FloatMode float_mode = FloatMode::current();
   void* library = dlopen(path, RTLD_LAZY);
+  float_mode.apply();  // A library that was linked with -ffast-math changes it as it loads.
   if (library == nullptr && raises_on_failure != JNI_FALSE)
     from_current_thread<report_load_failure>(path, loader_error());
   return library;

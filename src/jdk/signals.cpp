@@ -25,6 +25,9 @@ constinit Upcall dispatch{"jdk/internal/misc/Signal", "dispatch", "(I)V"};
 
 constinit std::atomic<uint32_t> pending_counts[NSIG] = {};
 
+// The VM needs the real handler for faults in mapped files, so what Java has asked for is only noted.
+constinit std::atomic<Handler> bus_handler = nullptr;
+
 void note_signal(int signal) {
   const int saved_errno = errno;
   ++pending_counts[signal];
@@ -37,6 +40,7 @@ void drop_signal(int /*signal*/) {}
 
 // Gives the previous one, or SIG_ERR.
 Handler install(int signal, Handler handler) {
+  if (signal == SIGBUS) return bus_handler.exchange(handler);
   struct sigaction wanted = {};
   struct sigaction previous = {};
   wanted.sa_handler = handler;
@@ -52,7 +56,7 @@ Handler handler_of(int signal) {
 bool asks_for_shutdown(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
 
 bool belongs_to_vm(int signal) {
-  return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL || signal == SIGQUIT;
+  return signal == SIGSEGV || signal == SIGFPE || signal == SIGILL || signal == SIGQUIT;
 }
 
 void print_thread_dump(Thread& thread) {
@@ -98,6 +102,12 @@ Throws<> start_signal_dispatcher(Thread& thread) {
   if (flags.ReduceSignalUsage) return {};
   install(SIGQUIT, note_signal);
   return start_system_thread(thread, "Signal Dispatcher", dispatch_signals);
+}
+
+bool offer_to_java_handler(int signal) {
+  const Handler handler = signal == SIGBUS ? bus_handler.load() : SIG_DFL;
+  if (handler != SIG_DFL && handler != SIG_IGN) handler(signal);
+  return handler != SIG_DFL;
 }
 
 IJEN_EXPORT jint JVM_FindSignal(const char* name) {

@@ -18,4 +18,7 @@ inline constinit Parker dispatcher_parker;
 // the thread "Signal Dispatcher". A signal that came before is delivered then.
 Throws<> start_signal_dispatcher(Thread& thread);
 
+// For a signal of faults that a process has sent. False if Java has no handler for it, as it can only for SIGBUS.
+bool offer_to_java_handler(int signal);
+
 }  // namespace ijen

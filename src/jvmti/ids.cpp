@@ -37,9 +37,8 @@ bool is_among(const Member* member, std::span<Member> members) {
 template <class Member>
 Member* member_of_living_class(uintptr_t address) {
   auto* member = reinterpret_cast<Member*>(address);
-  const std::span<uint8_t> memory = metaspace::contents();
-  const size_t offset = address - reinterpret_cast<uintptr_t>(memory.data());
-  const bool is_readable = address % alignof(Member) == 0 && offset <= memory.size() - sizeof(Member);
+  const bool is_readable = address % alignof(Member) == 0 && metaspace::contains(address) &&
+                           metaspace::contains(address + sizeof(Member) - 1);
   return is_readable && is_living_class(member->holder) ? member : nullptr;
 }
 

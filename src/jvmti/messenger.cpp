@@ -1,7 +1,5 @@
 #include "jvmti/messenger.h"
 
-#include <pthread.h>
-
 #include <set>
 
 #include "base/log.h"
@@ -108,14 +106,11 @@ void deliver_deaths(Thread& thread, const TurnToReportDeaths& turn) {
   }
 }
 
-void* run_messenger(void* /*argument*/) {
-  pthread_setname_np(pthread_self(), "JVMTI events");
-  Thread* thread = adopt_os_thread();
-  require(thread != nullptr, "there is no memory for the thread of JVMTI's events");
+[[noreturn]] void run_messenger(Thread& thread) {
   for (;;) {
-    deliver_code(*thread);
-    if (objects_may_have_died) deliver_deaths(*thread, TurnToReportDeaths(*thread, /*waits=*/false));
-    const Stopped stopped(*thread);
+    deliver_code(thread);
+    if (objects_may_have_died) deliver_deaths(thread, TurnToReportDeaths(thread, /*waits=*/false));
+    const Stopped stopped(thread);
     messenger_parker.park();
   }
 }
@@ -176,10 +171,7 @@ void note_end_of_pause() {
 
 void wake_messenger() {
   if (phase != JVMTI_PHASE_LIVE || !has_work_for_messenger() || has_messenger.exchange(true)) return;
-  pthread_t id{};
-  if (pthread_create(&id, nullptr, run_messenger, nullptr) == 0) {
-    pthread_detach(id);
-  } else {
+  if (!start_hidden_thread("JVMTI events", 8 * MiB, run_messenger)) {
     warn("Cannot start the thread of JVMTI's events. Those of code and of freed objects come late.");
   }
 }

@@ -1,11 +1,10 @@
 #include "runtime/cache_saver.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 
 #include "base/mutex.h"
 #include "base/os.h"
+#include "base/os_thread.h"
 #include "cache/store.h"
 #include "cache/store_life.h"
 #include "runtime/journal/journal_file.h"
@@ -47,11 +46,10 @@ void wait_for_end_of_start() {
   }
 }
 
-void* run_saver(void* /*argument*/) {
-  pthread_setname_np(pthread_self(), "Cache saver");
+void run_saver() {
   wait_for_end_of_start();
   Thread* thread = adopt_os_thread();
-  if (thread == nullptr) return nullptr;
+  if (thread == nullptr) return;
   for (int64_t pause = 8 * kSaverTick;; pause = std::min(4 * pause, kLongestBetweenSaves)) {
     gather_for_cache(*thread);
     const Stopped stopped(*thread);
@@ -64,7 +62,7 @@ void* run_saver(void* /*argument*/) {
 
 // If the system has no thread to spare, the save at exit is the only one.
 void open_run_cache() {
-  cache::open_store([] { start_hidden_thread(run_saver); });
+  cache::open_store([] { (void)start_detached_thread("Cache saver", MiB, run_saver); });
 }
 
 void stop_threads_and_save_cache(Thread& thread) {

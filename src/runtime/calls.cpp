@@ -3,6 +3,7 @@
 #include <cassert>
 #include <vector>
 
+#include "base/float_mode.h"
 #include "base/imaged.h"
 #include "object/dispatch.h"
 #include "runtime/allocation.h"
@@ -26,6 +27,7 @@ Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments) {
     count += argument.is_wide() ? 2 : 1;
   }
   assert(count == method.info->argument_slots);
+  const InJavaFloatMode float_mode;
   const Value result = call_stub(&thread, &method, slots, count);
   if (thread.has_exception()) return Thrown{};
   return result;

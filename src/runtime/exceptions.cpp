@@ -69,10 +69,16 @@ Throws<Ref<>> construct(Thread& thread, Class& klass, Handle<> message) {
   return construct(thread, klass, message ? "(Ljava/lang/String;)V" : "()V", message);
 }
 
+// For an error that comes before the class library could make it.
+[[noreturn]] void fail_to_start(JavaError error, std::string_view message) {
+  std::string name(std::string_view(kClassNames[static_cast<int>(error)]));
+  std::ranges::replace(name, '/', '.');
+  write_console(Console::Out, fmt::format("Error occurred during initialization of VM\n{}: {}\n", name, message));
+  exit_after_failure();
+}
+
 Throws<Ref<>> construct(Thread& thread, JavaError error, std::string_view message) {
-  if (loaded_class(KnownClass::ThreadGroup) == nullptr) {
-    fatal("{} before the class library has started: {}", kClassNames[static_cast<int>(error)], message);
-  }
+  if (loaded_class(KnownClass::ThreadGroup) == nullptr) fail_to_start(error, message);
   HandleScope scope(thread);
   Class* klass = TRY(class_of(thread, error));
   return construct(thread, *klass, scope.root(TRY(new_string(thread, message))));
@@ -174,12 +180,7 @@ Thrown raise_instance(Thread& thread, Class& klass, Handle<> message) {
 }
 
 Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
-  if (spare_heap_error == nullptr) {
-    write_console(Console::Out, fmt::format("Error occurred during initialization of VM\n"
-                                            "java.lang.OutOfMemoryError: {}\n",
-                                            area));
-    _exit(1);
-  }
+  if (spare_heap_error == nullptr) fail_to_start(JavaError::OutOfMemory, area);
   thread.exception = nullptr;
   if (thread.may_collect) {
     if (area == kHeapSpace && heap::is_held_by_budget()) report_exhausted_budget(thread, "a larger Java heap");
@@ -194,7 +195,7 @@ Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
 }
 
 Thrown raise_stack_overflow(Thread& thread) {
-  require(spare_heap_error != nullptr, "the stack overflowed while the VM started");
+  if (spare_heap_error == nullptr) fail_to_start(JavaError::StackOverflow, "the stack is too small to start the VM");
   thread.exception = nullptr;
   return thread.rethrow(TRY(make_bare(thread, JavaError::StackOverflow, {}, true)));
 }

@@ -22,14 +22,15 @@ struct Mapping {
   bool is_executable = false;
   size_t anonymous = 0;  // Resident bytes.
 
-  bool is_metaspace() const { return start >= metaspace::kLowest && start < metaspace::kHighest; }
-  bool is_heap() const { return start >= metaspace::kHighest && start < kHeapEnd; }
+  bool is_metaspace() const { return metaspace::contains(start); }
+  bool is_heap() const { return start >= metaspace::kHighest && start < kHeapEnd && !is_metaspace(); }
 };
 
 // The kernel measures each mapping as it is read, so stopping at `end` saves most of the work.
 void for_each_mapping(uintptr_t end, FunctionRef<void(const Mapping&)> visit) {
   // The kernel joins metaspace and a heap that starts at its end, unless a page between them has other advice.
-  madvise(reinterpret_cast<void*>(metaspace::kHighest - kPageSize), kPageSize, MADV_RANDOM);
+  constexpr uintptr_t kPageBeforeHeap = metaspace::kHighest - kPageSize;
+  if (metaspace::contains(kPageBeforeHeap)) madvise(reinterpret_cast<void*>(kPageBeforeHeap), kPageSize, MADV_RANDOM);
   FILE* file = std::fopen("/proc/self/smaps", "re");
   if (file == nullptr) return;
   Mapping mapping;

@@ -4,6 +4,7 @@
 
 #include "base/mutex.h"
 #include "base/os.h"
+#include "object/identity_hash.h"
 #include "object/observer.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
@@ -138,11 +139,7 @@ int32_t identity_hash(Thread& thread, Ref<> object) {
   if (!object) return 0;
   uint32_t word = object->status().load(std::memory_order_relaxed);
   while (word >> status::kHashShift == 0) {
-    uint32_t& state = thread.hash_state;  // Marsaglia's xorshift.
-    state ^= state << 13;
-    state ^= state >> 17;
-    state ^= state << 5;
-    const uint32_t hashed = word | state << status::kHashShift;
+    const uint32_t hashed = word | next_stored_hash(thread.hash_serial) << status::kHashShift;
     if (object->status().compare_exchange_weak(word, hashed)) word = hashed;
   }
   return static_cast<int32_t>(word >> status::kHashShift);

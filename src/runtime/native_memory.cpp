@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 #include "code/code_cache.h"
 #include "heap/statistics.h"
@@ -88,12 +89,16 @@ void wait_for_cleaners(Thread& thread) {
   }
 }
 
-bool relieve_and_take(Thread& thread, int64_t size, Need need) {
-  give_back_native_memory(thread);
-  if (take_from_budget(size, need)) return true;
+void free_what_is_dead(Thread& thread) {
   heap::collect(thread, CollectionCause::MemoryBudget);
   wait_for_cleaners(thread);
   give_back_native_memory(thread);
+}
+
+bool relieve_and_take(Thread& thread, int64_t size, Need need) {
+  give_back_native_memory(thread);
+  if (take_from_budget(size, need)) return true;
+  free_what_is_dead(thread);
   return take_from_budget(size, need);
 }
 
@@ -114,6 +119,14 @@ bool take_memory(Thread& thread, int64_t size, Need need) {
   return true;
 }
 
+bool find_room_in_system(Thread& thread, size_t size, Need need) {
+  auto has_room = [&] { return need == Need::Vital ? system_has_last_room_for(size) : system_has_room_for(size); };
+  if (has_room()) return true;
+  if (!thread.may_collect || thread.critical_depth != 0) return false;
+  free_what_is_dead(thread);
+  return has_room();
+}
+
 // Once it has freed a large block, glibc keeps up to twice that at the end of each thread's arena, where malloc_trim
 // does not reach.
 void prepare_malloc_for(size_t size) {
@@ -131,8 +144,9 @@ void prepare_malloc_for(size_t size) {
 }  // namespace
 
 Grant::Grant(Thread& thread, size_t size, Need need, std::string_view purpose) {
+  is_given_ = find_room_in_system(thread, size, need);
   const std::optional<size_t> budget = memory_budget();
-  if (!budget) return;
+  if (!budget || !is_given_) return;
   is_given_ = size < *budget && take_memory(thread, static_cast<int64_t>(size), need);
   if (is_given_) {
     promised_ = static_cast<int64_t>(size);
@@ -150,7 +164,7 @@ void* allocate_direct_memory(Thread& thread, size_t size) { return reallocate_di
 
 void* reallocate_direct_memory(Thread& thread, void* memory, size_t size) {
   prepare_malloc_for(size);
-  if (!memory_budget()) return std::realloc(memory, size);
+  if (!memory_budget()) return find_room_in_system(thread, size, Need::Ordinary) ? std::realloc(memory, size) : nullptr;
   const size_t kept = std::min(malloc_usable_size(memory), size);
   const size_t needed = size == kept ? 0 : size - kept + std::min(kept, kLargestInArena);
   const Grant grant(thread, needed, Need::Ordinary, "direct memory");
@@ -185,6 +199,8 @@ Throws<> pay_for_stack(Thread& thread) {
 }
 
 bool has_room_for_optional_work() {
+  constexpr size_t kMostForOneMethod = 48 * MiB;
+  if (!metaspace::has_room_for(0) || !system_has_room_for(kMostForOneMethod)) return false;
   return !memory_budget() || room_in_budget() > -static_cast<int64_t>(budget_margin() / kOptionalPart);
 }
 

@@ -14,7 +14,8 @@ namespace ijen {
 // What a program needs in order to handle an OutOfMemoryError, which is classes and stack, may use some of the margin.
 enum class Need : uint8_t { Ordinary, Vital };
 
-// Leave to touch `size` more bytes, which counts against the budget while it lasts. Always given if there is no budget.
+// Leave to touch `size` more bytes, which counts against the budget while it lasts. Always given if there is no budget,
+// unless a limit of the system's is near (base/spare_memory.h).
 class [[nodiscard]] Grant {
  public:
   // A refusal prints the breakdown, in which `purpose` ends the words "no room for".
@@ -40,7 +41,8 @@ size_t direct_memory_bytes();
 // At a poll in Java code: moves Thread::stack_mark if the stack has passed it.
 Throws<> pay_for_stack(Thread& thread);
 
-// Whether the budget can bear work that the VM could do without. It reads the kernel's figures.
+// Whether the budget, the system and metaspace can bear work that the VM could do without. It reads the kernel's
+// figures.
 bool has_room_for_optional_work();
 
 // Returns to the system the free pages of malloc, metaspace and the code cache. It is a safepoint, and does not

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "base/os_thread.h"
 #include "base/process_files.h"
 #include "base/settings.h"
 #include "heap/statistics.h"
@@ -45,6 +45,7 @@ constinit Upcall clean_up{kThread, "exit", "()V"};
 
 constexpr int32_t kNormalPriority = 5, kNearlyHighestPriority = 9;
 constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
+constexpr size_t kStackEnds = 4 * kPageSize;  // For the guard, and for what glibc keeps at the top.
 // What a thread touches unasked: the first step of its stack, its Thread, and the kernel's share.
 constexpr size_t kNewThreadBytes = Thread::kStackStep + 48 * KiB;
 
@@ -118,44 +119,28 @@ Throws<> construct_own_object(Thread& thread, std::optional<std::string_view> na
   return {};
 }
 
-struct Start {
-  Thread& thread;
-  void (*body)(Thread&);
-  size_t stack_size;
-};
-
 void name_os_thread(Thread& thread) {
   constexpr size_t kLongestName = 15;
   pthread_setname_np(pthread_self(), to_utf8(known::Thread_name.get(thread.object)).substr(0, kLongestName).c_str());
 }
 
-void* run_thread(void* argument) {
-  const Start start = *std::unique_ptr<Start>(static_cast<Start*>(argument));
-  Thread& thread = start.thread;
-  thread.bind_to_os_thread(start.stack_size);
+void run_java_thread(Thread& thread, void (*body)(Thread&), size_t stack_size) {
+  thread.bind_to_os_thread(stack_size);
   thread.start_running();
   name_os_thread(thread);
   if (is_observed(Notice::Threads)) observer->thread_started(thread);
-  if (start.body != nullptr) {
-    start.body(thread);
+  if (body != nullptr) {
+    body(thread);
   } else if (!known::Thread_stillborn.get(thread.object)) {
     (void)run(thread, {Handle<>(&thread.object)});
   }
   end_current_thread(thread);
-  return nullptr;
 }
 
-bool start_os_thread(const Start& start) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, align_up(start.stack_size + Thread::kStackSlack, kPageSize) + 4 * kPageSize);
-  auto argument = std::make_unique<Start>(start);
-  pthread_t id{};
-  const bool started = pthread_create(&id, &attributes, run_thread, argument.get()) == 0;
-  pthread_attr_destroy(&attributes);
-  if (started) (void)argument.release();
-  return started;
+void join_list(Thread& thread, size_t stack_size) {
+  thread.bind_to_os_thread(stack_size);
+  ThreadList(nullptr).add(thread);
+  thread.start_running();
 }
 
 void report_uncaught(Thread& thread) {
@@ -189,9 +174,7 @@ Thread* adopt_os_thread() {
   Thread* thread = make_thread();
   if (thread == nullptr) return nullptr;
   // The first thread's stack may have no limit of its own.
-  thread->bind_to_os_thread(gettid() == getpid() ? std::max(default_stack_size(), 8 * MiB) : SIZE_MAX);
-  ThreadList(nullptr).add(*thread);
-  thread->start_running();
+  join_list(*thread, gettid() == getpid() ? std::max(default_stack_size(), 8 * MiB) : SIZE_MAX);
   return thread;
 }
 
@@ -239,7 +222,8 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
       set_status(*child, JavaStatus::Runnable);
       list.add(*child);
     }
-    if (start_os_thread({*child, body, stack_size})) return {};
+    const size_t whole_stack = stack_size + Thread::kStackSlack + kStackEnds;
+    if (start_detached_thread(nullptr, whole_stack, [=] { run_java_thread(*child, body, stack_size); })) return {};
     count_end(*child);
     set_status(*child, JavaStatus::New);
     known::Thread_eetop.set(thread_object, 0);
@@ -261,14 +245,18 @@ Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)
   return start_thread(thread, object, body);
 }
 
-void start_hidden_thread(void* (*body)(void*)) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, MiB);
-  pthread_t id{};
-  pthread_create(&id, &attributes, body, nullptr);
-  pthread_attr_destroy(&attributes);
+bool start_hidden_thread(const char* name, size_t stack_size, void (*body)(Thread&)) {
+  Thread* thread = make_thread();
+  if (thread == nullptr) return false;
+  const bool is_started = start_detached_thread(name, stack_size, [=] {
+    join_list(*thread, SIZE_MAX);
+    body(*thread);
+  });
+  if (!is_started) {
+    if (thread_hooks.ending != nullptr) thread_hooks.ending(*thread);
+    thread->destroy();
+  }
+  return is_started;
 }
 
 void wait_for_other_threads(Thread& thread) {

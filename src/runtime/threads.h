@@ -31,8 +31,8 @@ Ref<> system_thread_group();
 Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Thread&) = nullptr);
 // A daemon of the VM's own in the group "system".
 Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
-// An OS thread that Java does not see, if the system has one to spare.
-void start_hidden_thread(void* (*body)(void*));
+// A listed Thread that Java does not see, and whose `body` never returns. False if the system has none to spare.
+[[nodiscard]] bool start_hidden_thread(const char* name, size_t stack_size, void (*body)(Thread&));
 
 // Until the caller is the only thread left that is not a daemon.
 void wait_for_other_threads(Thread& thread);

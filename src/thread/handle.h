@@ -42,7 +42,8 @@ class Handle {
 // A handle that lasts until the thread's innermost scope or native method ends.
 template <class T>
 Handle<T> make_handle(Thread& thread, Ref<T> object) {
-  require(thread.handle_top != thread.handle_end, "a thread has more than four million local references");
+  if (thread.handle_top == thread.handle_end) [[unlikely]]
+    thread.make_room_for_handle_or_exit();
   *thread.handle_top = object;
   return Handle<T>(thread.handle_top++);
 }

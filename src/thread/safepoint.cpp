@@ -1,7 +1,10 @@
 #include "thread/safepoint.h"
 
+#include <algorithm>
+#include <cassert>
 #include <vector>
 
+#include "base/float_mode.h"
 #include "base/mutex.h"
 #include "object/barrier.h"
 
@@ -39,15 +42,21 @@ ThreadList::~ThreadList() { list_mutex.unlock(); }
 // NOLINTBEGIN(readability-convert-member-functions-to-static): having the object proves that the lock is held.
 std::span<Thread* const> ThreadList::threads() const { return all_threads(); }
 void ThreadList::add(Thread& thread) const {
+  assert(std::ranges::count(all_threads(), &thread) == 0);
   thread.is_marking = barrier::keep_alive != nullptr;
   all_threads().push_back(&thread);
 }
-void ThreadList::remove(Thread& thread) const { std::erase(all_threads(), &thread); }
+void ThreadList::remove(Thread& thread) const {
+  [[maybe_unused]] const size_t count = std::erase(all_threads(), &thread);
+  assert(count == 1);
+}
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 void at_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
+  assert(&self == Thread::current() && self.is_running());
   const ThreadList list(&self);
   stop_others(self);
+  const InJavaFloatMode float_mode;  // A host's thread may trap on the inexact sums of the collector's policy.
   work(list.threads());
   for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <csignal>
 #include <vector>
 
@@ -11,8 +12,10 @@
 #include "base/imaged.h"
 #include "base/memory_budget.h"
 #include "base/mutex.h"
+#include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
+#include "thread/native_stack.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -21,10 +24,12 @@ IMAGED const void* Thread::stub_table[kMaxStubs] = {};
 
 namespace {
 
-constexpr size_t kHandleBytes = 16 * MiB;
-// After the handles, in the same mapping. With it, native code that overflows its stack still gets a crash report.
+// A thread's own mapping holds a stack for signals, the frame image, and last the handles, which can so grow in place.
+// With the first, native code that overflows its stack still gets a crash report.
 constexpr size_t kSignalStackBytes = 128 * KiB;
-constexpr size_t kMappingBytes = kHandleBytes + kSignalStackBytes + Thread::kFrameImageSize;
+constexpr size_t kHandlesOffset = kSignalStackBytes + Thread::kFrameImageSize;
+constexpr size_t kHandlesStep = 32 * KiB;
+constexpr size_t kLargestMapping = 20 * MiB;
 constexpr size_t kFirstLockCapacity = 16;
 constexpr size_t kGuardSize = 2 * kPageSize;
 constexpr uint32_t kHolds = Thread::kSafepoint | Thread::kSuspend;
@@ -37,76 +42,128 @@ std::vector<Thread*>& spare_threads() {
   return *threads;
 }
 
-void* memory_for_thread() {
+Thread* take_spare_thread() {
   const Locked locked(spare_mutex);
-  if (spare_threads().empty()) return operator new(sizeof(Thread));
+  if (spare_threads().empty()) return nullptr;
   Thread* spare = spare_threads().back();
   spare_threads().pop_back();
   return spare;
 }
 
-uint32_t next_hash_seed() {
-  static std::atomic<uint32_t> count = 0;
-  return ++count * 0x9e3779b9U | 1;
+// Reserving the room to grow would count against `ulimit -v`. So the mappings lie apart from one another, and far below
+// the libraries, where the kernel puts nothing until it has handed out terabytes.
+uintptr_t new_home() {
+  constexpr uintptr_t kDistance = 4096 * GiB;
+  static constinit std::atomic<size_t> count = 0;
+  return align_down(reinterpret_cast<uintptr_t>(&count) - kDistance, kPageSize) - count++ * kLargestMapping;
 }
 
 }  // namespace
 
 Thread* Thread::create() {
-  uint8_t* handles = map_memory(kMappingBytes);
-  if (handles == nullptr) return nullptr;
-  auto* thread = new (memory_for_thread()) Thread;
-  thread->handle_base = thread->handle_top = reinterpret_cast<StoredRef*>(handles);
-  thread->handle_end = reinterpret_cast<StoredRef*>(handles + kHandleBytes);
-  thread->frame_image = handles + kHandleBytes + kSignalStackBytes;
+  Thread* thread = take_spare_thread();
+  if (thread == nullptr) {
+    thread = new Thread;
+    thread->home_ = new_home();
+  } else {
+    const uintptr_t home = thread->home_;
+    const uint32_t hash_serial = thread->hash_serial;
+    thread = new (thread) Thread;
+    thread->home_ = home;
+    thread->hash_serial = hash_serial;
+  }
+
+  size_t size = kHandlesOffset + kHandlesStep;
+  uint8_t* mapping = map_memory_at(thread->home_, size, Protection::ReadWrite);
+  if (mapping == nullptr) {
+    size = kLargestMapping;
+    mapping = map_memory(size);
+  }
+  if (mapping == nullptr) {
+    thread->destroy();
+    return nullptr;
+  }
+  thread->mapping_ = mapping;
+  thread->frame_image = mapping + kSignalStackBytes;
+  thread->handle_base = thread->handle_top = reinterpret_cast<StoredRef*>(mapping + kHandlesOffset);
+  thread->handle_end = reinterpret_cast<StoredRef*>(mapping + size);
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity]{};
   thread->lock_last = thread->lock_base + kFirstLockCapacity - 1;
   thread->card_base = barrier::card_base;
-  thread->hash_state = next_hash_seed();
   std::copy(std::begin(stub_table), std::end(stub_table), thread->stubs);
   return thread;
 }
 
 void Thread::destroy() {
-  unmap_memory(handle_base, kMappingBytes);
+  assert(current_ != this && critical_depth == 0 && anchor.frame == nullptr);
+  if (mapping_ != nullptr) unmap_memory(mapping_, reinterpret_cast<uint8_t*>(handle_end) - mapping_);
   delete[] lock_base;
   const Locked locked(spare_mutex);
   spare_threads().push_back(this);
 }
 
+bool Thread::make_room_for_handles(size_t count) {
+  const auto end = reinterpret_cast<uintptr_t>(handle_end);
+  const auto needed_end = reinterpret_cast<uintptr_t>(handle_top + count);
+  if (needed_end <= end) return true;
+  const size_t more = align_up(needed_end - end, kHandlesStep);
+  if (end + more > reinterpret_cast<uintptr_t>(mapping_) + kLargestMapping) return false;
+  if (!system_has_last_room_for(more) || map_memory_at(end, more, Protection::ReadWrite) == nullptr) return false;
+  handle_end += more / sizeof(StoredRef);
+  return true;
+}
+
+void Thread::make_room_for_handle_or_exit() {
+  allocate_or_exit("a thread's handles", [&] { return make_room_for_handles(1); });
+}
+
 void Thread::bind_to_os_thread(size_t stack_size) {
-  pthread_attr_t attributes;
-  void* lowest = nullptr;
-  size_t size = 0;
-  size_t guard = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_getguardsize(&attributes, &guard);
-  pthread_attr_destroy(&attributes);
-
+  assert(current_ == nullptr && !is_running());
   os_id = gettid();
-  stack_end = reinterpret_cast<uintptr_t>(lowest);
-  stack_base = stack_end + size;
-  // The launcher makes its thread without a guard. The kernel guards the first thread's stack.
-  owns_guard_ = guard == 0 && os_id != getpid() && protect_memory(lowest, kGuardSize, Protection::None);
-  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  stack_limit = std::max(stack_end + kGuardSize + kStackSlack, here - std::min(here, stack_size));
-  stack_mark = memory_budget() ? here - kStackStep : 0;
+  find_stack(stack_size);
   reset_poll();
-
-  const stack_t own{handle_end, 0, kSignalStackBytes};
-  stack_t previous{};
-  sigaltstack(&own, &previous);
-  owns_signal_stack_ = (previous.ss_flags & SS_DISABLE) != 0;
-  if (!owns_signal_stack_) sigaltstack(&previous, nullptr);
+  prepare_for_faults();
   current_ = this;
   checks::set_thread_state(checks::ThreadState::Stopped);
 }
 
+void Thread::find_stack(size_t stack_size) {
+  const NativeStack stack = *allocate_or_exit("a new thread", NativeStack::of_this_thread);
+  stack_end = stack.lowest;
+  stack_base = stack.highest;
+  // The launcher makes its thread without a guard.
+  owns_guard_ = !stack.has_guard && protect_memory(reinterpret_cast<void*>(stack_end), kGuardSize, Protection::None);
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  stack_limit = std::max(stack_end + kGuardSize + kStackSlack, here - std::min(here, stack_size));
+  stack_mark = memory_budget() ? here - kStackStep : 0;
+}
+
+void Thread::prepare_for_faults() {
+  // A host's own stack for signals stays. With none at all, only the report of a native overflow is lost.
+  stack_t present{};
+  const stack_t own{mapping_, 0, kSignalStackBytes};
+  owns_signal_stack_ =
+      sigaltstack(nullptr, &present) == 0 && (present.ss_flags & SS_DISABLE) != 0 && sigaltstack(&own, nullptr) == 0;
+
+  // The kernel kills a process for a fault whose signal is blocked. Libraries often block all in their threads.
+  sigset_t faults;
+  sigset_t blocked;
+  sigemptyset(&faults);
+  for (const int signal : kFaultSignals) sigaddset(&faults, signal);
+  require(pthread_sigmask(SIG_UNBLOCK, &faults, &blocked) == 0, "a thread cannot unblock the signals of faults");
+  sigandset(&blocked_before_, &blocked, &faults);
+}
+
 void Thread::unbind() {
-  if (owns_guard_) protect_memory(reinterpret_cast<void*>(stack_end), kGuardSize, Protection::ReadWrite);
+  assert(current_ == this);
+  // The host may reuse the stack. Joining two mappings needs nothing that the system could lack.
+  if (owns_guard_) (void)protect_memory(reinterpret_cast<void*>(stack_end), kGuardSize, Protection::ReadWrite);
+  // Native code may have set another since.
+  stack_t present{};
   const stack_t none{nullptr, SS_DISABLE, 0};
-  if (owns_signal_stack_) sigaltstack(&none, nullptr);
+  if (owns_signal_stack_ && sigaltstack(&none, &present) == 0 && present.ss_sp != mapping_)
+    sigaltstack(&present, nullptr);
+  if (sigisemptyset(&blocked_before_) == 0) pthread_sigmask(SIG_BLOCK, &blocked_before_, nullptr);
   current_ = nullptr;
   checks::set_thread_state(checks::ThreadState::Foreign);
 }
@@ -127,6 +184,7 @@ void Thread::reset_poll() {
 }
 
 void Thread::wait_while_held() {
+  assert(current_ == this && is_running());
   while ((requests.load() & kHolds) != 0) {
     held_.store(true);
     stop_running();
@@ -150,6 +208,7 @@ void Thread::grow_lock_stack() {
 }
 
 void Thread::visit_roots(RefVisitor visit) {
+  assert(handle_base <= handle_top && handle_top <= handle_end && lock_base <= lock_top && lock_top <= lock_last);
   for (StoredRef* root : {&exception, &object, &async_exception, &awaited}) visit(*root);
   for (StoredRef* handle = handle_base; handle != handle_top; ++handle) visit(*handle);
   for (LockEntry* entry = lock_top; entry != lock_base; --entry) visit(entry->object);

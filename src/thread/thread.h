@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <utility>
 
 #include "base/futex.h"
@@ -84,6 +85,9 @@ class Thread {
   // The most that the frames which a deoptimization rebuilds may take.
   static constexpr size_t kFrameImageSize = size_t{32} * 1024;
 
+  // Generated code faults on purpose, so none of these may be blocked while a thread is bound.
+  static constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+
   // What each new thread's `stubs` starts as.
   static const void* stub_table[kMaxStubs];
 
@@ -123,7 +127,7 @@ class Thread {
   // Handles and JNI local references, as one stack.
   StoredRef* handle_top = nullptr;
   StoredRef* handle_base = nullptr;
-  StoredRef* handle_end = nullptr;
+  StoredRef* handle_end = nullptr;  // So far; see make_room_for_handles().
 
   uintptr_t stack_base = 0;   // The highest address.
   uintptr_t stack_limit = 0;  // Java frames stay above this; below is room for the VM and native code.
@@ -138,7 +142,7 @@ class Thread {
   Parker parker;                                // For Unsafe.park.
   Parker monitor_parker;                        // For monitors and sleep.
 
-  uint32_t hash_state = 0;
+  uint32_t hash_serial = 0;  // Of its next identity hash.
   int32_t os_id = 0;
   bool is_daemon = false;
   bool may_collect = true;                 // If not, an allocation that needs a collection fails.
@@ -199,6 +203,10 @@ class Thread {
   void reset_poll();
   void wait_until_stopped();
   void grow_lock_stack();
+  // Grows the stack of handles in place until `count` more fit. False if it cannot.
+  bool make_room_for_handles(size_t count);
+  // The same for one that cannot be refused.
+  [[gnu::cold]] void make_room_for_handle_or_exit();
 
   // Its handles, frames, locks and exceptions. It is the current thread or is stopped at a safepoint.
   void visit_roots(RefVisitor visit);
@@ -208,6 +216,8 @@ class Thread {
 
   Thread() = default;
   void wait_while_held();
+  void find_stack(size_t stack_size);
+  void prepare_for_faults();
   // As start_running(), for a caller that deals with requests itself.
   void resume_running() {
     checks::set_thread_state(checks::ThreadState::Running);
@@ -218,6 +228,9 @@ class Thread {
   std::atomic<bool> held_ = false;
   bool owns_guard_ = false;
   bool owns_signal_stack_ = false;
+  sigset_t blocked_before_{};  // Those of kFaultSignals that it has unblocked.
+  uint8_t* mapping_ = nullptr;
+  uintptr_t home_ = 0;  // Where that is if the system allows.
   static inline thread_local constinit Thread* current_ = nullptr;
 };
 

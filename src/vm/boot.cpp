@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "base/flags.h"
+#include "base/float_mode.h"
 #include "base/log.h"
-#include "base/process_files.h"
 #include "base/settings.h"
+#include "base/spare_memory.h"
 #include "compiler/compiled_methods.h"
 #include "compiler/entries.h"
 #include "compiler/tiering/optimized_code.h"
@@ -71,19 +72,13 @@ class VmRoots final : public HeapClient {
 
 constinit VmRoots roots;
 
-[[noreturn]] void exit_unstarted() {
-  remove_process_files();
-  if (settings.abort_hook != nullptr) settings.abort_hook();
-  _exit(1);
-}
-
 void say_failed() { write_console(Console::Out, "Error occurred during initialization of VM\n"); }
 
 void exit_on(const std::optional<std::string>& error) {
   if (!error) return;
   say_failed();
   write_console(Console::Out, *error + "\n");
-  exit_unstarted();
+  exit_after_failure();
 }
 
 [[noreturn]] void exit_on_exception(Thread& thread) {
@@ -100,14 +95,14 @@ void exit_on(const std::optional<std::string>& error) {
       write_console(Console::Out, at->klass().java_name() + (message ? ": " + to_utf8(message) : "") + "\n");
     }
   }
-  exit_unstarted();
+  exit_after_failure();
 }
 
 // In the words of System.initPhase2.
 [[noreturn]] void exit_on_boot_layer_exception(Thread& thread) {
   write_console(Console::Out, fmt::format("Error occurred during initialization of boot layer\n{}\n",
                                           describe_throwable(thread.exception)));
-  exit_unstarted();
+  exit_after_failure();
 }
 
 Throws<Class*> initialize(Thread& thread, std::string_view name) {
@@ -152,7 +147,7 @@ Throws<> start_class_library(Thread& thread) {
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
   TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                               "java/lang/invoke/MethodHandleNatives"}));
-  if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_unstarted();  // It has said why.
+  if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_after_failure();  // It has said why.
   if (!image::add_to_module_graph(thread).ok()) exit_on_boot_layer_exception(thread);
   finish_module_system();
   note_end_of_phase("module system");
@@ -183,15 +178,16 @@ void raise_open_file_limit() {
 Thread& boot(JavaVM* vm) {
   if (flags.PrintFlagsInitial) print_defaults_and_exit();
   if (flags.MaxFDLimit) raise_open_file_limit();
-  install_crash_handlers();
+  const InJavaFloatMode float_mode;
+  keep_spare_memory();
+  if (!install_crash_handlers()) exit_on("Could not install the handlers of signals");
   exit_on(jvmti::load_agents(vm));
   after_last_save = image::make_replacement_if_asked;
   open_run_cache();
   if (flags.MakeBootImage != nullptr) image::prepare_to_make();
   exit_on(open_journal_file());
+  if (!metaspace::has_room_for(0)) exit_on("Could not find room for metaspace in the first 2 GB of addresses");
   exit_on(heap::initialize(roots));
-  if (metaspace::contents().data() == nullptr)
-    exit_on("Could not reserve 768 MB for metaspace in the first gigabyte of addresses");
   note_end_of_phase("options, cache and heap");
   if (flags.MakeBootImage == nullptr) image::restore();
   note_end_of_phase("boot image");

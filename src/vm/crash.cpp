@@ -8,23 +8,22 @@
 #include <csetjmp>
 #include <cstring>
 
+#include "base/fatal.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
-#include "base/process_files.h"
 #include "base/settings.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
 #include "compiler/faults.h"
+#include "jdk/signals.h"
 #include "thread/stack_walk.h"
+#include "vm/signal_chain.h"
 
 namespace ijen {
 namespace {
 
-constexpr int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 constexpr int kMostFrames = 100;
-
-struct sigaction earlier_actions[NSIG];
 
 // Writes line by line without allocating, since the heap of C may be what is broken.
 class Report {
@@ -124,26 +123,21 @@ void write_report(const siginfo_t& signal, const ucontext_t& context) {
   describe_native_stack(report);
 }
 
-[[noreturn]] void abort_now() {
-  remove_process_files();
-  if (settings.abort_hook != nullptr) settings.abort_hook();
-  (void)std::signal(SIGABRT, SIG_DFL);
-  std::abort();
-}
-
-void on_fault(int number, siginfo_t* signal, void* raw_context) {
-  auto& context = *static_cast<ucontext_t*>(raw_context);
-  if (turn_fault_into_exception(*signal, context)) return;
+// False if the fault is no exception in disguise.
+bool resume_java_code(int number, const siginfo_t& signal, ucontext_t& context) {
+  if (turn_fault_into_exception(signal, context)) return true;
   const Thread* thread = Thread::current();
   if (number == SIGBUS && thread != nullptr && thread->fault_recovery != nullptr) {
     siglongjmp(*static_cast<sigjmp_buf*>(thread->fault_recovery), 1);
   }
-  // A program that embeds the VM may expect faults of its own.
-  const struct sigaction& earlier = earlier_actions[number];
-  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
-    return (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(number, signal, raw_context)
-                                                : earlier.sa_handler(number);
-  }
+  return false;
+}
+
+void on_fault(int number, siginfo_t* signal, void* raw_context) {
+  auto& context = *static_cast<ucontext_t*>(raw_context);
+  const bool is_sent = signal->si_code <= 0;
+  if (is_sent ? offer_to_java_handler(number) : resume_java_code(number, *signal, context)) return;
+  if (pass_signal_on(number, signal, raw_context)) return;
 
   static std::atomic<pid_t> reporter = 0;
   if (pid_t first = 0; reporter.compare_exchange_strong(first, gettid())) {
@@ -153,16 +147,11 @@ void on_fault(int number, siginfo_t* signal, void* raw_context) {
   } else if (first != gettid()) {
     while (true) pause();
   }
-  abort_now();
+  abort_after_failure();
 }
 
 }  // namespace
 
-void install_crash_handlers() {
-  struct sigaction action {};
-  action.sa_sigaction = on_fault;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
-  for (const int number : kFatalSignals) sigaction(number, &action, &earlier_actions[number]);
-}
+bool install_crash_handlers() { return take_fault_signals(on_fault); }
 
 }  // namespace ijen

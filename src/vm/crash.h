@@ -3,6 +3,7 @@
 
 namespace ijen {
 
-void install_crash_handlers();
+// False if the system refuses.
+[[nodiscard]] bool install_crash_handlers();
 
 }  // namespace ijen

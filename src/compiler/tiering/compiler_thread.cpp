@@ -1,11 +1,8 @@
 #include "compiler/tiering/compiler_thread.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 
 #include "base/flags.h"
-#include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
 #include "compiler/tiering/sweeper.h"
@@ -17,10 +14,13 @@ namespace {
 
 constexpr size_t kStackSize = 8 * MiB;
 constexpr int64_t kIdleNanos = 1'000'000'000;
+constexpr int64_t kNanosBetweenAttempts = 100'000'000;
 
 // Only running threads take it, so at a safepoint it is free.
 Mutex<LockRank::CompileQueue> queue_mutex;
 Parker work_parker;
+std::atomic<bool> is_started = false;
+int64_t next_attempt = 0;
 std::atomic<bool> needs_room = false;
 std::atomic<uint32_t> finished_count = 0;
 
@@ -73,31 +73,25 @@ void wait_for_work(Thread& thread) {
   sleep_until_asked(thread, kForever);
 }
 
-void* run(void* /*argument*/) {
-  pthread_setname_np(pthread_self(), "Optimizer");
-  Thread* thread = adopt_os_thread();
-  require(thread != nullptr, "there is no memory for the optimizer's thread");
+[[noreturn]] void run(Thread& thread) {
   for (;;) {
-    sweep_code_cache(*thread, needs_room.exchange(false));
-    const std::optional<OptimizeRequest> request = take_hottest();
-    request ? serve(*thread, *request) : wait_for_work(*thread);
+    sweep_code_cache(thread, needs_room.exchange(false));
+    if (const std::optional<OptimizeRequest> request = take_hottest()) {
+      serve(thread, *request);
+    } else {
+      wait_for_work(thread);
+    }
   }
 }
 
-// False if the system has no thread to spare.
-bool wake() {
-  static const bool is_started = [] {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, kStackSize);
-    pthread_t id{};
-    const bool started = pthread_create(&id, &attributes, run, nullptr) == 0;
-    pthread_attr_destroy(&attributes);
-    if (!started) warn("Cannot start the optimizer's thread. Methods stay in baseline code.");
-    return started;
-  }();
-  work_parker.unpark();
+// False if the system has no thread to spare. It may have one later, so that is tried again after a while.
+bool has_thread() {
+  if (is_started) return true;
+  const Locked locked(queue_mutex);
+  if (!is_started && monotonic_nanos() >= next_attempt) {
+    is_started = start_hidden_thread("Optimizer", kStackSize, run);
+    next_attempt = monotonic_nanos() + kNanosBetweenAttempts;
+  }
   return is_started;
 }
 
@@ -105,13 +99,18 @@ bool wake() {
 
 void request_optimization(Thread& thread, const OptimizeRequest& request) {
   MethodExtras& extras = request.method->extras();
+  if (!has_thread()) {
+    extras.heat = 0;
+    return;
+  }
   {
     const Locked locked(queue_mutex);
     if (((extras.queued | extras.refusals) & bit_of(request)) != 0) return;
     extras.queued |= bit_of(request);
     waiting().push_back(request);
   }
-  if (!wake() || flags.BackgroundCompilation) return;
+  work_parker.unpark();
+  if (flags.BackgroundCompilation) return;
   const Stopped stopped(thread);
   for (uint32_t seen = 0; seen = finished_count, is_queued(request);) futex_wait(finished_count, seen);
 }
@@ -122,7 +121,7 @@ bool is_queued(const OptimizeRequest& request) {
 
 void ask_for_room_in_code_cache() {
   needs_room = true;
-  wake();
+  if (has_thread()) work_parker.unpark();
 }
 
 void forget_requests_of_dead_classes() {

@@ -1,8 +1,8 @@
 #include "heap/collector/cms.h"
 
-#include "base/fatal.h"
 #include "base/flags.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "thread/safepoint.h"
 
 namespace ijen::heap {
@@ -18,7 +18,7 @@ bool is_past(int64_t deadline) { return deadline != kForever && monotonic_nanos(
 
 CmsPlan::CmsPlan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client)
     : GenerationalPlan(std::move(memory), limits, client), changed_(spaces_.old.begin(), limits.max) {
-  require(changed_.is_mapped(), "there is no memory for CMS's table of changed cards");
+  if (!changed_.is_mapped()) exit_for_lack_of_memory("the table of changed cards");
 }
 
 Claim CmsPlan::claim_old(size_t least, size_t wanted, size_t limit) {

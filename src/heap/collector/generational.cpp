@@ -105,8 +105,20 @@ void GenerationalPlan::empty_young_spaces(bool must_rewind_eden) {
   eden_poisoned_end_ = eden.top();
 }
 
+// A full collection moves all that is young to the old generation, and cannot fail. So that room is committed first.
+YoungSizes GenerationalPlan::secure_young_sizes() {
+  YoungSizes young = sizes_.young_sizes();
+  auto most_in_use = [&] {
+    return std::max(spaces_.eden.used(), young.eden) + std::max(spaces_.survivors().used(), young.survivor);
+  };
+  while (!spaces_.old.keep_room(most_in_use()) && young.eden != 0) {
+    young = {align_down(young.eden / 2, kPageSize), align_down(young.survivor / 2, kPageSize)};
+  }
+  return young;
+}
+
 void GenerationalPlan::apply_sizes() {
-  const YoungSizes young = sizes_.young_sizes();
+  const YoungSizes young = secure_young_sizes();
   spaces_.eden.set_capacity(young.eden);
   spaces_.survivors().set_capacity(young.survivor);
   spaces_.spare().set_capacity(young.survivor);

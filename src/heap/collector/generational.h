@@ -29,6 +29,7 @@ class GenerationalPlan : public Plan {
   size_t old_used() const override { return spaces_.old.used(); }
   void apply_sizes() override;
   void trim(bool all) override;
+  size_t committed_for_objects() const override { return spaces_.old.committed(); }
   size_t overshoot() const override { return sizes_.young_size(); }
   HeapLayout layout() const override;
   void log_spaces(const Pause& pause) override { log_generations(pause.logged.id(), pause.collection); }
@@ -47,6 +48,7 @@ class GenerationalPlan : public Plan {
   Generations spaces_;
 
  private:
+  YoungSizes secure_young_sizes();
   void empty_young_spaces(bool must_rewind_eden);
 
   size_t promotion_limit_ = 0;

@@ -7,9 +7,19 @@
 
 namespace ijen::heap {
 
-BumpSpace::BumpSpace(uint8_t* begin, size_t reserved, size_t small_paged)
-    : begin_(begin), reserved_end_(begin + reserved), dirty_end_(begin), top_(begin) {
+BumpSpace::BumpSpace(Reservation& memory, uint8_t* begin, size_t reserved, size_t small_paged)
+    : memory_(memory), begin_(begin), reserved_end_(begin + reserved), dirty_end_(begin), top_(begin) {
   if (reserved > small_paged) madvise(begin + small_paged, reserved - small_paged, MADV_HUGEPAGE);
+}
+
+bool BumpSpace::commit(size_t size) {
+  // In whole huge pages, as trim() gives them back.
+  const size_t wanted = std::min<size_t>(align_up(size, Reservation::kHugePageSize), reserved_end_ - begin_);
+  size_t known = committed_;
+  if (wanted <= known) return true;
+  if (!memory_.commit({begin_ + known, begin_ + wanted})) return false;
+  while (known < wanted && !committed_.compare_exchange_weak(known, wanted)) continue;
+  return true;
 }
 
 void BumpSpace::trim(size_t kept) {

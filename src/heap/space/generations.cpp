@@ -19,13 +19,14 @@ std::unique_ptr<Reservation> Generations::reserve(const HeapLimits& limits) {
   return Reservation::make(limits.max + young.eden + 2 * young.survivor, std::countr_zero(kSpaceAlignment));
 }
 
-Generations::Generations(const Reservation& memory, const HeapLimits& limits)
-    : Generations(memory.range, limits.max, addresses_for_young(limits).survivor) {}
+Generations::Generations(Reservation& memory, const HeapLimits& limits)
+    : Generations(memory, memory.range, limits.max, addresses_for_young(limits).survivor) {}
 
-Generations::Generations(Extent range, size_t old_size, size_t survivor_size)
-    : old(range.begin, old_size, kSmallPagedOld),
-      eden(range.begin + old_size + survivor_size, range.size() - old_size - 2 * survivor_size, kSmallPagedEden),
-      survivor_spaces_{{range.begin + old_size, survivor_size, kSmallPagedSurvivor},
-                       {range.end - survivor_size, survivor_size, kSmallPagedSurvivor}} {}
+Generations::Generations(Reservation& memory, Extent range, size_t old_size, size_t survivor_size)
+    : old(memory, range.begin, old_size, kSmallPagedOld),
+      eden(memory, range.begin + old_size + survivor_size, range.size() - old_size - 2 * survivor_size,
+           kSmallPagedEden),
+      survivor_spaces_{{memory, range.begin + old_size, survivor_size, kSmallPagedSurvivor},
+                       {memory, range.end - survivor_size, survivor_size, kSmallPagedSurvivor}} {}
 
 }  // namespace ijen::heap

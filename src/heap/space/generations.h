@@ -18,7 +18,7 @@ namespace ijen::heap {
 class Generations {
  public:
   static std::unique_ptr<Reservation> reserve(const HeapLimits& limits);
-  Generations(const Reservation& memory, const HeapLimits& limits);
+  Generations(Reservation& memory, const HeapLimits& limits);
 
   // The survivor space that is in use, and the one that is empty between collections.
   BumpSpace& survivors() { return survivor_spaces_[current_]; }
@@ -33,7 +33,7 @@ class Generations {
   BumpSpace eden;
 
  private:
-  Generations(Extent range, size_t old_size, size_t survivor_size);
+  Generations(Reservation& memory, Extent range, size_t old_size, size_t survivor_size);
 
   BumpSpace survivor_spaces_[2];
   int current_ = 0;

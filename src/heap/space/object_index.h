@@ -40,7 +40,11 @@ class ObjectIndex {
     uint64_t bits_ = 0;
   };
 
-  ObjectIndex(const uint8_t* begin, size_t size) : starts(begin, size), first_objects_(begin, size) {}
+  ObjectIndex(const uint8_t* begin, size_t size, Protection protection)
+      : starts(begin, size, protection), first_objects_(begin, size, protection) {}
+  bool commit(const uint8_t* begin, const uint8_t* end) const {
+    return starts.commit(begin, end) && first_objects_.commit(begin, end);
+  }
   bool is_mapped() const { return starts.is_mapped() && first_objects_.is_mapped(); }
 
   void add(const uint8_t* start, size_t size) const { Batch(*this).add(start, size); }

@@ -2,14 +2,17 @@
 
 #include <sys/mman.h>
 
-#include "base/fatal.h"
+#include <cassert>
+
 #include "base/flags.h"
+#include "base/spare_memory.h"
 
 namespace ijen::heap {
 namespace {
 
 constexpr size_t kSmallestRegion = 64 * KiB, kUsualRegion = 1 * MiB;
 constexpr size_t kUsualLeastCount = 32, kLeastCount = 8;
+constexpr size_t kAmplePartOfAddresses = 8;
 // At the two ends, which are all that a small program touches.
 constexpr size_t kSmallPagedBottom = 8 * MiB, kSmallPagedTop = 4 * MiB;
 
@@ -24,7 +27,9 @@ std::unique_ptr<Reservation> Regions::reserve(HeapLimits& limits) {
   const size_t size = flags.G1HeapRegionSize = std::bit_floor(std::max(wanted, kSmallestRegion));
   limits.max = align_up(limits.max, size);
   const size_t ample = align_down(std::min(2 * limits.max, kAddressSpace - 2 * size), size);
-  std::unique_ptr<Reservation> memory = Reservation::make(ample, std::countr_zero(size));
+  // Under a limit on addresses, threads and native code need them more.
+  const bool can_be_ample = ample <= address_space_limit().value_or(SIZE_MAX) / kAmplePartOfAddresses;
+  std::unique_ptr<Reservation> memory = can_be_ample ? Reservation::make(ample, std::countr_zero(size)) : nullptr;
   if (memory == nullptr) memory = Reservation::make(limits.max, std::countr_zero(size));
   return memory;
 }
@@ -36,7 +41,7 @@ Regions::Regions(Reservation& memory)
       table_(reinterpret_cast<Region*>(map_memory(count_ * sizeof(Region)))),
       in_use_(count_ / 64 + 1),
       dirty_free_(count_ / 64 + 1) {
-  require(table_ != nullptr, "there is no memory for the table of regions");
+  if (table_ == nullptr) exit_for_lack_of_memory("the table of regions");
   counts_[static_cast<size_t>(RegionKind::Free)] = count_;
   if (const size_t all = memory.range.size(); all > kSmallPagedBottom + kSmallPagedTop) {
     madvise(memory.range.begin + kSmallPagedBottom, all - kSmallPagedBottom - kSmallPagedTop, MADV_HUGEPAGE);
@@ -60,11 +65,13 @@ void Regions::for_each_in_use(FunctionRef<void(Region&)> visit) const {
 }
 
 void Regions::move_count(RegionKind from, RegionKind to, size_t count) {
+  assert(count <= count_of(from));
   counts_[static_cast<size_t>(from)] -= count;
   counts_[static_cast<size_t>(to)] += count;
 }
 
 void Regions::occupy(size_t index, RegionKind kind) {
+  assert(table_[index].kind == RegionKind::Free && memory_.is_committed(addresses_of_row(index, 1)));
   in_use_[index / 64] |= bit_at(index);
   dirty_free_[index / 64] &= ~bit_at(index);
   if (table_[index].is_dirty) --dirty_free_count_;
@@ -73,21 +80,36 @@ void Regions::occupy(size_t index, RegionKind kind) {
 
 Region* Regions::take(RegionKind kind) {
   while (~in_use_[first_word_with_room_] == 0) ++first_word_with_room_;
-  const size_t index = first_word_with_room_ * 64 + std::countr_one(in_use_[first_word_with_room_]);
+  size_t index = first_word_with_room_ * 64 + std::countr_one(in_use_[first_word_with_room_]);
   if (index >= count_) return nullptr;
+  if (!memory_.commit(addresses_of_row(index, 1))) {
+    const std::optional<size_t> other = find_row(1, /*must_be_committed=*/true);
+    if (!other) return nullptr;
+    index = *other;
+  }
   occupy(index, kind);
   move_count(RegionKind::Free, kind, 1);
   table_[index].used = 0;
   return table_ + index;
 }
 
+std::optional<size_t> Regions::find_row(size_t length, bool must_be_committed) const {
+  size_t found = 0;
+  for (size_t index = count_; index-- > 0;) {
+    const bool is_free = (in_use_[index / 64] & bit_at(index)) == 0;
+    const bool is_usable = is_free && (!must_be_committed || memory_.is_committed(addresses_of_row(index, 1)));
+    found = is_usable ? found + 1 : 0;
+    if (found == length) return index;
+  }
+  return std::nullopt;
+}
+
 Claim Regions::take_row(RegionKind kind, size_t size) {
   const size_t length = count_for(size);
-  size_t first = count_;
-  for (size_t found = 0; found < length;) {
-    if (first-- == 0) return {};
-    found = (in_use_[first / 64] & bit_at(first)) == 0 ? found + 1 : 0;
-  }
+  std::optional<size_t> row = find_row(length, /*must_be_committed=*/false);
+  if (row && !memory_.commit(addresses_of_row(*row, length))) row = find_row(length, /*must_be_committed=*/true);
+  if (!row) return {};
+  const size_t first = *row;
   size_t dirty_length = 0;
   for (size_t i = 0; i < length; ++i) {
     occupy(first + i, i == 0 ? kind : RegionKind::RestOfLarge);
@@ -100,11 +122,13 @@ Claim Regions::take_row(RegionKind kind, size_t size) {
 }
 
 void Regions::change(Region& region, RegionKind kind) {
+  assert(region.kind != RegionKind::Free && kind != RegionKind::Free);
   move_count(region.kind, kind, length_of(region));
   region.kind = kind;
 }
 
 void Regions::free(Region& region) {
+  assert(region.kind != RegionKind::Free && region.kind != RegionKind::RestOfLarge);
   const Extent contents = contents_of(region);
   const size_t first = &region - table_, length = length_of(region);
   if (flags.CollectEvery != 0) poison(contents.begin, contents.end);

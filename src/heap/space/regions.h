@@ -53,7 +53,8 @@ class Regions {
   // In order of address, without the RestOfLarge. It may free the one that it is shown.
   void for_each_in_use(FunctionRef<void(Region&)> visit) const;
 
-  // Each gives nothing if there are no such addresses. Whether the heap may grow is the caller's concern.
+  // Each gives nothing if there are no such addresses, or the system refuses them. Whether the heap may grow is the
+  // caller's concern.
   Region* take(RegionKind kind);
   Claim take_row(RegionKind kind, size_t size);
   void change(Region& region, RegionKind kind);
@@ -67,6 +68,11 @@ class Regions {
 
  private:
   size_t length_of(const Region& region) const { return region.is_large() ? count_for(region.used) : 1; }
+  Extent addresses_of_row(size_t first, size_t length) const {
+    return {begin_of(table_[first]), begin_of(table_[first]) + (length << shift_)};
+  }
+  // The first region of the highest free row.
+  std::optional<size_t> find_row(size_t length, bool must_be_committed) const;
   void occupy(size_t index, RegionKind kind);
   void move_count(RegionKind from, RegionKind to, size_t count);
 

@@ -1,10 +1,16 @@
 #include "heap/space/reservation.h"
 
+#include <cassert>
+
+#include "base/spare_memory.h"
+
 namespace ijen::heap {
 namespace {
 
 // One page short, so that the end of the last object has a reference's form too.
 constexpr uintptr_t kAddressLimit = (uintptr_t{1} << (32 + kRefShift)) - kPageSize;
+
+size_t with_tables(size_t size) { return size + size / 12; }
 
 }  // namespace
 
@@ -13,10 +19,10 @@ std::unique_ptr<Reservation> Reservation::make(size_t size, int chunk_shift) {
   const size_t slack = alignment - kHugePageSize;
   // The boot image's objects belong at the lowest address.
   uint8_t* mapped = size + slack <= kAddressLimit - metaspace::kHighest
-                        ? map_memory_at(metaspace::kHighest, size + slack, Protection::ReadWrite)
+                        ? map_memory_at(metaspace::kHighest, size + slack, Protection::None)
                         : nullptr;
   if (mapped == nullptr)
-    mapped = map_memory_between(metaspace::kHighest, kAddressLimit, size + slack, Protection::ReadWrite);
+    mapped = map_memory_between(metaspace::kHighest, kAddressLimit, size + slack, Protection::None);
   if (mapped == nullptr) return nullptr;
   auto* begin = reinterpret_cast<uint8_t*>(align_up(reinterpret_cast<uintptr_t>(mapped), alignment));
   if (begin != mapped) unmap_memory(mapped, begin - mapped);
@@ -31,15 +37,53 @@ std::unique_ptr<Reservation> Reservation::make(size_t size, int chunk_shift) {
 
 Reservation::Reservation(uint8_t* begin, size_t size, int chunk_shift)
     : range{begin, begin + size},
-      cards(begin, size),
-      objects(begin, size),
-      marks(begin, size),
-      overflow(begin, size),
-      destinations(begin, size),
-      remembered(begin, size),
+      cards(begin, size, Protection::Read),
+      objects(begin, size, Protection::Read),
+      marks(begin, size, Protection::Read),
+      overflow(begin, size, Protection::Read),
+      destinations(begin, size, Protection::Read),
+      remembered(begin, size, Protection::Read),
       zones(chunk_shift),
-      mark_limits(chunk_shift) {}
+      mark_limits(chunk_shift),
+      is_granule_committed_((size + kGranule - 1) / kGranule) {}
 
 Reservation::~Reservation() { unmap_memory(range.begin, range.size()); }
+
+bool Reservation::is_committed(Extent extent) const {
+  if (extent.is_empty()) return true;
+  assert(range.begin <= extent.begin && extent.end <= range.end);
+  for (size_t granule = granule_of(extent.begin); granule <= granule_of(extent.end - 1); ++granule) {
+    if (!is_granule_committed_[granule]) return false;
+  }
+  return true;
+}
+
+bool Reservation::commit(Extent extent) {
+  if (is_committed(extent)) return true;
+  size_t first = granule_of(extent.begin);
+  size_t last = granule_of(extent.end - 1);
+  while (first < last && is_granule_committed_[first]) ++first;
+  while (first < last && is_granule_committed_[last]) --last;
+  const Extent granules{range.begin + first * kGranule, std::min(range.begin + (last + 1) * kGranule, range.end)};
+  const bool is_granted = system_has_room_to_commit(with_tables(granules.size())) && make_writable(granules);
+  was_refused_ = !is_granted;
+  for (size_t granule = first; is_granted && granule <= last; ++granule) {
+    if (!is_granule_committed_[granule].exchange(true)) committed_ += kGranule;
+  }
+  return is_granted;
+}
+
+bool Reservation::make_writable(Extent extent) const {
+  // With one more page, since code that reads a vector at a time may pass the end of the last object.
+  const size_t size = std::min(extent.end + kPageSize, range.end) - extent.begin;
+  const auto [begin, end] = extent;
+  return protect_memory(begin, size, Protection::ReadWrite) && cards.commit(begin, end) && objects.commit(begin, end) &&
+         marks.commit(begin, end) && overflow.commit(begin, end) && destinations.commit(begin, end) &&
+         remembered.commit(begin, end);
+}
+
+bool Reservation::is_at_limit_of_system() const {
+  return was_refused_ && !system_has_room_to_commit(with_tables(kGranule));
+}
 
 }  // namespace ijen::heap

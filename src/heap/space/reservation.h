@@ -1,7 +1,12 @@
 // The heap's addresses, and the tables beside them that every collector uses. Only pages that are written cost.
+//
+// A space *commits* addresses before it uses them, which makes them and their part of each table writable for good. So
+// `ulimit -d`, strict overcommit and mlockall count only as much as the heap has come to need.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <vector>
 
 #include "heap/space/card_table.h"
 #include "heap/space/object_index.h"
@@ -70,6 +75,13 @@ class Reservation {
   static std::unique_ptr<Reservation> make(size_t size, int chunk_shift);
   ~Reservation();
 
+  // Any thread may call these. The first is false if the system refuses.
+  [[nodiscard]] bool commit(Extent extent);
+  bool is_committed(Extent extent) const;
+  size_t committed() const { return committed_; }
+  // Whether it has refused, and still would.
+  bool is_at_limit_of_system() const;
+
   // Whether a marking has yet to reach it. Never so for null.
   bool is_unmarked(Ref<> object) const { return object.bits() < mark_limits[object] && !marks.is_marked(object); }
 
@@ -85,6 +97,14 @@ class Reservation {
 
  private:
   Reservation(uint8_t* begin, size_t size, int chunk_shift);
+
+  static constexpr size_t kGranule = 8 * MiB;
+  size_t granule_of(const uint8_t* address) const { return (address - range.begin) / kGranule; }
+  bool make_writable(Extent extent) const;
+
+  std::vector<std::atomic<bool>> is_granule_committed_;
+  std::atomic<size_t> committed_ = 0;
+  std::atomic<bool> was_refused_ = false;
 };
 
 }  // namespace ijen::heap

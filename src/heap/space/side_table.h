@@ -18,8 +18,10 @@ inline uint8_t* start_of_block(size_t block) { return reinterpret_cast<uint8_t*>
 template <class Entry>
 class SideTable {
  public:
-  SideTable(const uint8_t* begin, size_t size) : bytes_(size / kBlockSize * sizeof(Entry) + kPageSize) {
-    memory_ = map_memory(bytes_);
+  // One that is only readable is written where commit() has allowed it.
+  SideTable(const uint8_t* begin, size_t size, Protection protection = Protection::ReadWrite)
+      : bytes_(size / kBlockSize * sizeof(Entry) + kPageSize) {
+    memory_ = map_memory(bytes_, protection);
     biased_ = reinterpret_cast<uintptr_t>(memory_) - block_of(begin) * sizeof(Entry);
   }
   ~SideTable() {
@@ -29,6 +31,12 @@ class SideTable {
   SideTable& operator=(const SideTable&) = delete;
 
   bool is_mapped() const { return memory_ != nullptr; }
+  // With the entry of `end` itself, which a barrier marks for an empty range there.
+  bool commit(const uint8_t* begin, const uint8_t* end) const {
+    const uintptr_t first = align_down(biased_ + block_of(begin) * sizeof(Entry), kPageSize);
+    const uintptr_t last = align_up(biased_ + (block_of(end) + 1) * sizeof(Entry), kPageSize);
+    return protect_memory(reinterpret_cast<void*>(first), last - first, Protection::ReadWrite);
+  }
   // Where the entry of block 0 would be.
   uintptr_t base() const { return biased_; }
   Entry& operator[](size_t block) const { return *reinterpret_cast<Entry*>(biased_ + block * sizeof(Entry)); }

@@ -2,22 +2,11 @@
 
 #include <utility>
 
-#include "base/bits.h"
 #include "base/futex.h"
 #include "base/os.h"
+#include "base/os_thread.h"
 
 namespace ijen::heap {
-
-bool start_thread(pthread_t& thread, const char* name, void* (*body)(void*), void* argument) {
-  constexpr size_t kStackSize = 1 * MiB;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackSize);
-  const bool is_started = pthread_create(&thread, &attributes, body, argument) == 0;
-  pthread_attr_destroy(&attributes);
-  if (is_started) pthread_setname_np(thread, name);
-  return is_started;
-}
 
 Gang::~Gang() {
   is_disbanded_ = true;
@@ -41,14 +30,11 @@ void Gang::recruit() {
   if (workers_ == 1 || (inside_.fetch_or(kOpen) & kOpen) != 0) return;
   ++calls_;
   futex_wake(calls_, workers_ - 1);
-  auto body = [](void* gang) -> void* {
-    static_cast<Gang*>(gang)->serve();
-    return nullptr;
-  };
   // Their number doubles with each job, since many threads take longer to start than a first job has left.
-  pthread_t helper{};
   for (size_t more = helpers_.size() + 1; more > 0 && static_cast<int>(helpers_.size()) < workers_ - 1; --more) {
-    if (start_thread(helper, "GC Worker", body, this)) helpers_.push_back(helper);
+    const std::optional<pthread_t> helper = start_joinable_thread("GC Worker", kStackSize, [this] { serve(); });
+    if (!helper) return;
+    helpers_.push_back(*helper);
   }
 }
 

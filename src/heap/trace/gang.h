@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/bits.h"
 #include "base/function_ref.h"
 #include "heap/space/extent.h"
 
@@ -20,6 +21,8 @@ namespace ijen::heap {
 // Has one job at a time.
 class Gang {
  public:
+  static constexpr size_t kStackSize = 1 * MiB;  // Of each thread of the heap's own.
+
   Gang() = default;
   ~Gang();
   Gang(const Gang&) = delete;
@@ -48,8 +51,5 @@ class Gang {
   std::atomic<uint32_t> inside_ = 0;  // How many helpers have joined and not left, and kOpen while more may.
   std::atomic<bool> is_disbanded_ = false;
 };
-
-// Starts a thread of the heap's own. False if the system has none to spare.
-bool start_thread(pthread_t& thread, const char* name, void* (*body)(void*), void* argument);
 
 }  // namespace ijen::heap

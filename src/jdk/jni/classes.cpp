@@ -1,5 +1,4 @@
 // JNI: classes, exceptions and the binding of native methods.
-#include <csignal>
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "jdk/jni/table.h"
@@ -92,8 +91,7 @@ void describe_exception(Thread& thread) {
 void fatal_error(Thread& /*thread*/, const char* message) {
   write_console(Console::Out, fmt::format("FATAL ERROR in native method: {}\n", message));
   // It is no fault of the VM's, so there is no crash report.
-  static_cast<void>(std::signal(SIGABRT, SIG_DFL));
-  std::abort();
+  abort_after_failure();
 }
 
 Throws<> register_native(Thread& thread, Class& klass, const JNINativeMethod& native) {

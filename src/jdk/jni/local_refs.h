@@ -13,7 +13,7 @@ class LocalRefs {
   // Null, with an OutOfMemoryError, if the thread has too many.
   StoredRef* add(Thread& thread, Ref<> object) {
     if (holes_.size() == (frames_.empty() ? 0 : frames_.back().older_holes)) {
-      if (thread.handle_end - thread.handle_top < kReserve && !thread.has_exception()) [[unlikely]] {
+      if (!has_room(thread) && !thread.has_exception()) [[unlikely]] {
         static_cast<void>(raise_out_of_memory(thread, "too many JNI local references"));
         return nullptr;
       }
@@ -44,7 +44,13 @@ class LocalRefs {
 
  private:
   // For the VM's own handles, and for looking at the error.
-  static constexpr ptrdiff_t kReserve = 128 * 1024;
+  static constexpr ptrdiff_t kReserve = 1024;
+  static constexpr ptrdiff_t kMost = 4'000'000;
+
+  static bool has_room(Thread& thread) {
+    return thread.handle_top - thread.handle_base < kMost &&
+           (thread.handle_end - thread.handle_top >= kReserve || thread.make_room_for_handles(kReserve));
+  }
 
   struct Frame {
     StoredRef* first;

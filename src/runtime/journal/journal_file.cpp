@@ -1,7 +1,6 @@
 #include "runtime/journal/journal_file.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -109,13 +108,6 @@ JournalFile* journal_file = nullptr;
 
 bool is_journal_file_open() { return journal_file != nullptr && !journal_file->is_closed(); }
 
-void* run_journal_writer(void* /*argument*/) {
-  pthread_setname_np(pthread_self(), "Journal writer");
-  Thread* thread = adopt_os_thread();
-  if (thread == nullptr) return nullptr;
-  journal_file->serve(*thread);
-}
-
 }  // namespace
 
 std::optional<std::string> open_journal_file() {
@@ -140,7 +132,9 @@ void start_writing_journal_file() {
   append_phases(lines);
   journal_file->add_lines(lines);
   introduce_to_journal_file(Loader::boot());
-  start_hidden_thread(run_journal_writer);
+  if (!start_hidden_thread("Journal writer", MiB, [](Thread& thread) { journal_file->serve(thread); })) {
+    warn("Cannot start the journal's thread. The journal is written when the VM ends.");
+  }
 }
 
 void close_journal_file(Thread& thread) {

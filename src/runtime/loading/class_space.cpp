@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/os.h"
 #include "heap/heap.h"
+#include "heap/thrashing.h"
 #include "runtime/exceptions.h"
 #include "runtime/journal/faults.h"
 #include "runtime/loading/loader.h"
@@ -12,27 +14,53 @@
 namespace ijen {
 namespace {
 
+constexpr size_t kRoomWorthACollection = 4 * MiB;
+
 ClassSpace* first_alone = nullptr;
 
-constinit std::atomic<size_t> exempt_bytes = 0;
+// The part of the class files that counts against MaxMetaspaceSize.
+constinit std::atomic<int64_t> counted_file_bytes = 0;
 // Since the last collection that looked for dead classes.
 constinit std::atomic<size_t> unloadable_growth = 0;
 constinit std::atomic<size_t> survivor_bytes = 0;
 
+constinit Mutex<LockRank::Leaf> thrash_mutex;
+constinit heap::ThrashWatch thrash_watch;
+
 size_t bytes_in_use() { return metaspace::used() + class_counts.file_bytes; }
 
-// The rest of metaspace is for what classes allocate as they run, which cannot fail.
-bool is_nearly_exhausted() { return metaspace::used() > metaspace::capacity() / 4 * 3; }
+// The most that defining or linking the class takes from its arena.
+size_t arena_bytes_for(const ClassFile& file) {
+  return sizeof(Class) + file.methods().size() * sizeof(Method) + file.fields().size() * sizeof(Field) +
+         file.slot_count() * sizeof(Slot);
+}
 
-bool exceeds_limit(size_t more) {
-  return is_nearly_exhausted() || class_metadata_bytes() + more > flags.MaxMetaspaceSize;
+// HotSpot keeps names and other text outside metaspace, so a limit that suits a program there leaves no room for them.
+// They are nearly all of the constant pool's bytes, whose other entries count already as rows.
+size_t counted_size_of(const ClassFile& file) {
+  const auto pool = file.pool();
+  const size_t pool_bytes = pool.size() < 2 ? 0 : std::max(pool.back().offset, pool[pool.size() - 2].offset);
+  return file.block_size() - pool_bytes;
+}
+
+bool is_crowded() {
+  return heap::ThrashWatch::is_crowded(class_metadata_bytes(), flags.MaxMetaspaceSize) ||
+         !metaspace::has_room_for(kRoomWorthACollection);
+}
+
+// After collections that began at `start`.
+bool is_thrashing(int64_t start) {
+  const bool has_little_room = is_crowded();
+  const Locked locked(thrash_mutex);
+  thrash_watch.note_collection(start, uptime_nanos(), has_little_room);
+  return thrash_watch.should_give_up();
 }
 
 Throws<> relieve(Thread& thread, FunctionRef<bool()> is_full) {
-  for (const CollectionCause cause : {CollectionCause::Metaspace, CollectionCause::MetaspaceFull}) {
-    heap::collect(thread, cause);
-    if (!is_full()) return {};
-  }
+  const int64_t start = uptime_nanos();
+  heap::collect(thread, CollectionCause::Metaspace);
+  if (is_full() || is_crowded()) heap::collect(thread, CollectionCause::MetaspaceFull);
+  if (!is_full() && !is_thrashing(start)) return {};
   note_full_metaspace(thread);
   return raise_out_of_memory(thread, "Metaspace");
 }
@@ -58,7 +86,7 @@ void enlist_class(Class& klass) {
     space.next_alone = std::exchange(first_alone, &space);
   }
   klass.next = std::exchange(space.classes, &klass);
-  if (klass.file != nullptr) class_counts.file_bytes += klass.file->block_size();
+  if (klass.file != nullptr) count_file(*klass.file);
 }
 
 void for_each_space(FunctionRef<void(ClassSpace&)> visit) {
@@ -86,16 +114,27 @@ void note_unloading() {
   survivor_bytes = bytes_in_use();
 }
 
-size_t class_metadata_bytes() {
-  const size_t in_use = bytes_in_use();
-  return in_use - std::min<size_t>(in_use, exempt_bytes);
+void count_file(const ClassFile& file) {
+  class_counts.file_bytes += file.block_size();
+  counted_file_bytes += static_cast<int64_t>(counted_size_of(file));
 }
 
+void count_unloaded_file(const ClassFile& file) {
+  class_counts.file_bytes -= file.block_size();
+  class_counts.unloaded_file_bytes += file.block_size();
+  counted_file_bytes -= static_cast<int64_t>(counted_size_of(file));
+}
+
+size_t class_metadata_bytes() { return metaspace::used() + std::max<int64_t>(counted_file_bytes, 0); }
+
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded) {
-  const size_t size = file.block_size();
-  if (can_be_unloaded) unloadable_growth += size + sizeof(Class);
-  if (exceeds_limit(size)) {
-    TRY(relieve(thread, [&] { return exceeds_limit(size); }));
+  if (can_be_unloaded) unloadable_growth += file.block_size() + sizeof(Class);
+  auto is_full = [&] {
+    return class_metadata_bytes() + counted_size_of(file) > flags.MaxMetaspaceSize ||
+           !metaspace::has_room_for(arena_bytes_for(file));
+  };
+  if (is_full()) {
+    TRY(relieve(thread, is_full));
   } else if (can_be_unloaded && is_worth_collecting()) {
     heap::collect_soon(thread, CollectionCause::Metaspace);
   }
@@ -103,10 +142,11 @@ Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unload
 }
 
 Throws<> make_room_to_link(Thread& thread, const Class& klass) {
-  if (is_nearly_exhausted()) TRY(relieve(thread, [] { return is_nearly_exhausted(); }));
+  auto is_full = [&] { return !metaspace::has_room_for(arena_bytes_for(*klass.file)); };
+  if (is_full()) TRY(relieve(thread, is_full));
   return ask_budget(thread, *klass.file);
 }
 
-void exempt_from_limit(const ClassFile& file) { exempt_bytes += file.block_size(); }
+void exempt_from_limit(const ClassFile& file) { counted_file_bytes -= static_cast<int64_t>(counted_size_of(file)); }
 
 }  // namespace ijen

@@ -53,7 +53,11 @@ struct ClassCounts {
 };
 inline constinit ClassCounts class_counts{};
 
-// What MaxMetaspaceSize limits: arenas, and the class files that are not exempt.
+// For a file that a class or a new version of one has got, and for one that is about to be freed.
+void count_file(const ClassFile& file);
+void count_unloaded_file(const ClassFile& file);
+
+// What MaxMetaspaceSize limits: arenas, and the class files that are not exempt, without their text.
 size_t class_metadata_bytes();
 
 // Before a class is made of `file`: looks for dead classes if it is time to, and enforces MaxMetaspaceSize and the

@@ -40,8 +40,7 @@ void free_parts(Class& klass) {
     if (const MethodExtras* extras = method.extras_if_any) delete extras->frame_map.load();
   }
   free_outcomes(klass);
-  class_counts.file_bytes -= klass.file->block_size();
-  class_counts.unloaded_file_bytes += klass.file->block_size();
+  count_unloaded_file(*klass.file);
   FreeClassFile()(klass.file);
 }
 

@@ -1,0 +1,69 @@
+#include "base/os_thread.h"
+
+#include <link.h>
+
+#include <memory>
+
+#include "base/bits.h"
+#include "base/float_mode.h"
+#include "base/spare_memory.h"
+
+namespace ijen {
+namespace {
+
+struct ThreadStart {
+  const char* name;
+  std::function<void()> body;
+};
+
+void* run_thread_start(void* argument) {
+  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(argument));
+  if (start->name != nullptr) pthread_setname_np(pthread_self(), start->name);
+  FloatMode::of_java().apply();
+  start->body();
+  return nullptr;
+}
+
+// glibc takes a thread's thread-local variables out of its stack, and a host may have megabytes of them.
+size_t thread_local_bytes() {
+  auto add_library = [](dl_phdr_info* library, size_t /*size*/, void* total) {
+    for (int i = 0; i < library->dlpi_phnum; ++i) {
+      const Elf64_Phdr& segment = library->dlpi_phdr[i];
+      if (segment.p_type == PT_TLS) *static_cast<size_t*>(total) += segment.p_memsz + segment.p_align;
+    }
+    return 0;
+  };
+  size_t total = 0;
+  dl_iterate_phdr(add_library, &total);
+  return total;
+}
+
+}  // namespace
+
+std::optional<pthread_t> start_joinable_thread(const char* name, size_t stack_size, std::function<void()> body) {
+  static const size_t taken_by_glibc = thread_local_bytes();
+  const size_t size = align_up(stack_size + taken_by_glibc, kPageSize);
+  if (!system_has_room_for(size)) return std::nullopt;
+
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return std::nullopt;
+  auto start = std::make_unique<ThreadStart>(ThreadStart{name, std::move(body)});
+  pthread_t thread{};
+  const bool is_started = pthread_attr_setstacksize(&attributes, size) == 0 &&
+                          pthread_create(&thread, &attributes, run_thread_start, start.get()) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!is_started) return std::nullopt;
+  (void)start.release();  // The thread owns it.
+  return thread;
+}
+
+bool start_detached_thread(const char* name, size_t stack_size, std::function<void()> body) {
+  // It detaches itself, since glibc may free a thread that ends while another is detaching it.
+  auto detach_and_run = [body = std::move(body)] {
+    pthread_detach(pthread_self());
+    body();
+  };
+  return start_joinable_thread(name, stack_size, std::move(detach_and_run)).has_value();
+}
+
+}  // namespace ijen

@@ -1,0 +1,19 @@
+// Starting a thread of the operating system. Every thread that the VM makes starts here.
+#pragma once
+
+#include <pthread.h>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+namespace ijen {
+
+// `body` gets `stack_size` bytes of stack and Java's floating-point mode, whatever its creator has. `name` may be null.
+// Nothing if the system has no thread to spare. The caller joins the thread.
+[[nodiscard]] std::optional<pthread_t> start_joinable_thread(const char* name, size_t stack_size,
+                                                             std::function<void()> body);
+// The same for one that nobody waits for.
+[[nodiscard]] bool start_detached_thread(const char* name, size_t stack_size, std::function<void()> body);
+
+}  // namespace ijen

@@ -1,0 +1,113 @@
+#include "base/spare_memory.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <new>
+
+#include "base/bits.h"
+#include "base/fatal.h"
+#include "base/os.h"
+#include "base/virtual_memory.h"
+
+namespace ijen {
+namespace {
+
+// It is given up a part at a time, so that native code cannot take it all at once. malloc asks the system for up to
+// 1 MiB, however little it was asked for.
+constexpr size_t kSparePartSize = 2 * MiB;
+constexpr size_t kSpareParts = 4;
+constexpr size_t kSystemMargin = 8 * MiB;
+// So much may be granted on the strength of one trial.
+constexpr int64_t kBytesPerTrial = 256 * KiB;
+
+constinit std::atomic<uint8_t*> spare_parts[kSpareParts] = {};
+constinit std::atomic<bool> owes_spare_parts = false;
+constinit std::atomic<int64_t> left_of_last_trial = 0;
+
+std::optional<size_t> soft_limit(int resource) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
+
+bool is_limited() {
+  static const bool has_limit = soft_limit(RLIMIT_AS) || soft_limit(RLIMIT_DATA);
+  return has_limit;
+}
+
+// Only the kernel knows what it counts against each limit.
+bool can_map(size_t size) {
+  uint8_t* trial = map_memory(size);
+  if (trial != nullptr) unmap_memory(trial, size);
+  return trial != nullptr;
+}
+
+bool regain_spare_parts() {
+  if (!owes_spare_parts || !owes_spare_parts.exchange(false)) return true;
+  for (std::atomic<uint8_t*>& part : spare_parts) {
+    if (part != nullptr) continue;
+    uint8_t* memory = map_memory(kSparePartSize);
+    if (memory == nullptr) {
+      owes_spare_parts = true;
+      return false;
+    }
+    if (uint8_t* of_other_thread = part.exchange(memory)) unmap_memory(of_other_thread, kSparePartSize);
+  }
+  return true;
+}
+
+}  // namespace
+
+void keep_spare_memory() {
+  uint8_t* memory = map_memory(kSpareParts * kSparePartSize);
+  owes_spare_parts = memory == nullptr;
+  for (size_t i = 0; memory != nullptr && i < kSpareParts; ++i) spare_parts[i] = memory + i * kSparePartSize;
+  // libjvm.so has a C++ library of its own, so the host's handler stays as it is.
+  std::set_new_handler([] {
+    if (!give_up_spare_memory()) exit_for_lack_of_memory("its own data");
+  });
+}
+
+bool give_up_spare_memory() {
+  for (std::atomic<uint8_t*>& part : spare_parts) {
+    if (uint8_t* memory = part.exchange(nullptr)) {
+      unmap_memory(memory, kSparePartSize);
+      owes_spare_parts = true;
+      return true;
+    }
+  }
+  return false;
+}
+
+bool system_has_room_for(size_t size) {
+  if (!regain_spare_parts()) return false;
+  if (!is_limited()) return true;
+  const bool is_small = size < kBytesPerTrial;
+  if (is_small && (left_of_last_trial -= static_cast<int64_t>(size)) >= 0) return true;
+  if (size > SIZE_MAX - kSystemMargin || !can_map(size + kSystemMargin)) return false;
+  left_of_last_trial = kBytesPerTrial;
+  return true;
+}
+
+bool system_has_last_room_for(size_t size) { return system_has_room_for(size) || can_map(size + kSparePartSize); }
+
+bool system_has_room_to_commit(size_t size) {
+  static const bool has_limit = soft_limit(RLIMIT_DATA).has_value();
+  return !has_limit || system_has_room_for(size);
+}
+
+std::optional<size_t> address_space_limit() { return soft_limit(RLIMIT_AS); }
+
+void exit_for_lack_of_memory(std::string_view purpose) {
+  // In parts, since joining them would allocate.
+  for (const std::string_view part :
+       {std::string_view("There is insufficient memory for the Java Runtime Environment to continue: none for "),
+        purpose, std::string_view(".\n")}) {
+    write_fully(STDERR_FILENO, part);
+  }
+  exit_after_failure();
+}
+
+}  // namespace ijen
