@@ -83,10 +83,6 @@ std::string next_archive(const std::string& path, uint64_t file_count) {
 
 }  // namespace
 
-LogOutput::~LogOutput() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 bool LogOutput::open_file(LogRotation rotation) {
   rotation_ = rotation;
   path_ = name_.substr(name_.find('=') + 1);
@@ -104,10 +100,10 @@ bool LogOutput::start_new_file() {
       rotation_.file_count = 0;
     }
   }
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+  file_ = KeptFile();
+  file_ = KeptFile(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
   written_ = 0;
-  return descriptor_ >= 0;
+  return file_.is_open();
 }
 
 void LogOutput::write(LogTag tag, std::string_view message) {
@@ -120,7 +116,7 @@ void LogOutput::write(LogTag tag, std::string_view message) {
   line.append(line.empty() ? "" : " ").append(message).append("\n");
 
   if (!is_file()) return write_console(name_ == "stderr" ? Console::Err : Console::Out, line);
-  if (write_fully(descriptor_, line)) written_ += line.size();
+  if (write_fully(file_.descriptor(), line)) written_ += line.size();
   if (rotation_.file_count > 0 && rotation_.file_size > 0 && written_ >= rotation_.file_size) start_new_file();
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/bits.h"
+#include "base/kept_file.h"
 #include "base/log.h"
 
 namespace ijen {
@@ -49,7 +50,6 @@ class LogOutput {
   explicit LogOutput(std::string_view name) : name_(name) {}
   LogOutput(const LogOutput&) = delete;
   LogOutput& operator=(const LogOutput&) = delete;
-  ~LogOutput();
 
   const std::string& name() const { return name_; }
   bool is_file() const { return name_.starts_with("file="); }
@@ -67,7 +67,7 @@ class LogOutput {
   std::string name_;
   std::string path_;
   LogRotation rotation_;
-  int descriptor_ = -1;
+  KeptFile file_;
   uint64_t written_ = 0;
   size_t tags_width_ = 0;  // The widest so far, to keep the messages in a column.
 };

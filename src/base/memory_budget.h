@@ -1,4 +1,4 @@
-// The memory that the whole process may use: -XX:MaxRAM, or the limit of its cgroup.
+// The memory that the whole process may use: -XX:MaxRAM, or the limits of its cgroup on memory and swap.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,9 @@
 
 namespace ijen {
 
-// Nothing if there is no limit but the machine's.
+// False if there was no limit but the machine's when the VM started.
+bool has_memory_budget();
+// As it is now. Nothing if there is none.
 std::optional<size_t> memory_budget();
 
 // How much more the process can touch and still keep the margin from the budget, which there is. Negative if it has
@@ -24,8 +26,10 @@ void promise_memory(int64_t size);
 // What the kernel holds for the process, in bytes.
 struct ProcessMemory {
   size_t anonymous = 0;
-  size_t shared = 0;  // Mappings of tmpfs and the like, which the kernel cannot drop.
+  size_t shared = 0;            // Mappings of tmpfs and the like, which the kernel cannot drop.
+  size_t shared_of_others = 0;  // The part of that which another cgroup pays for.
   size_t of_files = 0;
+  size_t swapped = 0;
   size_t in_kernel = 0;  // Page tables and the threads' kernel stacks.
 
   // All zero without /proc.

@@ -10,6 +10,7 @@
 
 #include "base/cgroup.h"
 #include "base/flags.h"
+#include "base/recent_figure.h"
 
 namespace ijen {
 namespace {
@@ -63,8 +64,9 @@ int processor_count() {
   if (flags.ActiveProcessorCount > 0) return flags.ActiveProcessorCount;
   const int allowed = processors_in_affinity_mask();
   if (!flags.UseContainerSupport) return allowed;
-  static const std::optional<uint64_t> limit = Cgroup::of_this_process().processor_limit();
-  return static_cast<int>(std::min<uint64_t>(allowed, limit.value_or(allowed)));
+  static constinit RecentFigure quota;
+  const uint64_t limit = quota.get([] { return Cgroup::of_this_process().processor_limit().value_or(UINT64_MAX); });
+  return static_cast<int>(std::min<uint64_t>(allowed, limit));
 }
 
 std::string with_process_id(std::string pattern) {

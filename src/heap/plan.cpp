@@ -23,7 +23,7 @@ Plan::Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapCl
     : memory_(std::move(memory)),
       sizes_(limits),
       client_(client),
-      has_budget_(memory_budget().has_value()),
+      has_budget_(has_memory_budget()),
       tenuring_threshold_(static_cast<uint32_t>(flags.MaxTenuringThreshold)) {
   barrier::card_base = reinterpret_cast<uint8_t*>(memory_->cards.base());
   barrier::keeps_snapshot = false;
@@ -220,6 +220,8 @@ EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, Ev
   order.fails_copies = is_every(flags.FailEvacuationEvery, evacuations_);
   ReferenceProcessor references(soft_lifetime());
   EvacuationResult result = evacuate(*memory_, *this, gang_, roots, references, order);
+  if (result.workers > 1) ++rare_paths.shared_evacuations;
+  rare_paths.failed_copies += result.failed.size();
   if (algorithm() != Algorithm::Serial) {
     log(LogTag::GcTask, "GC({}) Using {} workers of {} for evacuation", pause.logged.id(), result.workers,
         order.workers);

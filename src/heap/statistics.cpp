@@ -126,6 +126,7 @@ void record_collection(const Collection& collection) {
 
 void reset_statistics() {
   totals = {};
+  rare_paths = {};
   after_collection = peaks = {};
 }
 

@@ -82,6 +82,14 @@ struct PolicyFigures {
 };
 inline constinit PolicyFigures policy_figures;
 
+// How often collections have taken paths that most never take. The tests check by these that they reach them.
+struct RarePaths {
+  uint64_t shared_evacuations = 0;  // Those that a helper joined.
+  uint64_t failed_copies = 0;
+  uint64_t spilled_objects = 0;  // From a full mark stack.
+};
+inline constinit RarePaths rare_paths;
+
 // Over the thread's life. It is the current thread, or else the figure is approximate.
 uint64_t allocated_bytes(const Thread& thread);
 

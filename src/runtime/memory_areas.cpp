@@ -102,7 +102,11 @@ std::string describe(const MemoryAreas& areas) {
   add("The VM's own and native code", areas.other);
   add("Resident", areas.process.resident());
   if (!areas.budget) return text;
-  add("  less files the kernel can drop", areas.process.resident() + areas.process.in_kernel - areas.process.counted());
+  const ProcessMemory& process = areas.process;
+  add("  less files the kernel can drop",
+      process.resident() + process.in_kernel + process.swapped - process.shared_of_others - process.counted());
+  if (process.shared_of_others != 0) add("  less what other cgroups pay for", process.shared_of_others);
+  if (process.swapped != 0) add("  plus swap", process.swapped);
   add("  plus page tables and kernel stacks", areas.process.in_kernel);
   add("Counted", areas.process.counted());
   add("Margin", budget_margin());

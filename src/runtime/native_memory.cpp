@@ -164,7 +164,8 @@ void* allocate_direct_memory(Thread& thread, size_t size) { return reallocate_di
 
 void* reallocate_direct_memory(Thread& thread, void* memory, size_t size) {
   prepare_malloc_for(size);
-  if (!memory_budget()) return find_room_in_system(thread, size, Need::Ordinary) ? std::realloc(memory, size) : nullptr;
+  if (!has_memory_budget())
+    return find_room_in_system(thread, size, Need::Ordinary) ? std::realloc(memory, size) : nullptr;
   const size_t kept = std::min(malloc_usable_size(memory), size);
   const size_t needed = size == kept ? 0 : size - kept + std::min(kept, kLargestInArena);
   const Grant grant(thread, needed, Need::Ordinary, "direct memory");
@@ -180,7 +181,7 @@ void* reallocate_direct_memory(Thread& thread, void* memory, size_t size) {
 }
 
 void free_direct_memory(void* memory) {
-  if (memory_budget()) direct_bytes -= static_cast<int64_t>(malloc_usable_size(memory));
+  if (has_memory_budget()) direct_bytes -= static_cast<int64_t>(malloc_usable_size(memory));
   std::free(memory);
 }
 // NOLINTEND(cppcoreguidelines-no-malloc, clang-analyzer-unix.Malloc)
@@ -201,7 +202,7 @@ Throws<> pay_for_stack(Thread& thread) {
 bool has_room_for_optional_work() {
   constexpr size_t kMostForOneMethod = 48 * MiB;
   if (!metaspace::has_room_for(0) || !system_has_room_for(kMostForOneMethod)) return false;
-  return !memory_budget() || room_in_budget() > -static_cast<int64_t>(budget_margin() / kOptionalPart);
+  return !has_memory_budget() || room_in_budget() > -static_cast<int64_t>(budget_margin() / kOptionalPart);
 }
 
 void give_back_native_memory(Thread& thread) {

@@ -38,11 +38,24 @@ std::string socket_path() { return fmt::format("/tmp/.java_pid{}", getpid()); }
 
 bool is_trusted(uid_t user) { return user == 0 || user == geteuid(); }
 
-bool is_listening() { return has_listener && access(socket_path().c_str(), F_OK) == 0; }
+std::string first_socket_path() { return socket_path() + ".tmp"; }
+
+// Native code may have closed it, and the number may now be a socket of the program's own. A socket keeps the name
+// that it was bound to.
+bool is_own_socket(int descriptor) {
+  sockaddr_un address = {};
+  socklen_t size = sizeof address - 1;
+  return getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size) == 0 && address.sun_family == AF_UNIX &&
+         address.sun_path == first_socket_path();
+}
+
+bool is_listening() {
+  return has_listener && is_own_socket(listening_socket) && access(socket_path().c_str(), F_OK) == 0;
+}
 
 // It gets its name last, so that no tool sees it with the wrong mode or before it listens. -1 and errno on a failure.
 int open_socket() {
-  const std::string path = socket_path(), first_path = path + ".tmp";
+  const std::string path = socket_path(), first_path = first_socket_path();
   sockaddr_un address = {AF_UNIX, {}};
   first_path.copy(address.sun_path, sizeof address.sun_path - 1);
   const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -72,13 +85,19 @@ bool is_from_trusted_peer(int connection) {
 
 int await_connection(int& accepting) {
   for (;;) {
-    const int connection = accept4(accepting, nullptr, nullptr, SOCK_CLOEXEC);
+    const bool is_own = is_own_socket(accepting);
+    const int connection = is_own ? accept4(accepting, nullptr, nullptr, SOCK_CLOEXEC) : -1;
     if (connection >= 0) {
       if (is_from_trusted_peer(connection)) return connection;
       close(connection);
     } else if (accepting != listening_socket) {
       const Locked locked(socket_mutex);
-      close(std::exchange(accepting, listening_socket.load()));
+      if (is_own_socket(accepting)) close(accepting);
+      accepting = listening_socket;
+    } else if (!is_own) {
+      // A tool that finds no socket asks for a new one.
+      if (const Locked locked(socket_mutex); !is_listening()) unlink(socket_path().c_str());
+      usleep(500'000);
     } else if (errno != EINTR) {
       usleep(100'000);  // Out of descriptors or memory, which may pass.
     }
@@ -151,7 +170,8 @@ void start_attach_listener(Thread& thread) {
     if (is_listening()) return;
     const int opened = open_socket();
     if (opened < 0) return warn("Cannot open {} for tools: {}", socket_path(), strerrordesc_np(errno));
-    if (const int old = listening_socket.exchange(opened); old >= 0) shutdown(old, SHUT_RDWR);
+    if (const int old = listening_socket.exchange(opened); old != opened && is_own_socket(old))
+      shutdown(old, SHUT_RDWR);
     if (has_listener.exchange(true)) return;
   }
   if (start_system_thread(thread, "Attach Listener", serve_tools).ok()) return;

@@ -10,7 +10,6 @@
 
 #include <charconv>
 #include <csignal>
-#include <utility>
 
 #include "base/os.h"
 #include "base/process_files.h"
@@ -43,51 +42,52 @@ int open_and_lock(int folder, const char* name, int more_flags) {
 bool CounterFile::open_folder() {
   folder_path_ = "/tmp/hsperfdata_" + user_name();
   constexpr int kFlags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-  folder_ = open(folder_path_.c_str(), kFlags);
-  if (folder_ < 0) {
+  folder_ = KeptFile(open(folder_path_.c_str(), kFlags));
+  if (!folder_.is_open()) {
     mkdir(folder_path_.c_str(), 0755);
-    folder_ = open(folder_path_.c_str(), kFlags);
-    if (folder_ < 0) return false;
+    folder_ = KeptFile(open(folder_path_.c_str(), kFlags));
   }
   struct stat status = {};
-  if (fstat(folder_, &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0)
-    return true;
-  close(std::exchange(folder_, -1));
-  return false;
+  const bool is_private = fstat(folder_.descriptor(), &status) == 0 && status.st_uid == geteuid() &&
+                          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  if (!is_private) folder_ = KeptFile();
+  return is_private;
 }
 
 bool CounterFile::create(std::string_view contents) {
   const std::string name = std::to_string(getpid());
-  const int file = open_and_lock(folder_, name.c_str(), O_CREAT);
-  if (file >= 0 && write_fully(file, contents)) {
-    file_ = file;
+  file_ = KeptFile(open_and_lock(folder_.descriptor(), name.c_str(), O_CREAT));
+  is_created_ = write_fully(file_.descriptor(), contents);
+  if (is_created_) {
     remove_at_exit(ProcessFile::Counters, fmt::format("{}/{}", folder_path_, name));
     return true;
   }
-  if (file >= 0) {
-    unlinkat(folder_, name.c_str(), 0);
-    close(file);
-  }
-  close(std::exchange(folder_, -1));
+  if (file_.is_open()) unlinkat(folder_.descriptor(), name.c_str(), 0);
+  file_ = KeptFile();
+  folder_ = KeptFile();
   return false;
 }
 
-void CounterFile::write_at(size_t offset, std::string_view bytes) const {
+void CounterFile::write_at(size_t offset, std::string_view bytes) {
+  if (!file_.is_open() && open_folder()) {
+    file_ = KeptFile(open_and_lock(folder_.descriptor(), std::to_string(getpid()).c_str(), 0));
+  }
   // After a failure, tools see the last figures until a later write succeeds.
-  [[maybe_unused]] const ssize_t written = pwrite(file_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  [[maybe_unused]] const ssize_t written =
+      pwrite(file_.descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
 }
 
 void CounterFile::remove_stale_files() const {
-  DIR* listing = fdopendir(openat(folder_, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  DIR* listing = fdopendir(openat(folder_.descriptor(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (listing == nullptr) return;
   while (const dirent* entry = readdir(listing)) {  // NOLINT(concurrency-mt-unsafe): the stream is this thread's.
     const std::string_view name = entry->d_name;
     pid_t pid = 0;
     // Older releases of HotSpot take no lock, so the process must be gone too.
     if (std::from_chars(name.begin(), name.end(), pid).ptr != name.end() || pid <= 0 || kill(pid, 0) == 0) continue;
-    const int file = open_and_lock(folder_, entry->d_name, 0);
+    const int file = open_and_lock(dirfd(listing), entry->d_name, 0);
     if (file < 0) continue;
-    unlinkat(folder_, entry->d_name, 0);
+    unlinkat(dirfd(listing), entry->d_name, 0);
     close(file);
   }
   closedir(listing);

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/kept_file.h"
+
 namespace ijen::service {
 
 class CounterFile {
@@ -14,16 +16,18 @@ class CounterFile {
   bool open_folder();
   // The file is removed at exit. False if it cannot be had; the VM then runs on unseen.
   bool create(std::string_view contents);
-  void write_at(size_t offset, std::string_view bytes) const;
+  // It opens the file again if native code has closed it.
+  void write_at(size_t offset, std::string_view bytes);
   // Those of processes that were killed.
   void remove_stale_files() const;
 
-  bool is_open() const { return file_ >= 0; }
+  bool is_open() const { return is_created_; }
 
  private:
   std::string folder_path_;
-  int folder_ = -1;
-  int file_ = -1;
+  KeptFile folder_;
+  KeptFile file_;
+  bool is_created_ = false;
 };
 
 }  // namespace ijen::service

@@ -135,7 +135,7 @@ void Thread::find_stack(size_t stack_size) {
   owns_guard_ = !stack.has_guard && protect_memory(reinterpret_cast<void*>(stack_end), kGuardSize, Protection::None);
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   stack_limit = std::max(stack_end + kGuardSize + kStackSlack, here - std::min(here, stack_size));
-  stack_mark = memory_budget() ? here - kStackStep : 0;
+  stack_mark = has_memory_budget() ? here - kStackStep : 0;
 }
 
 void Thread::prepare_for_faults() {

@@ -44,28 +44,42 @@ class TreeTest : public CollectorTest {
 
 TEST_P(TreeTest, WorkersShareALargeGraph) {
   start(32 * MiB);
-  keep_trees_through_collections();
+  // Helpers join only if they wake in time, which on a busy machine may take some tries.
+  const bool has_helpers = GetParam() != Algorithm::Serial;
+  int tries = 0;
+  do {
+    const HandleScope scope(thread());
+    keep_trees_through_collections();
+  } while (has_helpers && heap::rare_paths.shared_evacuations == 0 && ++tries < 20);
+  EXPECT_EQ(heap::rare_paths.shared_evacuations != 0, has_helpers);
+  EXPECT_EQ(heap::rare_paths.failed_copies, 0U);
+  EXPECT_EQ(heap::rare_paths.spilled_objects, 0U);
 }
 
 TEST_P(TreeTest, AFullMarkStackSpills) {
   start(32 * MiB, [] { flags.MarkStackSizeMax = 2; });
   keep_trees_through_collections();
+  EXPECT_GT(heap::rare_paths.spilled_objects, 0U);
 }
 
 TEST_P(TreeTest, ObjectsThatFindNoRoomStay) {
   start(32 * MiB, [] { flags.FailEvacuationEvery = 1; });
   const Handle<> node = root(make_node(1));
-  const Ref<> before = node.get();
+  const StoredRef before = node;
   collect_young();
   // G1 turns its region into an old one. The others must compact.
-  EXPECT_EQ(node.get() == before, GetParam() == Algorithm::G1);
+  EXPECT_EQ(before == node.get(), GetParam() == Algorithm::G1);
   EXPECT_EQ(count_of(Collector::Full), GetParam() == Algorithm::G1 ? 0U : 1U);
   keep_trees_through_collections();
 }
 
 TEST_P(TreeTest, PromotionsThatFindNoRoomStay) {
-  start(32 * MiB, [] { flags.FailPromotionEvery = 2; });
+  start(32 * MiB, [] {
+    flags.FailPromotionEvery = 2;
+    flags.MaxTenuringThreshold = 0;
+  });
   keep_trees_through_collections();
+  EXPECT_GT(heap::rare_paths.failed_copies, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(, TreeTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());
@@ -93,7 +107,7 @@ TEST_P(CycleTest, UnloadsClassesAndMovesNothingOld) {
   Class& used = define_class(false);
   make(doomed, kNodeSize, Placement::Tenured);
   const Handle<> instance = root(make(used, kNodeSize));
-  const Ref<> mirror = used.mirror;
+  const StoredRef mirror = used.mirror;
   collect_concurrently();
   EXPECT_TRUE(doomed.has(trait::kDead));
   EXPECT_FALSE(used.has(trait::kDead));
@@ -148,12 +162,12 @@ TEST_F(HeapTest, G1FreesDeadLargeObjectsInYoungCollectionsAndNeverMovesLiveOnes)
   algorithm_ = Algorithm::G1;
   start(32 * MiB);
   const Handle<> holder = root(make_node(1, Placement::Tenured));
-  const Ref<> kept = make_bytes(3 * MiB);
-  holder->set(kLeft, kept);
+  const StoredRef kept = make_bytes(3 * MiB);
+  holder->set<Ref<>>(kLeft, kept);
   for (int i = 0; i < 100; ++i) ASSERT_TRUE(make_bytes(3 * MiB));
   EXPECT_EQ(count_of(Collector::Full), 0U);
   collect_full();
-  EXPECT_EQ(holder->get<Ref<>>(kLeft), kept);
+  EXPECT_EQ(kept, holder->get<Ref<>>(kLeft));
 }
 
 TEST(FreeListsTest, HandsOutEachByteOnceAndPrefersSmallGaps) {

@@ -41,9 +41,9 @@ TEST_P(GenerationsTest, CopyingCountsAgeAndKeepsHashAndLock) {
   const Handle<> node = root(make_node(7));
   node->status() = kStatus;
   for (uint32_t age = 1; age <= 3; ++age) {
-    const Ref<> before = node.get();
+    const StoredRef before = node;
     collect_young();
-    EXPECT_NE(node.get(), before);
+    EXPECT_NE(before, node.get());
     EXPECT_EQ(age_of(node), age);
   }
   collect_full();
@@ -100,7 +100,7 @@ TEST_P(GenerationsTest, AClassLivesAsLongAsItsInstances) {
   const Handle<> instance = root(make(used, kNodeSize));
   const Ref<> in_static = make_node(5);
   barrier::store(static_of(used), in_static);
-  const Ref<> mirror = used.mirror;
+  const StoredRef mirror = used.mirror;
 
   collect_full();
   collect_young();
@@ -144,6 +144,14 @@ TEST_P(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
   EXPECT_LT(count_of(Collector::Young) + count_of(Collector::Full), 300U);
 }
 
+TEST_P(GenerationsTest, AHeapThatHasRefusedIsFull) {
+  start(16 * MiB, [] { flags.VerifyHeap = false; });
+  const Handle<> head = root(Ref<>());
+  for (Ref<> node; (node = make_node(0)); head.set(node)) node->set(kLeft, head.get());
+  EXPECT_LT(count_of(Collector::Full), 40U);
+  for (int attempt = 0; attempt < 3; ++attempt) EXPECT_FALSE(make_node(0));
+}
+
 TEST_P(GenerationsTest, AHeapThatIsMostlyYoungFillsUp) {
   start(24 * MiB, [] {
     flags.VerifyHeap = false;
@@ -185,7 +193,7 @@ TEST_P(GenerationsTest, AThreadThatMayNotCollectGrowsTheHeapAndThenFails) {
 TEST_F(HeapTest, StressMovesObjectsAtEveryAllocationAndPoisonsTheOldPlace) {
   start(16 * MiB, [] { flags.CollectEvery = 1; });
   const Handle<> node = root(make_node(3));
-  const Ref<> stale = node.get();
+  const StoredRef stale = node;
   make_node(4);
   EXPECT_EQ(id_of(node), 3);
   EXPECT_GE(stale->get<uint32_t>(Object::kClassOffset), metaspace::kHighest);
@@ -197,10 +205,10 @@ TEST_F(HeapTest, StressMovesObjectsAtEveryAllocationAndPoisonsTheOldPlace) {
 TEST_F(HeapTest, TheCheckerFindsAMissingBarrierAndAStaleReference) {
   start(16 * MiB);
   const Handle<> holder = root(make_node(1, Placement::Tenured));
-  const Ref<> young = make_node(2);
+  const StoredRef young = make_node(2);
   EXPECT_DEATH((*holder->address_at<StoredRef>(kLeft) = young, collect_full()), "clean card");
   collect_full();
-  EXPECT_DEATH((root(young), collect_full()), "outside the spaces");
+  EXPECT_DEATH((root<Object>(young), collect_full()), "outside the spaces");
 }
 
 TEST_P(GenerationsTest, StatisticsFollowCollections) {

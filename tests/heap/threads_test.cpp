@@ -32,7 +32,7 @@ TEST_P(ThreadsTest, ACollectionWaitsForACriticalRegion) {
   start(16 * MiB);
   make_node(0);  // Leaves a gap to slide into.
   const Handle<> node = root(make_node(1));
-  const Ref<> pinned = node.get();
+  const StoredRef pinned = node;
   heap::enter_critical(thread());
   std::thread collector = spawn([] { collect_full(); });
   pause();
@@ -40,11 +40,11 @@ TEST_P(ThreadsTest, ACollectionWaitsForACriticalRegion) {
   for (int i = 0; i < 8; ++i) EXPECT_TRUE(make_bytes(MiB));
   heap::leave_critical(thread());
   pause();
-  EXPECT_EQ(node.get(), pinned);
+  EXPECT_EQ(pinned, node.get());
   EXPECT_EQ(count_of(Collector::Full), 0U);
   heap::leave_critical(thread());
   join(collector);
-  EXPECT_NE(node.get(), pinned);
+  EXPECT_NE(pinned, node.get());
 }
 
 TEST_P(ThreadsTest, TheReferenceHandlerWakesForPendingReferences) {
@@ -75,7 +75,7 @@ TEST_P(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
       if (i % kListLength != kListLength - 1) continue;
       heap::enter_critical(thread());
       int next = i;
-      Ref<> link = head.get();
+      StoredRef link = head;
       for (const Stopped in_native(thread()); link && id_of(link) == next; link = link->get<Ref<>>(kLeft)) --next;
       heap::leave_critical(thread());
       ASSERT_EQ(next, i - kListLength);

@@ -63,7 +63,12 @@ Claim G1Plan::claim_old_object(size_t size, size_t* allowance) {
 Claim G1Plan::claim_buffer(size_t least, size_t wanted) { return claim_from(eden_, least, wanted, &eden_left_); }
 
 Claim G1Plan::claim(size_t size, Placement placement) {
-  if (belongs_in_eden(size, placement)) return claim_buffer(size, size);
+  if (belongs_in_eden(size, placement)) {
+    const Claim claimed = claim_buffer(size, size);
+    // With no region for an eden, the end of the last old one is all that is left, and a collection would add nothing.
+    const bool has_no_eden = !claimed && regions_.count_of(RegionKind::Eden) == 0 && free_count() == 0;
+    return has_no_eden ? claim_by_growing(size) : claimed;
+  }
   if (placement == Placement::Young && is_large(size)) return claim_large(RegionKind::YoungLarge, size, &eden_left_);
   return claim_old_object(size, &old_left_);
 }

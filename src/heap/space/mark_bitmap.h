@@ -1,8 +1,6 @@
 // A bit for each 8 bytes of the heap, so that one word covers a block. It is all zeros between uses.
 #pragma once
 
-#include <utility>
-
 #include "heap/space/side_table.h"
 
 namespace ijen::heap {
@@ -30,7 +28,7 @@ class MarkBitmap : public SideTable<uint64_t> {
 
   void set_atomically(size_t word, uint64_t bits) const { __atomic_fetch_or(&(*this)[word], bits, __ATOMIC_RELEASE); }
 
-  bool is_marked(Ref<> object) const { return ((*this)[word_of(object)] & bit_of(object)) != 0; }
+  bool is_marked(Ref<> object) const { return (load(word_of(object)) & bit_of(object)) != 0; }
 
   // Sets the object's first bit. False if it was set already.
   bool mark(Ref<> object) const {
@@ -45,13 +43,15 @@ class MarkBitmap : public SideTable<uint64_t> {
     const size_t first_word = word_of(object), last_word = last_bit / kBitsPerWord;
     const uint64_t tail = ~uint64_t{0} >> (kBitsPerWord - 1 - last_bit % kBitsPerWord);
     auto set = [&](size_t word, uint64_t bits) {
-      return is_shared ? __atomic_fetch_or(&(*this)[word], bits, __ATOMIC_RELAXED)
-                       : std::exchange((*this)[word], (*this)[word] | bits);
+      if (is_shared) return __atomic_fetch_or(&(*this)[word], bits, __ATOMIC_RELAXED);
+      const uint64_t before = load(word);
+      store(word, before | bits);
+      return before;
     };
     const uint64_t head = first_word == last_word ? -bit_of(object) & tail : -bit_of(object);
     if ((set(first_word, head) & bit_of(object)) != 0) return false;
     if (first_word == last_word) return true;
-    for (size_t word = first_word + 1; word < last_word; ++word) (*this)[word] = ~uint64_t{0};
+    for (size_t word = first_word + 1; word < last_word; ++word) store(word, ~uint64_t{0});
     set(last_word, tail);
     return true;
   }

@@ -4,6 +4,8 @@
 // bits, without being touched: their classes may be gone.
 #pragma once
 
+#include <utility>
+
 #include "heap/space/extent.h"
 #include "heap/space/mark_bitmap.h"
 #include "heap/space/objects.h"
@@ -27,7 +29,7 @@ class ObjectIndex {
       }
       bits_ |= MarkBitmap::bit_of(object_at(start));
       for (size_t block = block_after(start), last = block_after(start + size); block < last; ++block) {
-        index_.first_objects_[block] = object_at(start);
+        index_.first_objects_.store(block, object_at(start));
       }
     }
     void flush() {
@@ -74,9 +76,10 @@ class ObjectIndex {
   // Shows each object that has bytes in the block, and perhaps one that ends before it.
   template <class Visit>
   [[gnu::always_inline]] void for_each_in(size_t block, Visit visit) const {
-    const Ref<> first = first_objects_[block];
-    if (first && MarkBitmap::word_of(first) != block && has(first)) visit(first);
-    for (uint64_t bits = __atomic_load_n(&starts[block], __ATOMIC_ACQUIRE); bits != 0; bits &= bits - 1) {
+    const Ref<> first = first_objects_.load(block);
+    const size_t first_block = MarkBitmap::word_of(first);
+    if (first && first_block != block && (starts_in(first_block) & MarkBitmap::bit_of(first)) != 0) visit(first);
+    for (uint64_t bits = starts_in(block); bits != 0; bits &= bits - 1) {
       visit(MarkBitmap::first_of(block, bits));
     }
   }
@@ -101,6 +104,9 @@ class ObjectIndex {
   MarkBitmap starts;
 
  private:
+  // Whoever sees an object's bit sees the object as it was when it was added.
+  uint64_t starts_in(size_t block) const { return __atomic_load_n(&starts[block], __ATOMIC_ACQUIRE); }
+
   SideTable<StoredRef> first_objects_;  // An entry outlives its object, so it counts only while `starts` has it.
 };
 

@@ -1,6 +1,8 @@
 // A table with one entry for each block of the heap. It starts as zeros, and only the pages that are written cost.
 #pragma once
 
+#include <atomic>
+
 #include "base/bits.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
@@ -40,6 +42,12 @@ class SideTable {
   // Where the entry of block 0 would be.
   uintptr_t base() const { return biased_; }
   Entry& operator[](size_t block) const { return *reinterpret_cast<Entry*>(biased_ + block * sizeof(Entry)); }
+
+  // For an entry that another thread may be using. They order nothing, and compile to plain moves.
+  Entry load(size_t block) const { return std::atomic_ref((*this)[block]).load(std::memory_order_relaxed); }
+  void store(size_t block, Entry entry) const {
+    std::atomic_ref((*this)[block]).store(entry, std::memory_order_relaxed);
+  }
 
   // Each zeroes the entries of the blocks that start in the range. The second gives their pages back.
   void clear(const uint8_t* begin, const uint8_t* end) const {

@@ -6,6 +6,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/fatal.h"
 
@@ -160,6 +161,7 @@ class Compaction {
   void move_objects(const Piece& piece) const {
     uint8_t* to = piece.to.begin;
     for_each_marked_run(piece.from, [&](Extent run) {
+      assert(to + run.size() <= piece.to.end);
       if (to != run.begin) std::memmove(to, run.begin, run.size());
       to += run.size();
     });

@@ -7,6 +7,8 @@
 // Cards are dirtied again only when all workers are done, so the one that cleans a card races with nobody.
 #include "heap/trace/evacuation.h"
 
+#include <cassert>
+
 #include "heap/trace/work_pool.h"
 
 namespace ijen::heap {
@@ -19,6 +21,10 @@ constexpr int kCopyPrefetchBytes = 256;
 constexpr size_t kCardsAhead = 2, kCardSlotsAhead = 16;
 
 uint64_t* header_of(Ref<> object) { return object->address_at<uint64_t>(0); }
+
+// A promoted object can show on a card that another worker scans. Both then update its slots, to the same values.
+Ref<> load_slot(StoredRef* slot) { return std::atomic_ref(*slot).load(std::memory_order_relaxed); }
+void store_slot(StoredRef* slot, Ref<> object) { std::atomic_ref(*slot).store(object, std::memory_order_relaxed); }
 
 // Null if the object has not been reached.
 Ref<> new_place_of(Ref<> object, uint64_t header) {
@@ -56,7 +62,7 @@ class alignas(64) Copier {
     const Reservation& memory = context_.memory;
     if (const uint32_t groups = context_.order.merged_groups) {
       for (size_t card = block_of(part.begin), last = block_after(part.end); card < last; ++card) {
-        if ((memory.remembered[card] & groups) != 0) memory.cards[card] = barrier::kDirtyCard;
+        if ((memory.remembered.load(card) & groups) != 0) memory.cards[card] = barrier::kDirtyCard;
       }
     }
     cards_.clear();
@@ -145,7 +151,7 @@ class alignas(64) Copier {
   }
 
   void consider(StoredRef* slot, bool is_held_by_old) {
-    const Ref<> object = *slot;
+    const Ref<> object = load_slot(slot);
     const Zone zone = zones_[object];
     if (is_collected(zone)) {
       __builtin_prefetch(object.get(), 1);
@@ -155,11 +161,13 @@ class alignas(64) Copier {
     }
   }
 
-  // A promoted object can show on a card that another worker scans, so the slot may have been updated already.
+  // Another worker may have updated the slot already.
   void update(StoredRef* slot, bool is_held_by_old) {
-    Ref<> object = *slot;
-    if (const Zone zone = zones_[object]; is_collected(zone)) [[likely]]
-      *slot = object = evacuate(object, zone);
+    Ref<> object = load_slot(slot);
+    if (const Zone zone = zones_[object]; is_collected(zone)) [[likely]] {
+      object = evacuate(object, zone);
+      store_slot(slot, object);
+    }
     if (is_held_by_old && zones_[object] != Zone::Old) remember(slot, zones_[object]);
   }
 
@@ -169,8 +177,8 @@ class alignas(64) Copier {
       if (young_cards_.empty() || young_cards_.back() != card) young_cards_.push_back(card);
     } else {
       const uint32_t bit = bit_of_group(zone);
-      uint32_t& groups = context_.memory.remembered[card];
-      if ((groups & bit) == 0) __atomic_fetch_or(&groups, bit, __ATOMIC_RELAXED);
+      const SideTable<uint32_t>& groups = context_.memory.remembered;
+      if ((groups.load(card) & bit) == 0) __atomic_fetch_or(&groups[card], bit, __ATOMIC_RELAXED);
     }
   }
 
@@ -188,7 +196,7 @@ class alignas(64) Copier {
   }
 
   [[gnu::noinline]] void scan_referent(Ref<> reference, bool is_old) {
-    const Ref<> referent = *referent_slot(reference);
+    const Ref<> referent = load_slot(referent_slot(reference));
     const bool is_unreached = is_collected(zones_[referent]) && !new_place_of(referent);
     if (!is_unreached || !context_.references.discover(reference)) consider(referent_slot(reference), is_old);
   }
@@ -217,6 +225,7 @@ class alignas(64) Copier {
       return keep(object, header, result.failed, true);
     }
     const Ref<> copy = object_at(place);
+    assert(!is_collected(zones_[copy]) && size % kObjectAlignment == 0);
     if (!replace_header(object, header, uint64_t{copy.bits()} << 32 | kForwarded)) [[unlikely]] {
       take_back(is_promoted ? Destination::Old : Destination::Survivors, {place, place + size});
       return new_place_of(object, header);
@@ -334,6 +343,7 @@ class Evacuation final : Tracer {
       }
     });
     context_.references.process(*this);
+    assert(context_.pool.is_empty());
     update_weak_roots();
 
     EvacuationResult total;

@@ -1,5 +1,6 @@
 #include "heap/trace/gang.h"
 
+#include <cassert>
 #include <utility>
 
 #include "base/futex.h"
@@ -16,6 +17,7 @@ Gang::~Gang() {
 }
 
 void Gang::run(int workers, FunctionRef<void(int)> work) {
+  assert(inside_ == 0 && "the gang has one job at a time");
   work_ = &work;
   workers_ = workers;
   last_number_ = 0;

@@ -4,7 +4,10 @@
 // A stack that is full spills into a bitmap, so no shape of the heap needs more memory than that.
 #include "heap/trace/marker.h"
 
+#include <cassert>
+
 #include "base/flags.h"
+#include "heap/statistics.h"
 
 namespace ijen::heap {
 
@@ -59,6 +62,7 @@ class alignas(64) Marker::Worker {
   Spill spilled;
   TaskStack stack;
   size_t live_bytes = 0;
+  size_t spill_count = 0;
 
  private:
   static constexpr size_t kQueueSize = 8, kLongBatch = 4 * WorkPool::kBatch;
@@ -102,12 +106,15 @@ class alignas(64) Marker::Worker {
     }
   }
 
-  [[gnu::noinline]] void spill(Ref<> object) { spilled.add(marker_.memory_, object); }
+  [[gnu::noinline]] void spill(Ref<> object) {
+    spilled.add(marker_.memory_, object);
+    ++spill_count;
+  }
 
   bool take_spilled() {
     const MarkBitmap& overflow = marker_.memory_.overflow;
     for (; !spilled.is_empty() && stack.size() <= most_tasks_ / 2; ++spilled.first) {
-      if (overflow[spilled.first] == 0) continue;
+      if (overflow.load(spilled.first) == 0) continue;
       uint64_t bits = __atomic_exchange_n(&overflow[spilled.first], 0, __ATOMIC_RELAXED);
       for (; bits != 0; bits &= bits - 1) stack.emplace_back(MarkBitmap::first_of(spilled.first, bits).get(), false);
     }
@@ -127,7 +134,11 @@ class alignas(64) Marker::Worker {
 Marker::Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifetime)
     : memory_(memory), gang_(gang), pool_(gang, workers), references_(soft_lifetime), workers_(workers) {}
 
-Marker::~Marker() { memory_.overflow.discard(memory_.range.begin, memory_.range.end); }
+Marker::~Marker() {
+  memory_.overflow.discard(memory_.range.begin, memory_.range.end);
+  for (const std::unique_ptr<Worker>& each : workers_)
+    rare_paths.spilled_objects += each != nullptr ? each->spill_count : 0;
+}
 
 Marker::Worker& Marker::worker(int number) {
   if (workers_[number] == nullptr) workers_[number] = std::make_unique<Worker>(*this, number);
@@ -195,6 +206,7 @@ void Marker::trace_from(std::span<StoredRef* const> slots) {
 
 void Marker::finish(const Roots& roots) {
   trace_from({});
+  assert(pool_.is_empty() && survivors_.empty());
   references_.process(*this);
   roots.client.unload_classes([this](Ref<> object) { return is_live(object); });
 }

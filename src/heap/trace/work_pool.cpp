@@ -1,6 +1,7 @@
 #include "heap/trace/work_pool.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace ijen::heap {
 namespace {
@@ -22,6 +23,7 @@ void WorkPool::run(int workers, FunctionRef<void(int)> work) {
   gang_.run(workers, [&](int worker) {
     if (worker == 0 || become_busy()) work(worker);
   });
+  assert(is_stopping_ || (busy_ == 0 && is_empty()));
   is_shared_ = false;
 }
 
@@ -69,6 +71,7 @@ bool WorkPool::steal(int worker, TaskStack& stack) {
 // Only a busy worker stocks a shelf, and it looks at all of them before it goes idle. So when none is busy, all is
 // done.
 bool WorkPool::refill(int worker, TaskStack& stack) {
+  assert(stack.empty());
   for (;;) {
     if (steal(worker, stack)) return true;
     become_idle();

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/flags.h"
+#include "base/kept_file.h"
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
@@ -21,7 +22,7 @@ namespace {
 
 class JournalFile {
  public:
-  JournalFile(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
+  JournalFile(std::string path, int descriptor) : path_(std::move(path)), file_(descriptor) {}
 
   void add_lines(std::string_view lines) {
     const Locked locked(queue_mutex_);
@@ -74,7 +75,7 @@ class JournalFile {
   }
 
   void write_now(std::string_view lines) {
-    if (is_closed_ || write_fully(descriptor_, lines)) return;
+    if (is_closed_ || write_fully(file_.descriptor(), lines)) return;
     warn("The journal {} ends here: {}", path_, strerrordesc_np(errno));
     is_closed_ = true;
   }
@@ -93,7 +94,7 @@ class JournalFile {
 
  private:
   const std::string path_;
-  const int descriptor_;
+  const KeptFile file_;
   std::atomic<bool> is_closed_ = false;
   Parker doorbell_;
   Mutex<LockRank::JournalWriting> writing_mutex_;

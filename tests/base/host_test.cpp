@@ -1,0 +1,58 @@
+// What the VM must bear from the process around it.
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/float_mode.h"
+#include "base/kept_file.h"
+#include "base/os_thread.h"
+#include "base/virtual_memory.h"
+#include "support/temp_folder.h"
+
+namespace ijen {
+namespace {
+
+TEST(KeptFile, LeavesAloneAFileThatHasTakenItsNumber) {
+  const TempFolder folder;
+  auto create = [&](const char* name) { return open((folder.path() + name).c_str(), O_RDWR | O_CREAT, 0600); };
+  int number = -1;
+  {
+    const KeptFile kept(create("/own"));
+    number = kept.descriptor();
+    ASSERT_GE(number, 0);
+    close(number);
+    ASSERT_EQ(create("/program's"), number);
+    EXPECT_EQ(kept.descriptor(), -1);
+  }
+  EXPECT_EQ(close(number), 0);
+}
+
+TEST(VirtualMemory, DiscardingZeroesLockedPagesToo) {
+  constexpr size_t kSize = 4 * kPageSize;
+  uint8_t* memory = map_memory(kSize);
+  ASSERT_EQ(mlock(memory, kSize), 0);
+  std::fill_n(memory, kSize, 1);
+  discard_memory(memory + 10, kSize - 20);
+  EXPECT_EQ(std::count(memory + 10, memory + kSize - 10, 0), static_cast<ptrdiff_t>(kSize - 20));
+  EXPECT_EQ(std::count(memory, memory + kSize, 1), 20);
+  unmap_memory(memory, kSize);
+}
+
+TEST(OsThread, StartsInJavasFloatMode) {
+  constexpr FloatMode kRoundingUp{0x5f80, 0x0b7f};
+  kRoundingUp.apply();
+  bool has_mode_of_java = false;
+  const std::optional<pthread_t> thread =
+      start_joinable_thread("test", MiB, [&] { has_mode_of_java = FloatMode::current().is_of_java(); });
+  FloatMode::of_java().apply();
+  ASSERT_TRUE(thread);
+  pthread_join(*thread, nullptr);
+  EXPECT_TRUE(has_mode_of_java);
+}
+
+}  // namespace
+}  // namespace ijen
