@@ -185,7 +185,6 @@ class ClassParser {
   const ParseOptions& options_;
   const bool strict_;
   NameRules name_rules_ = NameRules::Any;
-  NameRules descriptor_rules_ = NameRules::Any;
   std::string_view class_name_;  // For messages.
   ParseError error_{};
 

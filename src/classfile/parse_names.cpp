@@ -36,7 +36,7 @@ bool ClassParser::check_method_name(PoolIndex name) {
 bool ClassParser::check_field_descriptor(PoolIndex name, PoolIndex descriptor) {
   TextFacts& known = facts(descriptor);
   if (known.has(kFieldDescriptor)) return true;
-  const DescriptorShape shape = scan_field_descriptor(text(descriptor), descriptor_rules_);
+  const DescriptorShape shape = scan_field_descriptor(text(descriptor), name_rules_);
   if (shape.fault != Fault::None) return reject_descriptor("Field", text(name), descriptor, shape.fault);
   known.roles |= kFieldDescriptor;
   known.type = shape.type;
@@ -46,7 +46,7 @@ bool ClassParser::check_field_descriptor(PoolIndex name, PoolIndex descriptor) {
 bool ClassParser::check_method_descriptor(std::string_view name, PoolIndex descriptor) {
   TextFacts& known = facts(descriptor);
   if (!known.has(kMethodDescriptor)) {
-    const DescriptorShape shape = scan_method_descriptor(text(descriptor), descriptor_rules_);
+    const DescriptorShape shape = scan_method_descriptor(text(descriptor), name_rules_);
     if (shape.fault != Fault::None) return reject_descriptor("Method", name, descriptor, shape.fault);
     known.roles |= kMethodDescriptor;
     known.type = shape.type;

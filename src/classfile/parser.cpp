@@ -73,8 +73,7 @@ bool ClassParser::parse_prologue() {
   file_->minor_version_ = minor;
   input_ = file_->bytes();
 
-  if (strict_) descriptor_rules_ = major < 49 ? NameRules::JavaIdentifiers : NameRules::Unqualified;
-  if (!options_.lenient_names) name_rules_ = descriptor_rules_;
+  if (strict_) name_rules_ = major < 49 ? NameRules::JavaIdentifiers : NameRules::Unqualified;
   return true;
 }
 

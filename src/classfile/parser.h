@@ -15,8 +15,7 @@ struct ParseOptions {
   // Skips the checks of spelling and flags, as for the boot loader's classes. Structure is always checked.
   bool trusted = false;
   bool preview_enabled = false;
-  // Lets classes and members have any name, as programs expect of the platform and application loaders.
-  bool lenient_names = false;
+  bool lenient_names = false;  // Has no effect.
 };
 
 struct ParseError {

@@ -102,7 +102,7 @@ bool ClassPlaces::has_class(const std::string& place, std::string_view name) con
 OwnedClassFile ClassPlaces::parse(const std::string& place, std::string_view name) const {
   std::vector<uint8_t> bytes;
   if (!read_(place, resource_of(name), bytes)) return nullptr;
-  auto parsed = parse_class_file(bytes, {.expected_name = {}, .preview_enabled = true, .lenient_names = true});
+  auto parsed = parse_class_file(bytes, {.expected_name = {}, .trusted = true, .preview_enabled = true});
   auto* file = std::get_if<OwnedClassFile>(&parsed);
   return file != nullptr ? std::move(*file) : nullptr;
 }

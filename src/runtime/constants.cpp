@@ -68,15 +68,14 @@ Thrown raise_inconsistent_handle(Thread& thread, const MemberQuery& query, PoolI
                static_cast<uint16_t>(index), is_interface ? "" : "Interface", is_interface ? "Interface" : "");
 }
 
-// The JDK rewords the errors of resolution. Resolving again brings back the one that the bytecode would raise.
-Thrown restate_handle_failure(Thread& thread, const MemberQuery& query, RefKind kind) {
-  if (!pending_is(thread, JavaError::IncompatibleClassChange)) return {};
-  if (find_polymorphic_method(query.referenced, query.name) != nullptr) return {};
-  HandleScope scope(thread);
-  const Handle<> reworded = scope.root(thread.take_exception());
-  const bool resolves =
-      is_field_kind(kind) ? resolve_field(thread, query).ok() : resolve_handle_target(thread, query, kind).ok();
-  return resolves ? thread.rethrow(reworded) : Thrown{};
+// JVMS 5.4.3.5 puts this before the classes of the descriptor. The JDK resolves it again, but rewords the errors.
+Throws<> resolve_member_of_handle(Thread& thread, const MemberQuery& query, RefKind kind) {
+  if (is_field_kind(kind)) {
+    TRY(resolve_field(thread, query));
+  } else if (find_polymorphic_method(query.referenced, query.name) == nullptr) {
+    TRY(resolve_handle_target(thread, query, kind));
+  }
+  return {};
 }
 
 Throws<Ref<>> resolve_method_handle(Thread& thread, ConstantPool from, PoolIndex index) {
@@ -88,13 +87,12 @@ Throws<Ref<>> resolve_method_handle(Thread& thread, ConstantPool from, PoolIndex
   if (!is_field_kind(handle.kind) && referenced->is_interface() != expects_interface) {
     return raise_inconsistent_handle(thread, query, index);
   }
+  TRY(resolve_member_of_handle(thread, query, handle.kind));
   HandleScope scope(thread);
   const Handle<> type = scope.root(TRY(resolve_type(thread, from, member.descriptor)));
   const Handle<> name = scope.root(TRY(intern(thread, member.name.text())));
-  Throws<Value> result = link_handle_constant(
-      thread, {mirror_of(from.owner), static_cast<int32_t>(handle.kind), mirror_of(*referenced), name, type});
-  if (!result.ok()) return restate_handle_failure(thread, query, handle.kind);
-  return result.take().ref();
+  const auto kind = static_cast<int32_t>(handle.kind);
+  return TRY(link_handle_constant(thread, {mirror_of(from.owner), kind, mirror_of(*referenced), name, type})).ref();
 }
 
 // Null for none, and a single argument as it is, unless it could be taken for one of the other forms.

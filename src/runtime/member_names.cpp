@@ -68,7 +68,8 @@ Throws<Method*> resolve_polymorphic(Thread& thread, const MemberQuery& query, Me
   const HandlePrimitive primitive = primitive_of(declared);
   int slots = declared.is_static() ? 0 : 1;
   for (const std::string_view type : Parameters(query.descriptor.text())) slots += slot_count(basic_type_of(type[0]));
-  if (primitive == HandlePrimitive::None || slots > kMostArgumentSlots) {
+  if (slots > kMostArgumentSlots) return raise(thread, JavaError::IllegalArgument, "bad parameter count {}", slots);
+  if (primitive == HandlePrimitive::None) {
     return raise(thread, JavaError::NoSuchMethod, "'{}'",
                  source_method_name(query.referenced.java_name(), query.name.text(), query.descriptor.text()));
   }

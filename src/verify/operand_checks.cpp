@@ -112,7 +112,8 @@ class OperandChecks {
     if (verification_.infers()) {
       if (holder.is_array() || verification_.report.failure()) return refuse(Fault::SpecialCallHolder);
       // By name, without loading the holder.
-      const std::optional<bool> extends = verification_.oracle.extends(file_.name(), types.element_name(holder));
+      const std::optional<bool> extends =
+          verification_.oracle.extends(types.element_name(types.this_class()), types.element_name(holder));
       if (!extends) return verification_.report.oracle_failed();
       return *extends || refuse(Fault::SpecialCallHolder);
     }

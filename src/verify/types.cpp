@@ -16,13 +16,14 @@ constexpr size_t kMaxParameters = 16 * MiB;
 
 }  // namespace
 
-TypeTable::TypeTable(const ClassFile& file, Report& report)
+TypeTable::TypeTable(const ClassFile& file, Name own_name, Report& report)
     : file_(file), report_(report), entries_(file.pool().size()), buckets_(kInitialBuckets) {
   parameters_.reserve(kInitialBuckets);
   parameters_.emplace_back();
   names_.reserve(kInitialBuckets / 2);
   for (const std::string_view name : kKnownNames) number_of(Name(name));
-  this_class_ = of_class_entry(file.this_class());
+  this_class_ = of_name(own_name);
+  entries_[static_cast<size_t>(file.this_class())].type = this_class_;
   if (file.super_class() != PoolIndex::None) super_class_ = of_class_entry(file.super_class());
 }
 

@@ -96,7 +96,7 @@ struct Signature {
 // goes on with Object: the verdict is settled by then.
 class TypeTable {
  public:
-  TypeTable(const ClassFile& file, Report& report);
+  TypeTable(const ClassFile& file, Name own_name, Report& report);
 
   SlotType this_class() const { return this_class_; }
   SlotType super_class() const { return super_class_; }  // Top for Object.

@@ -8,12 +8,12 @@
 namespace ijen {
 
 struct Verification {
-  Verification(const ClassFile& class_file, ClassOracle& class_oracle, Dialect rules)
+  Verification(const ClassFile& class_file, ClassOracle& class_oracle, Name own_name, Dialect rules)
       : file(class_file),
         oracle(class_oracle),
         dialect(rules),
         report(file, dialect),
-        types(file, report),
+        types(file, own_name.empty() ? file.name() : own_name, report),
         subtyping(dialect, types, oracle, report) {}
   Verification(const Verification&) = delete;
   Verification& operator=(const Verification&) = delete;

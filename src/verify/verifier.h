@@ -41,8 +41,9 @@ struct VerifyFailure {
   std::string message;
 };
 
-std::optional<VerifyFailure> verify_class(const ClassFile& file, ClassOracle& oracle);
+// A hidden class gives its `own_name`. Only the entry this_class means it, and the name in its file means a namesake.
+std::optional<VerifyFailure> verify_class(const ClassFile& file, ClassOracle& oracle, Name own_name = {});
 // Ignores stack maps whatever the version, so that inference can be tried on any class.
-std::optional<VerifyFailure> verify_class_by_inference(const ClassFile& file, ClassOracle& oracle);
+std::optional<VerifyFailure> verify_class_by_inference(const ClassFile& file, ClassOracle& oracle, Name own_name = {});
 
 }  // namespace ijen

@@ -200,10 +200,8 @@ TEST(Parser, TheReceiverCountsAgainstTheArgumentLimit) {
 
 TEST(Parser, TrustWaivesSpellingButNotStructure) {
   const ParseOptions trusted{.expected_name = "T", .trusted = true};
-  const ParseOptions lenient{.expected_name = "T", .lenient_names = true};
   EXPECT_EQ(outcome(ClassBuilder().add_field({.name = "a.b"})), "Illegal field name \"a.b\" in class T");
-  EXPECT_EQ(outcome(ClassBuilder().add_field({.name = "a.b"}), lenient), "ok");
-  EXPECT_NE(outcome(ClassBuilder().add_field({.flags = 3}), lenient), "ok");
+  EXPECT_NE(outcome(ClassBuilder().add_field({.flags = 3})), "ok");
   EXPECT_EQ(outcome(ClassBuilder().add_field({.flags = 3, .name = "a.b"}), trusted), "ok");
   EXPECT_NE(outcome(ClassBuilder().add_field({.descriptor = "La"}), trusted), "ok");
 }

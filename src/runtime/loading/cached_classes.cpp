@@ -15,17 +15,14 @@ namespace {
 constexpr size_t kSmallestClassToLookUp = 768;
 
 ParseOptions parse_options_of(const Loader& loader, std::string_view expected_name = {}) {
-  return {.expected_name = expected_name,
-          .trusted = !loader.verifies(),
-          .preview_enabled = flags.EnablePreview,
-          .lenient_names = loader.is_built_in() && !loader.is_boot() && !flags.BytecodeVerificationLocal};
+  return {.expected_name = expected_name, .trusted = !loader.verifies(), .preview_enabled = flags.EnablePreview};
 }
 
 bool is_lasting(const Loader& loader, bool is_hidden) { return loader.is_built_in() && !is_hidden; }
 
 cache::Key key_of_class(const Digest& digest, const Loader& loader) {
   const ParseOptions options = parse_options_of(loader);
-  const uint8_t choices[] = {options.trusted, options.preview_enabled, options.lenient_names};
+  const uint8_t choices[] = {options.trusted, options.preview_enabled};
   return {cache::Kind::Class, digest.with(Bytes(choices))};
 }
 

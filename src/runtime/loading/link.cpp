@@ -54,7 +54,7 @@ class LoadingOracle final : public ClassOracle {
     if (other == nullptr) return std::nullopt;
     while (common->is_interface() || !other->is_subtype_of(*common)) common = common->super;
     if (std::find(inferred_.begin(), inferred_.end(), common) == inferred_.end()) inferred_.push_back(common);
-    return name_of(*common);
+    return common->name;
   }
 
   bool is_protected_elsewhere(Name holder, Name name, Name descriptor, bool is_method) override {
@@ -68,16 +68,13 @@ class LoadingOracle final : public ClassOracle {
   }
 
  private:
-  // A hidden class calls itself by the name in its file.
-  static Name name_of(const Class& klass) { return klass.has(trait::kHidden) ? klass.file->name() : klass.name; }
-
   static Class* find_ancestor(Class* klass, Name name) {
-    while (klass != nullptr && name_of(*klass) != name) klass = klass->super;
+    while (klass != nullptr && klass->name != name) klass = klass->super;
     return klass;
   }
 
   Class* load(Name name) {
-    if (name == name_of(class_)) return &class_;
+    if (name == class_.name) return &class_;
     for (Class* klass : inferred_) {
       if (klass->name == name) return klass;
     }
@@ -98,7 +95,8 @@ std::optional<VerifyFailure> check_frame_maps(Class& klass) {
 }
 
 std::optional<VerifyFailure> verify_through_cache(Thread& thread, Class& klass) {
-  const bool uses_cache = is_worth_caching(klass);
+  // The verdict on a hidden class is not that on an ordinary class with the same bytes.
+  const bool uses_cache = !klass.has(trait::kHidden) && is_worth_caching(klass);
   if (uses_cache) {
     LoadingOracle oracle(thread, klass);
     const Replay replay = replay_verification(*klass.file, oracle);
@@ -109,7 +107,7 @@ std::optional<VerifyFailure> verify_through_cache(Thread& thread, Class& klass) 
   RecordingOracle recorder(*klass.file, oracle);
   const bool records = uses_cache && cache::is_recording();
   std::optional<VerifyFailure> failure =
-      verify_class(*klass.file, records ? static_cast<ClassOracle&>(recorder) : oracle);
+      verify_class(*klass.file, records ? static_cast<ClassOracle&>(recorder) : oracle, klass.name);
   if (!failure) failure = check_frame_maps(klass);
   if (!failure && records) recorder.keep_success();
   return failure;
@@ -173,7 +171,10 @@ Throws<> constrain_implementations(Thread& thread, Class& klass, Class& interfac
     };
     if (std::none_of(foreign.begin(), foreign.end(), declares_it)) continue;
     Method* selected = find_override(klass, method);
-    if (selected == nullptr) selected = find_interface_methods(klass, method.name(), method.descriptor()).any();
+    if (selected == nullptr)
+      selected = find_interface_methods(klass, method.name(), method.descriptor()).only_concrete();
+    // Then every call fails, so no object passes from one loader's code to the other's.
+    if (selected == nullptr || selected->is(acc::kAbstract) || !selected->is(acc::kPublic)) continue;
     Class& holder = *selected->holder;
     const auto type = impose_constraints(*holder.loader, *interface.loader, method.descriptor().text());
     if (!type) continue;

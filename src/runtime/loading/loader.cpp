@@ -55,7 +55,7 @@ Loader& Loader::create(Ref<> object) {
   loader->serial_ = ++last_serial;
   loader->parallel_capable_ = static_cast<bool>(known::ClassLoader_parallelLockMap.get(object));
   loader->object_ = (loader->is_built_in() ? strong_roots() : weak_roots()).add(object);
-  if (parent != nullptr) loader->resolver_ = parent->resolver_;
+  if (parent != nullptr) loader->resolver_ = parent;
   loader->next_ = std::exchange(boot().next_, loader);
   __atomic_store_n(known::ClassLoader_vm_loader.address(object), reinterpret_cast<int64_t>(loader), __ATOMIC_RELEASE);
   return *loader;

@@ -39,6 +39,7 @@ class Loader {
   // One of those in which reflection defines its accessors.
   bool is_for_reflection() const { return kind_ == Kind::Reflection; }
   // The loader that resolves names for this one's classes: itself, or the parent of one that is for reflection.
+  // That may be for reflection too, since an accessor is made through an accessor of its own constructor.
   Loader& resolver() const { return *resolver_; }
   bool is_parallel_capable() const { return parallel_capable_; }
   bool verifies() const;

@@ -26,11 +26,10 @@ inline bool predate_strict_access(const Class& from, const Class& target) {
 
 // Null if `host` accepts the class.
 inline const char* find_nest_fault(const Class& klass, const Class& host) {
+  if (host.file == nullptr) return "host is not an instance class";
   if (!klass.in_same_package_as(host)) return "types are in different packages";
-  if (host.file != nullptr) {
-    for (const PoolIndex member : host.file->nest_members()) {
-      if (host.file->class_name(member) == klass.name) return nullptr;
-    }
+  for (const PoolIndex member : host.file->nest_members()) {
+    if (host.file->class_name(member) == klass.name) return nullptr;
   }
   return "current type is not listed as a nest member";
 }

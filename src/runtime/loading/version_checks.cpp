@@ -43,7 +43,8 @@ Texts shaping_attributes(const ClassFile& file) {
   if (file.record_component_count()) add(";record", {});
   for (int i = 0; i < file.record_component_count().value_or(0); ++i) {
     const RecordComponentInfo component = file.record_component(i);
-    add(file.utf8(component.name).text(), {file.utf8(component.descriptor).text()});
+    const Name generic = file.generic_signature(component.attributes).value_or(Name());
+    add(file.utf8(component.name).text(), {file.utf8(component.descriptor).text(), generic.text()});
   }
   return texts;
 }

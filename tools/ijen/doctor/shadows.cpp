@@ -32,8 +32,8 @@ void compare_copies(std::string_view name, const Place& winner, const Place& los
   const std::vector<uint8_t> used_bytes = winner.read_class(name);
   const std::vector<uint8_t> hidden_bytes = loser.read_class(name);
   if (used_bytes == hidden_bytes) return;
-  const auto used = parse_class_file(used_bytes, kClassPathRules);
-  const auto hidden = parse_class_file(hidden_bytes, kClassPathRules);
+  const auto used = parse_class_file(used_bytes, {});
+  const auto hidden = parse_class_file(hidden_bytes, {});
   const auto* used_file = std::get_if<OwnedClassFile>(&used);
   const auto* hidden_file = std::get_if<OwnedClassFile>(&hidden);
   if (hidden_file != nullptr && (*hidden_file)->name() != name) return;  // It is not a copy of that class.

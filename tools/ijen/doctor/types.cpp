@@ -92,10 +92,7 @@ void Types::parse(Type& type) {
     type.place = places[0];
     bytes = type.place->read_class(name);
   }
-  ParseOptions options = kClassPathRules;
-  options.expected_name = name;
-  options.trusted = type.place == nullptr;
-  auto parsed = parse_class_file(bytes, options);
+  auto parsed = parse_class_file(bytes, {.expected_name = name, .trusted = type.place == nullptr});
   if (const auto* error = std::get_if<ParseError>(&parsed)) {
     type.is_found = true;
     const std::string problem = fmt::format("in {}: {}", type.origin(), error->message);

@@ -14,8 +14,6 @@
 
 namespace ijen::doctor {
 
-inline constexpr ParseOptions kClassPathRules{.expected_name = {}, .lenient_names = true};
-
 // What comes of asking for a name.
 struct Type {
   Name name;
