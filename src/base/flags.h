@@ -35,16 +35,20 @@ enum class Flag : uint8_t {
   Count
 };
 
+enum class FlagSource : uint8_t { None, CommandLine, Environment, FlagsFile };
+
 struct Flags {
 #define FLAG(name, type, initial, range, help) flag_value::type name = initial;
 #include "base/flags.def"
 #undef FLAG
 
   // Whether an option gave the flag its value.
-  bool is_set(Flag flag) const { return given[static_cast<size_t>(flag)]; }
-  void mark_set(Flag flag) { given[static_cast<size_t>(flag)] = true; }
+  bool is_set(Flag flag) const { return source_of(flag) != FlagSource::None; }
+  FlagSource source_of(Flag flag) const { return given[static_cast<size_t>(flag)]; }
+  void mark_set(Flag flag) { given[static_cast<size_t>(flag)] = source; }
 
-  bool given[static_cast<size_t>(Flag::Count)] = {};
+  FlagSource source = FlagSource::CommandLine;  // Of the option that is being read.
+  FlagSource given[static_cast<size_t>(Flag::Count)] = {};
 };
 
 // Written while the VM starts, and only read after that.

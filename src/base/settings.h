@@ -11,8 +11,7 @@
 namespace ijen {
 
 inline constexpr std::string_view kVmName = "Ijen 64-Bit Server VM";
-// Programs give it to Runtime.Version.parse, which wants a build number.
-inline constexpr std::string_view kVmVersion = "17+0-ijen-0.1";
+inline constexpr std::string_view kIjenRelease = "ijen-0.1";
 
 struct SystemProperty {
   std::string key;
@@ -40,6 +39,8 @@ struct AgentOption {
 
 struct Settings {
   std::string java_home;
+  // The JDK's version and build, and then kIjenRelease: libraries parse java.vm.version to learn the JDK's.
+  std::string vm_version;
   std::vector<SystemProperty> properties;  // Each key once, in the order of first appearance.
   std::vector<std::string> vm_arguments;   // For JVM_GetVmArguments.
   std::string boot_class_path_append;      // Folders and jars, separated by colons.

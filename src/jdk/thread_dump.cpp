@@ -100,7 +100,8 @@ std::string totals_of(const Thread& thread) {
 }
 
 std::string heading_lines(const Thread& thread, bool with_totals) {
-  const StatusWords words = words_for(status_of(thread));
+  StatusWords words = words_for(status_of(thread));
+  if (thread.awaited_class != nullptr) words.activity = "in Object.wait()";
   const int64_t cpu_micros = std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0) / 1000;
   const int64_t age_millis = (monotonic_nanos() - thread.start_nanos) / 1'000'000;
   return fmt::format(
@@ -171,9 +172,15 @@ std::string local_time() {
 
 }  // namespace
 
+std::string describe_stack(const Thread& thread) {
+  std::string text;
+  for (const JavaFrame& frame : JavaStack(thread)) text += frame_line(frame);
+  return text;
+}
+
 std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
   const std::string* mode = settings.property("java.vm.info");
-  std::string text = fmt::format("{}\nFull thread dump {} ({} {}):\n\n", local_time(), kVmName, kVmVersion,
+  std::string text = fmt::format("{}\nFull thread dump {} ({} {}):\n\n", local_time(), kVmName, settings.vm_version,
                                  mode != nullptr ? *mode : std::string());
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     std::optional<OwnedSynchronizers> synchronizers;

@@ -16,4 +16,7 @@ struct ThreadDumpDetail {
 // Every thread with its stack and its monitors, and then any deadlocks, all at one safepoint.
 std::string dump_threads(Thread& thread, ThreadDumpDetail detail = {});
 
+// The lines of the current thread's frames.
+std::string describe_stack(const Thread& thread);
+
 }  // namespace ijen

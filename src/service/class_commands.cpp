@@ -156,12 +156,12 @@ std::string hierarchy_lines(const Class& klass, bool shows_interfaces) {
   std::string text = fmt::format("{}{}{}\n", margin.empty() ? "" : margin.substr(0, margin.size() - 2) + "--",
                                  hierarchy_name(klass), klass.is_interface() ? " (intf)" : "");
   if (!shows_interfaces) return text;
+  for (const Class* declared : klass.interfaces())
+    text += fmt::format("{}implements {} (declared intf)\n", margin, hierarchy_name(*declared));
   for (const Secondary& secondary : klass.secondaries()) {
-    if (!secondary.type->is_interface()) continue;
-    const bool is_declared =
-        std::ranges::any_of(klass.interfaces(), [&](const Class* declared) { return declared == secondary.type; });
-    text += fmt::format("{}implements {} ({} intf)\n", margin, hierarchy_name(*secondary.type),
-                        is_declared ? "declared" : "inherited");
+    const bool is_declared = std::ranges::count(klass.interfaces(), secondary.type) != 0;
+    if (secondary.type->is_interface() && !is_declared)
+      text += fmt::format("{}implements {} (inherited intf)\n", margin, hierarchy_name(*secondary.type));
   }
   return text;
 }

@@ -144,7 +144,7 @@ void add_compilers(CounterWriter& out) {
 }
 
 void add_area(CounterWriter& out, const std::string& prefix, const Usage& usage) {
-  out.size(prefix + ".minCapacity", usage.init);
+  out.size(prefix + ".minCapacity", std::min(usage.init, usage.committed));
   out.size(prefix + ".maxCapacity", usage.max);
   out.size(prefix + ".capacity", usage.committed);
   out.size(prefix + ".used", usage.used);

@@ -62,7 +62,7 @@ Throws<std::string> uptime(Thread& /*thread*/, const CommandInput& input) {
 }
 
 Throws<std::string> version(Thread& /*thread*/, const CommandInput& /*input*/) {
-  return fmt::format("{} version {}\nJDK {}\n", kVmName, kVmVersion, jdk_version());
+  return fmt::format("{} version {}\nJDK {}\n", kVmName, settings.vm_version, jdk_version());
 }
 
 Throws<std::string> change_flag(Thread& thread, const CommandInput& input) {

@@ -54,7 +54,12 @@ decltype(VmOption::value) value_of(const FlagInfo& flag) {
 
 OptionOrigin origin_of(const FlagInfo& flag) {
   if (const std::optional<OptionOrigin> changer = changed_by[static_cast<size_t>(id_of(flag))]) return *changer;
-  if (flags.is_set(id_of(flag))) return OptionOrigin::CommandLine;
+  switch (flags.source_of(id_of(flag))) {
+    case FlagSource::CommandLine: return OptionOrigin::CommandLine;
+    case FlagSource::Environment: return OptionOrigin::Environment;
+    case FlagSource::FlagsFile: return OptionOrigin::FlagsFile;
+    case FlagSource::None: break;
+  }
   const bool is_default = flag_value_text(flags, flag) == flag_value_text(Flags(), flag);
   return is_default ? OptionOrigin::Default : OptionOrigin::Ergonomic;
 }
@@ -126,6 +131,8 @@ const char* origin_text(OptionOrigin origin) {
   switch (origin) {
     case OptionOrigin::CommandLine: return "command line";
     case OptionOrigin::Management: return "management";
+    case OptionOrigin::Environment: return "environment";
+    case OptionOrigin::FlagsFile: return "config file";
     case OptionOrigin::Attach: return "attach";
     case OptionOrigin::Ergonomic: return "ergonomic";
     case OptionOrigin::Default: break;

@@ -12,7 +12,15 @@
 namespace ijen::service {
 
 // With the numbers that the JDK knows them by.
-enum class OptionOrigin : int32_t { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6, Attach = 7 };
+enum class OptionOrigin : int32_t {
+  Default = 1,
+  CommandLine = 2,
+  Management = 3,
+  Environment = 4,
+  FlagsFile = 5,
+  Ergonomic = 6,
+  Attach = 7
+};
 
 struct VmOption {
   const char* name;

@@ -114,7 +114,7 @@ void write_report(const siginfo_t& signal, const ucontext_t& context) {
   report.line("#\n# A fatal error has been detected by the Java Runtime Environment:\n#");
   report.line("#  SIG{} ({:#x}) at pc={}, address={}, pid={}, tid={}\n#", sigabbrev_np(signal.si_signo),
               signal.si_signo, pc, signal.si_code > 0 ? signal.si_addr : nullptr, getpid(), gettid());
-  report.line("# Java VM: {} ({})\n# Problematic frame:", kVmName, kVmVersion);
+  report.line("# Java VM: {} ({})\n# Problematic frame:", kVmName, settings.vm_version);
   describe_code(report, "# ", pc);
   if (report.path() != nullptr)
     report.line("#\n# An error report file with more information is saved as:\n# {}", report.path());

@@ -16,20 +16,19 @@ constexpr std::string_view kOptionsFile = "-XX:VMOptionsFile=";
 constexpr std::string_view kFlagsFile = "-XX:Flags=";
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+bool is_quote(char c) { return c == '"' || c == '\''; }
 
 // Single or double quotes, anywhere in a word, keep spaces in it. There are no escapes.
-Problem split_words(std::string_view text, std::string_view source, bool has_comments, Words& words) {
+Problem split_words(std::string_view text, std::string_view source, Words& words) {
   while (!text.empty()) {
     if (is_space(text[0])) {
       text.remove_prefix(1);
-    } else if (has_comments && text[0] == '#') {
-      take_until(text, '\n');
     } else {
       std::string& word = words.emplace_back();
       while (!text.empty() && !is_space(text[0])) {
         const char c = text[0];
         text.remove_prefix(1);
-        if (c != '"' && c != '\'') {
+        if (!is_quote(c)) {
           word += c;
         } else if (text.find(c) != std::string_view::npos) {
           word += take_until(text, c);
@@ -42,11 +41,29 @@ Problem split_words(std::string_view text, std::string_view source, bool has_com
   return std::nullopt;
 }
 
+// In a file of flags, # starts a comment where a word would start, and the end of a line closes a quote.
+Words split_flags(std::string_view text) {
+  Words words;
+  for (std::string_view line : split(text, '\n')) {
+    while (!line.empty() && line[0] != '#') {
+      std::string word;
+      while (!line.empty() && !is_space(line[0])) {
+        const char c = line[0];
+        line.remove_prefix(1);
+        word += is_quote(c) ? take_until(line, c) : std::string_view(&c, 1);
+      }
+      if (!word.empty()) words.push_back(std::move(word));
+      if (!line.empty()) line.remove_prefix(1);
+    }
+  }
+  return words;
+}
+
 Problem read_options_file(const std::string& option, std::string_view source, Words& words) {
   const std::string path = option.substr(kOptionsFile.size());
   const std::optional<std::string> text = read_file(path);
   if (!text) return OptionError{JNI_ERR, fmt::format("Could not open options file '{}'", path)};
-  if (Problem problem = split_words(*text, path, false, words)) return problem;
+  if (Problem problem = split_words(*text, path, words)) return problem;
   for (const std::string& word : words) {
     if (!word.starts_with(kOptionsFile)) continue;
     return OptionError{JNI_EINVAL, fmt::format("A VM options file may not refer to a VM options file. Specification of "
@@ -57,15 +74,16 @@ Problem read_options_file(const std::string& option, std::string_view source, Wo
   return std::nullopt;
 }
 
-Problem add_words(Words words, std::string_view source, bool may_be_unknown, std::vector<Option>& options) {
+Problem add_words(Words words, std::string_view container, FlagSource source, bool may_be_unknown,
+                  std::vector<Option>& options) {
   for (std::string& word : words) {
     if (!word.starts_with(kOptionsFile)) {
-      options.push_back({std::move(word), may_be_unknown});
+      options.push_back({std::move(word), source, may_be_unknown});
       continue;
     }
     Words in_file;
-    if (Problem problem = read_options_file(word, source, in_file)) return problem;
-    for (std::string& option : in_file) options.push_back({std::move(option), may_be_unknown});
+    if (Problem problem = read_options_file(word, container, in_file)) return problem;
+    for (std::string& option : in_file) options.push_back({std::move(option), source, may_be_unknown});
   }
   return std::nullopt;
 }
@@ -76,8 +94,8 @@ Problem add_environment(const char* variable, std::vector<Option>& options) {
   if (!value) return std::nullopt;
   write_console(Console::Err, fmt::format("Picked up {}: {}\n", variable, value));
   Words words;
-  if (Problem problem = split_words(value, variable, false, words)) return problem;
-  return add_words(std::move(words), fmt::format("env_var='{}'", variable), false, options);
+  if (Problem problem = split_words(value, variable, words)) return problem;
+  return add_words(std::move(words), fmt::format("env_var='{}'", variable), FlagSource::Environment, false, options);
 }
 
 // The last -XX:Flags names a file of flags without their "-XX:", which every other option overrides.
@@ -89,10 +107,9 @@ Problem add_flags_file(std::vector<Option>& options) {
   if (!path) return std::nullopt;
   const std::optional<std::string> text = read_file(*path);
   if (!text) return OptionError{JNI_EINVAL, fmt::format("Could not open settings file {}", *path)};
-  Words words;
-  if (Problem problem = split_words(*text, *path, true, words)) return problem;
   auto position = options.begin();
-  for (const std::string& word : words) position = options.insert(position, {"-XX:" + word}) + 1;
+  for (const std::string& word : split_flags(*text))
+    position = options.insert(position, {"-XX:" + word, FlagSource::FlagsFile}) + 1;
   return std::nullopt;
 }
 
@@ -119,7 +136,9 @@ std::optional<OptionError> gather_options(const JavaVMInitArgs& args, std::vecto
     if (!install_hook(option.optionString, option.extraInfo)) given.emplace_back(option.optionString);
   }
   if (Problem problem = add_environment("JAVA_TOOL_OPTIONS", options)) return problem;
-  if (Problem problem = add_words(std::move(given), "cmd_line_args", args.ignoreUnrecognized, options)) return problem;
+  if (Problem problem =
+          add_words(std::move(given), "cmd_line_args", FlagSource::CommandLine, args.ignoreUnrecognized, options))
+    return problem;
   if (Problem problem = add_environment("_JAVA_OPTIONS", options)) return problem;
   if (Problem problem = add_flags_file(options)) return problem;
 

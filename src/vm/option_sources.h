@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "base/flags.h"
 #include "vm/option_error.h"
 
 namespace ijen {
 
 struct Option {
   std::string text;
+  FlagSource source = FlagSource::CommandLine;
   bool may_be_unknown = false;
 };
 

@@ -227,7 +227,7 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
                        Console::Out};
   }
   if (rest == "internalversion") {
-    return OptionError{JNI_OK, fmt::format("{} ({}) for linux-amd64", kVmName, kVmVersion), Console::Out};
+    return OptionError{JNI_OK, fmt::format("{} ({}) for linux-amd64", kVmName, settings.vm_version), Console::Out};
   }
   if (is_one_of(rest, {"share:off", "share:auto", "share:on"})) return set_sharing(rest != "share:off");
   if (is_one_of(rest, {"debug", "noagent"})) return std::nullopt;
@@ -280,17 +280,32 @@ bool comes_from_launcher(std::string_view option) {
   return starts_with_one_of(option, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"});
 }
 
-// Some entry points keep their names and change their meaning in later JDKs, so no Java code of one may run.
-Problem check_jdk_version(const std::string& java_home) {
+std::string_view leading_digits(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
+
+struct JdkVersion {
+  std::string number{kJavaVersion};
+  std::string build = "0";
+};
+
+JdkVersion read_jdk_version(const std::string& java_home) {
+  JdkVersion version;
   const std::string release = read_file(java_home + "/release").value_or("");
   for (std::string_view line : split(release, '\n')) {
-    if (!consume_prefix(line, "JAVA_VERSION=\"")) continue;
-    const std::string_view version = take_until(line, '"');
-    if (version.substr(0, version.find_first_not_of("0123456789")) == kJavaVersion) break;
-    return OptionError::during_initialization(
-        fmt::format("Ijen needs OpenJDK {}, but {} is version {}", kJavaVersion, java_home, version));
+    if (consume_prefix(line, "JAVA_VERSION=\"")) {
+      version.number = take_until(line, '"');
+    } else if (consume_prefix(line, "JAVA_RUNTIME_VERSION=\"")) {
+      take_until(line, '+');
+      if (const std::string_view build = leading_digits(line); !build.empty()) version.build = build;
+    }
   }
-  return std::nullopt;
+  return version;
+}
+
+// Some entry points keep their names and change their meaning in later JDKs, so no Java code of one may run.
+Problem check_jdk_version(const JdkVersion& version) {
+  if (leading_digits(version.number) == kJavaVersion) return std::nullopt;
+  return OptionError::during_initialization(
+      fmt::format("Ijen needs OpenJDK {}, but {} is version {}", kJavaVersion, settings.java_home, version.number));
 }
 
 bool is_supported_jni_version(jint version) {
@@ -322,17 +337,21 @@ std::optional<OptionError> parse_options(const JavaVMInitArgs& args, const std::
     return OptionError{JNI_EVERSION, fmt::format("Unsupported JNI version {:#x}", args.version)};
   }
   settings.java_home = java_home;
+  const JdkVersion jdk = read_jdk_version(java_home);
+  settings.vm_version = fmt::format("{}+{}-{}", jdk.number, jdk.build, kIjenRelease);
   add_default_properties();
   // The launcher keeps -client to itself.
   if (own_path().ends_with("/client/libjvm.so")) flags.TieredStopAtLevel = 1;
 
   std::vector<Option> options;
   if (Problem problem = gather_options(args, options)) return problem;
-  if (Problem problem = check_jdk_version(java_home)) return problem;
+  if (Problem problem = check_jdk_version(jdk)) return problem;
   for (const Option& option : options) {
+    flags.source = option.source;
     if (Problem problem = apply_option(option)) return problem;
     if (!comes_from_launcher(option.text)) settings.vm_arguments.push_back(option.text);
   }
+  flags.source = FlagSource::CommandLine;
   if (Problem problem = apply_old_gc_logging(options)) return problem;
   if (Problem problem = settle_flags()) return problem;
   add_derived_properties();

@@ -1,9 +1,11 @@
 #include "vm/system_properties.h"
 
+#include <strings.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/os.h"
@@ -38,6 +40,8 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
 };
 
+constinit bool has_ignored_module_property = false;
+
 bool is_module_property(std::string_view key) {
   return std::any_of(std::begin(kModuleOptions), std::end(kModuleOptions),
                      [&](const ModuleOption& option) { return key.starts_with(option.property); });
@@ -46,7 +50,8 @@ bool is_module_property(std::string_view key) {
 bool is_read_only(std::string_view key) {
   return key == "java.vm.name" || key == "java.vm.version" || key == "java.vm.vendor" || key == "jdk.debug" ||
          key == "java.vm.specification.name" || key == "java.vm.specification.vendor" ||
-         key == "java.vm.specification.version" || key == kBootClassPathAppend;
+         key == "java.vm.specification.version" || key == "java.vm.compressedOopsMode" ||
+         key == "sun.nio.MaxDirectMemorySize" || key == kBootClassPathAppend;
 }
 
 std::string default_library_path() {
@@ -84,7 +89,7 @@ void add_default_properties() {
       {"java.vm.specification.vendor", "Oracle Corporation"},
       {"java.vm.specification.version", "17"},
       {"java.vm.name", std::string(kVmName)},
-      {"java.vm.version", std::string(kVmVersion)},
+      {"java.vm.version", settings.vm_version},
       {"java.vm.vendor", "The Ijen project"},
       {"java.vm.compressedOopsMode", "Zero based"},
       {"jdk.debug", "release"},
@@ -98,24 +103,24 @@ void add_default_properties() {
 std::optional<OptionError> define_property(std::string_view definition) {
   std::string_view value = definition;
   const std::string_view key = take_until(value, '=');
-  if (key == "java.ext.dirs" && !value.empty()) {
+  const bool names_folders = !value.empty() && value != R"("")";
+  if (key == "java.ext.dirs" && names_folders) {
     return OptionError{JNI_EINVAL, fmt::format("-D{} is not supported.  Use -classpath instead.", definition),
                        Console::Out};
   }
-  if (key == "java.endorsed.dirs" && !value.empty()) {
+  if (key == "java.endorsed.dirs" && names_folders) {
     return OptionError{JNI_EINVAL,
                        fmt::format("-D{} is not supported. Endorsed standards and standalone APIs\n"
                                    "in modular form will be supported via the concept of upgradeable modules.",
                                    definition),
                        Console::Out};
   }
-  if (key == "java.compiler" && (value.empty() || value == "NONE" || value == "none")) flags.UseCompiler = false;
+  if (key == "java.compiler" && (value.empty() || strcasecmp(std::string(value).c_str(), "none") == 0))
+    flags.UseCompiler = false;
   if (key.starts_with("com.sun.management")) flags.ManagementServer = true;
 
   if (is_module_property(key)) {
-    warn(
-        "Ignoring system property options whose names match the '-Djdk.module.*'. names that are reserved for "
-        "internal use.");
+    has_ignored_module_property = true;
   } else if (key == kBootLibraryPath) {
     settings.set_property(key, fmt::format("{}:{}", *settings.property(key), value));
   } else if (!is_read_only(key)) {
@@ -137,6 +142,12 @@ bool add_module_property(std::string_view option) {
 }
 
 void add_derived_properties() {
+  // Only now, since a later option may turn warnings off.
+  if (std::exchange(has_ignored_module_property, false)) {
+    warn(
+        "Ignoring system property options whose names match the '-Djdk.module.*'. names that are reserved for "
+        "internal use.");
+  }
   if (flags.ManagementServer) add_module_property("--add-modules=jdk.management.agent");
   if (!settings.property("java.vm.info")) settings.set_property("java.vm.info", execution_mode());
   if (flags.UseCompiler) settings.set_property("sun.management.compiler", "Ijen 64-Bit Tiered Compilers");

@@ -91,7 +91,7 @@ void append_heading(std::string& lines) {
   explain::Heading heading;
   heading.pid = getpid();
   heading.began_millis = now.tv_sec * 1000 + (now.tv_nsec - uptime_nanos()) / 1'000'000;
-  heading.vm = fmt::format("{} {}", kVmName, kVmVersion);
+  heading.vm = fmt::format("{} {}", kVmName, settings.vm_version);
   if (const std::string* command = settings.property("sun.java.command")) heading.command = *command;
   explain::append_line(lines, heading);
 }
