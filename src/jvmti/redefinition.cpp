@@ -1,12 +1,14 @@
 // Redefining and retransforming classes: all of a request's, or none.
 #include <map>
 
+#include "base/flags.h"
 #include "base/log.h"
 #include "compiler/superseding.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/call.h"
 #include "jvmti/transformers.h"
 #include "runtime/loading/class_space.h"
+#include "runtime/loading/lambda_names.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/versions.h"
 #include "thread/safepoint.h"
@@ -97,7 +99,9 @@ Error prepare_change(Call& call, const Request& request, Change& change) {
   const Bytes result = bytes.transformed ? *bytes.transformed : bytes.given;
   // Agents retransform thousands of classes to change a few, and the others keep their code.
   if (!request.bytes && std::ranges::equal(result, klass.file->bytes())) return kOk;
-  const VersionFault fault = prepare_version(call.thread, change.next, result);
+  const std::optional<std::vector<uint8_t>> renamed =
+      flags.AllowEnhancedClassRedefinition ? with_lasting_lambda_names(klass, result) : std::nullopt;
+  const VersionFault fault = prepare_version(call.thread, change.next, renamed ? *renamed : result);
   if (!change.next.complaint.empty())
     log(LogTag::Redefinition, "refused {}: {}", klass.java_name(), change.next.complaint);
   if (fault == VersionFault::None) prepare_for_agent_code(call.thread, klass);

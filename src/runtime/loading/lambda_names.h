@@ -1,0 +1,19 @@
+// Keeping each lambda's body under its name across a redefinition that may add and remove methods.
+//
+// javac numbers the bodies, so one new lambda shifts the names of the later ones, and a lambda object that exists would
+// run another's code. Here a body of the new file takes the name of the old body that it continues: one in the same
+// method with the same code, or else its counterpart, if all the others of that method line up one to one. Any other
+// body gets a name that no version has had. An object whose lambda is gone then throws NoSuchMethodError.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "object/class.h"
+
+namespace ijen {
+
+// The class file with those names. Nothing if no name changes, or if it is malformed.
+std::optional<std::vector<uint8_t>> with_lasting_lambda_names(const Class& klass, Bytes class_file);
+
+}  // namespace ijen

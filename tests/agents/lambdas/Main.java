@@ -1,0 +1,26 @@
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A lambda object keeps its own body when a redefinition adds, edits and removes the lambdas around it. */
+public class Main {
+    static void show(List<Supplier<String>> lambdas) {
+        for (Supplier<String> lambda : lambdas) {
+            try {
+                System.out.print(lambda.get() + "; ");
+            } catch (NoSuchMethodError e) {
+                System.out.print("gone; ");
+            }
+        }
+        System.out.println();
+    }
+
+    public static void main(String[] args) {
+        List<List<Supplier<String>>> old = List.of(Lambdas.grows(), Lambdas.edited(), Lambdas.shrinks());
+        old.forEach(Main::show);
+        List<Supplier<String>> neverCalled = Lambdas.swapped();
+        Agent.redefine("next", Lambdas.class);
+        old.forEach(Main::show);
+        show(neverCalled);
+        List.of(Lambdas.grows(), Lambdas.edited(), Lambdas.shrinks(), Lambdas.swapped()).forEach(Main::show);
+    }
+}
