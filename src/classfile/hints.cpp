@@ -5,6 +5,7 @@
 namespace ijen {
 namespace {
 
+constexpr std::string_view kContended = "Ljdk/internal/vm/annotation/Contended;";
 constexpr std::pair<std::string_view, uint16_t> kHints[] = {
     {"Ljdk/internal/vm/annotation/Hidden;", hint::kHidden},
     {"Ljdk/internal/reflect/CallerSensitive;", hint::kCallerSensitive},
@@ -15,7 +16,7 @@ constexpr std::pair<std::string_view, uint16_t> kHints[] = {
     {"Ljdk/internal/vm/annotation/IntrinsicCandidate;", hint::kIntrinsicCandidate},
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", hint::kScoped},
     {"Ljdk/internal/vm/annotation/Stable;", hint::kStable},
-    {"Ljdk/internal/vm/annotation/Contended;", hint::kContended},
+    {kContended, hint::kContended},
 };
 
 // JVMS 4.7.16. Past the end, or after any damage, everything reads as zero.
@@ -34,6 +35,13 @@ class AnnotationReader {
       u2();
       skip_value(depth);
     }
+  }
+
+  // The value of its only element, if that is a string.
+  std::optional<PoolIndex> only_string() {
+    if (u2() != 1) return std::nullopt;
+    u2();
+    return u1() == 's' ? std::optional(PoolIndex{u2()}) : std::nullopt;
   }
 
  private:
@@ -64,20 +72,37 @@ class AnnotationReader {
   Bytes rest_;
 };
 
-}  // namespace
-
-uint16_t read_hints(const ClassFile& file, Bytes annotations) {
+// Gives each annotation's type, and a reader of its elements.
+void for_each_annotation(const ClassFile& file, Bytes annotations, auto visit) {
   AnnotationReader reader(annotations);
-  uint16_t hints = 0;
   for (int left = reader.u2(); left > 0; --left) {
     const PoolIndex type{reader.u2()};
     if (reader.at_end() || file.tag(type) != Tag::Utf8) break;
-    for (const auto& [descriptor, bit] : kHints) {
-      if (file.utf8(type) == descriptor) hints |= bit;
-    }
+    visit(file.utf8(type), reader);
     reader.skip_elements(0);
   }
+}
+
+}  // namespace
+
+uint16_t read_hints(const ClassFile& file, Bytes annotations) {
+  uint16_t hints = 0;
+  for_each_annotation(file, annotations, [&](Name type, AnnotationReader /*elements*/) {
+    for (const auto& [descriptor, bit] : kHints) {
+      if (type == descriptor) hints |= bit;
+    }
+  });
   return hints;
+}
+
+std::string_view contention_group(const ClassFile& file, const FieldInfo& field) {
+  std::string_view group;
+  const Bytes annotations = file.find_attribute(field.attributes, "RuntimeVisibleAnnotations").value_or(Bytes());
+  for_each_annotation(file, annotations, [&](Name type, AnnotationReader elements) {
+    const std::optional<PoolIndex> name = type == kContended ? elements.only_string() : std::nullopt;
+    if (name && file.tag(*name) == Tag::Utf8) group = file.utf8(*name).text();
+  });
+  return group;
 }
 
 }  // namespace ijen

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "code/frame_layout.h"
 #include "compiler/debugging/attention.h"
+#include "compiler/debugging/vital_methods.h"
 #include "compiler/entries.h"
 #include "compiler/tiering/policy.h"
 #include "runtime/allocation.h"
@@ -46,7 +47,7 @@ Value allocate_array(Thread& thread, Value length, Value klass) {
 
 Value register_for_finalization(Thread& thread, Value object, Value /*unused*/) {
   HandleScope scope(thread);
-  (void)register_finalizer(thread, scope.root(object.ref()));
+  (void)debugging::run_object_constructor(thread, scope.root(object.ref()));
   return {};
 }
 

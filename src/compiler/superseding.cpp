@@ -6,6 +6,7 @@
 #include "code/cells.h"
 #include "code/code.h"
 #include "compiler/compiled_methods.h"
+#include "compiler/debugging/vital_methods.h"
 #include "compiler/frontend/broker.h"
 #include "compiler/stubs.h"
 #include "compiler/tiering/optimized_code.h"
@@ -83,6 +84,13 @@ bool prepare_superseding() {
   return forwarding_entry != nullptr;
 }
 
+void withdraw_built_in(Method& native) {
+  ++interventions;
+  native.marks |= Method::kRewritten;
+  native.entry = Method::first_call_entry;
+  invalidate_code_for_agent([](const Code& /*code*/) { return true; });
+}
+
 void supersede_code(std::span<Class* const> classes) {
   ++interventions;
   HiddenMethods hidden;
@@ -100,6 +108,7 @@ void supersede_code(std::span<Class* const> classes) {
     return may_lose_intrinsics || !hidden.is_empty() || std::ranges::any_of(info.parsed, is_superseded) ||
            std::ranges::any_of(info.assumed_final, is_superseded);
   });
+  debugging::review_object_constructor();
   for (const Class* klass : classes) pass_calls_on(*klass);
   for_each_enlisted_class([&](Class& klass) {
     if (std::ranges::any_of(classes, [&](const Class* changed) { return klass.is_subtype_of(*changed); }))

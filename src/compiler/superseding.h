@@ -16,4 +16,8 @@ bool prepare_superseding();
 // At the safepoint, once the classes have their new versions.
 void supersede_code(std::span<Class* const> classes);
 
+// At a safepoint, for a native method of the JDK that is bound anew. No intrinsic stands for it from then on, and its
+// next call looks for its body again.
+void withdraw_built_in(Method& native);
+
 }  // namespace ijen

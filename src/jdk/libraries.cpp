@@ -52,6 +52,23 @@ Throws<Ref<>> new_platform_string(Thread& thread, const std::string& text) {
   return handle_of(thread, decoded).get();
 }
 
+Throws<std::string> to_platform_text(Thread& thread, Handle<> string) {
+  using Encode = char* (*)(JNIEnv*, jstring, jboolean*);
+  const auto encode = reinterpret_cast<Encode>(dlsym(libjava(), "JNU_GetStringPlatformChars"));
+  require(encode != nullptr, "libjava has no JNU_GetStringPlatformChars");
+  const LocalFrame frame(thread);
+  auto* const given = static_cast<jstring>(new_local_ref(thread, string));
+  char* encoded = nullptr;
+  {
+    const Stopped stopped(thread);
+    encoded = encode(env_of(thread), given, nullptr);
+  }
+  if (encoded == nullptr) return Thrown{};
+  std::string text = encoded;
+  std::free(encoded);
+  return text;
+}
+
 // The caller is in native code and stays there, as a library's constructors may take any time.
 IJEN_EXPORT void* JVM_LoadLibrary(const char* path, jboolean raises_on_failure) {
   const FloatMode float_mode = FloatMode::current();

@@ -40,6 +40,7 @@ Value no_effect(Thread& /*thread*/, Method& /*method*/, Value* /*arguments*/) { 
 
 NativeBody native_body_of(Method& method) {
   if (!method.holder->loader->is_boot()) return jni_native_body;
+  if (method.has_mark(Method::kRewritten) && method.extras().jni_function != nullptr) return jni_native_body;
   NativeBody built_in = find_builtin(method, method.name().text());
   if (observer != nullptr) {
     for (const std::string& name : observer->unwrapped_names(*method.holder, method.name().text())) {

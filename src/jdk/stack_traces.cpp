@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
+#include "jdk/live_frames.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -56,7 +57,7 @@ bool belongs_to_walker(const Class& holder) {
 
 // Fills the next batch and moves `next` past it. Gives the index after the last one filled.
 Throws<int32_t> fill_batch(Thread& thread, JavaFrame& next, int64_t mode, int32_t batch_size, int32_t start,
-                           Ref<ObjectArray> frames) {
+                           Handle<ObjectArray> frames) {
   if (!frames) return raise(thread, JavaError::NullPointer);
   if (start < 0 || batch_size > frames->length() - start) {
     return raise(thread, JavaError::IllegalArgument, "not enough space in buffers");
@@ -69,6 +70,7 @@ Throws<int32_t> fill_batch(Thread& thread, JavaFrame& next, int64_t mode, int32_
       const Ref<> info = frames->at(end);
       set_member_name(known::StackFrameInfo_memberName.get(info), method);
       known::StackFrameInfo_bci.set(info, next.bci());
+      if ((mode & kWantsLocals) != 0) TRY(describe_live_frame(thread, make_handle(thread, info), next));
     } else if ((mode & kFindsCaller) != 0 && end == start && method.has_hint(hint::kCallerSensitive)) {
       return raise(thread, JavaError::UnsupportedOperation,
                    "StackWalker::getCallerClass called from @CallerSensitive '{}' method", method.source_name());
@@ -83,9 +85,6 @@ Throws<int32_t> fill_batch(Thread& thread, JavaFrame& next, int64_t mode, int32_
 // The walk's place lives in this C++ frame. Java has its address, and stops using that when the upcall returns.
 Throws<Ref<>> begin_walk(Thread& thread, Handle<> walker, int64_t mode, int32_t skipped, int32_t batch_size,
                          int32_t start, Handle<ObjectArray> frames) {
-  if ((mode & kWantsLocals) != 0) {
-    return raise(thread, JavaError::UnsupportedOperation, "Ijen does not support LiveStackFrame");
-  }
   JavaFrame next(thread.anchor);
   while (next && belongs_to_walker(*next.method().holder)) next = next.caller();
   for (int32_t i = 0; next && i < skipped; ++i) next = next.caller();

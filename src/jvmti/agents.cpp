@@ -77,6 +77,12 @@ void run_old_entries(Thread& thread) {
   }
 }
 
+size_t count_environments() {
+  size_t count = 0;
+  for (const Env* env = first_env; env != nullptr; env = env->next) ++count;
+  return count;
+}
+
 void post_start(Thread& thread, bool is_early) {
   for (Env* env : Environments()) {
     if (env->can(Can::EarlyVmStart) == is_early && wants(*env, thread, JVMTI_EVENT_VM_START))
@@ -97,14 +103,16 @@ std::optional<std::string> load_agents(JavaVM* vm) {
 
 void reach(Thread& thread, Milestone milestone) {
   phase = milestone == Milestone::Initialized ? JVMTI_PHASE_LIVE : JVMTI_PHASE_START;
-  has_modules = milestone != Milestone::JavaBase;
+  has_modules = milestone != Milestone::FirstThread;
   if (observer == nullptr) return;
-  if (milestone != Milestone::Initialized) return post_start(thread, milestone == Milestone::JavaBase);
+  if (milestone != Milestone::Initialized) return post_start(thread, milestone == Milestone::FirstThread);
   run_old_entries(thread);
   review_events(&thread);
   post(JVMTI_EVENT_VM_INIT, &Callbacks::VMInit, thread, OwnThread());
   observer->thread_started(thread);
 }
+
+bool is_class_library_up() { return has_modules; }
 
 LateAgentResult load_agent_late(Thread& thread, const AgentOption& option) {
   const Callback callback(thread);
@@ -117,9 +125,11 @@ LateAgentResult load_agent_late(Thread& thread, const AgentOption& option) {
     dlclose(library);
     return {-1, "Agent_OnAttach is not available in " + option.library};
   }
-  // One that fails stays mapped, since it may have left callbacks.
+  const size_t environments = count_environments();
   const jint result = agent->run(on_attach);
   if (result == JNI_OK) enlist(*agent.release());
+  // One that fails stays mapped if it has left an environment, which may have callbacks.
+  if (result != JNI_OK && count_environments() == environments) dlclose(library);
   return {result, ""};
 }
 

@@ -15,8 +15,9 @@ namespace ijen::jvmti {
 // Those of the options, before anything else starts. Gives a message if one fails.
 std::optional<std::string> load_agents(JavaVM* vm);
 
-enum class Milestone : uint8_t { JavaBase, Modules, Initialized };
+enum class Milestone : uint8_t { FirstThread, Modules, Initialized };
 void reach(Thread& thread, Milestone milestone);
+bool is_class_library_up();  // From the milestone Modules on.
 
 struct LateAgentResult {
   int code = 0;         // What Agent_OnAttach returned.

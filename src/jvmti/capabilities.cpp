@@ -12,9 +12,13 @@ constexpr Capabilities kAllCapabilities = set_of(Can::Always) - 1;
 constexpr Capabilities kOfDebuggers = set_of(
     Can::FieldModificationEvents, Can::FieldAccessEvents, Can::PopFrame, Can::AccessLocals, Can::SingleStepEvents,
     Can::FramePopEvents, Can::BreakpointEvents, Can::MethodEntryEvents, Can::MethodExitEvents, Can::ForceEarlyReturn);
+// Only debuggable code takes the lock of an object that never leaves its method.
+constexpr Capabilities kOfOwnedMonitors = set_of(Can::GetOwnedMonitors, Can::GetMonitorDepths);
 constexpr Capabilities kOfTheStart = set_of(Can::EarlyVmStart, Can::EarlyClassHookEvents);
 // Threads have one state of suspension, and one count to their next sample.
 constexpr Capabilities kForOneOnly = set_of(Can::Suspend, Can::SampledAllocEvents);
+
+constinit Capabilities only_at_start = kOfTheStart | kOfDebuggers | kOfOwnedMonitors;
 
 Capabilities bits_of(const jvmtiCapabilities& given) { return load_unaligned<Capabilities>(&given) & kAllCapabilities; }
 
@@ -26,7 +30,7 @@ Error give_capabilities(jvmtiCapabilities& out, Capabilities bits) {
 
 Capabilities potential_of(const Env& env) {
   Capabilities potential = kAllCapabilities;
-  if (phase != JVMTI_PHASE_ONLOAD) potential &= ~(kOfTheStart | (code_is_debuggable ? 0 : kOfDebuggers));
+  if (phase != JVMTI_PHASE_ONLOAD) potential &= ~only_at_start;
   for (const Env* other : Environments()) potential &= ~(other->capabilities & kForOneOnly);
   return potential | env.capabilities;
 }
@@ -37,8 +41,12 @@ Error get_capabilities(Env& env, jvmtiCapabilities& out) { return give_capabilit
 Error add_capabilities(Env& env, const jvmtiCapabilities& wanted) {
   if (phase != JVMTI_PHASE_ONLOAD && phase != JVMTI_PHASE_LIVE) return JVMTI_ERROR_WRONG_PHASE;
   if ((bits_of(wanted) & ~potential_of(env)) != 0) return JVMTI_ERROR_NOT_AVAILABLE;
-  if ((bits_of(wanted) & kOfDebuggers) != 0) {
+  if ((bits_of(wanted) & (kOfDebuggers | kOfOwnedMonitors)) != 0) {
     code_is_debuggable = true;
+    only_at_start &= ~kOfOwnedMonitors;
+  }
+  if ((bits_of(wanted) & kOfDebuggers) != 0) {
+    only_at_start &= ~kOfDebuggers;
     loader_short_cut_is_closed = true;  // It would pass by breakpoints in the loaders.
   }
   env.capabilities |= bits_of(wanted);

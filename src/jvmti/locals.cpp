@@ -12,18 +12,25 @@ bool agrees_with_frame(const JavaFrame& frame, jint local, BasicType type) {
   return frame.method().is(acc::kNative) || debugging::holds_reference(frame, local) == (type == BasicType::Reference);
 }
 
+// For a slot that no table describes.
+Error check_unnamed_local(const JavaFrame& frame, jint local, BasicType type) {
+  const Method& method = frame.method();
+  const ClassFile& file = method.file();
+  if (local >= method.info->argument_slots &&
+      file.find_attribute(file.code_attributes(*method.info), "LocalVariableTable"))
+    return JVMTI_ERROR_INVALID_SLOT;
+  const bool is_set = is_wide(type) ? debugging::holds_wide_value(frame, local) : debugging::holds_value(frame, local);
+  if (!is_set) return JVMTI_ERROR_INVALID_SLOT;
+  return agrees_with_frame(frame, local, type) ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
+}
+
 Error check_local(const JavaFrame& frame, jint local, BasicType type) {
   const Method& method = frame.method();
   if (method.is(acc::kNative)) return JVMTI_ERROR_OPAQUE_FRAME;
   if (local < 0 || local > method.info->max_locals - slot_count(type)) return JVMTI_ERROR_INVALID_SLOT;
   const std::optional<Name> declared = debugging::type_of_local(method, frame.bci(), local);
-  const ClassFile& file = method.file();
-  const bool is_argument = local < method.info->argument_slots;
-  if (!declared && !is_argument && file.find_attribute(file.code_attributes(*method.info), "LocalVariableTable"))
-    return JVMTI_ERROR_INVALID_SLOT;
-  if (declared && !declared->empty() && on_stack(basic_type_of(declared->text()[0])) != type)
-    return JVMTI_ERROR_TYPE_MISMATCH;
-  return declared || agrees_with_frame(frame, local, type) ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
+  if (!declared) return check_unnamed_local(frame, local, type);
+  return declared->empty() || on_stack(basic_type_of(declared->text()[0])) == type ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
 }
 
 // A negative `local` stands for the receiver, which a native method has too.

@@ -58,15 +58,12 @@ Error get_bytecodes(Call& /*call*/, Method& method, jint& count, unsigned char*&
   return give_array(count, out, method.code());
 }
 
-// Of all the code's attributes of that name. False if it has none.
-bool for_each_row(const Method& method, std::string_view name, size_t row_size,
+// Of all the code's attributes of that name.
+void for_each_row(const Method& method, std::string_view name, size_t row_size,
                   FunctionRef<void(const uint8_t*)> visit) {
-  bool has_table = false;
   method.file().for_each_attribute(method.file().code_attributes(*method.info), name, [&](Bytes table) {
-    has_table = true;
     for (size_t row = 2; row + row_size <= table.size(); row += row_size) visit(&table[row]);
   });
-  return has_table;
 }
 
 Error get_line_numbers(Call& /*call*/, Method& method, jint& count, jvmtiLineNumberEntry*& out) {
@@ -78,15 +75,23 @@ Error get_line_numbers(Call& /*call*/, Method& method, jint& count, jvmtiLineNum
   return lines.empty() ? JVMTI_ERROR_ABSENT_INFORMATION : give_array(count, out, lines);
 }
 
+// javac leaves the table out of a method that has no variables, even with -g.
+bool names_its_variables(const ClassFile& file) {
+  return std::ranges::any_of(file.methods(), [&](const MethodInfo& method) {
+    return method.code_length != 0 && file.find_attribute(file.code_attributes(method), "LocalVariableTable");
+  });
+}
+
 Error get_local_variables(Call& /*call*/, Method& method, jint& count, jvmtiLocalVariableEntry*& out) {
   constexpr size_t kRowSize = 10;
   JVMTI_TRY(check_not_native(method));
+  if (!names_its_variables(method.file())) return JVMTI_ERROR_ABSENT_INFORMATION;
   auto text_at = [&](const uint8_t* index) {
     const PoolIndex entry{load_big16(index)};
     return copy_of(method.file().tag(entry) == Tag::Utf8 ? method.file().utf8(entry).text() : "");
   };
   std::vector<jvmtiLocalVariableEntry> variables;
-  const bool has_table = for_each_row(method, "LocalVariableTable", kRowSize, [&](const uint8_t* row) {
+  for_each_row(method, "LocalVariableTable", kRowSize, [&](const uint8_t* row) {
     variables.push_back(
         {load_big16(row), load_big16(row + 2), text_at(row + 4), text_at(row + 6), nullptr, load_big16(row + 8)});
   });
@@ -97,7 +102,7 @@ Error get_local_variables(Call& /*call*/, Method& method, jint& count, jvmtiLoca
         variable.generic_signature = text_at(row + 6);
     }
   });
-  return has_table ? give_array(count, out, variables) : JVMTI_ERROR_ABSENT_INFORMATION;
+  return give_array(count, out, variables);
 }
 
 Error get_is_native(Call& /*call*/, Method& method, jboolean& out) { return give(out, method.is(acc::kNative)); }

@@ -68,12 +68,22 @@ Error share_package(Call& call, Handle<> module, const char& package, Handle<> o
   return name ? change_module(call, change, module, {module, name, other}) : JVMTI_ERROR_OUT_OF_MEMORY;
 }
 
-Error add_module_uses(Call& call, Handle<> module, Class& service) {
-  return change_module(call, java_add_uses, module, {module, mirror_of(service)});
+Error check_service(Handle<> mirror) {
+  if (!mirror) return JVMTI_ERROR_NULL_POINTER;
+  return is_instance(mirror, KnownClass::Class) ? kOk : JVMTI_ERROR_INVALID_CLASS;
 }
 
-Error add_module_provides(Call& call, Handle<> module, Class& service, Class& provider) {
-  return change_module(call, java_add_provides, module, {module, mirror_of(service), mirror_of(provider)});
+Error add_module_uses(Call& call, Handle<> module, Handle<> service) {
+  JVMTI_TRY(check_module(module));
+  JVMTI_TRY(check_service(service));
+  return change_module(call, java_add_uses, module, {module, service});
+}
+
+Error add_module_provides(Call& call, Handle<> module, Handle<> service, Handle<> provider) {
+  JVMTI_TRY(check_module(module));
+  JVMTI_TRY(check_service(service));
+  JVMTI_TRY(check_service(provider));
+  return change_module(call, java_add_provides, module, {module, service, provider});
 }
 
 Error get_is_modifiable_module(Call& /*call*/, Handle<> module, jboolean& out) {

@@ -29,7 +29,6 @@ class AgentObserver final : public Observer {
     post(JVMTI_EVENT_CLASS_PREPARE, &Callbacks::ClassPrepare, thread, OwnThread(), mirror_of(klass));
   }
   void forget_dead_classes() override {
-    forget_ids_of_dead_classes();
     forget_breakpoints_of_dead_classes();
     forget_bytes_of_dead_classes();
   }

@@ -22,9 +22,8 @@ struct Content {
 };
 
 Content content_of(Ref<> string) {
-  const Ref<ByteArray> value = known::String_value.get(string);
-  return {{reinterpret_cast<const char*>(value->data()), static_cast<size_t>(value->length())},
-          known::String_coder.get(string) == 0};
+  const StringText text(string);
+  return {{reinterpret_cast<const char*>(text.bytes().data()), text.bytes().size()}, text.is_latin1()};
 }
 
 // The result may point into `storage`.

@@ -16,11 +16,14 @@ class RecordWriter;
 // A string's characters in place. Good as long as a Ref is.
 class StringText {
  public:
-  explicit StringText(Ref<> string)
-      : bytes_(known::String_value.get(string)->elements()), latin1_(known::String_coder.get(string) == 0) {}
+  explicit StringText(Ref<> string) : latin1_(known::String_coder.get(string) == 0) {
+    // Native code and debuggers can meet a string whose constructor has not run.
+    if (const Ref<ByteArray> value = known::String_value.get(string)) bytes_ = value->elements();
+  }
 
   bool is_latin1() const { return latin1_; }
   size_t length() const { return latin1_ ? bytes_.size() : bytes_.size() / 2; }
+  std::span<const uint8_t> bytes() const { return bytes_; }
   std::span<const uint8_t> latin1() const { return bytes_; }
   std::span<const char16_t> utf16() const { return {reinterpret_cast<const char16_t*>(bytes_.data()), length()}; }
   char16_t operator[](size_t index) const { return latin1_ ? bytes_[index] : utf16()[index]; }

@@ -270,6 +270,7 @@ void halt_vm(Thread& thread, int status) {
   stop_threads_and_save_cache(thread);
   thread.stop_running();
   remove_process_files();
+  has_halted_vm = true;
   if (settings.exit_hook != nullptr) settings.exit_hook(status);
   std::exit(status);  // NOLINT(concurrency-mt-unsafe)
 }

@@ -93,5 +93,7 @@ Throws<> deliver_async_exception(Thread& thread);
 
 // Ends the process with that status, as Runtime.halt does. `thread` is the current one and is running.
 [[noreturn]] void halt_vm(Thread& thread, int status);
+// From then on that thread runs the exit handlers of libraries, and no Java code.
+inline thread_local constinit bool has_halted_vm = false;
 
 }  // namespace ijen

@@ -1,6 +1,7 @@
 // The table's functions for MemoryMXBean and the beans of pools, managers and collectors.
 #include <vector>
 
+#include "jdk/libraries.h"
 #include "runtime/exceptions.h"
 #include "service/arrays.h"
 #include "service/heap_dump.h"
@@ -115,7 +116,8 @@ Throws<> enable_gc_notifications(Thread& thread, Handle<> bean, bool enabled) {
 
 Throws<int32_t> dump_heap_for_bean(Thread& thread, Handle<> file, bool only_live) {
   if (!file) return raise(thread, JavaError::NullPointer, "Output file name cannot be null.");
-  const HeapDumpResult result = dump_heap(thread, {.path = to_utf8(file), .collects_first = only_live});
+  const std::string path = TRY(to_platform_text(thread, file));
+  const HeapDumpResult result = dump_heap(thread, {.path = path, .collects_first = only_live});
   if (!result.error.empty()) return raise_text(thread, JavaError::Io, result.error);
   return 0;
 }

@@ -1,4 +1,5 @@
 // The table's functions for the VM options of HotSpotDiagnosticMXBean.
+#include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
@@ -42,7 +43,7 @@ Throws<> fill_record(Thread& thread, OptionRecord& record, const VmOption& optio
     record.value.d = *number;
   } else {
     record.type = OptionRecord::Type::String;
-    record.value.l = new_local_ref(thread, TRY(new_string(thread, std::get<const char*>(option.value))));
+    record.value.l = new_local_ref(thread, TRY(new_platform_string(thread, std::get<const char*>(option.value))));
   }
   return {};
 }
@@ -83,7 +84,7 @@ Throws<> set_option(Thread& thread, Handle<> name, jvalue value) {
   if (option && std::holds_alternative<const char*>(option->value)) {
     const Handle<> string = handle_of(thread, value.l);
     if (!string) return raise(thread, JavaError::NullPointer);
-    wanted = to_utf8(string);
+    wanted = TRY(to_platform_text(thread, string));
   } else {
     wanted = std::to_string(option && std::holds_alternative<bool>(option->value) ? value.z : value.j);
   }

@@ -1,11 +1,14 @@
 #include "thread/root_table.h"
 
+#include <algorithm>
+
 namespace ijen {
 
 StoredRef* RootTable::add(Ref<> object) {
   const Locked locked(mutex_);
   if (free_.empty()) {
-    StoredRef* block = blocks_.emplace_back(new StoredRef[kBlockSize]);
+    auto* block = new StoredRef[kBlockSize];
+    blocks_.insert(std::ranges::upper_bound(blocks_, block), block);
     for (size_t i = kBlockSize; i-- > 0;) free_.push_back(block + i);
   }
   StoredRef* place = free_.back();
@@ -18,6 +21,12 @@ void RootTable::remove(StoredRef* place) {
   const Locked locked(mutex_);
   *place = nullptr;
   free_.push_back(place);
+}
+
+bool RootTable::contains(const StoredRef* place) {
+  const Locked locked(mutex_);
+  const auto after = std::ranges::upper_bound(blocks_, place);
+  return after != blocks_.begin() && place < after[-1] + kBlockSize;
 }
 
 void RootTable::visit(RefVisitor visit) {

@@ -13,6 +13,7 @@ class RootTable {
  public:
   StoredRef* add(Ref<> object);
   void remove(StoredRef* place);
+  bool contains(const StoredRef* place);  // Even if it has been removed.
   // At a safepoint.
   void visit(RefVisitor visit);
 
@@ -20,7 +21,7 @@ class RootTable {
   static constexpr size_t kBlockSize = 256;
 
   Mutex<LockRank::Leaf> mutex_;
-  std::vector<StoredRef*> blocks_;
+  std::vector<StoredRef*> blocks_;  // In order of address.
   std::vector<StoredRef*> free_;
 };
 

@@ -136,13 +136,13 @@ Throws<> start_class_library(Thread& thread) {
   TRY(create_first_thread(thread));
   TRY(prepare_errors(thread));
   heap::allow_collections();
+  jvmti::reach(thread, jvmti::Milestone::FirstThread);
   // Finalizer and its superclasses start the threads that serve references.
   TRY(image::renew_classes(thread, image::Step::Threads));
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(init_phase1(thread));
   TRY(image::renew_classes(thread, image::Step::Properties));
   note_end_of_phase("threads and properties");
-  jvmti::reach(thread, jvmti::Milestone::JavaBase);
   TRY(start_signal_dispatcher(thread));
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
   TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",

@@ -12,6 +12,9 @@ namespace {
 
 enum class Life : uint8_t { Unborn, Starting, Alive, Ended };
 std::atomic<Life> life = Life::Unborn;
+thread_local constinit bool is_creator = false;
+
+bool can_be_entered() { return (life == Life::Starting || life == Life::Alive) && !has_halted_vm; }
 
 bool is_supported(jint version) {
   return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
@@ -20,9 +23,11 @@ bool is_supported(jint version) {
 }
 
 jint attach(void** env, const JavaVMAttachArgs* arguments, bool daemon) {
-  if (life == Life::Unborn || life == Life::Ended) return JNI_ERR;
+  if (!can_be_entered()) return JNI_ERR;
   Thread* thread = Thread::current();
   if (thread == nullptr) {
+    // An agent's threads may come before the VM is alive, but not before its class library can make a Thread.
+    if (!jvmti::is_class_library_up()) return JNI_ERR;
     thread = adopt_os_thread();
     if (thread == nullptr) return JNI_ENOMEM;
     const bool described = arguments != nullptr && is_supported(arguments->version);
@@ -49,7 +54,8 @@ jint attach_daemon(JavaVM* /*vm*/, void** env, void* arguments) {
 
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::current();
-  if (thread == nullptr || life == Life::Ended) return JNI_OK;
+  if (!can_be_entered()) return JNI_ERR;
+  if (thread == nullptr) return JNI_OK;
   if (thread->anchor.frame != nullptr) return JNI_ERR;
   thread->start_running();
   end_current_thread(*thread);
@@ -58,7 +64,7 @@ jint detach(JavaVM* /*vm*/) {
 
 jint get_environment(JavaVM* /*vm*/, void** env, jint version) {
   if (jvmti::is_version_of_jvmti(version)) return jvmti::create_environment(env, version);
-  Thread* thread = life == Life::Ended ? nullptr : Thread::current();
+  Thread* thread = can_be_entered() ? Thread::current() : nullptr;
   *env = thread != nullptr && is_supported(version) ? env_of(*thread) : nullptr;
   return *env != nullptr ? JNI_OK : thread == nullptr ? JNI_EDETACHED : JNI_EVERSION;
 }
@@ -100,6 +106,7 @@ IJEN_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
     life = Life::Unborn;
     return error->report();
   }
+  is_creator = true;
   Thread& thread = boot(&the_vm);
   life = Life::Alive;
   thread.stop_running();
@@ -109,7 +116,9 @@ IJEN_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
 }
 
 IJEN_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize room, jsize* count) {
-  const bool exists = life == Life::Starting || life == Life::Alive;
+  // Agents and libraries ask while the VM starts. Any other thread is shown it only once it is ready.
+  const bool is_inside = is_creator || Thread::current() != nullptr;
+  const bool exists = life == Life::Alive || (life == Life::Starting && is_inside);
   if (count != nullptr) *count = exists ? 1 : 0;
   if (exists && room > 0) *vms = &the_vm;
   return JNI_OK;

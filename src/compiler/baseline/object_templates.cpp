@@ -135,7 +135,7 @@ void construct_object(Tier& tier) {
   const Reg object = tier.stack.pop(Kind::Reference);
   const Label done = as.new_label();
   load_class_of(as, eax, object);
-  as.test(byte[rax + offsetof(Class, traits)], trait::kFinalizable);
+  as.test(byte[rax + offsetof(Class, traits)], trait::kConstructsInVm);
   as.jump_if(Condition::NotEqual, tier.defer([&tier, object, done] {
     tier.as.mov(eax, object);
     tier.call_vm(Stub::RegisterFinalizer);

@@ -4,10 +4,12 @@
 
 #include "code/code.h"
 #include "compiler/debugging/diversions.h"
+#include "compiler/debugging/vital_methods.h"
 #include "compiler/frontend/broker.h"
 #include "compiler/intrinsics.h"
 #include "compiler/stubs.h"
 #include "compiler/tiering/optimized_code.h"
+#include "runtime/loading/loader.h"
 #include "runtime/threads.h"
 
 namespace ijen::debugging {
@@ -69,8 +71,13 @@ void watch_methods(std::span<Thread* const> threads, std::span<Method* const> me
   auto is_watched = [](Method* method) { return method->current().has_mark(Method::kWatched); };
   ++interventions;
   for (Method* method : methods) method->marks |= Method::kWatched;
-  invalidate_code_for_agent(
-      [&](const Code& code) { return std::ranges::any_of(code.optimized_info()->parsed, is_watched); });
+  review_object_constructor();
+  // Code keeps no list of the intrinsics that it has used.
+  const bool may_lose_intrinsics =
+      std::ranges::any_of(methods, [](const Method* method) { return method->holder->loader->is_boot(); });
+  invalidate_code_for_agent([&](const Code& code) {
+    return may_lose_intrinsics || std::ranges::any_of(code.optimized_info()->parsed, is_watched);
+  });
   for (Method* method : methods) method->entry = Method::first_call_entry;
   for (const Thread* thread : threads) {
     for (const JavaFrame& frame : JavaStack(*thread)) {
@@ -113,9 +120,8 @@ void attend(Thread& thread, Resumption& resumption) {
 }
 
 const void* interpreted_entry_of(Method& method) {
-  const bool keeps_entry =
-      method.info->code_length == 0 || method.has_mark(Method::kSuperseded) || is_vital_intrinsic(method);
-  return keeps_entry ? method.entry.load() : shared_entries.interpreter_uncounted;
+  if (method.info->code_length == 0 || method.has_mark(Method::kSuperseded)) return method.entry;
+  return is_vital_intrinsic(method) ? address_of(Stub::EnterVitalMethod) : shared_entries.interpreter_uncounted;
 }
 
 Value run_native(Thread& thread, Method& method, Value* arguments) {

@@ -5,7 +5,9 @@
 #include "classfile/descriptor.h"
 #include "compiler/debugging/attention.h"
 #include "compiler/debugging/edits.h"
+#include "compiler/frontend/flow.h"
 #include "verify/frame_map.h"
+#include "verify/slot_kinds.h"
 
 namespace ijen::debugging {
 namespace {
@@ -27,13 +29,6 @@ bool is_among_references(Method& method, Bci bci, int local, FunctionRef<Bci(int
   bool is_found = false;
   frame_map_of(method).for_each_reference(bci, 0, read, [&](int slot) { is_found |= slot == local; });
   return is_found;
-}
-
-// From the outermost, which stays the same however the site is read.
-size_t scope_of(const JavaFrame& frame) {
-  size_t outer = 0;
-  for (JavaFrame at = frame.caller(); at && at.base() == frame.base(); at = at.caller()) ++outer;
-  return outer;
 }
 
 auto edits_are_of(const JavaFrame& frame) {
@@ -82,6 +77,19 @@ std::optional<Name> type_of_local(const Method& method, Bci bci, int local) {
   return type;
 }
 
+bool holds_value(const JavaFrame& frame, int local) {
+  const Method& method = frame.method();
+  if (slot_kinds_at(method.file(), *method.info, frame.bci())[local] == SlotKind::Unset) return false;
+  if (frame.optimized_site() == nullptr || local < method.info->argument_slots) return true;
+  return BytecodeFlow(method.file(), *method.info, 0).live_at(frame.bci())[local];
+}
+
+bool holds_wide_value(const JavaFrame& frame, int local) {
+  const Method& method = frame.method();
+  const SlotKind next = slot_kinds_at(method.file(), *method.info, frame.bci())[local + 1];
+  return holds_value(frame, local) && next != SlotKind::Unset && next != SlotKind::Reference;
+}
+
 bool holds_reference(Method& method, Bci bci, int local) {
   return is_among_references(method, bci, local, [](int /*slot*/) { return 0; });
 }
@@ -89,6 +97,12 @@ bool holds_reference(Method& method, Bci bci, int local) {
 // Optimized code has no subroutines, so there nothing is read.
 bool holds_reference(const JavaFrame& frame, int local) {
   return is_among_references(frame.method(), frame.bci(), local, [&](int slot) { return frame.local(slot).as<Bci>(); });
+}
+
+size_t scope_of(const JavaFrame& frame) {
+  size_t outer = 0;
+  for (JavaFrame at = frame.caller(); at && at.base() == frame.base(); at = at.caller()) ++outer;
+  return outer;
 }
 
 LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, int local)

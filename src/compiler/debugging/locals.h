@@ -16,8 +16,16 @@ void for_each_visible_local(const Method& method, Bci bci, FunctionRef<void(int 
 // Its descriptor, if the table has it in scope.
 std::optional<Name> type_of_local(const Method& method, Bci bci, int local);
 
+// For a slot that no table describes: whether it is set. Optimized code keeps only arguments and what it will read.
+bool holds_value(const JavaFrame& frame, int local);
+// As on HotSpot, any two numbers pass for a long or a double.
+bool holds_wide_value(const JavaFrame& frame, int local);
+
 bool holds_reference(Method& method, Bci bci, int local);  // Not in a subroutine.
 bool holds_reference(const JavaFrame& frame, int local);
+
+// The place of an optimized frame's method among those inlined at its site, counted from the outermost.
+size_t scope_of(const JavaFrame& frame);
 
 // Reads at a safepoint. If the value `awaits_objects`, they are made after it and kept at another.
 class LocalReading {

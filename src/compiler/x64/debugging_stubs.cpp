@@ -40,4 +40,14 @@ void enter_method(Assembler& as) {
   as.jmp(rax);
 }
 
+void enter_vital_method(Assembler& as) {
+  as.mov(eax, kArguments[0].cvt32());
+  as.jump_to_stub(Stub::RunVitalMethod);
+}
+
+void enter_given_method(Assembler& as) {
+  as.mov(ebx, kArguments[1].cvt32());
+  as.jmp(kArguments[2]);
+}
+
 }  // namespace ijen::x64

@@ -11,5 +11,7 @@ void jump_to_method(Assembler& as);
 
 void attend_to_frame(Assembler& as);
 void enter_method(Assembler& as);
+void enter_vital_method(Assembler& as);
+void enter_given_method(Assembler& as);
 
 }  // namespace ijen::x64

@@ -1,15 +1,14 @@
-// JNI: classes, exceptions and the binding of native methods.
+// JNI: classes and exceptions.
 #include "base/log.h"
 #include "classfile/descriptor.h"
+#include "jdk/jni/checks.h"
 #include "jdk/jni/table.h"
-#include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/journal/explanations.h"
 #include "runtime/loading/define.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/load.h"
-#include "runtime/loading/resolve.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
 
@@ -88,46 +87,7 @@ void describe_exception(Thread& thread) {
   explain_uncaught(thread, exception);
 }
 
-void fatal_error(Thread& /*thread*/, const char* message) {
-  write_console(Console::Out, fmt::format("FATAL ERROR in native method: {}\n", message));
-  // It is no fault of the VM's, so there is no crash report.
-  abort_after_failure();
-}
-
-Throws<> register_native(Thread& thread, Class& klass, const JNINativeMethod& native) {
-  Method* method = klass.file != nullptr ? lookup_method(klass, Name(native.name), Name(native.signature)) : nullptr;
-  if (method == nullptr) {
-    // The descriptor may be malformed, so it is not spelled out as source.
-    return raise(thread, JavaError::NoSuchMethod, "Method '{}.{}{}' name or signature does not match",
-                 klass.java_name(), native.name, native.signature);
-  }
-  if (!method->is(acc::kNative) && observer != nullptr) {
-    for (const std::string& name : observer->wrapped_names(native.name)) {
-      Method* wrapped = lookup_method(klass, Name(name), Name(native.signature));
-      if (wrapped != nullptr && wrapped->is(acc::kNative)) method = wrapped;
-    }
-  }
-  if (!method->is(acc::kNative)) {
-    return raise(thread, JavaError::NoSuchMethod, "Method '{}' is not declared as native", method->source_name());
-  }
-  void* function = observer != nullptr ? observer->binding_native(thread, *method, native.fnPtr) : native.fnPtr;
-  method->current().extras().jni_function = function;
-  return {};
-}
-
-jint register_natives(Thread& thread, Class& klass, const JNINativeMethod* natives, jint count) {
-  for (jint i = 0; i < count; ++i) {
-    if (!register_native(thread, klass, natives[i]).ok()) return JNI_ERR;
-  }
-  return JNI_OK;
-}
-
-jint unregister_natives(Thread& /*thread*/, Class& klass) {
-  for (Method& method : klass.methods()) {
-    if (method.is(acc::kNative)) method.extras().jni_function = nullptr;
-  }
-  return JNI_OK;
-}
+void fatal_error(Thread& thread, const char* message) { fail_in_native_method(thread, message); }
 
 }  // namespace
 
@@ -145,8 +105,6 @@ void bind_classes(Table& table) {
   bind<describe_exception>(table.ExceptionDescribe);
   bind<clear_exception>(table.ExceptionClear);
   bind<fatal_error>(table.FatalError);
-  bind<register_natives>(table.RegisterNatives);
-  bind<unregister_natives>(table.UnregisterNatives);
   // A collection may move the exception meanwhile, but never makes it null.
   table.ExceptionCheck = [](JNIEnv* env) -> jboolean { return thread_of(env).has_exception() ? JNI_TRUE : JNI_FALSE; };
 }

@@ -1,6 +1,7 @@
 #include "jdk/jni/environment.h"
 
-#include "jdk/jni/table.h"
+#include "base/flags.h"
+#include "jdk/jni/checks.h"
 
 namespace ijen {
 namespace {
@@ -18,6 +19,7 @@ void start_jni(JavaVM* vm) {
     return JNI_OK;
   };
   jni::bind_classes(table);
+  jni::bind_registration(table);
   jni::bind_references(table);
   jni::bind_members(table);
   jni::bind_strings(table);

@@ -1,5 +1,7 @@
-// JNI: fields, methods and constructors. A jfieldID is a Field's address, and a jmethodID a Method's.
+// JNI: fields, methods and constructors.
 #include "classfile/descriptor.h"
+#include "jdk/jni/given_arguments.h"
+#include "jdk/jni/member_ids.h"
 #include "jdk/jni/table.h"
 #include "jdk/reflection.h"
 #include "runtime/allocation.h"
@@ -11,15 +13,12 @@
 namespace ijen::jni {
 namespace {
 
-Field& field_of(jfieldID id) { return *reinterpret_cast<Field*>(id); }
-Method& method_of(jmethodID id) { return reinterpret_cast<Method*>(id)->current(); }
-
 template <bool is_static>
 Throws<jfieldID> find_field(Thread& thread, Class& klass, const char* name, const char* descriptor) {
   const KeepException keep(thread);
   TRY(initialize_class(thread, klass));
   Field* field = klass.file != nullptr ? lookup_field(klass, Name(name), Name(descriptor)) : nullptr;
-  if (field != nullptr && field->is_static() == is_static) return reinterpret_cast<jfieldID>(field);
+  if (field != nullptr && field->is_static() == is_static) return id_of(*field);
   if (is_static) return raise(thread, JavaError::NoSuchField, name);
   return raise(thread, JavaError::NoSuchField, "{}.{} {}", klass.java_name(), name, descriptor);
 }
@@ -32,8 +31,7 @@ Throws<jmethodID> find_method(Thread& thread, Class& klass, const char* name, co
   Method* method = klass.is_primitive() ? nullptr
                    : name[0] == '<'     ? klass.declared_method(Name(name), Name(descriptor))
                                         : lookup_method(klass, Name(name), Name(descriptor));
-  if (method != nullptr && method->is_static() == is_static)
-    return reinterpret_cast<jmethodID>(&method->first_version());
+  if (method != nullptr && method->is_static() == is_static) return id_of(*method);
   return raise(thread, JavaError::NoSuchMethod, "{}{}.{}{}", is_static ? "static " : "", klass.descriptor(), name,
                descriptor);
 }
@@ -42,14 +40,14 @@ Throws<jfieldID> from_reflected_field(Thread& thread, Handle<> reflected) {
   const KeepException keep(thread);
   Field& field = field_of_reflected(reflected);
   TRY(initialize_class(thread, *field.holder));
-  return reinterpret_cast<jfieldID>(&field);
+  return id_of(field);
 }
 
 Throws<jmethodID> from_reflected_method(Thread& thread, Handle<> reflected) {
   const KeepException keep(thread);
   Method& method = method_of_reflected(reflected);
   TRY(initialize_class(thread, *method.holder));
-  return reinterpret_cast<jmethodID>(&method.first_version());
+  return id_of(method);
 }
 
 Throws<Ref<>> to_reflected_field(Thread& thread, jclass /*klass*/, jfieldID id, jboolean /*is_static*/) {
@@ -88,56 +86,41 @@ void set_reference_field(Thread& /*thread*/, Handle<> object, jfieldID id, Handl
   store(object, field_of(id), value.get());
 }
 
-// A call's arguments, in either of the forms that C gives them.
-class Given {
- public:
-  Given(const jvalue* values) : values_(values) {}
-  Given(va_list list) : list_(list) {}
-
-  Argument next(Thread& thread, BasicType type) {
-    const jvalue value = list_ != nullptr ? from_list(type) : *values_++;
-    switch (type) {
-      case BasicType::Boolean: return value.z != 0;
-      case BasicType::Byte: return int32_t{value.b};
-      case BasicType::Char: return int32_t{value.c};
-      case BasicType::Short: return int32_t{value.s};
-      case BasicType::Int: return value.i;
-      case BasicType::Long: return value.j;
-      case BasicType::Float: return value.f;
-      case BasicType::Double: return value.d;
-      default: return handle_of(thread, value.l);
-    }
+Argument argument_of(Thread& thread, BasicType type, jvalue value) {
+  switch (type) {
+    case BasicType::Boolean: return value.z != 0;
+    case BasicType::Byte: return int32_t{value.b};
+    case BasicType::Char: return int32_t{value.c};
+    case BasicType::Short: return int32_t{value.s};
+    case BasicType::Int: return value.i;
+    case BasicType::Long: return value.j;
+    case BasicType::Float: return value.f;
+    case BasicType::Double: return value.d;
+    default: return handle_of(thread, value.l);
   }
-
- private:
-  jvalue from_list(BasicType type) {
-    if (type == BasicType::Float) return {.f = static_cast<float>(va_arg(list_, double))};
-    if (type == BasicType::Double) return {.d = va_arg(list_, double)};
-    return {.j = va_arg(list_, jlong)};  // Every integer and pointer takes eight bytes, and the union narrows it.
-  }
-
-  const jvalue* values_ = nullptr;
-  std::decay_t<va_list> list_ = nullptr;
-};
+}
 
 enum class Dispatch : uint8_t { Virtual, Exact };
 
-Throws<Value> call(Thread& thread, Dispatch dispatch, Handle<> receiver, Method& method, Given given) {
+Throws<Value> call(Thread& thread, Dispatch dispatch, Handle<> receiver, Method& method, GivenArguments given) {
   const KeepException keep(thread);
   if (!method.is_static() && !receiver) return raise(thread, JavaError::NullPointer);
-  if (method.is_static()) TRY(initialize_class(thread, *method.holder));
+  // Getting the ID has begun the initialization, unless JVMTI gave it. The call does not wait for that to end.
+  if (method.is_static() && method.holder->state < ClassState::Initializing)
+    TRY(initialize_class(thread, *method.holder));
   auto* arguments = static_cast<Argument*>(alloca(method.info->argument_slots * sizeof(Argument)));
   size_t count = 0;
   if (!method.is_static()) arguments[count++] = receiver;
   for (const std::string_view parameter : Parameters(method.descriptor().text())) {
-    arguments[count++] = given.next(thread, basic_type_of(parameter[0]));
+    const BasicType type = basic_type_of(parameter[0]);
+    arguments[count++] = argument_of(thread, type, given.next(type));
   }
   const bool dispatches = dispatch == Dispatch::Virtual && method.is_dispatched();
   return (dispatches ? call_virtual : call_java)(thread, method, Arguments(arguments, count));
 }
 
 template <class T>
-Throws<T> call_for(Thread& thread, Dispatch dispatch, Handle<> receiver, jmethodID id, Given given) {
+Throws<T> call_for(Thread& thread, Dispatch dispatch, Handle<> receiver, jmethodID id, GivenArguments given) {
   [[maybe_unused]] const Value result = TRY(call(thread, dispatch, receiver, method_of(id), given));
   if constexpr (std::is_void_v<T>) {
     return {};
@@ -156,17 +139,12 @@ Throws<Ref<>> allocate(Thread& thread, Class& klass) {
   return new_instance(thread, klass);
 }
 
-Throws<Ref<>> construct(Thread& thread, Class& klass, jmethodID id, Given given) {
+Throws<Ref<>> construct(Thread& thread, Class& klass, jmethodID id, GivenArguments given) {
   const KeepException keep(thread);
   const Handle<> object = make_handle(thread, TRY(allocate(thread, klass)));
   TRY(call(thread, Dispatch::Exact, object, method_of(id), given));
   return object.get();
 }
-
-struct EndList {
-  va_list& list;
-  ~EndList() { va_end(list); }
-};
 
 // NOLINTBEGIN(cert-dcl50-cpp): JNI's own signatures.
 template <class Result, class T>

@@ -53,11 +53,12 @@ jobject pop_frame(JNIEnv* env, jobject result) {
   return new_local_ref(thread, kept);
 }
 
-jobjectRefType type_of(JNIEnv* /*env*/, jobject object) {
-  if (object == nullptr) return JNIInvalidRefType;
-  return tag_of(object) == kWeakRefTag     ? JNIWeakGlobalRefType
-         : tag_of(object) == kGlobalRefTag ? JNIGlobalRefType
-                                           : JNILocalRefType;
+// It is among the thread's handles, or is a native method's argument, or the class of a static one.
+bool is_local_place(const Thread& thread, const StoredRef* place) {
+  const auto address = reinterpret_cast<uintptr_t>(place);
+  const bool is_in_java_frame = thread.anchor.frame != nullptr && address < thread.stack_base &&
+                                address >= reinterpret_cast<uintptr_t>(thread.anchor.return_address);
+  return (place >= thread.handle_base && place < thread.handle_top) || is_in_java_frame || metaspace::contains(address);
 }
 
 jint enter(Thread& thread, Handle<> object) {
@@ -74,6 +75,16 @@ jint leave(Thread& thread, Handle<> object) {
 
 }  // namespace
 
+jobjectRefType reference_kind(Thread& thread, jobject object) {
+  const StoredRef* place = place_of(object);
+  switch (tag_of(object)) {
+    case kWeakRefTag: return weak_roots().contains(place) ? JNIWeakGlobalRefType : JNIInvalidRefType;
+    case kGlobalRefTag: return strong_roots().contains(place) && *place ? JNIGlobalRefType : JNIInvalidRefType;
+    case 0: return is_local_place(thread, place) && *place ? JNILocalRefType : JNIInvalidRefType;
+    default: return JNIInvalidRefType;
+  }
+}
+
 void bind_references(Table& table) {
   bind<new_lasting<kGlobalRefTag>>(table.NewGlobalRef);
   bind<new_lasting<kWeakRefTag>>(table.NewWeakGlobalRef);
@@ -87,7 +98,7 @@ void bind_references(Table& table) {
   table.EnsureLocalCapacity = ensure_capacity;
   table.PushLocalFrame = push_frame;
   table.PopLocalFrame = pop_frame;
-  table.GetObjectRefType = type_of;
+  bind<reference_kind>(table.GetObjectRefType);
 }
 
 }  // namespace ijen::jni

@@ -8,10 +8,14 @@ namespace ijen::jni {
 using Table = JNINativeInterface_;
 
 void bind_classes(Table& table);
+void bind_registration(Table& table);
 void bind_references(Table& table);
 void bind_members(Table& table);
 void bind_strings(Table& table);
 void bind_arrays(Table& table);
+
+// JNIInvalidRefType for null, for what is no reference, and for a strong one that has been deleted.
+jobjectRefType reference_kind(Thread& thread, jobject object);
 
 template <auto function, class Result, class... Arguments>
 void bind(Result (*&entry)(JNIEnv*, Arguments...)) {

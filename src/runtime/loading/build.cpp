@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "base/imaged.h"
+#include "classfile/hints.h"
 #include "heap/heap.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/layout.h"
@@ -18,6 +19,7 @@ namespace {
 // Two cache lines, since processors fetch them in pairs.
 constexpr uint32_t kContendedPadding = 128;
 
+IMAGED uint32_t last_class_serial = 0;
 IMAGED bool mirrors_are_possible = false;
 
 template <class T>
@@ -119,14 +121,41 @@ void list_reference_runs(Class& klass, std::span<const FieldPlace> places, int32
   klass.run_count = static_cast<uint16_t>(runs.size());
 }
 
+// Fields that may share cache lines with one another, and with no others.
+struct ContendedGroup {
+  std::string_view name;
+  std::vector<FieldPlace> places = {};
+};
+
+// A field whose group has no name is alone in it.
+ContendedGroup& group_named(std::vector<ContendedGroup>& groups, std::string_view name) {
+  const auto found = name.empty() ? groups.end() : std::ranges::find(groups, name, &ContendedGroup::name);
+  return found != groups.end() ? *found : groups.emplace_back(ContendedGroup{name});
+}
+
+uint32_t first_field_offset(const Class& klass, std::span<const FieldPlace> places) {
+  const uint32_t start = klass.super != nullptr ? klass.super->fields_end : Object::kHeaderSize;
+  // Libraries find the hidden AccessibleObject.override, which is at 12, through a class with one boolean. Such an
+  // object takes 16 bytes wherever that is.
+  constexpr uint32_t kOverrideOffset = 12;
+  const bool is_lone_flag = start == Object::kHeaderSize && places.size() == 1 &&
+                            places[0].type == BasicType::Boolean && klass.name != known::name_of(KnownClass::Boolean);
+  return is_lone_flag ? kOverrideOffset : start;
+}
+
 void lay_out_instance(Class& klass, std::optional<KnownClass> id) {
-  auto is_contended = [&](uint16_t hints) { return (hints & hint::kContended) != 0 && klass.has(trait::kPrivileged); };
+  auto is_contended = [&](uint16_t hints) {
+    return (hints & hint::kContended) != 0 && klass.has(trait::kPrivileged | trait::kPadsContended);
+  };
   std::vector<FieldPlace> places;
-  std::vector<FieldPlace> contended;
+  std::vector<ContendedGroup> contended;
   for (Field& field : klass.fields()) {
     if (field.is_static()) continue;
     if (places.empty()) places.reserve(klass.fields().size());
-    (is_contended(field.info->hints) ? contended : places).push_back({field.type(), &field.offset});
+    std::vector<FieldPlace>& list = is_contended(field.info->hints)
+                                        ? group_named(contended, contention_group(*klass.file, *field.info)).places
+                                        : places;
+    list.push_back({field.type(), &field.offset});
   }
   if (id) {
     for (const known::FieldRow& row : known::fields_of(*id)) {
@@ -135,15 +164,17 @@ void lay_out_instance(Class& klass, std::optional<KnownClass> id) {
   }
 
   const bool wholly_contended = is_contended(klass.file->hints());
-  uint32_t end = klass.super != nullptr ? klass.super->fields_end : Object::kHeaderSize;
+  uint32_t end = first_field_offset(klass, places);
   end = pack_fields(places, wholly_contended ? end + kContendedPadding : end);
-  if (!contended.empty()) end = pack_fields(contended, end + kContendedPadding);
+  for (const ContendedGroup& group : contended) {
+    end = pack_fields(group.places, end + kContendedPadding);
+    places.insert(places.end(), group.places.begin(), group.places.end());
+  }
   if (wholly_contended || !contended.empty()) end += kContendedPadding;
   klass.fields_end = end;
   klass.instance_size = align_up(end, kObjectAlignment);
 
   if (id) note_known_offsets(klass, *id, false);
-  places.insert(places.end(), contended.begin(), contended.end());
   list_reference_runs(klass, places, id == KnownClass::Reference ? known::Reference_referent.offset : 0);
 }
 
@@ -269,6 +300,8 @@ Throws<> create_mirror(Thread& thread, Class& klass, std::optional<KnownClass> i
   // In one step, so that whoever defines java.base either finds the class or has finished.
   const Locked locked(loading_mutex);
   if (klass.mirror) known::Class_module.set(klass.mirror, klass.module->object());
+  if (klass.super != nullptr) klass.traits |= klass.super->traits & trait::kRunsObjectConstructor;
+  klass.serial = ++last_class_serial;
   enlist_class(klass);
   return {};
 }

@@ -35,6 +35,7 @@ void remove_dead_classes(ClassSpace& space, FunctionRef<bool(Ref<>)> is_alive, s
 
 // All that the class has outside its arena.
 void free_parts(Class& klass) {
+  klass.serial = 0;
   if (klass.file == nullptr) return;
   for (const Method& method : klass.methods()) {
     if (const MethodExtras* extras = method.extras_if_any) delete extras->frame_map.load();
