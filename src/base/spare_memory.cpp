@@ -1,9 +1,12 @@
 #include "base/spare_memory.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <new>
 
 #include "base/bits.h"
@@ -25,6 +28,7 @@ constexpr int64_t kBytesPerTrial = 256 * KiB;
 constinit std::atomic<uint8_t*> spare_parts[kSpareParts] = {};
 constinit std::atomic<bool> owes_spare_parts = false;
 constinit std::atomic<int64_t> left_of_last_trial = 0;
+constinit std::atomic<int64_t> left_in_malloc = 0;
 
 std::optional<size_t> soft_limit(int resource) {
   rlimit limit{};
@@ -58,9 +62,21 @@ bool regain_spare_parts() {
   return true;
 }
 
+// Each arena takes 64 MiB of addresses, and glibc would make eight for each processor.
+void limit_arenas_of_malloc() {
+  constexpr size_t kAddressesForAnArena = 1 * GiB, kMostArenas = 64;
+  const size_t arenas = address_space_limit().value_or(SIZE_MAX) / kAddressesForAnArena;
+  // NOLINTBEGIN(concurrency-mt-unsafe): mallopt takes malloc's lock.
+  if (arenas > kMostArenas || std::getenv("MALLOC_ARENA_MAX") != nullptr || std::getenv("GLIBC_TUNABLES") != nullptr)
+    return;
+  mallopt(M_ARENA_MAX, std::max(static_cast<int>(arenas), 1));
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 }  // namespace
 
 void keep_spare_memory() {
+  limit_arenas_of_malloc();
   uint8_t* memory = map_memory(kSpareParts * kSparePartSize);
   owes_spare_parts = memory == nullptr;
   for (size_t i = 0; memory != nullptr && i < kSpareParts; ++i) spare_parts[i] = memory + i * kSparePartSize;
@@ -91,7 +107,18 @@ bool system_has_room_for(size_t size) {
   return true;
 }
 
-bool system_has_last_room_for(size_t size) { return system_has_room_for(size) || can_map(size + kSparePartSize); }
+bool malloc_has_room_for(size_t size) {
+  if (system_has_room_for(size)) return true;
+  if (size >= INT64_MAX / 2) return false;
+  const auto wanted = static_cast<int64_t>(size);
+  if (left_in_malloc >= wanted && (left_in_malloc -= wanted) >= 0) return true;
+  // This walks all free blocks, so half of what it finds is granted without another look.
+  const int64_t left = static_cast<int64_t>(mallinfo2().fordblks) - static_cast<int64_t>(kSystemMargin) - wanted;
+  left_in_malloc = left / 2;
+  return left >= 0;
+}
+
+bool system_has_last_room_for(size_t size) { return malloc_has_room_for(size) || can_map(size + kSparePartSize); }
 
 bool system_has_room_to_commit(size_t size) {
   static const bool has_limit = soft_limit(RLIMIT_DATA).has_value();

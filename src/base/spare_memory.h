@@ -11,7 +11,7 @@
 
 namespace ijen {
 
-// Maps the spare memory, and has `new` fall back on it.
+// Maps the spare memory, and has `new` fall back on it. Under `ulimit -v` it also limits the arenas of malloc.
 void keep_spare_memory();
 
 // False if there was none left to give up.
@@ -19,7 +19,9 @@ bool give_up_spare_memory();
 
 // Whether so much more could be mapped and leave the margin. Without a limit it makes no system call.
 bool system_has_room_for(size_t size);
-// The same without the margin, for what a program needs in order to handle an OutOfMemoryError.
+// The same for what comes from malloc, which keeps much of what is freed.
+bool malloc_has_room_for(size_t size);
+// That with a smaller margin, for what a program needs in order to handle an OutOfMemoryError.
 bool system_has_last_room_for(size_t size);
 
 // Whether so much memory that is mapped already could be made writable and leave the margin.

@@ -106,4 +106,14 @@ size_t resident_bytes(const void* start, size_t size) {
   return pages * kPageSize;
 }
 
+bool CommittedPrefix::extend_to(size_t size) {
+  constexpr size_t kStep = 1 * MiB;
+  if (size <= committed_) return true;
+  if (size > capacity_) return false;
+  const size_t end = std::min(align_up(size, kStep), capacity_);
+  if (!protect_memory(start_ + committed_, end - committed_, protection_)) return false;
+  committed_ = end;
+  return true;
+}
+
 }  // namespace ijen

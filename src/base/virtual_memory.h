@@ -29,4 +29,23 @@ void populate_memory(void* start, size_t size);
 // Of the pages that the range meets, from its end down to the first that is not mapped.
 size_t resident_bytes(const void* start, size_t size);
 
+// Addresses that are used from their start. Only as many as have been asked for are writable, and so count against
+// `ulimit -d` and become resident under mlockall. Its user keeps threads apart.
+class CommittedPrefix {
+ public:
+  constexpr CommittedPrefix() = default;
+  // The range is mapped, with no rights yet.
+  CommittedPrefix(uint8_t* start, size_t capacity, Protection protection)
+      : start_(start), capacity_(capacity), protection_(protection) {}
+
+  // Makes the first `size` bytes usable. False if there are not so many, or the system refuses.
+  [[nodiscard]] bool extend_to(size_t size);
+
+ private:
+  uint8_t* start_ = nullptr;
+  size_t capacity_ = 0;
+  size_t committed_ = 0;
+  Protection protection_ = Protection::None;
+};
+
 }  // namespace ijen

@@ -1,6 +1,7 @@
 #include "classfile/lasting_blocks.h"
 
 #include "base/mutex.h"
+#include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 
 namespace ijen {
@@ -15,8 +16,8 @@ class LastingSpace {
   void* allocate(size_t size) {
     size = align_up(size, alignof(std::max_align_t));
     const Locked locked(mutex_);
-    if (start_ == nullptr) start_ = map_memory(kLastingCapacity);
-    if (start_ == nullptr || size > kLastingCapacity - top_) return nullptr;
+    if (!std::exchange(has_tried_, true)) reserve();
+    if (!committed_.extend_to(top_ + size)) return nullptr;
     latest_ = std::exchange(top_, top_ + size);
     if (top_ > populated_) {
       const size_t end = align_up(top_, kLastingBatch);
@@ -35,8 +36,17 @@ class LastingSpace {
   }
 
  private:
+  void reserve() {
+    // Where addresses are limited, malloc makes better use of them.
+    if (address_space_limit()) return;
+    start_ = map_memory(kLastingCapacity, Protection::None);
+    if (start_ != nullptr) committed_ = {start_, kLastingCapacity, Protection::ReadWrite};
+  }
+
   Mutex<LockRank::Leaf> mutex_;
   uint8_t* start_ = nullptr;
+  CommittedPrefix committed_;
+  bool has_tried_ = false;
   size_t top_ = 0;
   size_t latest_ = 0;
   size_t populated_ = kLastingBatch;  // A small program pays only for what it touches.

@@ -11,6 +11,7 @@
 #include "compiler/stubs.h"
 #include "compiler/tiering/compiler_thread.h"
 #include "compiler/tiering/optimized_code.h"
+#include "compiler/x64/assembler.h"
 #include "runtime/loading/overriding.h"
 
 namespace ijen {
@@ -48,6 +49,8 @@ void leave_interpreter(Method& method, const Code& code) {
 
 std::optional<std::string> start_execution(NativeBody (*find_native_body)(Method&)) {
   if (!code_cache::initialize()) return "Could not reserve enough space for code cache";
+  // The baseline compiler's buffer is mapped now, while there is room.
+  (void)x64::Assembler::Lease();
   native_body_finder = find_native_body;
   when_assumed_final_is_overridden = invalidate_code_that_assumed_final;
   if (shared_entries.interpreter != nullptr) return std::nullopt;  // The boot image has brought them.

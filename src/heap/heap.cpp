@@ -20,7 +20,8 @@ namespace {
 constexpr size_t kFirstBuffer = 1 * KiB, kLargestBuffer = 32 * KiB;
 constexpr size_t kLargestInBuffer = 2 * KiB;  // Also the most that a refill wastes.
 constexpr size_t kLeastDefaultHeap = 64 * MiB;
-constexpr size_t kPartOfAddressesLeft = 4;  // By a heap of the default size, for threads and native code.
+// A heap of the default size leaves these for threads and native code. The JDK maps its modules twice.
+constexpr size_t kPartOfAddressesLeft = 4, kLeastAddressesLeft = 512 * MiB;
 constexpr size_t kLargeForBudget = 1 * MiB;
 
 constinit Plan* plan = nullptr;
@@ -114,7 +115,9 @@ std::optional<std::string> initialize(HeapClient& client) {
     const bool can_give_way = flags.MaxHeapSize == 0 && default_max > kLeastDefaultHeap;
     limits = HeapLimits::from_flags(default_max);
     memory = algorithm() == Algorithm::G1 ? Regions::reserve(limits) : Generations::reserve(limits);
-    if (can_give_way && addresses && !has_addresses_for(*addresses / kPartOfAddressesLeft)) memory = nullptr;
+    if (can_give_way && addresses &&
+        !has_addresses_for(std::max(*addresses / kPartOfAddressesLeft, kLeastAddressesLeft)))
+      memory = nullptr;
     if (memory == nullptr && !can_give_way) {
       return fmt::format("Could not reserve enough space for {}KB object heap", limits.max / KiB);
     }

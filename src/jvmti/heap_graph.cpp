@@ -1,6 +1,8 @@
 #include "jvmti/heap_graph.h"
 
-#include "base/virtual_memory.h"
+#include <bitset>
+#include <memory>
+
 #include "code/frame_layout.h"
 #include "jvmti/frames.h"
 #include "runtime/loading/class_space.h"
@@ -10,23 +12,22 @@
 namespace ijen::jvmti {
 namespace {
 
-// A bit for every possible reference. Only the pages that are touched cost memory.
+// A bit for every possible reference, in pages that are made as they are needed.
 class ObjectSet {
  public:
-  ObjectSet() : bits_(map_memory(kSize)) { require(bits_ != nullptr, "there is no memory to walk the heap"); }
-  ~ObjectSet() { unmap_memory(bits_, kSize); }
-  ObjectSet(const ObjectSet&) = delete;
-  ObjectSet& operator=(const ObjectSet&) = delete;
-
   bool add(Ref<> object) {
-    uint8_t& byte = bits_[object.bits() / 8];
-    const uint8_t before = std::exchange(byte, byte | 1 << object.bits() % 8);
-    return before != byte;
+    std::unique_ptr<Page>& page = pages_[object.bits() / kBitsInPage];
+    if (page == nullptr) page = std::make_unique<Page>();
+    const bool is_new = !page->test(object.bits() % kBitsInPage);
+    page->set(object.bits() % kBitsInPage);
+    return is_new;
   }
 
  private:
-  static constexpr size_t kSize = (size_t{1} << 32) / 8;
-  uint8_t* bits_;
+  static constexpr size_t kBitsInPage = size_t{1} << 18;
+  using Page = std::bitset<kBitsInPage>;
+
+  std::vector<std::unique_ptr<Page>> pages_{(size_t{1} << 32) / kBitsInPage};
 };
 
 jvmtiHeapReferenceInfo info_with_index(jint index) { return {.field = {index}}; }

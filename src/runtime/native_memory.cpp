@@ -89,6 +89,8 @@ void wait_for_cleaners(Thread& thread) {
   }
 }
 
+bool can_relieve(const Thread& thread) { return thread.may_collect && thread.critical_depth == 0; }
+
 void free_what_is_dead(Thread& thread) {
   heap::collect(thread, CollectionCause::MemoryBudget);
   wait_for_cleaners(thread);
@@ -106,7 +108,7 @@ bool take_memory(Thread& thread, int64_t size, Need need) {
   if (take_from_allowance(size)) return true;
   // One thread collects for all that have run out together.
   while (!take_from_budget(size, need)) {
-    if (!thread.may_collect || thread.critical_depth != 0) return false;
+    if (!can_relieve(thread)) return false;
     if (is_relieving.exchange(1) == 0) {
       const bool is_taken = relieve_and_take(thread, size, need);
       is_relieving = 0;
@@ -120,9 +122,9 @@ bool take_memory(Thread& thread, int64_t size, Need need) {
 }
 
 bool find_room_in_system(Thread& thread, size_t size, Need need) {
-  auto has_room = [&] { return need == Need::Vital ? system_has_last_room_for(size) : system_has_room_for(size); };
+  auto has_room = [&] { return need == Need::Vital ? system_has_last_room_for(size) : malloc_has_room_for(size); };
   if (has_room()) return true;
-  if (!thread.may_collect || thread.critical_depth != 0) return false;
+  if (!can_relieve(thread)) return false;
   free_what_is_dead(thread);
   return has_room();
 }
@@ -157,6 +159,10 @@ Grant::Grant(Thread& thread, size_t size, Need need, std::string_view purpose) {
 
 Grant::~Grant() {
   if (promised_ != 0) promise_memory(-promised_);
+}
+
+void make_room_for_mapping(Thread& thread, size_t size) {
+  if (can_relieve(thread) && !system_has_room_for(size)) free_what_is_dead(thread);
 }
 
 // NOLINTBEGIN(cppcoreguidelines-no-malloc, clang-analyzer-unix.Malloc): Java code owns this memory.

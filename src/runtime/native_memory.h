@@ -31,6 +31,9 @@ class [[nodiscard]] Grant {
   bool is_given_ = true;
 };
 
+// Before a mapping of that size. If a limit of the system's is near, it collects and waits for the cleaners.
+void make_room_for_mapping(Thread& thread, size_t size);
+
 // As malloc, realloc and free, for Unsafe.
 void* allocate_direct_memory(Thread& thread, size_t size);
 void* reallocate_direct_memory(Thread& thread, void* memory, size_t size);

@@ -214,6 +214,8 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
   const int64_t asked = known::Thread_stackSize.get(thread_object);
   const size_t stack_size = asked > 0 ? std::clamp<size_t>(asked, kSmallestStack, kLargestStack) : default_stack_size();
 
+  const size_t whole_stack = stack_size + Thread::kStackSlack + kStackEnds;
+  make_room_for_mapping(thread, whole_stack);
   const Grant grant(thread, kNewThreadBytes, Need::Ordinary, "a thread");
   if (Thread* child = grant ? make_thread() : nullptr) {
     {
@@ -222,7 +224,6 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
       set_status(*child, JavaStatus::Runnable);
       list.add(*child);
     }
-    const size_t whole_stack = stack_size + Thread::kStackSlack + kStackEnds;
     if (start_detached_thread(nullptr, whole_stack, [=] { run_java_thread(*child, body, stack_size); })) return {};
     count_end(*child);
     set_status(*child, JavaStatus::New);

@@ -2,6 +2,7 @@
 
 #include "base/fatal.h"
 #include "base/mutex.h"
+#include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 
 namespace ijen::x64 {
@@ -21,7 +22,8 @@ Assembler::Lease::Lease()
         return only;
       }()) {}
 
-Assembler::Assembler() : CodeGenerator(kBufferSize, map_memory(kBufferSize)) {}
+Assembler::Assembler()
+    : CodeGenerator(kBufferSize, allocate_or_exit("a compiler's buffer", [] { return map_memory(kBufferSize); })) {}
 
 Label Assembler::new_label() {
   labels_.emplace_back();

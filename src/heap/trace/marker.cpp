@@ -7,9 +7,25 @@
 #include <cassert>
 
 #include "base/flags.h"
+#include "base/memory_budget.h"
+#include "base/spare_memory.h"
 #include "heap/statistics.h"
 
 namespace ijen::heap {
+namespace {
+
+// A collection comes when memory is short, so its stacks must fit in a margin. A vector takes up to three times its
+// contents as it grows.
+size_t most_tasks_for_each(size_t workers) {
+  constexpr size_t kPartOfMargin = 4, kWhenSystemIsShort = 4 * MiB, kFewestTasks = 1024;
+  const size_t bytes_for_task = 3 * sizeof(Task) * workers;
+  size_t bytes = std::min<size_t>(flags.MarkStackSizeMax, UINT32_MAX) * bytes_for_task;
+  if (!system_has_room_for(bytes)) bytes = kWhenSystemIsShort;
+  if (has_memory_budget()) bytes = std::min(bytes, budget_margin() / kPartOfMargin);
+  return std::min<size_t>(flags.MarkStackSizeMax, std::max(bytes / bytes_for_task, kFewestTasks));
+}
+
+}  // namespace
 
 class alignas(64) Marker::Worker {
  public:
@@ -18,7 +34,7 @@ class alignas(64) Marker::Worker {
         marks_(marker.memory_.marks),
         limits_(marker.memory_.mark_limits.view()),
         number_(number),
-        most_tasks_(flags.MarkStackSizeMax) {}
+        most_tasks_(marker.most_tasks_) {}
 
   void reach(Ref<> object) {
     if (!is_wanted(object)) return;
@@ -132,7 +148,12 @@ class alignas(64) Marker::Worker {
 };
 
 Marker::Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifetime)
-    : memory_(memory), gang_(gang), pool_(gang, workers), references_(soft_lifetime), workers_(workers) {}
+    : memory_(memory),
+      gang_(gang),
+      pool_(gang, workers),
+      references_(soft_lifetime),
+      most_tasks_(most_tasks_for_each(workers)),
+      workers_(workers) {}
 
 Marker::~Marker() {
   memory_.overflow.discard(memory_.range.begin, memory_.range.end);
@@ -150,8 +171,13 @@ void Marker::add(Ref<> object) { worker(0).reach(object); }
 void Marker::add(Spill spill) { worker(0).spilled.add(spill); }
 
 void Marker::add_roots(const Roots& roots) {
+  constexpr size_t kRecentRoots = 61;
   gang_.for_each(static_cast<int>(workers_.size()), roots.part_count(), [&](size_t part, int number) {
-    auto reach = [&taker = worker(number)](StoredRef& root) { taker.reach(root); };
+    // An object is marked only when it is scanned, and each frame of a deep recursion shows the same few.
+    StoredRef recent[kRecentRoots];
+    auto reach = [&, &taker = worker(number)](StoredRef& root) {
+      if (std::exchange(recent[root.bits() % kRecentRoots], root) != root) taker.reach(root);
+    };
     roots.visit_part(part, reach);
     if (part == 0) roots.client.visit_permanent_classes(reach);
   });

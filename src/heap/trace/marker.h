@@ -65,6 +65,7 @@ class Marker final : Tracer {
   Gang& gang_;
   WorkPool pool_;
   ReferenceProcessor references_;
+  const size_t most_tasks_;  // On one stack.
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Extent> survivors_;
 };

@@ -10,10 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 
 #include "base/fatal.h"
 #include "base/file_identity.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -67,44 +69,53 @@ bool read_regular_file(const std::string& path, std::vector<uint8_t>& out) {
   return complete;
 }
 
+// Null if it cannot be loaded, as when the process has no descriptor to spare. A later call tries again.
+template <class Library>
+const Library* jdk_library() {
+  static constinit std::atomic<const Library*> loaded = nullptr;
+  if (const Library* library = loaded) return library;
+  void* handle = dlopen(fmt::format("{}/lib/{}", settings.java_home, Library::kName).c_str(), RTLD_LAZY);
+  if (handle == nullptr) {
+    warn("Cannot use the JDK's {}: {}", Library::kName, dlerror());  // NOLINT(concurrency-mt-unsafe)
+    return nullptr;
+  }
+  static const Library library{handle};
+  return loaded = &library;
+}
+
 template <class Function>
-Function* jdk_function(const char* library, const char* name) {
-  void* handle = dlopen(fmt::format("{}/lib/{}", settings.java_home, library).c_str(), RTLD_LAZY);
-  void* function = handle ? dlsym(handle, name) : nullptr;
-  if (!function) fatal("cannot use the JDK's {}: {}", library, dlerror());
+Function* jdk_function(void* library, const char* name) {
+  void* function = dlsym(library, name);
+  if (!function) fatal("this JDK lacks the function {}", name);
   return reinterpret_cast<Function*>(function);
 }
 
 struct ImageLibrary {
-  static const ImageLibrary& get() {
-    static const ImageLibrary library;
-    return library;
-  }
+  static constexpr const char* kName = "libjimage.so";
+  void* handle;
 
   using Open = void*(const char* path, jint* error);
   using Close = void(void* image);
   using Find = jlong(void* image, const char* module, const char* version, const char* name, jlong* size);
   using Read = jlong(void* image, jlong location, uint8_t* buffer, jlong size);
-  Open* open = jdk_function<Open>("libjimage.so", "JIMAGE_Open");
-  Close* close = jdk_function<Close>("libjimage.so", "JIMAGE_Close");
-  Find* find = jdk_function<Find>("libjimage.so", "JIMAGE_FindResource");
-  Read* read = jdk_function<Read>("libjimage.so", "JIMAGE_GetResource");
+  Open* open = jdk_function<Open>(handle, "JIMAGE_Open");
+  Close* close = jdk_function<Close>(handle, "JIMAGE_Close");
+  Find* find = jdk_function<Find>(handle, "JIMAGE_FindResource");
+  Read* read = jdk_function<Read>(handle, "JIMAGE_GetResource");
 };
 
 struct ZipLibrary {
-  static const ZipLibrary& get() {
-    static const ZipLibrary library;
-    return library;
-  }
+  static constexpr const char* kName = "libzip.so";
+  void* handle;
 
   using Open = void*(const char* path, char** error);
   using Close = void(void* zip);
   using Find = void*(void* zip, const char* name, jint* size, jint* name_length);
   using Read = jboolean(void* zip, void* entry, uint8_t* buffer, char* name);
-  Open* open = jdk_function<Open>("libzip.so", "ZIP_Open");
-  Close* close = jdk_function<Close>("libzip.so", "ZIP_Close");
-  Find* find = jdk_function<Find>("libzip.so", "ZIP_FindEntry");
-  Read* read = jdk_function<Read>("libzip.so", "ZIP_ReadEntry");
+  Open* open = jdk_function<Open>(handle, "ZIP_Open");
+  Close* close = jdk_function<Close>(handle, "ZIP_Close");
+  Find* find = jdk_function<Find>(handle, "ZIP_FindEntry");
+  Read* read = jdk_function<Read>(handle, "ZIP_ReadEntry");
 };
 
 }  // namespace
@@ -123,7 +134,7 @@ std::unique_ptr<ModuleImage> ModuleImage::open(const std::string& path) {
 }
 
 ModuleImage::~ModuleImage() {
-  if (decompressor_) ImageLibrary::get().close(decompressor_);
+  if (decompressor_) jdk_library<ImageLibrary>()->close(decompressor_);
   if (!index_.empty()) munmap(const_cast<uint8_t*>(index_.data()), index_.size());
   close(descriptor_);
 }
@@ -202,17 +213,18 @@ bool ModuleImage::read(std::string_view module, std::string_view resource_name, 
 
 bool ModuleImage::read_compressed(std::string_view module, std::string_view resource_name,
                                   std::vector<uint8_t>& out) const {
-  const ImageLibrary& library = ImageLibrary::get();
+  const auto* library = jdk_library<ImageLibrary>();
+  if (library == nullptr) return false;
   const Locked locked(decompressor_mutex_);
   jint error = 0;
-  if (!decompressor_) decompressor_ = library.open(path_.c_str(), &error);
+  if (!decompressor_) decompressor_ = library->open(path_.c_str(), &error);
   if (!decompressor_) return false;
   jlong size = 0;
   const jlong location =
-      library.find(decompressor_, std::string(module).c_str(), "17", std::string(resource_name).c_str(), &size);
+      library->find(decompressor_, std::string(module).c_str(), "17", std::string(resource_name).c_str(), &size);
   if (location == 0) return false;
   out.resize(size);
-  return library.read(decompressor_, location, out.data(), size) == size;
+  return library->read(decompressor_, location, out.data(), size) == size;
 }
 
 JarOrFolder::JarOrFolder(std::string path) : path_(std::move(path)) {
@@ -223,21 +235,29 @@ JarOrFolder::JarOrFolder(std::string path) : path_(std::move(path)) {
 }
 
 JarOrFolder::~JarOrFolder() {
-  if (jar_.value_or(nullptr)) ZipLibrary::get().close(*jar_);
+  if (jar_.value_or(nullptr)) jdk_library<ZipLibrary>()->close(*jar_);
 }
 
 bool JarOrFolder::read(const std::string& name, std::vector<uint8_t>& out) {
   if (is_folder_) return read_regular_file(path_ + "/" + name, out);
   char* error = nullptr;
-  if (!jar_) jar_ = ZipLibrary::get().open(path_.c_str(), &error);
-  if (!*jar_) return false;
+  const bool is_no_jar = jar_ == nullptr;
+  const auto* library = is_no_jar ? nullptr : jdk_library<ZipLibrary>();
+  if (library == nullptr) return false;
+  if (!jar_) {
+    errno = 0;
+    jar_ = library->open(path_.c_str(), &error);
+    // A lack of descriptors may pass.
+    if (*jar_ == nullptr && (errno == EMFILE || errno == ENFILE)) jar_.reset();
+  }
+  if (jar_.value_or(nullptr) == nullptr) return false;
   jint size = 0;
   jint name_length = 0;
-  void* entry = ZipLibrary::get().find(*jar_, name.c_str(), &size, &name_length);
+  void* entry = library->find(*jar_, name.c_str(), &size, &name_length);
   if (!entry || size < 0) return false;
   out.resize(size);
   std::string entry_name(name_length + 1, '\0');
-  return ZipLibrary::get().read(*jar_, entry, out.data(), entry_name.data());
+  return library->read(*jar_, entry, out.data(), entry_name.data());
 }
 
 void SearchPath::append(std::string_view paths) {
