@@ -21,7 +21,7 @@ namespace {
 // 1 MiB, however little it was asked for.
 constexpr size_t kSparePartSize = 2 * MiB;
 constexpr size_t kSpareParts = 4;
-constexpr size_t kSystemMargin = 8 * MiB;
+constexpr size_t kSystemMargin = 8 * MiB, kLastMargin = 2 * MiB;
 // So much may be granted on the strength of one trial.
 constexpr int64_t kBytesPerTrial = 256 * KiB;
 
@@ -46,6 +46,17 @@ bool can_map(size_t size) {
   uint8_t* trial = map_memory(size);
   if (trial != nullptr) unmap_memory(trial, size);
   return trial != nullptr;
+}
+
+// Whether its free blocks have so much, and the margin.
+bool malloc_keeps(size_t size, size_t margin) {
+  if (size >= INT64_MAX / 2) return false;
+  const auto wanted = static_cast<int64_t>(size);
+  if (left_in_malloc >= wanted && (left_in_malloc -= wanted) >= 0) return true;
+  // This walks all of them, so half of what it finds is granted without another look.
+  const int64_t left = static_cast<int64_t>(mallinfo2().fordblks) - static_cast<int64_t>(margin) - wanted;
+  left_in_malloc = left / 2;
+  return left >= 0;
 }
 
 bool regain_spare_parts() {
@@ -107,18 +118,11 @@ bool system_has_room_for(size_t size) {
   return true;
 }
 
-bool malloc_has_room_for(size_t size) {
-  if (system_has_room_for(size)) return true;
-  if (size >= INT64_MAX / 2) return false;
-  const auto wanted = static_cast<int64_t>(size);
-  if (left_in_malloc >= wanted && (left_in_malloc -= wanted) >= 0) return true;
-  // This walks all free blocks, so half of what it finds is granted without another look.
-  const int64_t left = static_cast<int64_t>(mallinfo2().fordblks) - static_cast<int64_t>(kSystemMargin) - wanted;
-  left_in_malloc = left / 2;
-  return left >= 0;
-}
+bool malloc_has_room_for(size_t size) { return system_has_room_for(size) || malloc_keeps(size, kSystemMargin); }
 
-bool system_has_last_room_for(size_t size) { return malloc_has_room_for(size) || can_map(size + kSparePartSize); }
+bool system_has_last_room_for(size_t size) {
+  return system_has_room_for(size) || can_map(size + kLastMargin) || malloc_keeps(size, kLastMargin);
+}
 
 bool system_has_room_to_commit(size_t size) {
   static const bool has_limit = soft_limit(RLIMIT_DATA).has_value();

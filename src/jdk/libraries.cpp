@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/float_mode.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "jdk/exports.h"
 #include "runtime/exceptions.h"
@@ -21,7 +22,12 @@ const char* loader_error() {
 void* open_libjava() {
   const std::string path = settings.java_home + "/lib/libjava.so";
   void* library = dlopen(path.c_str(), RTLD_LAZY);
-  if (library == nullptr) fatal("Unable to load native library: {}", loader_error());
+  if (library == nullptr) {
+    write_console(
+        Console::Out,
+        fmt::format("Error occurred during initialization of VM\nUnable to load native library: {}\n", loader_error()));
+    exit_after_failure();
+  }
   return library;
 }
 

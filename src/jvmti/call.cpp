@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/spare_memory.h"
 #include "runtime/loading/resolve.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
@@ -90,8 +91,7 @@ void with_thread_if_any(FunctionRef<void(Thread*)> work) {
 }
 
 void* allocate_zeroed(size_t size) {
-  void* memory = size != 0 ? std::calloc(1, size) : nullptr;
-  require(memory != nullptr || size == 0, "there is no memory for a result of JVMTI");
+  void* memory = size != 0 ? allocate_or_exit("a result of JVMTI", [=] { return std::calloc(1, size); }) : nullptr;
   return memory;
 }
 

@@ -1,6 +1,7 @@
 #include "thread/root_table.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace ijen {
 
@@ -19,6 +20,7 @@ StoredRef* RootTable::add(Ref<> object) {
 
 void RootTable::remove(StoredRef* place) {
   const Locked locked(mutex_);
+  assert(free_.size() < blocks_.size() * kBlockSize && "more places are removed than were added");
   *place = nullptr;
   free_.push_back(place);
 }
