@@ -1,8 +1,8 @@
 // Math, the bits of numbers, and the clock.
 #include <cmath>
-#include <limits>
 
 #include "base/os.h"
+#include "compiler/leaves/elementary.h"
 #include "compiler/leaves/leaf.h"
 
 namespace ijen::leaves {
@@ -15,12 +15,7 @@ Value of_double(Value argument) {
   return function(argument.as<double>());
 }
 
-// C gives 1 for these, where Java gives NaN.
-Value power(Value base, Value /*unused*/, Value exponent) {
-  if (std::fabs(base.as<double>()) == 1 && !std::isfinite(exponent.as<double>()))
-    return std::numeric_limits<double>::quiet_NaN();
-  return std::pow(base.as<double>(), exponent.as<double>());
-}
+Value power_of(Value base, Value /*unused*/, Value exponent) { return power(base.as<double>(), exponent.as<double>()); }
 
 Value fused_doubles(Value a, Value /*unused*/, Value b, Value /*unused*/, Value c) {
   return std::fma(a.as<double>(), b.as<double>(), c.as<double>());
@@ -48,16 +43,16 @@ Rows math_rows() {
   constexpr const char* kMath = "java/lang/Math";
   static const LeafIntrinsic kRows[] = {
       total("java/lang/System", "nanoTime", "()J", nano_time, kOnlyReads),
-      // The C library's are within the one ulp that Math allows. StrictMath keeps the JDK's own.
-      total(kMath, "sin", "(D)D", of_double<std::sin>, kOnlyReads),
-      total(kMath, "cos", "(D)D", of_double<std::cos>, kOnlyReads),
-      total(kMath, "tan", "(D)D", of_double<std::tan>, kOnlyReads),
+      // StrictMath keeps the JDK's own.
+      total(kMath, "sin", "(D)D", of_double<sine>, kOnlyReads),
+      total(kMath, "cos", "(D)D", of_double<cosine>, kOnlyReads),
+      total(kMath, "tan", "(D)D", of_double<tangent>, kOnlyReads),
       total(kMath, "log", "(D)D", of_double<std::log>, kOnlyReads),
       total(kMath, "exp", "(D)D", of_double<std::exp>, kOnlyReads),
       total(kMath, "floor", "(D)D", of_double<std::floor>, kOnlyReads),
       total(kMath, "ceil", "(D)D", of_double<std::ceil>, kOnlyReads),
       total(kMath, "rint", "(D)D", of_double<std::nearbyint>, kOnlyReads),
-      total(kMath, "pow", "(DD)D", power, kOnlyReads),
+      total(kMath, "pow", "(DD)D", power_of, kOnlyReads),
       total(kMath, "fma", "(DDD)D", fused_doubles, kOnlyReads),
       total(kMath, "fma", "(FFF)F", fused_floats, kOnlyReads),
       total(kMath, "multiplyHigh", "(JJ)J", multiply_high, kOnlyReads),
