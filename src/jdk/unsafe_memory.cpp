@@ -1,9 +1,8 @@
 // The natives of Unsafe that read and write memory. A place is an object and an offset, or null and an address.
-#include <csetjmp>
-
 #include "jdk/builtins.h"
 #include "runtime/exceptions.h"
 #include "runtime/native_memory.h"
+#include "thread/bus_errors.h"
 
 namespace ijen {
 namespace {
@@ -13,19 +12,8 @@ Stored<T>* address_of(Handle<> base, int64_t offset) {
   return reinterpret_cast<Stored<T>*>(reinterpret_cast<uintptr_t>(base.get().get()) + offset);
 }
 
-// Native memory may be a mapped file that has shrunk. The handler of SIGBUS then jumps back here, so `access` must
-// own nothing.
-[[gnu::noinline]] Throws<> survive_bus_error(Thread& thread, FunctionRef<void()> access) {
-  sigjmp_buf recovery;
-  if (sigsetjmp(recovery, 0) != 0) {  // NOLINT(cert-err52-cpp)
-    thread.fault_recovery = nullptr;
-    return raise(thread, JavaError::Internal, "a fault occurred in an unsafe memory access operation");
-  }
-  thread.fault_recovery = &recovery;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  access();
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  thread.fault_recovery = nullptr;
+Throws<> survive_bus_error(Thread& thread, FunctionRef<void()> access) {
+  if (!runs_without_bus_error(access)) return raise_text(thread, JavaError::Internal, kBusErrorMessage);
   return {};
 }
 

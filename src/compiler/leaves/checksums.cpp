@@ -7,6 +7,7 @@
 
 #include "compiler/leaves/leaf.h"
 #include "compiler/leaves/vectors.h"
+#include "thread/bus_errors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -125,7 +126,10 @@ Value sum_array(uint32_t checksum, Ref<ByteArray> bytes, int32_t start, int32_t 
 template <AddBytes* add, Extent extent>
 Value sum_memory(uint32_t checksum, const uint8_t* address, Value /*unused*/, int32_t start, int32_t limit) {
   const int64_t size = extent == Extent::Size ? limit : int64_t{limit} - start;
-  return address != nullptr && size >= 0 ? Value(add(checksum, address + start, size)) : kDeclined;
+  if (address == nullptr || size < 0) return kDeclined;
+  // After a fault, the method's ordinary entry meets it again and throws.
+  const bool is_done = runs_without_bus_error([&] { checksum = add(checksum, address + start, size); });
+  return is_done ? Value(checksum) : kDeclined;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "runtime/loading/loader.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
+#include "thread/bus_errors.h"
 
 namespace ijen {
 namespace {
@@ -136,6 +137,20 @@ Value java_result(BasicType type, CCall::Result result) {
   }
 }
 
+// The natives of CRC32 and Adler32 for direct buffers. They call nothing of JNI, and hold nothing.
+bool sums_native_memory(const Method& method) {
+  return method.has_hint(hint::kIntrinsicCandidate) && method.name().text().starts_with("updateByteBuffer");
+}
+
+Value run_on_mapped_memory(Thread& thread, const CCall& call, void* function) {
+  CCall::Result result{};
+  thread.stop_running();
+  const bool is_done = runs_without_bus_error([&] { result = call.run(function); });
+  thread.start_running();
+  if (!is_done) static_cast<void>(raise_text(thread, JavaError::Internal, kBusErrorMessage));
+  return result.general;
+}
+
 }  // namespace
 
 Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
@@ -165,6 +180,7 @@ Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
     arguments -= slot_count(type);
   }
 
+  if (sums_native_memory(method)) return run_on_mapped_memory(thread, call, function);
   const LocalFrame frame(thread);
   thread.stop_running();
   const CCall::Result result = call.run(function);
