@@ -30,3 +30,7 @@ foreach(layer IN LISTS IJEN_LAYERS)
   endif()
   set(below ijen_${layer})
 endforeach()
+
+# The static one, since loading one more shared library would slow every start.
+find_library(NETTLE_ARCHIVE libnettle.a REQUIRED)
+target_link_libraries(ijen_base INTERFACE ${NETTLE_ARCHIVE})

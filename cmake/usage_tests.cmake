@@ -15,13 +15,19 @@ endforeach()
 add_java_test(jars jars ${CMAKE_SOURCE_DIR}/tests/jars/run ${IJEN_IMAGE})
 add_java_test(jars/short-cut jars ${CMAKE_SOURCE_DIR}/tests/short_cut/run ${IJEN_IMAGE})
 
-foreach(case control folders changes code-flags exits killed file-limit full-disk crowd base-pack damage)
+foreach(case control folders changes code-flags exits killed file-limit full-disk crowd base-pack damage
+             modes secrets)
   add_java_test(cache/${case} cache ${CMAKE_SOURCE_DIR}/tests/cache/run ${IJEN_IMAGE} ${case})
   set_tests_properties(cache/${case} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-foreach(case options statics update damage)
+foreach(case options statics update damage addresses)
   add_java_test(boot-image/${case} boot-image ${CMAKE_SOURCE_DIR}/tests/image/run ${IJEN_IMAGE} ${case})
+  set_tests_properties(boot-image/${case} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+foreach(case patches agents update flags properties)
+  add_java_test(replacing/${case} replacing ${CMAKE_SOURCE_DIR}/tests/replacing/run ${IJEN_IMAGE} ${case})
 endforeach()
 
 foreach(group Attach Counters Dumps Jmx)

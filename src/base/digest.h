@@ -1,6 +1,7 @@
-// A 128-bit hash that stands for its input. It is XXH3: quick, and no defence against someone who seeks a collision.
+// A SHA-256 digest. It stands for its input: nobody can find two inputs with one digest, or work back from it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,8 +11,7 @@
 namespace ijen {
 
 struct Digest {
-  uint64_t low = 0;
-  uint64_t high = 0;
+  std::array<uint64_t, 4> words = {};
 
   static Digest of(std::span<const uint8_t> bytes);
 
@@ -24,6 +24,9 @@ struct Digest {
   Digest with(const T& value) const requires(std::is_integral_v<T> || std::is_enum_v<T> || std::is_same_v<T, Digest>) {
     return with(std::span(reinterpret_cast<const uint8_t*>(&value), sizeof value));
   }
+
+  // For a name or a table's index, where a crafted collision does no harm.
+  uint64_t start() const { return words[0]; }
 
   bool operator==(const Digest&) const = default;
 };

@@ -1,7 +1,8 @@
 // What the layers below src/image/ need to know of the boot image.
 //
-// The image has metaspace, its classes' files, its code and its objects, each at a fixed address, and the variables
-// that are marked IMAGED. None of those may point at other memory but libjvm.so's own; making the image checks that.
+// The image has metaspace, its classes' files and its objects, each at a fixed address, the variables that are marked
+// IMAGED, and its code, which lies at a random one. None of those may point at other memory but libjvm.so's own; making
+// the image checks that.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +13,7 @@
 namespace ijen::image {
 
 // Just below metaspace.
-inline constexpr uintptr_t kFilesAddress = 0x0c00'0000, kCodeAddress = 0x0e00'0000;
+inline constexpr uintptr_t kFilesAddress = 0x0c00'0000;
 inline constexpr size_t kFilesRoom = 0x0200'0000, kCodeRoom = 0x0200'0000;
 
 }  // namespace ijen::image

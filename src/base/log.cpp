@@ -70,14 +70,6 @@ LogOutput& console_output(std::string_view name) {
   return *outputs().emplace_back(std::make_unique<LogOutput>(name));
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
-}
-
 // A selection without a wildcard names exactly one set of tags, in any order.
 LogTagSet matching_tags(const std::vector<std::string_view>& wanted, bool wildcard) {
   LogTagSet matching = 0;

@@ -1,6 +1,8 @@
 // Taking strings apart.
 #pragma once
 
+#include <algorithm>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -28,6 +30,32 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
     if (!part.empty()) parts.push_back(part);
   }
   return parts;
+}
+
+// The same at each of several letters.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+    const size_t end = text.find_first_of(separators, start);
+    parts.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return parts;
+}
+
+// A * at either end of the pattern stands for any text.
+inline bool matches(std::string_view pattern, std::string_view text) {
+  const bool is_open_before = consume_prefix(pattern, "*");
+  if (!pattern.ends_with('*')) return is_open_before ? text.ends_with(pattern) : text == pattern;
+  pattern.remove_suffix(1);
+  return is_open_before ? text.find(pattern) != std::string_view::npos : text.starts_with(pattern);
+}
+
+// Of ASCII letters, whatever the locale.
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+  return lower;
 }
 
 }  // namespace ijen

@@ -135,6 +135,22 @@ std::optional<std::string> find_latest_file(const std::string& path, std::string
   return std::max_element(files.begin(), files.end())->name;
 }
 
+void open_to_others_if_for_image(const std::string& path) {
+  const std::string folder = parent_of(path);
+  struct stat status {};
+  if (!flags.RunCacheMerge || stat(folder.c_str(), &status) != 0) return;
+  const mode_t readers =
+      ((status.st_mode & S_IXGRP) != 0 ? S_IRGRP : 0) | ((status.st_mode & S_IXOTH) != 0 ? S_IROTH : 0);
+  auto open_to_readers = [&](const std::string& file) {
+    if (lstat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & readers) != readers)
+      chmod(file.c_str(), (status.st_mode & ACCESSPERMS) | readers);
+  };
+  open_to_readers(path);
+  for (const CacheFile& file : cache_files(folder)) {
+    if (file.name.starts_with("boot-")) open_to_readers(folder + "/" + file.name);
+  }
+}
+
 std::vector<CacheFile> cache_files(const std::string& path) {
   return list_files(path, [](std::string_view name) { return is_cache_file(name); });
 }

@@ -16,6 +16,12 @@ namespace ijen::cache {
 // user could write there, or if it is missing. With `create` it is made if need be, and must be writable.
 std::optional<std::string> trusted_folder(bool create);
 
+// Of every file that is made in the folder.
+inline constexpr mode_t kPrivateMode = S_IRUSR | S_IWUSR;
+// A container's image is made with -XX:+RunCacheMerge, in a folder that others can enter, and may run as another user.
+// Then this lets all read the file, and the folder's boot images and receipts.
+void open_to_others_if_for_image(const std::string& path);
+
 // Whether only this user and root can write it. Check a file after opening it.
 bool is_trusted(const struct stat& status);
 

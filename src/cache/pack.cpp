@@ -60,7 +60,7 @@ std::string_view Pack::read_header(const Digest& build, Owner owner) {
   }
   filter_ = Filter(header_.page_count);
   const std::span<uint8_t> filter = filter_.bytes();
-  if (!read_exactly(filter_offset, filter.data(), filter.size()) || Digest::of(filter).low != header_.filter_checksum) {
+  if (!read_exactly(filter_offset, filter.data(), filter.size()) || checksum_of(filter) != header_.filter_checksum) {
     return "its index is damaged";
   }
   pages_.resize(header_.page_count);
@@ -88,7 +88,7 @@ IndexPage& Pack::page(size_t number) {
   return *page;
 }
 
-Row* Pack::find(const Digest& id) {
+Row* Pack::find(const Id& id) {
   if (!filter_.may_have(id)) return nullptr;
   Row* row = page(IndexPage::number_for(id, pages_.size())).place_for(id);
   return row != nullptr && row->offset != 0 ? row : nullptr;
@@ -126,8 +126,8 @@ bool Pack::read_ahead(size_t offset, uint8_t* bytes, size_t size) {
 }
 
 bool Pack::read(Row& row, uint8_t* bytes) {
-  const bool is_sound =
-      read_ahead(row.offset, bytes, row.size) && checksum_of({bytes, row.size}, row.id, header_.build) == row.checksum;
+  const bool is_sound = read_ahead(row.offset, bytes, row.size) &&
+                        checksum_of_entry({bytes, row.size}, row.id, header_.build) == row.checksum;
   if (!is_sound) row.is_damaged = 1;
   return is_sound;
 }

@@ -30,7 +30,7 @@ class Pack {
   void mark_as_used() const;
 
   // Rows last as long as the Pack.
-  Row* find(const Digest& id);
+  Row* find(const Id& id);
   std::vector<Row*> rows_in_order();
   // Fills row.size bytes. If they are wrong, it marks the row as damaged and returns false.
   bool read(Row& row, uint8_t* bytes);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/bits.h"
+#include "base/checksum.h"
 #include "cache/store.h"
 
 namespace ijen::cache {
@@ -18,21 +19,26 @@ namespace ijen::cache {
 inline constexpr size_t kLargestEntry = 16 * MiB - 1;
 inline constexpr size_t kLargestPack = GiB - 1;
 
-// The key as one number.
-inline Digest id_of(Key key) { return {key.digest.low, key.digest.high + static_cast<uint64_t>(key.kind)}; }
+// A name of 128 bits.
+struct Id {
+  uint64_t low = 0;
+  uint64_t high = 0;
 
-inline uint64_t checksum_of(std::span<const uint8_t> bytes, const Digest& id, const Digest& build) {
-  return Digest::of(bytes).low ^ id.low ^ (id.high * 3) ^ build.low;
+  bool operator==(const Id&) const = default;
+};
+
+// It shows only the public half of the digest. The seal checks the other half.
+inline Id id_of(Key key) {
+  const uint64_t detail = checksum_of_value(key.detail);  // For 8 bytes, no two are the same.
+  return {key.digest.words[0] ^ detail, (key.digest.words[1] ^ detail) + static_cast<uint64_t>(key.kind)};
 }
 
-// Of a structure that ends with its checksum.
-template <class Part>
-uint64_t checksum_of_part(const Part& part) {
-  return Digest::of({reinterpret_cast<const uint8_t*>(&part), offsetof(Part, checksum)}).low;
+inline uint64_t checksum_of_entry(std::span<const uint8_t> bytes, const Id& id, const Digest& build) {
+  return checksum_of(bytes) ^ id.low ^ (id.high * 3) ^ build.start();
 }
 
 struct Row {
-  Digest id;
+  Id id;
   uint64_t checksum;
   uint32_t offset : 30;  // 0 in a free row.
   // What this run has found out. Both are 0 in the file.
@@ -47,10 +53,10 @@ static_assert(static_cast<int>(Kind::Count) <= 16);
 struct IndexPage {
   static constexpr size_t kRows = 127;
 
-  static size_t number_for(const Digest& id, size_t page_count) { return (id.low >> 32) * page_count >> 32; }
+  static size_t number_for(const Id& id, size_t page_count) { return (id.low >> 32) * page_count >> 32; }
 
   // The row of that id, or else a free one, or else null.
-  Row* place_for(const Digest& id) {
+  Row* place_for(const Id& id) {
     size_t at = static_cast<uint32_t>(id.low) * kRows >> 32;
     for (size_t tried = 0; tried < kRows; ++tried, at = at + 1 == kRows ? 0 : at + 1) {
       if (rows[at].offset == 0 || rows[at].id == id) return &rows[at];
@@ -72,12 +78,12 @@ class Filter {
   explicit Filter(size_t page_count = 0) : words_(page_count * kBytesPerPage / sizeof(uint64_t)) {}
 
   std::span<uint8_t> bytes() { return {reinterpret_cast<uint8_t*>(words_.data()), words_.size() * sizeof(uint64_t)}; }
-  void add(const Digest& id) { words_[word_for(id)] |= bits_for(id); }
-  bool may_have(const Digest& id) const { return (bits_for(id) & ~words_[word_for(id)]) == 0; }
+  void add(const Id& id) { words_[word_for(id)] |= bits_for(id); }
+  bool may_have(const Id& id) const { return (bits_for(id) & ~words_[word_for(id)]) == 0; }
 
  private:
-  size_t word_for(const Digest& id) const { return (id.high >> 32) * words_.size() >> 32; }
-  static uint64_t bits_for(const Digest& id) {
+  size_t word_for(const Id& id) const { return (id.high >> 32) * words_.size() >> 32; }
+  static uint64_t bits_for(const Id& id) {
     uint64_t bits = 0;
     for (int shift = 0; shift < 30; shift += 6) bits |= uint64_t{1} << (id.high >> shift & 63);
     return bits;
@@ -95,7 +101,7 @@ struct PackHeader {
   uint32_t page_count;
   uint64_t entry_count;
   uint64_t filter_checksum;
-  std::array<char, 456> application;  // For people. It ends with a zero, and may be cut short.
+  std::array<char, 440> application;  // For people. It ends with a zero, and may be cut short.
   uint64_t checksum;
 };
 static_assert(sizeof(PackHeader) == 512);

@@ -65,8 +65,7 @@ bool PackWriter::create_file() {
   }
   // Containers that share the folder may have the same process numbers.
   std::string path = application_.path_with(fmt::format("{}-{:x}.tmp", process_, monotonic_nanos()));
-  // The folder's own mode says whether others may read.
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kPrivateMode);
   if (descriptor < 0) return fail("no file can be made in the folder");
   close(descriptor);
   path_ = std::move(path);
@@ -129,7 +128,7 @@ bool PackWriter::finish(std::span<const Row> rows) {
                     .index_offset = static_cast<uint32_t>(size()),
                     .page_count = static_cast<uint32_t>(index.size()),
                     .entry_count = rows.size(),
-                    .filter_checksum = Digest::of(filter.bytes()).low,
+                    .filter_checksum = checksum_of(filter.bytes()),
                     .application = {},
                     .checksum = 0};
   application_.description.copy(header.application.data(), header.application.size() - 1);

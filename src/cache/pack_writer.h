@@ -12,7 +12,7 @@ namespace ijen::cache {
 // What a pack belongs to.
 struct Application {
   std::string folder;
-  Digest id;  // Its high half is the same for one main class or jar, whatever the class path.
+  Id id;  // Its high half is the same for one main class or jar, whatever the class path.
   std::string description;
   Digest build;
   uint64_t folder_limit;  // In bytes.

@@ -13,7 +13,7 @@ class RowTable {
   const std::deque<Row>& rows() const { return rows_; }
 
   // The latest with that id.
-  const Row* find(const Digest& id) const {
+  const Row* find(const Id& id) const {
     const uint32_t number = numbers_[place_for(id)];
     return number != 0 ? &rows_[number - 1] : nullptr;
   }
@@ -31,7 +31,7 @@ class RowTable {
   }
 
  private:
-  size_t place_for(const Digest& id) const {
+  size_t place_for(const Id& id) const {
     const size_t mask = numbers_.size() - 1;
     size_t at = id.low & mask;
     while (numbers_[at] != 0 && rows_[numbers_[at] - 1].id != id) at = (at + 1) & mask;

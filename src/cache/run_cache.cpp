@@ -54,7 +54,7 @@ void RunCache::open_pack(const std::string& path, Pack::Owner owner) {
 }
 
 RunCache::Found RunCache::find(Key key) {
-  const Digest id = id_of(key);
+  const Id id = id_of(key);
   for (const std::unique_ptr<Pack>& pack : packs_) {
     if (reflects_behaviour(key.kind) && (borrows_ || pack.get() == base_)) break;
     if (Row* row = pack->find(id)) return {pack.get(), row};
@@ -99,7 +99,7 @@ void RunCache::stop_recording(std::string_view reason) {
 Row RunCache::row_for(Key key, std::span<const uint8_t> bytes) const {
   Row row{};
   row.id = id_of(key);
-  row.checksum = checksum_of(bytes, row.id, application_.build);
+  row.checksum = checksum_of_entry(bytes, row.id, application_.build);
   row.size = bytes.size();
   row.kind = static_cast<uint32_t>(key.kind);
   return row;

@@ -21,6 +21,7 @@ class RunCache {
   // The application's folder may be empty, and so may the path of the base pack, which all applications share.
   RunCache(Application application, bool records, const std::string& base_pack);
 
+  const Application& application() const { return application_; }
   bool has_entries() const { return !packs_.empty(); }
   bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
 

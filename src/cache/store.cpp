@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "cache/folder.h"
 #include "cache/run_cache.h"
+#include "cache/seal.h"
 #include "cache/store_life.h"
 
 namespace ijen::cache {
@@ -55,7 +56,7 @@ Application this_application(const std::string& folder) {
   const Digest build = identity_of_vm();
   const std::string main = main_class_or_jar(), paths = describe_paths(main);
   const Digest program = build.with(without_folders_and_digits(main));
-  const Digest id{.low = program.with(without_folders_and_digits(paths)).low, .high = program.high};
+  const Id id{.low = program.with(without_folders_and_digits(paths)).start(), .high = program.start()};
   return {folder, id, main + paths, build, flags.RunCacheSize};
 }
 
@@ -105,7 +106,12 @@ void save_store() {
 void close_store() {
   if (the_cache == nullptr) return;
   busy_hook = nullptr;
-  flags.RunCacheMerge&& is_recording() ? the_cache->merge_and_stop() : the_cache->save_and_stop();
+  if (flags.RunCacheMerge && is_recording()) {
+    the_cache->merge_and_stop();
+    open_to_others_if_for_image(path_of_level(the_cache->application(), 0));
+  } else {
+    the_cache->save_and_stop();
+  }
   if (log_enabled(LogTag::Cache)) log_tallies();
 }
 
@@ -127,7 +133,9 @@ bool is_recording() { return the_cache != nullptr && the_cache->is_recording(); 
 bool read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
   if (!has_entries()) return false;
   count_activity();
-  return the_cache->read(key, place);
+  std::span<uint8_t> sealed;
+  auto note_place = [&](size_t size) { return (sealed = {place(size), size}).data(); };
+  return the_cache->read(key, note_place) && unseal(key.digest, sealed);
 }
 
 std::optional<std::vector<uint8_t>> find(Key key) {
@@ -136,13 +144,15 @@ std::optional<std::vector<uint8_t>> find(Key key) {
     bytes.resize(size);
     return bytes.data();
   });
-  return is_found ? std::optional(std::move(bytes)) : std::nullopt;
+  if (!is_found) return std::nullopt;
+  bytes.resize(bytes.size() - kSealSize);
+  return bytes;
 }
 
 void add(Key key, std::span<const uint8_t> bytes) {
   if (!is_recording()) return;
   count_activity();
-  the_cache->add(key, bytes);
+  the_cache->add(key, seal(key.digest, bytes));
 }
 
 void note_refusal(Kind kind, std::string_view subject, std::string_view reason) {

@@ -197,7 +197,7 @@ OwnedClassFile ClassParser::finish() {
   uint8_t* block = resize_block(file_, size);
   file_ = reinterpret_cast<ClassFile*>(block);
   file_->block_size_ = static_cast<uint32_t>(size);
-  file_->digest_ = Digest::of(file_->bytes());
+  file_->digest_ = options_.digest != nullptr ? *options_.digest : Digest::of(file_->bytes());
   std::memset(block + bytes_end, 0, size - bytes_end);
   for_each_table([&](const auto& table, const auto& rows) {
     if (!rows.empty()) std::memcpy(block + table.offset, rows.data(), std::span(rows).size_bytes());

@@ -6,7 +6,6 @@
 
 #include "base/bits.h"
 #include "base/flags.h"
-#include "base/imaged.h"
 #include "base/mutex.h"
 #include "base/virtual_memory.h"
 
@@ -73,8 +72,7 @@ size_t blocks_for(size_t size) { return align_up(size, kBlockSize) / kBlockSize;
 bool initialize() {
   block_count = flags.ReservedCodeCacheSize / kBlockSize;
   const size_t size = block_count * kBlockSize;
-  memory = flags.MakeBootImage != nullptr ? map_memory_at(image::kCodeAddress, size, Protection::ReadWriteExecute)
-                                          : map_memory(size, Protection::ReadWriteExecute);
+  memory = map_memory(size, Protection::ReadWriteExecute);
   steps_back = map_memory(block_count);
   free_runs = new FreeRuns;
   return memory != nullptr && steps_back != nullptr;

@@ -16,7 +16,7 @@ int open_map() {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   // Anyone can write to /tmp, so an existing file or link is never written through.
   unlink(path.c_str());
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0644);
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
   if (descriptor < 0) warn("Cannot create {}", path);
   return descriptor;
 }

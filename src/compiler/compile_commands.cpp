@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "base/text.h"
 #include "object/known.h"
 
 namespace ijen {
@@ -19,16 +20,16 @@ struct Command {
 // "verb,p.Class::name", "verb,p/Class.name" or "verb p/Class name", each perhaps followed by a descriptor.
 Command parse(std::string line) {
   Command command;
-  std::replace(line.begin(), line.end(), ',', ' ');
+  std::ranges::replace_if(
+      line, [](char letter) { return letter == ',' || letter == '\t'; }, ' ');
+  line.erase(0, line.find_first_not_of(' '));
   if (const size_t parenthesis = line.find('('); parenthesis != std::string::npos) {
-    command.descriptor = line.substr(parenthesis);
+    command.descriptor = line.substr(parenthesis, line.find(' ', parenthesis) - parenthesis);
     line.resize(parenthesis);
   }
   line.erase(line.find_last_not_of(' ') + 1);
   const size_t verb_end = std::min(line.find(' '), line.size());
-  command.verb = line.substr(0, verb_end);
-  std::transform(command.verb.begin(), command.verb.end(), command.verb.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
+  command.verb = lower_case(line.substr(0, verb_end));
   line.erase(0, line.find_first_not_of(' ', verb_end));
   const size_t name_start = line.find_last_of(":. ") + 1;
   command.name = line.substr(name_start);
@@ -40,22 +41,14 @@ Command parse(std::string line) {
 const std::vector<Command>& commands() {
   static const auto* const all = [] {
     auto* parsed = new std::vector<Command>;
-    for (std::string_view rest = flags.CompileCommand; !rest.empty();) {
-      const size_t end = std::min(rest.find('\n'), rest.size());
-      parsed->push_back(parse(std::string(rest.substr(0, end))));
-      rest.remove_prefix(std::min(end + 1, rest.size()));
-    }
+    for (const std::string_view line : split(flags.CompileCommand, '\n')) parsed->push_back(parse(std::string(line)));
     return parsed;
   }();
   return *all;
 }
 
-bool matches(std::string_view pattern, std::string_view text) {
-  const bool is_open_before = pattern.starts_with('*');
-  if (is_open_before) pattern.remove_prefix(1);
-  if (!pattern.ends_with('*')) return is_open_before ? text.ends_with(pattern) : text == pattern;
-  pattern.remove_suffix(1);
-  return is_open_before ? text.find(pattern) != std::string_view::npos : text.starts_with(pattern);
+bool has_command(std::string_view verb) {
+  return flags.CompileCommand != nullptr && std::ranges::count(commands(), verb, &Command::verb) != 0;
 }
 
 bool is_commanded(std::string_view verb, const Method& method) {
@@ -70,7 +63,8 @@ bool is_commanded(std::string_view verb, const Method& method) {
 }  // namespace
 
 bool is_excluded_from_compiling(const Method& method) {
-  return method.has_mark(Method::kWatched) || is_commanded("exclude", method);
+  return method.has_mark(Method::kWatched) || is_commanded("exclude", method) ||
+         (has_command("compileonly") && !is_commanded("compileonly", method));
 }
 
 bool may_be_optimized(const Method& method) {
@@ -78,7 +72,10 @@ bool may_be_optimized(const Method& method) {
   return method.holder != loaded_class(KnownClass::AccessController) || method.name() != "executePrivileged";
 }
 
+bool must_be_inlined(const Method& method) { return is_commanded("inline", method); }
+
 bool may_be_inlined(const Method& method) {
+  if (!flags.InlineSynchronizedMethods && method.is(acc::kSynchronized)) return false;
   return may_be_optimized(method) && !is_commanded("dontinline", method) && !is_excluded_from_compiling(method);
 }
 

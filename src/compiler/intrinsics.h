@@ -10,10 +10,11 @@ inline bool is_vital_intrinsic(const Method& method) {
   return (method.holder->super == nullptr && method.is_constructor()) ||
          (method.holder->name == "java/lang/ref/Reference" && method.name() == "get");
 }
-// Whether nothing may take the place of its bytecode, which an agent has changed or a debugger watches.
-inline bool must_run_its_bytecode(const Method& method) {
-  return method.has_mark(Method::kRewritten | Method::kWatched) && !is_vital_intrinsic(method);
-}
+// Whether nothing may take the place of its own code: it has no row in runtime/replaced_methods.def, its code is not
+// what the VM knows, an agent has changed it, a debugger watches it, or -XX:DisableIntrinsic names it.
+bool must_run_its_bytecode(const Method& method);
+// The boot image's methods come with their entries chosen.
+void forget_disabled_intrinsics();
 
 // Null for any other method. An intrinsic leaves every case that throws or collects to the method's compiled code, or
 // to `ordinary_entry` if it has none.

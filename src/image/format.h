@@ -20,9 +20,14 @@ struct Section {
   uint64_t address;
   uint64_t size;
   uint64_t file_offset;
-  Digest digest;
+  uint64_t checksum;
 
   std::span<uint8_t> memory() const { return {reinterpret_cast<uint8_t*>(address), size}; }
+};
+
+struct PageRun {
+  uint32_t first;
+  uint32_t count;
 };
 
 struct Header {
@@ -31,16 +36,17 @@ struct Header {
   uint64_t modules_size;
   // The file's modification time, in seconds. It lies in the past, so that any later write shows.
   int64_t sealed_at;
-  uint64_t library_address;  // Of libjvm.so, in the VM that made it.
+  // Where libjvm.so and the code were in the VM that made it.
+  uint64_t library_address;
+  uint64_t code_address;
 
   uint64_t class_count;
-  uint64_t busy_metaspace_size;  // What was in use before the main class ran. Every start writes most of those pages.
 
   Section files;  // The class files, and then two lists of records: `origins` and `tables`.
-  Section code;
+  Section code;   // Placing the image gives it an address.
   Section metaspace;
   Section objects;
-  uint64_t origins_offset;  // In `files`: the name and digest of each class that came from lib/modules.
+  uint64_t origins_offset;  // In `files`: the name and checksum of each class that came from lib/modules.
   uint64_t tables_offset;   // What restore.cpp reads, in its order.
 
   Digest digest;  // Of all the above.

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <optional>
 
+#include "base/checksum.h"
 #include "base/fatal.h"
 #include "base/file_identity.h"
 #include "base/virtual_memory.h"
@@ -47,6 +48,7 @@ class Placer {
     if (!refusal) return header_;
     if (is_leased_) drop_lease();
     if (reserved_ != nullptr) unmap_memory(reserved_, reserved_size());
+    if (code_ != nullptr) unmap_memory(code_, header_.code.size);
     for (const Section* section : written_) map_anonymous(*section);
     return *refusal;
   }
@@ -77,7 +79,7 @@ class Placer {
           void* start =
               mmap(nullptr, section.size, PROT_READ, MAP_PRIVATE, descriptor_, static_cast<off_t>(section.file_offset));
           if (start == MAP_FAILED) return false;
-          const bool is_whole = Digest::of({static_cast<const uint8_t*>(start), section.size}) == section.digest;
+          const bool is_whole = checksum_of({static_cast<const uint8_t*>(start), section.size}) == section.checksum;
           munmap(start, section.size);
           return is_whole;
         });
@@ -95,6 +97,10 @@ class Placer {
     if (!is_of_this_jdk(header_, RecordReader(header_.files.memory().subspan(header_.origins_offset)))) {
       return Refusal{"it is of another JDK"};
     }
+    // Where the kernel chooses, which is random.
+    code_ = map_memory(header_.code.size, Protection::None);
+    if (code_ == nullptr) return Refusal{"there are no addresses for its code", false};
+    header_.code.address = reinterpret_cast<uintptr_t>(code_);
     written_ = {&header_.metaspace, &header_.objects};
     // Memory that is written cannot be swapped for a copy later. And the collectors count on a page that they give back
     // being zero afterwards, which a mapped one is not.
@@ -103,13 +109,12 @@ class Placer {
     if (!has_metaspace || !place(header_.code, PROT_READ | PROT_EXEC) || !copy(header_.objects)) {
       return Refusal{kDamaged};
     }
-    populate_memory(header_.metaspace.memory().data(), header_.busy_metaspace_size);
     metaspace::continue_after(header_.metaspace.memory());
     return std::nullopt;
   }
 
   bool can_map() const { return source_ == Source::Installed || is_leased_; }
-  size_t reserved_size() const { return header_.code.address + header_.code.size - header_.files.address; }
+  size_t reserved_size() const { return header_.files.size; }
 
   static bool map_anonymous(const Section& section) {
     constexpr int kFlags = MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -131,7 +136,7 @@ class Placer {
     madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);  // In one step, and not a fault at a time.
     return pread(descriptor_, memory.data(), memory.size(), static_cast<off_t>(section.file_offset)) ==
                static_cast<ssize_t>(memory.size()) &&
-           (can_map() || Digest::of(memory) == section.digest);
+           (can_map() || checksum_of(memory) == section.checksum);
   }
 
   int descriptor_;
@@ -140,6 +145,7 @@ class Placer {
   const bool is_leased_;
   Header header_{};
   uint8_t* reserved_ = nullptr;
+  uint8_t* code_ = nullptr;
   std::vector<const Section*> written_;  // In memory that is not the image's alone.
 };
 

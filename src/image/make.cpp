@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "base/checksum.h"
 #include "base/file_identity.h"
 #include "base/flags.h"
 #include "base/imaged.h"
@@ -28,6 +29,7 @@
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/unload.h"
+#include "runtime/replaced_methods.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
 
@@ -90,30 +92,58 @@ class FileSection {
   size_t size_ = 0;
 };
 
-bool is_in_library(uintptr_t word) {
-  return word - reinterpret_cast<uintptr_t>(vm_library().data()) < vm_library().size();
+bool is_in(std::span<const uint8_t> memory, uintptr_t word) {
+  return word - reinterpret_cast<uintptr_t>(memory.data()) < memory.size();
 }
 
-// The image's own sections lie far below these addresses.
+// The image's fixed sections lie far below these addresses.
 bool is_in_other_mapping(uintptr_t word) {
   constexpr uintptr_t kLowest = uintptr_t{1} << 46, kHighest = uintptr_t{1} << 47;
   return word >= kLowest && word < kHighest &&
          msync(reinterpret_cast<void*>(align_down(word, kPageSize)), kPageSize, MS_ASYNC) == 0;
 }
 
-// The offsets of the words that point into libjvm.so. One that points at any other memory of this process is a fault.
-// Looking at every word, not at a list of fields, means that no new field can be overlooked.
-std::vector<uint32_t> find_library_pointers(std::span<const uint8_t> memory, std::string_view what) {
-  std::vector<uint32_t> offsets;
+// The offsets of the words that a start must correct, since what they point at moves.
+struct MovingPointers {
+  std::vector<uint32_t> to_library;
+  std::vector<uint32_t> to_code;
+
+  void write(RecordWriter& tables) const {
+    tables.put_array<uint32_t>(to_library);
+    tables.put_array<uint32_t>(to_code);
+  }
+};
+
+// A word that points at any other memory of this process is a fault. Looking at every word, not at a list of fields,
+// means that no new field can be overlooked.
+MovingPointers find_moving_pointers(std::span<const uint8_t> memory, std::string_view what) {
+  const std::span<const uint8_t> code = code_cache::contents().code;
+  MovingPointers pointers;
   for (size_t at = 0; at + sizeof(uintptr_t) <= memory.size(); at += sizeof(uintptr_t)) {
     const auto word = load_unaligned<uintptr_t>(memory.data() + at);
-    if (is_in_library(word)) {
-      offsets.push_back(at);
+    if (is_in(vm_library(), word)) {
+      pointers.to_library.push_back(at);
+    } else if (is_in(code, word)) {
+      pointers.to_code.push_back(at);
     } else if (is_in_other_mapping(word)) {
       give_up(fmt::format("its {} would point outside it, at offset {:#x}", what, at));
     }
   }
-  return offsets;
+  return pointers;
+}
+
+// Those that hold such pointers, and those in use before the main class ran, most of which every start writes.
+std::vector<PageRun> pages_that_a_start_writes(const MovingPointers& pointers) {
+  std::vector<bool> is_written(align_up(metaspace::contents().size(), kPageSize) / kPageSize);
+  std::fill_n(is_written.begin(), metaspace_before_main / kPageSize, true);
+  for (const uint32_t offset : pointers.to_code) is_written[offset / kPageSize] = true;
+  std::vector<PageRun> runs;
+  for (uint32_t page = 0; page < is_written.size(); ++page) {
+    if (!is_written[page]) continue;
+    if (page == 0 || !is_written[page - 1]) runs.push_back({page, 0});
+    ++runs.back().count;
+  }
+  return runs;
 }
 
 // Only a move into a register can hold a whole address.
@@ -150,8 +180,10 @@ RecordWriter write_tables(const ObjectCopy& objects, std::vector<Class*> classes
   tables.put_text(journal_line);
   save_compiled_methods(tables);
   tables.put_array<uint8_t>(imaged_variables());
-  tables.put_array<uint32_t>(find_library_pointers(imaged_variables(), "variables"));
-  tables.put_array<uint32_t>(find_library_pointers(metaspace::contents(), "metaspace"));
+  find_moving_pointers(imaged_variables(), "variables").write(tables);
+  const MovingPointers in_metaspace = find_moving_pointers(metaspace::contents(), "metaspace");
+  tables.put_array<PageRun>(pages_that_a_start_writes(in_metaspace));
+  in_metaspace.write(tables);
   tables.put_array(code_cache::contents().index);
   tables.put_array(objects.part_sizes());
   save_interned_strings(tables);
@@ -176,7 +208,7 @@ void write_file(Header header, std::span<const uint8_t> files, std::span<const u
   size_t end = sizeof header;
   auto add = [&](std::span<const uint8_t> bytes, const void* address) {
     const Section section{reinterpret_cast<uintptr_t>(address), bytes.size(), align_up(end, kPageSize),
-                          Digest::of(bytes)};
+                          checksum_of(bytes)};
     write_at(section.file_offset, bytes);
     end = section.file_offset + section.size;
     return section;
@@ -218,8 +250,8 @@ void make(std::span<Thread* const> threads) {
   }
 
   header.vm = identity_of_vm();
-  header.busy_metaspace_size = metaspace_before_main;
   header.library_address = reinterpret_cast<uintptr_t>(vm_library().data());
+  header.code_address = reinterpret_cast<uintptr_t>(code_cache::contents().code.data());
   RecordWriter origins;
   if (!write_origins(classes, header, origins)) give_up("the JDK changed meanwhile");
   header.origins_offset = files.add(origins.bytes());
@@ -251,6 +283,7 @@ void prepare_to_make() {
 }
 
 void make_and_exit(Thread& thread) {
+  judge_all_replaced_methods();
   if (!reset_built_in_loaders(thread).ok()) give_up("this JDK's loaders could not be reset");
   at_safepoint(thread, [](std::span<Thread* const> threads) {
     make(threads);

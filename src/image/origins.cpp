@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/checksum.h"
 #include "base/file_identity.h"
 #include "base/settings.h"
 #include "image/receipts.h"
 #include "runtime/loading/boot_files.h"
+#include "runtime/loading/loader.h"
+#include "runtime/replaced_methods.h"
 
 namespace ijen::image {
 namespace {
@@ -21,9 +24,10 @@ const struct stat& modules_status() {
   return status;
 }
 
-std::optional<Digest> digest_of_class(const ModuleImage& modules, std::string_view name, std::vector<uint8_t>& buffer) {
+std::optional<uint64_t> checksum_of_class(const ModuleImage& modules, std::string_view name,
+                                          std::vector<uint8_t>& buffer) {
   if (!modules.read("java.base", fmt::format("{}.class", name), buffer)) return std::nullopt;
-  return Digest::of(buffer);
+  return checksum_of(buffer);
 }
 
 }  // namespace
@@ -36,11 +40,17 @@ bool write_origins(std::span<Class* const> classes, Header& header, RecordWriter
   std::vector<uint8_t> buffer;
   for (const Class* klass : classes) {
     if (klass->file == nullptr || klass->has(trait::kHidden)) continue;
-    const std::optional<Digest> digest = digest_of_class(*modules, klass->name.text(), buffer);
-    if (!digest) continue;  // The JDK has generated it.
-    if (*digest != Digest::of(klass->file->bytes())) return false;
+    const std::optional<uint64_t> checksum = checksum_of_class(*modules, klass->name.text(), buffer);
+    if (!checksum) continue;  // The JDK has generated it.
+    if (*checksum != checksum_of(klass->file->bytes())) return false;
     origins.put_text(klass->name.text());
-    origins.put(*digest);
+    origins.put(*checksum);
+  }
+  // The image has the verdicts on these, whether or not it has the classes.
+  for (const ReplacedMethods& row : replaced_methods()) {
+    if (Loader::boot().find(Name(row.holder)) != nullptr) continue;
+    origins.put_text(row.holder);
+    origins.put(checksum_of_class(*modules, row.holder, buffer).value_or(0));
   }
   origins.put_text({});
   return true;
@@ -57,7 +67,7 @@ bool is_of_this_jdk(const Header& header, RecordReader origins) {
     if (modules == nullptr) return false;
     std::vector<uint8_t> buffer;
     for (std::string_view name; !(name = origins.get_text()).empty();) {
-      if (digest_of_class(*modules, name, buffer) != origins.get<Digest>()) return false;
+      if (checksum_of_class(*modules, name, buffer).value_or(0) != origins.get<uint64_t>()) return false;
     }
     return true;
   });
@@ -65,7 +75,7 @@ bool is_of_this_jdk(const Header& header, RecordReader origins) {
 
 std::string pairing_name() {
   const struct stat& status = modules_status();
-  return fmt::format("{:016x}", identity_of_vm().with(status.st_size).with(status.st_mtim.tv_sec).low);
+  return fmt::format("{:016x}", identity_of_vm().with(status.st_size).with(status.st_mtim.tv_sec).start());
 }
 
 }  // namespace ijen::image

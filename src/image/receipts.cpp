@@ -13,8 +13,8 @@ namespace {
 int open_receipt(const Digest& subject, int mode) {
   const std::optional<std::string> folder = cache::trusted_folder(mode != O_RDONLY);
   if (!folder) return -1;
-  const std::string path = fmt::format("{}/boot-{:016x}.receipt", *folder, subject.low);
-  return open(path.c_str(), mode | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC, 0644);
+  const std::string path = fmt::format("{}/boot-{:016x}.receipt", *folder, subject.start());
+  return open(path.c_str(), mode | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC, cache::kPrivateMode);
 }
 
 bool has_receipt(const Digest& subject, const Digest& expected) {

@@ -46,7 +46,7 @@ bool claim(const std::string& path) {
     if (age < (status.st_size == 0 ? kBetweenAttempts : uptime_nanos())) return false;
     unlink(path.c_str());
   }
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, cache::kPrivateMode);
   return descriptor >= 0 && close(descriptor) == 0;
 }
 
@@ -98,6 +98,8 @@ void make_replacement_if_asked() {
   if (!path || !claim(*path)) return;
   const pid_t child = start_maker(*path);
   const bool is_made = child != 0 && await_success(child);
+  if (is_made) chmod(path->c_str(), S_IRUSR);
+  cache::open_to_others_if_for_image(*path);
   log(LogTag::Cache, "Boot image {} {}", *path, is_made ? "is made" : "could not be made");
 }
 

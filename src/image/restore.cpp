@@ -3,8 +3,10 @@
 #include "base/log.h"
 #include "base/records.h"
 #include "base/settings.h"
+#include "base/virtual_memory.h"
 #include "code/code_cache.h"
 #include "compiler/compiled_methods.h"
+#include "compiler/intrinsics.h"
 #include "heap/heap.h"
 #include "image/conditions.h"
 #include "image/image_file.h"
@@ -26,9 +28,12 @@ constinit Upcall add_extra_exports{kBootstrap, "addExtraExportsAndOpens", "(Ljav
 bool restored = false;
 bool owes_module_additions = false;
 
-void correct_library_pointers(std::span<uint8_t> memory, std::span<const uint32_t> offsets, const Header& header) {
-  const uintptr_t distance = reinterpret_cast<uintptr_t>(vm_library().data()) - header.library_address;
-  for (const uint32_t offset : offsets) *reinterpret_cast<uintptr_t*>(memory.data() + offset) += distance;
+void correct_pointers(std::span<uint8_t> memory, RecordReader& tables, const Header& header) {
+  const uintptr_t library_distance = reinterpret_cast<uintptr_t>(vm_library().data()) - header.library_address;
+  for (const uintptr_t distance : {library_distance, header.code.address - header.code_address}) {
+    for (const uint32_t offset : tables.get_array<uint32_t>())
+      *reinterpret_cast<uintptr_t*>(memory.data() + offset) += distance;
+  }
 }
 
 void take_objects(uint8_t* start, std::span<const uint32_t> part_sizes) {
@@ -68,13 +73,16 @@ void take_over(const Header& header, const std::string& path) {
   write_image_to_journal_file(tables.get_text());
   const size_t method_count = restore_compiled_methods(tables);
   std::ranges::copy(tables.get_array<uint8_t>(), imaged_variables().begin());
-  correct_library_pointers(imaged_variables(), tables.get_array<uint32_t>(), header);
-  correct_library_pointers(header.metaspace.memory(), tables.get_array<uint32_t>(), header);
+  correct_pointers(imaged_variables(), tables, header);
+  for (const auto [first, count] : tables.get_array<PageRun>())
+    populate_memory(header.metaspace.memory().data() + first * kPageSize, count * kPageSize);
+  correct_pointers(header.metaspace.memory(), tables, header);
   code_cache::add_imaged({header.code.memory(), tables.get_array<uint8_t>()});
   take_objects(header.objects.memory().data(), tables.get_array<uint32_t>());
   restore_interned_strings(tables);
   const bool keeps_graph = !has_other_module_graph();
   keeps_graph ? take_module_graph(tables.get_array<StoredRef>()) : drop_module_graph();
+  forget_disabled_intrinsics();
   class_counts.loaded = header.class_count;
   restored = true;
 

@@ -206,7 +206,7 @@ struct Class {
 
   // Stands for the class's file and privileges and those of all its supertypes, or for an array's component. Classes of
   // one shape have the same layout and dispatch indexes in every run, whichever loaders define them.
-  uint64_t shape;
+  Digest shape;
 
   Name name;       // With slashes. An array's is its descriptor, and a hidden class's ends in ".0x" and an address.
   Loader* loader;  // Never null: the boot loader has one too.
@@ -232,6 +232,8 @@ struct Class {
   std::span<Method> methods() const { return {method_list.get(), file != nullptr ? file->methods().size() : 0}; }
   Meta<Method>* vtable() { return reinterpret_cast<Meta<Method>*>(this + 1); }
   Slot& slot(PoolIndex index) const { return slots.get()[file->use(index).number]; }
+
+  Arena& arena_for_methods() const;  // And their extras.
 
   // Declared in this very class, or null.
   Field* declared_field(Name field_name, Name descriptor) const;

@@ -39,7 +39,7 @@ class Report {
         *at++ = pattern[i];
       }
     }
-    file_ = open(path_, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
+    file_ = open(path_, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
   }
 
   const char* path() const { return file_ >= 0 ? path_ : nullptr; }

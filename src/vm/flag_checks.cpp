@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "heap/sizing.h"
+#include "vm/escape_flags.h"
 
 namespace ijen {
 namespace {
@@ -101,6 +102,7 @@ Problem check_code_cache_size() {
 }
 
 void apply_implications() {
+  translate_escape_flags();
   if (flags.TieredStopAtLevel == 0) flags.UseCompiler = false;
   if (!flags.UseCompiler) flags.UseInterpreter = true;
   if (!flags.UseInterpreter) {

@@ -201,8 +201,9 @@ public class CachedCode {
     report("first run");
     report("nothing");
     report("other addresses", "-Dload=java.util.concurrent.Phaser,java.sql.Date,Subject$Square");
-    report("a static final", "-Dfactor=4");
-    report("both values are kept", "-Dfactor=4");
+    report("a static final", "-Dfactor=1");
+    report("both values are kept", "-Dfactor=1");
+    for (int i = 0; i < 2; i++) report("a value that may be a secret", "-Dlength=4711");
     report("two constants are one object", "-Dsame=true");
     report("the length of an array", "-Dlength=9");
     report("the class of a constant", "-Dsquare=true");
@@ -213,7 +214,7 @@ public class CachedCode {
     report("a class is initialized late", "-Dskip=true");
     report("two loaders with the same classes", "-Dplugins=one,one");
     report("a loader with another helper", "-Dplugins=one,two");
-    for (int seed = 2; seed <= 5; seed++) report("a value that is new in each run", "-Dseed=" + seed);
+    for (int seed : new int[] {0, 4711, 4712, 4713}) report("a value that is new in each run", "-Dseed=" + seed);
 
     compile("classes", "Library", LIBRARY.formatted(6));
     report("an inlined body");

@@ -50,7 +50,7 @@ std::optional<cache::PackHeader> header_of_pack(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC));
   cache::PackHeader header{};
   if (read(file.get(), &header, sizeof header) != sizeof header || header.magic != cache::PackHeader::kMagic ||
-      header.checksum != cache::checksum_of_part(header)) {
+      header.checksum != checksum_of_part(header)) {
     return std::nullopt;
   }
   header.application.back() = 0;

@@ -1,5 +1,6 @@
 #include "compiler/baseline/cached_code.h"
 
+#include "base/checksum.h"
 #include "cache/store.h"
 #include "compiler/tiering/policy.h"
 #include "object/barrier.h"
@@ -22,16 +23,13 @@ struct CachedBaselineHeader {
 cache::Key key_of_baseline_code(const Method& method) {
   const ClassFile& file = method.file();
   const struct {
-    Digest file;
-    uint32_t method, call_period, loop_period;
+    uint32_t call_period, loop_period;
     uint8_t profiles, is_debuggable;
     uint16_t keeps_snapshot;
-  } inputs{file.digest(),          static_cast<uint32_t>(method.info - file.methods().data()),
-           call_report_period(),   loop_report_period(),
-           optimizer_is_on(),      code_is_debuggable,
-           barrier::keeps_snapshot};
-  static_assert(std::has_unique_object_representations_v<decltype(inputs)>);
-  return {cache::Kind::BaselineCode, Digest::of({reinterpret_cast<const uint8_t*>(&inputs), sizeof inputs})};
+  } settings{call_report_period(), loop_report_period(), optimizer_is_on(), code_is_debuggable,
+             barrier::keeps_snapshot};
+  const auto number = static_cast<uint64_t>(method.info - file.methods().data());
+  return {cache::Kind::BaselineCode, file.digest(), checksum_of_value(settings) + number};
 }
 
 template <class Row>

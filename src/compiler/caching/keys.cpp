@@ -14,9 +14,9 @@ Digest digest_of_settings() {
   for (const int64_t number : std::initializer_list<int64_t>{
            x64::cpu().has_avx2, x64::cpu().has_bit_instructions, x64::has_jump_erratum(), barrier::keeps_snapshot,
            flags.OptimizeThreshold, flags.Inline, flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize,
-           flags.InlineSmallCode, flags.DeoptimizeEvery != 0, code_is_debuggable})
+           flags.InlineSmallCode, flags.InlineSynchronizedMethods, flags.DeoptimizeEvery != 0, code_is_debuggable})
     digest = digest.with(number);
-  for (const char* text : {flags.CompileCommand, flags.DisablePasses})
+  for (const char* text : {flags.CompileCommand, flags.DisablePasses, flags.DisableIntrinsic})
     digest = digest.with(std::string_view(text != nullptr ? text : ""));
   return digest;
 }
@@ -24,10 +24,11 @@ Digest digest_of_settings() {
 // Code knows where statics start in a mirror, and where a referent is, without naming these classes.
 Digest digest_of_layouts() {
   const Class* reference = loaded_class(KnownClass::Reference);
-  return Digest().with(loaded_class(KnownClass::Class)->shape).with(reference != nullptr ? reference->shape : 0);
+  return Digest().with(loaded_class(KnownClass::Class)->shape).with(reference != nullptr ? reference->shape : Digest());
 }
 
-Digest digest_of_method(const Method& method) { return Digest{method.version().shape, 0}.with(method.index()); }
+// A shape may be on the disk, so it takes the file's own digest to keep the entry sealed.
+Digest digest_of_holder(const Method& method) { return method.file().digest().with(method.version().shape); }
 
 }  // namespace
 
@@ -37,11 +38,14 @@ bool caches_optimized_code() {
          !flags.TimePasses && (cache::has_entries() || cache::is_recording());
 }
 
-cache::Key profile_key_of(const Method& method) { return {cache::Kind::Profile, digest_of_method(method)}; }
+cache::Key profile_key_of(const Method& method) {
+  return {cache::Kind::Profile, digest_of_holder(method), static_cast<uint64_t>(method.index())};
+}
 
 cache::Key code_key_of(const OptimizeRequest& request) {
   static const Digest kSettings = digest_of_settings();
-  const Digest entry = digest_of_method(*request.method).with(request.osr_bci).with(request.osr_locks);
+  const Digest entry =
+      digest_of_holder(*request.method).with(request.method->index()).with(request.osr_bci).with(request.osr_locks);
   return {cache::Kind::OptimizedCode,
           entry.with(kSettings).with(is_observed(Notice::Exceptions)).with(digest_of_layouts())};
 }

@@ -4,8 +4,10 @@
 #include <memory>
 
 #include "base/log.h"
+#include "cache/seal.h"
 #include "compiler/caching/early_resolution.h"
 #include "compiler/caching/saved_profiles.h"
+#include "compiler/caching/secrets.h"
 #include "compiler/compile_log.h"
 #include "compiler/tiering/optimized_code.h"
 
@@ -93,7 +95,7 @@ CodeLoading::Outcome outcome_of_difference(Topic topic, const Answer& answer) {
   return topic >= Topic::FinalField && answer.klass == nullptr ? OtherValue : OtherClass;
 }
 
-std::string describe_difference(const Inquiry& inquiry, Question question, const Answer& answer) {
+std::string describe_question(const Inquiry& inquiry, Question question) {
   constexpr const char* kTopics[] = {"a class of its profile",
                                      "a class of the JDK",
                                      "an array class",
@@ -129,23 +131,37 @@ std::string describe_difference(const Inquiry& inquiry, Question question, const
   } else if (question.topic >= Topic::Mirror) {
     text += " of " + inquiry.class_at(question.subject).java_name();
   }
+  return text;
+}
+
+std::string describe_difference(const Inquiry& inquiry, Question question, const Answer& answer) {
+  const std::string text = describe_question(inquiry, question);
   const bool is_different = answer.exists || question.topic == Topic::IsNotOverridden;
   return is_different ? text + " is different" : "it waits for " + text;
 }
 
+void write_findings(RecordWriter& out, const Inquiry& inquiry, bool of_numbers) {
+  auto is_wanted = [&](const Finding& finding) { return finding.question.asks_for_number() == of_numbers; };
+  out.put<uint32_t>(std::ranges::count_if(inquiry.findings(), is_wanted));
+  for (const Finding& finding : inquiry.findings()) {
+    if (!is_wanted(finding)) continue;
+    out.put(finding.question);
+    out.put_text(finding.description);
+  }
+}
+
 std::optional<CodeLoading> find_difference(Thread& thread, Inquiry& inquiry, RecordReader& in) {
-  if (in.get<uint64_t>() != inquiry.root_fingerprint())
-    return CodeLoading{CodeLoading::Outcome::OtherClass, "its class has other loaders"};
-  for (const auto [question, fingerprint] : in.get_array<Finding>()) {
+  for (auto left = in.get<uint32_t>(); left > 0; --left) {
+    const auto question = in.get<Question>();
     Answer answer = inquiry.look_up(question);
     if (!answer.exists && question.topic >= Topic::ResolvedClass && question.topic <= Topic::SpecialTarget) {
       resolve_early(thread, inquiry.class_at(question.subject), question);
       answer = inquiry.look_up(question);
     }
-    if (answer.exists && inquiry.take_in(answer) == fingerprint) continue;
+    if (answer.exists && inquiry.take_in(answer) == in.get_text()) continue;
     CodeLoading difference{outcome_of_difference(question.topic, answer)};
     if (log_enabled(LogTag::Cache)) difference.reason = describe_difference(inquiry, question, answer);
-    if (question.topic == Topic::FinalField && static_cast<BasicType>(question.operand) != BasicType::Reference)
+    if (question.topic == Topic::FinalField && question.asks_for_number())
       difference.number = FieldMark::of(inquiry.object_at(question.subject), question.operand);
     return difference;
   }
@@ -171,10 +187,9 @@ std::unique_ptr<OptimizedInfo> read_info(RecordReader& in, const Inquiry& inquir
   return info;
 }
 
-}  // namespace
-
-bool write_portable_code(RecordWriter& out, const Code& code, const Broker& broker, std::span<const int> table,
-                         std::span<const Relocation> relocations) {
+// False if it names something that another run could not find.
+bool write_body(RecordWriter& out, const Code& code, const Broker& broker, std::span<const int> table,
+                std::span<const Relocation> relocations) {
   const OptimizedInfo& info = *code.optimized_info();
   Numbering numbering(broker.inquiry());
   std::vector<uint8_t> instructions(code.start(), code.start() + code.instruction_size());
@@ -193,8 +208,7 @@ bool write_portable_code(RecordWriter& out, const Code& code, const Broker& brok
   for (const auto [site, target] : broker.call_sites())
     call_sites.push_back({static_cast<uint32_t>(site->value), static_cast<uint32_t>(target->value)});
 
-  out.put(broker.inquiry().root_fingerprint());
-  out.put_array(broker.inquiry().findings());
+  write_findings(out, broker.inquiry(), true);
   put_all(out, numbering.methods);
   out.put(CodeSizes{info.entry_offset, info.stub_offset, info.frame_size, info.hot_size});
   put_all(out, portable_sites(info));
@@ -209,13 +223,11 @@ bool write_portable_code(RecordWriter& out, const Code& code, const Broker& brok
   out.put_array(table);
   put_all(out, call_sites);
   put_all(out, parsed);
-  return numbering.is_complete && broker.inquiry().can_be_repeated();
+  return numbering.is_complete;
 }
 
-CodeLoading load_portable_code(Thread& thread, const OptimizeRequest& request, std::span<const uint8_t> entry) {
+CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& inquiry, RecordReader in) {
   Method& method = *request.method;
-  RecordReader in(entry);
-  Inquiry inquiry(thread, *method.holder);
   if (std::optional<CodeLoading> difference = find_difference(thread, inquiry, in)) return std::move(*difference);
 
   std::vector<Method*> methods;
@@ -252,6 +264,38 @@ CodeLoading load_portable_code(Thread& thread, const OptimizeRequest& request, s
   for (Method* inlined : parsed) note_hidden_by_cached_code(*inlined);
   print_compilation(*code, "from the cache");
   return {CodeLoading::Outcome::Installed};
+}
+
+}  // namespace
+
+bool write_portable_code(RecordWriter& out, const Code& code, const Broker& broker, std::span<const int> table,
+                         std::span<const Relocation> relocations) {
+  const Inquiry& inquiry = broker.inquiry();
+  if (!inquiry.can_be_repeated()) return false;
+  if (const Finding* secret = find_possible_secret(inquiry)) {
+    if (log_enabled(LogTag::Cache)) {
+      log(LogTag::Cache, "Not keeping optimized code of {}: {} may be a secret", code_name_of(*code.method()),
+          describe_question(inquiry, secret->question));
+    }
+    return false;
+  }
+  RecordWriter body;
+  if (!write_body(body, code, broker, table, relocations)) return false;
+  out.put_text(inquiry.root_description());
+  write_findings(out, inquiry, false);
+  out.put_array<uint8_t>(cache::seal(inquiry.digest_of_files(), body.bytes()));
+  return true;
+}
+
+CodeLoading load_portable_code(Thread& thread, const OptimizeRequest& request, std::span<const uint8_t> entry) {
+  RecordReader in(entry);
+  Inquiry inquiry(thread, *request.method->holder);
+  if (in.get_text() != inquiry.root_description())
+    return {CodeLoading::Outcome::OtherClass, "its class has other loaders"};
+  if (std::optional<CodeLoading> difference = find_difference(thread, inquiry, in)) return std::move(*difference);
+  std::vector<uint8_t> body = get_all<uint8_t>(in);
+  if (!cache::unseal(inquiry.digest_of_files(), body)) return {CodeLoading::Outcome::OtherClass};
+  return load_body(thread, request, inquiry, RecordReader(body));
 }
 
 }  // namespace ijen

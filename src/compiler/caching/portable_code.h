@@ -1,5 +1,8 @@
 // Optimized code as an entry of the run cache: the findings that it rests on, and then the code with numbers in place
 // of its classes, methods and objects.
+//
+// The code may hold the work and the literals of any class that it has inlined. So it is sealed once more, with the
+// numbers that it has folded, under the files of all the classes that the findings name.
 #pragma once
 
 #include <string>
@@ -12,7 +15,7 @@
 namespace ijen {
 
 // Of code that is not in use yet. `table` has the broker's numbers of its objects. False if it names something that
-// another run could not find.
+// another run could not find, or may hold a secret.
 bool write_portable_code(RecordWriter& out, const Code& code, const Broker& broker, std::span<const int> table,
                          std::span<const Relocation> relocations);
 

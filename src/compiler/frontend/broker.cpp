@@ -25,7 +25,7 @@ uint64_t place_of(BasicType type, int64_t offset_or_index) { return offset_or_in
 }  // namespace
 
 FieldMark FieldMark::of(Ref<> holder, uint64_t place) {
-  return {(holder->klass().kind == ClassKind::Mirror ? class_of_mirror(holder) : holder->klass()).shape, place};
+  return {(holder->klass().kind == ClassKind::Mirror ? class_of_mirror(holder) : holder->klass()).shape.start(), place};
 }
 
 Class& Broker::keep(Class& klass) {

@@ -43,7 +43,7 @@ class MarkIndex {
       // The newest come first.
       for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
         if (klass->file == nullptr) continue;
-        const Row row{static_cast<uint32_t>(klass->shape), klass};
+        const Row row{static_cast<uint32_t>(klass->shape.start()), klass};
         const auto [first, end] = std::equal_range(rows_.begin(), rows_.end(), row);
         if (std::any_of(first, end, [&](const Row& known) { return known.klass == klass; })) break;
         fresh.push_back(row);
@@ -69,7 +69,7 @@ ClassMark ClassMark::of(Class* klass) {
   if (klass == nullptr) return {};
   ClassMark mark;
   for (; klass->is_array(); klass = klass->component) ++mark.dimensions;
-  mark.shape = klass->shape;
+  mark.shape = klass->shape.start();
   return mark;
 }
 

@@ -14,13 +14,6 @@
 namespace ijen {
 namespace {
 
-// For either argument held fixed, no two values of the other give the same result.
-uint64_t mix(uint64_t fingerprint, uint64_t more) {
-  uint64_t bits = (fingerprint ^ more) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
-  return (bits ^ bits >> 29) + 1;
-}
-
 Answer answer_of(bool holds) { return {.exists = holds}; }
 Answer answer_of(Class* klass) { return {.exists = klass != nullptr, .klass = klass}; }
 Answer answer_of(Ref<> object) { return {.exists = static_cast<bool>(object), .object = object}; }
@@ -91,21 +84,21 @@ Method& method_at_portable_index(Class& holder, int32_t index) {
   return method_handle_primitive(static_cast<HandlePrimitive>(-index >> 8), -index & UINT8_MAX);
 }
 
-Inquiry::Inquiry(Thread& thread, Class& root) : scope_(thread), root_fingerprint_(take_in(root)) {}
+Inquiry::Inquiry(Thread& thread, Class& root) : scope_(thread) { root_description_ = take_in(answer_of(&root)); }
 
 Answer Inquiry::ask(Question question) {
   const Answer answer = look_up(question);
   if (!answer.exists) return answer;
-  const uint64_t fingerprint = take_in(answer);
-  // The second time nothing is new, so that is the fingerprint that a repeated question would have.
-  const uint64_t repeated = take_in(answer);
-  const auto [last, is_first] = last_fingerprints_.try_emplace(std::bit_cast<uint64_t>(question), repeated);
-  if (is_first || last->second != fingerprint) findings_.push_back({question, fingerprint});
+  Finding finding{question, std::string(take_in(answer)), answer.bits};
+  if (answer.object) finding.object = number_of(answer.object);
+  // The second time nothing is new, so that is the description that a repeated question would have.
+  const auto [last, is_first] = last_descriptions_.try_emplace(std::bit_cast<uint64_t>(question), take_in(answer));
+  if (is_first || last->second != finding.description) findings_.push_back(std::move(finding));
   return answer;
 }
 
 void Inquiry::suppose(Question question, Class& answer) {
-  findings_.push_back({question, take_in(answer_of(&answer))});
+  findings_.push_back({question, std::string(take_in(answer_of(&answer)))});
 }
 
 Answer Inquiry::look_up(Question question) const {
@@ -148,41 +141,54 @@ Answer Inquiry::look_up_in_class(Class& klass, Question question) const {
   }
 }
 
-uint64_t Inquiry::take_in(const Answer& answer) {
-  if (answer.object) return take_in(answer.object);
-  if (answer.klass == nullptr) return answer.bits;
-  const int32_t member = answer.method != nullptr  ? portable_index_of(*answer.method)
-                         : answer.field != nullptr ? answer.field->index()
-                                                   : 0;
-  return mix(take_in(*answer.klass), member);
+std::string_view Inquiry::take_in(const Answer& answer) {
+  description_.clear();
+  if (answer.object) {
+    take_in(answer.object);
+  } else if (answer.klass != nullptr) {
+    take_in(*answer.klass);
+    if (answer.method != nullptr) describe(portable_index_of(*answer.method));
+    if (answer.field != nullptr) describe(answer.field->index());
+  } else if (answer.bits != 0) {
+    describe(answer.bits);
+  }
+  return description_;
 }
 
-uint64_t Inquiry::take_in(Class& klass) {
-  uint64_t fingerprint = 1;
+void Inquiry::take_in(Class& klass) {
   auto note = [&]<class T>(std::vector<T>& known, std::type_identity_t<T> item) {
     const size_t number = std::find(known.begin(), known.end(), item) - known.begin();
     if (number == known.size()) known.push_back(item);
-    fingerprint = mix(fingerprint, number);
+    describe(static_cast<uint16_t>(number));
   };
   size_t next = classes_.size();
   for (note(classes_, &klass); next < classes_.size(); ++next) {
     const Class& fresh = *classes_[next];
     if (!is_permanent(fresh)) scope_.root(fresh.mirror);
-    fingerprint = mix(mix(fingerprint, fresh.shape), is_permanent(fresh) ? 1 : 0);
+    describe(fresh.shape);
+    describe(is_permanent(fresh));
     note(loaders_, fresh.loader);
     if (fresh.super != nullptr) note(classes_, fresh.super);
     if (fresh.component != nullptr) note(classes_, fresh.component);
     for (const Meta<Class> direct : fresh.interfaces()) note(classes_, direct);
   }
-  return fingerprint;
 }
 
-uint64_t Inquiry::take_in(Ref<> object) {
+void Inquiry::take_in(Ref<> object) {
   const uint32_t number = number_of(object);
-  const uint64_t fingerprint = mix(2, number);
-  if (number < objects_.size()) return fingerprint;
+  describe(number);
+  if (number < objects_.size()) return;
   objects_.push_back(scope_.root(object));
-  return mix(fingerprint, take_in(object->klass()));
+  take_in(object->klass());
+}
+
+Digest Inquiry::digest_of_files() const {
+  std::vector<Digest> digests;
+  digests.reserve(classes_.size());
+  for (const Class* klass : classes_) {
+    if (klass->file != nullptr) digests.push_back(klass->file->digest());
+  }
+  return Digest::of({reinterpret_cast<const uint8_t*>(digests.data()), digests.size() * sizeof(Digest)});
 }
 
 std::optional<uint32_t> Inquiry::find(const Class& klass) const {

@@ -1,14 +1,15 @@
 // All that a compilation learns from the running program, as a list of questions that another run can ask again.
 //
 // A question is about a class or an object that an earlier answer gave, and names it by its number. An answer is kept
-// as a fingerprint: of a class, its number, and when it is new its shape, its loader's number and the numbers of its
-// supertypes; of an object, its number and its class; of anything else, its bits. So if all fingerprints agree, the
+// as a description: of a class, its number, and when it is new its shape, its loader's number and the numbers of its
+// supertypes; of an object, its number and its class; of a number, its bits. So if all descriptions agree, the
 // two runs' classes and objects match one to one, with the same layouts, bytecode, subtyping and identities.
 //
 // A question that finds nothing is not kept: code that is built on such an answer leaves the case to the interpreter.
 #pragma once
 
 #include <optional>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -53,6 +54,12 @@ struct Question {
   Topic topic : 8;
   uint64_t subject : 16;
   uint64_t operand : 40;
+
+  // No later question builds on such an answer, so it can be checked last.
+  bool asks_for_number() const {
+    return topic == Topic::Length || (topic >= Topic::FinalField && topic <= Topic::StableElement &&
+                                      static_cast<BasicType>(operand) != BasicType::Reference);
+  }
 };
 
 struct Answer {
@@ -66,7 +73,9 @@ struct Answer {
 
 struct Finding {
   Question question;
-  uint64_t fingerprint;
+  std::string description;
+  uint64_t bits = 0;                    // If the answer is a number.
+  std::optional<uint32_t> object = {};  // Its number, if the answer is an object.
 };
 
 // The class that the loader has of that name, or is sure to take from the boot loader. Else null.
@@ -96,9 +105,11 @@ class Inquiry {
     return can_be_repeated_ && std::max(classes_.size(), objects_.size()) < kMostSubjects;
   }
 
-  // The other half of asking, for a run that checks another's findings. Gives the fingerprint.
-  uint64_t take_in(const Answer& answer);
-  uint64_t root_fingerprint() const { return root_fingerprint_; }
+  // The other half of asking, for a run that checks another's findings. The description lasts until the next call.
+  std::string_view take_in(const Answer& answer);
+  std::string_view root_description() const { return root_description_; }
+  // Of the files of all classes that it has numbered. Unlike their shapes, it cannot be had from descriptions.
+  Digest digest_of_files() const;
 
   std::optional<uint32_t> find(const Class& klass) const;
   uint32_t number_of(Class& klass);
@@ -107,17 +118,22 @@ class Inquiry {
   Ref<> object_at(size_t number) const { return objects_[number]; }
 
  private:
-  uint64_t take_in(Class& klass);
-  uint64_t take_in(Ref<> object);
+  template <class T>
+  void describe(const T& part) {
+    description_.append(reinterpret_cast<const char*>(&part), sizeof part);
+  }
+  void take_in(Class& klass);
+  void take_in(Ref<> object);
   Answer look_up_in_class(Class& klass, Question question) const;
 
   HandleScope scope_;
   std::vector<Meta<Class>> classes_;
   std::vector<const Loader*> loaders_;
   std::vector<Handle<>> objects_;
-  uint64_t root_fingerprint_;
+  std::string description_;  // Of the latest answer.
+  std::string root_description_;
   std::vector<Finding> findings_;
-  std::unordered_map<uint64_t, uint64_t> last_fingerprints_;  // By question, to keep each finding once.
+  std::unordered_map<uint64_t, std::string> last_descriptions_;  // By question, to keep each finding once.
   bool can_be_repeated_ = true;
 };
 

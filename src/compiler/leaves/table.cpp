@@ -78,11 +78,10 @@ bool processor_has(uint8_t needs) {
 }  // namespace leaves
 
 const LeafIntrinsic* leaf_intrinsic_of(const Method& method) {
-  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None || must_run_its_bytecode(method))
-    return nullptr;
+  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None) return nullptr;
   static const leaves::RowIndex kIndex;
   const LeafIntrinsic* row = kIndex.find(method);
-  return row != nullptr && leaves::processor_has(row->needs) ? row : nullptr;
+  return row != nullptr && leaves::processor_has(row->needs) && !must_run_its_bytecode(method) ? row : nullptr;
 }
 
 }  // namespace ijen

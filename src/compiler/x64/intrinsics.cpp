@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/flags.h"
+#include "base/log.h"
 #include "code/optimized_info.h"
 #include "compiler/unsafe_access.h"
 #include "compiler/x64/sequences.h"
@@ -263,8 +265,7 @@ const void* generate(const Method& method, const void* ordinary_entry, FunctionR
   as.ret();
   as.bind(decline);
   if (ordinary_entry == shared_entries.interpreter) jump_to_compiled_code(as);
-  as.mov(rax, reinterpret_cast<uintptr_t>(ordinary_entry));
-  as.jmp(rax);
+  as.jmp(word_holding(ordinary_entry));
   return as.install_stub("intrinsic: " + std::string(method.name().text()));
 }
 
@@ -274,11 +275,11 @@ const void* generate(const Method& method, const void* ordinary_entry, FunctionR
 namespace {
 
 const x64::Row* find_row(const Method& method) {
-  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None || must_run_its_bytecode(method))
-    return nullptr;
+  if (!method.holder->loader->is_boot() || method.primitive != HandlePrimitive::None) return nullptr;
   const std::string_view holder = method.holder->name.text();
   for (const x64::Row& row : x64::kRows) {
-    if (holder == row.holder && method.name() == row.name && method.descriptor() == row.descriptor) return &row;
+    if (holder == row.holder && method.name() == row.name && method.descriptor() == row.descriptor)
+      return must_run_its_bytecode(method) ? nullptr : &row;
   }
   return nullptr;
 }
@@ -287,7 +288,9 @@ const x64::Row* find_row(const Method& method) {
 
 bool has_intrinsic(const Method& method) { return leaf_intrinsic_of(method) != nullptr || find_row(method) != nullptr; }
 
-const void* intrinsic_entry(Method& method, const void* ordinary_entry) {
+namespace {
+
+const void* make_intrinsic_entry(Method& method, const void* ordinary_entry) {
   using x64::Assembler;
   using x64::Label;
   if (const auto* row = find_row(method)) return x64::generate(method, ordinary_entry, row->generator);
@@ -299,9 +302,18 @@ const void* intrinsic_entry(Method& method, const void* ordinary_entry) {
   }
   if (!method.holder->loader->is_boot() || method.holder->name.text() != x64::kUnsafe) return nullptr;
   const std::optional<UnsafeAccess> access = UnsafeAccess::of(method);
-  if (!access) return nullptr;
+  if (!access || must_run_its_bytecode(method)) return nullptr;
   return x64::generate(method, ordinary_entry,
                        [&](Assembler& as, Label /*decline*/) { x64::write_unsafe_access(as, *access); });
+}
+
+}  // namespace
+
+const void* intrinsic_entry(Method& method, const void* ordinary_entry) {
+  const void* entry = make_intrinsic_entry(method, ordinary_entry);
+  if (entry != nullptr && flags.PrintIntrinsics)
+    write_console(Console::Out, fmt::format("intrinsic: {}.{}\n", method.holder->java_name(), method.name().text()));
+  return entry;
 }
 
 }  // namespace ijen

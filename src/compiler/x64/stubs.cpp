@@ -487,8 +487,7 @@ const uint8_t* generate(Assembler& as, std::string_view name, FunctionRef<void(A
 const uint8_t* generate_slow_path(Assembler& as, std::string_view name, SlowPath function, const uint8_t* caller) {
   return generate(as, name, [&](Assembler& /*as*/) {
     load_vm_address(as, rcx, function);
-    as.mov(rdx, reinterpret_cast<uintptr_t>(caller));
-    as.jmp(rdx);
+    as.jmp(word_holding(caller));
   });
 }
 

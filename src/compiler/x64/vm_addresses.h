@@ -1,5 +1,5 @@
-// How stubs and the interpreter reach libjvm.so: through words in metaspace. The library's address changes with each
-// run, and so the boot image need only correct those words, and can map its code as it is.
+// How stubs and the interpreter reach libjvm.so and each other: through words in metaspace. Those addresses change with
+// each run, and so the boot image need only correct those words, and can map its code as it is.
 #pragma once
 
 #include "compiler/x64/assembler.h"

@@ -163,6 +163,13 @@ class ConcatenationWriter {
   bool has_all_helpers_ = true;
 };
 
+// The run cache would tell whether a guess at a class's bytes is right, and this one is little more than its literals.
+// With this unused field, guessing it takes all of its host.
+void make_as_secret_as(const ClassFile& host, ClassWriter& writer) {
+  const Digest salt = host.digest().with("salt");
+  writer.add_field(acc::kPrivate | acc::kStatic, fmt::format("salt{:x}{:x}", salt.words[0], salt.words[1]), "Z");
+}
+
 }  // namespace
 
 Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site) {
@@ -172,6 +179,8 @@ Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site) {
     return leave_to_jdk(site, "an unusual recipe");
   Class* helper = TRY(load_class(thread, Loader::boot(), Name(kConcatHelper)));
   ClassWriter writer("java/lang/String$$Concat", kVersion);
+  const bool has_text = std::ranges::any_of(*texts, [](const std::string& text) { return !text.empty(); });
+  if (has_text && !site.host.loader->is_boot()) make_as_secret_as(site.file, writer);
   if (!ConcatenationWriter(*helper, site.signature, std::move(*texts)).write(writer) || writer.has_overflowed()) {
     return leave_to_jdk(site, "its code cannot be written");
   }

@@ -4,7 +4,9 @@
 #include "base/log.h"
 #include "cache/store.h"
 #include "classfile/descriptor.h"
+#include "object/observer.h"
 #include "runtime/bootstraps/call_site.h"
+#include "runtime/calls.h"
 #include "runtime/fallback.h"
 #include "runtime/loading/access.h"
 #include "runtime/loading/define.h"
@@ -12,6 +14,8 @@
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/member_names.h"
+#include "runtime/replaced_methods.h"
+#include "runtime/strings.h"
 
 namespace ijen {
 namespace {
@@ -47,6 +51,36 @@ bool is_direct_linking_wanted() {
         return property.key.starts_with("jdk.internal.lambda.") || property.key.starts_with("java.lang.invoke.");
       });
   return is_wanted && !direct_linking_is_closed && !has_security_manager();
+}
+
+JdkWork work_of(Bootstrap bootstrap) {
+  switch (bootstrap) {
+    case Bootstrap::Concatenation: return JdkWork::Concatenations;
+    case Bootstrap::RecordMethod: return JdkWork::Records;
+    default: return JdkWork::Lambdas;
+  }
+}
+
+// An agent can change only the classes that are loaded, and direct linking would never load these.
+Throws<> show_replaced_classes_to_agents(Thread& thread, JdkWork work) {
+  static constinit std::atomic<bool> was_shown[static_cast<size_t>(JdkWork::Count)] = {};
+  if (!is_observed(Notice::ClassBytes) || was_shown[static_cast<size_t>(work)].exchange(true)) return {};
+  for (const ReplacedMethods& row : replaced_methods()) {
+    if (row.work == work) TRY(find_boot_class(thread, Name(row.holder)));
+  }
+  return {};
+}
+
+// The JDK reads these as it links its first lambda, so the program itself may have set them.
+Throws<bool> has_lambda_property(Thread& thread) {
+  static constinit Upcall get_property{"java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;"};
+  if (flags.MakeBootImage != nullptr) return false;
+  HandleScope scope(thread);
+  for (const char* key : {"jdk.internal.lambda.dumpProxyClasses", "jdk.internal.lambda.disableEagerInitialization"}) {
+    const Handle<> name = scope.root(TRY(new_string(thread, key)));
+    if (TRY(get_property(thread, {name})).ref()) return true;
+  }
+  return false;
 }
 
 const BootstrapRow* find_bootstrap(const ClassFile& file, PoolIndex index) {
@@ -180,7 +214,12 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
   const BootstrapMethod bootstrap = host.file.bootstrap_method(dynamic.bootstrap);
   const BootstrapRow* row = find_bootstrap(host.file, bootstrap.handle);
   if (row == nullptr || !is_direct_linking_wanted()) return nullptr;
+  const JdkWork work = work_of(row->bootstrap);
+  TRY(show_replaced_classes_to_agents(thread, work));
+  if (!may_take_over(work)) return nullptr;
   ResolvedSite site{host.owner, host.file, dynamic.name, {}, {}};
+  if (work == JdkWork::Lambdas && TRY(has_lambda_property(thread)))
+    return leave_to_jdk(site, "a property steers the JDK's linking");
   // Another class could not name it.
   if (host.owner.has(trait::kHidden) && row->bootstrap != Bootstrap::Concatenation)
     return leave_to_jdk(site, "a hidden host");

@@ -25,7 +25,7 @@ struct WaitChain {
   // The same from whichever thread it was found.
   uint64_t key() const {
     const Thread& last = is_cycle ? **std::ranges::min_element(threads, {}, &Thread::os_id) : *threads.back();
-    return Digest().with(last.os_id).with(last.waited_count).with(is_cycle).low;
+    return Digest().with(last.os_id).with(last.waited_count).with(is_cycle).start();
   }
 };
 

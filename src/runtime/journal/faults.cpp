@@ -88,7 +88,8 @@ void add_pending(Thread& thread, const char* kind, Digest key, std::initializer_
   const std::string message = exception ? message_of(exception) : std::string();
   if (message.size() > kLongestMessage && kind != explain::fault::kInitializer) return;
   add_fault(
-      key.with(std::string_view(kind)).with(message).with(exception ? exception->klass().name.text() : "").low, [&] {
+      key.with(std::string_view(kind)).with(message).with(exception ? exception->klass().name.text() : "").start(),
+      [&] {
         for (Loader* loader : loaders) {
           if (loader != nullptr) introduce_to_journal_file(*loader);
         }
@@ -293,17 +294,19 @@ void note_same_name(Thread& thread, Party one, const Class& other) {
 
 void note_full_metaspace(Thread& thread) {
   constexpr int64_t kNanosBetweenMeasurements = 10'000'000'000;
-  add_fault(
-      Digest().with(std::string_view(explain::fault::kMetaspace)).with(uptime_nanos() / kNanosBetweenMeasurements).low,
-      [&] {
-        explain::Fault fault;
-        fault.kind = explain::fault::kMetaspace;
-        fault.error = "java.lang.OutOfMemoryError";
-        fault.message = "Metaspace";
-        fault.work = describe_work(thread);
-        fault.holdings = measure_holdings();
-        return fault;
-      });
+  add_fault(Digest()
+                .with(std::string_view(explain::fault::kMetaspace))
+                .with(uptime_nanos() / kNanosBetweenMeasurements)
+                .start(),
+            [&] {
+              explain::Fault fault;
+              fault.kind = explain::fault::kMetaspace;
+              fault.error = "java.lang.OutOfMemoryError";
+              fault.message = "Metaspace";
+              fault.work = describe_work(thread);
+              fault.holdings = measure_holdings();
+              return fault;
+            });
 }
 
 }  // namespace ijen

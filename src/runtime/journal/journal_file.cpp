@@ -114,7 +114,7 @@ bool is_journal_file_open() { return journal_file != nullptr && !journal_file->i
 std::optional<std::string> open_journal_file() {
   if (flags.Journal == nullptr || flags.Journal[0] == '\0') return std::nullopt;
   std::string path = with_process_id(flags.Journal);
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   if (descriptor < 0) return fmt::format("Could not make the journal {}: {}", path, strerrordesc_np(errno));
   journal_file = new JournalFile(std::move(path), descriptor);
   std::string lines;

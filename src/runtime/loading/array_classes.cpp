@@ -38,7 +38,7 @@ Class& build_array_class(Class& element) {
   array.traits = trait::kCloneable;
   array.flags = kArrayFlags | visibility_of(element);
   array.component = &element;
-  array.shape = Digest().with(element.shape).low;
+  array.shape = element.shape.with("[");
   array.super = &object;
   array.interface_list = array_interfaces;
   array.interface_count = kArrayInterfaceCount;
@@ -66,7 +66,7 @@ Class& build_primitive_class(BasicType type) {
   klass.state = ClassState::Initialized;
   klass.element_type = type;
   klass.flags = kArrayFlags | acc::kPublic;
-  klass.shape = static_cast<uint64_t>(type);
+  klass.shape = {{static_cast<uint64_t>(type)}};
   klass.name = Name(copy_text(boot.space(), type_keyword(type)));
   klass.loader = &boot;
   klass.module = &java_base();

@@ -215,12 +215,12 @@ void derive_traits(Class& klass) {
   }
 }
 
-uint64_t shape_of(const Class& klass) {
-  Digest shape = klass.file->digest();
-  shape.high += klass.traits + (klass.super != nullptr ? klass.super->shape : 0);
-  shape = shape.with(klass.loader->is_boot() + (flags.AllowEnhancedClassRedefinition ? 2 : 0));
+Digest shape_of(const Class& klass) {
+  const uint32_t choices = klass.traits << 2 | klass.loader->is_boot() << 1 | flags.AllowEnhancedClassRedefinition;
+  Digest shape = klass.file->digest().with(choices);
+  if (klass.super != nullptr) shape = shape.with(klass.super->shape);
   for (const Class* direct : klass.interfaces()) shape = shape.with(direct->shape);
-  return shape.low;
+  return shape;
 }
 
 Throws<> allocate_mirror(Thread& thread, Class& klass, std::optional<KnownClass> id) {
@@ -265,7 +265,7 @@ Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   Arena& arena = *draft.arena;
   const uint32_t reserved = flags.AllowEnhancedClassRedefinition ? kAddedMethodsIndex + 1 : 0;
   uint32_t vtable_length = draft.super != nullptr && !draft.is_interface() ? draft.super->vtable_length : reserved;
-  Method* methods = make_methods(arena, *draft.file, vtable_length);
+  Method* methods = make_methods(draft.arena_for_methods(), *draft.file, vtable_length);
   const size_t vtable_size = draft.is_interface() ? 0 : vtable_length * sizeof(Meta<Method>);
 
   Class& klass = *new (arena.allocate(sizeof(Class) + vtable_size)) Class();

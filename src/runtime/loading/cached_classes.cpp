@@ -1,8 +1,8 @@
 #include "runtime/loading/cached_classes.h"
 
-#include <algorithm>
 #include <cstdlib>
 
+#include "base/checksum.h"
 #include "base/fatal.h"
 #include "base/flags.h"
 #include "cache/store.h"
@@ -11,7 +11,7 @@
 namespace ijen {
 namespace {
 
-// Parsing fewer bytes than this is as quick as hashing, finding and comparing them.
+// Parsing fewer bytes than this is as quick as finding them.
 constexpr size_t kSmallestClassToLookUp = 768;
 
 ParseOptions parse_options_of(const Loader& loader, std::string_view expected_name = {}) {
@@ -23,10 +23,10 @@ bool is_lasting(const Loader& loader, bool is_hidden) { return loader.is_built_i
 cache::Key key_of_class(const Digest& digest, const Loader& loader) {
   const ParseOptions options = parse_options_of(loader);
   const uint8_t choices[] = {options.trusted, options.preview_enabled};
-  return {cache::Kind::Class, digest.with(Bytes(choices))};
+  return {cache::Kind::Class, digest, checksum_of(choices)};
 }
 
-cache::Key key_of_place(const Digest& place) { return {cache::Kind::ClassPath, place.with("the digest of a class")}; }
+cache::Key key_of_place(const Digest& place) { return {cache::Kind::ClassPath, place}; }
 
 }  // namespace
 
@@ -56,11 +56,13 @@ void keep_class_in_cache(const ClassFile& file, const Loader& loader) {
 std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loader& loader,
                                                           std::string_view expected_name, bool is_hidden) {
   const bool uses_cache = bytes.size() >= kSmallestClassToLookUp && is_worth_caching(loader, is_hidden);
-  if (uses_cache && cache::has_entries()) {
-    OwnedClassFile cached = find_cached_class(Digest::of(bytes), loader, is_hidden);
-    if (cached != nullptr && std::ranges::equal(cached->bytes(), bytes)) return cached;
+  ParseOptions options = parse_options_of(loader, expected_name);
+  const Digest digest = Digest::of(bytes);
+  options.digest = &digest;
+  if (uses_cache) {
+    if (OwnedClassFile cached = find_cached_class(digest, loader, is_hidden)) return cached;
   }
-  auto parsed = parse_class_file(bytes, parse_options_of(loader, expected_name));
+  auto parsed = parse_class_file(bytes, options);
   if (auto* file = std::get_if<OwnedClassFile>(&parsed)) {
     if (uses_cache) keep_class_in_cache(**file, loader);
     if (is_lasting(loader, is_hidden)) *file = make_lasting(std::move(*file));

@@ -21,6 +21,7 @@
 #include "runtime/loading/packages.h"
 #include "runtime/loading/supertype_checks.h"
 #include "runtime/monitors.h"
+#include "runtime/replaced_methods.h"
 
 namespace ijen {
 namespace {
@@ -65,6 +66,7 @@ class Definer {
       klass.traits |= trait::kTransformed;
       observer->note_transformed(thread_, klass, *shown_);
     }
+    if (is_transformed() || definition_.origin == Origin::Patch) judge_changed_class(klass);
     if (definition_.hidden) {
       extras_of(klass).nest_host.release(host != nullptr ? host : &klass);
       if (host != nullptr) TRY(keep_class_with_class(thread_, klass, *host));

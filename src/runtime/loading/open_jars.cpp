@@ -59,7 +59,7 @@ constinit Upcall is_finished{"java/util/zip/Inflater", "finished", "()Z"};
 
 constexpr JarSearch kAbsentFromJar{JarSearch::Outcome::Absent}, kUnsureOfJar{JarSearch::Outcome::Unsure};
 
-// The JDK hashes every name as if it were a folder's. Should that change, no entry is ever found here.
+// The JDK hashes every name as if it were a folder's. Should that change, the short cut stands down.
 int32_t entry_hash(std::string_view name) {
   uint32_t hash = 0;
   for (const char letter : name) hash = hash * 31 + letter;

@@ -15,6 +15,7 @@
 #include "runtime/loading/define.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/packages.h"
+#include "runtime/replaced_methods.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
 
@@ -138,7 +139,8 @@ bool is_about_to_load(const Thread& thread) {
 bool is_short_cut_open() {
   static const bool is_wanted = flags.UseRunCache && !flags.MakeBootImage && !is_java_base_patched() &&
                                 settings.property("sun.misc.URLClassPath.debug") == nullptr;
-  return is_wanted && !loader_short_cut_is_closed && !jdk_field_is_missing && !has_security_manager();
+  return is_wanted && !loader_short_cut_is_closed && !jdk_field_is_missing && !has_security_manager() &&
+         may_take_over(JdkWork::ShortCut);
 }
 
 bool has_failed_before(Name name) {

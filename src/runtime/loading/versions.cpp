@@ -14,6 +14,7 @@
 #include "runtime/loading/loader.h"
 #include "runtime/loading/outcomes.h"
 #include "runtime/loading/resolve.h"
+#include "runtime/replaced_methods.h"
 
 namespace ijen {
 namespace {
@@ -149,13 +150,14 @@ void install_version(NextVersion& next) {
   klass.constants = next.constants;
   klass.traits |= trait::kTransformed;
   // The layout and the dispatch indexes are still those of the first version, so the run cache must know that too.
-  klass.shape = klass.file->digest().with(klass.shape).low;
+  klass.shape = klass.file->digest().with(klass.shape);
   class_counts.file_bytes += klass.file->block_size();
   for (Field& field : klass.fields()) field.info = &klass.file->fields()[field.index()];
   carry_over_extras(klass);
   make_next_methods(klass);
   name_successors(klass);
   if (!klass.loader->is_boot()) return;
+  judge_changed_class(klass);
   for (Method& method : klass.methods()) {
     const Method& first = method.first_version();
     if (first.has_mark(Method::kRewritten) || !have_same_code(first.file(), *first.info, *klass.file, *method.info))

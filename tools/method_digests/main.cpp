@@ -1,0 +1,50 @@
+// Prints the lines that src/runtime/known_code.def lacks for some JDKs, or with --all every line that they need.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/loading/boot_files.h"
+#include "runtime/replaced_methods.h"
+
+namespace ijen {
+namespace {
+
+struct Release {
+  std::string name;
+  std::unique_ptr<ModuleImage> modules;
+};
+
+void print_lines(const ReplacedMethods& row, std::span<const Release> releases, bool prints_known) {
+  std::map<uint64_t, std::string> releases_by_digest;
+  for (const Release& release : releases) {
+    const std::optional<uint64_t> digest = row.digest_in(*release.modules);
+    if (!digest) {
+      fmt::print("// {} has no {}\n", release.name, row.holder);
+    } else if (prints_known || !is_known_code(*digest)) {
+      releases_by_digest[*digest] += " " + release.name;
+    }
+  }
+  for (const auto& [digest, names] : releases_by_digest)
+    fmt::print("CODE({:#018x}, \"{}\")  // {}\n", digest, names.substr(1), row.holder);
+}
+
+int run(std::span<char*> arguments) {
+  const bool prints_known = !arguments.empty() && std::string_view(arguments[0]) == "--all";
+  std::vector<Release> releases;
+  for (const std::string argument : arguments.subspan(prints_known ? 1 : 0)) {
+    const size_t equals = argument.find('=');
+    releases.push_back({argument.substr(0, equals), ModuleImage::open(argument.substr(equals + 1) + "/lib/modules")});
+  }
+  if (releases.empty() || std::ranges::any_of(releases, [](const Release& release) { return !release.modules; })) {
+    fmt::print(stderr, "Usage: method_digests [--all] RELEASE=JAVA_HOME...\nEach home needs a lib/modules.\n");
+    return 2;
+  }
+  for (const ReplacedMethods& row : replaced_methods()) print_lines(row, releases, prints_known);
+  return 0;
+}
+
+}  // namespace
+}  // namespace ijen
+
+int main(int count, char** arguments) { return ijen::run({arguments + 1, arguments + count}); }
