@@ -37,6 +37,8 @@ namespace hint {
 inline constexpr uint16_t kHidden = 0x1, kCallerSensitive = 0x2, kLambdaFormCompiled = 0x4, kForceInline = 0x8,
                           kDontInline = 0x10, kReservedStackAccess = 0x20, kIntrinsicCandidate = 0x40, kScoped = 0x80,
                           kStable = 0x100, kContended = 0x200;
+// No annotation: the method is named <init>.
+inline constexpr uint16_t kConstructor = 0x8000;
 }  // namespace hint
 
 enum class Tag : uint8_t {

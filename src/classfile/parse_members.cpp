@@ -149,6 +149,7 @@ bool ClassParser::parse_method(MethodInfo& method) {
     return parse_method_attribute(method, attribute, seen);
   });
   if (!ok) return false;
+  if (text(method.name) == "<init>") method.hints |= hint::kConstructor;
   if (method.code_length == 0 && (method.flags & (acc::kNative | acc::kAbstract)) == 0) {
     return reject("Absent Code attribute in method that is not native or abstract");
   }

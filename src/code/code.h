@@ -24,7 +24,8 @@ enum class CodeKind : uint8_t {
 // A return address at which the thread may be stopped.
 struct Site {
   uint32_t pc_offset : 24;
-  uint32_t reference_registers : 8;  // Which of the saved registers hold references.
+  uint32_t reference_registers : 7;   // Which of the saved registers hold references.
+  uint32_t operands_are_settled : 1;  // None still stands for the local that it was loaded from.
   // The interpreter keeps these two in its frame.
   uint16_t bci;
   uint16_t stack_depth;  // How many operand slots are in the frame.

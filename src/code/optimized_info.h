@@ -20,6 +20,7 @@ enum class DeoptReason : uint8_t {
   RangeHoisted,
   Exception,
   Intrinsic,
+  LongLoop,  // It would run too long without a poll.
   Count
 };
 

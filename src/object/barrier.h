@@ -23,6 +23,14 @@ inline constinit bool keeps_snapshot = false;
 // takes null and any other value that is no object.
 inline void (*keep_alive)(Ref<> object) = nullptr;
 
+// The one case in which a store needs no barrier: its object is *fresh*, which is to say that the thread has made it
+// since its last safepoint, and that it is no larger than this.
+//
+// Nothing was in the field, so a snapshot loses nothing. An object from the thread's buffer is young, and needs no
+// card. One that the VM had to put elsewhere gets all its cards marked by treat_as_fresh(), and only a pause cleans
+// them.
+inline constexpr size_t kLargestFreshObject = 512;
+
 inline uint8_t* card_of(const void* address) {
   return card_base + (reinterpret_cast<uintptr_t>(address) >> kCardShift);
 }
@@ -72,6 +80,11 @@ inline void wrote_range(const void* start, size_t size) {
   if (size == 0) return;
   uint8_t* first = card_of(start);
   std::memset(first, kDirtyCard, card_of(static_cast<const uint8_t*>(start) + size - 1) - first + 1);
+}
+
+// For a new object, wherever it is, that generated code will fill.
+inline void treat_as_fresh(const void* object, size_t size) {
+  if (size <= kLargestFreshObject) wrote_range(object, size);
 }
 
 // The ranges may overlap. No reference is torn.

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/fatal.h"
+#include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
 #include "code/optimized_info.h"
+#include "object/observer.h"
 #include "verify/frame_map.h"
 
 namespace ijen {
@@ -35,6 +37,15 @@ void visit_arguments(const Method& method, FunctionRef<void(int)> visit) {
 
 const InlineScope* caller_of(const InlineScope& scope, const Code& code) {
   return scope.caller != InlineScope::kNone ? &code.optimized_info()->scopes[scope.caller] : nullptr;
+}
+
+// A local that will not be read again must not hold on to what a long loop leaves behind it. But many programs count on
+// a local of a cold method to keep a lock or a logger alive, as it does in HotSpot's interpreter. Baseline code comes
+// far sooner than HotSpot's compiled code, so it drops them only once it is hot, or if it keeps no count.
+bool drops_dead_locals(Method& method) {
+  const MethodExtras& extras = method.extras();
+  const bool is_hot = extras.heat >= static_cast<uint32_t>(flags.OptimizeThreshold) || extras.refusals != 0;
+  return !code_is_debuggable && (is_hot || flags.TieredStopAtLevel < 4);
 }
 
 }  // namespace
@@ -120,8 +131,19 @@ void JavaFrame::visit_references(RefVisitor visit) const {
   if (!is_compiled()) {
     depth = (frame::slot_offset(running.info->max_locals) - word<int32_t>(base_, frame::kFreeSlot)) / frame::kSlotSize;
   }
-  frame_map_of(running).for_each_reference(
-      is_compiled() ? site.bci : bci(), depth, [&](int slot) { return local(slot).as<Bci>(); }, visit_slot);
+  const FrameMap& map = frame_map_of(running);
+  LocalLiveness::Locals dead;
+  if (is_compiled() && drops_dead_locals(running)) dead = map.dead_locals(site.bci, !site.operands_are_settled);
+  // The VM reads the receiver, to lock it or to register it for finalization.
+  if (running.is(acc::kSynchronized) || running.holder->super == nullptr) dead[0] = false;
+  const int dead_limit = std::min<int>(running.info->max_locals, dead.size());
+  auto visit_if_live = [&](int slot) {
+    if (slot >= dead_limit || !dead[slot]) return visit_slot(slot);
+    // Cleared, since a later walk may show it again.
+    word<StoredRef>(base_, frame::slot_offset(slot)) = nullptr;
+  };
+  map.for_each_reference(
+      is_compiled() ? site.bci : bci(), depth, [&](int slot) { return local(slot).as<Bci>(); }, visit_if_live);
 }
 
 const FrameMap& frame_map_of(Method& method) {

@@ -282,7 +282,7 @@ FrameMap::FrameMap(const ClassFile& file, const MethodInfo& method)
       method_(method),
       words_per_block_(static_cast<uint16_t>((method.max_locals + method.max_stack + 63) / 64)) {}
 
-FrameMap::~FrameMap() = default;
+FrameMap::~FrameMap() { delete liveness_.load(); }
 
 std::unique_ptr<FrameMap> FrameMap::analyze(const ClassFile& file, const MethodInfo& method) {
   std::unique_ptr<FrameMap> map(new FrameMap(file, method));
@@ -322,22 +322,48 @@ bool FrameMap::stack_holds_reference(const Block& block, int position) const {
   return (references_at(own - blocks_.begin())[slot >> 6] >> (slot & 63) & 1) != 0;
 }
 
-void FrameMap::for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
-                                  FunctionRef<void(int slot)> visit) const {
+std::optional<SlotState> FrameMap::run_to(Bci bci, FunctionRef<void(Instruction, const SlotState& after)> step) const {
   const auto after =
       std::partition_point(blocks_.begin(), blocks_.end(), [&](const Block& block) { return block.start <= bci; });
-  if (after == blocks_.begin()) return;
+  if (after == blocks_.begin()) return std::nullopt;
   const size_t block = after - blocks_.begin() - 1;
-  SlotState state = state_at(block);
+  std::optional<SlotState> state = state_at(block);
   const Bytes code = file_.code(method_);
   for (Bci at = blocks_[block].start; at < bci;) {
     const int length = checked_instruction_length(code, at);
     const Instruction instruction(code.data(), at);
-    if (length == 0 || info(instruction.op()).has(OpInfo::kEnds)) return;  // No frame can be at `bci`.
-    state.execute(file_, instruction);
+    if (length == 0 || info(instruction.op()).has(OpInfo::kEnds)) return std::nullopt;
+    state->execute(file_, instruction);
+    step(instruction, *state);
     at += length;
   }
+  return state;
+}
 
+const LocalLiveness& FrameMap::liveness() const {
+  const LocalLiveness* seen = liveness_.load(std::memory_order_acquire);
+  if (seen != nullptr) return *seen;
+  auto made = std::make_unique<LocalLiveness>(file_, method_);
+  return liveness_.compare_exchange_strong(seen, made.get()) ? *made.release() : *seen;
+}
+
+LocalLiveness::Locals FrameMap::dead_locals(Bci bci, bool operands_are_lazy) const {
+  if (!liveness().is_supported()) return {};
+  LocalLiveness::Locals loaded;
+  if (operands_are_lazy) {
+    run_to(bci, [&](Instruction instruction, const SlotState& after) {
+      if (instruction.op() >= Op::iload && instruction.op() <= Op::aload_3) loaded[instruction.local()] = true;
+      if (after.stack_depth() == 0) loaded.reset();
+    });
+  }
+  return ~(liveness().live_at(bci) | loaded);
+}
+
+void FrameMap::for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
+                                  FunctionRef<void(int slot)> visit) const {
+  const std::optional<SlotState> reached = run_to(bci, [](Instruction /*step*/, const SlotState& /*after*/) {});
+  if (!reached) return;
+  const SlotState& state = *reached;
   const int slot_limit = method_.max_locals + std::min(stack_depth, state.stack_depth());
   if (state.return_addresses().empty()) {
     state.references().for_each_below(slot_limit, visit);

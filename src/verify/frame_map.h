@@ -5,12 +5,14 @@
 // Slots are numbered as in the frame: the local variables, then the operand stack from its bottom.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/function_ref.h"
 #include "classfile/class_file.h"
+#include "verify/local_liveness.h"
 
 namespace ijen {
 
@@ -49,6 +51,10 @@ class FrameMap {
   void for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
                           FunctionRef<void(int slot)> visit) const;
 
+  // Those that no instruction from `bci` on will read; none in a method that LocalLiveness does not support. If
+  // `operands_are_lazy`, an operand may still stand for the local that it was loaded from, which then counts as read.
+  LocalLiveness::Locals dead_locals(Bci bci, bool operands_are_lazy) const;
+
  private:
   class Analysis;
   struct Subroutines;
@@ -56,14 +62,18 @@ class FrameMap {
   FrameMap(const ClassFile& file, const MethodInfo& method);
   std::span<const uint64_t> references_at(size_t block) const;
   SlotState state_at(size_t block) const;
+  // The state just before `bci`, or nothing if no frame can be there. `step` sees each instruction on the way.
+  std::optional<SlotState> run_to(Bci bci, FunctionRef<void(Instruction, const SlotState& after)> step) const;
+  const LocalLiveness& liveness() const;
 
   const ClassFile& file_;
   MethodInfo method_;
   bool uses_monitors_ = false;
   uint16_t words_per_block_;
   std::vector<Block> blocks_;
-  std::vector<uint64_t> references_;          // For each block, a bit a slot.
-  std::unique_ptr<Subroutines> subroutines_;  // Null unless the method has a jsr.
+  std::vector<uint64_t> references_;                              // For each block, a bit a slot.
+  std::unique_ptr<Subroutines> subroutines_;                      // Null unless the method has a jsr.
+  mutable std::atomic<const LocalLiveness*> liveness_ = nullptr;  // Owned, and made on demand.
 };
 
 }  // namespace ijen

@@ -24,6 +24,12 @@ class GraphTest : public testing::Test {
     }
   }
 
+  // For the passes that come after forget_proofs.
+  void read_without_proofs(std::string_view text) {
+    graph.has_proofs = false;
+    read(text);
+  }
+
   template <class Wanted>
   int count_if(Wanted wanted) const {
     int count = 0;
@@ -45,7 +51,7 @@ class GraphTest : public testing::Test {
 inline std::string counted_loop(std::string_view body) {
   return R"(
 b0: 1
-  %a:ref = Parameter
+  %a:ref = Parameter non_null
   %b:ref = Parameter value=1
   %limit:int = Parameter value=2
   %length:int = Load.int.field alias=0 value=8 %a

@@ -11,7 +11,7 @@ using Passes = GraphTest;
 TEST_F(Passes, ValueNumberingReusesALoadUntilItsAliasIsWritten) {
   read(R"(
 b0: 1
-  %a:ref = Parameter
+  %a:ref = Parameter non_null
   %b:ref = Parameter value=1
   %first:int = Load.int.field alias=100 value=12 %a
   Store.int.field alias=200 value=16 %b %first
@@ -76,9 +76,9 @@ TEST_F(Passes, APredictableChoiceStaysABranch) {
 
 TEST_F(Passes, HoistingTakesAGuardWithItsLoadButLeavesWhatTheLoopWrites) {
   read(counted_loop(R"(
-  Guard.ne reason=3 %b 0:ref [ 5 ]
-  %steady:int = Load.int.field alias=100 value=12 %b
-  %written:int = Load.int.field alias=200 value=16 %b
+  %checked:proof = Guard.ne reason=3 %b 0:ref [ 5 ]
+  %steady:int = Load.int.field alias=100 value=12 defined=%checked %b
+  %written:int = Load.int.field alias=200 value=16 defined=%checked %b
   %sum:int = Add %steady %written
   Store.int.field alias=200 value=16 %a %sum)"));
   run({hoist_invariants});
@@ -87,7 +87,7 @@ TEST_F(Passes, HoistingTakesAGuardWithItsLoadButLeavesWhatTheLoopWrites) {
 }
 
 TEST_F(Passes, ARangeCheckOfTheCounterLeavesTheLoop) {
-  read(counted_loop("  Guard.below reason=4 %i %length [ 5 ]"));
+  read_without_proofs(counted_loop("  Guard.below reason=4 %i %length [ 5 ]"));
   run({remove_range_checks});
   EXPECT_EQ(count_in_loops(Op::Guard), 0);
   EXPECT_GT(count(Op::Guard), 0);
@@ -128,11 +128,27 @@ b6: 1 b1
 }
 
 TEST_F(Passes, UnrollingAddsStripsOfFourRoundsThatDoNotPoll) {
-  read(counted_loop("  Store.int.element alias=10 value=12 %a %i %limit"));
+  read_without_proofs(counted_loop("  Store.int.element alias=10 value=12 %a %i %limit"));
   run({unroll_loops});
   EXPECT_EQ(count(Op::Store), 4 + 1);
   EXPECT_EQ(graph.loops.size(), 3U);
   EXPECT_EQ(count_if([](const Node* node) { return node->is(Op::Poll) && node->block->loop->depth == 2; }), 0);
+}
+
+TEST_F(Passes, ALoopThatCopiesKeepsItsPoll) {
+  read_without_proofs(counted_loop(R"(
+  Copy.int alias=10 %a 0:int %b 0:int %length
+  Store.int.element alias=10 value=12 %a %i %limit)"));
+  run({unroll_loops, remove_polls});
+  EXPECT_EQ(graph.loops.size(), 1U);
+  EXPECT_EQ(count_in_loops(Op::Poll), 1);
+}
+
+TEST_F(Passes, ALoopLosesItsPollOnlyBehindAGuardOfItsCount) {
+  read_without_proofs(counted_loop("  Store.int.element alias=10 value=12 %a %i %limit"));
+  run({remove_polls});
+  EXPECT_EQ(count(Op::Poll), 0);
+  EXPECT_EQ(count_if([](const Node* node) { return node->reason == DeoptReason::LongLoop; }), 1);
 }
 
 class Vectorizing : public GraphTest {
@@ -143,9 +159,9 @@ class Vectorizing : public GraphTest {
 
   // Of %a[i] = `from`[i + offset].
   int vector_stores_for(const std::string& from, int offset) {
-    read(counted_loop("  %j:int = Add %i " + std::to_string(offset) +
-                      ":int\n  %x:int = Load.int.element alias=10 value=12 " + from +
-                      " %j\n  Store.int.element alias=10 value=12 %a %i %x"));
+    read_without_proofs(counted_loop("  %j:int = Add %i " + std::to_string(offset) +
+                                     ":int\n  %x:int = Load.int.element alias=10 value=12 " + from +
+                                     " %j\n  Store.int.element alias=10 value=12 %a %i %x"));
     run({vectorize_loops});
     return count_if([](const Node* node) { return node->is(Op::Store) && node->lanes == 8; });
   }

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 /** Writes a class of random methods for each seed. Arguments: folder, first seed, count. Runner runs them. */
 public class Generator {
   static final int METHODS = 25, HELPERS = 8;
-  static final String PARAMETERS = "(int i0, int i1, long l0, double d0, int[] xs, Cell c0)";
+  static final String PARAMETERS = "(int i0, int i1, long l0, double d0, int[] xs, Cell c0, Object o0)";
   static final String[] ARRAYS = {"int:xs", "int:w.ints", "int:ys", "long:w.longs", "byte:w.bytes", "char:w.chars",
       "short:w.shorts", "float:w.floats", "double:w.doubles"};
 
@@ -83,7 +83,7 @@ public class Generator {
           () -> "$l " + pick("/", "%") + " " + pick("($l | 1)", "l0", "4", "10", "1000000007L"), () -> element("long"),
           () -> pick("(long) $i", "(long) $d", "- $l", "$b ? $l : $l", "Math.max($l, $l)", "Math.multiplyHigh($l, $l)", "$c.wide",
               "w.atomic.addAndGet($l)", "(long) Long.valueOf($l)", "Runner.many($i, $l, $d, $c, $f, $l, $i, $d)"),
-          () -> callable == 0 || loopDepth > 1 ? "$l" : "m" + random.nextInt(callable) + "($i & 15, $i, $l, $d, xs, $c)");
+          () -> callable == 0 || loopDepth > 1 ? "$l" : "m" + random.nextInt(callable) + "($i & 15, $i, $l, $d, xs, $c, o0)");
       case 'f' -> any(() -> "$f " + pick("+", "-", "*", "/") + " $f", () -> element("float"),
           () -> pick("(float) $i", "(float) $d", "(float) $l", "- $f", "Math.abs($f)"));
       case 'd' -> any(() -> "$d " + pick("+", "-", "*", "/", "+", "*") + " $d", () -> element("double"),
@@ -107,7 +107,9 @@ public class Generator {
 
   String loop(Supplier<String> body) {
     String k = "k" + names++;
-    String limit = pick("xs.length", "w.ints.length", "w.ints.length - 2", "(i0 & 31)", "20", "Math.min(i0, 50)");
+    String limit = pick("xs.length", "w.ints.length", "w.ints.length - 2", "(i0 & 31)", "20", "Math.min(i0 % 1000, 50)");
+    // Too far for a loop without a poll. The index that leaves its array ends it.
+    if (loopDepth == 0 && oneIn(10)) return "for (int K = 0; K < (i0 > 100 ? 1 << 30 : 20); K++) i2 += xs[K];".replace("K", k);
     if (loopDepth > 0) limit = pick("3", "(i1 & 7)", "18");
     String header = pick("int K = 0; K < N; K++", "int K = 0; K < N; K++", "int K = 1; K < N - 1; K++", "int K = 1; K <= N / 2; K++",
         "int K = N - 1; K >= 0; K--", "int K = N - 1; K > 0; K -= 2", "int K = i1 & 3; K < N; K += 3", "int K = 0; K < N; K += 1 + (i1 & 1)",
@@ -150,6 +152,43 @@ public class Generator {
     return "for (int K = 1; K < ".replace("K", k) + pick("xs.length - 1", "70", "30 + i0 % 64") + "; " + k + "++) { " + body + " }";
   }
 
+  /** Accesses of a value V, each with a test that makes it safe. */
+  static final String[][] GUARDED = {
+      // The type of V, its value, whether the test will pass, and an access.
+      {"Holder", "(Holder) o0", "o0 instanceof Holder", "w.kept = V.content;"},
+      {"Holder", "(Holder) o0", "w.kind == 0", "w.kept = V.content; i2 += V.number;"},
+      {"Holder", "Holder.class.cast(o0)", "w.kind == 0", "w.kept = V.content;"},
+      {"Holder", "Runner.asHolder(o0)", "w.kind == 0", "w.kept = V.content();"},
+      {"Holder", "Runner.throughHandle(o0)", "w.kind == 0", "w.kept = V.content;"},
+      {"Holder", "((Holder[]) w.anything)[0]", "w.kind == 0", "w.kept = V.content;"},
+      {"Holder", "(w.held = (Holder) o0)", "w.kind == 0", "w.kept = w.held.content;"},
+      {"Object[]", "(Object[]) w.anything", "w.kind < 2", "w.kept = V[0];"},
+      {"Cell", "c0", "c0 != null", "i2 += V.number;"},
+      {"Cell", "c0", "c0 instanceof Odd", "i2 += V.twist(3) + V.area(2);"},
+      {"int", "i0", "i0 >= 0 && i0 < w.cells.length", "w.kept = w.cells[V];"},
+      {"int", "i0", "i0 >= 0 && i0 < w.ints.length", "i3 += w.ints[V];"},
+      {"int", "i1", "i1 != 0", "i3 += i0 / V;"},
+      {"long", "l0", "l0 != 0", "l1 += i0 % V;"}};
+
+  /** A loop in which nothing changes the access, but only some rounds make the test. Objects move meanwhile. */
+  String guardedLoop() {
+    String[] row = GUARDED[random.nextInt(GUARDED.length)];
+    String v = "v" + names++, k = "k" + names++;
+    String shape = pick(
+        "T V; if (!(P)) continue; if (K % 5 == 0) { V = G; i2++; } else if (K % 5 == 1) { V = G; i3++; } else continue; U",
+        "int pick = K % 5 | (w.kind == 0 ? 0 : 4); T V; if (pick == 0) { V = G; i2++; } else if (pick == 1) { V = G; i3++; } else continue; U",
+        "if (P) { T V = G; U }",
+        "if (K > 3 && P) { T V = G; U } else i2++;",
+        "if (!(P)) break; T V = G; U",
+        "T V; if ((K & 1) == 0) { if (!(P)) continue; V = G; } else { if (!(P)) continue; V = G; i3++; } U",
+        "if (P) for (int inner = 0; inner < 3; inner++) { T V = G; U }",
+        "try { T V = G; U } catch (RuntimeException failed) { i2 += 7; }");
+    String body = shape.replace("U", row[3]).replaceAll("\\bT\\b", row[0]).replaceAll("\\bG\\b", row[1]).replaceAll("\\bP\\b", row[2])
+        .replaceAll("\\bV\\b", v).replaceAll("\\bK\\b", k).replace("pick", "pick" + k).replace("inner", "inner" + k).replace("failed", "failed" + k);
+    String allocation = pick("w.litter = new int[2];", "w.litter = new Cell(K);", "w.litter = new Large(new Cell(K));", "").replace("K", k);
+    return pick("", "if (o0 != null) ", "if (o0 != null) ") + "for (int K = 0; K < 25; K++) { ".replace("K", k) + allocation + " " + body + " }";
+  }
+
   String simpleStatement() {
     return fill(any(() -> pick("i2", "i3") + pick(" = ", " += ", " ^= ") + "$i;", () -> pick("i2", "i3") + " += $i;",
         () -> pick("l1 += $l;", "l1 = $l;", "d1 = $d;", "d1 += $d;", "f0 = $f;", "c1 = $c;", "{ int t = i2; i2 = i3; i3 = t; }"),
@@ -158,7 +197,8 @@ public class Generator {
         () -> pick("if (i1 == 77) w.cell = $c;", "if ($b) w.cells[$i & 3] = $c;", "if ($b) w.flag ^= true;", "if (i1 == 78) ((Object[]) w.cells)[0] = xs;",
             "if (i0 == 3) Runner.keep(c2);", "if (i1 > 1000) return $l;", "if (i1 == 79) throw new IllegalStateException(\"at \" + $i);",
             "if ((i0 & 7) == 2) throw Runner.FAILURE;", "{ int[] t = {$i, $i, 5}; t[1] += $i; i2 += t[0] ^ t[1]; }", "i3 += new int[i1 & 63 | i0 >> 31].length;",
-            "System.arraycopy(xs, i0 & 7, w.ints, i1 & 7, i0 & 15);", "ys = $b ? xs : w.ints;", "if (i1 % 3 == 0) ys = w.ints.clone();", "{ Integer t = (int) $i; i2 += $i; i3 += t; if (i1 == 77) w.flag = t == (Integer) 3; }")), 3);
+            "System.arraycopy(xs, i0 & 7, w.ints, i1 & 7, i0 & 15);", "System.arraycopy(w.cells, i0 & 1, w.cells, i1 & 1, 3);",
+            "if ($b) w.large = new Large($c);", "i2 += w.large.number();", "ys = $b ? xs : w.ints;", "if (i1 % 3 == 0) ys = w.ints.clone();", "{ Integer t = (int) $i; i2 += $i; i3 += t; if (i1 == 77) w.flag = t == (Integer) 3; }")), 3);
   }
 
   String statement(int depth) {
@@ -167,6 +207,7 @@ public class Generator {
         () -> loopDepth > 1 ? simpleStatement() : loop(() -> block(depth - 1)),
         () -> loopDepth > 1 ? simpleStatement() : loop(this::simpleStatement),
         () -> loopDepth > 0 ? simpleStatement() : vectorLoop(),
+        () -> loopDepth > 0 ? simpleStatement() : guardedLoop(),
         () -> "try " + block(depth - 1) + pick(" catch (RuntimeException #) ", " catch (ArithmeticException | IllegalStateException #) ", " finally ").replace("#", "e" + names++) + block(depth - 1),
         () -> "synchronized (" + pick("c2", "c2", "c0", "w", "new Object()") + ") " + block(depth - 1),
         () -> {

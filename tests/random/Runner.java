@@ -22,6 +22,18 @@ public class Runner {
   static boolean isSmall(int value) { return value >= 0 && value < 10; }
   static void keep(Cell cell) { WORLD.cell = cell; }
 
+  static final MethodHandle AS_HOLDER = MethodHandles.identity(Object.class).asType(MethodType.methodType(Holder.class, Object.class));
+
+  static Holder asHolder(Object object) { return (Holder) object; }
+
+  static Holder throughHandle(Object object) {
+    try {
+      return (Holder) AS_HOLDER.invokeExact(object);
+    } catch (Throwable thrown) {
+      throw FAILURE;
+    }
+  }
+
   static long many(int a, long b, double c, Cell d, float e, long f, int g, double h) {
     return a + b * 3 + (long) c * 5 + (d == null ? 1 : d.number) + (long) e * 7 + f * 11 + g * 13 + (long) h;
   }
@@ -44,8 +56,9 @@ public class Runner {
       double d0 = random.nextInt(odds) == 0 ? REAL_EDGES[random.nextInt(REAL_EDGES.length)] : random.nextDouble() * 50;
       int[] xs = random.nextInt(odds) != 0 ? WORLD.own : random.nextBoolean() ? WORLD.ints : random.nextInt(3) == 0 ? null : new int[random.nextInt(9)];
       Cell cell = random.nextInt(odds) > 1 ? new Odd(call) : random.nextInt(3) == 0 ? null : random.nextBoolean() ? new Cell(call) : new Rare(call);
+      Object object = WORLD.choose(call < TAME_CALLS || random.nextInt(3) == 0 ? 0 : 1 + random.nextInt(3), call);
       try {
-        sum = sum * 31 + (long) method.invokeExact(i0, i1, l0, d0, xs, cell);
+        sum = sum * 31 + (long) method.invokeExact(i0, i1, l0, d0, xs, cell, object);
       } catch (Throwable thrown) {
         sum = sum * 31 + describe(thrown);
       }
@@ -56,7 +69,7 @@ public class Runner {
   }
 
   public static void main(String[] args) throws Exception {
-    MethodType type = MethodType.methodType(long.class, int.class, int.class, long.class, double.class, int[].class, Cell.class);
+    MethodType type = MethodType.methodType(long.class, int.class, int.class, long.class, double.class, int[].class, Cell.class, Object.class);
     for (long seed = Long.parseLong(args[0]), end = seed + Long.parseLong(args[1]); seed < end; seed++) {
       Class<?> generated = Class.forName("Seed" + seed);
       for (int number = 0; number < Generator.METHODS; number++) {
@@ -104,6 +117,27 @@ final class Rare extends Cell implements Runnable {
   public void run() {}
 }
 
+final class Holder {
+  Object content = "held";
+  int number = 4;
+
+  Object content() { return content; }
+}
+
+/** Whoever takes it for a Holder reads a reference that leads nowhere. */
+final class Decoy {
+  int first = 0x7abc_def1, second = 0x7abc_def1;
+}
+
+/** Large enough to be made old under -XX:PretenureSizeThreshold, and to be given a young object at once. */
+final class Large {
+  long a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, b0, b1, b2, b3, b4, b5, b6, b7, b8, b9;
+  final Cell cell;
+
+  Large(Cell cell) { this.cell = cell; }
+  int number() { return cell == null ? 0 : cell.number; }
+}
+
 final class World {
   static final int LENGTH = 100;
   final int[] ints = new int[LENGTH], own = new int[LENGTH - 10], others = new int[LENGTH];
@@ -119,6 +153,17 @@ final class World {
   Cell cell;
   volatile int count;
   boolean flag;
+  int kind;
+  Object anything, kept, litter;
+  Holder held;
+  Large large;
+
+  /** Of kind 0, it is a Holder and `anything` a Holder[]. The other kinds only look so. */
+  Object choose(int kind, int call) {
+    this.kind = kind;
+    anything = kind == 0 ? new Holder[] {new Holder()} : kind == 1 ? new Object[] {new Decoy()} : new int[] {0x7abc_def1};
+    return kind == 0 ? new Holder() : kind == 3 && call % 4 == 0 ? null : new Decoy();
+  }
 
   int apply(int value, IntUnaryOperator operator) { return operator.applyAsInt(value); }
   IntUnaryOperator adder(int amount) { return value -> value + amount; }
@@ -135,10 +180,13 @@ final class World {
     cell = new Cell(9);
     atomic.set(count = 0);
     flag = false;
+    kept = null;
+    large = new Large(cell);
   }
 
   long digest() {
     long sum = count + atomic.get() + (flag ? 1 : 0) + (cell == null ? 0 : cell.number + cell.wide);
+    sum += large.number() + (kept instanceof String ? 1 : kept instanceof Cell one ? one.number : kept == null ? 2 : 3);
     for (int hash : new int[] {Arrays.hashCode(ints), Arrays.hashCode(own), Arrays.hashCode(others), Arrays.hashCode(longs), Arrays.hashCode(bytes),
         Arrays.hashCode(chars), Arrays.hashCode(shorts), Arrays.hashCode(floats), Arrays.hashCode(doubles)}) {
       sum = sum * 31 + hash;

@@ -159,7 +159,7 @@ class Emitter {
   std::optional<std::pair<size_t, Label>> last_exit_;
   uint32_t frame_size_at_ = 0;
   std::vector<std::pair<size_t, const Block*>> landings_;
-  // Made since the last safepoint, so that a store to them needs no barrier.
+  // A store to them needs no barrier; see barrier::kLargestFreshObject.
   std::vector<const Node*> fresh_objects_;
 };
 

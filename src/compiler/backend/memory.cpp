@@ -14,8 +14,6 @@ const Address kBufferEnd = qword[thread_field(offsetof(Thread, buffer) + offseto
 const Address kLockTop = qword[thread_field(offsetof(Thread, lock_top))];
 
 constexpr int32_t kLongestInBuffer = 1 << 20;
-// The VM marks all the cards of a fresh object that it had to make elsewhere than in the buffer.
-constexpr int64_t kLongestFreshArray = 64;
 
 }  // namespace
 
@@ -162,9 +160,9 @@ void Emitter::allocate(Node& node, Place place, std::span<Node*> lengths) {
   const Reg length = has_known_size ? Reg() : use(lengths[0]);
   as.mov(to, kBufferTop);
   if (has_known_size) {
-    as.lea(rax,
-           ptr[to + (klass.is_array() ? Array::size_for(klass.element_type, *constant_length) : klass.instance_size)]);
-    if (*constant_length <= kLongestFreshArray) fresh_objects_.push_back(&node);
+    const size_t size = klass.is_array() ? Array::size_for(klass.element_type, *constant_length) : klass.instance_size;
+    as.lea(rax, ptr[to + size]);
+    if (size <= barrier::kLargestFreshObject) fresh_objects_.push_back(&node);
   } else {
     as.cmp(length, kLongestInBuffer);
     as.jump_if(Condition::Above, slow);

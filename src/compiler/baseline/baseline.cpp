@@ -386,7 +386,7 @@ class BaselineCompiler final : public Tier {
     if (code_is_debuggable) stack.flush();  // For a debugger that has the call made again.
     stack.pop_arguments(use().argument_slots + (has_receiver ? 1 : 0) + (is_linked_call() ? 1 : 0));
     call_method(as);
-    record_site(as.position());
+    record_site(as.position(), !stack.has_copy_of_local());
     as.mov(kContext.cvt32(), dword[rbp + frame::kContext]);
     if (use().type != BasicType::Void) stack.push(kind_of(use().type), rax);
   }

@@ -502,13 +502,12 @@ class InterpreterGenerator final : public Tier {
     load_own_class(ecx);
     as.test(word[rcx + offsetof(Class, flags)], acc::kInterface);
     const Skip in_class = as.skip_if(Condition::Equal);
-    // A method of a class is a constructor or is one of Object, which any receiver has.
-    as.mov(ecx, dword[rbx + offsetof(Method, holder)]);
-    as.test(word[rcx + offsetof(Class, flags)], acc::kInterface);
-    const Skip of_class = as.skip_if(Condition::Equal);
+    as.mov(rcx, qword[rbx + offsetof(Method, info)]);
+    as.test(word[rcx + offsetof(MethodInfo, hints)], hint::kConstructor);
+    const Skip is_constructor = as.skip_if(Condition::NotEqual);
     write();
     as.land(in_class);
-    as.land(of_class);
+    as.land(is_constructor);
   }
 
   // Every call passes an appendix, which the VM leaves in the high half of rbx. Most callees do not look at it.

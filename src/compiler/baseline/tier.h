@@ -99,7 +99,7 @@ class Tier {
   virtual void before_call(const SiteState& state) = 0;
   SiteState state() const;
   // `position` is the return address.
-  void record_site(uint32_t position);
+  void record_site(uint32_t position, bool operands_are_settled = false);
   void write_deferred();
 
   Bci bci_ = 0;

@@ -218,6 +218,11 @@ void VirtualStack::rearrange(int count, std::initializer_list<int> order) {
   }
 }
 
+bool VirtualStack::has_copy_of_local() const {
+  return std::any_of(entries_.begin() + in_frame_, entries_.end(),
+                     [](const Entry& entry) { return entry.place == Place::Local; });
+}
+
 void VirtualStack::detach_from_local(int index) {
   for (int i = in_frame_; i < depth(); ++i) {
     if (entries_[i].place != Place::Local || entries_[i].value != index) continue;

@@ -84,6 +84,7 @@ class VirtualStack {
   // Takes `count` slots off and puts them back as `order` lists them, 0 being the deepest.
   void rearrange(int count, std::initializer_list<int> order);
 
+  bool has_copy_of_local() const;
   // Before the local changes.
   void detach_from_local(int index);
   void flush();

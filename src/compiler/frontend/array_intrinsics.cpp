@@ -5,8 +5,8 @@ namespace ijen::ir {
 
 // Where the type of either array is known, the guards leave only the copying.
 bool Parser::try_array_copy(const Slots& arguments) {
-  Node* from = arguments[0];
-  Node* to = arguments[2];
+  Node* from = without_casts(arguments[0]);
+  Node* to = without_casts(arguments[2]);
   Node* count = arguments[4];
   Class* klass = type_of(to).klass;
   if (klass == nullptr || !klass->is_array()) {
@@ -24,8 +24,10 @@ bool Parser::try_array_copy(const Slots& arguments) {
   if (!path_) return true;
   guess(Relation::Ge, add(Op::Or, Type::Int, {add(Op::Or, Type::Int, {arguments[1], arguments[3]}), count}),
         graph_.int_constant(0));
-  for (const int side : {0, 2})
-    guess(Relation::Le, count, add(Op::Sub, Type::Int, {load_length(arguments[side]), arguments[side + 1]}));
+  for (const int side : {0, 2}) {
+    Node* length = load_length(trusted_as(arguments[side], klass));
+    guess(Relation::Le, count, add(Op::Sub, Type::Int, {length, arguments[side + 1]}));
+  }
   copy_elements(type, arguments);
   return true;
 }
@@ -40,7 +42,7 @@ void Parser::copy_elements(BasicType type, std::span<Node* const> operands) {
 bool Parser::try_array_clone(Node* array) {
   const KnownType known = type_of(array);
   if (!known.exact || !known.klass->is_array()) return false;
-  Node* length = load_length(array);
+  Node* length = load_length(known_as(array, *known.klass));
   Node* clone = allocate_array(*known.klass, length);
   copy_elements(known.klass->element_type,
                 std::array{array, graph_.int_constant(0), clone, graph_.int_constant(0), length});

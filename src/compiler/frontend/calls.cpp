@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "classfile/descriptor.h"
 #include "code/frame_layout.h"
 #include "compiler/compile_commands.h"
 #include "compiler/frontend/parser.h"
@@ -73,7 +74,15 @@ void Parser::call_linked(Bytecode op, Slots& arguments) {
   arguments.push_back(broker_.appendix(holder_, number));
   Method& method = *target;
   arguments.resize(method.info->argument_slots);
-  method.primitive != HandlePrimitive::None ? call_primitive(method, arguments) : call_direct(method, arguments);
+  if (method.primitive != HandlePrimitive::None) {
+    call_primitive(method, arguments);
+  } else {
+    call_direct(method, arguments);
+  }
+  // The JDK's adapters give the result its type, with tests that the verifier never sees.
+  if (path_ && result_type() == Type::Ref && method.primitive == HandlePrimitive::None &&
+      !path_.slots.back()->is(Op::Call))
+    path_.slots.back() = trusted_as(path_.slots.back(), nullptr);
 }
 
 // With a constant method handle or MemberName, the target is known and the primitive vanishes.
@@ -88,12 +97,31 @@ void Parser::call_primitive(Method& primitive, Slots& arguments) {
   if (target.info->argument_slots != arguments.size() - (is_basic ? 0 : 1))
     return emit_call(primitive, Dispatch::Direct, arguments);
   arguments.resize(target.info->argument_slots);
-  if (target.primitive != HandlePrimitive::None)
-    return check_null(arguments[0]) ? call_primitive(target, arguments) : void();
+  if (target.primitive != HandlePrimitive::None) {
+    if (check_null(arguments[0])) call_primitive(target, arguments);
+    return;
+  }
+  trust_arguments(target, arguments);
   if (is_basic || primitive.primitive == HandlePrimitive::LinkToStatic) return call_direct(target, arguments);
   if (!check_null(arguments[0])) return;
   if (primitive.primitive == HandlePrimitive::LinkToSpecial) return call_direct(target, arguments);
   call_overridable(target, nullptr, arguments, std::nullopt);
+}
+
+// A primitive takes objects of any type, and its caller has checked them in ways of its own.
+void Parser::trust_arguments(Method& target, Slots& arguments) {
+  size_t slot = 0;
+  if (!target.is_static()) {
+    arguments[slot] = trusted_as(arguments[slot], target.holder);
+    ++slot;
+  }
+  for (const std::string_view parameter : Parameters(target.descriptor().text())) {
+    const BasicType type = basic_type_of(parameter[0]);
+    Node*& argument = arguments[slot];
+    slot += slot_count(type);
+    if (type != BasicType::Reference || parameter == "Ljava/lang/Object;" || argument->known.exact) continue;
+    argument = trusted_as(argument, declared_type(*target.holder, target.info->descriptor, parameter).klass);
+  }
 }
 
 void Parser::call_overridable(Method& resolved, Class* referenced, const Slots& arguments,
@@ -175,9 +203,12 @@ bool Parser::call_by_profile(Method& resolved, Class* referenced, const Slots& a
   return true;
 }
 
-void Parser::call_direct(Method& target, const Slots& arguments) {
+void Parser::call_direct(Method& target, Slots arguments) {
   if (target.has_mark(Method::kSuperseded)) return deoptimize(DeoptReason::Expected);  // It was removed.
   broker_.keep(*target.holder);
+  // It may have been chosen because a test has shown the receiver's class.
+  if (!target.is_static() && !target.holder->is_interface() && target.holder->super != nullptr)
+    arguments[0] = known_as(arguments[0], *target.holder);
   if (!must_run_its_bytecode(target) && try_intrinsic(target, arguments)) return;
   if (const BytecodeFlow* flow = flow_for_inlining(target, arguments)) return inline_call(target, *flow, arguments);
   emit_call(target, Dispatch::Direct, arguments);
@@ -270,7 +301,7 @@ void Parser::inline_call(Method& target, const BytecodeFlow& flow, const Slots& 
   callee.path_ = {path_.block, arguments, {}, std::move(path_.facts)};
   callee.path_.slots.resize(callee.local_count_);
   if (!target.is_static() && !target.holder->is_interface())
-    callee.path_.facts.learn_type(arguments[0], {target.holder, false, true});
+    callee.learn_type(arguments[0], {target.holder, false, false});
   if (target.is(acc::kSynchronized)) callee.lock(target.is_static() ? broker_.mirror(*target.holder) : arguments[0], 0);
   const double frequency = path_.block->frequency;
   callee.parse_blocks();
@@ -279,7 +310,11 @@ void Parser::inline_call(Method& target, const BytecodeFlow& flow, const Slots& 
   path_.block = compilation_.refusal == nullptr ? callee.path_.block : nullptr;
   if (!path_) return;
   // The estimates of the callee's loops need not add up.
-  if (path_.block->nodes.empty()) path_.block->frequency = frequency;
+  auto is_only_proof = [](const Node* node) {
+    return node->type == Type::Proof ? !node->is(Op::Guard) : node->is(Op::Cast);
+  };
+  if (std::all_of(path_.block->nodes.begin(), path_.block->nodes.end(), is_only_proof))
+    path_.block->frequency = frequency;
   path_.facts = std::move(callee.path_.facts);
   path_.slots.insert(path_.slots.end(), callee.path_.slots.begin(), callee.path_.slots.end());
 }

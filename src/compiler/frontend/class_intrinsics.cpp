@@ -28,8 +28,7 @@ bool Parser::try_class_intrinsic(std::string_view name, const Slots& arguments) 
   Node* yes = graph_.int_constant(1);
   Node* no = graph_.int_constant(0);
   if (name == "cast" && may_guess(DeoptReason::Check)) {
-    check_cast(arguments[1], load_class_in_mirror(arguments[0]));
-    return result_is(arguments[1]);
+    return result_is(check_cast(arguments[1], load_class_in_mirror(arguments[0])));
   }
   if (name == "isInstance") {
     std::vector<Path> instances;

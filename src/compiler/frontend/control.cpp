@@ -115,6 +115,8 @@ std::pair<double, double> Parser::branch_counts() const {
 void Parser::branch(Test test, Node* a, Node* b) {
   const auto [taken, not_taken] = branch_counts();
   const Bci target = instruction().branch_target();
+  a = without_casts(a);
+  b = without_casts(b);
   normalize(graph_, test, a, b);
   // What is known beats a profile, which all callers share.
   if ((taken == 0 || not_taken == 0) && !path_.facts.decide(test, a, b)) {

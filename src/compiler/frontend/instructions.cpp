@@ -68,9 +68,10 @@ void Parser::parse_arithmetic(Bytecode op) {
   if (operation == Op::Neg) return push(add(operation, type, {pop(type)}));
   Node* b = pop(between(op, Bytecode::ishl, Bytecode::lushr) ? Type::Int : type);
   Node* a = pop(type);
-  const bool divides = (operation == Op::Div || operation == Op::Rem) && !is_floating(type);
-  if (divides && !guard(Relation::Ne, b, graph_.constant(type, 0), check_reason(DeoptReason::Check))) return;
-  push(add(operation, type, {a, b}));
+  Node* result = graph_.make(operation, type, {a, b});
+  if (needs_divisor_proof(*result))
+    result->proofs.defined = guard(Relation::Ne, b, graph_.constant(type, 0), check_reason(DeoptReason::Check));
+  if (path_) push(add(result));
 }
 
 void Parser::parse_instruction(Bytecode op) {
@@ -126,13 +127,14 @@ void Parser::parse_instruction(Bytecode op) {
   if (op == checkcast) {
     // Null passes even if the class is missing, so the class may never have been asked for.
     Class* klass = broker_.resolved_class(holder_, instruction().pool_index());
-    klass != nullptr ? check_cast(object, class_constant(*klass))
-                     : void(guard(Relation::Eq, object, graph_.null(), DeoptReason::Unlinked));
-    return push(object);
+    if (klass != nullptr) return push(check_cast(object, class_constant(*klass)));
+    guard(Relation::Eq, object, graph_.null(), DeoptReason::Unlinked);
+    return push(graph_.null());
   }
   if (!check_null(object)) return;
   if (op == athrow) return throw_from_here(object, is_observed(Notice::Exceptions));  // The unwinder reports it.
-  op == monitorenter ? lock(object, instruction().next()) : unlock(object);
+  if (op == monitorenter) return lock(object, instruction().next());
+  unlock(object);
 }
 
 }  // namespace ijen::ir

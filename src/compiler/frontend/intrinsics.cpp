@@ -158,8 +158,8 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
     constexpr int kOffset = Array::data_offset(BasicType::Byte);
     if (!check_null(arguments[0])) return true;
     if (name == "getChar")
-      return result_is(
-          access(Op::Load, Addressing::Element, BasicType::Char, kAlias, kOffset, {arguments[0], arguments[1]}));
+      return result_is(access(Op::Load, Addressing::Element, BasicType::Char, kAlias, kOffset,
+                              {arguments[0], arguments[1]}, reached()));
     access(Op::Store, Addressing::Element, BasicType::Char, kAlias, kOffset,
            {arguments[0], arguments[1], arguments[2]});
     return true;

@@ -11,16 +11,19 @@ constexpr double kSeldom = 0.1;
 }  // namespace
 
 Node* Parser::access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
-                     std::initializer_list<Node*> inputs) {
+                     std::initializer_list<Node*> inputs, Node* in_bounds) {
   Node* node = graph_.make(op, op == Op::Store ? Type::Void : ir::type_of(type), inputs);
   node->addressing = addressing;
   node->memory_type = type;
   node->alias = alias;
   node->value = offset;
   if (op == Op::Store && type == BasicType::Reference) add_checkpoint();
+  if (needs_object_proof(*node)) node->proofs = {.defined = proof_of_non_null((*node)[0]), .in_bounds = in_bounds};
   if (op != Op::Load || node->clobbers_memory()) return append(node);
+  absorb_casts(graph_, *node, adder());
   Node* known = path_.facts.loaded_by(*node);
-  return known == nullptr ? append(node) : type == BasicType::Boolean ? known : narrow(known, type);
+  if (known == nullptr) return append(node);
+  return type == BasicType::Boolean ? known : narrow(forwarded(graph_, *node, known, adder()), type);
 }
 
 Node* Parser::load_metadata(Node* klass, size_t offset, BasicType type) {
@@ -31,7 +34,9 @@ Node* Parser::load_metadata(Node* klass, size_t offset, BasicType type) {
 Node* Parser::load_class(Node* object) {
   const KnownType known = type_of(object);
   if (known.exact) return class_constant(*known.klass);
-  return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, Object::kClassOffset, {object});
+  // Every object has one, whatever it was cast to.
+  return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, Object::kClassOffset,
+                {without_casts(object)});
 }
 
 Node* Parser::load_length(Node* array) {
@@ -53,7 +58,11 @@ Node* Parser::load_field(Node* holder, const Field& field) {
   if (is_of_reference && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
   const KnownType declared = declared_type(*field.holder, field.info->descriptor, field.descriptor().text());
   // A value that was stored there has the field's type only on this path.
-  value->id >= first_new_id ? void(value->known = declared) : path_.facts.learn_type(value, declared);
+  if (value->id >= first_new_id) {
+    value->known = declared;
+  } else {
+    learn_type(value, declared);
+  }
   return value;
 }
 
@@ -98,8 +107,9 @@ void Parser::parse_field_access(Bytecode op) {
   if (field->is(acc::kVolatile)) append(graph_.make(Op::Fence, Type::Void))->value = 1;
 }
 
-bool Parser::check_element(Node* array, Node* index) {
-  return check_null(array) && guard(Relation::Below, index, load_length(array), check_reason(DeoptReason::Check));
+Node* Parser::check_element(Node* array, Node* index) {
+  if (!check_null(array)) return nullptr;
+  return guard(Relation::Below, index, load_length(array), check_reason(DeoptReason::Check));
 }
 
 // Of a reference that is not null.
@@ -111,38 +121,50 @@ void Parser::guess_type(Node* object) {
   if (!path_.facts.decide(Relation::Eq, actual, guess)) guard(Relation::Eq, actual, guess, DeoptReason::Type);
 }
 
-void Parser::check_cast(Node* object, Node* klass) {
+Node* Parser::check_cast(Node* object, Node* klass) {
   const KnownType known = type_of(object);
   Class* wanted = klass->is(Op::Constant) ? &class_of_constant(klass) : nullptr;
-  if (object->is(Op::Constant) || (wanted != nullptr && known.klass != nullptr && known.klass->is_subtype_of(*wanted)))
-    return;
-  if (wanted == loaded_class(KnownClass::Object)) return;
+  if (object->is(Op::Constant) || wanted == loaded_class(KnownClass::Object)) return object;
+  if (wanted != nullptr && known.klass != nullptr && known.klass->is_subtype_of(*wanted))
+    return known_as(object, *wanted);
+
+  // The result travels through the merge as one more slot.
+  std::vector<Path> passed;
   const bool is_profiled = instruction().op() == Bytecode::checkcast;
   const SeenTypes seen = is_profiled ? profile_.types_at(state_bci_) : SeenTypes{};
-  std::vector<Path> passed;
   if (seen.ones != 0 && !seen.saw_null() && may_guess(DeoptReason::Null) && compilation_.prunes) {
-    if (!guard(Relation::Ne, object, graph_.null(), DeoptReason::Null)) return;
+    if (!guard(Relation::Ne, object, graph_.null(), DeoptReason::Null)) return object;
   } else {
-    passed.push_back(split(Relation::Eq, object, graph_.null(), kSeldom));
+    Path other = std::exchange(path_, split(Relation::Eq, object, graph_.null(), kSeldom));
+    if (path_) path_.slots.push_back(cast(object, wanted, reached()));
+    set_aside(passed);
+    path_ = std::move(other);
   }
   if (path_ && is_profiled) guess_type(object);
-  if (path_) guard(Relation::Subtype, load_class(object), klass, check_reason(DeoptReason::Check));
+  Node* proof = path_ ? guard(Relation::Subtype, load_class(object), klass, check_reason(DeoptReason::Check)) : nullptr;
   const KnownType learned = type_of(object);
-  const bool got_through = static_cast<bool>(path_);
+  if (proof != nullptr) {
+    // The class that was tested may be a constant that an earlier test has shown.
+    proof = both(graph_, proof, path_.facts.proof_of_class(object), adder());
+    path_.slots.push_back(cast(object, wanted, proof));
+  }
   set_aside(passed);
   merge(passed);
-  if (path_ && got_through) path_.facts.learn_type(object, {learned.klass, learned.exact, false});
+  if (!path_) return object;
+  Node* result = path_.slots.back();
+  path_.slots.pop_back();
+  if (proof != nullptr) learn_type(result, {learned.klass, learned.exact, false});
+  return result;
 }
 
-bool Parser::check_array_store(Node* array, Node* value) {
-  if (value->is(Op::Constant)) return true;
+Node* Parser::check_array_store(Node* array, Node* value) {
+  if (value->is(Op::Constant)) return value;
   guess_type(array);
-  if (!path_) return false;
+  if (!path_) return value;
   const KnownType known = type_of(array);
   const bool is_known = known.exact && known.klass->is_array();
-  check_cast(value, is_known ? class_constant(*known.klass->component)
-                             : load_metadata(load_class(array), offsetof(Class, component)));
-  return static_cast<bool>(path_);
+  return check_cast(value, is_known ? class_constant(*known.klass->component)
+                                    : load_metadata(load_class(array), offsetof(Class, component)));
 }
 
 void Parser::parse_array_access(Bytecode op) {
@@ -159,21 +181,24 @@ void Parser::parse_array_access(Bytecode op) {
   Node* value = is_store ? pop(ir::type_of(type)) : nullptr;
   Node* index = pop(Type::Int);
   Node* array = pop(Type::Ref);
-  if (!check_element(array, index)) return;
+  Node* in_bounds = check_element(array, index);
+  if (in_bounds == nullptr) return;
 
   if (!is_store) {
     if (Node* constant = index->is(Op::Constant) ? broker_.constant_element(array, index->value, type) : nullptr)
       return push(constant);
-    Node* element = access(Op::Load, Addressing::Element, type, alias, Array::data_offset(type), {array, index});
+    Node* element =
+        access(Op::Load, Addressing::Element, type, alias, Array::data_offset(type), {array, index}, in_bounds);
     // As a fact of this path, since the array's own type may be one.
     const Class* array_class = type_of(array).klass;
     if (array_class != nullptr && array_class->kind == ClassKind::ObjectArray &&
         array_class->component->super != nullptr) {
-      path_.facts.learn_type(element, {array_class->component, false, false});
+      learn_type(element, {array_class->component, false, false}, path_.facts.proof_of_class(array));
     }
     return push(element);
   }
-  if (type == BasicType::Reference && !check_array_store(array, value)) return;
+  if (type == BasicType::Reference) value = check_array_store(array, value);
+  if (!path_) return;
   if (type == BasicType::Byte) {
     // bastore serves boolean arrays too, which hold only the lowest bit.
     Node* bit = narrow(value, BasicType::Boolean);

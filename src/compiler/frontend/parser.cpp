@@ -9,6 +9,24 @@
 
 namespace ijen {
 namespace ir {
+namespace {
+
+// Of references, at least one of which is not the constant null.
+KnownType common_type(std::span<Node* const> values, FunctionRef<KnownType(size_t)> type_at) {
+  std::optional<KnownType> common;
+  bool may_be_null = false;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i]->is(Op::Constant)) {
+      may_be_null = true;
+    } else {
+      common = either(common.value_or(type_at(i)), type_at(i));
+    }
+  }
+  common->non_null &= !may_be_null;
+  return *common;
+}
+
+}  // namespace
 
 Parser::Parser(Compilation& compilation, Method& method, const BytecodeFlow& flow, Parser* caller)
     : compilation_(compilation),
@@ -87,18 +105,19 @@ void Parser::refuse(const char* why) {
 
 Node* Parser::append(Node* node) {
   if (!path_) return node;
+  absorb_casts(graph_, *node, adder());
   path_.block->append(node);
   path_.facts.note(*node);
   return node;
 }
 
 Node* Parser::add(Node* node) {
-  Node* simpler = simplify(graph_, node, [this](Node* other) { return add(other); });
+  Node* simpler = simplify(graph_, node, adder());
   return simpler == node ? append(node) : simpler;
 }
 
 Node* Parser::select(Test test, Node* a, Node* b, Node* if_so, Node* if_not) {
-  Node* node = graph_.make(Op::Select, if_so->type, {a, b, if_so, if_not});
+  Node* node = graph_.make(Op::Select, if_so->type, {without_casts(a), without_casts(b), if_so, if_not});
   node->test = test;
   return add(node);
 }
@@ -146,6 +165,9 @@ FrameState* Parser::make_state(Bci bci, std::span<Node* const> slots) {
   for (int local = 0; local < local_count_; ++local) {
     if (!live[local]) values[local] = nullptr;
   }
+  for (Node*& value : values) {
+    if (value != nullptr) value = without_casts(value);
+  }
   values.insert(values.end(), path_.locks.begin(), path_.locks.end());
   return graph_.new_state(
       {&method_, bci, static_cast<uint16_t>(path_.locks.size()), caller_state_, graph_.copy<Node*>(values)});
@@ -160,19 +182,25 @@ FrameState* Parser::state_before() {
   return state_before_;
 }
 
-bool Parser::guard(Test test, Node* a, Node* b, DeoptReason reason) {
-  if (!path_) return false;
+Node* Parser::guard(Test test, Node* a, Node* b, DeoptReason reason) {
+  if (!path_) return nullptr;
+  a = without_casts(a);
+  b = without_casts(b);
   normalize(graph_, test, a, b);
   if (const std::optional<bool> holds = path_.facts.decide(test, a, b)) {
-    if (!*holds) deoptimize(reason);
-    return *holds;
+    if (!*holds) {
+      deoptimize(reason);
+      return nullptr;
+    }
+    Node* earlier = path_.facts.proof_of_decision(a);
+    return earlier != nullptr ? earlier : graph_.needless_proof();
   }
-  Node* node = append(graph_.make(Op::Guard, Type::Void, {a, b}));
+  Node* node = append(graph_.make(Op::Guard, Type::Proof, {a, b}));
   node->test = test;
   node->reason = reason;
   node->state = state_before();
-  path_.facts.learn(test, a, b);
-  return true;
+  path_.facts.learn(*node);
+  return node;
 }
 
 void Parser::deoptimize(DeoptReason reason) {
@@ -185,6 +213,8 @@ void Parser::deoptimize(DeoptReason reason) {
 
 Path Parser::split(Test test, Node* a, Node* b, double probability) {
   if (!path_) return {};
+  a = without_casts(a);
+  b = without_casts(b);
   normalize(graph_, test, a, b);
   Path taken = path_;
   if (const std::optional<bool> holds = path_.facts.decide(test, a, b)) {
@@ -197,14 +227,47 @@ Path Parser::split(Test test, Node* a, Node* b, double probability) {
   path_.block = graph_.new_block(from.frequency * (1 - probability));
   add_edge(from, *taken.block);
   add_edge(from, *path_.block);
-  taken.facts.learn(test, a, b);
-  path_.facts.learn(!test, a, b);
+  if (b->is(Op::Constant) && (a->type == Type::Ref || a->is_class_load())) {
+    note_passed(taken, test, a, b);
+    note_passed(path_, !test, a, b);
+  }
   return taken;
+}
+
+void Parser::note_passed(Path& path, Test test, Node* a, Node* b) {
+  Node* proof = graph_.make(Op::Passed, Type::Proof, {a, b});
+  proof->test = test;
+  path.block->append(proof);
+  path.facts.learn(*proof);
 }
 
 void Parser::set_aside(std::vector<Path>& paths) {
   if (path_) paths.push_back(path_);
   path_.block = nullptr;
+}
+
+// Casts of one reference make no phi of it, which would hide that it is the same object.
+Node* Parser::merge_values(Block& block, std::span<Node* const> inputs) {
+  auto add_to_block = [&](Node* node) {
+    block.append(node);
+    return node;
+  };
+  Node* first = without_casts(inputs[0]);
+  if (std::any_of(inputs.begin(), inputs.end(), [&](Node* input) { return without_casts(input) != first; }))
+    return add_to_block(graph_.make(Op::Phi, first->type, inputs));
+  // The verifier gives a merge no better type than any of its inputs has.
+  if (std::find(inputs.begin(), inputs.end(), first) != inputs.end()) return first;
+
+  Node* merged = graph_.clone(*inputs[0]);
+  merged->inputs[0] = first;
+  Slots proofs;
+  for (const Node* input : inputs) {
+    proofs.push_back(input->proofs.typed);
+    merged->value |= input->value;
+    if (input->known.klass != merged->known.klass) merged->known.klass = nullptr;
+  }
+  merged->proofs.typed = add_to_block(graph_.make(Op::Phi, Type::Proof, proofs));
+  return add_to_block(merged);
 }
 
 void Parser::merge(std::vector<Path>& paths) {
@@ -217,13 +280,18 @@ void Parser::merge(std::vector<Path>& paths) {
   }
   Path merged = paths[0];
   merged.block = graph_.new_block(0);
+  Node* reached = nullptr;
+  auto merged_proof = [&] {
+    if (reached == nullptr) merged.block->append(reached = graph_.make(Op::Reached, Type::Proof));
+    return reached;
+  };
   for (const Path& path : paths) {
     if (path.slots.size() != merged.slots.size() || path.locks != merged.locks)
       return refuse("its monitors or operands are not balanced");
     path.block->append(graph_.make(Op::Goto, Type::Void));
     add_edge(*path.block, *merged.block);
     merged.block->frequency += path.block->frequency;
-    if (&path != paths.data()) merged.facts.intersect(path.facts);
+    if (&path != paths.data()) merged.facts.intersect(path.facts, merged_proof);
   }
   Slots inputs;
   for (size_t slot = 0; slot < merged.slots.size(); ++slot) {
@@ -236,16 +304,12 @@ void Parser::merge(std::vector<Path>& paths) {
       value = nullptr;
       continue;
     }
-    value = graph_.make(Op::Phi, value->type, inputs);
-    merged.block->append(value);
-    if (value->type != Type::Ref) continue;
-    std::optional<KnownType> known;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      if (!inputs[i]->is(Op::Constant))
-        known = either(known.value_or(paths[i].facts.type_of(inputs[i])), paths[i].facts.type_of(inputs[i]));
-    }
-    value->known = *known;
-    value->known.non_null &= std::count(inputs.begin(), inputs.end(), graph_.null()) == 0;
+    value = merge_values(*merged.block, inputs);
+    if (!value->is(Op::Phi) || value->type != Type::Ref || value->block != merged.block) continue;
+    // A phi's own type is what its inputs' definitions show. What the paths have learned is a fact, with a proof.
+    value->known = common_type(inputs, [&](size_t i) { return inputs[i]->known; });
+    const KnownType learned = common_type(inputs, [&](size_t i) { return paths[i].facts.type_of(inputs[i]); });
+    if (learned != value->known) merged.facts.learn_type(value, learned, merged_proof());
   }
   path_ = std::move(merged);
   paths.clear();

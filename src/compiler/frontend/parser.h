@@ -10,6 +10,7 @@
 #include "compiler/frontend/flow.h"
 #include "compiler/frontend/profile.h"
 #include "compiler/ir/facts.h"
+#include "compiler/ir/proofs.h"
 
 namespace ijen::ir {
 
@@ -61,13 +62,29 @@ class Parser {
   bool may_guess(DeoptReason reason) const { return !profile_.has_failed(state_bci_, reason); }
   // A check that the language demands. Once it has failed, it is known to, and failing no longer discards the code.
   DeoptReason check_reason(DeoptReason reason) const { return may_guess(reason) ? reason : DeoptReason::Expected; }
-  // False if control does not get past it.
-  bool guard(Test test, Node* a, Node* b, DeoptReason reason);
+  // Gives its proof, or null if control does not get past it.
+  Node* guard(Test test, Node* a, Node* b, DeoptReason reason);
   void deoptimize(DeoptReason reason);
   // Goes on where the test fails, and gives the path on which it holds.
   Path split(Test test, Node* a, Node* b, double probability);
+  void note_passed(Path& path, Test test, Node* a, Node* b);
+  Node* merge_values(Block& block, std::span<Node* const> inputs);
   void merge(std::vector<Path>& paths);
   void set_aside(std::vector<Path>& paths);
+
+  // proofs.cpp
+  auto adder() {
+    return [this](Node* node) { return add(node); };
+  }
+  // The proof that serves for anything, and pins its users where they are.
+  Node* reached() { return append(graph_.make(Op::Reached, Type::Proof)); }
+  Node* proof_of_non_null(Node* object);
+  Node* cast(Node* value, Class* klass, Node* proof) { return ir::cast(graph_, value, klass, proof, adder()); }
+  // For a value that is known to be such an instance, from a test or from the verifier.
+  Node* known_as(Node* value, Class& klass);
+  // For a value whose type nothing in sight has checked.
+  Node* trusted_as(Node* value, Class* klass);
+  void learn_type(Node* value, KnownType type, Node* proof = nullptr);
 
   // control.cpp
   void parse_blocks();
@@ -95,7 +112,7 @@ class Parser {
 
   // objects.cpp
   Node* access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
-               std::initializer_list<Node*> inputs);
+               std::initializer_list<Node*> inputs, Node* in_bounds = nullptr);
   Node* load_metadata(Node* klass, size_t offset, BasicType type = BasicType::Int);
   Node* load_class(Node* object);
   Node* load_length(Node* array);
@@ -104,10 +121,14 @@ class Parser {
   KnownType declared_type(Class& user, PoolIndex descriptor, std::string_view type);
   Node* class_constant(Class& klass) { return graph_.class_constant(broker_.keep(klass)); }
   KnownType type_of(const Node* value) const { return path_.facts.type_of(value); }
-  bool check_null(Node* object) { return guard(Relation::Ne, object, graph_.null(), check_reason(DeoptReason::Null)); }
-  bool check_element(Node* array, Node* index);
-  bool check_array_store(Node* array, Node* value);
-  void check_cast(Node* object, Node* klass);
+  bool check_null(Node* object) {
+    return guard(Relation::Ne, object, graph_.null(), check_reason(DeoptReason::Null)) != nullptr;
+  }
+  // As guard().
+  Node* check_element(Node* array, Node* index);
+  // Each gives the value with what it has proved.
+  Node* check_array_store(Node* array, Node* value);
+  Node* check_cast(Node* object, Node* klass);
   void guess_type(Node* object);
   Class* resolved_class();
   Node* allocate(Class& klass);
@@ -124,9 +145,10 @@ class Parser {
   void parse_call(Bytecode op);
   void call_linked(Bytecode op, Slots& arguments);
   void call_primitive(Method& primitive, Slots& arguments);
+  void trust_arguments(Method& target, Slots& arguments);
   void call_overridable(Method& resolved, Class* referenced, const Slots& arguments, std::optional<SeenReceivers> seen);
   bool call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const SeenReceivers& seen);
-  void call_direct(Method& target, const Slots& arguments);
+  void call_direct(Method& target, Slots arguments);
   void emit_call(Method& target, Dispatch dispatch, const Slots& arguments);
   const BytecodeFlow* flow_for_inlining(Method& target, const Slots& arguments);
   void inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "compiler/ir/graph.h"
+#include "compiler/ir/proofs.h"
 
 namespace ijen::ir {
 namespace {
@@ -29,8 +29,36 @@ const char* check_types(const Node& node) {
                                     [&](const Node* input) { return input->type != node.type; })) {
     return "mixes types";
   }
-  const bool compares = node.is(Op::Guard) || node.is(Op::Branch) || node.is(Op::Select) || node.is(Op::Compare);
+  const bool compares = node.is_test() || node.is(Op::Compare);
   return compares && node[0]->type != node[1]->type ? "compares different types" : nullptr;
+}
+
+// Whether the proof comes from a test that `is_fit`. What stands for many ways or tests is taken on trust.
+bool rests_on(const Node* proof, FunctionRef<bool(const Node& test)> is_fit) {
+  if (proof == nullptr || proof->type != Type::Proof) return false;
+  if (proof->is(Op::Both)) return rests_on((*proof)[0], is_fit) || rests_on((*proof)[1], is_fit);
+  return proof->is_test() ? is_fit(*proof) : proof->is(Op::Phi) || proof->is(Op::Reached);
+}
+
+bool is_known_not_null(const Node& load) {
+  Node* object = without_casts(load[0]);
+  return object->known.non_null || rests_on(load.proofs.defined, [&](const Node& test) {
+           return without_casts(test[0]->is_class_load() ? (*test[0])[0] : test[0]) == object;
+         });
+}
+
+// A test of numbers may have been rewritten, or decided by ranges, so any proof passes for it.
+bool is_proof(const Node* proof) { return proof != nullptr && proof->type == Type::Proof; }
+
+const char* check_proofs(const Node& node) {
+  if (needs_divisor_proof(node) && !node[1]->is(Op::Constant) && !is_proof(node.proofs.defined))
+    return "has no proof that its divisor is not zero";
+  if (node.is(Op::Cast) && node.proofs.typed == nullptr) return "has no proof of its type";
+  if (!needs_object_proof(node)) return nullptr;
+  if (!is_known_not_null(node)) return "has no proof that its object is not null";
+  if (node.addressing == Addressing::Element && !is_proof(node.proofs.in_bounds))
+    return "has no proof that its index is in bounds";
+  return nullptr;
 }
 
 }  // namespace
@@ -44,11 +72,13 @@ std::string check(const Graph& graph) {
   for (const Block* block : graph.blocks) {
     if (const char* fault = check_shape(*block)) return fmt::format("b{} {}", block->id, fault);
     for (const Node* phi : block->phis) defined[phi->id] = true;
-    for (const Node* node : block->nodes) {
+    for (Node* node : block->nodes) {
       const char* fault = node->block != block ? "is in the wrong block" : check_types(*node);
-      for (const Node* input : node->inputs) {
-        if (!reaches(input, block) || input->is(Op::Eliminated)) fault = "has an input that does not reach it";
-      }
+      if (fault == nullptr && graph.has_proofs) fault = check_proofs(*node);
+      node->for_each_operand([&](const Node* operand) {
+        if (reaches(operand, block) && !operand->is(Op::Eliminated)) return;
+        fault = operand->type == Type::Proof ? "comes before its proof" : "has an input that does not reach it";
+      });
       node->for_each_state_value([&](const Node* value) {
         const bool described = std::any_of(node->snapshots.begin(), node->snapshots.end(),
                                            [&](const Node* snapshot) { return (*snapshot)[0] == value; });

@@ -53,32 +53,49 @@ KnownType either(KnownType first, KnownType second) {
   return result;
 }
 
-KnownType Facts::type_of(const Node* value) const {
+Facts::TypeFact Facts::fact_about(const Node* value) const {
+  while (value->is(Op::Cast)) value = (*value)[0];
   for (const TypeFact& fact : types_) {
-    if (fact.value == value) return fact.type;
+    if (fact.value == value) return fact;
   }
-  return value->known;
+  return {value, value->known};
 }
 
-void Facts::learn_type(Node* value, KnownType type) {
-  KnownType known = type_of(value);
-  known.non_null |= type.non_null;
+KnownType Facts::type_of(const Node* value) const { return fact_about(value).type; }
+Node* Facts::proof_of_non_null(const Node* value) const { return fact_about(value).non_null_proof; }
+Node* Facts::proof_of_class(const Node* value) const { return fact_about(value).class_proof; }
+
+void Facts::learn_type(const Node* value, KnownType type, Node* proof) {
+  TypeFact fact = fact_about(value);
+  KnownType& known = fact.type;
+  if (type.non_null && !known.non_null) {
+    known.non_null = true;
+    fact.non_null_proof = proof;
+  }
   // A class says more than an interface.
   if (type.klass != nullptr && !known.exact &&
       (type.exact || known.klass == nullptr || !known.klass->is_subtype_of(*type.klass))) {
     known.klass = type.klass;
     known.exact = type.exact || (type.klass->is(acc::kFinal) && type.klass->kind != ClassKind::ObjectArray);
+    fact.class_proof = proof;
   }
-  std::erase_if(types_, [&](const TypeFact& fact) { return fact.value == value; });
-  add(types_, {value, known});
+  std::erase_if(types_, [&](const TypeFact& old) { return old.value == fact.value; });
+  add(types_, fact);
 }
 
-void Facts::learn(Test test, Node* a, Node* b) {
+void Facts::learn(Node& proof) {
+  const Relation relation = proof.test.relation;
+  const Node* a = proof[0];
+  const Node* b = proof[1];
   if (!b->is(Op::Constant)) return;
-  if (a->type == Type::Ref && test.relation == Relation::Ne) learn_type(a, {nullptr, false, true});
-  if (a->is_class_load() && (test.relation == Relation::Eq || test.relation == Relation::Subtype)) {
-    learn_type((*a)[0], {&class_of_constant(b), test.relation == Relation::Eq, true});
-  }
+  if (a->type == Type::Ref && relation == Relation::Ne) learn_type(a, {nullptr, false, true}, &proof);
+  if (a->is_class_load() && (relation == Relation::Eq || relation == Relation::Subtype))
+    learn_type((*a)[0], {&class_of_constant(b), relation == Relation::Eq, true}, &proof);
+}
+
+Node* Facts::proof_of_decision(const Node* a) const {
+  if (a->type == Type::Ref) return proof_of_non_null(a);
+  return a->is_class_load() ? proof_of_class((*a)[0]) : nullptr;
 }
 
 std::optional<bool> Facts::decide(Test test, const Node* a, const Node* b) const {
@@ -117,8 +134,10 @@ void Facts::forget(uint32_t alias) {
 }
 
 void Facts::note(Node& node) {
-  if (node.clobbers_memory() || node.is(Op::Copy) || node.lanes != 0)
-    return node.writes() ? forget(node.alias) : void();
+  if (node.clobbers_memory() || node.is(Op::Copy) || node.lanes != 0) {
+    if (node.writes()) forget(node.alias);
+    return;
+  }
   if (node.is(Op::Store)) {
     std::erase_if(memory_, [&](const MemoryFact& fact) { return may_overlap(*fact.access, node); });
   }
@@ -127,8 +146,18 @@ void Facts::note(Node& node) {
   }
 }
 
-void Facts::intersect(const Facts& other) {
-  for (TypeFact& fact : types_) fact.type = either(fact.type, other.type_of(fact.value));
+void Facts::intersect(const Facts& other, FunctionRef<Node*()> merged) {
+  // What either side knows with no test holds everywhere, and the merge knows no more than that.
+  auto common = [&](bool is_needed, Node* ours, Node* theirs) -> Node* {
+    if (!is_needed || ours == nullptr || theirs == nullptr) return nullptr;
+    return ours == theirs ? ours : merged();
+  };
+  for (TypeFact& fact : types_) {
+    const TypeFact theirs = other.fact_about(fact.value);
+    fact.type = either(fact.type, theirs.type);
+    fact.non_null_proof = common(fact.type.non_null, fact.non_null_proof, theirs.non_null_proof);
+    fact.class_proof = common(fact.type.klass != nullptr, fact.class_proof, theirs.class_proof);
+  }
   std::erase_if(types_, [](const TypeFact& fact) { return fact.type.klass == nullptr && !fact.type.non_null; });
   std::erase_if(memory_, [&](const MemoryFact& fact) { return other.loaded_by(*fact.access) != fact.value; });
 }

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "base/function_ref.h"
 #include "compiler/ir/graph.h"
 
 namespace ijen::ir {
@@ -12,10 +13,16 @@ namespace ijen::ir {
 class Facts {
  public:
   KnownType type_of(const Node* value) const;
-  // From a test that has been seen to hold.
-  void learn(Test test, Node* a, Node* b);
-  void learn_type(Node* value, KnownType type);
+  // Why type_of() says what it does. Null where the value's own definition shows it.
+  Node* proof_of_non_null(const Node* value) const;
+  Node* proof_of_class(const Node* value) const;
+
+  // From a Guard or a Passed.
+  void learn(Node& proof);
+  void learn_type(const Node* value, KnownType type, Node* proof);
   std::optional<bool> decide(Test test, const Node* a, const Node* b) const;
+  // Why decide() has an answer for a test of `a`.
+  Node* proof_of_decision(const Node* a) const;
 
   // What the load would give, or null. A value that was stored may still need narrowing.
   Node* loaded_by(const Node& load) const;
@@ -23,18 +30,22 @@ class Facts {
   void note(Node& node);
   void forget(uint32_t alias);
 
-  // Keeps what both know.
-  void intersect(const Facts& other);
+  // Keeps what both know. Where their reasons differ, `merged` gives a proof that is good after the merge.
+  void intersect(const Facts& other, FunctionRef<Node*()> merged);
 
  private:
   struct TypeFact {
     const Node* value;
     KnownType type;
+    Node* non_null_proof = nullptr;
+    Node* class_proof = nullptr;
   };
   struct MemoryFact {
     const Node* access;
     Node* value;
   };
+
+  TypeFact fact_about(const Node* value) const;
 
   std::vector<TypeFact> types_;
   std::vector<MemoryFact> memory_;

@@ -100,7 +100,7 @@ void Graph::settle() {
     for (std::vector<Node*>* list : {&block->phis, &block->nodes}) {
       std::erase_if(*list, [&](const Node* node) { return node->replacement != nullptr || node->block != block; });
       for (Node* node : *list) {
-        for (Node*& input : node->inputs) input = resolved(input);
+        node->for_each_operand([](Node*& operand) { operand = resolved(operand); });
         settle_snapshots(node->snapshots);
         settle_state(node->state);
       }

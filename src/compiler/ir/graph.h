@@ -35,7 +35,7 @@ constexpr Effect effect_of(Op op) {
 }
 
 // A pointer into metaspace is an Int.
-enum class Type : uint8_t { Void, Int, Long, Float, Double, Ref, Vector };
+enum class Type : uint8_t { Void, Int, Long, Float, Double, Ref, Proof, Vector };
 
 // Vectors count, since they are in the same registers.
 constexpr bool is_floating(Type type) { return type == Type::Float || type == Type::Double || type == Type::Vector; }
@@ -94,6 +94,8 @@ struct KnownType {
   Class* klass = nullptr;
   bool exact = false;
   bool non_null = false;
+
+  bool operator==(const KnownType&) const = default;
 };
 
 struct Block;
@@ -122,6 +124,13 @@ struct SnapshotField {
 
 enum class Dispatch : uint8_t { Direct, Virtual, Interface };
 
+// The tests that a node relies on; see proofs.h. Each is null where none is needed.
+struct Proofs {
+  Node* defined = nullptr;    // That the object is not null, or the divisor not zero.
+  Node* in_bounds = nullptr;  // That the index is.
+  Node* typed = nullptr;      // That the object has the field, or is such an array.
+};
+
 struct Node {
   Op op;
   Type type;
@@ -143,6 +152,7 @@ struct Node {
   int64_t value = 0;  // An Int or a Float is sign-extended.
   KnownType known;
   std::span<Node*> inputs;
+  Proofs proofs;
   FrameState* state = nullptr;
   std::span<Node*> snapshots;
   Block* block = nullptr;
@@ -155,6 +165,7 @@ struct Node {
   Effect effect() const { return effect_of(op); }
   bool is(Op other) const { return op == other; }
   bool is_constant(int64_t bits) const { return op == Op::Constant && value == bits; }
+  bool is_test() const { return op == Op::Guard || op == Op::Branch || op == Op::Passed || op == Op::Select; }
   bool is_allocation() const { return op == Op::New || op == Op::NewArray; }
   bool may_collect() const {
     return is_allocation() || op == Op::Box || op == Op::Lock || op == Op::Poll || op == Op::EntryCheck ||
@@ -176,6 +187,15 @@ struct Node {
   }
   // Whether no load may be moved or reused across it.
   bool clobbers_memory() const { return alias == alias::kAnything; }
+
+  // The inputs and the proofs.
+  template <class Visit>
+  void for_each_operand(Visit visit) {
+    for (Node*& input : inputs) visit(input);
+    for (Node** proof : {&proofs.defined, &proofs.in_bounds, &proofs.typed}) {
+      if (*proof != nullptr) visit(*proof);
+    }
+  }
 
   // The values that deoptimization needs here; not the inputs.
   template <class Visit>
@@ -252,6 +272,7 @@ class Graph {
  public:
   std::vector<Block*> blocks;  // The entry is first. After analyze(): each after its dominator, and loops in one piece.
   std::deque<Loop> loops;      // Inner before outer.
+  bool has_proofs = true;
 
   Block* new_block(double frequency);
   // In no block yet.
@@ -263,6 +284,7 @@ class Graph {
   Node* constant(Type type, int64_t bits);
   Node* int_constant(int32_t number) { return constant(Type::Int, number); }
   Node* null() { return constant(Type::Ref, 0); }
+  Node* needless_proof() { return constant(Type::Proof, 0); }
   Node* class_constant(Class& klass);
   FrameState* new_state(const FrameState& state);
   uint32_t node_count() const { return node_count_; }
@@ -284,7 +306,7 @@ class Graph {
  private:
   std::pmr::monotonic_buffer_resource memory_{64 * KiB};
   std::deque<Block> all_blocks_;
-  std::unordered_map<int64_t, Node*> constants_[static_cast<int>(Type::Ref) + 1];
+  std::unordered_map<int64_t, Node*> constants_[static_cast<int>(Type::Proof) + 1];
   std::unordered_map<const Class*, Node*> class_constants_;
   uint32_t node_count_ = 0;
   uint32_t visit_ = 0;

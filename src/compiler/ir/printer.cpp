@@ -26,7 +26,7 @@ std::string operands(std::span<Node* const> nodes) {
 
 std::string mnemonic(const Node& node) {
   std::string text(name_in(kOpNames, node.op));
-  if (node.is(Op::Guard) || node.is(Op::Branch) || node.is(Op::Select)) {
+  if (node.is_test()) {
     text += fmt::format(".{}{}", name_in(kRelationNames, node.test.relation),
                         node.test.if_unordered && is_floating(node[0]->type) ? ".nan" : "");
   }
@@ -44,6 +44,10 @@ std::string describe(const Node& node) {
   if (node.value != 0) text += fmt::format(" value={}", node.value);
   if (node.reason != DeoptReason::Expected) text += fmt::format(" reason={}", static_cast<int>(node.reason));
   for (const SwitchCase& one : node.cases) text += fmt::format(" case={}>{}", one.key, one.successor);
+  if (node.proofs.defined != nullptr) text += " defined=" + operand(node.proofs.defined);
+  if (node.proofs.in_bounds != nullptr) text += " in_bounds=" + operand(node.proofs.in_bounds);
+  if (node.proofs.typed != nullptr) text += " typed=" + operand(node.proofs.typed);
+  if (node.is(Op::Parameter) && node.known.non_null) text += " non_null";
   text += operands(node.inputs);
   const bool is_jump = node.is(Op::Goto);
   const FrameState* state = is_jump ? node.block->loop_entry_state : node.state;

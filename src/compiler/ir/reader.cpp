@@ -81,12 +81,15 @@ class Reader {
     if (word == "_") return nullptr;
     if (word[0] != '%' && word[0] != '@') {
       const int64_t bits = number(take_until(word, ':'));
-      return graph_.constant(std::min(sure(find_name<Type>(kTypeNames, word), word), Type::Ref), bits);
+      return graph_.constant(std::min(sure(find_name<Type>(kTypeNames, word), word), Type::Proof), bits);
     }
     Node*& node = values_[word];
     if (node != nullptr) return node;
     node = word[0] == '@' ? graph_.make(Op::Object, Type::Ref) : graph_.make(Op::Phi, Type::Void);
-    if (word[0] == '@') node->value = number(word.substr(1));
+    if (word[0] == '@') {
+      node->value = number(word.substr(1));
+      node->known.non_null = true;
+    }
     return node;
   }
 
@@ -144,6 +147,14 @@ class Reader {
         node.value = number(setting);
       } else if (key == "reason") {
         node.reason = static_cast<DeoptReason>(number(setting));
+      } else if (key == "defined") {
+        node.proofs.defined = operand(setting);
+      } else if (key == "in_bounds") {
+        node.proofs.in_bounds = operand(setting);
+      } else if (key == "typed") {
+        node.proofs.typed = operand(setting);
+      } else if (word == "non_null") {
+        node.known.non_null = true;
       } else if (key == "case") {
         cases.push_back({number<int32_t>(take_until(setting, '>')), number<uint32_t>(setting)});
       } else if (word == "[") {

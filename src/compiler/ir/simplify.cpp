@@ -58,6 +58,7 @@ class Simplifier {
 
   Node* run() {
     if (node_->is(Op::Select)) return select();
+    if (node_->is(Op::Cast) || node_->is(Op::Both)) return node_;
     if (node_->inputs.size() == 1) return unary((*node_)[0]);
     if (is_floating(type_)) return node_->is(Op::Div) ? floating_quotient((*node_)[0], (*node_)[1]) : node_;
     if (node_->is(Op::Compare)) return node_;

@@ -10,7 +10,7 @@ inline constexpr std::string_view kOpNames[] = {
 #include "compiler/ir/ops.def"
 #undef IR_OP
 };
-inline constexpr std::string_view kTypeNames[] = {"void", "int", "long", "float", "double", "ref", "vector"};
+inline constexpr std::string_view kTypeNames[] = {"void", "int", "long", "float", "double", "ref", "proof", "vector"};
 inline constexpr std::string_view kRelationNames[] = {
     "eq", "ne", "lt", "ge", "gt", "le", "below", "not_below", "above", "not_above", "subtype", "not_subtype"};
 inline constexpr std::string_view kAddressingNames[] = {"field", "element", "pointer", "raw", "metadata", "thread"};

@@ -36,7 +36,7 @@ std::span<Node*> Substitution::of(std::span<Node*> snapshots) {
 }
 
 void Substitution::apply(Node& node) {
-  for (Node*& input : node.inputs) input = of(input);
+  node.for_each_operand([this](Node*& operand) { operand = of(operand); });
   node.state = of(node.state);
   node.snapshots = of(node.snapshots);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/ir/simplify.h"
+
 namespace ijen::ir {
 namespace {
 
@@ -50,6 +52,29 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<int64_t> cost_of_round(const Loop& loop) {
+  if (!loop.is_innermost) return std::nullopt;
+  constexpr int64_t kBytesForANode = 32, kCostOfAtomic = 20;
+  int64_t cost = 0;
+  for (const Block* block : loop.blocks) {
+    for (const Node* node : block->nodes) {
+      switch (node->op) {
+        case Op::Call: return std::nullopt;
+        case Op::Copy:
+        case Op::NewArray: {
+          const int64_t most_elements = range_of(node->inputs.back()).most;
+          if (most_elements > kMostWorkBetweenPolls || (node->is(Op::NewArray) && node->inputs.size() > 1))
+            return std::nullopt;
+          cost += 1 + std::max<int64_t>(most_elements, 0) * sizeof(int64_t) / kBytesForANode;
+          break;
+        }
+        default: cost += node->effect() == Effect::Writes && !node->is(Op::Store) ? kCostOfAtomic : 1;
+      }
+    }
+  }
+  return cost;
 }
 
 IndexForm IndexForm::of(Node* index) {

@@ -23,6 +23,15 @@ struct CountedLoop {
   bool is_tested_before(const Node& node) const;
 };
 
+// How many nodes a loop may run between two polls, which is about half a millisecond of work.
+inline constexpr int64_t kMostWorkBetweenPolls = 1 << 21;
+
+// In nodes. Nothing if a round may take any time, as one with a call, a copy or an inner loop may.
+std::optional<int64_t> cost_of_round(const Loop& loop);
+
+inline bool has_poll(const Loop& loop) { return loop.header->nodes[0]->is(Op::Poll); }
+inline void remove_poll(const Loop& loop) { loop.header->nodes.erase(loop.header->nodes.begin()); }
+
 // An int as the sum of one or two values and a constant, which holds modulo 2^32.
 struct IndexForm {
   static IndexForm of(Node* index);

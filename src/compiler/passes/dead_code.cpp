@@ -38,8 +38,8 @@ bool has_effect(const Node& node) {
 void remove_dead_code(Graph& graph) {
   remove_trivial_phis(graph);
   std::vector<bool> is_live(graph.node_count());
-  std::vector<const Node*> pending;
-  auto mark = [&](const Node* node) {
+  std::vector<Node*> pending;
+  auto mark = [&](Node* node) {
     if (is_live[node->id]) return;
     is_live[node->id] = true;
     pending.push_back(node);
@@ -47,7 +47,7 @@ void remove_dead_code(Graph& graph) {
   const uint32_t visit = graph.new_visit();
   auto mark_state = [&](FrameState* state) {
     for (; state != nullptr && std::exchange(state->visited, visit) != visit; state = state->caller) {
-      for (const Node* value : state->values) {
+      for (Node* value : state->values) {
         if (value != nullptr) mark(value);
       }
     }
@@ -56,15 +56,15 @@ void remove_dead_code(Graph& graph) {
     mark_state(block->loop_entry_state);
     if (block->loop_entry_state != nullptr)
       std::for_each(block->loop_entry_snapshots.begin(), block->loop_entry_snapshots.end(), mark);
-    for (const Node* node : block->nodes) {
+    for (Node* node : block->nodes) {
       if (has_effect(*node)) mark(node);
     }
   }
   while (!pending.empty()) {
-    const Node* node = pending.back();
+    Node* node = pending.back();
     pending.pop_back();
-    for (const Node* input : node->inputs) mark(input);
-    for (const Node* snapshot : node->snapshots) mark(snapshot);
+    node->for_each_operand(mark);
+    for (Node* snapshot : node->snapshots) mark(snapshot);
     mark_state(node->state);
   }
   for (Block* block : graph.blocks) {

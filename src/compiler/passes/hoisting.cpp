@@ -1,10 +1,10 @@
 // Moves what does not change out of loops: values, loads that the loop does not overwrite, and guards.
 //
-// A moved guard resumes at the loop's start, so failing early is only slower; after that the loop keeps its guards.
-// Nothing records which tests make a load safe, but they can only be tests of what its inputs come from. So a value
-// that is tested by something that stays in the loop pins the loads and divisions that depend on it.
+// Sound because a node moves only if its proofs are outside the loop too (ir/proofs.h). A moved guard resumes at the
+// loop's start, so failing early is only slower; after that the loop keeps its guards.
 #include <algorithm>
 
+#include "base/fatal.h"
 #include "compiler/frontend/profile.h"
 #include "compiler/passes/passes.h"
 
@@ -16,8 +16,7 @@ constexpr double kOften = 0.3;
 
 class Hoister {
  public:
-  Hoister(Graph& graph, const Loop& loop)
-      : loop_(loop), is_tested_(graph.node_count()), may_move_guards_(may_guard_before(loop, DeoptReason::Hoisted)) {
+  explicit Hoister(const Loop& loop) : loop_(loop), may_move_guards_(may_guard_before(loop, DeoptReason::Hoisted)) {
     for (const Block* block : loop.blocks) {
       for (const Node* node : block->nodes) {
         if (node->writes()) written_.push_back(node->alias);
@@ -29,63 +28,32 @@ class Hoister {
   void run() {
     Block& preheader = loop_.preheader();
     for (Block* block : loop_.blocks) {
-      const bool is_often = block->frequency >= kOften * loop_.header->frequency;
+      if (block->frequency < kOften * loop_.header->frequency) continue;
       for (Node* node : block->nodes) {
-        const bool is_invariant = std::all_of(node->inputs.begin(), node->inputs.end(),
-                                              [&](const Node* input) { return loop_.is_invariant(input); });
-        if (!is_invariant) continue;
-        if (is_often && can_move(*node, *block)) {
-          move(*node, preheader);
-        } else if (node->is(Op::Guard) || node->is(Op::Branch) || node->is(Op::Switch)) {
-          for (const Node* input : node->inputs) pin(input);
-        }
+        if (uses_only_invariants(*node) && can_move(*node, *block)) move(*node, preheader);
       }
       std::erase_if(block->nodes, [&](const Node* node) { return node->block != block; });
     }
   }
 
  private:
+  bool uses_only_invariants(Node& node) const {
+    bool are_invariant = true;
+    node.for_each_operand([&](const Node* operand) { are_invariant &= loop_.is_invariant(operand); });
+    return are_invariant;
+  }
+
   bool is_written(uint32_t alias) const {
     return std::binary_search(written_.begin(), written_.end(), alias) ||
            std::binary_search(written_.begin(), written_.end(), alias::kAnything);
   }
 
-  void pin(const Node* value) {
-    if (value->is(Op::Constant)) return;
-    is_tested_[value->id] = has_test_ = true;
-    // A test of a length, a class or a sum says something of what it came from.
-    if (value->alias == alias::kImmutable && (value->is(Op::Load) || value->effect() == Effect::Pure)) {
-      for (const Node* input : value->inputs) {
-        if (!is_tested_[input->id]) pin(input);
-      }
-    }
-  }
-
-  bool depends_on_tested(const Node& node) const {
-    constexpr size_t kMostValues = 64;
-    std::vector<const Node*> sources{&node};
-    for (size_t i = 0; has_test_ && i < sources.size(); ++i) {
-      if (sources.size() > kMostValues || (i != 0 && is_tested_[sources[i]->id])) return true;
-      // What is known of these was known before the loop.
-      if (sources[i]->is(Op::Phi) || sources[i]->is(Op::Call)) continue;
-      for (const Node* input : sources[i]->inputs) {
-        if (std::find(sources.begin(), sources.end(), input) == sources.end()) sources.push_back(input);
-      }
-    }
-    return false;
-  }
-
   bool can_move(const Node& node, const Block& block) const {
     if (node.is(Op::Guard))
       return may_move_guards_ && node.reason != DeoptReason::Expected && block.dominates(&loop_.latch());
-    if (node.is(Op::Load)) {
-      const bool is_steady =
-          node.alias == alias::kImmutable || (node.alias > alias::kUnstable && !is_written(node.alias));
-      // A load from null is behind a guard that always fails.
-      const bool is_from_null = !node.inputs.empty() && node[0]->is(Op::Constant) && node[0]->type == Type::Ref;
-      return is_steady && !is_from_null && !depends_on_tested(node);
-    }
-    return node.effect() == Effect::Pure && ((!node.is(Op::Div) && !node.is(Op::Rem)) || !depends_on_tested(node));
+    if (node.is(Op::Load))
+      return node.alias == alias::kImmutable || (node.alias > alias::kUnstable && !is_written(node.alias));
+    return node.effect() == Effect::Pure;
   }
 
   static void move(Node& node, Block& preheader) {
@@ -97,10 +65,8 @@ class Hoister {
   }
 
   const Loop& loop_;
-  std::vector<bool> is_tested_;
   std::vector<uint32_t> written_;
   bool may_move_guards_;
-  bool has_test_ = false;
 };
 
 }  // namespace
@@ -110,8 +76,19 @@ bool may_guard_before(const Loop& loop, DeoptReason reason) {
   return state != nullptr && (state->method == nullptr || !Profile(*state->method).has_failed(state->bci, reason));
 }
 
+void guard_before(Graph& graph, const Loop& loop, Test test, Node* a, Node* b, DeoptReason reason) {
+  Block& preheader = loop.preheader();
+  Node* guard = graph.make(Op::Guard, Type::Void, {a, b});
+  guard->test = test;
+  guard->reason = reason;
+  guard->state = preheader.loop_entry_state;
+  guard->snapshots = preheader.loop_entry_snapshots;
+  preheader.insert_before_last(guard);
+}
+
 void hoist_invariants(Graph& graph) {
-  for (const Loop& loop : graph.loops) Hoister(graph, loop).run();
+  require(graph.has_proofs, "nothing may be hoisted once the proofs are gone");
+  for (const Loop& loop : graph.loops) Hoister(loop).run();
 }
 
 }  // namespace ijen::ir

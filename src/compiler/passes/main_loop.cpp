@@ -7,23 +7,21 @@
 namespace ijen::ir {
 namespace {
 
-constexpr int64_t kRoundsInStrip = 1 << 15;
+constexpr int64_t kMostRoundsInStrip = 1 << 15, kFewestRoundsInStrip = 1 << 6;
 constexpr double kRoundsLeftOver = 2.5;
 
 }  // namespace
 
 std::optional<CountedLoop> MainLoop::count_of(const Loop& loop, double fewest_rounds) {
-  if (!loop.is_innermost || loop.header->frequency < fewest_rounds * loop.preheader().frequency ||
-      !loop.header->nodes[0]->is(Op::Poll))
-    return std::nullopt;
+  if (loop.header->frequency < fewest_rounds * loop.preheader().frequency || !has_poll(loop)) return std::nullopt;
+  const std::optional<int64_t> cost = cost_of_round(loop);
+  if (!cost || *cost > kMostWorkBetweenPolls / kFewestRoundsInStrip) return std::nullopt;
   const std::optional<CountedLoop> counted = CountedLoop::of(loop);
   if (!counted || int64_t{counted->tested_offset} * counted->step < 0) return std::nullopt;
   for (const Block* block : loop.blocks) {
     const bool leaves = std::any_of(block->successors.begin(), block->successors.end(),
                                     [&](const Block* to) { return !loop.contains(to); });
     if (leaves && &block->last() != counted->test) return std::nullopt;
-    if (std::any_of(block->nodes.begin(), block->nodes.end(), [](const Node* node) { return node->is(Op::Call); }))
-      return std::nullopt;
   }
   return counted;
 }
@@ -37,6 +35,7 @@ MainLoop::MainLoop(Graph& graph, const Loop& loop, const CountedLoop& counted, i
                       loop.header->phis.begin()),
       entries_(loop.preheader().frequency),
       body_frequency_(loop.header->frequency / rounds),
+      may_be_skipped_(!must_differ.empty()),
       current_(&loop.preheader()),
       copies_(graph) {
   for (const Node* phi : loop.header->phis) values.push_back((*phi)[0]);
@@ -47,9 +46,10 @@ MainLoop::MainLoop(Graph& graph, const Loop& loop, const CountedLoop& counted, i
   strip_ = open_loop(entries_);
   start_copying();
   current_->append(copy_of(*loop.header->nodes[0]));
+  const int64_t rounds_in_strip = std::min(kMostWorkBetweenPolls / *cost_of_round(loop), kMostRoundsInStrip);
   Node* far =
       add(Op::Add, Type::Long,
-          {add(Op::Convert, Type::Long, {counter()}), graph.constant(Type::Long, kRoundsInStrip * counted.step)});
+          {add(Op::Convert, Type::Long, {counter()}), graph.constant(Type::Long, rounds_in_strip * counted.step)});
   strip_stop_ = add(Op::Convert, Type::Int, {toward_start(add(Op::Convert, Type::Long, {stop_}), far)});
 }
 
@@ -129,8 +129,21 @@ void MainLoop::finish() {
   join.append(graph_.make(Op::Goto, Type::Void));
   join.successors = {&header};
   header.predecessors[0] = &join;
+  bound_old_loop(join);
   const double share = kRoundsLeftOver * entries_ / header.frequency;
   for (Block* block : loop_.blocks) block->frequency *= share;
+}
+
+// It needs no poll for the few rounds that are left, unless it may get them all, or its counter may wrap.
+void MainLoop::bound_old_loop(Block& preheader) {
+  const bool may_wrap = counted_.is_inclusive || std::abs(counted_.step) != 1 || counted_.tested_offset != 0;
+  if (!may_be_skipped_ && !may_wrap) return remove_poll(loop_);
+  // So that the pass for polls can guard it.
+  for (size_t i = 0; i < values.size(); ++i) values[i] = (*loop_.header->phis[i])[0];
+  start_copying();
+  const Node& poll = *loop_.header->nodes[0];
+  preheader.loop_entry_state = copies_.of(poll.state);
+  preheader.loop_entry_snapshots = copies_.of(poll.snapshots);
 }
 
 void MainLoop::start_copying() {

@@ -13,7 +13,7 @@ class MainLoop {
  public:
   using Pair = std::pair<Node*, Node*>;
 
-  // Nothing unless it is an innermost loop that makes no call, ends only by its count and runs at least so many rounds
+  // Nothing unless it is a loop whose rounds are short, that ends only by its count and runs at least so many rounds
   // on average.
   static std::optional<CountedLoop> count_of(const Loop& loop, double fewest_rounds);
 
@@ -41,6 +41,7 @@ class MainLoop {
   void go_to(Block& from, Block& to);
   Block* open_loop(double frequency);
   void close_loop(Block& header, Node* stop);
+  void bound_old_loop(Block& preheader);
   void start_copying();
   Node* copy_of(const Node& node);
 
@@ -50,6 +51,7 @@ class MainLoop {
   const size_t counter_number_;
   const double entries_;
   const double body_frequency_;
+  const bool may_be_skipped_;
   Block* current_;
   Block* skipped_ = nullptr;
   Block* strip_ = nullptr;

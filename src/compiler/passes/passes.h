@@ -16,6 +16,7 @@ void find_rising_counters(Graph& graph);
 void make_selects(Graph& graph);
 void hoist_invariants(Graph& graph);
 void unswitch_loops(Graph& graph);
+void forget_proofs(Graph& graph);
 void remove_range_checks(Graph& graph);
 void vectorize_loops(Graph& graph);
 void unroll_loops(Graph& graph);
@@ -29,5 +30,6 @@ const char* optimize(Graph& graph);
 
 // Whether a guard for that reason may be placed before the loop.
 bool may_guard_before(const Loop& loop, DeoptReason reason);
+void guard_before(Graph& graph, const Loop& loop, Test test, Node* a, Node* b, DeoptReason reason);
 
 }  // namespace ijen::ir

@@ -21,6 +21,7 @@ constexpr uint32_t kFewNodes = 5000;  // Not worth a look at the clock.
 struct Pass {
   const char* name;
   void (*run)(Graph&);
+  bool is_required = false;
 };
 
 constexpr Pass kPipeline[] = {
@@ -39,6 +40,8 @@ constexpr Pass kPipeline[] = {
     {"hoisting", hoist_invariants},
     {"value-numbering", number_values},
     {"unswitching", unswitch_loops},
+    {"forget-proofs", forget_proofs, true},
+    {"dead-code", remove_dead_code},
     {"tidy", tidy_blocks},
     {"range-checks", remove_range_checks},
     {"dead-code", remove_dead_code},
@@ -72,7 +75,7 @@ const char* optimize(Graph& graph) {
     return "its loops are too deep";
   inspect(graph, "building");
   for (const Pass& pass : kPipeline) {
-    if (is_listed(flags.DisablePasses, pass.name)) continue;
+    if (!pass.is_required && is_listed(flags.DisablePasses, pass.name)) continue;
     const Timed timed(pass.name);
     pass.run(graph);
     inspect(graph, pass.name);

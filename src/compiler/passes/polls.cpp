@@ -1,51 +1,112 @@
 // Removes the polls and the stack check that a safepoint can do without.
 //
-// An innermost loop that walks an array by its counter ends within the time of one pass over that array, as a copy of
-// it would. Code without calls or loops ends at once, and its frame fits in the slack below the stack's limit.
+// A loop goes without its poll only if all its rounds together are short. Where the graph does not show that, a guard
+// before the loop checks the count, and if that ever fails the loop is compiled again with its poll. Code without calls
+// ends as soon as its loops do, and its frame fits in the slack below the stack's limit.
 #include <algorithm>
 
+#include "compiler/ir/simplify.h"
 #include "compiler/passes/counted_loop.h"
 #include "compiler/passes/passes.h"
 
 namespace ijen::ir {
 namespace {
 
-constexpr size_t kMostNodesWithoutPoll = 150, kMostNodesWithoutCheck = 400;
+// A longer round would hardly gain.
+constexpr int64_t kMostNodesWithoutPoll = 150;
+constexpr size_t kMostNodesWithoutCheck = 400;
+// Of the rounds that are allowed: a loop whose average is higher would soon fail its guard.
+constexpr double kLargestUsualShare = 0.25;
 
-bool walks_an_array(const Loop& loop) {
-  const std::optional<CountedLoop> counted = CountedLoop::of(loop);
-  if (!loop.is_innermost || !counted) return false;
-  size_t size = 0;
-  bool indexes = false;
+class PollRemover {
+ public:
+  PollRemover(Graph& graph, const Loop& loop, const CountedLoop& counted)
+      : graph_(graph), loop_(loop), counted_(counted) {}
+
+  void run(int64_t most_rounds) {
+    const bool rises = counted_.step > 0;
+    Node* first_tested = add(Op::Add, Type::Int, {counted_.start(), graph_.int_constant(counted_.tested_offset)});
+    Node* low = add(Op::Convert, Type::Long, {rises ? first_tested : counted_.limit});
+    Node* high = add(Op::Convert, Type::Long, {rises ? counted_.limit : first_tested});
+    const int64_t step = std::abs(counted_.step);
+    const Condition conditions[] = {
+        {Relation::Le, add(Op::Sub, Type::Long, {high, low}), graph_.constant(Type::Long, most_rounds * step)},
+        counter_cannot_wrap(step)};
+
+    auto is_open = [](const Condition& condition) {
+      return evaluate(condition.test, condition.a, condition.b) != true;
+    };
+    if (std::any_of(std::begin(conditions), std::end(conditions), is_open) && !may_guess(most_rounds)) return;
+    for (const Condition& condition : conditions) {
+      if (is_open(condition))
+        guard_before(graph_, loop_, condition.test, condition.a, condition.b, DeoptReason::LongLoop);
+    }
+    remove_poll(loop_);
+  }
+
+ private:
+  struct Condition {
+    Test test;
+    Node* a;
+    Node* b;
+  };
+
+  // The last step that the counter takes must not carry it past the end of the ints.
+  Condition counter_cannot_wrap(int64_t step) {
+    const auto overshoot = static_cast<int32_t>(counted_.is_inclusive ? step : step - 1);
+    if (counted_.step > 0) return {Relation::Le, counted_.limit, graph_.int_constant(INT32_MAX - overshoot)};
+    return {Relation::Ge, counted_.limit, graph_.int_constant(INT32_MIN + overshoot)};
+  }
+
+  // A loop that leaves in other ways, as a search does, may have a far limit that it never nears. It then fails once.
+  bool may_guess(int64_t most_rounds) const {
+    const double usual_rounds = loop_.header->frequency / loop_.preheader().frequency;
+    return usual_rounds <= kLargestUsualShare * most_rounds && may_guard_before(loop_, DeoptReason::LongLoop);
+  }
+
+  Node* add(Node* node) {
+    Node* simpler = simplify(graph_, node, [this](Node* other) { return add(other); });
+    if (simpler == node) loop_.preheader().insert_before_last(node);
+    return simpler;
+  }
+  Node* add(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph_.make(op, type, inputs)); }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const CountedLoop& counted_;
+};
+
+// Other loops seldom gain as much as the guard costs.
+bool indexes_by_counter(const Loop& loop, const CountedLoop& counted) {
   for (const Block* block : loop.blocks) {
-    size += block->nodes.size();
     for (const Node* node : block->nodes) {
-      if (node->is(Op::Call)) return false;
-      if ((!node->is(Op::Load) && !node->is(Op::Store)) || node->addressing != Addressing::Element ||
-          !block->dominates(&loop.latch()))
-        continue;
-      const Node* index = (*node)[1];
-      indexes |= index == counted->counter ||
-                 (index->is(Op::Add) && (*index)[0] == counted->counter && loop.is_invariant((*index)[1]));
+      if ((!node->is(Op::Load) && !node->is(Op::Store)) || node->addressing != Addressing::Element) continue;
+      const IndexForm index = IndexForm::of((*node)[1]);
+      if (index.first == counted.counter || index.second == counted.counter) return true;
     }
   }
-  return indexes && size <= kMostNodesWithoutPoll;
+  return false;
+}
+
+void try_to_remove_poll(Graph& graph, const Loop& loop) {
+  const std::optional<int64_t> size = cost_of_round(loop);
+  if (!size || *size > kMostNodesWithoutPoll || !has_poll(loop)) return;
+  const std::optional<CountedLoop> counted = CountedLoop::of(loop);
+  if (counted && indexes_by_counter(loop, *counted))
+    PollRemover(graph, loop, *counted).run(kMostWorkBetweenPolls / *size);
 }
 
 }  // namespace
 
 void remove_polls(Graph& graph) {
-  for (const Loop& loop : graph.loops) {
-    if (walks_an_array(loop)) std::erase_if(loop.header->nodes, [](const Node* node) { return node->is(Op::Poll); });
-  }
+  for (const Loop& loop : graph.loops) try_to_remove_poll(graph, loop);
   size_t size = 0;
   bool calls = false;
   for (Block* block : graph.blocks) {
     // No guard moves after this, so these states need no longer keep values alive.
     block->loop_entry_state = nullptr;
     block->loop_entry_snapshots = {};
-    if (!block->is_loop_header())
-      std::erase_if(block->nodes, [&](const Node* node) { return node->is(Op::Poll) && block->loop == nullptr; });
+    if (block->loop == nullptr) std::erase_if(block->nodes, [](const Node* node) { return node->is(Op::Poll); });
     size += block->nodes.size();
     calls |= std::any_of(block->nodes.begin(), block->nodes.end(), [](const Node* node) { return node->is(Op::Call); });
   }

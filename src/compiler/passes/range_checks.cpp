@@ -70,13 +70,7 @@ class RangeCheckRemover {
   Node* sum(Node* a, Node* b) { return add(graph_.make(Op::Add, Type::Long, {a, b})); }
 
   void guard(Relation relation, Node* a, Node* b) {
-    if (evaluate(relation, a, b) == true) return;
-    Node* node = graph_.make(Op::Guard, Type::Void, {a, b});
-    node->test = relation;
-    node->reason = DeoptReason::RangeHoisted;
-    node->state = loop_.preheader().loop_entry_state;
-    node->snapshots = loop_.preheader().loop_entry_snapshots;
-    loop_.preheader().insert_before_last(node);
+    if (evaluate(relation, a, b) != true) guard_before(graph_, loop_, relation, a, b, DeoptReason::RangeHoisted);
   }
 
   // Finds the counter's first and last value after the test.

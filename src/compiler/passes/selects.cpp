@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/facts.h"
+#include "compiler/ir/proofs.h"
 #include "compiler/passes/passes.h"
 
 namespace ijen::ir {
@@ -13,7 +14,7 @@ constexpr double kPredictable = 0.12;
 
 bool is_cheap(const Node* node) {
   return node->is(Op::Goto) ||
-         (node->effect() == Effect::Pure && !is_floating(node->type) && !node->is(Op::Div) && !node->is(Op::Rem));
+         (node->effect() == Effect::Pure && !is_floating(node->type) && !needs_divisor_proof(*node));
 }
 
 bool is_side(const Block& side) {
@@ -34,9 +35,8 @@ bool convert(Graph& graph, Block& block) {
   std::vector<Node*> phis;
   std::copy_if(join.phis.begin(), join.phis.end(), std::back_inserter(phis),
                [&](const Node* phi) { return (*phi)[if_yes] != (*phi)[if_no]; });
-  if (phis.size() > kMostPhis ||
-      std::any_of(phis.begin(), phis.end(), [](const Node* phi) { return is_floating(phi->type); }))
-    return false;
+  auto can_be_moved = [](const Node* phi) { return !is_floating(phi->type) && phi->type != Type::Proof; };
+  if (phis.size() > kMostPhis || !std::all_of(phis.begin(), phis.end(), can_be_moved)) return false;
   const bool of_constants = std::all_of(phis.begin(), phis.end(), [&](const Node* phi) {
     return (*phi)[if_yes]->is(Op::Constant) && (*phi)[if_no]->is(Op::Constant);
   });
@@ -49,7 +49,6 @@ bool convert(Graph& graph, Block& block) {
   for (Node* phi : phis) {
     Node* select = graph.make(Op::Select, phi->type, {branch[0], branch[1], (*phi)[if_yes], (*phi)[if_no]});
     select->test = branch.test;
-    // Not the phi's own, which may rest on tests that the select will be moved past.
     select->known = either((*select)[2]->known, (*select)[3]->known);
     block.append(phi->inputs[if_yes] = select);
   }

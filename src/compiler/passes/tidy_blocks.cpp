@@ -14,6 +14,7 @@ void turn_into_guard(Graph& graph, Block& block) {
         !exit.phis.empty())
       continue;
     branch.op = Op::Guard;
+    if (graph.has_proofs) branch.type = Type::Proof;
     branch.resumes_past_test = true;
     branch.test = side == 0 ? !branch.test : branch.test;
     branch.state = exit.last().state;

@@ -140,8 +140,8 @@ class Unswitcher {
       if (value != nullptr && value->block != nullptr && loop_.contains(value->block))
         repaired.set(value, value_in(&block, value));
     };
-    for (const Node* node : block.nodes) {
-      std::for_each(node->inputs.begin(), node->inputs.end(), note);
+    for (Node* node : block.nodes) {
+      node->for_each_operand(note);
       node->for_each_state_value(note);
     }
     for (const FrameState* state = block.loop_entry_state; state != nullptr; state = state->caller)

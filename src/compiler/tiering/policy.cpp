@@ -87,8 +87,8 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
 bool may_prune(Method& method) { return method.extras().discards < kMostDiscardsToPrune; }
 
 void note_failed_guess(const Code& code, Method& guessed_in, Bci bci, DeoptReason reason) {
-  constexpr const char* kReasons[] = {"",     "unlinked", "unreached",     "null",      "check",
-                                      "type", "hoisted",  "hoisted range", "exception", "intrinsic"};
+  constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",    "type",
+                                      "hoisted", "hoisted range", "exception", "intrinsic", "long loop"};
   static_assert(std::size(kReasons) == static_cast<size_t>(DeoptReason::Count));
   if (reason == DeoptReason::Expected) return;
   // If the compiler knew of this failure, it had no other way, and would have none the next time.

@@ -24,8 +24,7 @@ void allocate(Thread& thread, const OptimizedInfo& info, SiteValues& values, siz
   for (size_t i = 0; i < dimensions; ++i) lengths[i] = values.next().as<int32_t>();
   const Ref<> object = dimensions == 0 ? new_instance(thread, klass).take()
                                        : new_multi_array(thread, klass, {lengths, dimensions}).take();
-  // The code takes a small new object to be young, and fills it without marking cards.
-  if (object && object->size() <= kPageSize) barrier::wrote_range(object.get(), object->size());
+  if (object) barrier::treat_as_fresh(object.get(), object->size());
   *result = object.bits();
 }
 
