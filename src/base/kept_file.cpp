@@ -7,7 +7,7 @@
 namespace ijen {
 
 KeptFile::KeptFile(int descriptor) {
-  if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
+  if (descriptor >= 0 && descriptor <= STDERR_FILENO && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY) {
     const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(std::exchange(descriptor, moved));
   }
@@ -35,11 +35,9 @@ KeptFile& KeptFile::operator=(KeptFile&& other) noexcept {
   return *this;
 }
 
-int KeptFile::descriptor() const {
+bool KeptFile::is_file_of(int descriptor) const {
   struct stat status {};
-  const bool is_same =
-      descriptor_ >= 0 && fstat(descriptor_, &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
-  return is_same ? descriptor_ : -1;
+  return descriptor >= 0 && fstat(descriptor, &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
 }
 
 }  // namespace ijen

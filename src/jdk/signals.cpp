@@ -94,11 +94,14 @@ void accept_signals() {
 
 }  // namespace
 
-Throws<> start_signal_dispatcher(Thread& thread) {
+void survive_failed_writes() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) {
     // A program that embeds the VM keeps its own handler.
     if (handler_of(signal) == SIG_DFL) install(signal, drop_signal);
   }
+}
+
+Throws<> start_signal_dispatcher(Thread& thread) {
   if (flags.ReduceSignalUsage) return {};
   install(SIGQUIT, note_signal);
   return start_system_thread(thread, "Signal Dispatcher", dispatch_signals);

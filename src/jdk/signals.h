@@ -14,8 +14,11 @@ struct DispatcherHooks {
 inline constinit DispatcherHooks dispatcher_hooks;
 inline constinit Parker dispatcher_parker;
 
-// Keeps SIGPIPE and SIGXFSZ from ending the process. Unless ReduceSignalUsage is set, also catches SIGQUIT and starts
-// the thread "Signal Dispatcher". A signal that came before is delivered then.
+// Keeps SIGPIPE and SIGXFSZ from ending the process.
+void survive_failed_writes();
+
+// Unless ReduceSignalUsage is set, catches SIGQUIT and starts the thread "Signal Dispatcher". A signal that came before
+// is delivered then.
 Throws<> start_signal_dispatcher(Thread& thread);
 
 // For a signal of faults that a process has sent. False if Java has no handler for it, as it can only for SIGBUS.

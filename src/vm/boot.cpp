@@ -180,6 +180,7 @@ Thread& boot(JavaVM* vm) {
   if (flags.MaxFDLimit) raise_open_file_limit();
   const InJavaFloatMode float_mode;
   keep_spare_memory();
+  survive_failed_writes();
   if (!install_crash_handlers()) exit_on("Could not install the handlers of signals");
   exit_on(jvmti::load_agents(vm));
   after_last_save = image::make_replacement_if_asked;

@@ -136,13 +136,13 @@ std::unique_ptr<ModuleImage> ModuleImage::open(const std::string& path) {
 ModuleImage::~ModuleImage() {
   if (decompressor_) jdk_library<ImageLibrary>()->close(decompressor_);
   if (!index_.empty()) munmap(const_cast<uint8_t*>(index_.data()), index_.size());
-  close(descriptor_);
 }
 
 bool ModuleImage::map_index() {
   ImageHeader header{};
   struct stat status;
-  if (!read_at(descriptor_, &header, sizeof header, 0) || fstat(descriptor_, &status) != 0) return false;
+  const int descriptor = file_.descriptor();
+  if (!read_at(descriptor, &header, sizeof header, 0) || fstat(descriptor, &status) != 0) return false;
   if (header.magic != kImageMagic || header.version != kImageVersion || header.table_length == 0) return false;
   file_size_ = status.st_size;
   identity_ = identity_of(status);
@@ -152,7 +152,7 @@ bool ModuleImage::map_index() {
   const size_t strings_start = locations_start + header.locations_size;
   const size_t size = strings_start + header.strings_size;
   if (size > file_size_) return false;
-  void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (mapping == MAP_FAILED) return false;
 
   const auto* start = static_cast<const uint8_t*>(mapping);
@@ -208,7 +208,15 @@ bool ModuleImage::read(std::string_view module, std::string_view resource_name, 
   if (location[kCompressedSize] != 0) return read_compressed(module, resource_name, out);
   if (location[kOffset] > file_size_ || location[kSize] > file_size_) return false;
   out.resize(location[kSize]);
-  return read_at(descriptor_, out.data(), out.size(), index_.size() + location[kOffset]);
+  return read_bytes(index_.size() + location[kOffset], out);
+}
+
+bool ModuleImage::read_bytes(uint64_t offset, std::vector<uint8_t>& out) const {
+  if (const int kept = file_.descriptor(); kept >= 0) return read_at(kept, out.data(), out.size(), offset);
+  // Native code has closed it. The index is of no use for a file that an update has put in its place.
+  const KeptFile again(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+  const int descriptor = again.descriptor();
+  return file_.is_file_of(descriptor) && read_at(descriptor, out.data(), out.size(), offset);
 }
 
 bool ModuleImage::read_compressed(std::string_view module, std::string_view resource_name,

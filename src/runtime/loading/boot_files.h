@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/kept_file.h"
 #include "base/mutex.h"
 
 namespace ijen {
@@ -35,16 +36,17 @@ class ModuleImage {
  private:
   struct Location;
 
-  ModuleImage(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
+  ModuleImage(std::string path, int descriptor) : path_(std::move(path)), file_(descriptor) {}
 
   bool map_index();
   std::optional<Location> find(std::string_view module, std::string_view resource_name) const;
   Location decode_location(uint32_t offset) const;
   std::string_view string_at(uint64_t offset) const;
+  bool read_bytes(uint64_t offset, std::vector<uint8_t>& out) const;
   bool read_compressed(std::string_view module, std::string_view resource_name, std::vector<uint8_t>& out) const;
 
   std::string path_;
-  int descriptor_;
+  KeptFile file_;
   uint64_t file_size_ = 0;
   std::optional<Digest> identity_;
   std::span<const uint8_t> index_;
