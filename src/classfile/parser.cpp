@@ -6,6 +6,7 @@
 #include <new>
 
 #include "base/fatal.h"
+#include "base/spare_memory.h"
 #include "classfile/class_parser.h"
 #include "classfile/lasting_blocks.h"
 
@@ -21,9 +22,7 @@ constexpr size_t kMaxFileSize = INT32_MAX;
 constexpr std::string_view kObject = "java/lang/Object";
 
 uint8_t* resize_block(void* block, size_t size) {
-  void* resized = std::realloc(block, size);
-  require(resized != nullptr, "out of native memory for a class file");
-  return static_cast<uint8_t*>(resized);
+  return static_cast<uint8_t*>(allocate_or_exit("a class file", [=] { return std::realloc(block, size); }));
 }
 
 }  // namespace

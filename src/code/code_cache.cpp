@@ -1,11 +1,10 @@
 #include "code/code_cache.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "base/bits.h"
 #include "base/flags.h"
+#include "base/free_runs.h"
 #include "base/mutex.h"
 #include "base/virtual_memory.h"
 
@@ -15,48 +14,9 @@ namespace {
 constexpr size_t kBlockSize = 64;
 constexpr uint8_t kFarthestStep = 255;
 
-// Runs of free blocks, merged as they meet.
-class FreeRuns {
- public:
-  void add(size_t first, size_t count) {
-    if (auto next = by_start_.find(first + count); next != by_start_.end()) count += erase(next);
-    if (auto previous = by_start_.lower_bound(first); previous != by_start_.begin()) {
-      --previous;
-      if (previous->first + previous->second == first) {
-        first = previous->first;
-        count += erase(previous);
-      }
-    }
-    by_start_.emplace(first, count);
-    by_size_.emplace(count, first);
-  }
-
-  // The best fit, or SIZE_MAX.
-  size_t take(size_t count) {
-    const auto fit = by_size_.lower_bound({count, 0});
-    if (fit == by_size_.end()) return SIZE_MAX;
-    const size_t first = fit->second;
-    const size_t found = erase(by_start_.find(first));
-    if (found > count) add(first + count, found - count);
-    return first;
-  }
-
-  const std::map<size_t, size_t>& by_start() const { return by_start_; }
-
- private:
-  size_t erase(std::map<size_t, size_t>::iterator run) {
-    const size_t count = run->second;
-    by_size_.erase({count, run->first});
-    by_start_.erase(run);
-    return count;
-  }
-
-  std::map<size_t, size_t> by_start_;
-  std::set<std::pair<size_t, size_t>> by_size_;
-};
-
 Mutex<LockRank::CodeCache> mutex;
 uint8_t* memory = nullptr;
+constinit CommittedPrefix usable;
 size_t block_count = 0;
 size_t blocks_touched = 0;
 size_t blocks_used = 0;
@@ -72,19 +32,20 @@ size_t blocks_for(size_t size) { return align_up(size, kBlockSize) / kBlockSize;
 bool initialize() {
   block_count = flags.ReservedCodeCacheSize / kBlockSize;
   const size_t size = block_count * kBlockSize;
-  memory = map_memory(size, Protection::ReadWriteExecute);
+  memory = map_memory(size, Protection::None);
+  usable = {memory, size, Protection::ReadWriteExecute};
   steps_back = map_memory(block_count);
   free_runs = new FreeRuns;
-  return memory != nullptr && steps_back != nullptr;
+  return memory != nullptr && steps_back != nullptr && usable.extend_to(kBlockSize);
 }
 
 void* allocate(size_t size) {
   const size_t count = blocks_for(size);
   const Locked locked(mutex);
-  size_t first = free_runs->take(count);
-  if (first == SIZE_MAX) {
-    if (count > block_count - blocks_touched) return nullptr;
-    first = blocks_touched;
+  const std::optional<size_t> freed = free_runs->take(count);
+  const size_t first = freed.value_or(blocks_touched);
+  if (!freed) {
+    if (!usable.extend_to((blocks_touched + count) * kBlockSize)) return nullptr;
     blocks_touched += count;
   }
   blocks_used += count;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/kept_file.h"
 #include "base/log.h"
 #include "base/os.h"
 
@@ -25,10 +26,10 @@ int open_map() {
 
 void add_to_perf_map(const void* start, size_t size, std::string_view name) {
   if (!flags.PerfMap || name.empty()) return;
-  static const int descriptor = open_map();
+  static const auto* const file = new KeptFile(open_map());
   std::string line = fmt::format("{:x} {:x} {}", reinterpret_cast<uintptr_t>(start), size, name);
   std::replace(line.begin(), line.end(), '\n', ' ');
-  write_fully(descriptor, line + '\n');
+  write_fully(file->descriptor(), line + '\n');
 }
 
 }  // namespace ijen

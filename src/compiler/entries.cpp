@@ -4,6 +4,7 @@
 
 #include "base/fatal.h"
 #include "base/flags.h"
+#include "base/spare_memory.h"
 #include "code/code_cache.h"
 #include "compiler/baseline/baseline.h"
 #include "compiler/compile_commands.h"
@@ -25,9 +26,7 @@ int16_t first_countdown() {
 
 const void* ordinary_entry(Method& method) {
   if (method.primitive != HandlePrimitive::None) {
-    const void* entry = generate_handle_primitive(method);
-    require(entry != nullptr, "the code cache has no room for a method handle's stub");
-    return entry;
+    return allocate_or_exit("a method handle's stub", [&] { return generate_handle_primitive(method); });
   }
   if (method.is(acc::kAbstract)) return address_of(Stub::ThrowAbstractMethod);
   if (!method.is(acc::kNative)) return shared_entries.interpreter;
@@ -35,8 +34,12 @@ const void* ordinary_entry(Method& method) {
   return shared_entries.native;
 }
 
-// Code needs cells and a profile in metaspace, and the interpreter needs none.
-bool may_compile(Method& method) { return !is_excluded_from_compiling(method) && metaspace::has_room_for(0); }
+// Code takes memory, with its cells and its profile, and the interpreter takes none.
+bool may_compile(Method& method) {
+  constexpr size_t kBytesForEachOfBytecode = 64;
+  const size_t size = method.info->code_length * kBytesForEachOfBytecode;
+  return !is_excluded_from_compiling(method) && metaspace::has_room_for(0) && system_has_last_room_for(size);
+}
 
 // Frames that are still interpreted move over at their next loop. An intrinsic stays the entry.
 void leave_interpreter(Method& method, const Code& code) {

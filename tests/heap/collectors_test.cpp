@@ -36,6 +36,7 @@ class TreeTest : public CollectorTest {
     for (int round = 0; round < 3 * kTrees; ++round) {
       const Ref<> tree = make_tree(kDepth);
       trees->store(round % kTrees, tree);
+      if (round % 3 == 2) collect_young();
       if (round % 5 == 4) collect_concurrently();
     }
     for (int i = 0; i < kTrees; ++i) EXPECT_TRUE(is_tree(trees->at(i), kDepth));

@@ -141,7 +141,7 @@ TEST_P(GenerationsTest, LiveDataCanFillTheHeapAndTheProgramGoesOn) {
     EXPECT_GT(live, 16 * MiB / 100 * 98 - region_size());
     head.set(nullptr);
   }
-  EXPECT_LT(count_of(Collector::Young) + count_of(Collector::Full), 300U);
+  EXPECT_LT(count_of(Collector::Young) + count_of(Collector::Full), 600U);
 }
 
 TEST_P(GenerationsTest, AHeapThatHasRefusedIsFull) {

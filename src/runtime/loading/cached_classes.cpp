@@ -5,6 +5,7 @@
 #include "base/checksum.h"
 #include "base/fatal.h"
 #include "base/flags.h"
+#include "base/spare_memory.h"
 #include "cache/store.h"
 #include "classfile/lasting_blocks.h"
 
@@ -40,8 +41,7 @@ OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader, boo
   OwnedClassFile file;
   const bool is_found = cache::read(key_of_class(digest, loader), [&](size_t size) {
     void* block = is_lasting(loader, is_hidden) ? allocate_lasting_block(size) : nullptr;
-    if (block == nullptr) block = std::malloc(size);
-    require(block != nullptr, "there is no memory for a class file");
+    if (block == nullptr) block = allocate_or_exit("a class file", [=] { return std::malloc(size); });
     file.reset(static_cast<const ClassFile*>(block));
     return static_cast<uint8_t*>(block);
   });
