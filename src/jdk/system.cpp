@@ -87,7 +87,7 @@ Throws<Ref<>> fill_agent_properties(Thread& thread, Handle<> properties) {
   for (const std::string& argument : settings.vm_arguments) arguments += (arguments.empty() ? "" : " ") + argument;
   const std::string* command = settings.property("sun.java.command");
   TRY(put_property(thread, properties, "sun.java.command", command != nullptr ? *command : std::string()));
-  TRY(put_property(thread, properties, "sun.jvm.flags", {}));
+  TRY(put_property(thread, properties, "sun.jvm.flags", settings.flags_from_file));
   TRY(put_property(thread, properties, "sun.jvm.args", arguments));
   return properties.get();
 }

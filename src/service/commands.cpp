@@ -89,11 +89,15 @@ Throws<std::vector<std::string>> words_of(Thread& thread, std::string_view line)
   std::vector<std::string> words;
   char quote = 0;
   bool is_in_word = false;
+  bool line_has_ended = false;
   for (const char c : line) {
+    line_has_ended |= quote == 0 && c == '\n' && !words.empty();
     if (quote == 0 && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
       is_in_word = false;
       continue;
     }
+    // A caller that is allowed one command must not pass another among its arguments.
+    if (line_has_ended) return raise(thread, JavaError::IllegalArgument, "Only one command may be given at a time");
     if (!std::exchange(is_in_word, true)) words.emplace_back();
     std::string& word = words.back();
     if (quote != 0 && c == quote) {

@@ -9,6 +9,7 @@
 #include "compiler/compile_log.h"
 #include "jdk/perf.h"
 #include "runtime/loading/class_space.h"
+#include "runtime/loading/class_time.h"
 #include "runtime/threads.h"
 #include "service/clock.h"
 #include "service/jdk_version.h"
@@ -99,7 +100,7 @@ void add_identity(CounterWriter& out, int64_t start_nanos) {
   for (const std::string& argument : settings.vm_arguments) arguments += (arguments.empty() ? "" : " ") + argument;
   out.constant("sun.rt.javaCommand", property("sun.java.command"));
   out.constant("java.rt.vmArgs", arguments);
-  out.constant("java.rt.vmFlags", "");
+  out.constant("java.rt.vmFlags", settings.flags_from_file);
   // The first digit says whether tools can attach.
   out.constant("sun.rt.jvmCapabilities", (flags.DisableAttachMechanism ? "0" : "1") + std::string(63, '0'));
   out.number("sun.rt.createVmBeginTime", Units::None, start_time_millis());
@@ -120,6 +121,7 @@ void add_classes_and_threads(CounterWriter& out) {
   out.events("java.cls.unloadedClasses", class_counts.unloaded);
   out.size("sun.cls.loadedBytes", class_counts.file_bytes + class_counts.unloaded_file_bytes);
   out.size("sun.cls.unloadedBytes", class_counts.unloaded_file_bytes);
+  out.time("sun.cls.time", class_work_nanos);
   // jstat adds these to the four above.
   for (const char* name : {"java.cls.sharedLoadedClasses", "java.cls.sharedUnloadedClasses"}) out.events(name, 0);
   for (const char* name : {"sun.cls.sharedLoadedBytes", "sun.cls.sharedUnloadedBytes"}) out.size(name, 0);

@@ -108,8 +108,10 @@ Problem add_flags_file(std::vector<Option>& options) {
   const std::optional<std::string> text = read_file(*path);
   if (!text) return OptionError{JNI_EINVAL, fmt::format("Could not open settings file {}", *path)};
   auto position = options.begin();
-  for (const std::string& word : split_flags(*text))
+  for (const std::string& word : split_flags(*text)) {
     position = options.insert(position, {"-XX:" + word, FlagSource::FlagsFile}) + 1;
+    settings.flags_from_file += settings.flags_from_file.empty() ? word : " " + word;
+  }
   return std::nullopt;
 }
 

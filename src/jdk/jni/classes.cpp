@@ -32,6 +32,7 @@ Throws<Class*> calling_class(Thread& thread) {
 Throws<Class*> find_class(Thread& thread, const char* name) {
   if (name == nullptr) return raise(thread, JavaError::NoClassDefFound, "No class name given");
   const KeepException keep(thread);
+  TRY(check_length_of_class_name(thread, name));
   Class* caller = TRY(calling_class(thread));
   Loader& loader = caller != nullptr ? *caller->loader : system_loader() != nullptr ? *system_loader() : Loader::boot();
   std::string_view text = name;

@@ -15,6 +15,7 @@
 #include "runtime/journal/faults.h"
 #include "runtime/journal/origins.h"
 #include "runtime/loading/keep.h"
+#include "runtime/loading/class_time.h"
 #include "runtime/loading/link.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
@@ -180,6 +181,7 @@ void announce_linking(Thread& thread, Class& klass) {
 }
 
 Throws<> initialize_class_slow(Thread& thread, Class& klass) {
+  const ClassWorkTimer timer;
   HandleScope scope(thread);
   scope.root(klass.mirror);
   TRY(link_class(thread, klass));

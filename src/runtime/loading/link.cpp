@@ -16,6 +16,7 @@
 #include "runtime/loading/access.h"
 #include "runtime/loading/cached_classes.h"
 #include "runtime/loading/cached_verification.h"
+#include "runtime/loading/class_time.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/initialize.h"
 #include "runtime/loading/load.h"
@@ -281,10 +282,14 @@ Throws<> link_class(Thread& thread, Class& klass) {
   if (is_linked(klass)) return {};
   HandleScope scope(thread);
   scope.root(klass.mirror);
+  const ClassWorkTimer timer;
   const int64_t start = uptime_nanos();
   const Throws<> result = link(thread, klass);
-  result.ok() ? note_linking(thread, klass, start)
-              : note_refused_class(thread, *klass.loader, klass.name.text(), source_of(klass));
+  if (result.ok()) {
+    note_linking(thread, klass, start);
+  } else {
+    note_refused_class(thread, *klass.loader, klass.name.text(), source_of(klass));
+  }
   return result;
 }
 

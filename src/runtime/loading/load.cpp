@@ -8,6 +8,7 @@
 #include "runtime/journal/faults.h"
 #include "runtime/journal/origins.h"
 #include "runtime/loading/boot_loader.h"
+#include "runtime/loading/class_time.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/keep.h"
 #include "runtime/loading/loading_state.h"
@@ -88,6 +89,7 @@ Throws<Class*> load_new_class(Thread& thread, Loader& loader, Name name) {
   if (LoadingState::is_under_way(thread, Step::LoadingSupertypes, loader, name)) {
     return raise_text(thread, JavaError::ClassCircularity, name.text());
   }
+  const ClassWorkTimer timer;
   const LoadingClock clock(name);
   if (loader.is_boot()) return load_boot_class(thread, name);
   // For such a package the JDK's own loaders only pass the request to the boot loader, so no Java code need run.
@@ -170,6 +172,11 @@ Throws<Class*> load_type(Thread& thread, Class& from, std::string_view descripto
   const BasicType type = basic_type_of(descriptor[0]);
   if (type != BasicType::Reference) return &primitive_class(type);
   return load_class(thread, *from.loader, Name(class_name_in(descriptor)), &from);
+}
+
+Throws<> check_length_of_class_name(Thread& thread, std::string_view name) {
+  if (name.size() <= UINT16_MAX) return {};
+  return raise(thread, JavaError::NoClassDefFound, "Class name exceeds maximum length of {}: {}", UINT16_MAX, name);
 }
 
 Throws<Class*> known_class(Thread& thread, KnownClass id) {

@@ -37,4 +37,7 @@ inline Class& primitive_array_class(BasicType element) { return *primitive_array
 // The element is not void and has fewer than 255 dimensions.
 Throws<Class*> array_class_of(Thread& thread, Class& element);
 
+// For a name from native code, which may be longer than any that a class file can hold.
+Throws<> check_length_of_class_name(Thread& thread, std::string_view name);
+
 }  // namespace ijen
