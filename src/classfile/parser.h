@@ -15,7 +15,6 @@ struct ParseOptions {
   // Skips the checks of spelling and flags, as for the boot loader's classes. Structure is always checked.
   bool trusted = false;
   bool preview_enabled = false;
-  bool lenient_names = false;      // Has no effect.
   const Digest* digest = nullptr;  // Of the bytes, if the caller has it already.
 };
 

@@ -42,9 +42,9 @@ bool is_disabled_by_flags(const Method& method) {
 }  // namespace
 
 bool must_run_its_bytecode(const Method& method) {
-  if (is_vital_intrinsic(method)) return false;
-  return method.has_mark(Method::kRewritten | Method::kWatched) || !may_take_over(method) ||
-         is_disabled_by_flags(method);
+  if (method.has_mark(Method::kRewritten | Method::kWatched)) return true;
+  if (is_vital_intrinsic(method)) return method.is_constructor() && method.holder->has(trait::kRunsObjectConstructor);
+  return !may_take_over(method) || is_disabled_by_flags(method);
 }
 
 void forget_disabled_intrinsics() {

@@ -1,14 +1,15 @@
 // Methods of the JDK that run as a few instructions or as plain C++, with no frame, in every tier.
 #pragma once
 
+#include "object/barrier.h"
 #include "object/class.h"
 
 namespace ijen {
 
-// Those that the collector cannot do without.
+// Those that the collector cannot do without; see debugging/vital_methods.h.
 inline bool is_vital_intrinsic(const Method& method) {
   return (method.holder->super == nullptr && method.is_constructor()) ||
-         (method.holder->name == "java/lang/ref/Reference" && method.name() == "get");
+         (barrier::keeps_snapshot && method.holder->name == "java/lang/ref/Reference" && method.name() == "get");
 }
 // Whether nothing may take the place of its own code: it has no row in runtime/replaced_methods.def, its code is not
 // what the VM knows, an agent has changed it, a debugger watches it, or -XX:DisableIntrinsic names it.

@@ -87,6 +87,8 @@ bool prepare_superseding() {
 void withdraw_built_in(Method& native) {
   ++interventions;
   native.marks |= Method::kRewritten;
+  // So that the run cache offers no code that has its intrinsic.
+  native.holder->shape = native.holder->shape.with(native.index());
   native.entry = Method::first_call_entry;
   invalidate_code_for_agent([](const Code& /*code*/) { return true; });
 }

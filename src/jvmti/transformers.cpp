@@ -65,9 +65,6 @@ void adopt_transformed_class(Thread& thread, Class& klass, ClassBytes& bytes) {
   if (klass.loader->is_boot()) {
     const auto original = parse_class_file(bytes.given, {.expected_name = {}, .trusted = true});
     if (const auto* file = std::get_if<OwnedClassFile>(&original)) mark_rewritten_methods(klass, **file);
-    // Object comes first, and every other class inherits the trait.
-    if (klass.super == nullptr && klass.declared_method(Name("<init>"), Name("()V"))->has_mark(Method::kRewritten))
-      klass.traits |= trait::kRunsObjectConstructor;
   }
   prepare_for_agent_code(thread, klass);
 }

@@ -1,5 +1,6 @@
 #include "vm/boot.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -166,6 +167,17 @@ Throws<> start_class_library(Thread& thread) {
   _exit(0);
 }
 
+// Time for a native debugger to attach.
+void wait_for_removal_of_pause_file() {
+  const std::string path =
+      flags.PauseAtStartupFile != nullptr ? flags.PauseAtStartupFile : fmt::format("vm.paused.{}", getpid());
+  const int file = creat(path.c_str(), 0666);
+  if (file < 0) return warn("Could not make the file {}, so the VM does not pause", path);
+  close(file);
+  constexpr useconds_t kPollMicros = 100'000;
+  while (access(path.c_str(), F_OK) == 0) usleep(kPollMicros);
+}
+
 void raise_open_file_limit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
@@ -177,6 +189,7 @@ void raise_open_file_limit() {
 
 Thread& boot(JavaVM* vm) {
   if (flags.PrintFlagsInitial) print_defaults_and_exit();
+  if (flags.PauseAtStartup) wait_for_removal_of_pause_file();
   if (flags.MaxFDLimit) raise_open_file_limit();
   const InJavaFloatMode float_mode;
   keep_spare_memory();

@@ -231,7 +231,8 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   }
   if (is_one_of(rest, {"share:off", "share:auto", "share:on"})) return set_sharing(rest != "share:off");
   if (is_one_of(rest, {"debug", "noagent"})) return std::nullopt;
-  if (is_one_of(rest, {"check:jni", "noclassgc", "prof", "concurrentio"})) {
+  if (rest == "check:jni") return set_flags({"+CheckJNICalls"});
+  if (is_one_of(rest, {"noclassgc", "prof", "concurrentio"})) {
     warn("Ignoring option {}; Ijen does not support it", text);
     return std::nullopt;
   }
@@ -308,6 +309,13 @@ Problem check_jdk_version(const JdkVersion& version) {
       fmt::format("Ijen needs OpenJDK {}, but {} is version {}", kJavaVersion, settings.java_home, version.number));
 }
 
+void print_flag_options(const std::vector<Option>& options) {
+  for (const Option& option : options) {
+    std::string_view setting = option.text;
+    if (consume_prefix(setting, "-XX:")) write_console(Console::Out, fmt::format("VM option '{}'\n", setting));
+  }
+}
+
 bool is_supported_jni_version(jint version) {
   return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
          version == JNI_VERSION_1_8 || version == JNI_VERSION_9 || version == JNI_VERSION_10;
@@ -352,6 +360,7 @@ std::optional<OptionError> parse_options(const JavaVMInitArgs& args, const std::
     if (!comes_from_launcher(option.text)) settings.vm_arguments.push_back(option.text);
   }
   flags.source = FlagSource::CommandLine;
+  if (flags.PrintVMOptions) print_flag_options(options);
   if (Problem problem = apply_old_gc_logging(options)) return problem;
   if (Problem problem = settle_flags()) return problem;
   add_derived_properties();

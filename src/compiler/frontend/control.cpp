@@ -3,6 +3,7 @@
 
 #include "compiler/frontend/parser.h"
 #include "compiler/ir/simplify.h"
+#include "object/observer.h"
 
 namespace ijen::ir {
 namespace {
@@ -186,7 +187,7 @@ void Parser::parse_return(Bytecode op) {
 
 void Parser::lock(Node* object, Bci resume_at) {
   Node* node = append(graph_.make(Op::Lock, Type::Void, {object}));
-  node->elidable = object->is(Op::New);
+  node->elidable = object->is(Op::New) && !code_is_debuggable;  // An agent may ask which monitors a thread owns.
   path_.locks.push_back(node->elidable ? object : nullptr);
   node->state = make_state(resume_at, path_.slots);
 }

@@ -47,7 +47,7 @@ void return_whether_subtype(Assembler& as) {
 
 void construct_object(Assembler& as, Label /*decline*/) {
   load_class(as, eax, edi);
-  as.test(byte[rax + offsetof(Class, traits)], trait::kFinalizable);
+  as.test(byte[rax + offsetof(Class, traits)], trait::kConstructsInVm);
   const Skip ordinary = as.skip_if(Condition::Equal);
   as.mov(eax, edi);
   as.jump_to_stub(Stub::RegisterFinalizer);
@@ -286,13 +286,16 @@ const x64::Row* find_row(const Method& method) {
 
 }  // namespace
 
-bool has_intrinsic(const Method& method) { return leaf_intrinsic_of(method) != nullptr || find_row(method) != nullptr; }
+bool has_intrinsic(const Method& method) {
+  return leaf_intrinsic_of(method) != nullptr || find_row(method) != nullptr || is_vital_intrinsic(method);
+}
 
 namespace {
 
 const void* make_intrinsic_entry(Method& method, const void* ordinary_entry) {
   using x64::Assembler;
   using x64::Label;
+  if (is_vital_intrinsic(method) && must_run_its_bytecode(method)) return address_of(Stub::EnterVitalMethod);
   if (const auto* row = find_row(method)) return x64::generate(method, ordinary_entry, row->generator);
   if (const LeafIntrinsic* row = leaf_intrinsic_of(method)) {
     const int slots = method.info->argument_slots;

@@ -24,6 +24,7 @@ void start_jni(JavaVM* vm) {
   jni::bind_members(table);
   jni::bind_strings(table);
   jni::bind_arrays(table);
+  if (flags.CheckJNICalls) jni::wrap_in_checks(table);
 }
 
 void create_jni_environment(Thread& thread) {

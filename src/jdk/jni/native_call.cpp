@@ -2,10 +2,12 @@
 
 #include <dlfcn.h>
 
+#include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "classfile/utf8.h"
 #include "jdk/entry.h"
+#include "jdk/jni/checks.h"
 #include "jdk/libraries.h"
 #include "object/observer.h"
 #include "runtime/calls.h"
@@ -185,6 +187,10 @@ Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
   thread.stop_running();
   const CCall::Result result = call.run(function);
   thread.start_running();
+  if (flags.CheckJNICalls) [[unlikely]] {
+    const bool gives_object = method.info->result == BasicType::Reference;
+    jni::check_return(thread, gives_object ? reinterpret_cast<jobject>(result.general) : nullptr);
+  }
   return thread.has_exception() ? Value() : java_result(method.info->result, result);
 }
 

@@ -27,7 +27,8 @@ ModuleVerdict ask_modules(const Class& from, const Class& target) {
 
 // HotSpot forgives old code within one trusted loader and one code source.
 bool is_forgiven(const Class& from, const Class& target) {
-  if (from.loader != target.loader || !predate_strict_access(from, target)) return false;
+  if (from.loader != target.loader || !(flags.RelaxAccessControlCheck || predate_strict_access(from, target)))
+    return false;
   if (flags.BytecodeVerificationLocal || (flags.BytecodeVerificationRemote && !from.loader->is_built_in()))
     return false;
   return known::Class_protection_domain.get(from.mirror) == known::Class_protection_domain.get(target.mirror);

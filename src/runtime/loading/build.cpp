@@ -199,15 +199,23 @@ void note_special_role(Class& klass, KnownClass id) {
   }
 }
 
+bool only_returns(const Method& method) {
+  constexpr uint8_t kReturn = 0xb1;
+  return method.code().size() == 1 && method.code()[0] == kReturn;
+}
+
 void derive_traits(Class& klass) {
   static const Name finalize_name("finalize");
   static const Name finalize_descriptor("()V");
   const Method* finalize = klass.declared_method(finalize_name, finalize_descriptor);
   if (finalize != nullptr && !finalize->is_static() && !klass.is_interface()) {
-    constexpr uint8_t kReturn = 0xb1;
-    const bool is_empty = finalize->code().size() == 1 && finalize->code()[0] == kReturn;
-    klass.traits = is_empty ? klass.traits & ~trait::kFinalizable : klass.traits | trait::kFinalizable;
+    klass.traits = only_returns(*finalize) ? klass.traits & ~trait::kFinalizable : klass.traits | trait::kFinalizable;
   }
+  // An agent or a patch may have given it code. Every other class then inherits the trait.
+  const Method* object_constructor =
+      klass.super == nullptr ? klass.declared_method(Name("<init>"), Name("()V")) : nullptr;
+  if (object_constructor != nullptr && !only_returns(*object_constructor))
+    klass.traits |= trait::kRunsObjectConstructor;
   if (is_subclass(klass, KnownClass::Cloneable)) klass.traits |= trait::kCloneable;
   if (klass.is(acc::kFinal) && klass.super == loaded_class(KnownClass::Record) &&
       klass.file->record_component_count()) {
@@ -273,6 +281,7 @@ Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   klass.name = draft.name;
   klass.flags = draft.flags;
   klass.traits = draft.traits;
+  if (!flags.RestrictContended && !klass.has(trait::kPrivileged)) klass.traits |= trait::kPadsContended;
   klass.loader = draft.loader;
   klass.module = draft.module;
   klass.arena = draft.arena;

@@ -13,6 +13,7 @@
 #include "runtime/loading/access.h"
 #include "runtime/loading/build.h"
 #include "runtime/loading/cached_classes.h"
+#include "runtime/loading/class_time.h"
 #include "runtime/loading/constraints.h"
 #include "runtime/loading/keep.h"
 #include "runtime/loading/load.h"
@@ -244,6 +245,8 @@ class Definer {
 }  // namespace
 
 Throws<Class*> define_class(Thread& thread, Loader& loader, const Definition& definition) {
+  if (definition.name) TRY(check_length_of_class_name(thread, *definition.name));
+  const ClassWorkTimer timer;
   if (definition.name) note_answer(*definition.name);
   Throws<Class*> klass = Definer(thread, loader, definition).run();
   if (!klass.ok()) note_refused_class(thread, loader, definition.name.value_or(""), definition.source);

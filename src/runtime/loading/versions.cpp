@@ -123,9 +123,7 @@ void carry_over_extras(Class& klass) {
 
 VersionFault prepare_version(Thread& thread, NextVersion& next, Bytes bytes) {
   const Class& klass = *next.klass;
-  auto parsed = parse_class_file(bytes, {.expected_name = klass.name.text(),
-                                         .preview_enabled = flags.EnablePreview,
-                                         .lenient_names = klass.loader->is_built_in()});
+  auto parsed = parse_class_file(bytes, {.expected_name = klass.name.text(), .preview_enabled = flags.EnablePreview});
   if (const auto* error = std::get_if<ParseError>(&parsed)) {
     next.complaint = error->message;
     return error->kind == ParseError::Kind::UnsupportedClassVersion ? VersionFault::ClassFileVersion
