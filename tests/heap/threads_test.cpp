@@ -75,8 +75,11 @@ TEST_P(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
       if (i % kListLength != kListLength - 1) continue;
       heap::enter_critical(thread());
       int next = i;
-      StoredRef link = head;
-      for (const Stopped in_native(thread()); link && id_of(link) == next; link = link->get<Ref<>>(kLeft)) --next;
+      // Native code has plain addresses.
+      const Object* link = head.get().get();
+      for (const Stopped in_native(thread()); link != nullptr && link->get<int32_t>(kId) == next; --next) {
+        link = reinterpret_cast<const Object*>(uintptr_t{link->get<uint32_t>(kLeft)} << kRefShift);
+      }
       heap::leave_critical(thread());
       ASSERT_EQ(next, i - kListLength);
     }
