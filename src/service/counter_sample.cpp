@@ -14,6 +14,7 @@
 #include "service/clock.h"
 #include "service/jdk_version.h"
 #include "service/pools.h"
+#include "thread/safepoint_counts.h"
 
 namespace ijen::service {
 namespace {
@@ -121,14 +122,20 @@ void add_classes_and_threads(CounterWriter& out) {
   out.events("java.cls.unloadedClasses", class_counts.unloaded);
   out.size("sun.cls.loadedBytes", class_counts.file_bytes + class_counts.unloaded_file_bytes);
   out.size("sun.cls.unloadedBytes", class_counts.unloaded_file_bytes);
-  out.time("sun.cls.time", class_work_nanos);
-  // jstat adds these to the four above.
+  out.time("sun.cls.time", ClassWorkTimer<ClassWork::Any>::total_nanos());
+  out.time("sun.cls.classVerifyTime", ClassWorkTimer<ClassWork::Verifying>::total_nanos());
+  out.time("sun.cls.classInitTime", ClassWorkTimer<ClassWork::Initializing>::total_nanos());
+  out.events("sun.cls.initializedClasses", class_initializations);
+  // jstat adds these to the first four.
   for (const char* name : {"java.cls.sharedLoadedClasses", "java.cls.sharedUnloadedClasses"}) out.events(name, 0);
   for (const char* name : {"sun.cls.sharedLoadedBytes", "sun.cls.sharedUnloadedBytes"}) out.size(name, 0);
   out.events("java.threads.started", thread_counts.started);
   out.number("java.threads.live", Units::None, thread_counts.live);
   out.number("java.threads.livePeak", Units::None, thread_counts.peak);
   out.number("java.threads.daemon", Units::None, thread_counts.daemons);
+  out.events("sun.rt.safepoints", safepoint_counts.count);
+  out.time("sun.rt.safepointSyncTime", safepoint_counts.stopping_nanos);
+  out.time("sun.rt.safepointTime", safepoint_counts.nanos);
 }
 
 void add_compilers(CounterWriter& out) {

@@ -5,6 +5,8 @@
 #include "compiler/compile_log.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/class_space.h"
+#include "runtime/loading/class_time.h"
+#include "runtime/loading/loader.h"
 #include "runtime/threads.h"
 #include "service/clock.h"
 #include "service/memory_beans.h"
@@ -12,6 +14,7 @@
 #include "service/thread_ids.h"
 #include "service/vm_options.h"
 #include "thread/safepoint.h"
+#include "thread/safepoint_counts.h"
 
 namespace ijen::service {
 namespace {
@@ -33,13 +36,24 @@ enum class Figure : int32_t {
   CollectionTime,
   CollectionCount,
   Uptime,
-  OptionCount = 104,
-  InternalThreads = 109,
+  LoadedBytes = 101,
+  UnloadedBytes,
+  ClassTime,
+  OptionCount,
+  Safepoints,
+  StoppingTime,
+  SafepointTime,
+  ApplicationTime,
+  InternalThreads,
+  ClassesInitialized,
+  InitializationTime,
+  MethodBytes,
+  VerificationTime,
   ProcessId = 201,
   PhysicalMemory,
   GcAttributeCount = 401,
 };
-// For the other numbers, which only HotSpot's private beans ask for.
+// For any other number.
 constexpr int64_t kUnknown = -1;
 
 enum class Switch : int32_t { VerboseGc = 21, VerboseClass, ContentionTimes, CpuTime, AllocatedBytes };
@@ -54,6 +68,15 @@ int32_t interface_version(Thread& /*thread*/) { return kInterfaceVersion; }
 int32_t optional_features(Thread& /*thread*/, uint32_t* features) {
   *features = kAllOptionalFeatures;
   return 0;
+}
+
+int64_t bytes_of_methods() {
+  int64_t bytes = 0;
+  const Locked locked(loading_mutex);
+  for_each_enlisted_class([&](Class& klass) {
+    for (const Method& method : klass.methods()) bytes += int64_t{sizeof(Method)} + method.info->code_length;
+  });
+  return bytes;
 }
 
 // `bean` matters only for the figures of a collector.
@@ -71,6 +94,17 @@ Throws<int64_t> read_figure(Thread& thread, Handle<> bean, Figure figure) {
     case Figure::CollectionCount: return heap::totals_of(TRY(collector_of_bean(thread, bean))).count;
     case Figure::Uptime: return to_millis(uptime_nanos());
     case Figure::OptionCount: return all_options().size();
+    case Figure::LoadedBytes: return class_counts.file_bytes + class_counts.unloaded_file_bytes;
+    case Figure::UnloadedBytes: return class_counts.unloaded_file_bytes.load();
+    case Figure::MethodBytes: return bytes_of_methods();
+    case Figure::ClassesInitialized: return class_initializations.load();
+    case Figure::ClassTime: return to_millis(ClassWorkTimer<ClassWork::Any>::total_nanos());
+    case Figure::InitializationTime: return to_millis(ClassWorkTimer<ClassWork::Initializing>::total_nanos());
+    case Figure::VerificationTime: return to_millis(ClassWorkTimer<ClassWork::Verifying>::total_nanos());
+    case Figure::Safepoints: return safepoint_counts.count.load();
+    case Figure::StoppingTime: return to_millis(safepoint_counts.stopping_nanos);
+    case Figure::SafepointTime: return to_millis(safepoint_counts.nanos);
+    case Figure::ApplicationTime: return to_millis(uptime_nanos() - safepoint_counts.nanos);
     case Figure::InternalThreads: return 0;
     case Figure::ProcessId: return getpid();
     case Figure::PhysicalMemory: return physical_memory();

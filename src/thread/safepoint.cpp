@@ -6,7 +6,9 @@
 
 #include "base/float_mode.h"
 #include "base/mutex.h"
+#include "base/os.h"
 #include "object/barrier.h"
+#include "thread/safepoint_counts.h"
 
 namespace ijen {
 namespace {
@@ -55,9 +57,13 @@ void ThreadList::remove(Thread& thread) const {
 void at_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
   assert(&self == Thread::current() && self.is_running());
   const ThreadList list(&self);
+  const int64_t start = monotonic_nanos();
   stop_others(self);
+  safepoint_counts.stopping_nanos += monotonic_nanos() - start;
   const InJavaFloatMode float_mode;  // A host's thread may trap on the inexact sums of the collector's policy.
   work(list.threads());
+  safepoint_counts.nanos += monotonic_nanos() - start;
+  ++safepoint_counts.count;
   for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
 }
 

@@ -246,7 +246,7 @@ class Definer {
 
 Throws<Class*> define_class(Thread& thread, Loader& loader, const Definition& definition) {
   if (definition.name) TRY(check_length_of_class_name(thread, *definition.name));
-  const ClassWorkTimer timer;
+  const ClassWorkTimer<ClassWork::Any> timer;
   if (definition.name) note_answer(*definition.name);
   Throws<Class*> klass = Definer(thread, loader, definition).run();
   if (!klass.ok()) note_refused_class(thread, loader, definition.name.value_or(""), definition.source);

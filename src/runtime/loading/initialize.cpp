@@ -14,8 +14,8 @@
 #include "runtime/journal/deadlocks.h"
 #include "runtime/journal/faults.h"
 #include "runtime/journal/origins.h"
-#include "runtime/loading/keep.h"
 #include "runtime/loading/class_time.h"
+#include "runtime/loading/keep.h"
 #include "runtime/loading/link.h"
 #include "runtime/loading/load.h"
 #include "runtime/loading/outcomes.h"
@@ -154,6 +154,8 @@ Thrown raise_erroneous(Thread& thread, Class& klass) {
 
 // Steps 6 to 12.
 Throws<> initialize(Thread& thread, Class& klass) {
+  const ClassWorkTimer<ClassWork::Initializing> timer;
+  class_initializations.fetch_add(1, std::memory_order_relaxed);
   klass.initializer = &thread;
   note_start_of_initialization(thread, klass);
   if (!initialize_supertypes(thread, klass).ok() || !run_initializer(thread, klass).ok()) {
@@ -181,7 +183,7 @@ void announce_linking(Thread& thread, Class& klass) {
 }
 
 Throws<> initialize_class_slow(Thread& thread, Class& klass) {
-  const ClassWorkTimer timer;
+  const ClassWorkTimer<ClassWork::Any> timer;
   HandleScope scope(thread);
   scope.root(klass.mirror);
   TRY(link_class(thread, klass));

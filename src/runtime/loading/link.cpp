@@ -117,6 +117,7 @@ std::optional<VerifyFailure> verify_through_cache(Thread& thread, Class& klass) 
 Throws<> verify(Thread& thread, Class& klass) {
   if (!klass.loader->verifies() || klass.has(trait::kMagicAccessor)) return {};
   TRY(repeat_failure(thread, klass, Attempt::Linking));
+  const ClassWorkTimer<ClassWork::Verifying> timer;
   const std::optional<VerifyFailure> failure = verify_through_cache(thread, klass);
   if (!failure) return {};
   // As in HotSpot, a class that was missing may be there the next time.
@@ -282,7 +283,7 @@ Throws<> link_class(Thread& thread, Class& klass) {
   if (is_linked(klass)) return {};
   HandleScope scope(thread);
   scope.root(klass.mirror);
-  const ClassWorkTimer timer;
+  const ClassWorkTimer<ClassWork::Any> timer;
   const int64_t start = uptime_nanos();
   const Throws<> result = link(thread, klass);
   if (result.ok()) {

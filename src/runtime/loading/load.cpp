@@ -89,7 +89,7 @@ Throws<Class*> load_new_class(Thread& thread, Loader& loader, Name name) {
   if (LoadingState::is_under_way(thread, Step::LoadingSupertypes, loader, name)) {
     return raise_text(thread, JavaError::ClassCircularity, name.text());
   }
-  const ClassWorkTimer timer;
+  const ClassWorkTimer<ClassWork::Any> timer;
   const LoadingClock clock(name);
   if (loader.is_boot()) return load_boot_class(thread, name);
   // For such a package the JDK's own loaders only pass the request to the boot loader, so no Java code need run.

@@ -1,0 +1,16 @@
+// Totals of the safepoints so far, for jstat and the beans.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace ijen {
+
+struct SafepointCounts {
+  std::atomic<uint64_t> count;
+  std::atomic<int64_t> stopping_nanos;  // Until all threads had stopped.
+  std::atomic<int64_t> nanos;           // Those too.
+};
+inline constinit SafepointCounts safepoint_counts{};
+
+}  // namespace ijen
