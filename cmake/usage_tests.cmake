@@ -34,7 +34,7 @@ foreach(group Attach Counters Dumps Jmx)
   add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${IJEN_IMAGE} ${group})
 endforeach()
 
-foreach(case debugger throws native events redefinition enhanced lambdas vital refusals)
+foreach(case debugger throws native events redefinition enhanced lambdas variables vital refusals)
   add_java_test(agents/${case} agents ${CMAKE_SOURCE_DIR}/tests/agents/run ${IJEN_IMAGE} ${case})
 endforeach()
 

@@ -105,6 +105,18 @@ TEST_F(OptionsTest, ReadsFilesOfOptionsAndOfFlags) {
   EXPECT_THAT(parse({options + ".absent"}), HasSubstr("Could not open options file"));
 }
 
+TEST_F(OptionsTest, KnowsWhereEachFlagWasGiven) {
+  const TempFolder folder;
+  setenv("JAVA_TOOL_OPTIONS", "-XX:SurvivorRatio=3", 1);
+  ASSERT_EQ(parse({"-XX:Flags=" + folder.write("flags", "ErrorFile=it's a log\n+VerifyHeap # why"), "-Xss1m"}), "");
+  EXPECT_STREQ(flags.ErrorFile, "its a log");
+  EXPECT_EQ(settings.flags_from_file, "ErrorFile=its a log +VerifyHeap");
+  EXPECT_EQ(flags.source_of(Flag::VerifyHeap), FlagSource::FlagsFile);
+  EXPECT_EQ(flags.source_of(Flag::SurvivorRatio), FlagSource::Environment);
+  EXPECT_EQ(flags.source_of(Flag::ThreadStackSize), FlagSource::CommandLine);
+  EXPECT_EQ(flags.source_of(Flag::NewRatio), FlagSource::None);
+}
+
 TEST_F(OptionsTest, LeavesUnsetSizesToTheHeap) {
   ASSERT_EQ(parse({"-Xms16m", "-Xmn4M", "-Xss200001", "-XX:MaxDirectMemorySize=5m"}), "");
   EXPECT_EQ(flags.MaxHeapSize, 0U);
