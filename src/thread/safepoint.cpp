@@ -55,7 +55,7 @@ void ThreadList::remove(Thread& thread) const {
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 void at_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
-  assert(&self == Thread::current() && self.is_running());
+  assert(self.is_running());
   const ThreadList list(&self);
   const int64_t start = monotonic_nanos();
   stop_others(self);

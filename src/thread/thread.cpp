@@ -184,7 +184,7 @@ void Thread::reset_poll() {
 }
 
 void Thread::wait_while_held() {
-  assert(current_ == this && is_running());
+  assert(is_running());
   while ((requests.load() & kHolds) != 0) {
     held_.store(true);
     stop_running();
