@@ -149,7 +149,7 @@ void install_version(NextVersion& next) {
   klass.traits |= trait::kTransformed;
   // The layout and the dispatch indexes are still those of the first version, so the run cache must know that too.
   klass.shape = klass.file->digest().with(klass.shape);
-  class_counts.file_bytes += klass.file->block_size();
+  count_file(*klass.file);
   for (Field& field : klass.fields()) field.info = &klass.file->fields()[field.index()];
   carry_over_extras(klass);
   make_next_methods(klass);
