@@ -2,6 +2,10 @@
 
 # The cases that are quick enough to run under -Xint and -Xcomp as well.
 set(quick boot-hello field-* lang-* load-* verify-*)
+# Those that allocate little enough to run on the checked build with a collection every few thousand objects.
+set(checked boot-hello field-* lang-* load-* spec-* jit-assumptions jit-call-sites jit-loop-faults jit-stack-traces
+            tool-jvmti tool-javaagent verify-*)
+set(stress "-XX:CollectEvery=4999 -XX:+VerifyHeap -XX:+VerifyIR -XX:OptimizeThreshold=200")
 
 # A launcher that found HotSpot would pass everything, so nothing runs unless this passes.
 add_test(NAME vm-is-ijen COMMAND ${IJEN_IMAGE}/bin/java -XshowSettings:properties -version)
@@ -25,6 +29,7 @@ find_cases(cases *)
 # These need large packages.
 list(FILTER cases EXCLUDE REGEX "^more-")
 find_cases(quick_cases ${quick})
+find_cases(checked_cases ${checked})
 set(packages "")
 foreach(case IN LISTS cases)
   set(command ${CMAKE_SOURCE_DIR}/tests/accept/run --jdk ${IJEN_IMAGE} --timeout 300 ${case})
@@ -46,6 +51,12 @@ foreach(case IN LISTS cases)
     foreach(collector Serial Parallel ConcMarkSweep)
       add_java_test(accept/${case}/${collector} accept ${command} --flags=-XX:+Use${collector}GC)
       list(APPEND tests accept/${case}/${collector})
+    endforeach()
+  endif()
+  if(IJEN_CHECKED AND case IN_LIST checked_cases)
+    foreach(collector Serial Parallel ConcMarkSweep G1)
+      add_java_test(accept/${case}/checked/${collector} checked ${command} "--flags=-XX:+Use${collector}GC ${stress}")
+      list(APPEND tests accept/${case}/checked/${collector})
     endforeach()
   endif()
   # The modes share the case's compiled classes, which the first to run makes.

@@ -21,7 +21,7 @@ void forget_disabled_intrinsics();
 // to `ordinary_entry` if it has none.
 const void* intrinsic_entry(Method& method, const void* ordinary_entry);
 
-// A function that takes the method's argument slots, at most eight, and reaches no safepoint.
+// A function that takes the method's argument slots, at most eight, and has no frame.
 struct LeafIntrinsic {
   // What a function that `may_decline` returns for the ordinary entry to take over. By then it has changed nothing,
   // or only what that will write again with the same values.
@@ -33,6 +33,7 @@ struct LeafIntrinsic {
   const void* function;
   bool may_decline;
   bool only_reads = false;  // Then optimized code keeps what it knows of the heap across the call.
+  bool may_pause = false;   // For a safepoint, if it has much to do: see leaves/long_work.h.
   uint8_t needs = 0;        // Of the processor: see leaves/leaf.h.
 };
 

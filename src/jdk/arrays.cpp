@@ -5,6 +5,7 @@
 #include "jdk/exports.h"
 #include "jdk/widening.h"
 #include "runtime/allocation.h"
+#include "runtime/array_copy.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/load.h"
 
@@ -50,22 +51,6 @@ const char* element_word(const Class& array) {
                from.java_name(), to.java_name());
 }
 
-Throws<> copy_references(Thread& thread, Ref<ObjectArray> from, int32_t from_index, Ref<ObjectArray> to,
-                         int32_t to_index, int32_t count) {
-  const Class& given = *from->klass().component;
-  const Class& wanted = *to->klass().component;
-  if (given.is_subtype_of(wanted)) {
-    barrier::copy(to->data() + to_index, from->data() + from_index, count);
-    return {};
-  }
-  for (int32_t i = 0; i < count; ++i) {
-    const Ref<> element = from->at(from_index + i);
-    if (element && !element->klass().is_subtype_of(wanted)) return raise_copy_element(thread, given, wanted);
-    to->store(to_index + i, element);
-  }
-  return {};
-}
-
 Throws<> copy_array(Thread& thread, Handle<Array> from, int32_t from_index, Handle<Array> to, int32_t to_index,
                     int32_t count) {
   if (!from || !to) return raise(thread, JavaError::NullPointer);
@@ -76,13 +61,8 @@ Throws<> copy_array(Thread& thread, Handle<Array> from, int32_t from_index, Hand
   if ((from_index | to_index | count) < 0 || count > from->length() - from_index || count > to->length() - to_index) {
     return raise_copy_bounds(thread, from, from_index, to, to_index, count);
   }
-  if (type == BasicType::Reference) {
-    return copy_references(thread, from.as<ObjectArray>(), from_index, to.as<ObjectArray>(), to_index, count);
-  }
-  std::memmove(to->address_at<void>(static_cast<ptrdiff_t>(Array::element_offset(type, to_index))),
-               from->address_at<void>(static_cast<ptrdiff_t>(Array::element_offset(type, from_index))),
-               static_cast<size_t>(count) << size_shift(type));
-  return {};
+  if (copy_elements(thread, {from, from_index}, {to, to_index}, count)) return {};
+  return raise_copy_element(thread, *from->klass().component, *to->klass().component);
 }
 
 Throws<BasicType> element_type_of(Thread& thread, Ref<> array) {

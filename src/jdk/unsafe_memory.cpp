@@ -3,6 +3,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/native_memory.h"
 #include "thread/bus_errors.h"
+#include "thread/pieces.h"
 
 namespace ijen {
 namespace {
@@ -115,20 +116,49 @@ void free_memory(Thread& /*thread*/, Handle<> /*unsafe*/, int64_t address) {
 
 // The library allows the next three only on primitive arrays and native memory. They must not tear an element whose
 // size divides the addresses and the length; glibc's moves and fills are at least that wide and start at its bounds.
+template <class Access>
+Throws<> access_in_pieces(Thread& thread, Handle<> base, Pieces bytes, Access access) {
+  constexpr int64_t kPieceSize = kPieceLength * sizeof(int64_t);
+  bytes.length = kPieceSize;
+  Throws<> outcome;
+  in_pieces(thread, bytes, [&](int64_t first, int64_t size) {
+    outcome = access_memory(thread, base, [&] { access(first, size); });
+    return outcome.ok();
+  });
+  return outcome;
+}
+
 Throws<> set_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset, int64_t size, int8_t value) {
-  return access_memory(thread, base, [&] { std::memset(address_of<void>(base, offset), value, size); });
+  return access_in_pieces(thread, base, {size}, [&](int64_t first, int64_t length) {
+    std::memset(address_of<void>(base, offset + first), value, length);
+  });
+}
+
+using MoveBytes = void(const uint8_t* from, uint8_t* to, size_t size);
+
+Throws<> move_memory(Thread& thread, Handle<> from, int64_t from_offset, Handle<> to, int64_t to_offset, int64_t size,
+                     MoveBytes* move) {
+  const bool would_overtake = from.get() == to.get() && from_offset < to_offset;
+  const Pieces bytes{.count = size, .order = would_overtake ? Order::Backward : Order::Forward};
+  return access_in_pieces(thread, from ? to : from, bytes, [&](int64_t first, int64_t length) {
+    move(address_of<uint8_t>(from, from_offset + first), address_of<uint8_t>(to, to_offset + first), length);
+  });
 }
 
 Throws<> copy_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, int64_t from_offset, Handle<> to,
                      int64_t to_offset, int64_t size) {
-  return access_memory(thread, from ? to : from, [&] {
-    std::memmove(address_of<void>(to, to_offset), address_of<void>(from, from_offset), size);
-  });
+  return move_memory(
+      thread, from, from_offset, to, to_offset, size,
+      [](const uint8_t* source, uint8_t* target, size_t length) { std::memmove(target, source, length); });
 }
 
-template <class Element, class Swap>
-void copy_swapped(const uint8_t* from, uint8_t* to, size_t size, Swap swap) {
-  auto copy_one = [&](size_t at) { store_unaligned<Element>(to + at, swap(load_unaligned<Element>(from + at))); };
+uint16_t swapped(uint16_t bits) { return __builtin_bswap16(bits); }
+uint32_t swapped(uint32_t bits) { return __builtin_bswap32(bits); }
+uint64_t swapped(uint64_t bits) { return __builtin_bswap64(bits); }
+
+template <class Element>
+void copy_swapped(const uint8_t* from, uint8_t* to, size_t size) {
+  auto copy_one = [&](size_t at) { store_unaligned<Element>(to + at, swapped(load_unaligned<Element>(from + at))); };
   if (to <= from || to >= from + size) {
     for (size_t at = 0; at < size; at += sizeof(Element)) copy_one(at);
   } else {
@@ -138,15 +168,10 @@ void copy_swapped(const uint8_t* from, uint8_t* to, size_t size, Swap swap) {
 
 Throws<> copy_swap_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, int64_t from_offset, Handle<> to,
                           int64_t to_offset, int64_t size, int64_t element_size) {
-  const auto* source = address_of<uint8_t>(from, from_offset);
-  auto* target = address_of<uint8_t>(to, to_offset);
-  return access_memory(thread, from ? to : from, [&] {
-    switch (element_size) {
-      case 2: return copy_swapped<uint16_t>(source, target, size, [](uint16_t x) { return __builtin_bswap16(x); });
-      case 4: return copy_swapped<uint32_t>(source, target, size, [](uint32_t x) { return __builtin_bswap32(x); });
-      default: return copy_swapped<uint64_t>(source, target, size, [](uint64_t x) { return __builtin_bswap64(x); });
-    }
-  });
+  MoveBytes* move = copy_swapped<uint64_t>;
+  if (element_size == 2) move = copy_swapped<uint16_t>;
+  if (element_size == 4) move = copy_swapped<uint32_t>;
+  return move_memory(thread, from, from_offset, to, to_offset, size, move);
 }
 
 // clang-format off

@@ -87,6 +87,10 @@ inline void treat_as_fresh(const void* object, size_t size) {
   if (size <= kLargestFreshObject) wrote_range(object, size);
 }
 
+// As memmove for memory that may hold references, which another thread may be reading or writing. memmove is free to
+// move single bytes. The addresses and the size are multiples of four.
+void move_words(void* target, const void* source, size_t size);
+
 // The ranges may overlap. No reference is torn.
 void copy(StoredRef* to, const StoredRef* from, size_t count);
 

@@ -2,6 +2,7 @@
 
 #include "object/observer.h"
 #include "object/shape.h"
+#include "runtime/array_copy.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading/initialize.h"
@@ -92,16 +93,24 @@ Throws<> register_finalizer(Thread& thread, Handle<> object) {
   return {};
 }
 
+static Throws<Ref<>> clone_array(Thread& thread, Handle<Array> original) {
+  HandleScope scope(thread);
+  const Handle<Array> copy = scope.root(TRY(new_array(thread, original->klass(), original->length())));
+  copy_elements(thread, {original, 0}, {copy, 0}, original->length());
+  return copy.get();
+}
+
 Throws<Ref<>> clone_object(Thread& thread, Handle<> original) {
   Class& klass = original->klass();
   if (!klass.has(trait::kCloneable) || klass.kind == ClassKind::Reference) {
     return raise_text(thread, JavaError::CloneNotSupported, klass.java_name());
   }
+  if (klass.is_array()) return clone_array(thread, original.as<Array>());
   const size_t size = original->size();
   const Ref<> copy = TRY(allocate_object(thread, klass, size, Placement::Young));
   auto* body = copy->address_at<uint8_t>(Object::kHeaderSize);
-  std::memcpy(body, original->address_at<uint8_t>(Object::kHeaderSize), size - Object::kHeaderSize);
-  if (klass.kind != ClassKind::PrimitiveArray) barrier::wrote_range(body, size - Object::kHeaderSize);
+  barrier::move_words(body, original->address_at<uint8_t>(Object::kHeaderSize), size - Object::kHeaderSize);
+  barrier::wrote_range(body, size - Object::kHeaderSize);
   if (!klass.has(trait::kFinalizable)) return report_allocation(thread, copy);
 
   HandleScope scope(thread);

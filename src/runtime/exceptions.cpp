@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/flags.h"
@@ -10,6 +11,7 @@
 #include "base/process_files.h"
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
+#include "object/observer.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
@@ -24,7 +26,6 @@ namespace {
 
 constexpr const char* kClassNames[] = {
 #define JAVA_ERROR(id, name) name,
-#include "object/observer.h"
 #include "runtime/errors.def"
 #undef JAVA_ERROR
 };

@@ -14,11 +14,14 @@ namespace {
 class Attached {
  public:
   Attached() {
+    thread.bind_to_os_thread(1 * MiB);
     ThreadList(nullptr).add(thread);
     thread.start_running();
   }
   ~Attached() {
     ThreadList(&thread).remove(thread);
+    thread.stop_running();
+    thread.unbind();
     thread.destroy();
   }
 

@@ -255,7 +255,7 @@ const BytecodeFlow* Parser::flow_for_inlining(Method& target, const Slots& argum
       !broker_.is_linked(*target.holder)) {
     return nullptr;
   }
-  const bool is_forced = target.has_hint(hint::kForceInline | hint::kLambdaFormCompiled);
+  const bool is_forced = target.has_hint(hint::kForceInline | hint::kLambdaFormCompiled) || must_be_inlined(target);
   int nesting = 0;
   int recursion = 0;
   size_t frames_size = frame::size_of(*target.info);

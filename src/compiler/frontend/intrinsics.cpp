@@ -111,13 +111,13 @@ bool Parser::try_intrinsic(Method& target, const Slots& arguments) {
       (simple == "Integer" || simple == "Long" || simple == "Character" || simple == "Short")) {
     return try_boxing(target, arguments[0]);
   }
-  if (simple == "System" && name == "arraycopy") return try_array_copy(arguments);
+  if (simple == "System" && name == "arraycopy") return try_array_copy(target, arguments);
   if (simple == "Math" || simple == "StrictMath" || simple == "Integer" || simple == "Long" || simple == "Float" ||
       simple == "Double") {
     return target.is_static() && try_number_intrinsic(name, result_type(), arguments);
   }
   if (simple == "Class") return !target.is_static() && try_class_intrinsic(name, arguments);
-  if (simple == "Object" && name == "clone") return try_array_clone(arguments[0]);
+  if (simple == "Object" && name == "clone") return try_array_clone(target, arguments[0]);
   if ((simple == "Object" && name == "hashCode") || (simple == "System" && name == "identityHashCode"))
     return try_identity_hash(target, arguments);
   if (simple.starts_with("ref/") && name == "refersTo0") {

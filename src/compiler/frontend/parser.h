@@ -158,9 +158,10 @@ class Parser {
   bool try_intrinsic(Method& target, const Slots& arguments);
   bool try_number_intrinsic(std::string_view name, Type type, const Slots& arguments);
   bool try_boxing(Method& value_of, Node* number);
-  bool try_array_copy(const Slots& arguments);
+  bool try_array_copy(Method& target, const Slots& arguments);
   void copy_elements(BasicType type, std::span<Node* const> operands);
-  bool try_array_clone(Node* array);
+  bool try_array_clone(Method& target, Node* array);
+  void call_if_long(Method& target, const Slots& arguments, Node* count, std::vector<Path>& results);
   bool try_identity_hash(Method& target, const Slots& arguments);
   bool try_caller_class();
   bool try_class_intrinsic(std::string_view name, const Slots& arguments);

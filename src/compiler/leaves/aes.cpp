@@ -1,6 +1,7 @@
 // AES (FIPS 197), one block at a time and in the modes CTR and CBC. The JDK expands the keys.
 #include "compiler/leaves/jdk_field.h"
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 #include "compiler/leaves/vectors.h"
 
 namespace ijen::leaves {
@@ -178,15 +179,34 @@ template <Direction direction>
   return size;
 }
 
+// The mode's object holds all that one piece leaves for the next. What would make a piece decline, the first shows.
+template <auto crypt>
+Value crypt_any(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size, Ref<ByteArray> out, int32_t out_start) {
+  if (!is_long(size)) return crypt(mode, in, in_start, size, out, out_start);
+  if (!holds(in, in_start, size) || !holds(out, out_start, size)) return kDeclined;
+  if (output_overtakes(in->data() + in_start, out->data() + out_start, size)) return kDeclined;
+  // So that a size which is no whole number of blocks shows in the first.
+  const int32_t head = kPieceLength + size % kAesBlock;
+  if (has_declined(crypt(mode, in, in_start, head, out, out_start))) return kDeclined;
+  auto crypt_piece = [&](int32_t first, int32_t count) {
+    crypt(mode, in, in_start + head + first, count, out, out_start + head + first);
+    return true;
+  };
+  in_pieces({size - head}, crypt_piece, mode, in, out);
+  return size;
+}
+
 }  // namespace
 
 Rows aes_rows() {
   static const LeafIntrinsic kRows[] = {
       partial(kAesCrypt, "implEncryptBlock", "([BI[BI)V", crypt_block<Direction::Encrypt>, kAes),
       partial(kAesCrypt, "implDecryptBlock", "([BI[BI)V", crypt_block<Direction::Decrypt>, kAes),
-      partial(kCounterMode, "implCrypt", "([BII[BI)I", crypt_counting, kAes),
-      partial(kChainingMode, "implEncrypt", "([BII[BI)I", crypt_chaining<Direction::Encrypt>, kAes),
-      partial(kChainingMode, "implDecrypt", "([BII[BI)I", crypt_chaining<Direction::Decrypt>, kAes),
+      partial(kCounterMode, "implCrypt", "([BII[BI)I", crypt_any<crypt_counting>, kMayPause | kAes),
+      partial(kChainingMode, "implEncrypt", "([BII[BI)I", crypt_any<crypt_chaining<Direction::Encrypt>>,
+              kMayPause | kAes),
+      partial(kChainingMode, "implDecrypt", "([BII[BI)I", crypt_any<crypt_chaining<Direction::Decrypt>>,
+              kMayPause | kAes),
   };
   return kRows;
 }

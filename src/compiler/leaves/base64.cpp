@@ -1,5 +1,6 @@
 // Base64 encoding (RFC 4648) of whole groups of three bytes.
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 #include "compiler/leaves/vectors.h"
 
 namespace ijen::leaves {
@@ -21,19 +22,26 @@ namespace {
   return _mm_add_epi8(reinterpret_cast<__m128i>(values), _mm_shuffle_epi8(offsets, reinterpret_cast<__m128i>(ranges)));
 }
 
-[[gnu::target("avx2")]] Value encode_base64(Ref<> /*encoder*/, Ref<ByteArray> in, int32_t start, int32_t end,
-                                            Ref<ByteArray> out, int32_t out_start, int32_t for_url) {
-  int64_t size = int64_t{end} - start;
-  if (!holds(in, start, size) || size % 3 != 0 || !holds(out, out_start, size / 3 * 4) || in == out) return kDeclined;
-  const uint8_t* source = in->data() + start;
-  uint8_t* target = out->data() + out_start;
+[[gnu::target("avx2")]] void encode_groups(const uint8_t* source, int64_t size, uint8_t* target, bool for_url) {
   // Each load ends with the last byte that is wanted, so what else it reads is in the array or its header.
   for (; size >= 12; size -= 12, source += 12, target += 16) {
-    store128(target, base64_digits(_mm_srli_si128(load128(source - 4), 4), for_url != 0));
+    store128(target, base64_digits(_mm_srli_si128(load128(source - 4), 4), for_url));
   }
   for (; size > 0; size -= 3, source += 3, target += 4) {
-    store_unaligned(target, _mm_cvtsi128_si32(base64_digits(_mm_srli_si128(load32(source - 1), 1), for_url != 0)));
+    store_unaligned(target, _mm_cvtsi128_si32(base64_digits(_mm_srli_si128(load32(source - 1), 1), for_url)));
   }
+}
+
+Value encode_base64(Ref<> /*encoder*/, Ref<ByteArray> in, int32_t start, int32_t end, Ref<ByteArray> out,
+                    int32_t out_start, int32_t for_url) {
+  const int64_t size = int64_t{end} - start;
+  if (!holds(in, start, size) || size % 3 != 0 || !holds(out, out_start, size / 3 * 4) || in == out) return kDeclined;
+  auto encode = [&](int64_t first_group, int64_t groups) {
+    encode_groups(in->data() + start + 3 * first_group, 3 * groups, out->data() + out_start + 4 * first_group,
+                  for_url != 0);
+    return true;
+  };
+  in_pieces({size / 3}, encode, in, out);
   return {};
 }
 
@@ -41,7 +49,7 @@ namespace {
 
 Rows base64_rows() {
   static const LeafIntrinsic kRows[] = {
-      partial("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", encode_base64, kAvx2),
+      partial("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", encode_base64, kMayPause | kAvx2),
   };
   return kRows;
 }

@@ -5,6 +5,7 @@
 
 #include "compiler/leaves/fresh_objects.h"
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 
 namespace ijen::leaves {
 namespace {
@@ -154,8 +155,15 @@ const Limb* reduce_limbs(Limb* product, const Limbs& modulus, Limb inverse) {
   return product;
 }
 
+// The JDK multiplies larger numbers in parts. If one is huge and the other is not, its own loop does the work.
+bool takes_long(int64_t x_length, int64_t y_length) {
+  constexpr int kProductsForAnElement = 16;
+  return is_long(x_length * y_length / kProductsForAnElement);
+}
+
 Value multiply_ints(Ref<IntArray> x, int32_t x_length, Ref<IntArray> y, int32_t y_length, Ref<IntArray> result) {
   if (!holds(x, 0, x_length) || !holds(y, 0, y_length) || x_length == 0 || y_length == 0) return kDeclined;
+  if (takes_long(x_length, y_length)) return kDeclined;
   const int64_t length = int64_t{x_length} + y_length;
   if (!holds(result, 0, length)) result = try_allocate_array<IntArray>(x->klass(), length);
   if (!result || result == x || result == y) return kDeclined;
@@ -166,7 +174,7 @@ Value multiply_ints(Ref<IntArray> x, int32_t x_length, Ref<IntArray> y, int32_t 
 }
 
 Value square_ints(Ref<IntArray> x, int32_t length, Ref<IntArray> result, int32_t result_length) {
-  if (!holds(x, 0, length) || length == 0 || !result || result == x) return kDeclined;
+  if (!holds(x, 0, length) || length == 0 || takes_long(length, length) || !result || result == x) return kDeclined;
   if (result_length != int64_t{2} * length || result->length() != result_length) return kDeclined;
   const Limbs number(x, length), product(2 * number.size());
   square_limbs(product.data(), number);
@@ -176,7 +184,7 @@ Value square_ints(Ref<IntArray> x, int32_t length, Ref<IntArray> result, int32_t
 
 // Adds the first `length` ints of `in`, times the factor, to those that end `offset` before the end of `out`.
 Value add_product_of_ints(Ref<IntArray> out, Ref<IntArray> in, int32_t offset, int32_t length, uint32_t factor) {
-  if (!holds(in, 0, length) || !holds(out, offset, length) || in == out) return kDeclined;
+  if (!holds(in, 0, length) || !holds(out, offset, length) || in == out || is_long(length)) return kDeclined;
   const int32_t* source = in->data();
   int32_t* target = out->data() + (out->length() - offset - length);
   Limb carry = 0;
@@ -197,7 +205,7 @@ Value add_product_of_ints(Ref<IntArray> out, Ref<IntArray> in, int32_t offset, i
 Value montgomery_multiply(Ref<IntArray> x, Ref<IntArray> y, Ref<IntArray> modulus, int32_t length, Limb inverse,
                           Value /*unused*/, Ref<IntArray> result) {
   if (!holds(x, 0, length) || !holds(y, 0, length) || !holds(modulus, 0, length)) return kDeclined;
-  if (!holds(result, 0, length) || length == 0 || length % 2 != 0) return kDeclined;
+  if (!holds(result, 0, length) || length == 0 || length % 2 != 0 || takes_long(length, length)) return kDeclined;
   const Limbs a(x, length), product(length);
   if (x == y) {
     square_limbs(product.data(), a);

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 #include "compiler/leaves/vectors.h"
 #include "thread/bus_errors.h"
 
@@ -120,7 +121,13 @@ enum class Extent : uint8_t { Size, End };
 template <AddBytes* add, Extent extent>
 Value sum_array(uint32_t checksum, Ref<ByteArray> bytes, int32_t start, int32_t limit) {
   const int64_t size = extent == Extent::Size ? limit : int64_t{limit} - start;
-  return holds(bytes, start, size) ? Value(add(checksum, bytes->data() + start, size)) : kDeclined;
+  if (!holds(bytes, start, size)) return kDeclined;
+  auto add_piece = [&](int64_t first, int64_t count) {
+    checksum = add(checksum, bytes->data() + start + first, count);
+    return true;
+  };
+  in_pieces({size}, add_piece, bytes);
+  return checksum;
 }
 
 template <AddBytes* add, Extent extent>
@@ -128,7 +135,10 @@ Value sum_memory(uint32_t checksum, const uint8_t* address, Value /*unused*/, in
   const int64_t size = extent == Extent::Size ? limit : int64_t{limit} - start;
   if (address == nullptr || size < 0) return kDeclined;
   // After a fault, the method's ordinary entry meets it again and throws.
-  const bool is_done = runs_without_bus_error([&] { checksum = add(checksum, address + start, size); });
+  bool is_done = true;
+  in_pieces({size}, [&](int64_t first, int64_t count) {
+    return is_done = runs_without_bus_error([&] { checksum = add(checksum, address + start + first, count); });
+  });
   return is_done ? Value(checksum) : kDeclined;
 }
 
@@ -138,15 +148,15 @@ Rows checksum_rows() {
   constexpr const char* kCrc32 = "java/util/zip/CRC32";
   constexpr const char* kCrc32c = "java/util/zip/CRC32C";
   constexpr const char* kAdler32 = "java/util/zip/Adler32";
-  constexpr uint8_t kFolds = kOnlyReads | kCarrylessMultiply;
+  constexpr uint8_t kFolds = kOnlyReads | kMayPause | kCarrylessMultiply, kAdds = kOnlyReads | kMayPause | kAvx2;
   static const LeafIntrinsic kRows[] = {
       total(kCrc32, "update", "(II)I", add_byte_to_crc32, kOnlyReads),
       partial(kCrc32, "updateBytes0", "(I[BII)I", sum_array<add_to_crc32, Extent::Size>, kFolds),
       partial(kCrc32, "updateByteBuffer0", "(IJII)I", sum_memory<add_to_crc32, Extent::Size>, kFolds),
       partial(kCrc32c, "updateBytes", "(I[BII)I", sum_array<add_to_crc<Crc32c>, Extent::End>, kFolds),
       partial(kCrc32c, "updateDirectByteBuffer", "(IJII)I", sum_memory<add_to_crc<Crc32c>, Extent::End>, kFolds),
-      partial(kAdler32, "updateBytes", "(I[BII)I", sum_array<add_to_adler32, Extent::Size>, kOnlyReads | kAvx2),
-      partial(kAdler32, "updateByteBuffer", "(IJII)I", sum_memory<add_to_adler32, Extent::Size>, kOnlyReads | kAvx2),
+      partial(kAdler32, "updateBytes", "(I[BII)I", sum_array<add_to_adler32, Extent::Size>, kAdds),
+      partial(kAdler32, "updateByteBuffer", "(IJII)I", sum_memory<add_to_adler32, Extent::Size>, kAdds),
   };
   return kRows;
 }

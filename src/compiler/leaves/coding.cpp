@@ -3,6 +3,7 @@
 // A range that is no multiple of the vector ends with a step that overlaps the one before.
 #include "compiler/leaves/fresh_objects.h"
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 #include "compiler/leaves/vectors.h"
 #include "runtime/loading/load.h"
 
@@ -24,11 +25,25 @@ struct IsAbove {
   }
 };
 
+Value has_negatives_far(Ref<ByteArray> bytes, int32_t start, int32_t count);
+
 [[gnu::target("avx2,bmi,bmi2")]] Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
   if (!holds(bytes, start, count)) return kDeclined;
+  if (is_long(count)) return has_negatives_far(bytes, start, count);
   return first_passing<uint8_t>(IsAbove<uint8_t, INT8_MAX>{bytes->data() + start}, count) < count;
 }
 
+[[gnu::noinline]] Value has_negatives_far(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+  bool is_found = false;
+  auto goes_on = [&](int32_t first, int32_t length) {
+    is_found = has_negatives(bytes, start + first, length).as<bool>();
+    return !is_found;
+  };
+  in_pieces({count}, goes_on, bytes);
+  return is_found;
+}
+
+// Gives `count`, which its callers ignore.
 template <class Stored>
 [[gnu::target("avx2")]] Value inflate(Ref<ByteArray> from, int32_t from_index, Ref<PrimitiveArray<Stored>> to,
                                       int32_t to_index, int32_t count) {
@@ -48,7 +63,7 @@ template <class Stored>
   } else {
     for (int32_t at = 0; at < count; ++at) target[at] = source[at];
   }
-  return {};
+  return count;
 }
 
 void pack_sixteen(uint8_t* target, const uint16_t* source) {
@@ -91,6 +106,33 @@ Value compress(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArr
   return done.bits() == Value(count).bits() ? done : kDeclined;
 }
 
+template <auto convert, class From, class To>
+[[gnu::noinline]] Value convert_long(Ref<From> from, int32_t from_index, Ref<To> to, int32_t to_index, int32_t count) {
+  Value result;
+  int32_t done = 0;
+  auto goes_on = [&](int32_t first, int32_t length) {
+    result = convert(from, from_index + first, to, to_index + first, length);
+    done += result.as<int32_t>();
+    return done == first + length;
+  };
+  in_pieces({count}, goes_on, from, to);
+  return has_declined(result) ? decline_after_pause({from, from_index, to, to_index, count}) : done;
+}
+
+// Any of the three above, which give how far they got, for text of any length.
+template <auto convert, class From, class To>
+Value convert_any(Ref<From> from, int32_t from_index, Ref<To> to, int32_t to_index, int32_t count) {
+  if (is_long(count)) return convert_long<convert>(from, from_index, to, to_index, count);
+  return convert(from, from_index, to, to_index, count);
+}
+
+template <class Stored>
+constexpr auto inflate_any = convert_any<inflate<Stored>, ByteArray, PrimitiveArray<Stored>>;
+template <class Stored>
+constexpr auto compress_any = convert_any<compress<Stored>, PrimitiveArray<Stored>, ByteArray>;
+template <class Stored, uint16_t largest>
+constexpr auto narrow_any = convert_any<narrow<Stored, largest>, PrimitiveArray<Stored>, ByteArray>;
+
 Value chars_to_bytes(Ref<CharArray> from, int32_t start, int32_t count) {
   if (!holds(from, start, count)) return kDeclined;
   const auto bytes = try_allocate_array<ByteArray>(primitive_array_class(BasicType::Byte), int64_t{count} * 2);
@@ -102,7 +144,12 @@ Value chars_to_bytes(Ref<CharArray> from, int32_t start, int32_t count) {
 Value bytes_to_chars(Ref<ByteArray> from, int32_t start, int32_t end, Ref<CharArray> to, int32_t to_index) {
   const int64_t count = int64_t{end} - start;
   if (!holds_as<char16_t>(from, start, count) || !holds(to, to_index, count)) return kDeclined;
-  std::memcpy(to->data() + to_index, view_as<char16_t>(from).data() + start, count * sizeof(char16_t));
+  auto copy = [&](int64_t first, int64_t length) {
+    std::memcpy(to->data() + to_index + first, view_as<char16_t>(from).data() + start + first,
+                length * sizeof(char16_t));
+    return true;
+  };
+  in_pieces({count}, copy, from, to);
   return {};
 }
 
@@ -110,17 +157,19 @@ Value bytes_to_chars(Ref<ByteArray> from, int32_t start, int32_t end, Ref<CharAr
 
 Rows coding_rows() {
   constexpr const char* kCoding = "java/lang/StringCoding";
+  constexpr uint8_t kTraits = kMayPause | kAvx2;
   static const LeafIntrinsic kRows[] = {
-      partial(kLatin1, "inflate", "([BI[CII)V", inflate<char16_t>, kAvx2),
-      partial(kLatin1, "inflate", "([BI[BII)V", inflate<uint8_t>, kAvx2),
-      partial(kUtf16, "compress", "([CI[BII)I", compress<char16_t>, kAvx2),
-      partial(kUtf16, "compress", "([BI[BII)I", compress<uint8_t>, kAvx2),
+      partial(kLatin1, "inflate", "([BI[CII)V", inflate_any<char16_t>, kTraits),
+      partial(kLatin1, "inflate", "([BI[BII)V", inflate_any<uint8_t>, kTraits),
+      partial(kUtf16, "compress", "([CI[BII)I", compress_any<char16_t>, kTraits),
+      partial(kUtf16, "compress", "([BI[BII)I", compress_any<uint8_t>, kTraits),
       partial(kUtf16, "toBytes", "([CII)[B", chars_to_bytes),
-      partial(kUtf16, "getChars", "([BII[CI)V", bytes_to_chars),
-      partial(kCoding, "hasNegatives", "([BII)Z", has_negatives, kOnlyReads | kAvx2),
-      partial(kCoding, "implEncodeISOArray", "([BI[BII)I", narrow<uint8_t, UINT8_MAX>, kAvx2),
-      partial(kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow<char16_t, INT8_MAX>, kAvx2),
-      partial("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow<char16_t, UINT8_MAX>, kAvx2),
+      partial(kUtf16, "getChars", "([BII[CI)V", bytes_to_chars, kMayPause),
+      partial(kCoding, "hasNegatives", "([BII)Z", has_negatives, kOnlyReads | kTraits),
+      partial(kCoding, "implEncodeISOArray", "([BI[BII)I", narrow_any<uint8_t, UINT8_MAX>, kTraits),
+      partial(kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow_any<char16_t, INT8_MAX>, kTraits),
+      partial("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow_any<char16_t, UINT8_MAX>,
+              kTraits),
   };
   return kRows;
 }

@@ -2,6 +2,7 @@
 #include "compiler/leaves/compression.h"
 #include "compiler/leaves/jdk_field.h"
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 
 namespace ijen::leaves {
 namespace {
@@ -31,9 +32,13 @@ Value digest_range(Ref<> object, Ref<ByteArray> bytes, int32_t start, int32_t la
   constexpr int kBlockSize = std::remove_reference_t<decltype(digest)>::kBlockSize;
   if (start > last) return start;
   const int64_t count = (int64_t{last} - start) / kBlockSize + 1;
-  const auto state = digest.state.get_if_in(object);
+  auto state = digest.state.get_if_in(object);
   if (!holds(state, 0, digest.state_length) || !holds(bytes, start, count * kBlockSize)) return kDeclined;
-  digest.compress(state->data(), bytes->data() + start, count);
+  auto compress = [&](int64_t first, int64_t blocks) {
+    digest.compress(state->data(), bytes->data() + start + first * kBlockSize, blocks);
+    return true;
+  };
+  in_pieces({count, kPieceLength / kBlockSize}, compress, state, bytes);
   return start + count * kBlockSize;
 }
 
@@ -57,7 +62,8 @@ Rows digest_rows() {
       partial(kSha1Class, "implCompress0", "([BI)V", digest_block<sha1>, kAvx2),
       partial(kSha256Class, "implCompress0", "([BI)V", digest_block<sha256>, kAvx2),
       partial(kSha512Class, "implCompress0", "([BI)V", digest_block<sha512>, kAvx2),
-      partial("sun/security/provider/DigestBase", "implCompressMultiBlock0", "([BII)I", digest_any_range, kAvx2),
+      partial("sun/security/provider/DigestBase", "implCompressMultiBlock0", "([BII)I", digest_any_range,
+              kMayPause | kAvx2),
   };
   return kRows;
 }

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 #include "compiler/leaves/vectors.h"
 
 namespace ijen::leaves {
@@ -39,10 +40,8 @@ template <class Bits>
 }
 
 template <class Element>
-Value fill_range(Ref<Array> array, int32_t from, int32_t to, Value value) {
-  if (!holds(array, from, int64_t{to} - from)) return kDeclined;
+[[gnu::always_inline]] inline void fill_piece(Ref<Array> array, int32_t from, int32_t to, Value value) {
   if constexpr (kIsRef<Element>) {
-    if (value.ref() && !value.ref()->klass().is_subtype_of(*array->klass().component)) return kDeclined;
     StoredRef* first = array.as<ObjectArray>()->data() + from;
     barrier::will_overwrite(first, to - from);
     fill_elements(reinterpret_cast<uint32_t*>(first), to - from, value.ref().bits());
@@ -51,6 +50,28 @@ Value fill_range(Ref<Array> array, int32_t from, int32_t to, Value value) {
     fill_elements<uint8_t>(array.as<ByteArray>()->data() + from, to - from, value.bits() & 1);
   } else {
     fill_elements(array.as<PrimitiveArray<Element>>()->data() + from, to - from, value.as<Element>());
+  }
+}
+
+template <class Element>
+[[gnu::noinline]] void fill_long(Ref<Array> array, int32_t from, int32_t to, Value value) {
+  Ref<> object = kIsRef<Element> ? value.ref() : nullptr;
+  auto fill = [&](int32_t first, int32_t count) {
+    fill_piece<Element>(array, from + first, from + first + count, kIsRef<Element> ? Value(object) : value);
+    return true;
+  };
+  in_pieces({to - from}, fill, array, object);
+}
+
+template <class Element>
+Value fill_range(Ref<Array> array, int32_t from, int32_t to, Value value) {
+  if (!holds(array, from, int64_t{to} - from)) return kDeclined;
+  if (kIsRef<Element> && value.ref() && !value.ref()->klass().is_subtype_of(*array->klass().component))
+    return kDeclined;
+  if (is_long(to - from)) {
+    fill_long<Element>(array, from, to, value);
+  } else {
+    fill_piece<Element>(array, from, to, value);
   }
   return {};
 }
@@ -63,25 +84,26 @@ Value fill_whole(Ref<Array> array, Value value) {
 }  // namespace
 
 Rows fill_rows() {
+  constexpr uint8_t kTraits = kMayPause | kAvx2;
   static const LeafIntrinsic kRows[] = {
-      partial(kArrays, "fill", "([ZZ)V", fill_whole<bool>, kAvx2),
-      partial(kArrays, "fill", "([ZIIZ)V", fill_range<bool>, kAvx2),
-      partial(kArrays, "fill", "([BB)V", fill_whole<uint8_t>, kAvx2),
-      partial(kArrays, "fill", "([BIIB)V", fill_range<uint8_t>, kAvx2),
-      partial(kArrays, "fill", "([CC)V", fill_whole<uint16_t>, kAvx2),
-      partial(kArrays, "fill", "([CIIC)V", fill_range<uint16_t>, kAvx2),
-      partial(kArrays, "fill", "([SS)V", fill_whole<uint16_t>, kAvx2),
-      partial(kArrays, "fill", "([SIIS)V", fill_range<uint16_t>, kAvx2),
-      partial(kArrays, "fill", "([II)V", fill_whole<uint32_t>, kAvx2),
-      partial(kArrays, "fill", "([IIII)V", fill_range<uint32_t>, kAvx2),
-      partial(kArrays, "fill", "([FF)V", fill_whole<uint32_t>, kAvx2),
-      partial(kArrays, "fill", "([FIIF)V", fill_range<uint32_t>, kAvx2),
-      partial(kArrays, "fill", "([JJ)V", fill_whole<uint64_t>, kAvx2),
-      partial(kArrays, "fill", "([JIIJ)V", fill_range<uint64_t>, kAvx2),
-      partial(kArrays, "fill", "([DD)V", fill_whole<uint64_t>, kAvx2),
-      partial(kArrays, "fill", "([DIID)V", fill_range<uint64_t>, kAvx2),
-      partial(kArrays, "fill", "([Ljava/lang/Object;Ljava/lang/Object;)V", fill_whole<Ref<>>, kAvx2),
-      partial(kArrays, "fill", "([Ljava/lang/Object;IILjava/lang/Object;)V", fill_range<Ref<>>, kAvx2),
+      partial(kArrays, "fill", "([ZZ)V", fill_whole<bool>, kTraits),
+      partial(kArrays, "fill", "([ZIIZ)V", fill_range<bool>, kTraits),
+      partial(kArrays, "fill", "([BB)V", fill_whole<uint8_t>, kTraits),
+      partial(kArrays, "fill", "([BIIB)V", fill_range<uint8_t>, kTraits),
+      partial(kArrays, "fill", "([CC)V", fill_whole<uint16_t>, kTraits),
+      partial(kArrays, "fill", "([CIIC)V", fill_range<uint16_t>, kTraits),
+      partial(kArrays, "fill", "([SS)V", fill_whole<uint16_t>, kTraits),
+      partial(kArrays, "fill", "([SIIS)V", fill_range<uint16_t>, kTraits),
+      partial(kArrays, "fill", "([II)V", fill_whole<uint32_t>, kTraits),
+      partial(kArrays, "fill", "([IIII)V", fill_range<uint32_t>, kTraits),
+      partial(kArrays, "fill", "([FF)V", fill_whole<uint32_t>, kTraits),
+      partial(kArrays, "fill", "([FIIF)V", fill_range<uint32_t>, kTraits),
+      partial(kArrays, "fill", "([JJ)V", fill_whole<uint64_t>, kTraits),
+      partial(kArrays, "fill", "([JIIJ)V", fill_range<uint64_t>, kTraits),
+      partial(kArrays, "fill", "([DD)V", fill_whole<uint64_t>, kTraits),
+      partial(kArrays, "fill", "([DIID)V", fill_range<uint64_t>, kTraits),
+      partial(kArrays, "fill", "([Ljava/lang/Object;Ljava/lang/Object;)V", fill_whole<Ref<>>, kTraits),
+      partial(kArrays, "fill", "([Ljava/lang/Object;IILjava/lang/Object;)V", fill_range<Ref<>>, kTraits),
   };
   return kRows;
 }

@@ -1,5 +1,5 @@
-// Allocation without a safepoint: from the thread's buffer or not at all. What is there is young, so until the next
-// safepoint a store into it needs no barrier.
+// Allocation without a safepoint: from the thread's buffer or not at all. What is there is young, so it is
+// fresh whatever its size (see barrier::kLargestFreshObject).
 #pragma once
 
 #include "object/class.h"

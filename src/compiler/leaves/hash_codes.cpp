@@ -1,5 +1,6 @@
 // The hash of strings and arrays: h = 31h + element. Each of eight lanes takes every eighth element.
 #include "compiler/leaves/leaf.h"
+#include "compiler/leaves/long_work.h"
 #include "compiler/leaves/vectors.h"
 
 namespace ijen::leaves {
@@ -48,10 +49,35 @@ template <class Element>
   return sum_of_ints(reinterpret_cast<__m256i>(lanes));
 }
 
+// Goes on from the hash of the elements before them.
+template <class Element>
+[[gnu::target("avx2"), gnu::always_inline]] inline uint32_t extend_hash(uint32_t hash, std::span<Element> elements) {
+  const size_t odd = elements.size() % 8;
+  for (const Element element : elements.first(odd)) hash = hash * 31 + element;
+  if (odd == elements.size()) return hash;
+  return finish_hash(EightInts{0, 0, 0, 0, 0, 0, 0, hash}, elements.subspan(odd));
+}
+
+template <class Element>
+[[gnu::target("avx2")]] uint32_t hash_piece(uint32_t hash, std::span<Element> elements) {
+  return extend_hash(hash, elements);
+}
+
+template <class Element, class Stored>
+[[gnu::noinline]] Value hash_long(uint32_t hash, Ref<PrimitiveArray<Stored>> array) {
+  auto extend = [&](size_t first, size_t count) {
+    hash = hash_piece(hash, view_as<Element>(array).subspan(first, count));
+    return true;
+  };
+  in_pieces({std::ssize(view_as<Element>(array))}, extend, array);
+  return hash;
+}
+
 template <class Char>
 [[gnu::target("avx2")]] Value hash_text(Ref<ByteArray> array) {
   if (!array) return kDeclined;
   const std::span<Char> text = view_as<Char>(array);
+  if (is_long(std::ssize(text))) return hash_long<Char>(0, array);
   // Leading zeros do not change the hash, so the odd characters are read with the end of the header, which is cleared.
   const auto odd = static_cast<int32_t>(text.size() % 8);
   const auto is_text = reinterpret_cast<EightInts>(Vector<int32_t, 32>{7, 6, 5, 4, 3, 2, 1, 0} < odd);
@@ -61,18 +87,14 @@ template <class Char>
 template <class Element>
 [[gnu::target("avx2")]] Value hash_array(Ref<PrimitiveArray<Element>> array) {
   if (!array) return 0;
-  const std::span<Element> elements = array->elements();
-  const size_t odd = elements.size() % 8;
-  uint32_t hash = 1;
-  for (const Element element : elements.first(odd)) hash = hash * 31 + element;
-  if (odd == elements.size()) return hash;
-  return finish_hash(EightInts{0, 0, 0, 0, 0, 0, 0, hash}, elements.subspan(odd));
+  if (is_long(array->length())) return hash_long<Element>(1, array);
+  return extend_hash(1, array->elements());
 }
 
 }  // namespace
 
 Rows hash_code_rows() {
-  constexpr uint8_t kTraits = kOnlyReads | kAvx2;
+  constexpr uint8_t kTraits = kOnlyReads | kMayPause | kAvx2;
   static const LeafIntrinsic kRows[] = {
       partial(kLatin1, "hashCode", "([B)I", hash_text<uint8_t>, kTraits),
       partial(kUtf16, "hashCode", "([B)I", hash_text<char16_t>, kTraits),

@@ -15,8 +15,8 @@ inline constexpr Value kDeclined = LeafIntrinsic::kDeclined;
 // What a row needs of the processor. Each implies kAvx2, so -XX:UseAVX turns them all off.
 inline constexpr uint8_t kAvx2 = 0x1;  // With BMI1 and BMI2.
 inline constexpr uint8_t kAes = 0x2, kCarrylessMultiply = 0x4, kAdx = 0x8, kSha = 0x10;
-// Not a need, but given with them.
-inline constexpr uint8_t kOnlyReads = 0x80;
+// Not needs, but given with them.
+inline constexpr uint8_t kOnlyReads = 0x80, kMayPause = 0x40;
 
 bool processor_has(uint8_t needs);
 
@@ -29,7 +29,8 @@ LeafIntrinsic total(const char* holder, const char* name, const char* descriptor
           .function = reinterpret_cast<const void*>(function),
           .may_decline = false,
           .only_reads = (traits & kOnlyReads) != 0,
-          .needs = static_cast<uint8_t>(traits & ~kOnlyReads)};
+          .may_pause = (traits & kMayPause) != 0,
+          .needs = static_cast<uint8_t>(traits & ~(kOnlyReads | kMayPause))};
 }
 
 template <class Function>

@@ -8,6 +8,7 @@
 #include "code/optimized_info.h"
 #include "compiler/unsafe_access.h"
 #include "compiler/x64/sequences.h"
+#include "compiler/x64/site_stubs.h"
 #include "compiler/x64/vm_addresses.h"
 #include "object/known.h"
 #include "runtime/loading/loader.h"
@@ -214,6 +215,14 @@ void write_unsafe_access(Assembler& as, const UnsafeAccess& access) {
 constexpr int kSharedArguments = 6;
 
 void call_leaf(Assembler& as, const LeafIntrinsic& leaf, int slots, Label decline) {
+  if (leaf.may_pause) {
+    as.mov(kAnchorFrame, rbp);
+    as.mov(kAnchorReturn, rsp);
+  }
+  if (!leaf.may_decline && slots <= kSharedArguments) {
+    load_vm_address(as, rax, leaf.function);
+    return as.jmp(rax);
+  }
   const int saved = leaf.may_decline ? slots : 0;
   const int passed = std::max(slots - kSharedArguments, 0);
   const int padding = (saved + passed + 1) % 2;  // With the return address, an even number of words.
@@ -299,7 +308,7 @@ const void* make_intrinsic_entry(Method& method, const void* ordinary_entry) {
   if (const auto* row = find_row(method)) return x64::generate(method, ordinary_entry, row->generator);
   if (const LeafIntrinsic* row = leaf_intrinsic_of(method)) {
     const int slots = method.info->argument_slots;
-    if (!row->may_decline && slots <= x64::kSharedArguments) return row->function;
+    if (!row->may_decline && !row->may_pause && slots <= x64::kSharedArguments) return row->function;
     return x64::generate(method, ordinary_entry,
                          [&](Assembler& as, Label decline) { x64::call_leaf(as, *row, slots, decline); });
   }
