@@ -24,23 +24,10 @@ class PollRemover {
       : graph_(graph), loop_(loop), counted_(counted) {}
 
   void run(int64_t most_rounds) {
-    const bool rises = counted_.step > 0;
-    Node* first_tested = add(Op::Add, Type::Int, {counted_.start(), graph_.int_constant(counted_.tested_offset)});
-    Node* low = add(Op::Convert, Type::Long, {rises ? first_tested : counted_.limit});
-    Node* high = add(Op::Convert, Type::Long, {rises ? counted_.limit : first_tested});
-    const int64_t step = std::abs(counted_.step);
-    const Condition conditions[] = {
-        {Relation::Le, add(Op::Sub, Type::Long, {high, low}), graph_.constant(Type::Long, most_rounds * step)},
-        counter_cannot_wrap(step)};
-
-    auto is_open = [](const Condition& condition) {
-      return evaluate(condition.test, condition.a, condition.b) != true;
-    };
-    if (std::any_of(std::begin(conditions), std::end(conditions), is_open) && !may_guess(most_rounds)) return;
-    for (const Condition& condition : conditions) {
-      if (is_open(condition))
-        guard_before(graph_, loop_, condition.test, condition.a, condition.b, DeoptReason::LongLoop);
-    }
+    std::vector<Condition> conditions = conditions_for(most_rounds);
+    std::erase_if(conditions, [](const Condition& one) { return evaluate(one.test, one.a, one.b) == true; });
+    if (!conditions.empty() && !may_guess(most_rounds)) return;
+    for (const Condition& one : conditions) guard_before(graph_, loop_, one.test, one.a, one.b, DeoptReason::LongLoop);
     remove_poll(loop_);
   }
 
@@ -50,6 +37,21 @@ class PollRemover {
     Node* a;
     Node* b;
   };
+
+  std::vector<Condition> conditions_for(int64_t most_rounds) {
+    const bool rises = counted_.step > 0;
+    Node* first_tested = add(Op::Add, Type::Int, {counted_.start(), graph_.int_constant(counted_.tested_offset)});
+    Node* low = rises ? first_tested : counted_.limit;
+    Node* high = rises ? counted_.limit : first_tested;
+    const int64_t step = std::abs(counted_.step);
+    const int64_t farthest = most_rounds * step;
+    // Most loops count from or to a small constant, and then one comparison shows that they stay far from wrapping.
+    if (low->is(Op::Constant) && std::abs(low->value) + farthest + step < INT32_MAX)
+      return {{Relation::Le, high, graph_.constant(Type::Int, low->value + farthest)}};
+    Node* distance =
+        add(Op::Sub, Type::Long, {add(Op::Convert, Type::Long, {high}), add(Op::Convert, Type::Long, {low})});
+    return {{Relation::Le, distance, graph_.constant(Type::Long, farthest)}, counter_cannot_wrap(step)};
+  }
 
   // The last step that the counter takes must not carry it past the end of the ints.
   Condition counter_cannot_wrap(int64_t step) {
