@@ -241,6 +241,8 @@ void write_warning(fmt::string_view format, fmt::format_args args) {
 }
 
 void write_console(Console console, std::string_view text) {
+  if (flags.DisplayVMOutputToStdout) console = Console::Out;
+  if (flags.DisplayVMOutputToStderr) console = Console::Err;
   if (settings.vfprintf_hook) {
     call_vfprintf_hook(console == Console::Out ? stdout : stderr, "%.*s", static_cast<int>(text.size()), text.data());
   } else {

@@ -29,8 +29,10 @@ LateAgentResult load_agent_late(Thread& thread, const AgentOption& agent);
 constexpr bool is_version_of_jvmti(jint version) { return (version & 0x70000000) == 0x30000000; }
 jint create_environment(void** out, jint version);
 
-// For the rest of this layer.
+// Looks in their libraries.
 void* find_in_agents(const char* symbol);
+
+// For the rest of this layer.
 void end_agents(Thread& thread);
 
 }  // namespace ijen::jvmti

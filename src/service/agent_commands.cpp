@@ -1,5 +1,7 @@
 // The commands that start something in a running VM: an agent of JVMTI, or the JDK's agent of JMX.
 #include "base/flags.h"
+#include "jdk/entry.h"
+#include "jvmti/agents.h"
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -28,6 +30,26 @@ Throws<std::string> load_agent(Thread& thread, const CommandInput& input) {
 Throws<std::string> ask_agents_to_dump(Thread& thread, const CommandInput& /*input*/) {
   if (observer != nullptr) observer->dump_requested(thread);
   return std::string();
+}
+
+// For libjdwp under its option onjcmd=y. The function gives a complaint, or null.
+Throws<std::string> start_debugging(Thread& thread, const CommandInput& /*input*/) {
+  using Start = const char* (*)(JNIEnv*, jobject, const char**, const char**, jboolean*);
+  const auto start = reinterpret_cast<Start>(jvmti::find_in_agents("debugInit_startDebuggingViaCommand"));
+  const char* complaint = "the VM has no JDWP agent";
+  const char* transport = nullptr;
+  const char* address = nullptr;
+  jboolean is_first_start = JNI_FALSE;
+  if (start != nullptr) {
+    const LocalFrame frame(thread);
+    jobject self = new_local_ref(thread, thread.object);
+    const Stopped stopped(thread);
+    complaint = start(env_of(thread), self, &transport, &address, &is_first_start);
+  }
+  if (complaint != nullptr) return fmt::format("Debugging has not been started: {}\n", complaint);
+  return fmt::format("Debugging {}.\nTransport : {}\nAddress : {}\n",
+                     is_first_start ? "has been started" : "is already active",
+                     transport != nullptr ? transport : "unknown", address != nullptr ? address : "unknown");
 }
 
 Throws<Value> call_jmx_agent(Thread& thread, const char* name, const char* descriptor, Arguments arguments = {}) {
@@ -99,6 +121,7 @@ void add_agent_commands(CommandTable& table) {
                    {required_word("library path", "The absolute path of the library or the jar."),
                     optional_word("agent option", "What the agent is given.")}});
   table.push_back({"JVMTI.data_dump", ask_agents_to_dump, "Asks native agents to write out their data.", "High", kToMonitor});
+  table.push_back({"VM.start_java_debugging", start_debugging, "Starts a JDWP agent that has the option onjcmd=y.", "High", kToControl});
   table.push_back({"ManagementAgent.start", start_remote_jmx, "Starts the remote JMX agent.", "Low", {},
                    jmx_properties(), /*is_for_attach_only=*/true});
   table.push_back({"ManagementAgent.start_local", start_local_jmx, "Starts the local JMX agent.", "Low", {}, {},

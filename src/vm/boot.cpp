@@ -135,9 +135,9 @@ Throws<> start_class_library(Thread& thread) {
   TRY(set_unsafe_constants(thread));
   TRY(image::renew_classes(thread, image::Step::First));
   TRY(create_first_thread(thread));
+  jvmti::reach(thread, jvmti::Milestone::FirstThread);
   TRY(prepare_errors(thread));
   heap::allow_collections();
-  jvmti::reach(thread, jvmti::Milestone::FirstThread);
   // Finalizer and its superclasses start the threads that serve references.
   TRY(image::renew_classes(thread, image::Step::Threads));
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));

@@ -51,7 +51,11 @@ Throws<> copy_utf8(Thread& thread, Handle<> string, jsize start, jsize length, c
   return {};
 }
 
+// Its constructor has not run.
+bool is_blank(Ref<> string) { return !known::String_value.get(string); }
+
 const jchar* get_utf16(Thread& thread, Handle<> string, jboolean* is_copy) {
+  if (is_blank(string)) return nullptr;
   const auto length = static_cast<jsize>(string_length(thread, string));
   auto* copy = static_cast<jchar*>(std::malloc((size_t{1} + length) * sizeof(jchar)));
   if (copy == nullptr) return nullptr;
@@ -62,6 +66,7 @@ const jchar* get_utf16(Thread& thread, Handle<> string, jboolean* is_copy) {
 }
 
 const char* get_utf8(Thread& thread, Handle<> string, jboolean* is_copy) {
+  if (is_blank(string)) return nullptr;
   auto* copy = static_cast<char*>(std::malloc(utf8_length_of(thread, string) + 1));
   (void)copy_utf8(thread, string, 0, static_cast<jsize>(string_length(thread, string)), copy);
   say_copied(is_copy, true);
