@@ -1,5 +1,6 @@
 #include "verify/slot_kinds.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
