@@ -5,6 +5,7 @@
 
 #include "jvmti/call.h"
 #include "jvmti/messenger.h"
+#include "object/identity_hash.h"
 #include "object/shape.h"
 #include "runtime/monitors.h"
 #include "thread/root_table.h"
@@ -12,7 +13,7 @@
 namespace ijen::jvmti {
 namespace {
 
-uint32_t hash_if_any(Ref<> object) { return object->status().load(std::memory_order_relaxed) >> status::kHashShift; }
+uint32_t hash_if_any(Ref<> object) { return hash_in_status(object->status().load(std::memory_order_relaxed)); }
 
 Error get_tag(Call& call, Instance object, jlong& tag) { return give(tag, TagTable::of(call.env).get(object)); }
 

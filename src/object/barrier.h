@@ -35,6 +35,9 @@ inline uint8_t* card_of(const void* address) {
   return card_base + (reinterpret_cast<uintptr_t>(address) >> kCardShift);
 }
 
+// Threads share cards, and only a pause reads them.
+inline void dirty(uint8_t* card) { __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED); }
+
 inline Ref<> load(const StoredRef* field) {
   return Ref<>::from_bits(__atomic_load_n(reinterpret_cast<const uint32_t*>(field), __ATOMIC_ACQUIRE));
 }
@@ -64,22 +67,22 @@ inline void clear_weak(StoredRef* field) { __atomic_store_n(reinterpret_cast<uin
 inline void store(StoredRef* field, Ref<> value) {
   will_overwrite(field, 1);
   __atomic_store_n(reinterpret_cast<uint32_t*>(field), value.bits(), __ATOMIC_RELEASE);
-  *card_of(field) = kDirtyCard;
+  dirty(card_of(field));
 }
 
 // Gives what the field held.
 inline Ref<> compare_and_exchange(StoredRef* field, Ref<> expected, Ref<> value) {
   take_hold(expected);
   const uint32_t seen = __sync_val_compare_and_swap(reinterpret_cast<uint32_t*>(field), expected.bits(), value.bits());
-  *card_of(field) = kDirtyCard;
+  dirty(card_of(field));
   return Ref<>::from_bits(seen);
 }
 
 // After a bulk write of `size` bytes that may hold references.
 inline void wrote_range(const void* start, size_t size) {
   if (size == 0) return;
-  uint8_t* first = card_of(start);
-  std::memset(first, kDirtyCard, card_of(static_cast<const uint8_t*>(start) + size - 1) - first + 1);
+  uint8_t* const last = card_of(static_cast<const uint8_t*>(start) + size - 1);
+  for (uint8_t* card = card_of(start); card <= last; ++card) dirty(card);
 }
 
 // For a new object, wherever it is, that generated code will fill.

@@ -72,8 +72,8 @@ Throws<Ref<>> construct(Thread& thread, Class& klass, Handle<> message) {
 
 // For an error that comes before the class library could make it.
 [[noreturn]] void fail_to_start(JavaError error, std::string_view message) {
-  std::string name(std::string_view(kClassNames[static_cast<int>(error)]));
-  std::ranges::replace(name, '/', '.');
+  std::string name = kClassNames[static_cast<int>(error)];
+  std::replace(name.begin(), name.end(), '/', '.');
   write_console(Console::Out, fmt::format("Error occurred during initialization of VM\n{}: {}\n", name, message));
   exit_after_failure();
 }

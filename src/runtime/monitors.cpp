@@ -142,7 +142,7 @@ int32_t identity_hash(Thread& thread, Ref<> object) {
     const uint32_t hashed = word | next_stored_hash(thread.hash_serial) << status::kHashShift;
     if (object->status().compare_exchange_weak(word, hashed)) word = hashed;
   }
-  return static_cast<int32_t>(word >> status::kHashShift);
+  return hash_in_status(word);
 }
 
 bool holds_monitor(const Thread& thread, Ref<> object) {

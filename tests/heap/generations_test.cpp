@@ -115,8 +115,8 @@ TEST_P(GenerationsTest, AClassLivesAsLongAsItsInstances) {
 }
 
 TEST_P(GenerationsTest, ALongListNeedsNoDeepStack) {
-  constexpr int kLength = 10'000'000;
-  start(300 * MiB, [] { flags.VerifyHeap = false; });
+  constexpr int kLength = 1'000'000;  // A frame for each would overflow any thread's stack.
+  start(64 * MiB, [] { flags.VerifyHeap = false; });
   const Handle<> head = root(Ref<>());
   for (int i = 0; i < kLength; ++i) {
     const Ref<> node = make_node(i);

@@ -1,6 +1,7 @@
 // The JDK's methods that become a few nodes: those of numbers and objects, and the way to all others.
 #include "compiler/frontend/parser.h"
 #include "compiler/x64/cpu.h"
+#include "object/identity_hash.h"
 #include "object/known.h"
 #include "runtime/loading/loader.h"
 
@@ -82,7 +83,9 @@ bool Parser::try_identity_hash(Method& target, const Slots& arguments) {
   if (path_) {
     Node* word =
         access(Op::Load, Addressing::Field, BasicType::Int, alias::kUnstable, Object::kStatusOffset, {arguments[0]});
-    Node* hash = add(Op::Ushr, Type::Int, {word, graph_.int_constant(status::kHashShift)});
+    Node* stored = add(Op::Ushr, Type::Int, {word, graph_.int_constant(status::kHashShift)});
+    Node* spread = add(Op::Mul, Type::Int, {stored, graph_.int_constant(kHashSpreader)});
+    Node* hash = add(Op::And, Type::Int, {spread, graph_.int_constant(kHashMask)});
     results.emplace_back(split(Relation::Ne, hash, graph_.int_constant(0), 0.98)).slots.push_back(hash);
     emit_call(target, Dispatch::Direct, arguments);
   }

@@ -10,6 +10,7 @@
 #include "compiler/x64/sequences.h"
 #include "compiler/x64/site_stubs.h"
 #include "compiler/x64/vm_addresses.h"
+#include "object/identity_hash.h"
 #include "object/known.h"
 #include "runtime/loading/loader.h"
 
@@ -66,6 +67,8 @@ void identity_hash(Assembler& as, Label decline) {
   as.mov(eax, dword[in_object(rdi, Object::kStatusOffset)]);
   as.shr(eax, status::kHashShift);
   as.jump_if(Condition::Equal, decline);
+  as.imul(eax, eax, kHashSpreader);
+  as.and_(eax, kHashMask);
 }
 
 void is_instance(Assembler& as, Label /*decline*/) {
