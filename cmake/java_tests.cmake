@@ -30,6 +30,8 @@ find_cases(cases *)
 list(FILTER cases EXCLUDE REGEX "^more-")
 find_cases(quick_cases ${quick})
 find_cases(checked_cases ${checked})
+# It keeps a million objects, which each of those collections would check.
+list(REMOVE_ITEM checked_cases field-identity-hash)
 set(packages "")
 foreach(case IN LISTS cases)
   set(command ${CMAKE_SOURCE_DIR}/tests/accept/run --jdk ${IJEN_IMAGE} --timeout 300 ${case})
