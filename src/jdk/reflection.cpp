@@ -108,7 +108,9 @@ Throws<Ref<>> reflect_component(Thread& thread, ConstantPool pool, RecordCompone
   if (Method* accessor = record.declared_method(name, Name("()" + std::string(type)))) {
     TRY(store_result(object, known::RecordComponent_accessor, reflect_method(thread, *accessor)));
   }
-  TRY(store_result(object, known::RecordComponent_signature, generic_signature(thread, pool, info.attributes)));
+  // Programs see this very string, which HotSpot interns.
+  if (const std::optional<Name> signature = pool.file.generic_signature(info.attributes))
+    TRY(store_result(object, known::RecordComponent_signature, intern(thread, signature->text())));
   TRY(store_result(object, known::RecordComponent_annotations,
                    attribute_bytes(thread, pool, info.attributes, kAnnotations)));
   TRY(store_result(object, known::RecordComponent_typeAnnotations,
