@@ -132,10 +132,21 @@ MovingPointers find_moving_pointers(std::span<const uint8_t> memory, std::string
   return pointers;
 }
 
-// Those that hold such pointers, and those in use before the main class ran, most of which every start writes.
-std::vector<PageRun> pages_that_a_start_writes(const MovingPointers& pointers) {
+// Those with such pointers. And of what was there before the main class ran, cells and classes to initialize again.
+std::vector<PageRun> pages_that_a_start_writes(const MovingPointers& pointers, std::span<Class* const> classes) {
   std::vector<bool> is_written(align_up(metaspace::contents().size(), kPageSize) / kPageSize);
-  std::fill_n(is_written.begin(), metaspace_before_main / kPageSize, true);
+  auto note_if_early = [&](const void* place) {
+    const size_t offset =
+        reinterpret_cast<uintptr_t>(place) - reinterpret_cast<uintptr_t>(metaspace::contents().data());
+    if (offset < metaspace_before_main) is_written[offset / kPageSize] = true;
+  };
+  for (const Class* klass : classes) {
+    if (!klass->is_initialized()) note_if_early(klass);
+    for (const Method& method : klass->methods()) {
+      if (method.extras_if_any != nullptr) note_if_early(method.extras_if_any->cells);
+    }
+  }
+  for (const uint32_t offset : pointers.to_library) is_written[offset / kPageSize] = true;
   for (const uint32_t offset : pointers.to_code) is_written[offset / kPageSize] = true;
   std::vector<PageRun> runs;
   for (uint32_t page = 0; page < is_written.size(); ++page) {
@@ -182,7 +193,7 @@ RecordWriter write_tables(const ObjectCopy& objects, std::vector<Class*> classes
   tables.put_array<uint8_t>(imaged_variables());
   find_moving_pointers(imaged_variables(), "variables").write(tables);
   const MovingPointers in_metaspace = find_moving_pointers(metaspace::contents(), "metaspace");
-  tables.put_array<PageRun>(pages_that_a_start_writes(in_metaspace));
+  tables.put_array<PageRun>(pages_that_a_start_writes(in_metaspace, classes));
   in_metaspace.write(tables);
   tables.put_array(code_cache::contents().index);
   tables.put_array(objects.part_sizes());
@@ -241,6 +252,8 @@ void make(std::span<Thread* const> threads) {
   }
   const std::vector<Class*> classes = gather_classes();
   Header header{};
+  header.code_address = CodePointer::imaged_code_start =
+      reinterpret_cast<uintptr_t>(code_cache::contents().code.data());
   FileSection files;
   for (Class* klass : classes) {
     strip_class(*klass);
@@ -251,7 +264,6 @@ void make(std::span<Thread* const> threads) {
 
   header.vm = identity_of_vm();
   header.library_address = reinterpret_cast<uintptr_t>(vm_library().data());
-  header.code_address = reinterpret_cast<uintptr_t>(code_cache::contents().code.data());
   RecordWriter origins;
   if (!write_origins(classes, header, origins)) give_up("the JDK changed meanwhile");
   header.origins_offset = files.add(origins.bytes());

@@ -77,6 +77,7 @@ void take_over(const Header& header, const std::string& path) {
   for (const auto [first, count] : tables.get_array<PageRun>())
     populate_memory(header.metaspace.memory().data() + first * kPageSize, count * kPageSize);
   correct_pointers(header.metaspace.memory(), tables, header);
+  CodePointer::imaged_code_start = header.code.address;
   code_cache::add_imaged({header.code.memory(), tables.get_array<uint8_t>()});
   take_objects(header.objects.memory().data(), tables.get_array<uint32_t>());
   restore_interned_strings(tables);

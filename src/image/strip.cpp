@@ -92,6 +92,23 @@ std::vector<StoredRef> lasting_method_types(std::span<Thread* const> threads) {
   return types;
 }
 
+void unload_classes_not_in(const ObjectCopy& copy) {
+  std::vector<const Class*> classes;
+  for_each_space([&](ClassSpace& space) {
+    for (const Class* klass = space.classes; klass != nullptr; klass = klass->next) classes.push_back(klass);
+  });
+  // Their methods lie among the others (see written_parts.h), and would go on pointing at their files.
+  std::vector<std::span<Method>> dead_methods;
+  auto before_freeing = [&] {
+    forget_dead_classes();
+    for (const Class* klass : classes) {
+      if (klass->has(trait::kDead)) dead_methods.push_back(klass->methods());
+    }
+  };
+  unload_classes([&](Ref<> object) { return static_cast<bool>(copy.copy_of(object)); }, before_freeing);
+  for (const std::span<Method> methods : dead_methods) std::ranges::fill(std::as_writable_bytes(methods), std::byte{});
+}
+
 }  // namespace
 
 Throws<> reset_built_in_loaders(Thread& thread) {
@@ -134,7 +151,7 @@ ObjectCopy strip_objects(std::span<Thread* const> threads, uintptr_t address, st
     });
   };
   for_each_other_loader(&Loader::let_classes_die);
-  unload_classes([&](Ref<> object) { return static_cast<bool>(copy.copy_of(object)); }, [] { forget_dead_classes(); });
+  unload_classes_not_in(copy);
   for_each_other_loader(&Loader::start_afresh);
   Loader::for_each([&](const Loader& loader) {
     if (!loader.is_built_in()) faults.push_back(copy.path_to(loader.object()) + ": it is not a built-in loader");
@@ -155,6 +172,7 @@ void strip_class(Class& klass) {
     if (extras == nullptr) continue;
     delete extras->frame_map.exchange(nullptr);
     extras->jni_function = nullptr;
+    extras->baseline.make_relative();
   }
 }
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "base/flags.h"
 #include "base/imaged.h"
 #include "classfile/descriptor.h"
-#include "object/known.h"
 
 namespace ijen {
 
@@ -13,20 +11,11 @@ IMAGED const void* Method::first_call_entry = nullptr;
 
 MethodExtras& Method::extras() {
   if (MethodExtras* existing = extras_if_any.acquire()) return *existing;
-  return *extras_if_any.publish(holder->arena_for_methods().make<MethodExtras>());
+  return *extras_if_any.publish(holder->arena->make<MethodExtras>());
 }
 
 std::string Method::source_name() const {
   return source_method_name(holder->java_name(), name().text(), descriptor().text());
-}
-
-Arena& Class::arena_for_methods() const {
-  // They point at code, so each start from the boot image writes to them. Together they take few pages. The boot
-  // loader's classes that cannot die are those that share the arena of Object.
-  const Class* object = loaded_class(KnownClass::Object);
-  if (ijen::flags.MakeBootImage == nullptr || object == nullptr || arena != object->arena) return *arena;
-  static auto* const together = new Arena;
-  return *together;
 }
 
 Field* Class::declared_field(Name field_name, Name descriptor) const {

@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "classfile/class_file.h"
+#include "object/code_pointer.h"
 #include "object/object.h"
 #include "object/slot.h"
 
@@ -56,7 +57,7 @@ struct MethodHistory {
 // What only some methods come to need.
 struct MethodExtras {
   std::atomic<const FrameMap*> frame_map;  // Owned.
-  std::atomic<Code*> baseline;             // Owned.
+  CodePointer baseline;                    // Owned.
   Meta<uint32_t> cells;                    // The baseline code's; see code/cells.h.
   Meta<FailedGuess> failed_guesses;
   std::atomic<NativeBody> native_body;
@@ -232,8 +233,6 @@ struct Class {
   std::span<Method> methods() const { return {method_list.get(), file != nullptr ? file->methods().size() : 0}; }
   Meta<Method>* vtable() { return reinterpret_cast<Meta<Method>*>(this + 1); }
   Slot& slot(PoolIndex index) const { return slots.get()[file->use(index).number]; }
-
-  Arena& arena_for_methods() const;  // And their extras.
 
   // Declared in this very class, or null.
   Field* declared_field(Name field_name, Name descriptor) const;

@@ -18,6 +18,7 @@
 #include "compiler/x64/debugging_stubs.h"
 #include "compiler/x64/sequences.h"
 #include "object/observer.h"
+#include "runtime/loading/written_parts.h"
 #include "thread/stack_walk.h"
 #include "verify/frame_map.h"
 
@@ -424,7 +425,8 @@ const Code* give_baseline_code(Method& method, BaselineParts made, std::string_v
   if (extras.cells == nullptr) {
     Class& holder = *method.holder;
     const size_t caches_size = made.parts.inline_cache_count * sizeof(InlineCache);
-    auto* cells = static_cast<uint8_t*>(holder.arena->allocate(caches_size + made.word_count * sizeof(uint32_t)));
+    auto* cells = static_cast<uint8_t*>(
+        arena_for(WrittenPart::Cells, holder).allocate(caches_size + made.word_count * sizeof(uint32_t)));
     extras.cells = reinterpret_cast<uint32_t*>(cells + caches_size);
     extras.cells.get()[kVersionCell] = Meta<Class>(&method.version()).bits();
   }

@@ -264,6 +264,11 @@ void jump_to_compiled_code(Assembler& as) {
   as.mov(rax, qword[r12 + offsetof(MethodExtras, baseline)]);
   as.test(rax, rax);
   as.jump_if(Condition::Equal, none);
+  as.btr(rax, 0);  // See CodePointer.
+  const Skip is_absolute = as.skip_if(Condition::AboveOrEqual);
+  load_vm_address(as, r12, &CodePointer::imaged_code_start);
+  as.add(rax, qword[r12]);
+  as.land(is_absolute);
   as.add(rax, sizeof(Code));
   as.jmp(rax);
   as.bind(none);

@@ -12,6 +12,7 @@
 #include "runtime/loading/layout.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/modules.h"
+#include "runtime/loading/written_parts.h"
 
 namespace ijen {
 namespace {
@@ -273,7 +274,7 @@ Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   Arena& arena = *draft.arena;
   const uint32_t reserved = flags.AllowEnhancedClassRedefinition ? kAddedMethodsIndex + 1 : 0;
   uint32_t vtable_length = draft.super != nullptr && !draft.is_interface() ? draft.super->vtable_length : reserved;
-  Method* methods = make_methods(draft.arena_for_methods(), *draft.file, vtable_length);
+  Method* methods = make_methods(arena_for(WrittenPart::Methods, draft), *draft.file, vtable_length);
   const size_t vtable_size = draft.is_interface() ? 0 : vtable_length * sizeof(Meta<Method>);
 
   Class& klass = *new (arena.allocate(sizeof(Class) + vtable_size)) Class();
