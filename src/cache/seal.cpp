@@ -1,9 +1,11 @@
 // AES-128 in counter mode. The seal holds the first value of the counter, and the key stream's block for it as proof of
-// the key; the bytes use the blocks after that.
+// the key; the bytes use the blocks after that. A seal that hides nothing has no counter, and the key itself as proof.
 #include "cache/seal.h"
 
 #include <nettle/aes.h>
 #include <nettle/ctr.h>
+
+#include <algorithm>
 
 #include "base/bits.h"
 #include "base/checksum.h"
@@ -19,11 +21,11 @@ struct Seal {
 };
 static_assert(sizeof(Seal) == kSealSize);
 
+CipherBlock key_in(const Digest& secret) { return load_unaligned<CipherBlock>(&secret.words[2]); }
+
 class Cipher {
  public:
-  explicit Cipher(const Digest& secret) {
-    aes128_set_encrypt_key(&key_, reinterpret_cast<const uint8_t*>(&secret) + sizeof secret - AES128_KEY_SIZE);
-  }
+  explicit Cipher(const Digest& secret) { aes128_set_encrypt_key(&key_, key_in(secret).data()); }
 
   // Entries that share a key must not share a key stream, so the counter follows from the bytes. It is encrypted, or it
   // would tell whether a guess at them is right.
@@ -61,10 +63,18 @@ std::vector<uint8_t> seal(const Digest& secret, std::span<const uint8_t> bytes) 
   return sealed;
 }
 
+std::vector<uint8_t> seal_without_hiding(const Digest& secret, std::span<const uint8_t> bytes) {
+  std::vector<uint8_t> sealed(bytes.size() + kSealSize);
+  std::ranges::copy(bytes, sealed.begin());
+  store_unaligned(sealed.data() + bytes.size(), Seal{{}, key_in(secret)});
+  return sealed;
+}
+
 bool unseal(const Digest& secret, std::span<uint8_t> sealed) {
   if (sealed.size() < kSealSize) return false;
-  const Cipher cipher(secret);
   auto [counter, proof] = load_unaligned<Seal>(sealed.last(kSealSize).data());
+  if (counter == CipherBlock{}) return proof == key_in(secret);
+  const Cipher cipher(secret);
   if (cipher.next_block(counter) != proof) return false;
   cipher.apply(counter, sealed.first(sealed.size() - kSealSize), sealed.data());
   return true;

@@ -14,7 +14,7 @@ namespace ijen::cache {
 namespace {
 
 constexpr std::string_view kKindNames[] = {"classes",        "verifications", "baseline code", "profiles",
-                                           "optimized code", "class path",    "lambdas"};
+                                           "optimized code", "class path",    "lambdas",       "JDK code"};
 static_assert(std::size(kKindNames) == static_cast<size_t>(Kind::Count));
 
 RunCache* the_cache = nullptr;
@@ -149,10 +149,10 @@ std::optional<std::vector<uint8_t>> find(Key key) {
   return bytes;
 }
 
-void add(Key key, std::span<const uint8_t> bytes) {
+void add(Key key, std::span<const uint8_t> bytes, Secrecy secrecy) {
   if (!is_recording()) return;
   count_activity();
-  the_cache->add(key, seal(key.digest, bytes));
+  the_cache->add(key, secrecy == Secrecy::Hidden ? seal(key.digest, bytes) : seal_without_hiding(key.digest, bytes));
 }
 
 void note_refusal(Kind kind, std::string_view subject, std::string_view reason) {

@@ -25,9 +25,13 @@ enum class Kind : uint8_t {
   OptimizedCode,
   ClassPath,
   Lambda,
+  JdkCode,
 
   Count
 };
+
+// Public is for what can be read from the program's files anyway, and saves the time that encrypting takes.
+enum class Secrecy : uint8_t { Hidden, Public };
 
 struct Key {
   Kind kind;
@@ -45,7 +49,7 @@ std::optional<std::vector<uint8_t>> find(Key key);
 // memory, which is a little larger. If this fails, the memory may hold anything.
 bool read(Key key, FunctionRef<uint8_t*(size_t size)> place);
 // For later runs, in place of any entry of that key. This run need not find it. Adding what is there costs no write.
-void add(Key key, std::span<const uint8_t> bytes);
+void add(Key key, std::span<const uint8_t> bytes, Secrecy secrecy = Secrecy::Hidden);
 
 // What this run has been served, for each kind that it has asked for.
 struct Use {

@@ -43,7 +43,8 @@ bool is_disabled_by_flags(const Method& method) {
 
 bool must_run_its_bytecode(const Method& method) {
   if (method.has_mark(Method::kRewritten | Method::kWatched)) return true;
-  if (is_vital_intrinsic(method)) return method.is_constructor() && method.holder->has(trait::kRunsObjectConstructor);
+  if (is_vital_intrinsic(method))
+    return method.is_constructor() ? method.holder->has(trait::kRunsObjectConstructor) : !may_take_over(method);
   return !may_take_over(method) || is_disabled_by_flags(method);
 }
 

@@ -5,8 +5,10 @@
 #include "base/imaged.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cache/store.h"
 #include "classfile/code_digest.h"
 #include "classfile/parser.h"
+#include "runtime/fallback.h"
 #include "runtime/loading/boot_files.h"
 #include "runtime/loading/boot_loader.h"
 #include "runtime/loading/loader.h"
@@ -49,8 +51,11 @@ constinit std::atomic<bool> was_stand_down_logged[kWorkCount] = {};
 std::atomic<int16_t>& verdict_on(JdkWork work) { return work_verdicts[static_cast<size_t>(work)].value; }
 int16_t number_of_row(const ReplacedMethods& row) { return static_cast<int16_t>(&row - kReplacedMethods); }
 
+// In lib/modules. A class from elsewhere is judged as it is defined.
 bool has_known_code(const ReplacedMethods& row) {
-  if (const Class* loaded = Loader::boot().find(Name(row.holder))) return is_known_code(row.digest_in(*loaded->file));
+  const Class* loaded = Loader::boot().find(Name(row.holder));
+  if (loaded != nullptr && !loaded->has(trait::kTransformed) && !is_java_base_patched())
+    return is_known_code(row.digest_in(*loaded->file));
   const std::optional<uint64_t> digest = row.digest_in(module_image());
   return digest && is_known_code(*digest);
 }
@@ -60,6 +65,16 @@ int16_t judge(JdkWork work) {
     if (row.work == work && !has_known_code(row)) return number_of_row(row);
   }
   return kAsWritten;
+}
+
+int16_t judge_through_cache(JdkWork work) {
+  const std::optional<Digest>& modules = module_image().identity();
+  if (!modules) return judge(work);
+  const cache::Key key{cache::Kind::JdkCode, *modules, static_cast<uint64_t>(work)};
+  if (const auto entry = cache::find(key)) return load_unaligned<int16_t>(entry->data());
+  const int16_t verdict = judge(work);
+  cache::add(key, {reinterpret_cast<const uint8_t*>(&verdict), sizeof verdict});
+  return verdict;
 }
 
 void log_stand_down(const ReplacedMethods& culprit) {
@@ -96,7 +111,7 @@ bool is_known_code(uint64_t digest) { return std::ranges::count(kKnownCode, dige
 
 bool may_take_over(JdkWork work) {
   std::atomic<int16_t>& verdict = verdict_on(work);
-  if (int16_t seen = verdict; seen == kUnjudged) verdict.compare_exchange_strong(seen, judge(work));
+  if (int16_t seen = verdict; seen == kUnjudged) verdict.compare_exchange_strong(seen, judge_through_cache(work));
   if (verdict == kAsWritten) return true;
   log_stand_down(kReplacedMethods[verdict]);
   return false;

@@ -2,7 +2,8 @@
 //
 // The VM's version is right only for the code that it was written against. So it compares a digest of that code with
 // those that it knows, and *stands down* if an update, a patch or an agent has changed it: the JDK's own code then
-// runs. The verdicts on lib/modules come with the boot image. Without one, each is reached when it is first needed.
+// runs. The verdicts on lib/modules come with the boot image. Without one, each is reached when it is first needed, and
+// the run cache keeps it.
 #pragma once
 
 #include <optional>

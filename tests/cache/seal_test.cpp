@@ -29,6 +29,14 @@ TEST(Seal, OnlyItsSecretOpensIt) {
   }
 }
 
+TEST(Seal, OneThatHidesNothingStillChecksItsSecret) {
+  const Digest secret = Digest().with("a class");
+  std::vector<uint8_t> sealed = seal_without_hiding(secret, std::vector<uint8_t>(5, 'x'));
+  EXPECT_FALSE(unseal(Digest().with("another"), sealed));
+  EXPECT_TRUE(unseal(secret, sealed));
+  EXPECT_EQ(std::string(sealed.begin(), sealed.end() - kSealSize), "xxxxx");
+}
+
 TEST(Seal, EntriesOfOneSecretShareNoKeyStream) {
   const Digest secret = Digest().with("a class");
   std::vector<uint8_t> bytes(64);

@@ -61,5 +61,7 @@ public class CompilerModes {
     report("-XX:-DoEscapeAnalysis");
     report("-XX:CompileCommand=compileonly,CompilerModes::work");
     report("-XX:CompileOnly=CompilerModes");
+    report("-XX:MaxInlineSize=0", "-XX:FreqInlineSize=0");
+    report("-XX:MaxInlineSize=0", "-XX:FreqInlineSize=0", "-XX:CompileCommand=inline,*::*");
   }
 }

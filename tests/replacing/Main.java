@@ -17,6 +17,7 @@ public class Main {
         switch (task) {
             case "max" -> sink += Math.max(i, 7);
             case "bitCount" -> sink += Integer.bitCount(i);
+            case "get" -> sink += new java.lang.ref.WeakReference<>(BYTES).get().length;
             case "rangeCheck" -> Arrays.fill(BYTES, 1, 100, (byte) i);
             case "implCompressCheck" -> MessageDigest.getInstance("SHA-256").update(BYTES);
             default -> throw new IllegalArgumentException(task);

@@ -1,6 +1,8 @@
 #include "compiler/caching/keys.h"
 
+#include "base/checksum.h"
 #include "base/flags.h"
+#include "cache/seal.h"
 #include "compiler/x64/cpu.h"
 #include "object/barrier.h"
 #include "object/known.h"
@@ -22,13 +24,18 @@ Digest digest_of_settings() {
 }
 
 // Code knows where statics start in a mirror, and where a referent is, without naming these classes.
-Digest digest_of_layouts() {
+uint64_t checksum_of_circumstances() {
+  static const uint64_t kSettings = digest_of_settings().start();
   const Class* reference = loaded_class(KnownClass::Reference);
-  return Digest().with(loaded_class(KnownClass::Class)->shape).with(reference != nullptr ? reference->shape : Digest());
+  const uint64_t facts[] = {kSettings, is_observed(Notice::Exceptions), loaded_class(KnownClass::Class)->shape.start(),
+                            reference != nullptr ? reference->shape.start() : 0};
+  return checksum_of_value(facts);
 }
 
 // A shape may be on the disk, so it takes the file's own digest to keep the entry sealed.
-Digest digest_of_holder(const Method& method) { return method.file().digest().with(method.version().shape); }
+Digest digest_of_holder(const Method& method) {
+  return cache::made_secret(method.version().shape, method.file().digest());
+}
 
 }  // namespace
 
@@ -43,11 +50,10 @@ cache::Key profile_key_of(const Method& method) {
 }
 
 cache::Key code_key_of(const OptimizeRequest& request) {
-  static const Digest kSettings = digest_of_settings();
-  const Digest entry =
-      digest_of_holder(*request.method).with(request.method->index()).with(request.osr_bci).with(request.osr_locks);
-  return {cache::Kind::OptimizedCode,
-          entry.with(kSettings).with(is_observed(Notice::Exceptions)).with(digest_of_layouts())};
+  // Each has bits of its own, and the top byte is left for the place of a version.
+  const uint64_t entry = request.method->index() | uint64_t{static_cast<uint16_t>(request.osr_bci)} << 16 |
+                         static_cast<uint64_t>(request.osr_locks) << 32;
+  return {cache::Kind::OptimizedCode, digest_of_holder(*request.method), checksum_of_circumstances() ^ entry};
 }
 
 }  // namespace ijen

@@ -19,9 +19,9 @@ bool extends_jdk_class(const Class& klass, std::string_view name) {
   return klass.name == name || (klass.super != nullptr && extends_jdk_class(*klass.super, name));
 }
 
-// Its numbers are ordinals, offsets and flags. Those of a bound handle are arguments, and may be anything.
-bool only_describes_classes(const Class& klass) {
-  if (extends_jdk_class(klass, "java/lang/Enum")) return true;
+// Its numbers are serial numbers, offsets and flags. Those of a bound handle are arguments, and may be anything.
+bool holds_no_data(const Class& klass) {
+  if (extends_jdk_class(klass, "java/lang/Enum") || extends_jdk_class(klass, "java/lang/ThreadLocal")) return true;
   if (!is_from_jdk(klass) || extends_jdk_class(klass, "java/lang/invoke/BoundMethodHandle")) return false;
   return klass.package() == "java/lang/invoke" || klass.package().starts_with("sun/invoke") ||
          klass.name.text().ends_with("FieldUpdaterImpl");
@@ -98,7 +98,7 @@ class SecretFinder {
   }
 
   bool is_public_object(uint32_t number) {
-    return provenances_[number].is_public || only_describes_classes(inquiry_.object_at(number)->klass());
+    return provenances_[number].is_public || holds_no_data(inquiry_.object_at(number)->klass());
   }
 
   void trace(Question question, uint32_t answer) {

@@ -65,7 +65,9 @@ VersionTables& version_tables() {
   return *tables;
 }
 
-cache::Key key_of_version(cache::Key key, uint8_t place) { return {key.kind, key.digest, place + 1U}; }
+cache::Key key_of_version(cache::Key key, uint8_t place) {
+  return {key.kind, key.digest, key.detail ^ (place + uint64_t{1}) << 56};
+}
 
 // With the mutex.
 Trials& trials_of(const OptimizeRequest& request) {
@@ -73,7 +75,7 @@ Trials& trials_of(const OptimizeRequest& request) {
       version_tables().trials[uint64_t{static_cast<uint32_t>(request.osr_bci)} << 32 | Meta(request.method).bits()];
   if (trials.directory != nullptr) return trials;
   const cache::Key key = code_key_of(request);
-  const auto [found, is_new] = version_tables().directories.try_emplace(key.digest.start());
+  const auto [found, is_new] = version_tables().directories.try_emplace(key.digest.start() ^ key.detail);
   trials.directory = &found->second;
   if (const auto entry = is_new ? cache::find(key) : std::nullopt)
     static_cast<Directory&>(found->second) = RecordReader(*entry).get<Directory>();

@@ -34,8 +34,7 @@ BootSources* sources = nullptr;
 struct FoundClass {
   Origin origin;
   std::string_view source;
-  OwnedClassFile cached = nullptr;  // If set, no bytes were read.
-  std::optional<Digest> place = std::nullopt;
+  OwnedClassFile cached = nullptr;  // If set, it takes the place of the bytes.
 };
 
 // The boot loader's modules are never freed.
@@ -73,11 +72,14 @@ std::optional<FoundClass> read_class(Thread& thread, Name name, std::vector<uint
       return FoundClass{Origin::Patch, *entry};
   }
   FoundClass found{Origin::Image, &module == &java_base() ? "jrt:/java.base" : module.location()};
+  std::optional<Digest> place;
   if (const auto& identity = sources->image->identity(); identity && is_worth_caching(Loader::boot(), false)) {
-    found.place = identity->with(module.name()).with(resource);
-    found.cached = find_cached_class_at(*found.place, Loader::boot());
+    place = identity->with(module.name()).with(resource);
+    found.cached = find_cached_class_at(*place, Loader::boot());
+    if (found.cached != nullptr) return found;
   }
-  if (found.cached == nullptr && !sources->image->read(module.name(), resource, bytes)) return std::nullopt;
+  if (!sources->image->read(module.name(), resource, bytes)) return std::nullopt;
+  if (place) found.cached = parse_class_at(*place, bytes, Loader::boot());
   return found;
 }
 
@@ -102,12 +104,7 @@ Throws<Class*> load_boot_class(Thread& thread, Name name) {
   definition.source = found->source;
   definition.origin = found->origin;
   if (found->cached != nullptr) definition.parsed = &found->cached;
-  Class* klass = TRY(define_class(thread, Loader::boot(), definition));
-  // The winner of a race may have come from elsewhere.
-  if (found->place && std::ranges::equal(klass->file->bytes(), bytes)) {
-    keep_place_of_class(*found->place, *klass->file, Loader::boot());
-  }
-  return klass;
+  return define_class(thread, Loader::boot(), definition);
 }
 
 void append_to_boot_path(std::string_view path) {

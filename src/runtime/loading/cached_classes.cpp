@@ -48,26 +48,34 @@ OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader, boo
   return is_found ? std::move(file) : nullptr;
 }
 
-void keep_class_in_cache(const ClassFile& file, const Loader& loader) {
-  if (!cache::is_recording()) return;
-  cache::add(key_of_class(file.digest(), loader), {reinterpret_cast<const uint8_t*>(&file), file.block_size()});
+namespace {
+
+// Without a secrecy, the cache is not used.
+std::variant<OwnedClassFile, ParseError> find_or_parse(Bytes bytes, const Loader& loader,
+                                                       std::string_view expected_name, bool is_hidden,
+                                                       std::optional<cache::Secrecy> secrecy) {
+  const Digest digest = Digest::of(bytes);
+  if (secrecy) {
+    if (OwnedClassFile cached = find_cached_class(digest, loader, is_hidden)) return cached;
+  }
+  ParseOptions options = parse_options_of(loader, expected_name);
+  options.digest = &digest;
+  auto parsed = parse_class_file(bytes, options);
+  if (auto* file = std::get_if<OwnedClassFile>(&parsed)) {
+    const Bytes block(reinterpret_cast<const uint8_t*>(file->get()), (*file)->block_size());
+    if (secrecy) cache::add(key_of_class(digest, loader), block, *secrecy);
+    if (is_lasting(loader, is_hidden)) *file = make_lasting(std::move(*file));
+  }
+  return parsed;
 }
+
+}  // namespace
 
 std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loader& loader,
                                                           std::string_view expected_name, bool is_hidden) {
   const bool uses_cache = bytes.size() >= kSmallestClassToLookUp && is_worth_caching(loader, is_hidden);
-  ParseOptions options = parse_options_of(loader, expected_name);
-  const Digest digest = Digest::of(bytes);
-  options.digest = &digest;
-  if (uses_cache) {
-    if (OwnedClassFile cached = find_cached_class(digest, loader, is_hidden)) return cached;
-  }
-  auto parsed = parse_class_file(bytes, options);
-  if (auto* file = std::get_if<OwnedClassFile>(&parsed)) {
-    if (uses_cache) keep_class_in_cache(**file, loader);
-    if (is_lasting(loader, is_hidden)) *file = make_lasting(std::move(*file));
-  }
-  return parsed;
+  return find_or_parse(bytes, loader, expected_name, is_hidden,
+                       uses_cache ? std::optional(cache::Secrecy::Hidden) : std::nullopt);
 }
 
 OwnedClassFile find_cached_class_at(const Digest& place, const Loader& loader) {
@@ -75,10 +83,17 @@ OwnedClassFile find_cached_class_at(const Digest& place, const Loader& loader) {
   return digest ? find_cached_class(load_unaligned<Digest>(digest->data()), loader) : nullptr;
 }
 
-void keep_place_of_class(const Digest& place, const ClassFile& file, const Loader& loader) {
-  if (!cache::is_recording()) return;
-  cache::add(key_of_place(place), {reinterpret_cast<const uint8_t*>(&file.digest()), sizeof(Digest)});
-  keep_class_in_cache(file, loader);
+OwnedClassFile parse_class_at(const Digest& place, Bytes bytes, const Loader& loader) {
+  auto parsed = find_or_parse(bytes, loader, "", false, cache::Secrecy::Public);
+  auto* file = std::get_if<OwnedClassFile>(&parsed);
+  if (file == nullptr) return nullptr;
+  keep_place_of_class(place, **file);
+  return std::move(*file);
+}
+
+void keep_place_of_class(const Digest& place, const ClassFile& file) {
+  cache::add(key_of_place(place), {reinterpret_cast<const uint8_t*>(&file.digest()), sizeof(Digest)},
+             cache::Secrecy::Public);
 }
 
 }  // namespace ijen

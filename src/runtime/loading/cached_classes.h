@@ -15,8 +15,6 @@ inline bool is_worth_caching(const Class& klass) { return is_worth_caching(*klas
 
 // The file with that ClassFile::digest(), if it was kept for a loader that checks classes as this one does.
 OwnedClassFile find_cached_class(const Digest& digest, const Loader& loader, bool is_hidden = false);
-// It must have been parsed for this loader.
-void keep_class_in_cache(const ClassFile& file, const Loader& loader);
 
 // As parse_class_file with the loader's options, but from the cache or into it where that is quicker.
 std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loader& loader,
@@ -25,6 +23,9 @@ std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loa
 // For a class whose bytes need not be read. `place` stands for a file that is known to be unchanged, and for the
 // class's name in it.
 OwnedClassFile find_cached_class_at(const Digest& place, const Loader& loader);
-void keep_place_of_class(const Digest& place, const ClassFile& file, const Loader& loader);
+// Keeps the class and its place. Null if the bytes are malformed, which defining them will report.
+OwnedClassFile parse_class_at(const Digest& place, Bytes bytes, const Loader& loader);
+// Another place of a class that one of those two has given.
+void keep_place_of_class(const Digest& place, const ClassFile& file);
 
 }  // namespace ijen

@@ -96,30 +96,39 @@ Presence read_from_folder(Thread& thread, Ref<> folder, const std::string& resou
   return is_whole ? Presence::Found : Presence::Unsure;
 }
 
-bool take_from_cache(const Loader& loader, const Digest& place, ClassSource& source) {
-  source.place = place;
+// False if the entry is damaged.
+Throws<bool> read_from_jar(Thread& thread, const Loader& loader, const JarSearch& entry, ClassSource& source) {
+  if (!read_stored_bytes(thread, source.jar_file, entry, source.bytes)) return false;
+  // The stored data itself names the class, so a jar that was rebuilt or copied costs only the classes that differ.
+  const Digest place = Digest::of(source.bytes).with(uint64_t{entry.size} << 1 | entry.is_deflated);
   source.cached = find_cached_class_at(place, loader);
-  return source.cached != nullptr;
+  if (source.cached != nullptr) return true;
+  if (entry.is_deflated && !TRY(inflate_in_place(thread, source.jar_file, entry.size, source.bytes))) return false;
+  source.cached = parse_class_at(place, source.bytes, loader);
+  return true;
 }
 
 Throws<MaybeSource> take_from_jar(Thread& thread, const Loader& loader, ClassSource source, const JarSearch& entry) {
-  if (entry.outcome != Presence::Found || !read_stored_bytes(thread, source.jar_file, entry, source.bytes)) {
-    return MaybeSource();
+  if (entry.outcome != Presence::Found) return MaybeSource();
+  // While the jar is the same file, nothing of it need be read or digested.
+  const std::optional<Digest> place = identity_of_entry(thread, source.jar_file, entry);
+  if (place) source.cached = find_cached_class_at(*place, loader);
+  if (source.cached == nullptr) {
+    if (!TRY(read_from_jar(thread, loader, entry, source))) return MaybeSource();
+    if (place && source.cached != nullptr) keep_place_of_class(*place, *source.cached);
   }
-  // The deflated data itself names the class, so no change to a jar can leave the cache out of date.
-  const bool has_class = !entry.is_deflated ||
-                         take_from_cache(loader, Digest::of(source.bytes).with(entry.size), source) ||
-                         TRY(inflate_in_place(thread, source.jar_file, entry.size, source.bytes));
-  return has_class ? MaybeSource(std::move(source)) : MaybeSource();
+  return MaybeSource(std::move(source));
 }
 
 MaybeSource take_from_image(const Loader& loader, ClassSource source, std::string_view module,
                             std::string_view resource) {
   const ModuleImage& image = module_image();
-  const bool has_class =
-      (image.identity() && take_from_cache(loader, image.identity()->with(module).with(resource), source)) ||
-      image.read(module, resource, source.bytes);
-  return has_class ? MaybeSource(std::move(source)) : MaybeSource();
+  const auto place = image.identity() ? std::optional(image.identity()->with(module).with(resource)) : std::nullopt;
+  if (place) source.cached = find_cached_class_at(*place, loader);
+  if (source.cached != nullptr) return source;
+  if (!image.read(module, resource, source.bytes)) return std::nullopt;
+  if (place) source.cached = parse_class_at(*place, source.bytes, loader);
+  return source;
 }
 
 // Null past those that the JDK has opened so far. Opening the next is left to it.

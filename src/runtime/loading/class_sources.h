@@ -17,8 +17,7 @@ struct ClassSource {
   Handle<> jar_file;  // Null for a folder or the JDK's image.
   bool is_in_module = false;
   OwnedClassFile cached = nullptr;
-  std::vector<uint8_t> bytes = {};             // Unless it is cached.
-  std::optional<Digest> place = std::nullopt;  // What the run cache may know it by.
+  std::vector<uint8_t> bytes = {};  // Unless it is cached.
 };
 
 // Nothing if the loader would not define the class itself, or if there is any doubt. The handles are in `scope`.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/file_identity.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/jdk_fields.h"
@@ -15,7 +16,8 @@ namespace {
 namespace zip {
 
 // APPNOTE 4.3.12, an entry of the directory.
-constexpr size_t kMethod = 10, kStoredSize = 20, kSize = 24, kNameLength = 28, kHeaderOffset = 42, kName = 46;
+constexpr size_t kMethod = 10, kCrc = 16, kStoredSize = 20, kSize = 24, kNameLength = 28, kHeaderOffset = 42,
+                 kName = 46;
 constexpr uint16_t kStored = 0, kDeflated = 8;
 // APPNOTE 4.3.7, the header before the data.
 constexpr uint32_t kHeaderSignature = 0x04034b50;
@@ -73,8 +75,12 @@ JarSearch describe_entry(Ref<> source, Bytes row, std::string_view name) {
   }
   const auto method = load_unaligned<uint16_t>(&row[zip::kMethod]);
   const auto offset = load_unaligned<uint32_t>(&row[zip::kHeaderOffset]);
-  const JarSearch entry{JarSearch::Outcome::Found, method == zip::kDeflated, zip::first_header.of(source) + offset,
-                        load_unaligned<uint32_t>(&row[zip::kStoredSize]), load_unaligned<uint32_t>(&row[zip::kSize])};
+  const JarSearch entry{JarSearch::Outcome::Found,
+                        method == zip::kDeflated,
+                        zip::first_header.of(source) + offset,
+                        load_unaligned<uint32_t>(&row[zip::kStoredSize]),
+                        load_unaligned<uint32_t>(&row[zip::kSize]),
+                        load_unaligned<uint32_t>(&row[zip::kCrc])};
   const bool is_plain = (entry.is_deflated || (method == zip::kStored && entry.size == entry.stored_size)) &&
                         offset != UINT32_MAX && std::max(entry.size, entry.stored_size) <= zip::kLargestEntry;
   return is_plain && !zip::signatures.of(source) ? entry : kUnsureOfJar;
@@ -103,6 +109,13 @@ bool may_have_version_of(Ref<> source, std::string_view name) {
   });
 }
 
+// Under the jar's lock. Negative if it is closed.
+int descriptor_of(Ref<> jar_file) {
+  const Ref<> descriptor = zip::descriptor.of(zip::file.of(zip::source.of(zip::resources.of(jar_file))));
+  const int number = zip::descriptor_number.of(descriptor);
+  return descriptor && !jdk_field_is_missing ? number : -1;
+}
+
 }  // namespace
 
 JarSearch search_jar(Ref<> jar_file, std::string_view name) {
@@ -113,12 +126,24 @@ JarSearch search_jar(Ref<> jar_file, std::string_view name) {
   return zip::is_closed.of(jar_file) ? kUnsureOfJar : entry;
 }
 
+std::optional<Digest> identity_of_entry(Thread& thread, Handle<> jar_file, const JarSearch& entry) {
+  const Synchronized keeps_it_open(thread, jar_file);
+  const int file = descriptor_of(jar_file);
+  const Stopped stopped(thread);
+  struct stat status {};
+  const std::optional<Digest> identity = fstat(file, &status) == 0 ? identity_of(status) : std::nullopt;
+  if (!identity) return std::nullopt;
+  // The CRC is for file systems that are built with fixed times.
+  const uint32_t facts[] = {static_cast<uint32_t>(entry.header_position),
+                            static_cast<uint32_t>(entry.header_position >> 32),
+                            entry.stored_size << 1 | entry.is_deflated, entry.size, entry.crc};
+  return identity->with(Bytes(reinterpret_cast<const uint8_t*>(facts), sizeof facts));
+}
+
 bool read_stored_bytes(Thread& thread, Handle<> jar_file, const JarSearch& entry, std::vector<uint8_t>& bytes) {
   const Synchronized keeps_it_open(thread, jar_file);
-  const Ref<> descriptor = zip::descriptor.of(zip::file.of(zip::source.of(zip::resources.of(jar_file))));
-  if (!descriptor) return false;
-  const int file = zip::descriptor_number.of(descriptor);
-  if (jdk_field_is_missing) return false;
+  const int file = descriptor_of(jar_file);
+  if (file < 0) return false;
 
   const Stopped stopped(thread);
   // The header's length is in the header, but one read nearly always gets both it and the data.

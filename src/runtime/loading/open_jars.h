@@ -4,9 +4,11 @@
 // Java code would get at this moment, whatever has happened to the jar's path since it was opened.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "base/digest.h"
 #include "thread/handle.h"
 
 namespace ijen {
@@ -20,10 +22,14 @@ struct JarSearch {
   int64_t header_position = 0;
   uint32_t stored_size = 0;
   uint32_t size = 0;
+  uint32_t crc = 0;
 };
 
 // The name is ASCII, and is that of a file. No safepoint.
 JarSearch search_jar(Ref<> jar_file, std::string_view name);
+
+// Stands for the data of an entry that was found, as long as the jar's file is unchanged. See identity_of().
+std::optional<Digest> identity_of_entry(Thread& thread, Handle<> jar_file, const JarSearch& entry);
 
 // These two are for an entry that was found, and give false if it is damaged. The first leaves it deflated.
 bool read_stored_bytes(Thread& thread, Handle<> jar_file, const JarSearch& entry, std::vector<uint8_t>& bytes);

@@ -10,7 +10,6 @@
 #include "runtime/calls.h"
 #include "runtime/fallback.h"
 #include "runtime/jdk_fields.h"
-#include "runtime/loading/cached_classes.h"
 #include "runtime/loading/class_sources.h"
 #include "runtime/loading/define.h"
 #include "runtime/loading/load.h"
@@ -79,18 +78,14 @@ const Precedent* find_precedent(const Loader& loader, Name name, Ref<> url) {
 Throws<Class*> define_from(Thread& thread, Loader& loader, Name name, ClassSource& source, Handle<> domain,
                            std::string_view source_text) {
   Definition definition;
-  const bool is_cached = source.cached != nullptr;
-  if (is_cached)
+  if (source.cached != nullptr)
     definition.parsed = &source.cached;
   else
     definition.bytes = source.bytes;
   definition.name = name.text();
   definition.source = source_text;
   definition.protection_domain = domain;
-  Class* klass = TRY(define_class(thread, loader, definition));
-  if (source.place && !is_cached && !klass->has(trait::kTransformed))
-    keep_place_of_class(*source.place, *klass->file, loader);
-  return klass;
+  return define_class(thread, loader, definition);
 }
 
 Throws<Class*> define_precedent(Thread& thread, Loader& loader, Handle<> binary_name, Name name, ClassSource& source) {
