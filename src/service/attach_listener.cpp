@@ -16,6 +16,7 @@
 #include "base/os.h"
 #include "base/process_files.h"
 #include "base/text.h"
+#include "object/class.h"
 #include "runtime/threads.h"
 #include "service/attach_operations.h"
 #include "service/perf_counters.h"

@@ -20,17 +20,19 @@ class CardTable : public SideTable<uint8_t> {
   }
 
  private:
-  // `last` or more if there is none. It may read a little past `last`, for which the table has room.
+  // `last` if there is none. It reads no card from there on, since those may be another worker's.
   size_t next_dirty(size_t card, size_t last) const {
     static_assert(barrier::kCleanCard == 0);
     auto eight_at = [this](size_t first) { return load_unaligned<uint64_t>(&(*this)[first]); };
-    while (card < last && (eight_at(card) | eight_at(card + 8) | eight_at(card + 16) | eight_at(card + 24)) == 0) {
+    while (card + 32 <= last &&
+           (eight_at(card) | eight_at(card + 8) | eight_at(card + 16) | eight_at(card + 24)) == 0) {
       card += 32;
     }
-    for (; card < last; card += 8) {
+    for (; card + 8 <= last; card += 8) {
       if (const uint64_t cards = eight_at(card)) return card + std::countr_zero(cards) / 8;
     }
-    return last;
+    while (card < last && (*this)[card] == barrier::kCleanCard) ++card;
+    return card;
   }
 };
 
