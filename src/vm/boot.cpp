@@ -20,6 +20,7 @@
 #include "jdk/natives.h"
 #include "jdk/signals.h"
 #include "jvmti/agents.h"
+#include "object/identity_hash.h"
 #include "object/observer.h"
 #include "runtime/cache_saver.h"
 #include "runtime/calls.h"
@@ -215,6 +216,8 @@ Thread& boot(JavaVM* vm) {
 
   Thread* thread = adopt_os_thread();
   if (thread == nullptr) exit_on("Could not reserve memory for the main thread");
+  // It takes its serial numbers before another thread can, so that its hashes are the same in each run.
+  next_stored_hash(thread->hash_serial);
   exit_on(load_first_classes(*thread));
   if (!start_class_library(*thread).ok()) exit_on_exception(*thread);
   note_end_of_phase("system loader and agents");
