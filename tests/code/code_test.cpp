@@ -25,7 +25,7 @@ class CodeCache : public testing::Test {
 };
 
 TEST_F(CodeCache, FindsSitesAndEntries) {
-  const Site sites[] = {{5, 0b101, 3, 2}, {40, 0, 9, 0}};
+  const Site sites[] = {{5, 0b101, false, 3, 2}, {40, 0, true, 9, 0}};
   const EntryPoint entries[] = {{0, 7}, {12, 33}};
   Code* code = install(41, sites, entries);
   EXPECT_EQ(code->site_at(code->start() + 5)->reference_registers, 0b101U);
