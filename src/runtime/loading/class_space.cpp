@@ -23,6 +23,8 @@ constinit std::atomic<int64_t> counted_file_bytes = 0;
 // Since the last collection that looked for dead classes.
 constinit std::atomic<size_t> unloadable_growth = 0;
 constinit std::atomic<size_t> survivor_bytes = 0;
+constinit std::atomic<size_t> metadata_after_unloading = 0;
+constinit std::atomic<uint64_t> unloadings = 0;
 
 constinit Mutex<LockRank::Leaf> thrash_mutex;
 constinit heap::ThrashWatch thrash_watch;
@@ -43,24 +45,31 @@ size_t counted_size_of(const ClassFile& file) {
   return file.block_size() - pool_bytes;
 }
 
-bool is_crowded() {
-  return heap::ThrashWatch::is_crowded(class_metadata_bytes(), flags.MaxMetaspaceSize) ||
+bool is_crowded(size_t metadata_bytes) {
+  return heap::ThrashWatch::is_crowded(metadata_bytes, flags.MaxMetaspaceSize) ||
          !metaspace::has_room_for(kRoomWorthACollection);
 }
 
 // After collections that began at `start`.
-bool is_thrashing(int64_t start) {
-  const bool has_little_room = is_crowded();
+bool is_thrashing(int64_t start, bool has_little_room) {
   const Locked locked(thrash_mutex);
   thrash_watch.note_collection(start, uptime_nanos(), has_little_room);
   return thrash_watch.should_give_up();
 }
 
-Throws<> relieve(Thread& thread, FunctionRef<bool()> is_full) {
+// Gives the metadata that the collection left. By the time this thread looks, others may have filled the room again,
+// and with classes that are dead already.
+size_t collect_classes(Thread& thread, CollectionCause cause) {
+  const uint64_t unloadings_before = unloadings;
+  heap::collect(thread, cause);
+  return unloadings != unloadings_before ? metadata_after_unloading.load() : class_metadata_bytes();
+}
+
+Throws<> relieve(Thread& thread, FunctionRef<bool(size_t metadata_bytes)> is_full) {
   const int64_t start = uptime_nanos();
-  heap::collect(thread, CollectionCause::Metaspace);
-  if (is_full() || is_crowded()) heap::collect(thread, CollectionCause::MetaspaceFull);
-  if (!is_full() && !is_thrashing(start)) return {};
+  size_t left = collect_classes(thread, CollectionCause::Metaspace);
+  if (is_full(left) || is_crowded(left)) left = collect_classes(thread, CollectionCause::MetaspaceFull);
+  if (!is_full(left) && !is_thrashing(start, is_crowded(left))) return {};
   note_full_metaspace(thread);
   return raise_out_of_memory(thread, "Metaspace");
 }
@@ -112,6 +121,8 @@ void free_empty_spaces() {
 void note_unloading() {
   unloadable_growth = 0;
   survivor_bytes = bytes_in_use();
+  metadata_after_unloading = class_metadata_bytes();
+  ++unloadings;
 }
 
 void count_file(const ClassFile& file) {
@@ -129,11 +140,11 @@ size_t class_metadata_bytes() { return metaspace::used() + std::max<int64_t>(cou
 
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded) {
   if (can_be_unloaded) unloadable_growth += file.block_size() + sizeof(Class);
-  auto is_full = [&] {
-    return class_metadata_bytes() + counted_size_of(file) > flags.MaxMetaspaceSize ||
+  auto is_full = [&](size_t metadata_bytes) {
+    return metadata_bytes + counted_size_of(file) > flags.MaxMetaspaceSize ||
            !metaspace::has_room_for(arena_bytes_for(file));
   };
-  if (is_full()) {
+  if (is_full(class_metadata_bytes())) {
     TRY(relieve(thread, is_full));
   } else if (can_be_unloaded && is_worth_collecting()) {
     heap::collect_soon(thread, CollectionCause::Metaspace);
@@ -142,8 +153,8 @@ Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unload
 }
 
 Throws<> make_room_to_link(Thread& thread, const Class& klass) {
-  auto is_full = [&] { return !metaspace::has_room_for(arena_bytes_for(*klass.file)); };
-  if (is_full()) TRY(relieve(thread, is_full));
+  auto is_full = [&](size_t /*metadata_bytes*/) { return !metaspace::has_room_for(arena_bytes_for(*klass.file)); };
+  if (is_full(class_metadata_bytes())) TRY(relieve(thread, is_full));
   return ask_budget(thread, *klass.file);
 }
 
