@@ -27,6 +27,8 @@ namespace {
 constexpr size_t kLongestRequest = 64 * KiB;
 // A tool sends its request at once. One that does not must not keep the others out.
 constexpr timeval kLongestSilence = {5, 0};
+// accept() goes on waiting on a socket that native code has closed, so the listener looks at its socket this often.
+constexpr timeval kLongestAccept = {1, 0};
 constexpr time_t kToolPatienceSeconds = 15;
 
 constinit Mutex<LockRank::Leaf> socket_mutex;
@@ -50,9 +52,9 @@ bool is_own_socket(int descriptor) {
          address.sun_path == first_socket_path();
 }
 
-bool is_listening() {
-  return has_listener && is_own_socket(listening_socket) && access(socket_path().c_str(), F_OK) == 0;
-}
+bool has_socket_file() { return access(socket_path().c_str(), F_OK) == 0; }
+
+bool is_listening() { return has_listener && is_own_socket(listening_socket) && has_socket_file(); }
 
 // It gets its name last, so that no tool sees it with the wrong mode or before it listens. -1 and errno on a failure.
 int open_socket() {
@@ -64,6 +66,7 @@ int open_socket() {
   unlink(first_path.c_str());
   // Tools check the group too, which a set-group-id /tmp would change.
   if (fchmod(descriptor, S_IRUSR | S_IWUSR) == 0 &&
+      setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &kLongestAccept, sizeof kLongestAccept) == 0 &&
       bind(descriptor, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
       listen(descriptor, SOMAXCONN) == 0 && lchown(first_path.c_str(), geteuid(), getegid()) == 0 &&
       rename(first_path.c_str(), path.c_str()) == 0) {
@@ -84,6 +87,19 @@ bool is_from_trusted_peer(int connection) {
   return peer.uid == 0 || (peer.uid == geteuid() && peer.gid == getegid());
 }
 
+// A tool that finds the file expects an answer. One that finds none asks for a new socket. False if there is none now.
+bool replace_closed_socket() {
+  const Locked locked(socket_mutex);
+  if (is_own_socket(listening_socket)) return true;
+  const int opened = has_socket_file() ? open_socket() : -1;
+  if (opened >= 0) {
+    listening_socket = opened;
+  } else {
+    unlink(socket_path().c_str());
+  }
+  return opened >= 0;
+}
+
 int await_connection(int& accepting) {
   for (;;) {
     const bool is_own = is_own_socket(accepting);
@@ -96,10 +112,8 @@ int await_connection(int& accepting) {
       if (is_own_socket(accepting)) close(accepting);
       accepting = listening_socket;
     } else if (!is_own) {
-      // A tool that finds no socket asks for a new one.
-      if (const Locked locked(socket_mutex); !is_listening()) unlink(socket_path().c_str());
-      usleep(500'000);
-    } else if (errno != EINTR) {
+      if (!replace_closed_socket()) usleep(500'000);
+    } else if (errno != EINTR && errno != EAGAIN) {
       usleep(100'000);  // Out of descriptors or memory, which may pass.
     }
   }
