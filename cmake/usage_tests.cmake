@@ -16,7 +16,7 @@ add_java_test(jars jars ${CMAKE_SOURCE_DIR}/tests/jars/run ${IJEN_IMAGE})
 add_java_test(jars/short-cut jars ${CMAKE_SOURCE_DIR}/tests/short_cut/run ${IJEN_IMAGE})
 
 foreach(case control folders changes code-flags exits killed file-limit full-disk crowd base-pack damage
-             modes secrets)
+             modes secrets synthetic-secret)
   add_java_test(cache/${case} cache ${CMAKE_SOURCE_DIR}/tests/cache/run ${IJEN_IMAGE} ${case})
   set_tests_properties(cache/${case} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -82,7 +82,11 @@ void take_over(const Header& header, const std::string& path) {
   take_objects(header.objects.memory().data(), tables.get_array<uint32_t>());
   restore_interned_strings(tables);
   const bool keeps_graph = !has_other_module_graph();
-  keeps_graph ? take_module_graph(tables.get_array<StoredRef>()) : drop_module_graph();
+  if (keeps_graph) {
+    take_module_graph(tables.get_array<StoredRef>());
+  } else {
+    drop_module_graph();
+  }
   forget_disabled_intrinsics();
   class_counts.loaded = header.class_count;
   restored = true;

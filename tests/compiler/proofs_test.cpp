@@ -44,6 +44,11 @@ TEST_F(ProofsTest, TheCheckerRefusesAnUncheckedDivisor) {
   EXPECT_THAT(fault_in("%x:int = Div 1:int %i"), HasSubstr("no proof that its divisor is not zero"));
 }
 
+TEST_F(ProofsTest, TheCheckerRefusesAStoreCheckOfWhatMayBeNoArray) {
+  EXPECT_THAT(fault_in("%c:int = Load.int.metadata alias=0 value=40 %i\n %p:proof = Guard.subtype %i %c [ 0 ]"),
+              HasSubstr("no proof that it stores in an array"));
+}
+
 // Either of two rare tests may let the loop read a field of %a.
 constexpr std::string_view kTwoRareCasts = R"(
 b0: 1

@@ -92,9 +92,11 @@ class SecretFinder {
     return nullptr;
   }
 
-  // A synthetic field is the compiler's, such as the table of a switch.
+  // The compiler's own tables are $VALUES and $SwitchMap. The flag alone shows little: obfuscators set it on any field.
   static bool is_public_field(const Field& field) {
-    return is_from_jdk(*field.holder) || field.is(acc::kSynthetic) || field.info->constant_value != PoolIndex::None;
+    const bool is_table =
+        field.is(acc::kSynthetic) && field.name().text().starts_with('$') && field.descriptor().text().starts_with('[');
+    return is_from_jdk(*field.holder) || is_table || field.info->constant_value != PoolIndex::None;
   }
 
   bool is_public_object(uint32_t number) {

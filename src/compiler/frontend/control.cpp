@@ -234,13 +234,15 @@ void Parser::throw_from_here(Node* exception, bool needs_unwinder) {
     const ExceptionHandler handler = file_.handler(*method_.info, i);
     if (bci_ < handler.start || bci_ >= handler.end) continue;
     Path uncaught;
+    Class* caught = nullptr;
     if (handler.catch_type != PoolIndex::None) {
-      Class* caught = broker_.resolved_class(holder_, handler.catch_type);
+      caught = broker_.resolved_class(holder_, handler.catch_type);
       if (caught == nullptr) return leave_to_unwinder();
       uncaught = split(Relation::NotSubtype, load_class(exception), class_constant(*caught), 0.5);
     }
-    if (is_handler_in_use(handler.handler) && handler.handler != block.start) {
-      push(exception);
+    if (path_ && is_handler_in_use(handler.handler) && handler.handler != block.start) {
+      // The handler reads its fields without a cast of its own.
+      push(caught != nullptr ? trusted_as(exception, caught) : exception);
       jump(std::exchange(path_, {}), handler.handler);
     }
     leave_to_unwinder();

@@ -8,6 +8,14 @@ namespace {
 
 constexpr double kSeldom = 0.1;
 
+// The collector writes a Reference's fields.
+bool is_of_reference(const Field& field) { return field.holder == loaded_class(KnownClass::Reference); }
+
+uint32_t alias_of(const Field& field) {
+  if (field.is(acc::kVolatile)) return alias::kAnything;
+  return is_of_reference(field) ? alias::kUnstable : Meta(&field).bits();
+}
+
 }  // namespace
 
 Node* Parser::access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
@@ -47,15 +55,10 @@ Node* Parser::load_length(Node* array) {
 
 Node* Parser::load_field(Node* holder, const Field& field) {
   if (Node* constant = broker_.constant_field(holder, field)) return constant;
-  // The collector writes a Reference's fields.
-  const bool is_of_reference = field.holder == loaded_class(KnownClass::Reference);
-  const uint32_t alias = field.is(acc::kVolatile) ? alias::kAnything
-                         : is_of_reference        ? alias::kUnstable
-                                                  : Meta(&field).bits();
   const uint32_t first_new_id = graph_.node_count();
-  Node* value = access(Op::Load, Addressing::Field, field.type(), alias, field.offset, {holder});
+  Node* value = access(Op::Load, Addressing::Field, field.type(), alias_of(field), field.offset, {holder});
   if (field.type() != BasicType::Reference) return value;
-  if (is_of_reference && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
+  if (is_of_reference(field) && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
   const KnownType declared = declared_type(*field.holder, field.info->descriptor, field.descriptor().text());
   // A value that was stored there has the field's type only on this path.
   if (value->id >= first_new_id) {
@@ -99,11 +102,7 @@ void Parser::parse_field_access(Bytecode op) {
   if (!is_put) return push(load_field(holder, *field));
 
   if (field->type() == BasicType::Boolean) value = narrow(value, BasicType::Boolean);
-  const bool is_of_reference = field->holder == loaded_class(KnownClass::Reference);
-  const uint32_t alias = field->is(acc::kVolatile) ? alias::kAnything
-                         : is_of_reference         ? alias::kUnstable
-                                                   : Meta(field).bits();
-  access(Op::Store, Addressing::Field, field->type(), alias, field->offset, {holder, value});
+  access(Op::Store, Addressing::Field, field->type(), alias_of(*field), field->offset, {holder, value});
   if (field->is(acc::kVolatile)) append(graph_.make(Op::Fence, Type::Void))->value = 1;
 }
 
@@ -121,7 +120,7 @@ void Parser::guess_type(Node* object) {
   if (!path_.facts.decide(Relation::Eq, actual, guess)) guard(Relation::Eq, actual, guess, DeoptReason::Type);
 }
 
-Node* Parser::check_cast(Node* object, Node* klass) {
+Node* Parser::check_cast(Node* object, Node* klass, Node* has_class) {
   const KnownType known = type_of(object);
   Class* wanted = klass->is(Op::Constant) ? &class_of_constant(klass) : nullptr;
   if (object->is(Op::Constant) || wanted == loaded_class(KnownClass::Object)) return object;
@@ -144,6 +143,7 @@ Node* Parser::check_cast(Node* object, Node* klass) {
   Node* proof = path_ ? guard(Relation::Subtype, load_class(object), klass, check_reason(DeoptReason::Check)) : nullptr;
   const KnownType learned = type_of(object);
   if (proof != nullptr) {
+    if (has_class != nullptr) proof->proofs.typed = has_class;
     // The class that was tested may be a constant that an earlier test has shown.
     proof = both(graph_, proof, path_.facts.proof_of_class(object), adder());
     path_.slots.push_back(cast(object, wanted, proof));
@@ -153,7 +153,9 @@ Node* Parser::check_cast(Node* object, Node* klass) {
   if (!path_) return object;
   Node* result = path_.slots.back();
   path_.slots.pop_back();
-  if (proof != nullptr) learn_type(result, {learned.klass, learned.exact, false});
+  if (proof == nullptr) return result;
+  // A guess may have shown more than was wanted, even where no new Cast was needed to carry the proof.
+  learn_type(result, {learned.klass, learned.exact, false}, result == object ? reached() : nullptr);
   return result;
 }
 
@@ -162,9 +164,9 @@ Node* Parser::check_array_store(Node* array, Node* value) {
   guess_type(array);
   if (!path_) return value;
   const KnownType known = type_of(array);
-  const bool is_known = known.exact && known.klass->is_array();
-  return check_cast(value, is_known ? class_constant(*known.klass->component)
-                                    : load_metadata(load_class(array), offsetof(Class, component)));
+  if (known.exact && known.klass->is_array()) return check_cast(value, class_constant(*known.klass->component));
+  Node* component = load_metadata(load_class(array), offsetof(Class, component));
+  return check_cast(value, component, load_length(array));
 }
 
 void Parser::parse_array_access(Bytecode op) {

@@ -128,7 +128,8 @@ class Parser {
   Node* check_element(Node* array, Node* index);
   // Each gives the value with what it has proved.
   Node* check_array_store(Node* array, Node* value);
-  Node* check_cast(Node* object, Node* klass);
+  // `has_class` is needed if `klass` is that of an array's elements; see proofs.h.
+  Node* check_cast(Node* object, Node* klass, Node* has_class = nullptr);
   void guess_type(Node* object);
   Class* resolved_class();
   Node* allocate(Class& klass);

@@ -50,7 +50,13 @@ bool is_known_not_null(const Node& load) {
 // A test of numbers may have been rewritten, or decided by ranges, so any proof passes for it.
 bool is_proof(const Node* proof) { return proof != nullptr && proof->type == Type::Proof; }
 
+bool checks_array_store(const Node& node) {
+  return node.is(Op::Guard) && node.test.relation == Relation::Subtype && node[1]->is(Op::Load) &&
+         node[1]->addressing == Addressing::Metadata;
+}
+
 const char* check_proofs(const Node& node) {
+  if (checks_array_store(node) && node.proofs.typed == nullptr) return "has no proof that it stores in an array";
   if (needs_divisor_proof(node) && !node[1]->is(Op::Constant) && !is_proof(node.proofs.defined))
     return "has no proof that its divisor is not zero";
   if (node.is(Op::Cast) && node.proofs.typed == nullptr) return "has no proof of its type";

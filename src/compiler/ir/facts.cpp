@@ -72,7 +72,7 @@ void Facts::learn_type(const Node* value, KnownType type, Node* proof) {
     known.non_null = true;
     fact.non_null_proof = proof;
   }
-  // A class says more than an interface.
+  // Only one class is kept: the newer, unless the older implies it.
   if (type.klass != nullptr && !known.exact &&
       (type.exact || known.klass == nullptr || !known.klass->is_subtype_of(*type.klass))) {
     known.klass = type.klass;

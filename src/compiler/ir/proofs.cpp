@@ -32,7 +32,8 @@ Node* both(Graph& graph, Node* first, Node* second, AddNode add) {
 }
 
 Node* cast(Graph& graph, Node* value, Class* klass, Node* proof, AddNode add) {
-  const bool has_it_already = value->is(Op::Cast) && value->proofs.typed == proof;
+  // A Cast to a wider class would not do, as it may be found needless while this one is not.
+  const bool has_it_already = value->is(Op::Cast) && value->proofs.typed == proof && value->known.klass == nullptr;
   if (has_it_already || proves_nothing(proof) || shows_by_itself(*value, klass)) return value;
   Node* node = graph.make(Op::Cast, Type::Ref, {value});
   node->known = {klass, false, value->known.non_null};

@@ -10,7 +10,10 @@
 // A field's load has no test of the object's class beside it: the verifier has seen a cast, perhaps far away. So a cast
 // gives a Cast node, which is the same reference with the proof attached. That travels through locals, phis and memory
 // to the load, which takes the proof from it. A reference that is no Cast has the type that its users expect wherever
-// it exists.
+// it exists. A handler gets its exception as a Cast too.
+//
+// One test needs a proof itself. A store's check reads the class of the array's elements, which another object lacks.
+// It names the array's length as its proof, since no length is loaded before its object is known to be an array.
 //
 // The pass `forget-proofs` removes them all, once nothing more will be moved.
 #pragma once

@@ -77,6 +77,12 @@ std::optional<int64_t> cost_of_round(const Loop& loop) {
   return cost;
 }
 
+Node* add_before(Graph& graph, const Loop& loop, Node* node) {
+  Node* simpler = simplify(graph, node, [&](Node* other) { return add_before(graph, loop, other); });
+  if (simpler == node) loop.preheader().insert_before_last(node);
+  return simpler;
+}
+
 IndexForm IndexForm::of(Node* index) {
   const auto [sum, constant] = split_offset(index);
   if (!sum->is(Op::Add)) return {sum, nullptr, constant};

@@ -29,6 +29,9 @@ inline constexpr int64_t kMostWorkBetweenPolls = 1 << 21;
 // In nodes. Nothing if a round may take any time, as one with a call, a copy or an inner loop may.
 std::optional<int64_t> cost_of_round(const Loop& loop);
 
+// Simplifies a pure node, and puts what is left of it at the end of the preheader.
+Node* add_before(Graph& graph, const Loop& loop, Node* node);
+
 inline bool has_poll(const Loop& loop) { return loop.header->nodes[0]->is(Op::Poll); }
 inline void remove_poll(const Loop& loop) { loop.header->nodes.erase(loop.header->nodes.begin()); }
 

@@ -66,12 +66,9 @@ class PollRemover {
     return usual_rounds <= kLargestUsualShare * most_rounds && may_guard_before(loop_, DeoptReason::LongLoop);
   }
 
-  Node* add(Node* node) {
-    Node* simpler = simplify(graph_, node, [this](Node* other) { return add(other); });
-    if (simpler == node) loop_.preheader().insert_before_last(node);
-    return simpler;
+  Node* add(Op op, Type type, std::initializer_list<Node*> inputs) {
+    return add_before(graph_, loop_, graph_.make(op, type, inputs));
   }
-  Node* add(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph_.make(op, type, inputs)); }
 
   Graph& graph_;
   const Loop& loop_;

@@ -60,11 +60,7 @@ class RangeCheckRemover {
     return Affine{form->scale * factor, nullptr, form->constant * factor};
   }
 
-  Node* add(Node* node) {
-    Node* simpler = simplify(graph_, node, [this](Node* other) { return add(other); });
-    if (simpler == node) loop_.preheader().insert_before_last(node);
-    return simpler;
-  }
+  Node* add(Node* node) { return add_before(graph_, loop_, node); }
   Node* number(int64_t value) { return graph_.constant(Type::Long, value); }
   Node* widen(Node* value) { return add(graph_.make(Op::Convert, Type::Long, {value})); }
   Node* sum(Node* a, Node* b) { return add(graph_.make(Op::Add, Type::Long, {a, b})); }
