@@ -9,7 +9,8 @@ namespace {
 
 class PoolComparison {
  public:
-  PoolComparison(const ClassFile& first, const ClassFile& second) : first_(first), second_(second) {}
+  PoolComparison(const ClassFile& first, const ClassFile& second, NameMatch names_match)
+      : first_(first), second_(second), names_match_(names_match) {}
 
   bool are_same(PoolIndex a, PoolIndex b) {
     if (first_.tag(a) != second_.tag(b)) return false;
@@ -39,7 +40,7 @@ class PoolComparison {
   static constexpr int kMostDynamics = 4096, kDeepest = 8;
 
   bool are_same(const MemberRef& a, const MemberRef& b) {
-    return a.name == b.name && a.descriptor == b.descriptor && are_same(a.holder, b.holder);
+    return a.descriptor == b.descriptor && are_same(a.holder, b.holder) && names_match_(a.name, b.name);
   }
 
   bool are_same(const DynamicRef& a, const DynamicRef& b) {
@@ -56,6 +57,7 @@ class PoolComparison {
 
   const ClassFile& first_;
   const ClassFile& second_;
+  NameMatch names_match_;
   int depth_ = 0;
   int dynamics_ = 0;
 };
@@ -72,12 +74,17 @@ int pool_index_size(Op op) {
 
 bool have_same_code(const ClassFile& first, const MethodInfo& first_method, const ClassFile& second,
                     const MethodInfo& second_method) {
+  return have_same_code(first, first_method, second, second_method, [](Name a, Name b) { return a == b; });
+}
+
+bool have_same_code(const ClassFile& first, const MethodInfo& first_method, const ClassFile& second,
+                    const MethodInfo& second_method, NameMatch names_match) {
   const int handler_count = first.handler_count(first_method);
   if (first_method.code_length != second_method.code_length || first_method.max_locals != second_method.max_locals ||
       first_method.max_stack != second_method.max_stack || handler_count != second.handler_count(second_method)) {
     return false;
   }
-  PoolComparison pools(first, second);
+  PoolComparison pools(first, second, names_match);
   for (int i = 0; i < handler_count; ++i) {
     const ExceptionHandler a = first.handler(first_method, i);
     const ExceptionHandler b = second.handler(second_method, i);

@@ -11,25 +11,38 @@
 namespace ijen {
 namespace {
 
-// lambda$main$3 has the stem lambda$main$. A serializable lambda has a hash there too, and streams hold its name.
-std::optional<std::string_view> stem_of_body(const ClassFile& file, const MethodInfo& method) {
-  const std::string_view name = file.utf8(method.name).text();
-  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-  const bool is_body = (method.flags & acc::kSynthetic) != 0 && (method.flags & acc::kPrivate) != 0 &&
-                       method.code_length != 0 && stem.starts_with("lambda$") && stem.ends_with('$') && stem != name;
-  if (!is_body || std::ranges::count(stem, '$') > 2) return std::nullopt;
-  return stem;
-}
-
 using Bodies = std::vector<const MethodInfo*>;
 
-std::map<std::string_view, Bodies> bodies_by_stem(const ClassFile& file) {
-  std::map<std::string_view, Bodies> bodies;
-  for (const MethodInfo& method : file.methods()) {
-    if (const std::optional<std::string_view> stem = stem_of_body(file, method)) bodies[*stem].push_back(&method);
+// The bodies of a file's lambdas that may be renamed.
+struct LambdaBodies {
+  explicit LambdaBodies(const ClassFile& class_file) : file(class_file) {
+    // Streams hold the name of a serializable lambda's body, which its class compares with a string constant.
+    std::set<std::string_view> strings;
+    for (size_t i = 1; i < file.pool().size(); ++i) {
+      const auto index = static_cast<PoolIndex>(i);
+      if (file.tag(index) == Tag::String) strings.insert(file.text(index).text());
+    }
+    for (const MethodInfo& method : file.methods()) {
+      const std::string_view name = file.utf8(method.name).text();
+      const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+      const bool is_body = (method.flags & acc::kSynthetic) != 0 && (method.flags & acc::kPrivate) != 0 &&
+                           method.code_length != 0 && stem.starts_with("lambda$") && stem.ends_with('$') &&
+                           stem != name;
+      if (!is_body || strings.contains(name)) continue;
+      by_stem[stem].push_back(&method);
+      by_name[name] = &method;
+    }
   }
-  return bodies;
-}
+
+  const MethodInfo* find(Name name) const {
+    const auto found = by_name.find(name.text());
+    return found != by_name.end() ? found->second : nullptr;
+  }
+
+  const ClassFile& file;
+  std::map<std::string_view, Bodies> by_stem;  // lambda$main$3 has the stem lambda$main$.
+  std::map<std::string_view, const MethodInfo*> by_name;
+};
 
 class LambdaNaming {
  public:
@@ -37,38 +50,61 @@ class LambdaNaming {
     for (const Class* version = &klass; version != nullptr; version = version->previous_version) {
       for (const Method& method : version->methods()) past_names_.insert(method.name().text());
     }
-    std::map<std::string_view, Bodies> old_bodies = bodies_by_stem(old_);
-    for (const auto& [stem, bodies] : bodies_by_stem(next)) name_bodies(stem, old_bodies[stem], bodies);
+    for (const auto& [stem, bodies] : next_.by_stem) name_bodies(stem, old_.by_stem[stem], bodies);
   }
 
   const std::map<PoolIndex, std::string>& changes() const { return changes_; }
 
  private:
+  // Bodies that no compiler made may name one another without end.
+  static constexpr int kDeepestNesting = 32;
+
   bool have_same_type(const MethodInfo* old, const MethodInfo* body) const {
-    return old_.utf8(old->descriptor) == next_.utf8(body->descriptor) &&
+    return old_.file.utf8(old->descriptor) == next_.file.utf8(body->descriptor) &&
            ((old->flags ^ body->flags) & acc::kStatic) == 0;
   }
 
-  void name_bodies(std::string_view stem, Bodies old_bodies, const Bodies& bodies) {
-    Bodies changed;
-    for (const MethodInfo* body : bodies) {
-      const auto same = std::ranges::find_if(old_bodies, [&](const MethodInfo* old) {
-        return have_same_type(old, body) && have_same_code(old_, *old, next_, *body);
-      });
-      if (same == old_bodies.end()) {
-        changed.push_back(body);
-        continue;
-      }
-      rename(*body, old_.utf8((*same)->name).text());
-      old_bodies.erase(same);
+  // A body names those of the lambdas inside it. Their numbers shift too, so they are compared by their code.
+  bool is_unchanged(const MethodInfo* old, const MethodInfo* body, int depth = 0) {
+    if (depth > kDeepestNesting || !have_same_type(old, body)) return false;
+    auto names_match = [&](Name old_name, Name name) {
+      const MethodInfo* old_inner = old_.find(old_name);
+      const MethodInfo* inner = next_.find(name);
+      if (old_inner == nullptr || inner == nullptr) return old_name == name;
+      const auto [verdict, is_new] = inner_verdicts_.try_emplace({old_inner, inner}, false);
+      if (is_new) verdict->second = is_unchanged(old_inner, inner, depth + 1);
+      return verdict->second;
+    };
+    return have_same_code(old_.file, *old, next_.file, *body, names_match);
+  }
+
+  // Both lists are in the order of the source. A body that has found its counterpart is made null in its list.
+  void name_bodies(std::string_view stem, Bodies old_bodies, Bodies bodies) {
+    auto pair_up = [&](const MethodInfo*& old, const MethodInfo*& body) {
+      rename(*body, old_.file.utf8(old->name).text());
+      old = body = nullptr;
+    };
+    auto pair_if_unchanged = [&](const MethodInfo*& old, const MethodInfo*& body) {
+      if (old != nullptr && body != nullptr && is_unchanged(old, body)) pair_up(old, body);
+    };
+    // Of several with the same code, the one in the same place comes first.
+    if (old_bodies.size() == bodies.size()) {
+      for (size_t i = 0; i < bodies.size(); ++i) pair_if_unchanged(old_bodies[i], bodies[i]);
     }
-    const bool line_up = std::ranges::equal(
-        old_bodies, changed, [&](const MethodInfo* old, const MethodInfo* body) { return have_same_type(old, body); });
-    for (size_t i = 0; i < changed.size(); ++i) {
-      if (line_up) {
-        rename(*changed[i], old_.utf8(old_bodies[i]->name).text());
-      } else if (past_names_.contains(next_.utf8(changed[i]->name).text())) {
-        rename(*changed[i], unused_name(stem));
+    for (const MethodInfo*& body : bodies) {
+      for (const MethodInfo*& old : old_bodies) pair_if_unchanged(old, body);
+    }
+
+    const bool rest_lines_up =
+        std::ranges::equal(old_bodies, bodies, [&](const MethodInfo* old, const MethodInfo* body) {
+          return old == nullptr || body == nullptr ? old == body : have_same_type(old, body);
+        });
+    for (size_t i = 0; i < bodies.size(); ++i) {
+      if (bodies[i] == nullptr) continue;
+      if (rest_lines_up) {
+        pair_up(old_bodies[i], bodies[i]);
+      } else if (past_names_.contains(next_.file.utf8(bodies[i]->name).text())) {
+        rename(*bodies[i], unused_name(stem));
       }
     }
   }
@@ -76,17 +112,18 @@ class LambdaNaming {
   std::string unused_name(std::string_view stem) {
     for (;;) {
       std::string name = fmt::format("{}{}", stem, next_number_++);
-      auto has_it = [&](const MethodInfo& method) { return next_.utf8(method.name).text() == name; };
-      if (!past_names_.contains(name) && std::ranges::none_of(next_.methods(), has_it)) return name;
+      auto has_it = [&](const MethodInfo& method) { return next_.file.utf8(method.name).text() == name; };
+      if (!past_names_.contains(name) && std::ranges::none_of(next_.file.methods(), has_it)) return name;
     }
   }
 
   void rename(const MethodInfo& body, std::string_view name) {
-    if (next_.utf8(body.name).text() != name) changes_.emplace(body.name, name);
+    if (next_.file.utf8(body.name).text() != name) changes_.emplace(body.name, name);
   }
 
-  const ClassFile& old_;
-  const ClassFile& next_;
+  LambdaBodies old_;
+  LambdaBodies next_;
+  std::map<std::pair<const MethodInfo*, const MethodInfo*>, bool> inner_verdicts_;
   std::set<std::string_view> past_names_;
   std::map<PoolIndex, std::string> changes_;  // In the order of the pool, and so of the bytes.
   int next_number_ = 0;

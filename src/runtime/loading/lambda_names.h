@@ -2,7 +2,7 @@
 //
 // javac numbers the bodies, so one new lambda shifts the names of the later ones, and a lambda object that exists would
 // run another's code. Here a body of the new file takes the name of the old body that it continues: one in the same
-// method with the same code, or else its counterpart, if all the others of that method line up one to one. Any other
+// method with the same code, or else the one in its place, if all the changed ones keep their places. Any other
 // body gets a name that no version has had. An object whose lambda is gone then throws NoSuchMethodError.
 #pragma once
 

@@ -15,12 +15,14 @@ public class Main {
     }
 
     public static void main(String[] args) {
-        List<List<Supplier<String>>> old = List.of(Lambdas.grows(), Lambdas.edited(), Lambdas.shrinks());
+        List<List<Supplier<String>>> old = List.of(Lambdas.grows(), Lambdas.edited(), Lambdas.shrinks(),
+                Lambdas.nested(), Lambdas.with$sign(), Lambdas.slides(), Lambdas.twins(), Lambdas.otherTwins());
         old.forEach(Main::show);
         List<Supplier<String>> neverCalled = Lambdas.swapped();
         Agent.redefine("next", Lambdas.class);
         old.forEach(Main::show);
         show(neverCalled);
-        List.of(Lambdas.grows(), Lambdas.edited(), Lambdas.shrinks(), Lambdas.swapped()).forEach(Main::show);
+        List.of(Lambdas.grows(), Lambdas.edited(), Lambdas.shrinks(), Lambdas.swapped(), Lambdas.nested(),
+                Lambdas.with$sign()).forEach(Main::show);
     }
 }
