@@ -9,8 +9,10 @@
 #include <cerrno>
 #include <cstring>
 #include <ctime>
+#include <memory>
 
 #include "base/flags.h"
+#include "base/kept_file.h"
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
@@ -32,8 +34,6 @@ constexpr timeval kLongestAccept = {1, 0};
 constexpr time_t kToolPatienceSeconds = 15;
 
 constinit Mutex<LockRank::Leaf> socket_mutex;
-// The newest. The listener closes an older one when accept() fails on it.
-constinit std::atomic<int> listening_socket = -1;
 constinit std::atomic<bool> has_listener = false;
 constinit std::atomic<uint32_t> serves_requests = 0;
 
@@ -41,28 +41,27 @@ std::string socket_path() { return fmt::format("/tmp/.java_pid{}", getpid()); }
 
 bool is_trusted(uid_t user) { return user == 0 || user == geteuid(); }
 
-std::string first_socket_path() { return socket_path() + ".tmp"; }
+// The listener shares the socket on which it waits, so one that is replaced meanwhile is closed only afterwards.
+using Socket = std::shared_ptr<const KeptFile>;
 
-// Native code may have closed it, and the number may now be a socket of the program's own. A socket keeps the name
-// that it was bound to.
-bool is_own_socket(int descriptor) {
-  sockaddr_un address = {};
-  socklen_t size = sizeof address - 1;
-  return getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size) == 0 && address.sun_family == AF_UNIX &&
-         address.sun_path == first_socket_path();
+// The newest, or null. It is read and changed under socket_mutex.
+Socket& listening_socket() {
+  static auto* const socket = new Socket;
+  return *socket;
 }
+
+bool has_open_socket() { return listening_socket() != nullptr && listening_socket()->is_open(); }
 
 bool has_socket_file() { return access(socket_path().c_str(), F_OK) == 0; }
 
-bool is_listening() { return has_listener && is_own_socket(listening_socket) && has_socket_file(); }
-
-// It gets its name last, so that no tool sees it with the wrong mode or before it listens. -1 and errno on a failure.
+// It gets its name last, so that no tool sees it with the wrong mode or before it listens. Gives 0 or an errno.
 int open_socket() {
-  const std::string path = socket_path(), first_path = first_socket_path();
+  const std::string path = socket_path(), first_path = path + ".tmp";
   sockaddr_un address = {AF_UNIX, {}};
   first_path.copy(address.sun_path, sizeof address.sun_path - 1);
-  const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (descriptor < 0) return -1;
+  KeptFile opened(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const int descriptor = opened.descriptor();
+  if (descriptor < 0) return errno;
   unlink(first_path.c_str());
   // Tools check the group too, which a set-group-id /tmp would change.
   if (fchmod(descriptor, S_IRUSR | S_IWUSR) == 0 &&
@@ -71,13 +70,18 @@ int open_socket() {
       listen(descriptor, SOMAXCONN) == 0 && lchown(first_path.c_str(), geteuid(), getegid()) == 0 &&
       rename(first_path.c_str(), path.c_str()) == 0) {
     remove_at_exit(ProcessFile::AttachSocket, path);
-    return descriptor;
+    if (has_open_socket()) shutdown(listening_socket()->descriptor(), SHUT_RDWR);  // Ends the listener's accept().
+    listening_socket() = std::make_shared<const KeptFile>(std::move(opened));
+    return 0;
   }
   const int error = errno;
   unlink(first_path.c_str());
-  close(descriptor);
-  errno = error;
-  return -1;
+  return error;
+}
+
+bool is_listening() {
+  const Locked locked(socket_mutex);
+  return has_open_socket() && has_socket_file();
 }
 
 bool is_from_trusted_peer(int connection) {
@@ -87,45 +91,39 @@ bool is_from_trusted_peer(int connection) {
   return peer.uid == 0 || (peer.uid == geteuid() && peer.gid == getegid());
 }
 
-// A tool that finds the file expects an answer. One that finds none asks for a new socket. False if there is none now.
-bool replace_closed_socket() {
+// It replaces one that native code has closed, since a tool that finds the file expects an answer. Null if there is no
+// file or no socket to be had: a tool then asks for a new one.
+Socket socket_to_wait_on() {
   const Locked locked(socket_mutex);
-  if (is_own_socket(listening_socket)) return true;
-  const int opened = has_socket_file() ? open_socket() : -1;
-  if (opened >= 0) {
-    listening_socket = opened;
-  } else {
-    unlink(socket_path().c_str());
-  }
-  return opened >= 0;
+  if (has_open_socket() || (has_socket_file() && open_socket() == 0)) return listening_socket();
+  unlink(socket_path().c_str());
+  return nullptr;
 }
 
-int await_connection(int& accepting) {
+KeptFile await_connection() {
   for (;;) {
-    const bool is_own = is_own_socket(accepting);
-    const int connection = is_own ? accept4(accepting, nullptr, nullptr, SOCK_CLOEXEC) : -1;
-    if (connection >= 0) {
-      if (is_from_trusted_peer(connection)) return connection;
-      close(connection);
-    } else if (accepting != listening_socket) {
-      const Locked locked(socket_mutex);
-      if (is_own_socket(accepting)) close(accepting);
-      accepting = listening_socket;
-    } else if (!is_own) {
-      if (!replace_closed_socket()) usleep(500'000);
+    const Socket socket = socket_to_wait_on();
+    if (socket == nullptr) {
+      usleep(500'000);
+      continue;
+    }
+    const int accepted = accept4(socket->descriptor(), nullptr, nullptr, SOCK_CLOEXEC);
+    if (accepted >= 0) {
+      KeptFile connection(accepted);
+      if (is_from_trusted_peer(connection.descriptor())) return connection;
     } else if (errno != EINTR && errno != EAGAIN) {
       usleep(100'000);  // Out of descriptors or memory, which may pass.
     }
   }
 }
 
-void send_reply(int connection, const AttachReply& reply) {
-  if (write_fully(connection, fmt::format("{}\n", reply.status))) write_fully(connection, reply.text);
+void send_reply(const KeptFile& connection, const AttachReply& reply) {
+  write_fully(connection.descriptor(), fmt::format("{}\n{}", reply.status, reply.text));
 }
 
 // Five strings, each with a terminator: the version, the operation and three arguments. It answers a bad one itself.
-std::optional<AttachRequest> read_request(int connection) {
-  setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &kLongestSilence, sizeof kLongestSilence);
+std::optional<AttachRequest> read_request(const KeptFile& connection) {
+  setsockopt(connection.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &kLongestSilence, sizeof kLongestSilence);
   auto refuse = [&](int status, const char* reason) {
     send_reply(connection, {status, reason});
     return std::nullopt;
@@ -133,7 +131,7 @@ std::optional<AttachRequest> read_request(int connection) {
   std::string bytes;
   while (std::ranges::count(bytes, '\0') < 5) {
     char part[4 * KiB];
-    const ssize_t size = read(connection, part, sizeof part);
+    const ssize_t size = read(connection.descriptor(), part, sizeof part);
     if (size < 0 && errno == EINTR) continue;
     if (size <= 0) return refuse(AttachReply::kFailed, "The request is incomplete\n");
     bytes.append(part, size);
@@ -150,8 +148,8 @@ std::optional<AttachRequest> read_request(int connection) {
 [[noreturn]] void serve_tools(Thread& thread) {
   const Stopped stopped(thread);
   while (serves_requests == 0) futex_wait(serves_requests, 0);
-  for (int accepting = listening_socket;;) {
-    const int connection = await_connection(accepting);
+  for (;;) {
+    const KeptFile connection = await_connection();
     if (const std::optional<AttachRequest> request = read_request(connection)) {
       AttachReply reply;
       {
@@ -161,7 +159,6 @@ std::optional<AttachRequest> read_request(int connection) {
       }
       send_reply(connection, reply);
     }
-    close(connection);
   }
 }
 
@@ -182,18 +179,16 @@ bool is_attach_requested() {
 void start_attach_listener(Thread& thread) {
   {
     const Locked locked(socket_mutex);
-    if (is_listening()) return;
-    const int opened = open_socket();
-    if (opened < 0) return warn("Cannot open {} for tools: {}", socket_path(), strerrordesc_np(errno));
-    if (const int old = listening_socket.exchange(opened); old != opened && is_own_socket(old))
-      shutdown(old, SHUT_RDWR);
+    if (has_open_socket() && has_socket_file()) return;
+    if (const int error = open_socket())
+      return warn("Cannot open {} for tools: {}", socket_path(), strerrordesc_np(error));
     if (has_listener.exchange(true)) return;
   }
   if (start_system_thread(thread, "Attach Listener", serve_tools).ok()) return;
   warn("Cannot start the attach listener: {}", thread.take_exception()->klass().java_name());
   const Locked locked(socket_mutex);
   unlink(socket_path().c_str());
-  close(listening_socket.exchange(-1));
+  listening_socket() = nullptr;
   has_listener = false;
 }
 

@@ -1,4 +1,5 @@
 import java.io.File;
+import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -14,10 +15,14 @@ import java.util.concurrent.Callable;
  */
 public class Main {
     static native void giveAllNumbersToOwnFile();
+    static native boolean giveConnectionToOwnFile();
 
     static boolean comesTrue(Callable<Boolean> condition) throws Exception {
-        for (int tries = 0; tries < 2000 && !condition.call(); tries++) Thread.sleep(10);
-        return condition.call();
+        for (int tries = 0; tries < 2000; tries++) {
+            if (condition.call()) return true;
+            Thread.sleep(10);
+        }
+        return false;
     }
 
     /** A tool connects twice: to see that it may, and then with its request. */
@@ -25,7 +30,20 @@ public class Main {
         SocketChannel.open(UnixDomainSocketAddress.of(socket)).close();
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             channel.write(ByteBuffer.wrap("1\0properties\0\0\0\0".getBytes()));
-            return (char) Channels.newInputStream(channel).read();
+            return (char) Channels.newInputStream(channel).readAllBytes()[0];
+        }
+    }
+
+    /** The connection's number goes to the program's file while the VM waits for the rest of the request. */
+    static void closeDuringRequest(Path socket) throws Exception {
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            channel.write(ByteBuffer.wrap("1\0".getBytes()));
+            System.out.println("connection taken: " + comesTrue(Main::giveConnectionToOwnFile));
+            try {
+                channel.write(ByteBuffer.wrap("properties\0\0\0\0".getBytes()));
+            } catch (IOException e) {
+                // The VM was between two reads, so nothing kept its end open.
+            }
         }
     }
 
@@ -43,6 +61,8 @@ public class Main {
         System.out.println(new java.util.concurrent.Phaser(3).getRegisteredParties());
         System.out.println("counters: " + comesTrue(() -> !Arrays.equals(firstCounters, Files.readAllBytes(counters))));
         System.out.println("new socket: " + comesTrue(() -> !firstSocket.equals(Files.getAttribute(socket, "fileKey"))));
+        System.out.println("status: " + statusOfRequest(socket));
+        closeDuringRequest(socket);
         System.out.println("status: " + statusOfRequest(socket));
         System.out.println(new File("own").length());
     }
