@@ -91,8 +91,7 @@ void with_thread_if_any(FunctionRef<void(Thread*)> work) {
 }
 
 void* allocate_zeroed(size_t size) {
-  void* memory = size != 0 ? allocate_or_exit("a result of JVMTI", [=] { return std::calloc(1, size); }) : nullptr;
-  return memory;
+  return size != 0 ? allocate_or_exit("a result of JVMTI", [=] { return std::calloc(1, size); }) : nullptr;
 }
 
 char* copy_of(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/log.h"
+#include "base/mutex.h"
 #include "code/optimized_info.h"
 #include "compiler/stubs.h"
 #include "heap/heap.h"
@@ -146,7 +147,6 @@ std::vector<CodeMessage> existing_stubs() {
   add(shared_entries.native, "stub: native method");
 #define STUB(id, generator) add(address_of(Stub::id), "stub: " #id);
 #define SLOW_PATH STUB
-#include "base/mutex.h"
 #include "compiler/stubs.def"
 #undef SLOW_PATH
 #undef STUB
