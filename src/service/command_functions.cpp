@@ -1,9 +1,9 @@
 // The table's functions for DiagnosticCommandMBean.
-#include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
 #include "service/commands.h"
+#include "service/standard_utf8.h"
 #include "service/table.h"
 
 namespace ijen::service {
@@ -71,7 +71,7 @@ Throws<> describe_parameters(Thread& thread, Handle<> name, ParameterRecord* rec
 
 Throws<Ref<>> execute(Thread& thread, Handle<> line) {
   if (!line) return raise(thread, JavaError::NullPointer, "Command line cannot be null.");
-  const std::string command = TRY(to_platform_text(thread, line));  // It may name a file.
+  const std::string command = TRY(to_standard_utf8(thread, line));
   const std::string output = TRY(run_command(thread, command, Caller::Bean));
   return new_string(thread, output);
 }

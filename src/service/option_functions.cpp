@@ -1,8 +1,8 @@
 // The table's functions for the VM options of HotSpotDiagnosticMXBean.
-#include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
+#include "service/standard_utf8.h"
 #include "service/table.h"
 #include "service/vm_options.h"
 
@@ -43,7 +43,7 @@ Throws<> fill_record(Thread& thread, OptionRecord& record, const VmOption& optio
     record.value.d = *number;
   } else {
     record.type = OptionRecord::Type::String;
-    record.value.l = new_local_ref(thread, TRY(new_platform_string(thread, std::get<const char*>(option.value))));
+    record.value.l = new_local_ref(thread, TRY(from_standard_utf8(thread, std::get<const char*>(option.value))));
   }
   return {};
 }
@@ -84,7 +84,7 @@ Throws<> set_option(Thread& thread, Handle<> name, jvalue value) {
   if (option && std::holds_alternative<const char*>(option->value)) {
     const Handle<> string = handle_of(thread, value.l);
     if (!string) return raise(thread, JavaError::NullPointer);
-    wanted = TRY(to_platform_text(thread, string));
+    wanted = TRY(to_standard_utf8(thread, string));
   } else {
     wanted = std::to_string(option && std::holds_alternative<bool>(option->value) ? value.z : value.j);
   }

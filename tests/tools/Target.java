@@ -6,6 +6,7 @@ import java.net.*;
 import java.util.*;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
+import javax.management.ObjectName;
 
 /** What the tools look at. It does what each line of its input says, and answers with a line. */
 public class Target {
@@ -60,6 +61,15 @@ public class Target {
         thread.start();
     }
 
+    /** Adds a character beyond U+FFFF through each of the two beans that can. */
+    static void lengthenDumpPath() throws Exception {
+        HotSpotDiagnosticMXBean options = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+        options.setVMOption("HeapDumpPath", options.getVMOption("HeapDumpPath").getValue() + "\ud842\udfb7");
+        String[] arguments = {"HeapDumpPath", options.getVMOption("HeapDumpPath").getValue() + "\ud83d\ude00"};
+        ManagementFactory.getPlatformMBeanServer().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "vmSetFlag", new Object[] {arguments}, new String[] {String[].class.getName()});
+    }
+
     static Object obey(String[] words) throws Exception {
         switch (words[0]) {
             case "weak" -> weak = new WeakReference<>(new OnlyWeak());
@@ -69,6 +79,7 @@ public class Target {
             case "exit" -> System.exit(7);
             case "fill" -> { for (List<long[]> hog = new ArrayList<>(); ; ) hog.add(new long[20_000]); }
             case "dump" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(words[1], true);
+            case "lengthen-path" -> lengthenDumpPath();
             default -> { }
         }
         return "done";
