@@ -49,6 +49,11 @@ TEST_F(ProofsTest, TheCheckerRefusesAStoreCheckOfWhatMayBeNoArray) {
               HasSubstr("no proof that it stores in an array"));
 }
 
+TEST_F(ProofsTest, TheCheckerRefusesTheLengthOfWhatMayBeNoArray) {
+  EXPECT_THAT(fault_in("%c:ref = Parameter value=3 non_null opaque\n %x:int = Load.int.field alias=0 value=8 %c"),
+              HasSubstr("no proof of its object's type"));
+}
+
 // Either of two rare tests may let the loop read a field of %a.
 constexpr std::string_view kTwoRareCasts = R"(
 b0: 1

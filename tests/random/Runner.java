@@ -26,6 +26,18 @@ public class Runner {
 
   static Holder asHolder(Object object) { return (Holder) object; }
 
+  static Cell asCell(Object object) { return (Cell) object; }
+
+  static Holder caught(RuntimeException thrown) {
+    try {
+      throw thrown;
+    } catch (HoldingFailure failure) {
+      return failure.holder;
+    } catch (DecoyFailure failure) {
+      return null;
+    }
+  }
+
   static Holder throughHandle(Object object) {
     try {
       return (Holder) AS_HOLDER.invokeExact(object);
@@ -93,6 +105,7 @@ class Cell implements Shape {
 
   Cell(int number) { this.number = number; }
   Cell self() { return this; }
+  Object kept() { return null; }
   int twist(int by) { return number * 3 + by; }
   public int area(int scale) { return number * scale; }
   synchronized int locked(int by) { return number += 100 / (by | 1); }
@@ -104,13 +117,17 @@ class Cell implements Shape {
 }
 
 class Odd extends Cell {
+  Object label = "odd";
   int odd = 1;
 
   Odd(int number) { super(number); }
   @Override int twist(int by) { return number ^ by; }
+  @Override Object kept() { return label; }
 }
 
 final class Rare extends Cell implements Runnable {
+  int first = 0x7abc_def1, second = 0x7abc_def1;
+
   Rare(int number) { super(number); }
   @Override int twist(int by) { return 1000 / by; }
   @Override public int area(int scale) { return -scale; }
@@ -127,6 +144,14 @@ final class Holder {
 /** Whoever takes it for a Holder reads a reference that leads nowhere. */
 final class Decoy {
   int first = 0x7abc_def1, second = 0x7abc_def1;
+}
+
+final class HoldingFailure extends RuntimeException {
+  final Holder holder = new Holder();
+}
+
+final class DecoyFailure extends RuntimeException {
+  int bits = 0x7abc_def1;
 }
 
 /** Large enough to be made old under -XX:PretenureSizeThreshold, and to be given a young object at once. */
@@ -156,11 +181,14 @@ final class World {
   int kind;
   Object anything, kept, litter;
   Holder held;
+  final RuntimeException[] failures = {new HoldingFailure(), new DecoyFailure()};
+  RuntimeException thrown;
   Large large;
 
   /** Of kind 0, it is a Holder and `anything` a Holder[]. The other kinds only look so. */
   Object choose(int kind, int call) {
     this.kind = kind;
+    thrown = failures[kind == 0 ? 0 : 1];
     anything = kind == 0 ? new Holder[] {new Holder()} : kind == 1 ? new Object[] {new Decoy()} : new int[] {0x7abc_def1};
     return kind == 0 ? new Holder() : kind == 3 && call % 4 == 0 ? null : new Decoy();
   }

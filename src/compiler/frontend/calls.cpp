@@ -80,8 +80,7 @@ void Parser::call_linked(Bytecode op, Slots& arguments) {
     call_direct(method, arguments);
   }
   // The JDK's adapters give the result its type, with tests that the verifier never sees.
-  if (path_ && result_type() == Type::Ref && method.primitive == HandlePrimitive::None &&
-      !path_.slots.back()->is(Op::Call))
+  if (path_ && result_type() == Type::Ref && method.primitive == HandlePrimitive::None)
     path_.slots.back() = trusted_as(path_.slots.back(), nullptr);
 }
 
@@ -240,7 +239,7 @@ void Parser::emit_call(Method& target, Dispatch dispatch, const Slots& arguments
     add_edge(from, *returned.block);
     add_edge(from, *path_.block);
     Node* exception = append(graph_.make(Op::Caught, Type::Ref));
-    exception->known.non_null = true;
+    exception->known = {&broker_.known_class(KnownClass::Throwable), false, true};
     throw_from_here(exception);
     path_ = std::move(returned);
   }

@@ -11,6 +11,12 @@ constexpr double kSeldom = 0.1;
 // The collector writes a Reference's fields.
 bool is_of_reference(const Field& field) { return field.holder == loaded_class(KnownClass::Reference); }
 
+// Whether it is declared as an Object[], and has not been cast.
+bool holds_any_object(const Node& array) {
+  const Class* declared = array.is(Op::Cast) || array.is(Op::Phi) ? nullptr : array.known.klass;
+  return declared != nullptr && declared->kind == ClassKind::ObjectArray && declared->component->super == nullptr;
+}
+
 uint32_t alias_of(const Field& field) {
   if (field.is(acc::kVolatile)) return alias::kAnything;
   return is_of_reference(field) ? alias::kUnstable : Meta(&field).bits();
@@ -57,6 +63,7 @@ Node* Parser::load_field(Node* holder, const Field& field) {
   if (Node* constant = broker_.constant_field(holder, field)) return constant;
   const uint32_t first_new_id = graph_.node_count();
   Node* value = access(Op::Load, Addressing::Field, field.type(), alias_of(field), field.offset, {holder});
+  if (value->id >= first_new_id && value->is(Op::Load)) value->holder = field.holder;
   if (field.type() != BasicType::Reference) return value;
   if (is_of_reference(field) && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
   const KnownType declared = declared_type(*field.holder, field.info->descriptor, field.descriptor().text());
@@ -79,7 +86,8 @@ KnownType Parser::declared_type(Class& user, PoolIndex descriptor, std::string_v
   } else if (dimensions > 0) {
     klass = &broker_.primitive_array(basic_type_of(type[dimensions--]));
   }
-  if (klass == nullptr || klass->is_interface() || (dimensions == 0 && klass->super == nullptr)) return {};
+  if (klass == nullptr) return {};
+  if (klass->is_interface() || (dimensions == 0 && klass->super == nullptr)) return {.is_opaque = type[0] == 'L'};
   const bool is_exact = klass->is(acc::kFinal);
   for (size_t i = 0; i < dimensions && klass != nullptr; ++i) klass = broker_.array_class(*klass);
   return klass != nullptr ? KnownType{&broker_.keep(*klass), is_exact, false} : KnownType{};
@@ -189,8 +197,11 @@ void Parser::parse_array_access(Bytecode op) {
   if (!is_store) {
     if (Node* constant = index->is(Op::Constant) ? broker_.constant_element(array, index->value, type) : nullptr)
       return push(constant);
+    const uint32_t first_new_id = graph_.node_count();
     Node* element =
         access(Op::Load, Addressing::Element, type, alias, Array::data_offset(type), {array, index}, in_bounds);
+    if (element->id >= first_new_id && element->is(Op::Load) && holds_any_object(*array))
+      element->known.is_opaque = true;
     // As a fact of this path, since the array's own type may be one.
     const Class* array_class = type_of(array).klass;
     if (array_class != nullptr && array_class->kind == ClassKind::ObjectArray &&

@@ -55,6 +55,18 @@ bool checks_array_store(const Node& node) {
          node[1]->addressing == Addressing::Metadata;
 }
 
+// The graph does not record the verifier's type for every value, so this refuses only what a declaration rules out.
+bool may_have_wrong_type(const Node& load) {
+  const bool needs_array = load.is_length_load() || load.addressing == Addressing::Element;
+  const Node& object = *load[0];
+  if (!needs_array && load.holder == nullptr) return false;
+  if (object.is(Op::Cast) || object.is(Op::Phi) || object.is(Op::Select) || object.known.exact) return false;
+  if (load.proofs.typed != nullptr && !load.proofs.typed->is(Op::Constant)) return false;
+  const Class* declared = object.known.klass;
+  if (declared == nullptr) return object.known.is_opaque;
+  return needs_array ? !declared->is_array() : !declared->is_subtype_of(*load.holder);
+}
+
 const char* check_proofs(const Node& node) {
   if (checks_array_store(node) && node.proofs.typed == nullptr) return "has no proof that it stores in an array";
   if (needs_divisor_proof(node) && !node[1]->is(Op::Constant) && !is_proof(node.proofs.defined))
@@ -62,6 +74,7 @@ const char* check_proofs(const Node& node) {
   if (node.is(Op::Cast) && node.proofs.typed == nullptr) return "has no proof of its type";
   if (!needs_object_proof(node)) return nullptr;
   if (!is_known_not_null(node)) return "has no proof that its object is not null";
+  if (may_have_wrong_type(node)) return "has no proof of its object's type";
   if (node.addressing == Addressing::Element && !is_proof(node.proofs.in_bounds))
     return "has no proof that its index is in bounds";
   return nullptr;

@@ -94,6 +94,8 @@ struct KnownType {
   Class* klass = nullptr;
   bool exact = false;
   bool non_null = false;
+  // It is declared as an Object or an interface, so it has no field or element until a test says so.
+  bool is_opaque = false;
 
   bool operator==(const KnownType&) const = default;
 };
@@ -158,6 +160,7 @@ struct Node {
   Block* block = nullptr;
   Node* replacement = nullptr;
   Method* method = nullptr;
+  const Class* holder = nullptr;  // Of the field that a Load reads, if Java code names it.
   std::span<const SwitchCase> cases;
   std::span<const SnapshotField> fields;
 

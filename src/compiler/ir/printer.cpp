@@ -48,6 +48,7 @@ std::string describe(const Node& node) {
   if (node.proofs.in_bounds != nullptr) text += " in_bounds=" + operand(node.proofs.in_bounds);
   if (node.proofs.typed != nullptr) text += " typed=" + operand(node.proofs.typed);
   if (node.is(Op::Parameter) && node.known.non_null) text += " non_null";
+  if (node.is(Op::Parameter) && node.known.is_opaque) text += " opaque";
   text += operands(node.inputs);
   const bool is_jump = node.is(Op::Goto);
   const FrameState* state = is_jump ? node.block->loop_entry_state : node.state;

@@ -155,6 +155,8 @@ class Reader {
         node.proofs.typed = operand(setting);
       } else if (word == "non_null") {
         node.known.non_null = true;
+      } else if (word == "opaque") {
+        node.known.is_opaque = true;
       } else if (key == "case") {
         cases.push_back({number<int32_t>(take_until(setting, '>')), number<uint32_t>(setting)});
       } else if (word == "[") {
