@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/memory_budget.h"
 #include "base/os.h"
 #include "base/spare_memory.h"
@@ -95,6 +96,27 @@ bool has_addresses_for(size_t size) {
   return trial != nullptr;
 }
 
+std::unique_ptr<Reservation> reserve(HeapLimits& limits) {
+  return algorithm() == Algorithm::G1 ? Regions::reserve(limits) : Generations::reserve(limits);
+}
+
+// For a process that has room for the heap, but not at the low addresses that references reach.
+std::unique_ptr<Reservation> reserve_what_fits(HeapLimits& limits) {
+  constexpr size_t kPartCutEachTime = 64;
+  for (size_t size = limits.max; size >= kLeastDefaultHeap; size -= size / kPartCutEachTime) {
+    flags.MaxHeapSize = size;
+    HeapLimits smaller = HeapLimits::from_flags(size);
+    std::unique_ptr<Reservation> memory = reserve(smaller);
+    if (memory == nullptr) continue;
+    limits = smaller;
+    flags.MinHeapSize = std::min(flags.MinHeapSize, limits.initial);
+    warn("The heap is cut to {} MB, since the process has taken the other addresses that Ijen can use",
+         limits.max / MiB);
+    return memory;
+  }
+  return nullptr;
+}
+
 Plan* make_plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client) {
   switch (algorithm()) {
     case Algorithm::G1: return new G1Plan(std::move(memory), limits, client);
@@ -114,13 +136,13 @@ std::optional<std::string> initialize(HeapClient& client) {
   for (; memory == nullptr; default_max = default_max / 4 * 3) {
     const bool can_give_way = flags.MaxHeapSize == 0 && default_max > kLeastDefaultHeap;
     limits = HeapLimits::from_flags(default_max);
-    memory = algorithm() == Algorithm::G1 ? Regions::reserve(limits) : Generations::reserve(limits);
+    memory = reserve(limits);
     if (can_give_way && addresses &&
         !has_addresses_for(std::max(*addresses / kPartOfAddressesLeft, kLeastAddressesLeft)))
       memory = nullptr;
-    if (memory == nullptr && !can_give_way) {
-      return fmt::format("Could not reserve enough space for {}KB object heap", limits.max / KiB);
-    }
+    if (memory != nullptr || can_give_way) continue;
+    if (!addresses && has_addresses_for(limits.max)) memory = reserve_what_fits(limits);
+    if (memory == nullptr) return fmt::format("Could not reserve enough space for {}KB object heap", limits.max / KiB);
   }
   limits.write_to_flags();
   settle_thread_counts();
