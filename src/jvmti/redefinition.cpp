@@ -1,4 +1,5 @@
 // Redefining and retransforming classes: all of a request's, or none.
+#include <algorithm>
 #include <map>
 
 #include "base/flags.h"
@@ -99,9 +100,13 @@ Error prepare_change(Call& call, const Request& request, Change& change) {
   const Bytes result = bytes.transformed ? *bytes.transformed : bytes.given;
   // Agents retransform thousands of classes to change a few, and the others keep their code.
   if (!request.bytes && std::ranges::equal(result, klass.file->bytes())) return kOk;
-  const std::optional<std::vector<uint8_t>> renamed =
-      flags.AllowEnhancedClassRedefinition ? with_lasting_lambda_names(klass, result) : std::nullopt;
-  const VersionFault fault = prepare_version(call.thread, change.next, renamed ? *renamed : result);
+  const LastingNames names =
+      flags.AllowEnhancedClassRedefinition ? with_lasting_lambda_names(klass, result) : LastingNames{};
+  change.next.complaint = names.complaint;
+  const VersionFault fault =
+      names.fault != VersionFault::None
+          ? names.fault
+          : prepare_version(call.thread, change.next, names.class_file ? *names.class_file : result);
   if (!change.next.complaint.empty())
     log(LogTag::Redefinition, "refused {}: {}", klass.java_name(), change.next.complaint);
   if (fault == VersionFault::None) prepare_for_agent_code(call.thread, klass);

@@ -1,6 +1,7 @@
 #include "runtime/loading/lambda_names.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -13,7 +14,31 @@ namespace {
 
 using Bodies = std::vector<const MethodInfo*>;
 
-// The bodies of a file's lambdas that may be renamed.
+// javac's lambda$main$0, Kotlin's main$lambda$0 and main$lambda-0, and Scala's $anonfun$main$1.
+bool is_named_like_a_body(std::string_view name) {
+  return name.starts_with("lambda$") ||
+         std::ranges::any_of(std::array{"$lambda$", "$lambda-", "$anonfun$"},
+                             [&](const char* mark) { return name.find(mark) != std::string_view::npos; });
+}
+
+// What the bodies have in common among which a compiler may shift its numbers.
+std::string without_digits(std::string_view name) {
+  std::string rest(name);
+  std::erase_if(rest, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return rest;
+}
+
+// The method of `file` that a reference to `method` of `other` would find.
+const MethodInfo* find_namesake(const ClassFile& file, const ClassFile& other, const MethodInfo& method) {
+  for (const MethodInfo& candidate : file.methods()) {
+    if (file.utf8(candidate.name) == other.utf8(method.name) &&
+        file.utf8(candidate.descriptor) == other.utf8(method.descriptor))
+      return &candidate;
+  }
+  return nullptr;
+}
+
+// The bodies of a file's lambdas.
 struct LambdaBodies {
   explicit LambdaBodies(const ClassFile& class_file) : file(class_file) {
     // Streams hold the name of a serializable lambda's body, which its class compares with a string constant.
@@ -28,9 +53,12 @@ struct LambdaBodies {
       const bool is_body = (method.flags & acc::kSynthetic) != 0 && (method.flags & acc::kPrivate) != 0 &&
                            method.code_length != 0 && stem.starts_with("lambda$") && stem.ends_with('$') &&
                            stem != name;
-      if (!is_body || strings.contains(name)) continue;
-      by_stem[stem].push_back(&method);
-      by_name[name] = &method;
+      if (is_body && !strings.contains(name)) {
+        by_stem[stem].push_back(&method);
+        by_name[name] = &method;
+      } else if (method.code_length != 0 && is_named_like_a_body(name)) {
+        fixed_by_family[without_digits(name)].push_back(&method);
+      }
     }
   }
 
@@ -42,11 +70,12 @@ struct LambdaBodies {
   const ClassFile& file;
   std::map<std::string_view, Bodies> by_stem;  // lambda$main$3 has the stem lambda$main$.
   std::map<std::string_view, const MethodInfo*> by_name;
+  std::map<std::string, Bodies> fixed_by_family;  // These may not be renamed, and are in neither of the others.
 };
 
 class LambdaNaming {
  public:
-  LambdaNaming(const Class& klass, const ClassFile& next) : old_(*klass.file), next_(next) {
+  LambdaNaming(const Class& klass, const ClassFile& next) : klass_(klass), old_(*klass.file), next_(next) {
     for (const Class* version = &klass; version != nullptr; version = version->previous_version) {
       for (const Method& method : version->methods()) past_names_.insert(method.name().text());
     }
@@ -54,6 +83,20 @@ class LambdaNaming {
   }
 
   const std::map<PoolIndex, std::string>& changes() const { return changes_; }
+
+  // A refusal if an object that exists might come to run another lambda's body, by a name that cannot be changed.
+  std::optional<LastingNames> check_fixed_names() {
+    for (const auto& [family, bodies] : next_.fixed_by_family) {
+      const Bodies& old_bodies = old_.fixed_by_family[family];
+      for (const MethodInfo* body : bodies) {
+        if (!takes_anothers_name(*body, old_bodies, bodies)) continue;
+        return LastingNames{
+            .fault = bodies.size() < old_bodies.size() ? VersionFault::MethodDeleted : VersionFault::MethodAdded,
+            .complaint = fmt::format("{} may be another lambda than before", next_.file.utf8(body->name).text())};
+      }
+    }
+    return std::nullopt;
+  }
 
  private:
   // Bodies that no compiler made may name one another without end.
@@ -76,6 +119,29 @@ class LambdaNaming {
       return verdict->second;
     };
     return have_same_code(old_.file, *old, next_.file, *body, names_match);
+  }
+
+  // The lists have the fixed bodies of its family.
+  bool takes_anothers_name(const MethodInfo& body, const Bodies& old_bodies, const Bodies& bodies) {
+    const MethodInfo* old = find_namesake(old_.file, next_.file, body);
+    if (old == nullptr) return takes_a_removed_name(body);
+    if (is_unchanged(old, &body)) return false;
+    // It counts as an edit in place if no name comes or goes, and no code has moved to this name or from it.
+    auto has_moved = [&](const MethodInfo* other) {
+      const MethodInfo* other_old = find_namesake(old_.file, next_.file, *other);
+      return other_old == nullptr ||
+             (!is_unchanged(other_old, other) && (is_unchanged(other_old, &body) || is_unchanged(old, other)));
+    };
+    return old_bodies.size() != bodies.size() || std::ranges::any_of(bodies, has_moved);
+  }
+
+  // Objects may be left of a lambda that an earlier redefinition removed.
+  bool takes_a_removed_name(const MethodInfo& body) const {
+    for (const Class* version = klass_.previous_version; version != nullptr; version = version->previous_version) {
+      if (const MethodInfo* removed = find_namesake(*version->file, next_.file, body))
+        return !have_same_code(*version->file, *removed, next_.file, body);
+    }
+    return false;
   }
 
   // Both lists are in the order of the source. A body that has found its counterpart is made null in its list.
@@ -121,6 +187,7 @@ class LambdaNaming {
     if (next_.file.utf8(body.name).text() != name) changes_.emplace(body.name, name);
   }
 
+  const Class& klass_;
   LambdaBodies old_;
   LambdaBodies next_;
   std::map<std::pair<const MethodInfo*, const MethodInfo*>, bool> inner_verdicts_;
@@ -131,13 +198,14 @@ class LambdaNaming {
 
 }  // namespace
 
-std::optional<std::vector<uint8_t>> with_lasting_lambda_names(const Class& klass, Bytes class_file) {
+LastingNames with_lasting_lambda_names(const Class& klass, Bytes class_file) {
   const auto parsed = parse_class_file(class_file, {.expected_name = {}, .preview_enabled = true});
   const auto* file = std::get_if<OwnedClassFile>(&parsed);
-  if (file == nullptr) return std::nullopt;
+  if (file == nullptr) return {};
   const ClassFile& next = **file;
-  const LambdaNaming naming(klass, next);
-  if (naming.changes().empty()) return std::nullopt;
+  LambdaNaming naming(klass, next);
+  if (std::optional<LastingNames> refusal = naming.check_fixed_names()) return std::move(*refusal);
+  if (naming.changes().empty()) return {};
   // A method and the references to it share one Utf8 entry, whose text follows its length.
   std::vector<uint8_t> bytes;
   const uint8_t* copied = next.bytes().data();
@@ -150,7 +218,7 @@ std::optional<std::vector<uint8_t>> with_lasting_lambda_names(const Class& klass
     copied = text + old_name.size();
   }
   bytes.insert(bytes.end(), copied, next.bytes().data() + next.bytes().size());
-  return bytes;
+  return {.class_file = std::move(bytes)};
 }
 
 }  // namespace ijen
