@@ -26,7 +26,9 @@ foreach(case options statics update damage addresses)
   set_tests_properties(boot-image/${case} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-foreach(case patches agents update flags properties)
+add_java_test(taken-addresses boot-image ${CMAKE_SOURCE_DIR}/tests/heap/taken_addresses ${IJEN_IMAGE})
+
+foreach(case patches agents update flags properties manager)
   add_java_test(replacing/${case} replacing ${CMAKE_SOURCE_DIR}/tests/replacing/run ${IJEN_IMAGE} ${case})
 endforeach()
 
@@ -34,7 +36,7 @@ foreach(group Attach Counters Dumps Jmx)
   add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${IJEN_IMAGE} ${group})
 endforeach()
 
-foreach(case debugger throws native events redefinition enhanced lambdas variables vital refusals)
+foreach(case debugger throws native events redefinition enhanced lambdas fixed-lambdas variables vital refusals)
   add_java_test(agents/${case} agents ${CMAKE_SOURCE_DIR}/tests/agents/run ${IJEN_IMAGE} ${case})
 endforeach()
 

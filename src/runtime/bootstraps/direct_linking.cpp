@@ -215,9 +215,14 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
   const BootstrapRow* row = find_bootstrap(host.file, bootstrap.handle);
   if (row == nullptr || !is_direct_linking_wanted()) return nullptr;
   const JdkWork work = work_of(row->bootstrap);
-  TRY(show_replaced_classes_to_agents(thread, work));
-  if (!may_take_over(work)) return nullptr;
+  for (const JdkWork needed : {JdkWork::CallSites, work}) {
+    TRY(show_replaced_classes_to_agents(thread, needed));
+    if (!may_take_over(needed)) return nullptr;
+  }
   ResolvedSite site{host.owner, host.file, dynamic.name, {}, {}};
+  // The JDK's linking reads properties as it starts, which a manager may forbid. The lambdas in this class's
+  // initializer start it before there can be one.
+  if (host.owner.name == "java/lang/SecurityManager") return leave_to_jdk(site, "a security manager may follow");
   if (work == JdkWork::Lambdas && TRY(has_lambda_property(thread)))
     return leave_to_jdk(site, "a property steers the JDK's linking");
   // Another class could not name it.
