@@ -1,4 +1,5 @@
 // The table's functions for DiagnosticCommandMBean.
+#include "explain/spelling.h"
 #include "jdk/object_arrays.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
@@ -73,7 +74,8 @@ Throws<Ref<>> execute(Thread& thread, Handle<> line) {
   if (!line) return raise(thread, JavaError::NullPointer, "Command line cannot be null.");
   const std::string command = TRY(to_standard_utf8(thread, line));
   const std::string output = TRY(run_command(thread, command, Caller::Bean));
-  return new_string(thread, output);
+  // It has names in modified UTF-8, and paths in standard UTF-8.
+  return from_standard_utf8(thread, explain::as_plain_utf8(output));
 }
 
 // The only notification would say that the set of commands has changed, which it never does.

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "jdk/thread_dump.h"
 #include "runtime/calls.h"
+#include "runtime/loading/outcomes.h"
 #include "service/clock.h"
 #include "service/commands.h"
 #include "service/jdk_version.h"
@@ -41,7 +42,10 @@ Throws<std::string> print_flags(Thread& /*thread*/, const CommandInput& input) {
 }
 
 Throws<std::string> system_properties(Thread& thread, const CommandInput& /*input*/) {
-  const std::span<const uint8_t> bytes = TRY(serialize_properties(thread)).ref<ByteArray>()->elements();
+  auto serialized = serialize_properties(thread);
+  // A manager may grant the command's permission and not the wider one that this needs. HotSpot too prints the refusal.
+  if (!serialized.ok()) return describe_throwable(thread.take_exception()) + "\n";
+  const std::span<const uint8_t> bytes = serialized.take().ref<ByteArray>()->elements();
   return std::string(bytes.begin(), bytes.end());
 }
 

@@ -65,9 +65,36 @@ public class Target {
     static void lengthenDumpPath() throws Exception {
         HotSpotDiagnosticMXBean options = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         options.setVMOption("HeapDumpPath", options.getVMOption("HeapDumpPath").getValue() + "\ud842\udfb7");
-        String[] arguments = {"HeapDumpPath", options.getVMOption("HeapDumpPath").getValue() + "\ud83d\ude00"};
-        ManagementFactory.getPlatformMBeanServer().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                "vmSetFlag", new Object[] {arguments}, new String[] {String[].class.getName()});
+        outputOf("vmSetFlag", "HeapDumpPath", options.getVMOption("HeapDumpPath").getValue() + "\ud83d\ude00");
+    }
+
+    /** Whether a command's output has a path and a name beyond U+FFFF as they are. */
+    static boolean isOutputSpeltRight() throws Exception {
+        Thread.currentThread().setName("main\ud83d\ude00");
+        return outputOf("vmFlags").contains("\ud842\udfb7\ud83d\ude00")
+                && outputOf("threadPrint").contains("main\ud83d\ude00");
+    }
+
+    /** Grants the command's own permission, but not the wider one that listing the properties needs. */
+    @SuppressWarnings("removal")
+    static void askForRefusedProperties() throws Exception {
+        outputOf("vmFlags");
+        System.setSecurityManager(new SecurityManager() {
+            @Override
+            public void checkPermission(java.security.Permission permission) { }
+
+            @Override
+            public void checkPropertiesAccess() { throw new SecurityException("refused"); }
+        });
+        ObjectName bean = new ObjectName("com.sun.management:type=DiagnosticCommand");
+        Object output = ManagementFactory.getPlatformMBeanServer().invoke(bean, "vmSystemProperties", null, null);
+        if (!output.equals("java.lang.SecurityException: refused\n")) throw new IllegalStateException("" + output);
+    }
+
+    static String outputOf(String command, String... arguments) throws Exception {
+        ObjectName bean = new ObjectName("com.sun.management:type=DiagnosticCommand");
+        return (String) ManagementFactory.getPlatformMBeanServer().invoke(bean, command, new Object[] {arguments},
+                new String[] {String[].class.getName()});
     }
 
     static Object obey(String[] words) throws Exception {
@@ -80,6 +107,8 @@ public class Target {
             case "fill" -> { for (List<long[]> hog = new ArrayList<>(); ; ) hog.add(new long[20_000]); }
             case "dump" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(words[1], true);
             case "lengthen-path" -> lengthenDumpPath();
+            case "check-output" -> { if (!isOutputSpeltRight()) throw new IllegalStateException("garbled"); }
+            case "refused-properties" -> askForRefusedProperties();
             default -> { }
         }
         return "done";
