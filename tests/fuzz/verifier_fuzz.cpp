@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (file == nullptr) return 0;
   for (const auto verify : {verify_class, verify_class_by_inference}) {
     FakeClassOracle oracle;
-    const std::optional<VerifyFailure> failure = verify(**file, oracle);
+    const std::optional<VerifyFailure> failure = verify(**file, oracle, {});
     require(!oracle.was_asked_after_failing(), "the oracle is left alone once it has failed");
     require(!failure || failure->kind == VerifyFailure::Kind::OracleFailed || !failure->message.empty(),
             "a refusal says why");

@@ -4,10 +4,12 @@
 #include "base/imaged.h"
 #include "code/cells.h"
 #include "code/frame_layout.h"
+#include "compiler/debugging/attention.h"
 #include "compiler/entries.h"
 #include "compiler/slow_paths.h"
 #include "compiler/unwind.h"
 #include "compiler/x64/copying.h"
+#include "compiler/x64/debugging_stubs.h"
 #include "compiler/x64/sequences.h"
 #include "compiler/x64/site_stubs.h"
 #include "compiler/x64/vm_addresses.h"
@@ -506,9 +508,7 @@ void generate_stubs() {
   const void** table = Thread::stub_table;
 #define SLOW_PATH(id, function) *table++ = x64::generate_slow_path(as, "stub: " #id, slow_path::function, caller);
 #define STUB(id, generator) *table++ = generate("stub: " #id, x64::generator);
-#include "compiler/debugging/attention.h"
 #include "compiler/stubs.def"
-#include "compiler/x64/debugging_stubs.h"
 #undef SLOW_PATH
 #undef STUB
 
