@@ -16,8 +16,11 @@ if(refused)
   message(FATAL_ERROR "${refusal}")
 endif()
 
-# Each layer may use those before it.
-set(IJEN_LAYERS base cache classfile explain verify object code thread heap runtime compiler image jdk jvmti service vm)
+# Each top folder of src/ is a layer, which may use those before it.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/rooms.txt)
+file(STRINGS src/rooms.txt IJEN_LAYERS REGEX "^[a-z]")
+list(TRANSFORM IJEN_LAYERS REPLACE "/.*" "")
+list(REMOVE_DUPLICATES IJEN_LAYERS)
 
 enable_testing()
 include(cmake/compiler.cmake)

@@ -1,7 +1,7 @@
-# The generators of src/runtime/known_code.def and docs/flags.md, and the test that the page is current.
+# The generators of src/loading/known_code.def and docs/flags.md, and the test that the page is current.
 
 add_executable(method_digests tools/method_digests/main.cpp)
-target_link_libraries(method_digests PRIVATE ijen_runtime)
+target_link_libraries(method_digests PRIVATE ijen_loading)
 
 add_executable(flags_doc tools/flags_doc/main.cpp)
 target_link_libraries(flags_doc PRIVATE ijen_base)

@@ -12,8 +12,8 @@ foreach(layer IN LISTS IJEN_LAYERS)
     target_compile_options(ijen_${layer} PRIVATE ${IJEN_VM_COMPILE_OPTIONS})
     target_link_libraries(ijen_${layer} INTERFACE ${below})
     # Most of a file's time goes into the headers, so files are compiled in groups, and a private name must be unique in
-    # its layer. The compilers' phases reuse names, so there each folder is a group.
-    if(layer STREQUAL compiler)
+    # its layer. The optimizer's phases reuse names, so there and in x64/ each folder is a group.
+    if(layer MATCHES "^(optimizer|x64)$")
       set_target_properties(ijen_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
       foreach(source IN LISTS sources)
         get_filename_component(folder ${source} DIRECTORY)
@@ -30,6 +30,10 @@ foreach(layer IN LISTS IJEN_LAYERS)
   endif()
   set(below ijen_${layer})
 endforeach()
+
+# x64/ defines what machine/ and the other portable folders only declare, so they link as one.
+target_link_libraries(ijen_machine INTERFACE ijen_x64)
+set_target_properties(ijen_machine PROPERTIES LINK_INTERFACE_MULTIPLICITY 3)
 
 # The static one, since loading one more shared library would slow every start.
 find_library(NETTLE_ARCHIVE libnettle.a REQUIRED)

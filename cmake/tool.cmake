@@ -8,7 +8,7 @@ add_executable(ijen ${sources} tools/ijen/page/files.S)
 set_target_properties(ijen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${IJEN_IMAGE}/bin UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(ijen PRIVATE tools)
 target_compile_definitions(ijen PRIVATE IJEN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ijen PRIVATE ijen_runtime PkgConfig::TOOL_LIBRARIES)
+target_link_libraries(ijen PRIVATE ijen_journal PkgConfig::TOOL_LIBRARIES)
 target_link_options(ijen PRIVATE LINKER:--as-needed)
 add_dependencies(home ijen)
 # An installed home brings the rarer libraries along.

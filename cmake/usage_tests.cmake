@@ -32,6 +32,8 @@ foreach(case patches agents update flags properties manager)
   add_java_test(replacing/${case} replacing ${CMAKE_SOURCE_DIR}/tests/replacing/run ${IJEN_IMAGE} ${case})
 endforeach()
 
+add_test(NAME structure COMMAND ${CMAKE_SOURCE_DIR}/tests/structure/run)
+
 foreach(group Attach Counters Dumps Jmx)
   add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${IJEN_IMAGE} ${group})
 endforeach()

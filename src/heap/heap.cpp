@@ -9,10 +9,10 @@
 #include "base/os.h"
 #include "base/spare_memory.h"
 #include "heap/collector/cms.h"
+#include "heap/collector/critical.h"
 #include "heap/collector/g1.h"
-#include "heap/critical.h"
-#include "heap/trace/snapshot.h"
-#include "heap/walk.h"
+#include "heap/trace/satb.h"
+#include "heap/trace/walk.h"
 
 namespace ijen::heap {
 namespace {
@@ -30,11 +30,12 @@ constinit std::atomic<bool> collections_allowed = false;
 constinit std::atomic<uint64_t> stress_allocations = 0;
 
 bool can_collect(const Thread& thread) {
-  return collections_allowed.load(std::memory_order_relaxed) && thread.may_collect && thread.critical_depth == 0;
+  return collections_allowed.load(std::memory_order_relaxed) && thread.mutator.may_collect &&
+         thread.mutator.critical_depth == 0;
 }
 
 void* allocate_in_new_buffer(Thread& thread, size_t size) {
-  AllocationBuffer& buffer = thread.buffer;
+  Tlab& buffer = thread.mutator.tlab;
   size_t length = std::max({align_up(buffer.next_size, kObjectAlignment), kFirstBuffer, size});
   // Generated code puts in a buffer whatever fits.
   if (flags.PretenureSizeThreshold != 0) {
@@ -74,18 +75,6 @@ Claim claim_within_budget(Thread& thread, size_t size, Placement placement) {
   Claim claimed = claim_or_collect(thread, size, placement);
   claimed.dirty_size = claimed.size;
   return claimed;
-}
-
-void settle_thread_counts() {
-  if (algorithm() == Algorithm::Serial) return;
-  if (flags.ParallelGCThreads == 0) {
-    constexpr int kAllUsed = 8;  // More seldom pay in full.
-    const int processors = processor_count();
-    flags.ParallelGCThreads = std::min(processors, kAllUsed + (processors - kAllUsed) * 5 / 8);
-  }
-  if (algorithm() == Algorithm::Parallel) return;
-  if (flags.ConcGCThreads == 0) flags.ConcGCThreads = (flags.ParallelGCThreads + 3) / 4;
-  flags.ConcGCThreads = std::min(flags.ConcGCThreads, flags.ParallelGCThreads);
 }
 
 // Beside the code cache, which is reserved later.
@@ -157,7 +146,7 @@ void allow_collections() { collections_allowed = true; }
 void release() {
   collections_allowed = false;
   if (plan != nullptr) plan->background().stop();
-  snapshot::abandon({});
+  satb::abandon({});
   take_pending_references();
   reset_statistics();
   delete std::exchange(plan, nullptr);
@@ -165,7 +154,7 @@ void release() {
 
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   assert(thread.is_running() && size % kObjectAlignment == 0 && size >= Object::kHeaderSize);
-  if (thread.may_collect) checks::may_reach_safepoint();
+  if (thread.mutator.may_collect) checks::may_reach_safepoint();
   if (flags.CollectEvery != 0) [[unlikely]] {
     if (can_collect(thread) && ++stress_allocations % flags.CollectEvery == 0) {
       plan->stop_the_world(thread, [](const Roots& roots) { plan->collect_for_stress(roots); });
@@ -175,7 +164,7 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   }
   const Claim claimed =
       plan->has_budget() ? claim_within_budget(thread, size, placement) : claim_or_collect(thread, size, placement);
-  thread.buffer.allocated_before += claimed.size;
+  thread.mutator.tlab.allocated_before += claimed.size;
   plan->background().note_allocation(claimed.size);
   return claimed.zeroed();
 }
@@ -192,11 +181,11 @@ void take_image_part(std::span<uint8_t> objects, bool is_last) {
   plan->take_old_objects({objects.data(), objects.data() + objects.size()}, is_last ? objects.size() : kImagePartSize);
 }
 
-void retire_buffer(Thread& thread) {
+void retire_tlab(Thread& thread) {
   empty_buffer(thread);
-  snapshot::hand_in(thread);
+  satb::hand_in(thread);
   // A thread that ends inside a critical region would hold up collections for ever.
-  while (thread.critical_depth != 0) leave_critical(thread);
+  while (thread.mutator.critical_depth != 0) leave_critical(thread);
 }
 
 void collect(Thread& thread, CollectionCause cause) {

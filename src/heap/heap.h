@@ -4,36 +4,16 @@
 #include <optional>
 #include <string>
 
-#include "heap/cause.h"
+#include "heap/collector/critical.h"
+#include "heap/policy/cause.h"
+#include "heap/policy/placement.h"
+#include "heap/reports/statistics.h"
+#include "heap/trace/client.h"
+#include "heap/trace/pending_references.h"
 #include "object/object.h"
 #include "thread/thread.h"
 
 namespace ijen {
-
-// What the heap needs of the layers above it. All but give_back_native_memory() are called at a safepoint.
-class HeapClient {
- public:
-  // The mirrors of classes that cannot be unloaded. They are shown for marking alone; visit_class_references() updates
-  // them. Mirrors are old, so a young collection needs neither.
-  virtual void visit_permanent_classes(RefVisitor mark) = 0;
-  // Once a marking knows what lives, and before anything moves. Dead objects are not looked at again.
-  virtual void unload_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
-  // Where old objects move: each living Class's `mirror` and `constants`, exactly once.
-  virtual void visit_class_references(RefVisitor update) = 0;
-  // Weak places besides weak_roots(), exactly once. `update` makes a dead one null.
-  virtual void visit_weak_tables(RefVisitor update) = 0;
-  // The same, where only young objects move or die. It may skip a place that has once been found not to be young.
-  virtual void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) = 0;
-  // At the end of a snapshot's marking: the weak constants of code that may have run, which reads them with no barrier.
-  virtual void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) = 0;
-  // On the heap's own thread, when the process has become idle.
-  virtual void give_back_native_memory(Thread& thread) = 0;
-
- protected:
-  ~HeapClient() = default;
-};
-
-enum class Placement : uint8_t { Young, Tenured };
 
 namespace heap {
 
@@ -49,8 +29,8 @@ void release();
 void* allocate_slow(Thread& thread, size_t size, Placement placement);
 
 inline void* allocate(Thread& thread, size_t size) {
-  if (thread.may_collect) checks::may_reach_safepoint();
-  AllocationBuffer& buffer = thread.buffer;
+  if (thread.mutator.may_collect) checks::may_reach_safepoint();
+  Tlab& buffer = thread.mutator.tlab;
   if (size > static_cast<size_t>(buffer.end - buffer.top)) [[unlikely]] {
     return allocate_slow(thread, size, Placement::Young);
   }
@@ -64,7 +44,7 @@ bool can_take_image(const uint8_t* start, size_t size);
 void take_image_part(std::span<uint8_t> objects, bool is_last);
 
 // Before a thread leaves the list.
-void retire_buffer(Thread& thread);
+void retire_tlab(Thread& thread);
 
 // A full collection, or with ExplicitGCInvokesConcurrent a whole concurrent cycle. The references that it clears are
 // pending when it returns. For MetaspaceFull and MemoryBudget it clears all soft ones, and for the second it gives back
@@ -76,22 +56,13 @@ void collect_soon(Thread& thread, CollectionCause cause);
 // At a safepoint: each object that the program can reach, once.
 void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit);
 
-// JNI critical regions, which nest: no object moves while a thread is in one. Entering is a safepoint.
-void enter_critical(Thread& thread);
-void leave_critical(Thread& thread);
-
-// References that wait for the Reference Handler, linked through `discovered`.
-Ref<> take_pending_references();
-bool has_pending_references();
-void wait_for_pending_references(Thread& thread);
-
+HeapUsage current_usage();
 // In bytes, as Runtime reports them.
 size_t used();
 size_t committed();
 size_t maximum();
 // Whether the budget of the whole process leaves the heap less than that.
 bool is_held_by_budget();
-int64_t nanos_since_full_collection();
 
 }  // namespace heap
 }  // namespace ijen

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/loading/initialize.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/unload.h"
+#include "loading/initialize.h"
+#include "loading/loader.h"
+#include "loading/unload.h"
 
 namespace ijen::image {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "heap/heap.h"
 #include "image/audit.h"
+#include "loading/packages.h"
+#include "loading/unload.h"
 #include "object/known.h"
 #include "object/shape.h"
-#include "runtime/loading/packages.h"
-#include "runtime/loading/unload.h"
 
 namespace ijen::image {
 namespace {

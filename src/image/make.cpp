@@ -18,18 +18,18 @@
 #include "base/os.h"
 #include "base/records.h"
 #include "base/virtual_memory.h"
+#include "baseline/compiled_methods.h"
 #include "code/code_cache.h"
-#include "compiler/compiled_methods.h"
 #include "image/audit.h"
 #include "image/conditions.h"
 #include "image/format.h"
 #include "image/origins.h"
 #include "image/strip.h"
-#include "runtime/journal/journal.h"
-#include "runtime/loading/initialize.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/unload.h"
-#include "runtime/replaced_methods.h"
+#include "journal/journal.h"
+#include "loading/initialize.h"
+#include "loading/loader.h"
+#include "loading/replaced_methods.h"
+#include "loading/unload.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
 
@@ -286,12 +286,6 @@ void prepare_to_make() {
   flags.NewSize = flags.MaxNewSize = 128 * MiB;
   flags.BaselineThreshold = 0;
   flags.ReservedCodeCacheSize = kCodeRoom;
-  before_initializer = [](Class& klass) {
-    if (metaspace_before_main == 0 && !klass.loader->is_boot()) metaspace_before_main = metaspace::committed();
-    if (!can_stay_initialized(klass)) klass.traits |= trait::kProvisional;
-    log(LogTag::Cache, "{} {} initialized", klass.java_name(),
-        klass.has(trait::kProvisional) ? "will not stay" : "stays");
-  };
 }
 
 void make_and_exit(Thread& thread) {
@@ -302,6 +296,13 @@ void make_and_exit(Thread& thread) {
     _exit(0);
   });
   __builtin_unreachable();
+}
+
+void judge_before_initializer(Class& klass) {
+  if (metaspace_before_main == 0 && !klass.loader->is_boot()) metaspace_before_main = metaspace::committed();
+  if (!can_stay_initialized(klass)) klass.traits |= trait::kProvisional;
+  log(LogTag::Cache, "{} {} initialized", klass.java_name(),
+      klass.has(trait::kProvisional) ? "will not stay" : "stays");
 }
 
 }  // namespace ijen::image

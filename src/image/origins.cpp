@@ -6,9 +6,9 @@
 #include "base/file_identity.h"
 #include "base/settings.h"
 #include "image/receipts.h"
-#include "runtime/loading/boot_files.h"
-#include "runtime/loading/loader.h"
-#include "runtime/replaced_methods.h"
+#include "loading/boot_files.h"
+#include "loading/loader.h"
+#include "loading/replaced_methods.h"
 
 namespace ijen::image {
 namespace {

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "compiler/compiled_methods.h"
-#include "compiler/intrinsics.h"
+#include "baseline/compiled_methods.h"
 #include "heap/heap.h"
 #include "image/audit.h"
 #include "image/faults.h"
+#include "intrinsics/intrinsics.h"
+#include "loading/loader.h"
+#include "loading/outcomes.h"
+#include "loading/packages.h"
+#include "loading/unload.h"
 #include "runtime/calls.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/outcomes.h"
-#include "runtime/loading/packages.h"
-#include "runtime/loading/unload.h"
+#include "tiering/unloading.h"
 #include "verify/frame_map.h"
 
 namespace ijen::image {

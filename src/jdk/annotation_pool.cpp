@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/outcomes.h"
+#include "loading/class_space.h"
+#include "loading/outcomes.h"
 
 namespace ijen {
 namespace {

@@ -4,10 +4,10 @@
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/widening.h"
+#include "loading/load.h"
 #include "runtime/allocation.h"
 #include "runtime/array_copy.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
 
 namespace ijen {
 namespace {

@@ -4,8 +4,8 @@
 #include "jdk/exports.h"
 #include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
+#include "loading/loader.h"
 #include "runtime/allocation.h"
-#include "runtime/loading/loader.h"
 
 namespace ijen {
 namespace {

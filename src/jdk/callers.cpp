@@ -4,10 +4,10 @@
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
+#include "loading/loader.h"
 #include "runtime/allocation.h"
 #include "runtime/callers.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/loader.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -89,7 +89,7 @@ Throws<Ref<>> stack_access_context(Thread& thread) {
 }
 
 Ref<> inherited_access_context(Thread& thread) {
-  return known::Thread_inheritedAccessControlContext.get(thread.object);
+  return known::Thread_inheritedAccessControlContext.get(thread.java.object);
 }
 
 constexpr const char* kController = "java/security/AccessController";

@@ -3,6 +3,7 @@
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
 #include "jdk/reflection.h"
+#include "jdk/trace_elements.h"
 #include "object/modifiers.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"

@@ -8,10 +8,10 @@
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
 #include "jdk/reflection.h"
+#include "loading/load.h"
+#include "loading/resolve.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
-#include "runtime/loading/resolve.h"
 #include "runtime/strings.h"
 
 namespace ijen {

@@ -15,7 +15,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "jdk/jni/local_refs.h"
+#include "jdk/local_refs.h"
 #include "object/known.h"
 #include "thread/handle.h"
 

@@ -1,5 +1,5 @@
 // The natives behind the incubating APIs for foreign memory, foreign functions and vectors.
-#include "compiler/tiering/sites.h"
+#include "execution/sites.h"
 #include "jdk/builtins.h"
 #include "runtime/exceptions.h"
 #include "thread/safepoint.h"

@@ -7,10 +7,10 @@
 #include "jdk/exports.h"
 #include "jdk/reflection.h"
 #include "jdk/widening.h"
+#include "loading/initialize.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/initialize.h"
 
 namespace ijen {
 namespace {

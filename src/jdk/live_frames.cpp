@@ -3,8 +3,8 @@
 #include <set>
 
 #include "code/frame_layout.h"
-#include "compiler/debugging/diversions.h"
-#include "compiler/debugging/locals.h"
+#include "debugging/diversions.h"
+#include "debugging/locals.h"
 #include "jdk/object_arrays.h"
 #include "runtime/calls.h"
 #include "verify/operand_sources.h"

@@ -2,10 +2,10 @@
 // arguments that Ijen never passes.
 #include "jdk/method_handle_natives.h"
 
-#include "compiler/tiering/optimized_code.h"
+#include "linking/members/member_names.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
-#include "runtime/member_names.h"
+#include "tiering/installed/optimized_code.h"
 
 namespace ijen {
 namespace {

@@ -1,5 +1,5 @@
 // The natives through which java.lang.Module tells the VM about the module graph.
-#include "runtime/loading/modules.h"
+#include "loading/modules.h"
 
 #include "jdk/builtins.h"
 #include "jdk/exports.h"

@@ -5,9 +5,9 @@
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
+#include "loading/access.h"
+#include "loading/resolve.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/access.h"
-#include "runtime/loading/resolve.h"
 #include "runtime/strings.h"
 
 namespace ijen {

@@ -10,6 +10,7 @@
 
 #include "base/os.h"
 #include "jdk/builtins.h"
+#include "jdk/tool_services.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
@@ -42,7 +43,7 @@ Throws<Ref<>> add_counter(Thread& thread, Handle<> name, int32_t variability, in
   while (!newest_counter.compare_exchange_weak(counter->older, counter)) {
   }
   // Such as the address of the JMX agent, which a tool may be about to look for.
-  if (counter->units == CounterUnits::String) counter_hooks.publish(thread);
+  if (counter->units == CounterUnits::String) tool_services->publish_counters(thread);
   return buffer_over(thread, counter->value.data(), size);
 }
 
@@ -81,7 +82,7 @@ Throws<Ref<>> attach(Thread& thread, Handle<> /*perf*/, Handle<> user, int32_t p
   constexpr int32_t kReadOnly = 0;
   if (mode != kReadOnly) return raise(thread, JavaError::IllegalArgument, "Unsupported access mode");
   if (pid == 0 || pid == getpid()) {
-    const std::span<uint8_t> own = counter_hooks.share(thread);
+    const std::span<uint8_t> own = tool_services->share_counters(thread);
     if (own.empty()) return raise(thread, JavaError::IllegalArgument, "-XX:-UsePerfData is set");
     own_counters = own.data();
     return buffer_over(thread, own.data(), own.size());

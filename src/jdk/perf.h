@@ -23,13 +23,4 @@ struct LibraryCounter {
 
 const LibraryCounter* newest_library_counter();
 
-// The layer above gathers these counters and the VM's own. Both are safepoints.
-struct CounterHooks {
-  // Brings what other processes see up to date.
-  void (*publish)(Thread& thread) = nullptr;
-  // All counters in the layout of their file, kept up to date from now on. Empty if there are none.
-  std::span<uint8_t> (*share)(Thread& thread) = nullptr;
-};
-inline constinit CounterHooks counter_hooks;
-
 }  // namespace ijen

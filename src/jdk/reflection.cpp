@@ -8,11 +8,11 @@
 #include "jdk/constant_pool.h"
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
+#include "linking/bootstraps/direct_linking.h"
+#include "loading/link.h"
+#include "loading/load.h"
+#include "loading/resolve.h"
 #include "runtime/allocation.h"
-#include "runtime/bootstraps/direct_linking.h"
-#include "runtime/loading/link.h"
-#include "runtime/loading/load.h"
-#include "runtime/loading/resolve.h"
 #include "runtime/strings.h"
 
 namespace ijen {

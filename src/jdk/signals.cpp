@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "jdk/exports.h"
 #include "jdk/thread_dump.h"
+#include "jdk/tool_services.h"
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/threads.h"
@@ -66,7 +67,7 @@ void print_thread_dump(Thread& thread) {
 }
 
 void deliver(Thread& thread, int signal) {
-  if (signal == SIGQUIT) return dispatcher_hooks.quit(thread);
+  if (signal == SIGQUIT) return tool_services->serve_sigquit(thread);
   if (dispatch(thread, {signal}).ok()) return;
   warn("Exception {} occurred dispatching signal {} to handler - the VM may need to be forcibly terminated",
        thread.take_exception()->klass().java_name(), signal);
@@ -86,7 +87,7 @@ void accept_signals() {
     for (int signal = 1; signal < NSIG; ++signal) {
       for (uint32_t count = pending_counts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
     }
-    const int64_t deadline = dispatcher_hooks.chores(thread);
+    const int64_t deadline = tool_services->do_chores(thread);
     const Stopped stopped(thread);
     dispatcher_parker.park(deadline);
   }

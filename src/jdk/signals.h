@@ -5,13 +5,7 @@
 
 namespace ijen {
 
-// The dispatcher's work for the layer above, which so needs no thread of its own. Both are set before it starts.
-struct DispatcherHooks {
-  void (*quit)(Thread& thread) = nullptr;  // Serves SIGQUIT.
-  // Runs whenever the dispatcher has woken, and gives the monotonic_nanos() at which it is to wake again.
-  int64_t (*chores)(Thread& thread) = nullptr;
-};
-inline constinit DispatcherHooks dispatcher_hooks;
+// The dispatcher sleeps on this between signals and chores.
 inline constinit Parker dispatcher_parker;
 
 // Keeps SIGPIPE and SIGXFSZ from ending the process.

@@ -10,8 +10,9 @@
 #include "jdk/libraries.h"
 #include "jdk/object_arrays.h"
 #include "jdk/perf.h"
+#include "jdk/tool_services.h"
+#include "journal/explanations.h"
 #include "runtime/calls.h"
-#include "runtime/journal/explanations.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 
@@ -57,10 +58,6 @@ int64_t millis_since_full_collection(Thread& /*thread*/) {
   return heap::nanos_since_full_collection() / kNanosPerMilli;
 }
 int32_t available_processors(Thread& /*thread*/) { return processor_count(); }
-void halt(Thread& thread, int32_t status) {
-  UncaughtScope::explain_before_exit(thread);
-  halt_vm(thread, status);
-}
 
 // Keys and values, in turns.
 Throws<Ref<>> vm_properties(Thread& thread) {
@@ -94,7 +91,7 @@ Throws<Ref<>> fill_agent_properties(Thread& thread, Handle<> properties) {
 
 // Where tools look for the files of other VMs, whatever java.io.tmpdir says. One that looks expects to find itself.
 Throws<Ref<>> temporary_directory(Thread& thread) {
-  counter_hooks.publish(thread);
+  tool_services->publish_counters(thread);
   return new_string(thread, "/tmp");
 }
 
@@ -133,7 +130,6 @@ IJEN_EXPORT jlong JVM_TotalMemory() { return from_current_thread<total_memory>()
 IJEN_EXPORT jlong JVM_FreeMemory() { return from_current_thread<free_heap_memory>(); }
 IJEN_EXPORT jlong JVM_MaxMemory() { return from_current_thread<max_memory>(); }
 IJEN_EXPORT jlong JVM_MaxObjectInspectionAge() { return from_current_thread<millis_since_full_collection>(); }
-IJEN_EXPORT void JVM_Halt(jint status) { from_current_thread<halt>(status); }
 // HotSpot tells its flight recorder here.
 IJEN_EXPORT void JVM_BeforeHalt() {}
 

@@ -6,9 +6,9 @@
 
 #include "base/os.h"
 #include "base/settings.h"
-#include "heap/statistics.h"
-#include "runtime/journal/deadlocks.h"
-#include "runtime/loading/modules.h"
+#include "heap/reports/statistics.h"
+#include "journal/deadlocks.h"
+#include "loading/modules.h"
 #include "runtime/lock_graph.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -70,15 +70,16 @@ std::string object_line(std::string_view relation, Ref<> object) {
 }
 
 std::string awaited_line(const Thread& thread, const Method& newest) {
-  if (thread.awaited_class != nullptr)
-    return fmt::format("\t- waiting on the Class initialization monitor for {}\n", thread.awaited_class->java_name());
+  if (thread.java.awaited_class != nullptr)
+    return fmt::format("\t- waiting on the Class initialization monitor for {}\n",
+                       thread.java.awaited_class->java_name());
   const JavaStatus status = status_of(thread);
   if (status == JavaStatus::Parked || status == JavaStatus::TimedParked) {
-    return object_line("parking to wait for ", known::Thread_parkBlocker.get(thread.object));
+    return object_line("parking to wait for ", known::Thread_parkBlocker.get(thread.java.object));
   }
-  if (status != JavaStatus::Blocked) return object_line("waiting on", thread.awaited);
+  if (status != JavaStatus::Blocked) return object_line("waiting on", thread.java.awaited);
   const bool has_waited = newest.holder == loaded_class(KnownClass::Object) && newest.name() == "wait";
-  return object_line(has_waited ? "waiting to re-lock in wait()" : "waiting to lock", thread.awaited);
+  return object_line(has_waited ? "waiting to re-lock in wait()" : "waiting to lock", thread.java.awaited);
 }
 
 std::string held_lines(const Thread& thread, const JavaFrame& frame) {
@@ -88,7 +89,7 @@ std::string held_lines(const Thread& thread, const JavaFrame& frame) {
 }
 
 std::string name_of(const Thread& thread) {
-  const Ref<> name = known::Thread_name.get(thread.object);
+  const Ref<> name = known::Thread_name.get(thread.java.object);
   return name ? to_utf8(name) : std::string();
 }
 
@@ -96,19 +97,19 @@ std::string totals_of(const Thread& thread) {
   uint64_t amount = heap::allocated_bytes(thread);
   const char* unit = "BKMG";
   for (; unit[1] != 0 && amount >= 100 * KiB; ++unit) amount /= KiB;
-  return fmt::format("allocated={}{} defined_classes={} ", amount, *unit, thread.defined_classes);
+  return fmt::format("allocated={}{} defined_classes={} ", amount, *unit, thread.java.statistics.defined_classes);
 }
 
 std::string heading_lines(const Thread& thread, bool with_totals) {
   StatusWords words = words_for(status_of(thread));
-  if (thread.awaited_class != nullptr) words.activity = "in Object.wait()";
+  if (thread.java.awaited_class != nullptr) words.activity = "in Object.wait()";
   const int64_t cpu_micros = std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0) / 1000;
-  const int64_t age_millis = (monotonic_nanos() - thread.start_nanos) / 1'000'000;
+  const int64_t age_millis = (monotonic_nanos() - thread.java.statistics.start_nanos) / 1'000'000;
   return fmt::format(
       "\"{}\" #{} {}prio={} os_prio=0 cpu={}.{:02}ms elapsed={}.{:02}s {}tid={:#018x} nid={:#x} {}  [{:#018x}]\n"
       "   java.lang.Thread.State: {}\n",
-      name_of(thread), known::Thread_tid.get(thread.object), thread.is_daemon ? "daemon " : "",
-      known::Thread_priority.get(thread.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
+      name_of(thread), known::Thread_tid.get(thread.java.object), thread.java.is_daemon ? "daemon " : "",
+      known::Thread_priority.get(thread.java.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
       age_millis % 1000 / 10, with_totals ? totals_of(thread) : "", reinterpret_cast<uintptr_t>(&thread), thread.os_id,
       words.activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), kPageSize), words.state);
 }
@@ -186,7 +187,7 @@ std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
     std::optional<OwnedSynchronizers> synchronizers;
     if (detail.synchronizers) synchronizers.emplace(threads);
     for (const Thread* other : threads) {
-      if (!other->object) continue;
+      if (!other->java.object) continue;
       text += heading_lines(*other, detail.totals) + stack_lines(*other) + "\n";
       if (synchronizers) text += synchronizer_lines(synchronizers->of(*other));
     }

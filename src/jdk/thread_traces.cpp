@@ -1,6 +1,7 @@
 #include "jdk/thread_traces.h"
 
 #include "jdk/object_arrays.h"
+#include "jdk/trace_elements.h"
 #include "runtime/allocation.h"
 #include "thread/stack_walk.h"
 

@@ -11,9 +11,9 @@
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
 #include "jdk/thread_traces.h"
+#include "loading/load.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
@@ -22,7 +22,7 @@ namespace ijen {
 namespace {
 
 Throws<> start(Thread& thread, Handle<> object) { return start_thread(thread, object); }
-Ref<> current_thread(Thread& thread) { return thread.object; }
+Ref<> current_thread(Thread& thread) { return thread.java.object; }
 
 void yield(Thread& thread) {
   const Stopped stopped(thread);
@@ -42,7 +42,7 @@ void set_priority(Thread& /*thread*/, Handle<> object, int32_t priority) {
 // Only a thread can name itself, and the first one's name is that of the process.
 void set_native_name(Thread& thread, Handle<> object, Handle<> name) {
   constexpr size_t kLongestName = 15;
-  if (object.get() != thread.object || thread.os_id == getpid()) return;
+  if (object.get() != thread.java.object || thread.os_id == getpid()) return;
   pthread_setname_np(pthread_self(), to_utf8(name).substr(0, kLongestName).c_str());
 }
 
@@ -51,7 +51,7 @@ Throws<Ref<>> all_threads(Thread& thread) {
   {
     const ThreadList list(&thread);
     for (const Thread* other : list.threads()) {
-      if (is_alive(*other)) alive.push_back(make_handle(thread, other->object));
+      if (is_alive(*other)) alive.push_back(make_handle(thread, other->java.object));
     }
   }
   return array_of(thread, KnownClass::Thread, alive);

@@ -5,8 +5,8 @@
 #include "jdk/builtins.h"
 #include "jdk/invocation.h"
 #include "jdk/reflection.h"
+#include "loading/initialize.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/initialize.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 

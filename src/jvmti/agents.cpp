@@ -148,7 +148,7 @@ void end_agents(Thread& thread) {
     while (first != &thread) pause();
     return;
   }
-  if (thread.object) post(JVMTI_EVENT_THREAD_END, &Callbacks::ThreadEnd, thread, OwnThread());
+  if (thread.java.object) post(JVMTI_EVENT_THREAD_END, &Callbacks::ThreadEnd, thread, OwnThread());
   deliver_messages(thread);
   post(JVMTI_EVENT_VM_DEATH, &Callbacks::VMDeath, thread);
   phase = JVMTI_PHASE_DEAD;

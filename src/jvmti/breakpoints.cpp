@@ -4,11 +4,11 @@
 #include <map>
 #include <set>
 
-#include "compiler/debugging/attention.h"
+#include "debugging/attention.h"
 #include "jvmti/call.h"
 #include "jvmti/jni_watch.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loader.h"
+#include "loading/class_space.h"
+#include "loading/loader.h"
 #include "thread/safepoint.h"
 
 namespace ijen::jvmti {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "base/spare_memory.h"
-#include "runtime/loading/resolve.h"
+#include "loading/resolve.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
 
@@ -21,7 +21,7 @@ Call::Call(Env& called, Thread& current)
     : env(called),
       thread(current),
       running_(current),
-      first_handle_(current.handle_top),
+      first_handle_(current.handles.top),
       kept_exception_(make_handle(current, current.take_exception())) {}
 
 Call::~Call() {
@@ -29,10 +29,10 @@ Call::~Call() {
   std::vector<Ref<>> objects;
   objects.reserve(results_.size());
   for (const auto& [out, object] : results_) objects.push_back(object);
-  thread.handle_top = first_handle_;
+  thread.handles.top = first_handle_;
   // With an exception pending, running out of local references raises nothing, and so nothing moves.
   thread.exception = exception;
-  if (!exception && !objects.empty()) thread.exception = thread.object;
+  if (!exception && !objects.empty()) thread.exception = thread.java.object;
   for (size_t i = 0; i < objects.size(); ++i) *results_[i].first = new_local_ref(thread, objects[i]);
   thread.exception = exception;
 }
@@ -52,25 +52,25 @@ Error Call::give_classes(jint& count, jclass*& out, std::span<Class* const> clas
 }
 
 Error Call::with_thread(JavaThread target, FunctionRef<Error(Thread&)> work) {
-  if (target.get() == thread.object) return work(thread);
+  if (target.get() == thread.java.object) return work(thread);
   const ThreadList list(&thread);
   return if_alive(target, work);
 }
 
 Error Call::with_frames(JavaThread target, FunctionRef<Error(Thread&)> work) {
-  return target.get() == thread.object ? work(thread) : with_world(target, work);
+  return target.get() == thread.java.object ? work(thread) : with_world(target, work);
 }
 
 Error Call::with_world(JavaThread target, FunctionRef<Error(Thread&)> work) {
   Error error = kOk;
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
-    error = target.get() == thread.object ? work(thread) : if_alive(target, work);
+    error = target.get() == thread.java.object ? work(thread) : if_alive(target, work);
   });
   return error;
 }
 
 JavaThread Call::thread_from(jthread given, Error& error) {
-  if (given == nullptr) return {Handle<>(&thread.object)};
+  if (given == nullptr) return {Handle<>(&thread.java.object)};
   const Handle<> object = handle_of(thread, given);
   conversion::fail_if(!is_instance(object, KnownClass::Thread), error, JVMTI_ERROR_INVALID_THREAD);
   return {object};

@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "jvmti/call.h"
+#include "loading/short_cut.h"
 #include "object/observer.h"
-#include "runtime/loading/short_cut.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -5,10 +5,11 @@
 #include "base/settings.h"
 #include "jdk/libraries.h"
 #include "jvmti/call.h"
+#include "loading/boot_loader.h"
+#include "loading/loader.h"
+#include "loading/resolve.h"
+#include "object/dispatch.h"
 #include "runtime/calls.h"
-#include "runtime/loading/boot_loader.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/resolve.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -1,8 +1,8 @@
 // What agents may know of classes.
 #include "jvmti/call.h"
+#include "loading/class_space.h"
+#include "loading/loader.h"
 #include "object/modifiers.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loader.h"
 
 namespace ijen::jvmti {
 namespace {

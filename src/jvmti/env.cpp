@@ -85,14 +85,15 @@ jint create_environment(void** out, jint version) {
 }
 
 AgentThread& agent_thread(Thread& thread) {
-  if (AgentThread* state = __atomic_load_n(&thread.agents, __ATOMIC_ACQUIRE)) return *state;
+  if (AgentThread* state = __atomic_load_n(&thread.java.debug.agents, __ATOMIC_ACQUIRE)) return *state;
   const Locked locked(thread_env_mutex);
-  if (thread.agents == nullptr) __atomic_store_n(&thread.agents, new AgentThread, __ATOMIC_RELEASE);
-  return *thread.agents;
+  if (thread.java.debug.agents == nullptr)
+    __atomic_store_n(&thread.java.debug.agents, new AgentThread, __ATOMIC_RELEASE);
+  return *thread.java.debug.agents;
 }
 
 ThreadEnv* find_thread_env(const Thread& thread, const Env& env) {
-  const AgentThread* state = __atomic_load_n(&thread.agents, __ATOMIC_ACQUIRE);
+  const AgentThread* state = __atomic_load_n(&thread.java.debug.agents, __ATOMIC_ACQUIRE);
   ThreadEnv* found = state != nullptr ? state->first_env.load() : nullptr;
   while (found != nullptr && found->env != &env) found = found->next;
   return found;
@@ -106,7 +107,7 @@ ThreadEnv& thread_env(Thread& thread, const Env& env) {
 }
 
 void free_agent_thread(Thread& thread) {
-  const std::unique_ptr<AgentThread> state(std::exchange(thread.agents, nullptr));
+  const std::unique_ptr<AgentThread> state(std::exchange(thread.java.debug.agents, nullptr));
   for (ThreadEnv* each = state != nullptr ? state->first_env.load() : nullptr; each != nullptr;)
     delete std::exchange(each, each->next);
 }

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "compiler/debugging/attention.h"
+#include "debugging/attention.h"
 #include "jvmti/call.h"
 #include "jvmti/messenger.h"
-#include "runtime/loading/short_cut.h"
+#include "loading/short_cut.h"
 #include "thread/safepoint.h"
 
 namespace ijen::jvmti {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "classfile/bytecodes.h"
-#include "compiler/debugging/diversions.h"
+#include "debugging/diversions.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/events.h"
 #include "jvmti/frames.h"
-#include "runtime/loading/resolve.h"
+#include "loading/resolve.h"
 #include "thread/root_table.h"
 
 namespace ijen::jvmti {
@@ -79,7 +79,7 @@ void report_instruction(Thread& thread) {
   const JavaFrame frame(thread.anchor);
   Method& method = frame.method();
   const Instruction instruction(method.code().data(), frame.bci());
-  if (thread.is_interpreted && thread.unseen_depth == 0)
+  if (thread.java.debug.is_interpreted && thread.java.debug.unseen_depth == 0)
     post(JVMTI_EVENT_SINGLE_STEP, &Callbacks::SingleStep, thread, OwnThread(), id_of(method), instruction.bci());
   if (!method.current().has_mark(Method::kWatched)) return;
   for (Env* env : Environments()) {
@@ -121,11 +121,11 @@ void report_exit(Thread& thread, const Value* result) {
 }
 
 void report_throw(Thread& thread) {
-  if (!is_wanted(JVMTI_EVENT_EXCEPTION) || phase != JVMTI_PHASE_LIVE || !thread.object) return;
+  if (!is_wanted(JVMTI_EVENT_EXCEPTION) || phase != JVMTI_PHASE_LIVE || !thread.java.object) return;
   AgentThread& state = agent_thread(thread);
   if (state.exception_in_flight != nullptr && barrier::peek_weak(state.exception_in_flight) == thread.exception) return;
   // With no stack left, each call that the agent made would throw again.
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack_limit - Thread::kStackSlack / 2) return;
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack.limit - ThreadStack::kSlack / 2) return;
   HandleScope scope(thread);
   const Handle<> exception = scope.root(thread.take_exception());
   const JavaFrame frame(thread.anchor);
@@ -146,8 +146,8 @@ void report_catch(Thread& thread, Bci handler) {
 }
 
 void forget_exception_in_flight(Thread& thread) {
-  if (thread.agents != nullptr && thread.agents->exception_in_flight != nullptr)
-    weak_roots().remove(std::exchange(thread.agents->exception_in_flight, nullptr));
+  if (thread.java.debug.agents != nullptr && thread.java.debug.agents->exception_in_flight != nullptr)
+    weak_roots().remove(std::exchange(thread.java.debug.agents->exception_in_flight, nullptr));
 }
 
 bool is_frame_awaited(Thread& thread) {

@@ -2,8 +2,8 @@
 #include "jvmti/frames.h"
 
 #include "classfile/descriptor.h"
-#include "compiler/debugging/attention.h"
-#include "compiler/debugging/diversions.h"
+#include "debugging/attention.h"
+#include "debugging/diversions.h"
 #include "jvmti/types.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
@@ -51,7 +51,7 @@ Error get_all_stack_traces(Call& call, jint most, jvmtiStackInfo*& out, jint& co
   std::vector<Handle<>> objects;
   at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
     for (const Thread* thread : threads) {
-      if (is_alive(*thread)) objects.push_back(call.root(thread->object));
+      if (is_alive(*thread)) objects.push_back(call.root(thread->java.object));
     }
     give_stacks(call, objects, most, out);
   });

@@ -5,8 +5,8 @@
 
 #include "code/frame_layout.h"
 #include "jvmti/frames.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loader.h"
+#include "loading/class_space.h"
+#include "loading/loader.h"
 #include "thread/root_table.h"
 
 namespace ijen::jvmti {
@@ -59,12 +59,12 @@ void HeapGraph::for_each_field(Ref<> object, FunctionRef<void(const Field&, jint
 }
 
 void HeapGraph::show_thread(Thread& thread, Visit visit) {
-  const jlong tag = tag_of(thread.object);
-  const jlong id = thread.object ? known::Thread_tid.get(thread.object) : 0;
-  visit({JVMTI_HEAP_REFERENCE_THREAD, nullptr, thread.object});
+  const jlong tag = tag_of(thread.java.object);
+  const jlong id = thread.java.object ? known::Thread_tid.get(thread.java.object) : 0;
+  visit({JVMTI_HEAP_REFERENCE_THREAD, nullptr, thread.java.object});
   const JavaFrame newest(thread.anchor);
   // The caller's own are mostly this walk's, but its agent may hold some too.
-  for (const Ref<> local : std::span(thread.handle_base, thread.handle_top)) {
+  for (const Ref<> local : thread.handles.in_use()) {
     visit({JVMTI_HEAP_REFERENCE_JNI_LOCAL,
            nullptr,
            local,
@@ -88,8 +88,8 @@ void HeapGraph::show_thread(Thread& thread, Visit visit) {
     }
     ++depth;
   }
-  for (const LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry)
-    visit({JVMTI_HEAP_REFERENCE_MONITOR, nullptr, entry->object});
+  for (const LockEntry& entry : thread.java.locks.newest_first())
+    visit({JVMTI_HEAP_REFERENCE_MONITOR, nullptr, entry.object});
 }
 
 void HeapGraph::show_roots(Visit visit) {

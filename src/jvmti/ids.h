@@ -4,7 +4,7 @@
 // which may still have frames, has an ID of its own.
 #pragma once
 
-#include "jdk/jni/member_ids.h"
+#include "jni/member_ids.h"
 
 namespace ijen::jvmti {
 

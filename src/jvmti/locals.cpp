@@ -1,5 +1,5 @@
 // Local variables.
-#include "compiler/debugging/locals.h"
+#include "debugging/locals.h"
 
 #include "jvmti/frames.h"
 #include "jvmti/types.h"
@@ -9,7 +9,7 @@ namespace {
 
 // Whatever the table of variables says, the collector goes by the frame's map.
 bool agrees_with_frame(const JavaFrame& frame, jint local, BasicType type) {
-  return frame.method().is(acc::kNative) || debugging::holds_reference(frame, local) == (type == BasicType::Reference);
+  return frame.method().is(acc::kNative) || holds_reference(frame, local) == (type == BasicType::Reference);
 }
 
 // For a slot that no table describes.
@@ -28,7 +28,7 @@ Error check_local(const JavaFrame& frame, jint local, BasicType type) {
   const Method& method = frame.method();
   if (method.is(acc::kNative)) return JVMTI_ERROR_OPAQUE_FRAME;
   if (local < 0 || local > method.info->max_locals - slot_count(type)) return JVMTI_ERROR_INVALID_SLOT;
-  const std::optional<Name> declared = debugging::type_of_local(method, frame.bci(), local);
+  const std::optional<Name> declared = type_of_local(method, frame.bci(), local);
   if (!declared) return check_unnamed_local(frame, local, type);
   return declared->empty() || on_stack(basic_type_of(declared->text()[0])) == type ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
 }
@@ -87,7 +87,7 @@ Error set_local(Call& call, JavaThread target, jint depth, jint local, BasicType
     JavaFrame frame;
     JVMTI_TRY(find_frame(thread, depth, frame));
     JVMTI_TRY(check_local(frame, local, type));
-    const std::optional<Name> declared = debugging::type_of_local(frame.method(), frame.bci(), local);
+    const std::optional<Name> declared = type_of_local(frame.method(), frame.bci(), local);
     if (!agrees_with_frame(frame, local, type) || (declared && !can_hold(declared->text(), object)))
       return JVMTI_ERROR_TYPE_MISMATCH;
     debugging::write_local(thread, frame, local, type == BasicType::Reference ? Value(object.get()) : number);

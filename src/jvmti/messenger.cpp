@@ -5,12 +5,12 @@
 #include "base/log.h"
 #include "base/mutex.h"
 #include "code/optimized_info.h"
-#include "compiler/stubs.h"
 #include "heap/heap.h"
 #include "jvmti/events.h"
 #include "jvmti/tags.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loader.h"
+#include "loading/class_space.h"
+#include "loading/loader.h"
+#include "machine/stubs.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
 
@@ -147,7 +147,7 @@ std::vector<CodeMessage> existing_stubs() {
   add(shared_entries.native, "stub: native method");
 #define STUB(id, generator) add(address_of(Stub::id), "stub: " #id);
 #define SLOW_PATH STUB
-#include "compiler/stubs.def"
+#include "machine/stubs.def"
 #undef SLOW_PATH
 #undef STUB
   return messages;

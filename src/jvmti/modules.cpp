@@ -1,12 +1,12 @@
 // Modules. The JDK's own code changes them, and tells the VM.
-#include "runtime/loading/modules.h"
+#include "loading/modules.h"
 
 #include "jvmti/call.h"
+#include "loading/class_space.h"
+#include "loading/loader.h"
+#include "loading/packages.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/packages.h"
 #include "runtime/strings.h"
 
 namespace ijen::jvmti {

@@ -19,7 +19,7 @@ std::vector<HeldMonitor> monitors_of(Call& call, const Thread& thread) {
   auto add = [&](Ref<> object, jint depth) {
     const bool is_listed =
         std::ranges::any_of(held, [&](const HeldMonitor& each) { return each.object.get() == object; });
-    if (!is_listed && object != thread.awaited) held.push_back({call.root(object), depth});
+    if (!is_listed && object != thread.java.awaited) held.push_back({call.root(object), depth});
   };
   jint depth = 0;
   for (const JavaFrame& frame : JavaStack(thread)) {
@@ -27,7 +27,7 @@ std::vector<HeldMonitor> monitors_of(Call& call, const Thread& thread) {
     for (size_t i = locks.size(); i-- > 0;) add(locks[i].object, depth);
     ++depth;
   }
-  for (const LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) add(entry->object, -1);
+  for (const LockEntry& entry : thread.java.locks.newest_first()) add(entry.object, -1);
   return held;
 }
 
@@ -52,7 +52,7 @@ Error get_monitor_depths(Call& call, JavaThread target, jint& count, jvmtiMonito
 }
 
 Error get_contended_monitor(Call& call, JavaThread target, jobject& out) {
-  return call.with_frames(target, [&](Thread& thread) { return call.give_object(out, thread.awaited); });
+  return call.with_frames(target, [&](Thread& thread) { return call.give_object(out, thread.java.awaited); });
 }
 
 Error get_monitor_usage(Call& call, Instance object, jvmtiMonitorUsage& usage) {
@@ -61,14 +61,13 @@ Error get_monitor_usage(Call& call, Instance object, jvmtiMonitorUsage& usage) {
   std::vector<Handle<>> awaiting_notice;
   at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
     for (const Thread* thread : threads) {
-      if (thread->awaited == object.get()) {
-        waiters.push_back(call.root(thread->object));
+      if (thread->java.awaited == object.get()) {
+        waiters.push_back(call.root(thread->java.object));
         if (status_of(*thread) != JavaStatus::Blocked) awaiting_notice.push_back(waiters.back());
       } else if (holds_monitor(*thread, object)) {
-        call.give_object(usage.owner, thread->object);
-        usage.entry_count =
-            static_cast<jint>(std::count_if(thread->lock_base + 1, thread->lock_top + 1,
-                                            [&](const LockEntry& entry) { return entry.object == object.get(); }));
+        call.give_object(usage.owner, thread->java.object);
+        usage.entry_count = static_cast<jint>(std::ranges::count_if(
+            thread->java.locks.oldest_first(), [&](const LockEntry& entry) { return entry.object == object.get(); }));
       }
     }
   });

@@ -1,7 +1,7 @@
 // From what the VM reports to the events of JVMTI.
 #include "object/observer.h"
 
-#include "compiler/debugging/edits.h"
+#include "deoptimization/edits.h"
 #include "jvmti/agents.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/events.h"
@@ -34,13 +34,13 @@ class AgentObserver final : public Observer {
   }
 
   void thread_started(Thread& thread) override {
-    thread.is_interpreted = needs_interpreting(thread);
+    thread.java.debug.is_interpreted = needs_interpreting(thread);
     post(JVMTI_EVENT_THREAD_START, &Callbacks::ThreadStart, thread, OwnThread());
   }
   void thread_ending(Thread& thread) override {
     post(JVMTI_EVENT_THREAD_END, &Callbacks::ThreadEnd, thread, OwnThread());
     forget_exception_in_flight(thread);
-    delete std::exchange(thread.edits, nullptr);
+    delete std::exchange(thread.java.debug.edits, nullptr);
   }
   void forget_thread(Thread& thread) override { free_agent_thread(thread); }
   void vm_ending(Thread& thread) override { end_agents(thread); }

@@ -4,14 +4,14 @@
 
 #include "base/flags.h"
 #include "base/log.h"
-#include "compiler/superseding.h"
+#include "execution/superseding.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/call.h"
 #include "jvmti/transformers.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/lambda_names.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/versions.h"
+#include "loading/class_space.h"
+#include "loading/lambda_names.h"
+#include "loading/loader.h"
+#include "loading/versions.h"
 #include "thread/safepoint.h"
 
 namespace ijen::jvmti {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/os.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 #include "jvmti/call.h"
 #include "jvmti/events.h"
 #include "object/shape.h"
@@ -27,7 +27,7 @@ bool is_sample_due(Thread& thread, AgentThread& state) {
   const bool is_due = allocated >= state.next_sample && (state.next_sample != 0 || sampling_interval == 0);
   if (allocated >= state.next_sample) state.next_sample = allocated + distance_to_sample();
   const size_t room = align_down(state.next_sample - allocated, kObjectAlignment);
-  AllocationBuffer& buffer = thread.buffer;
+  Tlab& buffer = thread.mutator.tlab;
   buffer.end = buffer.top + std::min<size_t>(buffer.end - buffer.top, room);
   buffer.next_size = std::min(buffer.next_size, room);
   return is_due;
@@ -43,7 +43,7 @@ Error set_sampling_interval(Env& /*env*/, jint interval) {
 
 Ref<> report_new_object(Thread& thread, Ref<> object) {
   AgentThread& state = agent_thread(thread);
-  if (phase != JVMTI_PHASE_LIVE || !thread.object || !thread.may_collect || state.is_reporting_allocation)
+  if (phase != JVMTI_PHASE_LIVE || !thread.java.object || !thread.mutator.may_collect || state.is_reporting_allocation)
     return object;
   state.is_reporting_allocation = true;
   HandleScope scope(thread);

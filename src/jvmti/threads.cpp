@@ -17,13 +17,13 @@ Error get_thread_state(Call& call, JavaThread target, jint& state) {
   return give(state, state_of_thread(target));
 }
 
-Error get_current_thread(Call& call, jthread& out) { return call.give_object(out, call.thread.object); }
+Error get_current_thread(Call& call, jthread& out) { return call.give_object(out, call.thread.java.object); }
 
 Error get_all_threads(Call& call, jint& count, jthread*& out) {
   std::vector<Handle<>> objects;
   const ThreadList list(&call.thread);
   for (const Thread* thread : list.threads()) {
-    if (is_alive(*thread)) objects.push_back(call.root(thread->object));
+    if (is_alive(*thread)) objects.push_back(call.root(thread->java.object));
   }
   return call.give_objects(count, out, objects);
 }
@@ -75,8 +75,8 @@ Error check_alive(Call& call, JavaThread target) {
 
 Error stop_target(Call& call, JavaThread target, Instance exception) {
   if (!is_instance(exception, KnownClass::Throwable)) return JVMTI_ERROR_INVALID_OBJECT;
-  if (target.get() == call.thread.object) {
-    call.thread.async_exception = exception;
+  if (target.get() == call.thread.java.object) {
+    call.thread.java.async_exception = exception;
     call.thread.request(Thread::kAsyncException);
     return kOk;
   }
@@ -116,7 +116,7 @@ AgentStart take_start(Ref<> object) {
 }
 
 void run_agent_function(Thread& thread) {
-  const AgentStart start = take_start(thread.object);
+  const AgentStart start = take_start(thread.java.object);
   const Callback callback(thread);
   const Stopped stopped(thread);
   start.function(start.env, env_of(thread), const_cast<void*>(start.argument));

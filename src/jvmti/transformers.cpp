@@ -3,13 +3,13 @@
 #include <unordered_map>
 
 #include "jvmti/events.h"
-#include "runtime/bootstraps/direct_linking.h"
+#include "linking/bootstraps/direct_linking.h"
+#include "loading/class_space.h"
+#include "loading/loader.h"
+#include "loading/modules.h"
+#include "loading/short_cut.h"
+#include "loading/versions.h"
 #include "runtime/calls.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/modules.h"
-#include "runtime/loading/short_cut.h"
-#include "runtime/loading/versions.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -1,4 +1,4 @@
-// The one way that C++ reads and writes references in the heap. compiler/x64/sequences.h is its twin for generated
+// The one way that C++ reads and writes references in the heap. x64/assembler/sequences.h is its twin for generated
 // code.
 //
 // Every collector has a card mark after a write. G1 marks what was reachable when its marking began, so meanwhile it is
@@ -17,11 +17,20 @@ inline constexpr uint8_t kCleanCard = 0, kDirtyCard = 1;
 // The card of an address is card_base[address >> kCardShift]. The heap sets it once; cards cover all of the heap.
 extern uint8_t* card_base;
 
-// Whether the collector ever sets keep_alive. The heap decides before any code is generated.
-inline constinit bool keeps_snapshot = false;
-// Set, at a safepoint, for as long as a snapshot is being marked. It is for running threads, reaches no safepoint, and
-// takes null and any other value that is no object.
-inline void (*keep_alive)(Ref<> object) = nullptr;
+// Whether the collector marks a snapshot at the beginning (SATB). The heap decides before any code is generated.
+inline constinit bool uses_satb = false;
+
+// What such a collector's marking is told by the barriers.
+class SatbMarking {
+ public:
+  // For running threads. It reaches no safepoint, and takes null and any other value that is no object.
+  virtual void keep_alive(Ref<> object) = 0;
+
+ protected:
+  ~SatbMarking() = default;
+};
+// Null unless a marking is under way. It changes only at a safepoint.
+inline constinit SatbMarking* satb_marking = nullptr;
 
 // The one case in which a store needs no barrier: its object is *fresh*, which is to say that the thread has made it
 // since its last safepoint, and that it is no larger than this.
@@ -44,8 +53,8 @@ inline Ref<> load(const StoredRef* field) {
 
 // For an object that the program may keep, and that a marking might otherwise miss.
 inline Ref<> take_hold(Ref<> object) {
-  if (keep_alive != nullptr) [[unlikely]]
-    keep_alive(object);
+  if (satb_marking != nullptr) [[unlikely]]
+    satb_marking->keep_alive(object);
   return object;
 }
 
@@ -56,9 +65,9 @@ inline Ref<> peek_weak(const StoredRef* field) { return load(field); }
 
 // Before a bulk write over references.
 inline void will_overwrite(const StoredRef* first, size_t count) {
-  if (keep_alive == nullptr) [[likely]]
+  if (satb_marking == nullptr) [[likely]]
     return;
-  for (size_t i = 0; i < count; ++i) keep_alive(load(first + i));
+  for (size_t i = 0; i < count; ++i) satb_marking->keep_alive(load(first + i));
 }
 
 // Overwrites a weak reference, which keeps nothing alive.

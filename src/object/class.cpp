@@ -65,4 +65,8 @@ std::string Class::descriptor() const {
   return is_array() ? std::string(name.text()) : "L" + std::string(name.text()) + ";";
 }
 
+const char* describe_kind(const Class& klass) {
+  return klass.is_interface() ? "interface" : klass.is(acc::kAbstract) ? "abstract class" : "class";
+}
+
 }  // namespace ijen

@@ -63,7 +63,7 @@ struct MethodExtras {
   std::atomic<NativeBody> native_body;
   std::atomic<void*> jni_function;
 
-  // These belong to compiler/tiering/. The counts are rough, since threads race for them.
+  // These belong to tiering/. The counts are rough, since threads race for them.
   std::atomic<Code*> optimized;  // That which calls go to.
   std::atomic<Code*> first_osr;
   uint32_t heat;
@@ -144,7 +144,7 @@ inline constexpr uint16_t kDead = 0x200;     // Set at the safepoint that unload
 inline constexpr uint16_t kProvisional = 0x80;
 inline constexpr uint16_t kTransformed = 0x100;    // Its file is from an agent.
 inline constexpr uint16_t kPadsContended = 0x400;  // @Contended counts in it, though it is not privileged.
-// Object.<init> must run its bytecode for its instances; see compiler/debugging/vital_methods.h.
+// Object.<init> must run its bytecode for its instances; see debugging/vital_methods.h.
 inline constexpr uint16_t kRunsObjectConstructor = 0x40;
 inline constexpr uint16_t kConstructsInVm = kFinalizable | kRunsObjectConstructor;  // Tested as a byte.
 }  // namespace trait
@@ -213,7 +213,7 @@ struct Class {
   Loader* loader;  // Never null: the boot loader has one too.
   Module* module;
   Arena* arena;              // Lives exactly as long as the class.
-  Meta<ClassExtras> extras;  // Belongs to runtime/loading.
+  Meta<ClassExtras> extras;  // Belongs to loading/.
   Meta<Class> next;          // In the list of the classes that share its arena.
   uint32_t serial;           // Tells it from the unloaded classes that had its memory.
 
@@ -266,5 +266,8 @@ inline int Method::index() const { return static_cast<int>(this - version().meth
 inline bool Method::has_hint(uint16_t hint) const {
   return (info->hints & hint) != 0 && holder->has(trait::kPrivileged);
 }
+
+// "interface", "abstract class" or "class".
+const char* describe_kind(const Class& klass);
 
 }  // namespace ijen

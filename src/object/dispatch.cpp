@@ -108,4 +108,19 @@ InterfaceMethods find_interface_methods(Class& klass, Name name, Name descriptor
   return found;
 }
 
+Method* lookup_in_superclasses(Class& holder, Name name, Name descriptor, bool skips_static) {
+  for (Class* klass = &holder; klass != nullptr; klass = klass->super) {
+    Method* method = klass->declared_method(name, descriptor);
+    if (method == nullptr || (skips_static && method->is_static())) continue;
+    const bool is_objects = holder.is_interface() && klass != &holder;
+    return is_objects && (!method->is(acc::kPublic) || method->is_static()) ? nullptr : method;
+  }
+  return nullptr;
+}
+
+Method* lookup_method(Class& holder, Name name, Name descriptor) {
+  Method* method = lookup_in_superclasses(holder, name, descriptor, false);
+  return method != nullptr ? method : find_interface_methods(holder, name, descriptor).any();
+}
+
 }  // namespace ijen

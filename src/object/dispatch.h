@@ -28,4 +28,9 @@ struct InterfaceMethods {
 };
 InterfaceMethods find_interface_methods(Class& klass, Name name, Name descriptor);
 
+// What the classes alone offer, before any superinterface. An interface takes only Object's public instance methods.
+Method* lookup_in_superclasses(Class& holder, Name name, Name descriptor, bool skips_static);
+// Method lookup (JVMS 5.4.3.3 and 5.4.3.4), with no checks. Null if there is none.
+Method* lookup_method(Class& holder, Name name, Name descriptor);
+
 }  // namespace ijen

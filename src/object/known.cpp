@@ -61,4 +61,7 @@ std::optional<KnownClass> class_named(std::string_view name) {
   return static_cast<KnownClass>(found - kNames);
 }
 
+
 }  // namespace ijen::known
+
+IMAGED ijen::Meta<ijen::Class> ijen::primitive_array_classes[static_cast<int>(BasicType::Long) + 1];

@@ -56,7 +56,7 @@ std::optional<KnownClass> class_named(std::string_view name);
 
 }  // namespace known
 
-// Null if nothing has needed it yet; known_class() in runtime/loading/load.h loads it.
+// Null if nothing has needed it yet; known_class() in loading/load.h loads it.
 inline Class* loaded_class(KnownClass id) { return known::classes[static_cast<int>(id)].acquire(); }
 
 inline bool is_subclass(const Class& klass, KnownClass id) {
@@ -66,5 +66,9 @@ inline bool is_subclass(const Class& klass, KnownClass id) {
 inline bool is_instance(Ref<> object, KnownClass id) { return object && is_subclass(object->klass(), id); }
 
 inline Class& class_of_mirror(Ref<> mirror) { return *Meta<Class>::from_bits(known::Class_vm_class.get(mirror)); }
+
+// By the BasicType of the element. Generated code reads it.
+[[gnu::visibility("hidden")]] extern Meta<Class> primitive_array_classes[static_cast<int>(BasicType::Long) + 1];
+inline Class& primitive_array_class(BasicType element) { return *primitive_array_classes[static_cast<int>(element)]; }
 
 }  // namespace ijen

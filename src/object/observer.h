@@ -28,7 +28,7 @@ inline bool is_observed(Notice notice) {
   return __builtin_expect(wanted_notices.load(std::memory_order_relaxed) >> static_cast<int>(notice) & 1, 0) != 0;
 }
 
-// Whether generated code lets a debugger in; see compiler/debugging/attention.h. It is settled before any is generated.
+// Whether generated code lets a debugger in; see debugging/attention.h. It is settled before any is generated.
 inline constinit bool code_is_debuggable = false;
 
 struct ClassBytes {

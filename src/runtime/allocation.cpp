@@ -4,9 +4,8 @@
 #include "object/shape.h"
 #include "runtime/array_copy.h"
 #include "runtime/calls.h"
+#include "runtime/class_supplier.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/initialize.h"
-#include "runtime/loading/load.h"
 
 namespace ijen {
 namespace {
@@ -39,8 +38,8 @@ Throws<Ref<>> new_instance(Thread& thread, Class& klass, Placement placement) {
 }
 
 Throws<Ref<>> new_instance(Thread& thread, KnownClass id) {
-  Class* klass = TRY(known_class(thread, id));
-  TRY(initialize_class(thread, *klass));
+  Class* klass = TRY(class_supplier->known_class(thread, id));
+  TRY(class_supplier->initialize(thread, *klass));
   return new_instance(thread, *klass);
 }
 
@@ -58,12 +57,12 @@ Throws<Ref<Array>> new_primitive_array(Thread& thread, BasicType element, int32_
 }
 
 Throws<Ref<ObjectArray>> new_object_array(Thread& thread, Class& element, int32_t length) {
-  Class* array_class = TRY(array_class_of(thread, element));
+  Class* array_class = TRY(class_supplier->array_class(thread, element));
   return TRY(new_array(thread, *array_class, length)).as<ObjectArray>();
 }
 
 Throws<Ref<ObjectArray>> new_object_array(Thread& thread, KnownClass element, int32_t length) {
-  Class* element_class = TRY(known_class(thread, element));
+  Class* element_class = TRY(class_supplier->known_class(thread, element));
   return new_object_array(thread, *element_class, length);
 }
 

@@ -7,8 +7,7 @@
 
 #include "base/flags.h"
 #include "runtime/allocation.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/modules.h"
+#include "runtime/class_supplier.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
 #include "verify/null_message.h"
@@ -17,7 +16,6 @@ namespace ijen {
 namespace {
 
 constexpr size_t kIntsPerFrame = sizeof(RecordedFrame) / sizeof(int32_t);
-constexpr int32_t kNativeLine = -2;
 
 // On the C++ stack, unless MaxJavaStackTraceDepth allows more than its default.
 class FrameBuffer {
@@ -67,7 +65,8 @@ void for_each_mortal_class(std::span<const RecordedFrame> frames, Visit visit) {
   const Loader* covered = nullptr;
   for (const RecordedFrame& frame : frames) {
     const Class& holder = *frame.method().holder;
-    if (holder.has(trait::kHidden) || (holder.loader != covered && !holder.loader->is_built_in())) visit(holder);
+    if (holder.has(trait::kHidden) || (holder.loader != covered && !class_supplier->is_built_in(*holder.loader)))
+      visit(holder);
     covered = holder.loader;
   }
 }
@@ -89,12 +88,6 @@ Throws<Ref<>> make_backtrace(Thread& thread, std::span<const RecordedFrame> fram
   keeper->store(next++, rooted);
   for_each_mortal_class(frames, [&](const Class& klass) { keeper->store(next++, klass.mirror); });
   return keeper;
-}
-
-Throws<> set_interned(Thread& thread, Handle<> object, KnownField<Ref<>> field, std::string_view text) {
-  const Ref<> string = TRY(intern(thread, text));
-  field.set(object, string);
-  return {};
 }
 
 }  // namespace
@@ -134,38 +127,6 @@ std::optional<std::string> null_pointer_text(Ref<> throwable) {
   const Method& method = frames[0].method();
   if (method.is(acc::kNative)) return std::nullopt;
   return describe_null_pointer(method.file(), *method.info, frames[0].bci);
-}
-
-Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame) {
-  const Method& method = frame.method();
-  Class& holder = *method.holder;
-  known::StackTraceElement_declaringClassObject.set(element, holder.mirror);
-  known::StackTraceElement_lineNumber.set(
-      element, method.is(acc::kNative) ? kNativeLine : method.file().line_number(*method.info, frame.bci));
-  if (const Handle<> loader = holder.loader->object()) {
-    known::StackTraceElement_classLoaderName.set(element, known::ClassLoader_name.get(loader));
-  }
-
-  const Ref<> class_name = TRY(class_name_string(thread, holder));
-  known::StackTraceElement_declaringClass.set(element, class_name);
-  TRY(set_interned(thread, element, known::StackTraceElement_methodName, method.name().text()));
-  if (const std::optional<Name> file = method.file().source_file()) {
-    TRY(set_interned(thread, element, known::StackTraceElement_fileName, file->text()));
-  }
-
-  const Module* module = holder.module;
-  if (module == nullptr || !module->is_named()) return {};
-  TRY(set_interned(thread, element, known::StackTraceElement_moduleName, module->name()));
-  if (module->version().empty()) return {};
-  return set_interned(thread, element, known::StackTraceElement_moduleVersion, module->version());
-}
-
-Throws<Ref<>> class_name_string(Thread& thread, Class& klass) {
-  if (!known::Class_name.get(klass.mirror)) {
-    const std::string name = klass.is_primitive() ? type_keyword(klass.element_type) : klass.java_name();
-    TRY(set_interned(thread, mirror_of(klass), known::Class_name, name));
-  }
-  return known::Class_name.get(klass.mirror);
 }
 
 }  // namespace ijen

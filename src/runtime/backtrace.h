@@ -37,10 +37,4 @@ std::span<const RecordedFrame> recorded_frames(Ref<> throwable);
 // What was null where a NullPointerException was made, if the bytecode there tells.
 std::optional<std::string> null_pointer_text(Ref<> throwable);
 
-// Fills a java.lang.StackTraceElement. The caller keeps the frame's class alive.
-Throws<> describe_frame(Thread& thread, Handle<> element, RecordedFrame frame);
-
-// Class.getName: interned, and kept in the mirror.
-Throws<Ref<>> class_name_string(Thread& thread, Class& klass);
-
 }  // namespace ijen

@@ -5,16 +5,19 @@
 
 #include "base/float_mode.h"
 #include "base/imaged.h"
+#include "code/shared_code.h"
 #include "object/dispatch.h"
 #include "runtime/allocation.h"
+#include "runtime/class_supplier.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/initialize.h"
-#include "runtime/loading/load.h"
-#include "runtime/loading/resolve.h"
+#include "runtime/selection_errors.h"
 
 namespace ijen {
 
-IMAGED CallStub call_stub = nullptr;
+Value call_with_slots(Thread& thread, Method& method, const Value* slots, size_t count) {
+  using CallStub = Value (*)(Thread*, Method*, const Value*, size_t);
+  return reinterpret_cast<CallStub>(const_cast<void*>(shared_entries.call_from_cpp))(&thread, &method, slots, count);
+}
 
 Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments) {
   checks::may_reach_safepoint();
@@ -28,7 +31,7 @@ Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments) {
   }
   assert(count == method.info->argument_slots);
   const InJavaFloatMode float_mode;
-  const Value result = call_stub(&thread, &method, slots, count);
+  const Value result = call_with_slots(thread, method, slots, count);
   if (thread.has_exception()) return Thrown{};
   return result;
 }
@@ -44,7 +47,7 @@ Throws<Value> call_virtual(Thread& thread, Method& resolved, Arguments arguments
 Throws<Method*> Upcall::method(Thread& thread) {
   checks::may_reach_safepoint();
   if (Method* found = method_.acquire()) return found;
-  Class* holder = TRY(load_class(thread, Loader::boot(), Name(holder_)));
+  Class* holder = TRY(class_supplier->boot_class(thread, Name(holder_)));
   Method* found = lookup_method(*holder, Name(name_), Name(descriptor_));
   if (found == nullptr) return raise(thread, JavaError::NoSuchMethod, "{}.{}{}", holder_, name_, descriptor_);
   method_.release(found);
@@ -54,13 +57,13 @@ Throws<Method*> Upcall::method(Thread& thread) {
 Throws<Value> Upcall::operator()(Thread& thread, Arguments arguments) {
   Method* target = TRY(method(thread));
   if (!target->is_static() && name_[0] != '<') return call_virtual(thread, *target, arguments);
-  TRY(initialize_class(thread, *target->holder));
+  TRY(class_supplier->initialize(thread, *target->holder));
   return call_java(thread, *target, arguments);
 }
 
 Throws<Ref<>> Upcall::construct(Thread& thread, Arguments arguments) {
   Method* constructor = TRY(method(thread));
-  TRY(initialize_class(thread, *constructor->holder));
+  TRY(class_supplier->initialize(thread, *constructor->holder));
   HandleScope scope(thread);
   const Handle<> object = scope.root(TRY(new_instance(thread, *constructor->holder)));
   std::vector<Argument> all{object};

@@ -64,8 +64,8 @@ class Upcall {
   Meta<Method> method_;
 };
 
-// Set once by the compiler layer: passes `count` slots to the method's entry.
-using CallStub = Value (*)(Thread* thread, Method* method, const Value* slots, size_t count);
-extern CallStub call_stub;
+// What call_java() comes down to: passes `count` slots to the method's entry, and leaves any exception pending. There
+// must be room to read a slot for each argument register.
+Value call_with_slots(Thread& thread, Method& method, const Value* slots, size_t count);
 
 }  // namespace ijen

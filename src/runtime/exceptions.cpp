@@ -15,8 +15,8 @@
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
-#include "runtime/loading/initialize.h"
-#include "runtime/loading/load.h"
+#include "runtime/class_supplier.h"
+#include "runtime/client.h"
 #include "runtime/native_memory.h"
 #include "runtime/strings.h"
 #include "thread/root_table.h"
@@ -46,14 +46,14 @@ constexpr int32_t kReserveBytes = 32 * KiB;
 Throws<Class*> class_of(Thread& thread, JavaError error) {
   Meta<Class>& kept = error_classes[static_cast<int>(error)];
   if (Class* klass = kept.acquire()) return klass;
-  Class* klass = TRY(load_class(thread, Loader::boot(), Name(kClassNames[static_cast<int>(error)])));
+  Class* klass = TRY(class_supplier->boot_class(thread, Name(kClassNames[static_cast<int>(error)])));
   kept.release(klass);
   return klass;
 }
 
 // `descriptor` takes `argument`, or nothing.
 Throws<Ref<>> construct(Thread& thread, Class& klass, std::string_view descriptor, Handle<> argument) {
-  TRY(initialize_class(thread, klass));
+  TRY(class_supplier->initialize(thread, klass));
   Method* constructor = klass.declared_method(Name("<init>"), Name(descriptor));
   if (constructor == nullptr) {
     return raise(thread, JavaError::NoSuchMethod, "{}: method 'void <init>({})' not found", klass.java_name(),
@@ -107,9 +107,9 @@ void run_commands(Thread& thread, std::string commands) {
 
 // Null if it does not fit. The heap has just been collected in vain; again would only be slow.
 Ref<> make_out_of_memory(Thread& thread, std::string_view area) {
-  thread.may_collect = false;
+  thread.mutator.may_collect = false;
   const Ref<> error = make_bare(thread, JavaError::OutOfMemory, area, true).take();
-  thread.may_collect = true;
+  thread.mutator.may_collect = true;
   return error;
 }
 
@@ -126,7 +126,7 @@ bool give_up_reserve(Thread& thread) {
 void report_out_of_memory(Thread& thread, std::string_view area) {
   static std::atomic<bool> reported = false;
   if (reported.exchange(true)) return;
-  if (at_first_out_of_memory != nullptr) at_first_out_of_memory(thread, area);
+  runtime_client->first_out_of_memory(thread, area);
   if (flags.OnOutOfMemoryError != nullptr) {
     write_console(Console::Out, fmt::format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n",
                                             area, flags.OnOutOfMemoryError));
@@ -183,7 +183,7 @@ Thrown raise_instance(Thread& thread, Class& klass, Handle<> message) {
 Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
   if (spare_heap_error == nullptr) fail_to_start(JavaError::OutOfMemory, area);
   thread.exception = nullptr;
-  if (thread.may_collect) {
+  if (thread.mutator.may_collect) {
     if (area == kHeapSpace && heap::is_held_by_budget()) report_exhausted_budget(thread, "a larger Java heap");
     report_out_of_memory(thread, area);
     if (is_observed(Notice::Exhaustion)) observer->exhausted(thread, area);
@@ -204,7 +204,7 @@ Thrown raise_stack_overflow(Thread& thread) {
 bool pending_is(Thread& thread, JavaError error) {
   if (!thread.has_exception()) return false;
   for (const Class* klass = &thread.exception->klass(); klass != nullptr; klass = klass->super) {
-    if (klass->name == kClassNames[static_cast<int>(error)] && klass->loader->is_boot()) return true;
+    if (klass->name == kClassNames[static_cast<int>(error)] && class_supplier->is_built_in(*klass->loader)) return true;
   }
   return false;
 }
@@ -214,7 +214,7 @@ Throws<> prepare_errors(Thread& thread) {
        {JavaError::OutOfMemory, JavaError::StackOverflow, JavaError::NullPointer, JavaError::ClassCast,
         JavaError::ArrayStore, JavaError::Arithmetic, JavaError::IllegalMonitorState, JavaError::IllegalArgument}) {
     Class* klass = TRY(class_of(thread, error));
-    TRY(initialize_class(thread, *klass));
+    TRY(class_supplier->initialize(thread, *klass));
   }
   spare_metaspace_error = strong_roots().add(TRY(make_bare(thread, JavaError::OutOfMemory, kMetaspace, false)));
   spare_heap_error = strong_roots().add(TRY(make_bare(thread, JavaError::OutOfMemory, kHeapSpace, false)));

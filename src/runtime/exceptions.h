@@ -40,16 +40,12 @@ inline Thrown raise(Thread& thread, JavaError error, const char* message) { retu
 
 // For C++ that recurses as deep as its input says.
 inline Throws<> check_stack(Thread& thread) {
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack_limit) return raise_stack_overflow(thread);
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack.limit) return raise_stack_overflow(thread);
   return {};
 }
 
 // Whether the pending exception is an instance of that class.
 bool pending_is(Thread& thread, JavaError error);
-
-// Runs at the first OutOfMemoryError, before the commands and the exits that flags ask for.
-using OutOfMemoryHook = void (*)(Thread& thread, std::string_view area);
-inline constinit OutOfMemoryHook at_first_out_of_memory = nullptr;
 
 // At boot, while there is still room.
 Throws<> prepare_errors(Thread& thread);

@@ -22,20 +22,20 @@ Ref<> owner_of_synchronizer(Ref<> object) {
 
 LockGraph::LockGraph(std::span<Thread* const> threads) : threads_(threads) {
   for (const Thread* thread : threads) {
-    for (const LockEntry* entry = thread->lock_top; entry != thread->lock_base; --entry) {
+    for (const LockEntry& entry : thread->java.locks.newest_first()) {
       // Object.wait gives up the monitor but leaves its entries.
-      if (entry->object != thread->awaited) monitor_owners_[entry->object.bits()] = thread;
+      if (entry.object != thread->java.awaited) monitor_owners_[entry.object.bits()] = thread;
     }
   }
 }
 
 LockWait LockGraph::wait_of(const Thread& thread) const {
   if (is_parked(status_of(thread))) {
-    const Ref<> blocker = known::Thread_parkBlocker.get(thread.object);
+    const Ref<> blocker = known::Thread_parkBlocker.get(thread.java.object);
     return {blocker, owner_of_synchronizer(blocker)};
   }
-  const auto owner = monitor_owners_.find(thread.awaited.bits());
-  return {thread.awaited, owner != monitor_owners_.end() ? owner->second->object : nullptr};
+  const auto owner = monitor_owners_.find(thread.java.awaited.bits());
+  return {thread.java.awaited, owner != monitor_owners_.end() ? owner->second->java.object : nullptr};
 }
 
 const Thread* LockGraph::waits_for(const Thread& thread, LockKinds kinds) const {
@@ -43,7 +43,7 @@ const Thread* LockGraph::waits_for(const Thread& thread, LockKinds kinds) const 
   if (status != JavaStatus::Blocked && (kinds == LockKinds::Monitors || !is_parked(status))) return nullptr;
   const Ref<> owner = wait_of(thread).owner;
   // A lock that is not re-entrant may be released by another thread, so waiting for oneself proves nothing.
-  return owner && owner != thread.object ? thread_of_object(owner) : nullptr;
+  return owner && owner != thread.java.object ? thread_of_object(owner) : nullptr;
 }
 
 // A thread waits for at most one other, so a path from any thread ends, joins an earlier path, or closes a cycle.
@@ -70,7 +70,7 @@ OwnedSynchronizers::OwnedSynchronizers(std::span<Thread* const> threads) {
 }
 
 std::span<const Ref<>> OwnedSynchronizers::of(const Thread& thread) const {
-  const auto found = by_owner_.find(thread.object.bits());
+  const auto found = by_owner_.find(thread.java.object.bits());
   if (found == by_owner_.end()) return {};
   return found->second;
 }

@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "base/virtual_memory.h"
-#include "runtime/loading/class_space.h"
+#include "runtime/class_supplier.h"
 #include "runtime/native_memory.h"
 #include "thread/safepoint.h"
 
@@ -63,8 +63,8 @@ MemoryAreas measure_memory_areas(Thread& thread) {
     areas.thread_count = list.threads().size();
     for (const Thread* other : list.threads()) {
       // A thread that is starting may have only one of the two.
-      const uintptr_t end = other->stack_end;
-      const uintptr_t base = other->stack_base;
+      const uintptr_t end = other->stack.end;
+      const uintptr_t base = other->stack.base;
       if (end != 0 && base > end) areas.stacks += resident_bytes(reinterpret_cast<void*>(end), base - end);
     }
   }
@@ -73,7 +73,7 @@ MemoryAreas measure_memory_areas(Thread& thread) {
     if (mapping.is_metaspace()) areas.classes += mapping.anonymous;
     if (mapping.is_executable) areas.code += mapping.anonymous;
   });
-  areas.classes += class_counts.file_bytes;
+  areas.classes += class_supplier->class_file_bytes();
   areas.direct = direct_memory_bytes();
   areas.budget = memory_budget();
   areas.process = ProcessMemory::now();

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kSpins = 60;
 
-// On the stack of a thread that sleeps on `thread.awaited`.
+// On the stack of a thread that sleeps on `thread.java.awaited`.
 struct Sleeper {
   Thread& thread;
   bool wants_notification;     // If not, it wants the monitor.
@@ -44,7 +44,7 @@ struct alignas(64) Queue {
   }
 
   static Sleeper* find(Sleeper* from, Ref<> object, bool wants_notification) {
-    while (from != nullptr && (from->thread.awaited != object || from->wants_notification != wants_notification)) {
+    while (from != nullptr && (from->thread.java.awaited != object || from->wants_notification != wants_notification)) {
       from = from->next;
     }
     return from;
@@ -84,11 +84,11 @@ bool acquire(Thread& thread, Handle<> object, bool is_reported) {
   identity_hash(thread, object);
   if (is_reported && is_observed(Notice::Monitors)) {
     const ShowStatus blocked(thread, JavaStatus::Blocked);
-    thread.awaited = object;
+    thread.java.awaited = object;
     report_monitor(thread, MonitorStep::Contended, object);
   }
-  thread.awaited = object;
-  ++thread.blocked_count;
+  thread.java.awaited = object;
+  ++thread.java.statistics.blocked_count;
   const ShowStatus blocked(thread, JavaStatus::Blocked);
   while (!try_acquire(object)) {
     Sleeper sleeper{thread, false};
@@ -100,7 +100,7 @@ bool acquire(Thread& thread, Handle<> object, bool is_reported) {
     // Only now, so that releases in between wake nobody else for nothing.
     if (sleeper.others_remain) object->status().fetch_or(status::kParked);
   }
-  thread.awaited = nullptr;
+  thread.java.awaited = nullptr;
   return true;
 }
 
@@ -109,18 +109,18 @@ void release(Ref<> object) {
 }
 
 LockEntry* lowest_entry(const Thread& thread, Ref<> object) {
-  LockEntry* end = thread.lock_top + 1;
-  LockEntry* found =
-      std::find_if(thread.lock_base + 1, end, [&](const LockEntry& entry) { return entry.object == object; });
-  return found == end ? nullptr : found;
+  for (LockEntry& entry : thread.java.locks.oldest_first()) {
+    if (entry.object == object) return &entry;
+  }
+  return nullptr;
 }
 
 void remove_entry(Thread& thread, LockEntry* entry) {
   const LockEntry removed = *entry;
-  std::copy(entry + 1, thread.lock_top + 1, entry);
-  --thread.lock_top;
+  std::copy(entry + 1, thread.java.locks.top + 1, entry);
+  --thread.java.locks.top;
   if ((removed.frame & LockEntry::kRecursive) != 0) return;
-  for (; entry <= thread.lock_top; ++entry) {
+  for (; entry <= thread.java.locks.top; ++entry) {
     if (entry->object == removed.object) {
       entry->frame = entry->frame_id();
       return;
@@ -147,8 +147,8 @@ int32_t identity_hash(Thread& thread, Ref<> object) {
 
 bool holds_monitor(const Thread& thread, Ref<> object) {
   // From the top, where a recursive method finds it at once.
-  for (const LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
-    if (entry->object == object) return thread.awaited != object;
+  for (const LockEntry& entry : thread.java.locks.newest_first()) {
+    if (entry.object == object) return thread.java.awaited != object;
   }
   return false;
 }
@@ -157,23 +157,20 @@ void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
   checks::may_reach_safepoint();
   const bool recursive = (object->status().load() & status::kHeld) != 0 && holds_monitor(thread, object);
   const bool has_waited = !recursive && acquire(thread, object, true);
-  if (thread.lock_top == thread.lock_last) thread.grow_lock_stack();
   if (frame != LockEntry::kNoFrame) {
-    *++thread.lock_top = {object, frame | (recursive ? LockEntry::kRecursive : 0)};
+    thread.java.locks.push({object, frame | (recursive ? LockEntry::kRecursive : 0)});
   } else {
     // JNI's may outlast the frames that are there now, which expect their own entries on top.
     if (recursive) lowest_entry(thread, object)->frame |= LockEntry::kRecursive;
-    ++thread.lock_top;
-    std::copy_backward(thread.lock_base + 1, thread.lock_top, thread.lock_top + 1);
-    thread.lock_base[1] = {object, LockEntry::kNoFrame};
+    thread.java.locks.insert_oldest({object, LockEntry::kNoFrame});
   }
   if (has_waited) report_monitor(thread, MonitorStep::Entered, object);
 }
 
 bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
-  for (LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
-    if (entry->object == object && entry->frame_id() == frame) {
-      remove_entry(thread, entry);
+  for (LockEntry& entry : thread.java.locks.newest_first()) {
+    if (entry.object == object && entry.frame_id() == frame) {
+      remove_entry(thread, &entry);
       return true;
     }
   }
@@ -182,8 +179,8 @@ bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
 
 int exit_monitors_of(Thread& thread, uint32_t frame) {
   int count = 0;
-  for (; thread.lock_top != thread.lock_base && thread.lock_top->frame_id() == frame; ++count) {
-    remove_entry(thread, thread.lock_top);
+  for (; !thread.java.locks.is_empty() && thread.java.locks.top->frame_id() == frame; ++count) {
+    remove_entry(thread, thread.java.locks.top);
   }
   return count;
 }
@@ -219,9 +216,9 @@ Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
   identity_hash(thread, object);
   Queue& queue = queue_of(object);
   Sleeper sleeper{thread, true};
-  ++thread.waited_count;
+  ++thread.java.statistics.waited_count;
   const ShowStatus waiting(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
-  thread.awaited = object;
+  thread.java.awaited = object;
   {
     const Locked locked(queue.mutex);
     queue.add(sleeper);
@@ -238,7 +235,7 @@ Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
     if (sleeper.others_remain) object->status().fetch_or(status::kParked);
   }
   acquire(thread, object, false);
-  thread.awaited = nullptr;
+  thread.java.awaited = nullptr;
   if (is_observed(Notice::Monitors)) {
     set_status(thread, JavaStatus::Runnable);
     report_monitor(thread, MonitorStep::Waited, object, sleeper.wants_notification && !is_interrupted(thread));
@@ -256,7 +253,7 @@ Throws<> notify_monitor(Thread& thread, Ref<> object, bool all) {
   // They sleep on, now for the monitor, which they could not get yet.
   for (Sleeper* sleeper = queue.first; (sleeper = Queue::find(sleeper, object, true)) != nullptr;) {
     sleeper->wants_notification = false;
-    ++sleeper->thread.blocked_count;
+    ++sleeper->thread.java.statistics.blocked_count;
     set_status(sleeper->thread, JavaStatus::Blocked);
     object->status().fetch_or(status::kParked);
     if (!all) break;

@@ -11,7 +11,7 @@
 #include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 #include "code/code_cache.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 #include "object/known.h"
 #include "runtime/exceptions.h"
 #include "runtime/memory_areas.h"
@@ -89,7 +89,7 @@ void wait_for_cleaners(Thread& thread) {
   }
 }
 
-bool can_relieve(const Thread& thread) { return thread.may_collect && thread.critical_depth == 0; }
+bool can_relieve(const Thread& thread) { return thread.mutator.may_collect && thread.mutator.critical_depth == 0; }
 
 void free_what_is_dead(Thread& thread) {
   heap::collect(thread, CollectionCause::MemoryBudget);
@@ -197,10 +197,10 @@ size_t direct_memory_bytes() { return std::max<int64_t>(direct_bytes, 0); }
 Throws<> pay_for_stack(Thread& thread) {
   // This frame is below the Java frame that polled.
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (here >= thread.stack_mark) return {};
+  if (here >= thread.stack.mark) return {};
   // It moves after a refusal too, so that the handlers on the way out can run.
-  const uintptr_t former_mark = std::exchange(thread.stack_mark, here - Thread::kStackStep);
-  const Grant grant(thread, former_mark - thread.stack_mark, Need::Vital, "a deeper stack");
+  const uintptr_t former_mark = std::exchange(thread.stack.mark, here - ThreadStack::kStep);
+  const Grant grant(thread, former_mark - thread.stack.mark, Need::Vital, "a deeper stack");
   if (!grant) return raise_out_of_memory(thread, "unable to grow the thread's stack");
   return {};
 }

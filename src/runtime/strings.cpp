@@ -8,7 +8,6 @@
 #include "classfile/utf8.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
 
 namespace ijen {
 namespace {

@@ -37,7 +37,8 @@ int64_t deadline_after_millis(int64_t millis) {
 }
 
 JavaStatus status_of(const Thread& thread) {
-  return thread.object ? static_cast<JavaStatus>(known::Thread_threadStatus.get(thread.object)) : JavaStatus::New;
+  return thread.java.object ? static_cast<JavaStatus>(known::Thread_threadStatus.get(thread.java.object))
+                            : JavaStatus::New;
 }
 
 bool is_alive(const Thread& thread) {
@@ -46,7 +47,7 @@ bool is_alive(const Thread& thread) {
 }
 
 ContentionTimes contention_times_of(const Thread& thread) {
-  ContentionTimes times = thread.contention;
+  ContentionTimes times = thread.java.statistics.contention;
   const int64_t now = monotonic_nanos();
   const int64_t elapsed = now - std::exchange(times.counted_until, now);
   switch (status_of(thread)) {
@@ -61,19 +62,19 @@ ContentionTimes contention_times_of(const Thread& thread) {
 
 void set_status(Thread& thread, JavaStatus status) {
   if (contention_is_timed) [[unlikely]] {
-    thread.contention = contention_times_of(thread);
+    thread.java.statistics.contention = contention_times_of(thread);
   }
-  if (thread.object) known::Thread_threadStatus.set(thread.object, static_cast<int32_t>(status));
+  if (thread.java.object) known::Thread_threadStatus.set(thread.java.object, static_cast<int32_t>(status));
 }
 
 ShowStatus::ShowStatus(Thread& thread, JavaStatus status) : thread_(thread) { set_status(thread, status); }
 ShowStatus::~ShowStatus() { set_status(thread_, JavaStatus::Runnable); }
 
-bool is_interrupted(Thread& thread) { return thread.object && known::Thread_interrupted.get(thread.object); }
+bool is_interrupted(Thread& thread) { return thread.java.object && known::Thread_interrupted.get(thread.java.object); }
 
 bool take_interrupt(Thread& thread) {
   if (!is_interrupted(thread)) return false;
-  known::Thread_interrupted.set(thread.object, false);
+  known::Thread_interrupted.set(thread.java.object, false);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   return true;
 }
@@ -88,7 +89,7 @@ Throws<> sleep_thread(Thread& thread, int64_t millis) {
   const int64_t deadline = deadline_after_millis(millis);
   {
     const ShowStatus sleeping(thread, JavaStatus::Sleeping);
-    ++thread.waited_count;
+    ++thread.java.statistics.waited_count;
     while (!is_interrupted(thread) && monotonic_nanos() < deadline) {
       const Stopped stopped(thread);
       thread.monitor_parker.park(deadline);
@@ -109,7 +110,7 @@ void park_thread(Thread& thread, bool absolute, int64_t time) {
     deadline = deadline_after(time);
   }
   const ShowStatus parked(thread, time != 0 ? JavaStatus::TimedParked : JavaStatus::Parked);
-  ++thread.waited_count;
+  ++thread.java.statistics.waited_count;
   const Stopped stopped(thread);
   thread.parker.park(deadline);
 }
@@ -125,11 +126,11 @@ void interrupt_thread(Thread& /*thread*/, Handle<> thread_object) {
 
 Throws<> stop_thread(Thread& thread, Handle<> thread_object, Handle<> throwable) {
   if (!throwable) return raise(thread, JavaError::NullPointer);
-  if (thread_object.get() == thread.object) return thread.rethrow(throwable);
+  if (thread_object.get() == thread.java.object) return thread.rethrow(throwable);
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     Thread* target = thread_of_object(thread_object);
     if (target == nullptr) return known::Thread_stillborn.set(thread_object, true);
-    target->async_exception = throwable;
+    target->java.async_exception = throwable;
     target->request(Thread::kAsyncException);
     known::Thread_interrupted.set(thread_object, true);
     wake(*target);
@@ -140,7 +141,7 @@ Throws<> stop_thread(Thread& thread, Handle<> thread_object, Handle<> throwable)
 Throws<> deliver_async_exception(Thread& thread) {
   if ((thread.requests.load(std::memory_order_relaxed) & Thread::kAsyncException) == 0) return {};
   thread.withdraw(Thread::kAsyncException);
-  return thread.rethrow(std::exchange(thread.async_exception, nullptr));
+  return thread.rethrow(std::exchange(thread.java.async_exception, nullptr));
 }
 
 void suspend_thread(Thread& thread, Handle<> thread_object) {

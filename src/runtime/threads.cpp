@@ -12,14 +12,12 @@
 #include "base/os_thread.h"
 #include "base/process_files.h"
 #include "base/settings.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 #include "object/observer.h"
 #include "runtime/allocation.h"
-#include "runtime/cache_saver.h"
 #include "runtime/calls.h"
+#include "runtime/client.h"
 #include "runtime/exceptions.h"
-#include "runtime/journal/explanations.h"
-#include "runtime/loading/load.h"
 #include "runtime/monitors.h"
 #include "runtime/native_memory.h"
 #include "runtime/strings.h"
@@ -27,8 +25,6 @@
 #include "thread/safepoint.h"
 
 namespace ijen {
-
-ThreadHooks thread_hooks;
 
 namespace {
 
@@ -47,7 +43,7 @@ constexpr int32_t kNormalPriority = 5, kNearlyHighestPriority = 9;
 constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
 constexpr size_t kStackEnds = 4 * kPageSize;  // For the guard, and for what glibc keeps at the top.
 // What a thread touches unasked: the first step of its stack, its Thread, and the kernel's share.
-constexpr size_t kNewThreadBytes = Thread::kStackStep + 48 * KiB;
+constexpr size_t kNewThreadBytes = ThreadStack::kStep + 48 * KiB;
 
 StoredRef* system_group = nullptr;
 StoredRef* main_group = nullptr;
@@ -57,28 +53,28 @@ size_t default_stack_size() { return flags.ThreadStackSize > 0 ? flags.ThreadSta
 
 Thread* make_thread() {
   Thread* thread = Thread::create();
-  if (thread != nullptr && thread_hooks.created != nullptr) thread_hooks.created(*thread);
+  if (thread != nullptr) runtime_client->thread_created(*thread);
   return thread;
 }
 
 void count_start(const Thread& thread) {
   ++thread_counts.started;
   const uint32_t live = ++thread_counts.live;
-  if (thread.is_daemon) ++thread_counts.daemons;
+  if (thread.java.is_daemon) ++thread_counts.daemons;
   uint32_t peak = thread_counts.peak.load();
   while (peak < live && !thread_counts.peak.compare_exchange_weak(peak, live)) {
   }
 }
 
 void count_end(const Thread& thread) {
-  if (thread.is_daemon) --thread_counts.daemons;
+  if (thread.java.is_daemon) --thread_counts.daemons;
   --thread_counts.live;
 }
 
 void tie(Thread& thread, Ref<> object, bool daemon) {
-  thread.object = object;
-  thread.is_daemon = daemon;
-  thread.start_nanos = monotonic_nanos();
+  thread.java.object = object;
+  thread.java.is_daemon = daemon;
+  thread.java.statistics.start_nanos = monotonic_nanos();
   if (!daemon) ++user_thread_count;
   count_start(thread);
   known::Thread_eetop.set(object, reinterpret_cast<int64_t>(&thread));
@@ -86,11 +82,11 @@ void tie(Thread& thread, Ref<> object, bool daemon) {
 
 // The thread has no frames, and is the current one or never ran.
 void discard(Thread& thread, Thread& current) {
-  const bool was_user_thread = thread.object && !thread.is_daemon;
-  if (thread_hooks.ending != nullptr) thread_hooks.ending(thread);
+  const bool was_user_thread = thread.java.object && !thread.java.is_daemon;
+  runtime_client->thread_ending(thread);
   {
     const ThreadList list(&current);
-    heap::retire_buffer(thread);
+    heap::retire_tlab(thread);
     thread_counts.allocated_by_ended += heap::allocated_bytes(thread);
     list.remove(thread);
   }
@@ -121,7 +117,8 @@ Throws<> construct_own_object(Thread& thread, std::optional<std::string_view> na
 
 void name_os_thread(Thread& thread) {
   constexpr size_t kLongestName = 15;
-  pthread_setname_np(pthread_self(), to_utf8(known::Thread_name.get(thread.object)).substr(0, kLongestName).c_str());
+  pthread_setname_np(pthread_self(),
+                     to_utf8(known::Thread_name.get(thread.java.object)).substr(0, kLongestName).c_str());
 }
 
 void run_java_thread(Thread& thread, void (*body)(Thread&), size_t stack_size) {
@@ -131,8 +128,8 @@ void run_java_thread(Thread& thread, void (*body)(Thread&), size_t stack_size) {
   if (is_observed(Notice::Threads)) observer->thread_started(thread);
   if (body != nullptr) {
     body(thread);
-  } else if (!known::Thread_stillborn.get(thread.object)) {
-    (void)run(thread, {Handle<>(&thread.object)});
+  } else if (!known::Thread_stillborn.get(thread.java.object)) {
+    (void)run(thread, {Handle<>(&thread.java.object)});
   }
   end_current_thread(thread);
 }
@@ -145,18 +142,18 @@ void join_list(Thread& thread, size_t stack_size) {
 
 void report_uncaught(Thread& thread) {
   HandleScope scope(thread);
-  const Handle<> object(&thread.object);
+  const Handle<> object(&thread.java.object);
   const Handle<> exception = scope.root(thread.take_exception());
-  const UncaughtScope explained(thread, exception);
-  if (!dispatch_uncaught(thread, {object, exception}).ok()) {
+  runtime_client->report_uncaught(thread, exception, [&] {
+    if (dispatch_uncaught(thread, {object, exception}).ok()) return;
     write_console(Console::Err,
                   fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                               thread.take_exception()->klass().java_name(), to_utf8(known::Thread_name.get(object))));
-  }
+  });
 }
 
 void let_joiners_go(Thread& thread) {
-  const Handle<> object(&thread.object);
+  const Handle<> object(&thread.java.object);
   const Synchronized synchronized(thread, object);
   count_end(thread);
   set_status(thread, JavaStatus::Terminated);
@@ -181,7 +178,7 @@ Thread* adopt_os_thread() {
 Throws<> create_thread_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon) {
   if (!group) group = Handle<>(main_group);
   TRY(construct_own_object(thread, name, group, daemon));
-  TRY(add_to_group(thread, {group, Handle<>(&thread.object)}));
+  TRY(add_to_group(thread, {group, Handle<>(&thread.java.object)}));
   return {};
 }
 
@@ -197,10 +194,10 @@ Throws<> create_first_thread(Thread& thread) {
 Ref<> system_thread_group() { return *system_group; }
 
 void end_current_thread(Thread& thread) {
-  if (thread.object) {
+  if (thread.java.object) {
     if (thread.has_exception()) report_uncaught(thread);
     thread.withdraw(Thread::kAsyncException);
-    (void)clean_up(thread, {Handle<>(&thread.object)});
+    (void)clean_up(thread, {Handle<>(&thread.java.object)});
     thread.exception = nullptr;
     if (is_observed(Notice::Threads)) observer->thread_ending(thread);
     let_joiners_go(thread);
@@ -214,7 +211,7 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
   const int64_t asked = known::Thread_stackSize.get(thread_object);
   const size_t stack_size = asked > 0 ? std::clamp<size_t>(asked, kSmallestStack, kLargestStack) : default_stack_size();
 
-  const size_t whole_stack = stack_size + Thread::kStackSlack + kStackEnds;
+  const size_t whole_stack = stack_size + ThreadStack::kSlack + kStackEnds;
   make_room_for_mapping(thread, whole_stack);
   const Grant grant(thread, kNewThreadBytes, Need::Ordinary, "a thread");
   if (Thread* child = grant ? make_thread() : nullptr) {
@@ -254,26 +251,16 @@ bool start_hidden_thread(const char* name, size_t stack_size, void (*body)(Threa
     body(*thread);
   });
   if (!is_started) {
-    if (thread_hooks.ending != nullptr) thread_hooks.ending(*thread);
+    runtime_client->thread_ending(*thread);
     thread->destroy();
   }
   return is_started;
 }
 
 void wait_for_other_threads(Thread& thread) {
-  const uint32_t own = thread.is_daemon ? 0 : 1;
+  const uint32_t own = thread.java.is_daemon ? 0 : 1;
   const Stopped stopped(thread);
   for (uint32_t count = 0; (count = user_thread_count.load()) > own;) futex_wait(user_thread_count, count);
-}
-
-void halt_vm(Thread& thread, int status) {
-  if (observer != nullptr) observer->vm_ending(thread);
-  stop_threads_and_save_cache(thread);
-  thread.stop_running();
-  remove_process_files();
-  has_halted_vm = true;
-  if (settings.exit_hook != nullptr) settings.exit_hook(status);
-  std::exit(status);  // NOLINT(concurrency-mt-unsafe)
 }
 
 }  // namespace ijen

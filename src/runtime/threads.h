@@ -8,13 +8,6 @@
 
 namespace ijen {
 
-// What layers above do for each new Thread before it runs, and for each one that ends, while it is still running.
-struct ThreadHooks {
-  void (*created)(Thread& thread) = nullptr;
-  void (*ending)(Thread& thread) = nullptr;
-};
-extern ThreadHooks thread_hooks;
-
 // Gives the calling OS thread a listed, running Thread that has no Java object yet. Null if there is no memory.
 Thread* adopt_os_thread();
 // Makes that Java object. A null group is the main group.
@@ -90,10 +83,5 @@ bool is_interrupted(Thread& thread);
 bool take_interrupt(Thread& thread);
 // Raises what Thread.stop sent, if anything.
 Throws<> deliver_async_exception(Thread& thread);
-
-// Ends the process with that status, as Runtime.halt does. `thread` is the current one and is running.
-[[noreturn]] void halt_vm(Thread& thread, int status);
-// From then on that thread runs the exit handlers of libraries, and no Java code.
-inline thread_local constinit bool has_halted_vm = false;
 
 }  // namespace ijen

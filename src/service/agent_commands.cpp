@@ -42,7 +42,7 @@ Throws<std::string> start_debugging(Thread& thread, const CommandInput& /*input*
   jboolean is_first_start = JNI_FALSE;
   if (start != nullptr) {
     const LocalFrame frame(thread);
-    jobject self = new_local_ref(thread, thread.object);
+    jobject self = new_local_ref(thread, thread.java.object);
     const Stopped stopped(thread);
     complaint = start(env_of(thread), self, &transport, &address, &is_first_start);
   }

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "loading/load.h"
 #include "runtime/allocation.h"
-#include "runtime/loading/load.h"
 
 namespace ijen::service {
 

@@ -3,8 +3,8 @@
 #include <unordered_map>
 
 #include "base/flags.h"
-#include "runtime/journal/journal.h"
-#include "runtime/loading/loader.h"
+#include "journal/journal.h"
+#include "loading/loader.h"
 #include "service/commands.h"
 #include "service/loader_census.h"
 #include "service/pools.h"

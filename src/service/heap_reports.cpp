@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "loading/modules.h"
 #include "object/shape.h"
-#include "runtime/loading/modules.h"
 #include "service/pools.h"
 #include "thread/safepoint.h"
 

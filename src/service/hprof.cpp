@@ -6,10 +6,10 @@
 
 #include "base/log.h"
 #include "heap/heap.h"
-#include "heap/references.h"
+#include "heap/trace/references.h"
+#include "loading/loader.h"
+#include "loading/unload.h"
 #include "object/known.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/unload.h"
 #include "service/clock.h"
 #include "service/hprof_records.h"
 #include "thread/root_table.h"
@@ -149,7 +149,7 @@ class HprofWriter {
   void for_each_java_thread(FunctionRef<void(Thread&, uint32_t serial)> visit) {
     uint32_t serial = 0;
     for (Thread* thread : threads_) {
-      if (thread->object) visit(*thread, ++serial);
+      if (thread->java.object) visit(*thread, ++serial);
     }
   }
 
@@ -193,7 +193,7 @@ class HprofWriter {
   }
 
   void write_roots(const Thread& thread, uint32_t serial, bool is_out_of_memory) {
-    write_root(HprofItem::ThreadRoot, thread.object, {serial, kNoTrace + serial});
+    write_root(HprofItem::ThreadRoot, thread.java.object, {serial, kNoTrace + serial});
     uint32_t depth = is_out_of_memory ? 1 : 0;
     const uint8_t* last_base = nullptr;
     for (const JavaFrame& frame : JavaStack(thread)) {
@@ -204,21 +204,21 @@ class HprofWriter {
       ++depth;
     }
     constexpr uint32_t kNoFrame = UINT32_MAX;
-    for (const Ref<> local : std::span(thread.handle_base, thread.handle_top)) {
+    for (const Ref<> local : thread.handles.in_use()) {
       write_root(HprofItem::LocalRoot, local, {serial, kNoFrame});
     }
-    for (const Ref<> held : {thread.exception, thread.async_exception, thread.awaited}) {
+    for (const Ref<> held : {thread.exception, thread.java.async_exception, thread.java.awaited}) {
       write_root(HprofItem::LocalRoot, held, {serial, kNoFrame});
     }
-    for (const LockEntry* entry = thread.lock_top; entry != thread.lock_base; --entry) {
-      write_root(HprofItem::MonitorRoot, entry->object);
+    for (const LockEntry& entry : thread.java.locks.newest_first()) {
+      write_root(HprofItem::MonitorRoot, entry.object);
     }
   }
 
   void write_other_roots() {
     auto write_other = [&](StoredRef& object) { write_root(HprofItem::OtherRoot, object); };
     for (Thread* thread : threads_) {
-      if (!thread->object) thread->visit_roots(write_other);
+      if (!thread->java.object) thread->visit_roots(write_other);
     }
     heap::visit_pending_list(write_other);
     strong_roots().visit([&](StoredRef& object) {

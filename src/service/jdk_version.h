@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/loading/loader.h"
+#include "loading/loader.h"
 #include "runtime/strings.h"
 
 namespace ijen::service {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "runtime/loading/loader.h"
+#include "loading/loader.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
 

@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "compiler/compile_log.h"
+#include "code/compile_log.h"
+#include "loading/class_space.h"
+#include "loading/class_time.h"
+#include "loading/loader.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/class_time.h"
-#include "runtime/loading/loader.h"
 #include "runtime/threads.h"
 #include "service/clock.h"
 #include "service/memory_beans.h"
@@ -137,7 +137,7 @@ bool read_switch(Thread& /*thread*/, Switch which) {
 void time_contention(Thread& thread, bool on) {
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     if (on == std::exchange(contention_is_timed, on)) return;
-    for (Thread* other : threads) other->contention.counted_until = monotonic_nanos();
+    for (Thread* other : threads) other->java.statistics.contention.counted_until = monotonic_nanos();
   });
 }
 
@@ -162,7 +162,7 @@ void reset_contention_times(Thread& thread, int64_t id) {
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     const Thread* only = find_threads(thread, threads, {&id, 1})[0];
     for (Thread* other : threads) {
-      if (id == 0 || other == only) other->contention = {0, 0, monotonic_nanos()};
+      if (id == 0 || other == only) other->java.statistics.contention = {0, 0, monotonic_nanos()};
     }
   });
 }

@@ -1,9 +1,9 @@
 #include "service/memory_beans.h"
 
+#include "loading/load.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/load.h"
 #include "runtime/strings.h"
 #include "thread/root_table.h"
 

@@ -5,8 +5,8 @@
 #include "base/mutex.h"
 #include "code/code_cache.h"
 #include "heap/heap.h"
+#include "loading/class_space.h"
 #include "runtime/exceptions.h"
-#include "runtime/loading/class_space.h"
 #include "runtime/memory_areas.h"
 #include "runtime/native_memory.h"
 #include "service/commands.h"
@@ -34,7 +34,7 @@ size_t reserved_for_stacks(Thread& thread) {
   size_t bytes = 0;
   const ThreadList list(&thread);
   for (const Thread* other : list.threads()) {
-    const uintptr_t end = other->stack_end, base = other->stack_base;
+    const uintptr_t end = other->stack.end, base = other->stack.base;
     if (end != 0 && base > end) bytes += base - end;
   }
   return bytes;

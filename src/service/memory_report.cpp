@@ -4,7 +4,7 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "explain/json_lines.h"
-#include "runtime/loading/loader.h"
+#include "loading/loader.h"
 #include "runtime/memory_areas.h"
 #include "service/pools.h"
 #include "service/tool_commands.h"
@@ -57,7 +57,7 @@ MemoryArea stack_area(Thread& thread) {
   const ThreadList list(&thread);
   MemoryArea area{"stacks", "Thread stacks", "", kNoFigure, 0, kNoFigure, std::ssize(list.threads())};
   for (const Thread* other : list.threads()) {
-    const uintptr_t end = other->stack_end, base = other->stack_base;
+    const uintptr_t end = other->stack.end, base = other->stack.base;
     if (end != 0 && base > end) area.total += as_figure(base - end);
   }
   return area;

@@ -5,7 +5,7 @@
 #include "base/flags.h"
 #include "base/mutex.h"
 #include "code/code_cache.h"
-#include "runtime/loading/class_space.h"
+#include "loading/class_space.h"
 #include "service/clock.h"
 
 namespace ijen::service {
@@ -14,7 +14,7 @@ namespace {
 // Collections change these while every reader is stopped.
 constinit PerPool<Usage> before_collection{};
 constinit CollectionReport last_reports[static_cast<size_t>(heap::Collector::Count)];
-constinit std::atomic<void (*)(const CollectionReport&)> collection_listener = nullptr;
+constinit std::atomic<void (*)(const CollectionReport&)> report_listener = nullptr;
 
 // Of the pools outside the heap, which keeps its own. They are sampled when someone asks, and before each collection,
 // since that is when they shrink.
@@ -32,37 +32,11 @@ Usage in_order(Usage usage) {
   return usage;
 }
 
-Usage metaspace_usage() {
-  const size_t used = class_metadata_bytes();
-  const size_t in_chunks = metaspace::used();
-  const size_t in_free_chunks = std::max(metaspace::committed(), in_chunks) - in_chunks;
-  return {0, used, used + in_free_chunks, flags.MaxMetaspaceSize > INT64_MAX ? kNoLimit : flags.MaxMetaspaceSize};
-}
-
 Usage raise_peak(Pool pool, const Usage& now) {
   const Locked locked(peak_mutex);
   Usage& peak = peaks[pool];
   peak = in_order({now.init, std::max(peak.used, now.used), std::max(peak.committed, now.committed), now.max});
   return peak;
-}
-
-void collection_begins() {
-  for (const Pool pool : kPools) {
-    before_collection[pool] = usage_of(pool);
-    if (!is_heap(pool)) raise_peak(pool, before_collection[pool]);
-  }
-}
-
-void collection_ended(const heap::Collection& collection) {
-  CollectionReport& report = last_reports[static_cast<size_t>(collection.collector)];
-  report = {heap::totals_of(collection.collector).count,
-            collection.collector,
-            collection.cause,
-            to_millis(collection.start),
-            to_millis(collection.end),
-            before_collection};
-  for (const Pool pool : kPools) report.after[pool] = usage_of(pool);
-  if (const auto listener = collection_listener.load()) listener(report);
 }
 
 }  // namespace
@@ -126,24 +100,49 @@ Usage non_heap_usage() {
 }
 
 Usage peak_usage_of(Pool pool) {
-  return is_heap(pool) ? in_order(heap::peak_usage(heap_pool(pool))) : raise_peak(pool, usage_of(pool));
+  return is_heap(pool) ? in_order(heap::peak_usage(heap_pool(pool), heap::current_usage()))
+                       : raise_peak(pool, usage_of(pool));
 }
 
 void reset_peak_usage(Pool pool) {
-  if (is_heap(pool)) return heap::reset_peak_usage(heap_pool(pool));
+  if (is_heap(pool)) return heap::reset_peak_usage(heap_pool(pool), heap::current_usage());
   const Locked locked(peak_mutex);
   peaks[pool] = {};
 }
 
 std::optional<Usage> usage_after_collection(Pool pool) {
   if (!is_heap(pool)) return std::nullopt;
-  return in_order(heap::usage_after_collection(heap_pool(pool)));
+  return in_order(heap::usage_after_collection(heap_pool(pool), heap::current_usage()));
 }
 
 CollectionReport last_collection(heap::Collector collector) { return last_reports[static_cast<size_t>(collector)]; }
 
-void start_recording_collections() { heap::collection_hooks = {collection_begins, collection_ended, metaspace_usage}; }
+Usage metaspace_usage() {
+  const size_t used = class_metadata_bytes();
+  const size_t in_chunks = metaspace::used();
+  const size_t in_free_chunks = std::max(metaspace::committed(), in_chunks) - in_chunks;
+  return {0, used, used + in_free_chunks, flags.MaxMetaspaceSize > INT64_MAX ? kNoLimit : flags.MaxMetaspaceSize};
+}
 
-void listen_to_collections(void (*listener)(const CollectionReport&)) { collection_listener = listener; }
+void record_start_of_collection() {
+  for (const Pool pool : kPools) {
+    before_collection[pool] = usage_of(pool);
+    if (!is_heap(pool)) raise_peak(pool, before_collection[pool]);
+  }
+}
+
+void record_end_of_collection(const heap::Collection& collection) {
+  CollectionReport& report = last_reports[static_cast<size_t>(collection.collector)];
+  report = {heap::totals_of(collection.collector).count,
+            collection.collector,
+            collection.cause,
+            to_millis(collection.start),
+            to_millis(collection.end),
+            before_collection};
+  for (const Pool pool : kPools) report.after[pool] = usage_of(pool);
+  if (const auto listener = report_listener.load()) listener(report);
+}
+
+void listen_to_collections(void (*listener)(const CollectionReport&)) { report_listener = listener; }
 
 }  // namespace ijen::service

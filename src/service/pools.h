@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 
 namespace ijen::service {
 
@@ -36,6 +36,7 @@ using heap::Usage;
 inline constexpr size_t kNoLimit = SIZE_MAX;  // Java sees -1.
 
 Usage usage_of(Pool pool);
+Usage metaspace_usage();
 Usage heap_usage();
 Usage non_heap_usage();
 Usage peak_usage_of(Pool pool);
@@ -57,8 +58,9 @@ struct CollectionReport {
 // Its number is 0 if there has been none.
 CollectionReport last_collection(heap::Collector collector);
 
-// At boot, since a bean may ask about a collection that came before it.
-void start_recording_collections();
+// For every collection, since a bean may ask about one that came before it.
+void record_start_of_collection();
+void record_end_of_collection(const heap::Collection& collection);
 // `listener` is called at the safepoint of every later collection.
 void listen_to_collections(void (*listener)(const CollectionReport& report));
 

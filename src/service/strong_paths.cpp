@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "loading/unload.h"
 #include "object/shape.h"
-#include "runtime/loading/unload.h"
 #include "thread/root_table.h"
 #include "thread/stack_walk.h"
 
@@ -37,7 +37,7 @@ StrongPaths::StrongPaths(std::span<Thread* const> threads, size_t most_bytes)
   for (const Thread* thread : threads) {
     for (const JavaFrame& frame : JavaStack(*thread)) add_root(frame.method().holder->mirror, root_in(*thread, frame));
   }
-  for (const Thread* thread : threads) add_root(thread->object, {Kind::ThreadObject, thread});
+  for (const Thread* thread : threads) add_root(thread->java.object, {Kind::ThreadObject, thread});
   for (const Thread* thread : threads) add_locals(*thread);
   for (Thread* thread : threads)
     thread->visit_roots([&](StoredRef& object) { add_root(object, {Kind::InVm, thread}); });

@@ -1,6 +1,6 @@
 // The table's functions for what threads have used: processor time and memory. A thread that is not alive has -1.
 #include "base/os.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
 #include "service/table.h"
@@ -14,7 +14,7 @@ using Measure = FunctionRef<int64_t(const Thread&)>;
 
 int64_t measure_one(Thread& thread, int64_t id, Measure measure) {
   // Profilers and loggers ask about their own thread very often, and should not queue for the list.
-  if (id == 0 || id == known::Thread_tid.get(thread.object)) return measure(thread);
+  if (id == 0 || id == known::Thread_tid.get(thread.java.object)) return measure(thread);
   const ThreadList list(&thread);
   const Thread* other = find_threads(thread, list.threads(), {&id, 1})[0];
   return other != nullptr ? measure(*other) : -1;

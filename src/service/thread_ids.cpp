@@ -12,7 +12,7 @@ std::vector<Thread*> find_threads(Thread& self, std::span<Thread* const> threads
   for (const int64_t id : ids) by_id[id] = id == 0 ? &self : nullptr;
   for (Thread* thread : threads) {
     if (!is_alive(*thread)) continue;
-    const auto wanted = by_id.find(known::Thread_tid.get(thread->object));
+    const auto wanted = by_id.find(known::Thread_tid.get(thread->java.object));
     if (wanted != by_id.end()) wanted->second = thread;
   }
   std::vector<Thread*> found;

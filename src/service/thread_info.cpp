@@ -67,29 +67,29 @@ int32_t state_of(const Thread& self, const Thread& other) {
 void add_monitors(Thread& self, const Thread& other, Snapshot& snapshot) {
   JavaFrame frame(other.anchor);
   int32_t depth = 0;
-  for (const LockEntry* entry = other.lock_top; entry != other.lock_base; --entry) {
-    const uint32_t holder = entry->frame_id();
+  for (const LockEntry& entry : other.java.locks.newest_first()) {
+    const uint32_t holder = entry.frame_id();
     const bool is_in_frame = holder != LockEntry::kNoFrame;
     auto holds_it = [&] {
-      return frame.id() == holder && !frame.locks(other).empty() && frame.locks(other).data() <= entry;
+      return frame.id() == holder && !frame.locks(other).empty() && frame.locks(other).data() <= &entry;
     };
     for (; is_in_frame && frame && !holds_it(); frame = frame.caller()) ++depth;
-    if (entry->object == other.awaited || (is_in_frame && static_cast<size_t>(depth) >= snapshot.trace.size()))
+    if (entry.object == other.java.awaited || (is_in_frame && static_cast<size_t>(depth) >= snapshot.trace.size()))
       continue;
-    snapshot.monitors.push_back(make_handle(self, entry->object));
+    snapshot.monitors.push_back(make_handle(self, entry.object));
     snapshot.monitor_depths.push_back(is_in_frame ? depth : kInNoFrame);
   }
 }
 
 Snapshot snapshot_of(Thread& self, const Thread& other, const LockGraph& graph, Detail detail) {
   Snapshot snapshot;
-  snapshot.object = make_handle(self, other.object);
+  snapshot.object = make_handle(self, other.java.object);
   snapshot.state = state_of(self, other);
   const LockWait wait = graph.wait_of(other);
   snapshot.lock = make_handle(self, wait.lock);
   snapshot.lock_owner = make_handle(self, wait.owner);
-  snapshot.blocked_count = static_cast<int64_t>(other.blocked_count);
-  snapshot.waited_count = static_cast<int64_t>(other.waited_count);
+  snapshot.blocked_count = static_cast<int64_t>(other.java.statistics.blocked_count);
+  snapshot.waited_count = static_cast<int64_t>(other.java.statistics.waited_count);
   if (contention_is_timed) {
     const ContentionTimes times = contention_times_of(other);
     snapshot.blocked_millis = to_millis(times.blocked);
@@ -165,7 +165,7 @@ Throws<Ref<>> deadlocked_threads(Thread& thread, bool only_monitors) {
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     const LockKinds kinds = only_monitors ? LockKinds::Monitors : LockKinds::MonitorsAndSynchronizers;
     for (const std::vector<const Thread*>& cycle : LockGraph(threads).deadlocks(kinds)) {
-      for (const Thread* member : cycle) deadlocked.push_back(make_handle(thread, member->object));
+      for (const Thread* member : cycle) deadlocked.push_back(make_handle(thread, member->java.object));
     }
   });
   if (deadlocked.empty()) return nullptr;

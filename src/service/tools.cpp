@@ -3,7 +3,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 #include "jdk/perf.h"
 #include "jdk/signals.h"
 #include "jdk/thread_dump.h"
@@ -14,6 +14,7 @@
 #include "service/heap_dump.h"
 #include "service/heap_reports.h"
 #include "service/perf_counters.h"
+#include "service/pools.h"
 
 namespace ijen::service {
 namespace {
@@ -43,20 +44,32 @@ int64_t do_chores(Thread& thread) {
   }
 }
 
-void beside_full_collection(std::span<Thread* const> threads, bool is_before) {
-  if (is_before ? flags.HeapDumpBeforeFullGC : flags.HeapDumpAfterFullGC) dump_heap_as_flags_say(threads);
-  if (!is_before) sample_counters_soon();
-}
+class Services final : public ToolServices {
+  void serve_sigquit(Thread& thread) override { serve_quit(thread); }
+  int64_t do_chores(Thread& thread) override { return service::do_chores(thread); }
+  void publish_counters(Thread& thread) override { service::publish_counters(thread); }
+  std::span<uint8_t> share_counters(Thread& thread) override { return service::share_counters(thread); }
+};
+constinit Services services;
+
+class Collections final : public heap::CollectionListener {
+  void collection_begins() override { record_start_of_collection(); }
+  void collection_ended(const heap::Collection& collection) override { record_end_of_collection(collection); }
+  void before_full_collection(std::span<Thread* const> threads) override {
+    if (flags.HeapDumpBeforeFullGC) dump_heap_as_flags_say(threads);
+  }
+  void after_full_collection(std::span<Thread* const> threads) override {
+    if (flags.HeapDumpAfterFullGC) dump_heap_as_flags_say(threads);
+    sample_counters_soon();
+  }
+  heap::Usage metaspace_usage() override { return service::metaspace_usage(); }
+};
+constinit Collections collections;
 
 }  // namespace
 
-void prepare_for_tools() {
-  if (flags.MakeBootImage != nullptr) flags.UsePerfData = false;
-  dispatcher_hooks = {serve_quit, do_chores};
-  counter_hooks = {publish_counters, share_counters};
-  at_first_out_of_memory = dump_heap_for_out_of_memory;
-  heap::collection_hooks.beside_full = beside_full_collection;
-}
+ToolServices& as_tool_services() { return services; }
+heap::CollectionListener& as_collection_listener() { return collections; }
 
 Throws<> open_to_tools(Thread& thread) {
   allow_attach_requests();

@@ -1,12 +1,15 @@
 // Joins the VM to the tools outside it. In a run that is short and that no tool looks at, this makes no system call.
 #pragma once
 
+#include "heap/reports/listener.h"
+#include "jdk/tool_services.h"
 #include "thread/thread.h"
 
 namespace ijen::service {
 
-// Before the first thread runs: sets the hooks of the layers below.
-void prepare_for_tools();
+// What the earlier rooms call.
+ToolServices& as_tool_services();
+heap::CollectionListener& as_collection_listener();
 // Once the class library has started.
 Throws<> open_to_tools(Thread& thread);
 

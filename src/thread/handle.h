@@ -42,17 +42,17 @@ class Handle {
 // A handle that lasts until the thread's innermost scope or native method ends.
 template <class T>
 Handle<T> make_handle(Thread& thread, Ref<T> object) {
-  if (thread.handle_top == thread.handle_end) [[unlikely]]
-    thread.make_room_for_handle_or_exit();
-  *thread.handle_top = object;
-  return Handle<T>(thread.handle_top++);
+  if (thread.handles.top == thread.handles.end) [[unlikely]]
+    thread.handles.make_room_for_one_or_exit();
+  *thread.handles.top = object;
+  return Handle<T>(thread.handles.top++);
 }
 inline Handle<> make_handle(Thread& thread, StoredRef object) { return make_handle<Object>(thread, object); }
 
 class HandleScope {
  public:
-  explicit HandleScope(Thread& thread) : thread_(thread), saved_top_(thread.handle_top) {}
-  ~HandleScope() { thread_.handle_top = saved_top_; }
+  explicit HandleScope(Thread& thread) : thread_(thread), saved_top_(thread.handles.top) {}
+  ~HandleScope() { thread_.handles.top = saved_top_; }
   HandleScope(const HandleScope&) = delete;
   HandleScope& operator=(const HandleScope&) = delete;
 

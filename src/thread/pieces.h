@@ -24,7 +24,7 @@ void in_pieces(Thread& thread, Pieces pieces, Step step, Ref<T>&... objects) {
   for (int64_t done = 0; done < pieces.count;) {
     if (done != 0) {
       const HandleScope scope(thread);
-      [[maybe_unused]] const StoredRef* place = thread.handle_top;
+      [[maybe_unused]] const StoredRef* place = thread.handles.top;
       (make_handle(thread, objects), ...);
       thread.poll();
       ((objects = (place++)->as<T>()), ...);

@@ -45,7 +45,7 @@ ThreadList::~ThreadList() { list_mutex.unlock(); }
 std::span<Thread* const> ThreadList::threads() const { return all_threads(); }
 void ThreadList::add(Thread& thread) const {
   assert(std::ranges::count(all_threads(), &thread) == 0);
-  thread.is_marking = barrier::keep_alive != nullptr;
+  thread.mutator.is_marking = barrier::satb_marking != nullptr;
   all_threads().push_back(&thread);
 }
 void ThreadList::remove(Thread& thread) const {

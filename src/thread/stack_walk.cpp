@@ -73,8 +73,8 @@ JavaFrame JavaFrame::caller() const {
 
 std::span<const LockEntry> JavaFrame::locks(const Thread& thread) const {
   auto is_own = [&](const LockEntry& entry) { return entry.frame_id() == id(); };
-  const LockEntry* end = thread.lock_top + 1;
-  const LockEntry* first = std::find_if<const LockEntry*>(thread.lock_base + 1, end, is_own);
+  const LockEntry* end = thread.java.locks.top + 1;
+  const LockEntry* first = std::find_if<const LockEntry*>(thread.java.locks.base + 1, end, is_own);
   end = std::find_if_not(first, end, is_own);
   if (scope_ == nullptr) return {first, end};
   // A monitor that it still waits for is counted already.

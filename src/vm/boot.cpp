@@ -9,29 +9,23 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/spare_memory.h"
-#include "compiler/compiled_methods.h"
-#include "compiler/entries.h"
-#include "compiler/tiering/optimized_code.h"
+#include "execution/entries.h"
 #include "heap/heap.h"
 #include "image/make.h"
-#include "image/replacement.h"
 #include "image/restore.h"
-#include "jdk/jni/environment.h"
-#include "jdk/natives.h"
 #include "jdk/signals.h"
+#include "jni/environment.h"
+#include "journal/journal.h"
+#include "journal/journal_file.h"
 #include "jvmti/agents.h"
+#include "loading/initialize.h"
+#include "loading/load.h"
+#include "loading/modules.h"
+#include "loading/outcomes.h"
 #include "object/identity_hash.h"
 #include "object/observer.h"
-#include "runtime/cache_saver.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
-#include "runtime/journal/journal.h"
-#include "runtime/journal/journal_file.h"
-#include "runtime/loading/initialize.h"
-#include "runtime/loading/load.h"
-#include "runtime/loading/modules.h"
-#include "runtime/loading/outcomes.h"
-#include "runtime/loading/unload.h"
 #include "runtime/native_memory.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -39,7 +33,9 @@
 #include "service/tools.h"
 #include "service/vm_options.h"
 #include "thread/safepoint.h"
+#include "vm/cache_saver.h"
 #include "vm/crash.h"
+#include "vm/wiring.h"
 
 namespace ijen {
 namespace {
@@ -50,29 +46,6 @@ constinit Upcall init_phase3{"java/lang/System", "initPhase3", "()V"};
 constinit Upcall get_system_loader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
 constinit Upcall start_jmx_agent{"jdk/internal/agent/Agent", "startAgent", "()V"};
 constinit Upcall print_stack_trace{"java/lang/Throwable", "printStackTrace", "(Ljava/io/PrintStream;)V"};
-constinit Upcall run_shutdown_hooks{"java/lang/Shutdown", "shutdown", "()V"};
-
-class VmRoots final : public HeapClient {
-  void visit_permanent_classes(RefVisitor mark) override { ijen::visit_permanent_classes(mark); }
-  void unload_classes(FunctionRef<bool(Ref<>)> is_alive) override {
-    ijen::unload_classes(is_alive, [] { forget_dead_classes(); });
-  }
-  void visit_class_references(RefVisitor update) override { ijen::visit_class_references(update); }
-  void visit_weak_tables(RefVisitor update) override {
-    visit_interned_strings(update);
-    visit_objects_in_code(update);
-  }
-  void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) override {
-    visit_young_interned_strings(update, is_young);
-    visit_young_objects_in_code(update, is_young);
-  }
-  void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) override {
-    ijen::visit_constants_of_live_code(is_alive, mark);
-  }
-  void give_back_native_memory(Thread& thread) override { ijen::give_back_native_memory(thread); }
-};
-
-constinit VmRoots roots;
 
 void say_failed() { write_console(Console::Out, "Error occurred during initialization of VM\n"); }
 
@@ -189,6 +162,7 @@ void raise_open_file_limit() {
 }  // namespace
 
 Thread& boot(JavaVM* vm) {
+  connect_interfaces();
   if (flags.PrintFlagsInitial) print_defaults_and_exit();
   if (flags.PauseAtStartup) wait_for_removal_of_pause_file();
   if (flags.MaxFDLimit) raise_open_file_limit();
@@ -197,22 +171,19 @@ Thread& boot(JavaVM* vm) {
   survive_failed_writes();
   if (!install_crash_handlers()) exit_on("Could not install the handlers of signals");
   exit_on(jvmti::load_agents(vm));
-  after_last_save = image::make_replacement_if_asked;
   open_run_cache();
   if (flags.MakeBootImage != nullptr) image::prepare_to_make();
   exit_on(open_journal_file());
   if (!metaspace::has_room_for(0)) exit_on("Could not find room for metaspace in the first 2 GB of addresses");
-  exit_on(heap::initialize(roots));
+  exit_on(heap::initialize(heap_client()));
   note_end_of_phase("options, cache and heap");
   if (flags.MakeBootImage == nullptr) image::restore();
   note_end_of_phase("boot image");
-  service::start_recording_collections();
-  service::prepare_for_tools();
+  if (flags.MakeBootImage != nullptr) flags.UsePerfData = false;
   if (flags.PrintCommandLineFlags) write_console(Console::Out, service::describe_changed_options());
   if (flags.PrintFlagsFinal) write_console(Console::Out, service::describe_all_options());
-  exit_on(start_execution(native_body_of));
+  exit_on(start_execution());
   start_jni(vm);
-  thread_hooks = {create_jni_environment, destroy_jni_environment};
 
   Thread* thread = adopt_os_thread();
   if (thread == nullptr) exit_on("Could not reserve memory for the main thread");
@@ -223,15 +194,6 @@ Thread& boot(JavaVM* vm) {
   note_end_of_phase("system loader and agents");
   start_writing_journal_file();
   return *thread;
-}
-
-void shut_down(Thread& thread) {
-  wait_for_other_threads(thread);
-  thread.exception = nullptr;
-  if (flags.MakeBootImage != nullptr) image::make_and_exit(thread);
-  (void)run_shutdown_hooks(thread);
-  if (observer != nullptr) observer->vm_ending(thread);
-  stop_threads_and_save_cache(thread);
 }
 
 }  // namespace ijen

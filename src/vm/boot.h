@@ -10,7 +10,4 @@ namespace ijen {
 // The options have been parsed. Gives the main thread, running. If the VM cannot start, says why and exits.
 Thread& boot(JavaVM* vm);
 
-// Waits for the other threads that are not daemons, runs the shutdown hooks, and stops the daemons for good.
-void shut_down(Thread& thread);
-
 }  // namespace ijen

@@ -15,8 +15,8 @@
 #include "base/settings.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
-#include "compiler/faults.h"
 #include "jdk/signals.h"
+#include "machine/faults.h"
 #include "thread/stack_walk.h"
 #include "vm/signal_chain.h"
 

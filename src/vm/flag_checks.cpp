@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/flags.h"
-#include "heap/sizing.h"
+#include "heap/policy/sizing.h"
 #include "vm/escape_flags.h"
 
 namespace ijen {

@@ -6,6 +6,7 @@
 #include "runtime/threads.h"
 #include "vm/boot.h"
 #include "vm/options.h"
+#include "vm/shutdown.h"
 
 namespace ijen {
 namespace {

@@ -38,7 +38,7 @@ bool take_fault_signals(FaultHandler handler) {
     begin_claim();
   }
   bool has_all = true;
-  for (const int number : Thread::kFaultSignals) has_all &= take(number);
+  for (const int number : kFaultSignals) has_all &= take(number);
   if (end_claim != nullptr) end_claim();
 
   // The VM only reports this one, so whoever wants it later may have it.

@@ -169,7 +169,7 @@ TEST_P(GenerationsTest, AHeapThatIsMostlyYoungFillsUp) {
 TEST_P(GenerationsTest, ObjectsThatStartOldAreCollectedLongBeforeTheLimit) {
   start(512 * MiB, [] { flags.VerifyHeap = false; });
   for (int i = 0; i < 2000; ++i) ASSERT_TRUE(make_array(50'000, Placement::Tenured));
-  EXPECT_LT(heap::peak_usage(Pool::Tenured).used, 200 * MiB);
+  EXPECT_LT(heap::peak_usage(Pool::Tenured, heap::current_usage()).used, 200 * MiB);
 }
 
 TEST_P(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
@@ -182,11 +182,11 @@ TEST_P(GenerationsTest, OneArrayCanTakeNearlyAllOfTheHeap) {
 
 TEST_P(GenerationsTest, AThreadThatMayNotCollectGrowsTheHeapAndThenFails) {
   start(16 * MiB);
-  thread().may_collect = false;
+  thread().mutator.may_collect = false;
   while (make_bytes(1000)) continue;
   EXPECT_GT(heap::used(), 14 * MiB);
   EXPECT_EQ(count_of(Collector::Young) + count_of(Collector::Full), 0U);
-  thread().may_collect = true;
+  thread().mutator.may_collect = true;
   EXPECT_TRUE(make_bytes(1000));
 }
 
@@ -224,10 +224,10 @@ TEST_P(GenerationsTest, StatisticsFollowCollections) {
   EXPECT_EQ(full.nanos, full.last.end - full.last.start);
   EXPECT_EQ(full.last.cause, CollectionCause::SystemGc);
   EXPECT_EQ(full.last.after[Pool::Tenured].used, full.last.before[Pool::Tenured].used + size);
-  EXPECT_EQ(heap::usage_after_collection(Pool::Tenured).used, heap::used());
-  EXPECT_GT(heap::peak_usage(Pool::Eden).used, size);
-  heap::reset_peak_usage(Pool::Eden);
-  EXPECT_EQ(heap::peak_usage(Pool::Eden).used, 0U);
+  EXPECT_EQ(heap::usage_after_collection(Pool::Tenured, heap::current_usage()).used, heap::used());
+  EXPECT_GT(heap::peak_usage(Pool::Eden, heap::current_usage()).used, size);
+  heap::reset_peak_usage(Pool::Eden, heap::current_usage());
+  EXPECT_EQ(heap::peak_usage(Pool::Eden, heap::current_usage()).used, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(, GenerationsTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());

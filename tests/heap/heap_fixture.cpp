@@ -1,8 +1,25 @@
 #include "heap/heap_fixture.h"
 
+#include "heap/reports/listener.h"
 #include "thread/safepoint.h"
 
 namespace ijen {
+namespace {
+
+class DeafListener final : public heap::CollectionListener {
+ public:
+  DeafListener() { heap::collection_listener.connect(*this); }
+
+ private:
+  void collection_begins() override {}
+  void collection_ended(const heap::Collection& /*collection*/) override {}
+  void before_full_collection(std::span<Thread* const> /*threads*/) override {}
+  void after_full_collection(std::span<Thread* const> /*threads*/) override {}
+  heap::Usage metaspace_usage() override { return {}; }
+};
+DeafListener listener;
+
+}  // namespace
 namespace {
 
 constexpr uint32_t kMirrorSize = 16, kReferenceSize = 32;
@@ -28,7 +45,7 @@ AttachedThread::AttachedThread() : thread_(Thread::create()) {
 }
 
 AttachedThread::~AttachedThread() {
-  heap::retire_buffer(*thread_);
+  heap::retire_tlab(*thread_);
   ThreadList(thread_).remove(*thread_);
   thread_->stop_running();
   thread_->unbind();

@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "base/flags.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 #include "object/shape.h"
 #include "thread/handle.h"
+#include "heap/heap.h"
 
 namespace ijen {
 

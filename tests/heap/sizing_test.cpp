@@ -1,5 +1,5 @@
 // The limits that flags give, and how the sizes follow the program.
-#include "heap/sizing.h"
+#include "heap/policy/sizing.h"
 
 #include <gtest/gtest.h>
 

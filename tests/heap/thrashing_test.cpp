@@ -1,4 +1,4 @@
-#include "heap/thrashing.h"
+#include "heap/policy/thrashing.h"
 
 #include <gtest/gtest.h>
 

@@ -69,7 +69,7 @@ TEST_F(ChecksDeathTest, OnlyAStoppedThreadWaitsForAMutexThatLastsAcrossSafepoint
 }
 
 TEST_F(ChecksDeathTest, AnInvariantIsAsserted) {
-  EXPECT_DEATH((thread.critical_depth = 1, thread.destroy()), "critical_depth == 0");
+  EXPECT_DEATH((thread.mutator.critical_depth = 1, thread.destroy()), "critical_depth == 0");
 }
 
 }  // namespace

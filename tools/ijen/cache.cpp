@@ -10,8 +10,8 @@
 #include "cache/folder.h"
 #include "cache/pack_format.h"
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
 #include "ijen/descriptor.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/report.h"
 
 namespace ijen::tool {

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/json_reader.h"
 #include "ijen/terminal.h"
 

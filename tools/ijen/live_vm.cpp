@@ -12,7 +12,7 @@
 
 #include "base/os.h"
 #include "base/text.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/terminal.h"
 
 namespace ijen::tool {

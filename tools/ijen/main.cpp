@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
 #include "ijen/commands.h"
 #include "ijen/doctor/doctor.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/manual.h"
 #include "ijen/terminal.h"
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "base/text.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/process.h"
 
 namespace ijen::tool {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/json_reader.h"
 #include "ijen/report.h"
 

@@ -5,7 +5,7 @@
 #include <httplib.h>
 #include <sys/random.h>
 
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 
 namespace ijen::tool {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "base/os.h"
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/report.h"
 
 namespace ijen::tool {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <mutex>
 
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/loaders.h"
 #include "ijen/report.h"
 #include "ijen/server.h"

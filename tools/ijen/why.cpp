@@ -8,7 +8,7 @@
 
 #include "explain/explanation.h"
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 #include "ijen/report.h"
 #include "ijen/resources.h"
 #include "ijen/spans.h"

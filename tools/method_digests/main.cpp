@@ -1,11 +1,11 @@
-// Prints the lines that src/runtime/known_code.def lacks for some JDKs, or with --all every line that they need.
+// Prints the lines that src/loading/known_code.def lacks for some JDKs, or with --all every line that they need.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "runtime/loading/boot_files.h"
-#include "runtime/replaced_methods.h"
+#include "loading/boot_files.h"
+#include "loading/replaced_methods.h"
 
 namespace ijen {
 namespace {

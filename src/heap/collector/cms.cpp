@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "base/spare_memory.h"
+#include "heap/reports/listener.h"
 #include "thread/safepoint.h"
 
 namespace ijen::heap {
@@ -225,7 +226,7 @@ void CmsPlan::reset() {
 }
 
 void CmsPlan::count_cycle() {
-  if (collection_hooks.begins != nullptr) collection_hooks.begins();
+  collection_listener->collection_begins();
   const int64_t now = uptime_nanos();
   record_collection({Collector::Full, counted_.cause, now - (counted_.end - counted_.start), now, counted_.before,
                      usage(), phase_ == Phase::Sweeping});

@@ -15,7 +15,7 @@ Pool pool_of(RegionKind kind) {
 
 G1Plan::G1Plan(std::unique_ptr<Reservation> memory, const HeapLimits& limits, HeapClient& client)
     : Plan(std::move(memory), limits, client), regions_(*memory_), candidates_(*memory_, regions_) {
-  barrier::keeps_snapshot = true;
+  barrier::uses_satb = true;
 }
 
 size_t G1Plan::free_count() const { return most_regions() - std::min(most_regions(), regions_.count_in_use()); }

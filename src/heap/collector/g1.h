@@ -9,7 +9,7 @@
 
 #include "base/mutex.h"
 #include "heap/collector/g1_candidates.h"
-#include "heap/plan.h"
+#include "heap/collector/plan.h"
 
 namespace ijen::heap {
 

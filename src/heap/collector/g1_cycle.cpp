@@ -2,7 +2,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "heap/collector/g1.h"
-#include "heap/trace/snapshot.h"
+#include "heap/trace/satb.h"
 #include "thread/safepoint.h"
 
 namespace ijen::heap {
@@ -18,7 +18,7 @@ void G1Plan::begin_marking(const Roots& roots, std::span<const Extent> survivors
     if (region.is_old()) memory_->mark_limits.fill(contents, object_at(contents.end).bits());
   });
   begin_cycle(roots, survivors);
-  snapshot::begin(*memory_, roots.threads);
+  satb::begin(*memory_, roots.threads);
 }
 
 bool G1Plan::work_concurrently(Thread& self) {
@@ -30,7 +30,7 @@ bool G1Plan::work_concurrently(Thread& self) {
     // What the program logs is mostly marked already, so this ends.
     do {
       if (!cycle_->marker->trace(workers, should_stop)) return true;
-    } while (snapshot::feed(*cycle_->marker));
+    } while (satb::feed(*cycle_->marker));
   } else if (!candidates_.rebuild(gang_, workers, should_stop)) {
     return true;
   }
@@ -47,8 +47,8 @@ bool G1Plan::work_concurrently(Thread& self) {
 void G1Plan::remark(const Roots& roots) {
   Pause pause = begin_pause_of_cycle(roots, "Remark");
   Marker& marker = *cycle_->marker;
-  snapshot::end(roots.threads);
-  snapshot::feed(marker);
+  satb::end(roots.threads);
+  satb::feed(marker);
   // A thread can get hold of a class that the snapshot lacks, as the optimizer does from a profile.
   marker.add_roots(roots);
   marker.trace(worker_count(), [] { return false; });
@@ -105,7 +105,7 @@ void G1Plan::clean_up(const Roots& roots) {
 
 void G1Plan::abandon_cycle(const Roots& roots, CollectionCause /*cause*/) {
   log(LogTag::GcMarking, "GC({}) Concurrent Mark Abort", cycle_->id);
-  snapshot::abandon(roots.threads);
+  satb::abandon(roots.threads);
   end_cycle();
   whole_cycle_->end();
 }

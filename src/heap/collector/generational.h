@@ -2,7 +2,7 @@
 // capacity. Serial does both on the thread that needs memory. Parallel has the gang, and other goals for its sizes.
 #pragma once
 
-#include "heap/plan.h"
+#include "heap/collector/plan.h"
 #include "heap/space/generations.h"
 
 namespace ijen::heap {

@@ -9,7 +9,7 @@
 
 #include <array>
 
-#include "heap/sizing.h"
+#include "heap/policy/sizing.h"
 #include "heap/space/bump_space.h"
 #include "heap/space/reservation.h"
 

@@ -8,7 +8,7 @@
 #include <atomic>
 #include <vector>
 
-#include "heap/sizing.h"
+#include "heap/policy/sizing.h"
 #include "heap/space/reservation.h"
 
 namespace ijen::heap {

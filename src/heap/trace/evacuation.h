@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "heap/roots.h"
 #include "heap/space/reservation.h"
 #include "heap/trace/gang.h"
+#include "heap/trace/roots.h"
 
 namespace ijen::heap {
 

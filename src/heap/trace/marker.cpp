@@ -9,7 +9,7 @@
 #include "base/flags.h"
 #include "base/memory_budget.h"
 #include "base/spare_memory.h"
-#include "heap/statistics.h"
+#include "heap/reports/statistics.h"
 
 namespace ijen::heap {
 namespace {

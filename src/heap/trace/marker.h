@@ -6,8 +6,8 @@
 
 #include <span>
 
-#include "heap/roots.h"
 #include "heap/space/reservation.h"
+#include "heap/trace/roots.h"
 #include "heap/trace/work_pool.h"
 
 namespace ijen::heap {

@@ -6,7 +6,7 @@
 #include "classfile/descriptor.h"
 #include "explain/class_places.h"
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 
 namespace ijen::doctor {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 
 namespace ijen::doctor {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "runtime/loading/boot_files.h"
+#include "loading/boot_files.h"
 
 namespace ijen::doctor {
 

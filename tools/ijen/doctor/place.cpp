@@ -12,7 +12,7 @@
 #include "base/bits.h"
 #include "base/text.h"
 #include "explain/spelling.h"
-#include "ijen/bad_input.h"
+#include "ijen/input/bad_input.h"
 
 namespace ijen::doctor {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "classfile/descriptor.h"
+#include "loading/resolve.h"
+#include "loading/rules.h"
 #include "object/dispatch.h"
-#include "runtime/loading/resolve.h"
-#include "runtime/loading/rules.h"
 
 namespace ijen::doctor {
 namespace {

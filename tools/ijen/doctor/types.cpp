@@ -4,9 +4,9 @@
 
 #include "classfile/descriptor.h"
 #include "explain/spelling.h"
-#include "runtime/loading/build.h"
-#include "runtime/loading/loader.h"
-#include "runtime/loading/rules.h"
+#include "loading/build.h"
+#include "loading/loader.h"
+#include "loading/rules.h"
 
 namespace ijen::doctor {
 namespace {

@@ -1,0 +1,45 @@
+// Local variables as a debugger reads and writes them, in any tier.
+//
+// Optimized code that is debuggable keeps each variable that is in scope in its sites, even if it is dead. Reading one
+// leaves the code as it is. Writing one, or asking for an object that was eliminated, is noted for the deoptimization
+// that then follows.
+#pragma once
+
+#include <optional>
+
+#include "deoptimization/site_contents.h"
+#include "runtime/variables.h"
+
+namespace ijen::debugging {
+
+// For a slot that no table describes: whether it is set. Optimized code keeps only arguments and what it will read.
+bool holds_value(const JavaFrame& frame, int local);
+// As on HotSpot, any two numbers pass for a long or a double.
+bool holds_wide_value(const JavaFrame& frame, int local);
+
+// The place of an optimized frame's method among those inlined at its site, counted from the outermost.
+size_t scope_of(const JavaFrame& frame);
+
+// Reads at a safepoint. If the value `awaits_objects`, they are made after it and kept at another.
+class LocalReading {
+ public:
+  LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, int local);
+
+  bool awaits_objects() const { return held_.eliminated >= 0; }
+  Throws<> make_objects(Thread& thread) { return contents_->make_objects(thread); }
+  // False if the frame is no longer where it was.
+  bool keep_objects(Thread& owner, const JavaFrame& frame);
+
+  Value value() const { return held_.is_reference ? Value(held_.object.get()) : held_.number; }
+
+ private:
+  const uint8_t* base_;
+  const uint8_t* pc_;
+  std::optional<SiteContents> contents_;
+  SiteContents::Held held_;
+};
+
+// At a safepoint. The value is a reference exactly if the variable holds one.
+void write_local(Thread& owner, const JavaFrame& frame, int local, Value value);
+
+}  // namespace ijen::debugging

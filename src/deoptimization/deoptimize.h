@@ -1,0 +1,18 @@
+// Deoptimization: replacing a frame of optimized code with the interpreter's frames for each method that is inlined.
+#pragma once
+
+#include "code/code.h"
+#include "code/optimized_info.h"
+#include "machine/resumption.h"
+#include "runtime/calls.h"
+
+namespace ijen {
+
+// Of the frame at the thread's anchor. The interpreter goes on by throwing any pending exception; else with the
+// result, if the site is a call; else with the instruction. If the heap has no room for the objects that were
+// eliminated, the frame ends with OutOfMemoryError instead.
+Resumption deoptimize(Thread& thread);
+// The site is a call, which the interpreter makes again. There is an argument for each slot.
+Resumption deoptimize_to_repeat_call(Thread& thread, Arguments slots);
+
+}  // namespace ijen

@@ -1,0 +1,54 @@
+#include "heap/collector/critical.h"
+
+#include "thread/safepoint.h"
+
+namespace ijen::heap {
+namespace {
+
+constinit std::atomic<uint32_t> threads_inside = 0;
+constinit std::atomic<uint32_t> waiting_collectors = 0;
+
+void wait_for_zero(Thread& thread, std::atomic<uint32_t>& count) {
+  for (uint32_t seen = 0; (seen = count.load()) != 0;) {
+    const Stopped stopped(thread);
+    futex_wait(count, seen);
+  }
+}
+
+}  // namespace
+
+void enter_critical(Thread& thread) {
+  checks::may_reach_safepoint();
+  if (thread.mutator.critical_depth == 0) {
+    wait_for_zero(thread, waiting_collectors);
+    ++threads_inside;
+  }
+  ++thread.mutator.critical_depth;
+}
+
+void leave_critical(Thread& thread) {
+  if (thread.mutator.critical_depth == 0) return;  // Native code released more than it took.
+  if (--thread.mutator.critical_depth == 0 && --threads_inside == 0 && waiting_collectors.load() != 0) {
+    futex_wake(threads_inside);
+  }
+}
+
+void at_moving_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
+  auto attempt = [&] {
+    bool is_clear = false;
+    at_safepoint(self, [&](std::span<Thread* const> threads) {
+      is_clear = threads_inside.load() == 0;
+      if (is_clear) work(threads);
+    });
+    checks::begin_epoch();
+    return is_clear;
+  };
+  if (attempt()) return;
+  ++waiting_collectors;
+  do {
+    wait_for_zero(self, threads_inside);
+  } while (!attempt());
+  if (--waiting_collectors == 0) futex_wake(waiting_collectors);
+}
+
+}  // namespace ijen::heap

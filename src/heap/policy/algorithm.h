@@ -1,0 +1,18 @@
+// Which collector runs, and with how many threads.
+#pragma once
+
+#include <cstdint>
+
+namespace ijen::heap {
+
+enum class Algorithm : uint8_t { Serial, Parallel, Cms, G1 };
+
+// From the flags.
+Algorithm algorithm();
+// The threads that work in a pause.
+int worker_count();
+
+// Gives ParallelGCThreads and ConcGCThreads their values, unless the user has.
+void settle_thread_counts();
+
+}  // namespace ijen::heap

@@ -1,0 +1,87 @@
+// The heap's figures, as the management beans and the log report them. The caller is a running thread.
+#pragma once
+
+#include <array>
+
+#include "heap/policy/algorithm.h"
+#include "heap/policy/cause.h"
+#include "thread/thread.h"
+
+namespace ijen::heap {
+
+enum class Pool : uint8_t { Eden, Survivor, Tenured, Count };
+enum class Collector : uint8_t { Young, Full, Count };
+
+// HotSpot's names, which differ by algorithm.
+const char* name_of(Pool pool);
+const char* name_of(Collector collector);
+const char* name_of(CollectionCause cause);
+bool covers(Collector collector, Pool pool);
+
+// In bytes.
+struct Usage {
+  size_t init = 0;
+  size_t used = 0;
+  size_t committed = 0;
+  size_t max = 0;
+};
+
+struct HeapUsage {
+  std::array<Usage, static_cast<size_t>(Pool::Count)> pools;
+
+  Usage& operator[](Pool pool) { return pools[static_cast<size_t>(pool)]; }
+  const Usage& operator[](Pool pool) const { return pools[static_cast<size_t>(pool)]; }
+  size_t used() const;
+  size_t committed() const;
+};
+
+// Times are uptime_nanos().
+struct Collection {
+  Collector collector = Collector::Young;
+  CollectionCause cause = CollectionCause::AllocationFailure;
+  int64_t start = 0;
+  int64_t end = 0;
+  HeapUsage before;
+  HeapUsage after;
+  bool has_covered_old = false;
+};
+
+struct CollectorTotals {
+  uint64_t count = 0;
+  int64_t nanos = 0;
+  Collection last;  // If there has been one.
+};
+
+// These three take the heap's usage as it is now.
+Usage peak_usage(Pool pool, const HeapUsage& now);
+void reset_peak_usage(Pool pool, const HeapUsage& now);
+// After the last collection that covered the pool; nothing used or committed if there was none.
+Usage usage_after_collection(Pool pool, const HeapUsage& now);
+
+int64_t nanos_since_full_collection();
+CollectorTotals totals_of(Collector collector);
+
+// What else jstat shows. Collections change it.
+struct PolicyFigures {
+  uint64_t cycle_pauses = 0;  // Those of concurrent cycles that count for no collector.
+  int64_t cycle_pause_nanos = 0;
+  std::optional<uint32_t> tenuring_threshold;  // From the first young collection on.
+};
+inline constinit PolicyFigures policy_figures;
+
+// How often collections have taken paths that most never take. The tests check by these that they reach them.
+struct RarePaths {
+  uint64_t shared_evacuations = 0;  // Those that a helper joined.
+  uint64_t failed_copies = 0;
+  uint64_t spilled_objects = 0;  // From a full mark stack.
+};
+inline constinit RarePaths rare_paths;
+
+// Over the thread's life. It is the current thread, or else the figure is approximate.
+uint64_t allocated_bytes(const Thread& thread);
+
+// For the collector: counts a collection, or starts again from none.
+void record_collection(const Collection& collection);
+void reset_statistics();
+
+}  // namespace ijen::heap

@@ -1,0 +1,34 @@
+// The roots that every collection has.
+#pragma once
+
+#include <span>
+
+#include "heap/trace/client.h"
+#include "heap/trace/references.h"
+#include "thread/root_table.h"
+
+namespace ijen::heap {
+
+struct Roots {
+  std::span<Thread* const> threads;
+  HeapClient& client;
+
+  // The strong ones, in parts that different threads may visit.
+  size_t part_count() const { return threads.size() + 1; }
+  void visit_part(size_t part, RefVisitor visit) const {
+    if (part != 0) return threads[part - 1]->visit_roots(visit);
+    strong_roots().visit(visit);
+    visit_pending_list(visit);
+  }
+  void visit_strong(RefVisitor visit) const {
+    for (size_t part = 0; part < part_count(); ++part) visit_part(part, visit);
+  }
+
+  // After references have been processed: these are as weak as phantom references.
+  void visit_weak(RefVisitor update) const {
+    weak_roots().visit(update);
+    client.visit_weak_tables(update);
+  }
+};
+
+}  // namespace ijen::heap

@@ -1,0 +1,177 @@
+// Moving text between Latin-1, ASCII and UTF-16. UTF-16 is `Stored` in a char[] or a byte[].
+//
+// A range that is no multiple of the vector ends with a step that overlaps the one before.
+#include "intrinsics/leaves/fresh_objects.h"
+#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/long_work.h"
+#include "intrinsics/leaves/vectors.h"
+#include "loading/load.h"
+
+namespace ijen::leaves {
+namespace {
+
+template <class Char, Char largest>
+struct IsAbove {
+  const Char* text;
+
+  template <int size>
+  [[gnu::target("avx2")]] uint32_t mask(ptrdiff_t at) const {
+    const auto chars = load_vector<Char, size>(text + at);
+    if constexpr (sizeof(Char) == 1 && largest == INT8_MAX) {
+      return byte_mask(chars);
+    } else {
+      return byte_mask((chars & static_cast<Char>(~largest)) != 0);
+    }
+  }
+};
+
+Value has_negatives_far(Ref<ByteArray> bytes, int32_t start, int32_t count);
+
+[[gnu::target("avx2,bmi,bmi2")]] Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+  if (!holds(bytes, start, count)) return kDeclined;
+  if (is_long(count)) return has_negatives_far(bytes, start, count);
+  return first_passing<uint8_t>(IsAbove<uint8_t, INT8_MAX>{bytes->data() + start}, count) < count;
+}
+
+[[gnu::noinline]] Value has_negatives_far(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+  bool is_found = false;
+  auto goes_on = [&](int32_t first, int32_t length) {
+    is_found = has_negatives(bytes, start + first, length).as<bool>();
+    return !is_found;
+  };
+  in_pieces({count}, goes_on, bytes);
+  return is_found;
+}
+
+// Gives `count`, which its callers ignore.
+template <class Stored>
+[[gnu::target("avx2")]] Value inflate(Ref<ByteArray> from, int32_t from_index, Ref<PrimitiveArray<Stored>> to,
+                                      int32_t to_index, int32_t count) {
+  if (!holds(from, from_index, count) || !holds_as<uint16_t>(to, to_index, count) || from == to) return kDeclined;
+  const uint8_t* source = from->data() + from_index;
+  uint16_t* target = view_as<uint16_t>(to).data() + to_index;
+  if (count >= 16) {
+    const ptrdiff_t last = count - 16;
+    for (ptrdiff_t at = 0; at < last; at += 16) store256(target + at, _mm256_cvtepu8_epi16(load128(source + at)));
+    store256(target + last, _mm256_cvtepu8_epi16(load128(source + last)));
+  } else if (count >= 8) {
+    store128(target, _mm_cvtepu8_epi16(load64(source)));
+    store128(target + count - 8, _mm_cvtepu8_epi16(load64(source + count - 8)));
+  } else if (count >= 4) {
+    store64(target, _mm_cvtepu8_epi16(load32(source)));
+    store64(target + count - 4, _mm_cvtepu8_epi16(load32(source + count - 4)));
+  } else {
+    for (int32_t at = 0; at < count; ++at) target[at] = source[at];
+  }
+  return count;
+}
+
+void pack_sixteen(uint8_t* target, const uint16_t* source) {
+  store128(target, _mm_packus_epi16(load128(source), load128(source + 8)));
+}
+
+// Every character fits in a byte.
+[[gnu::always_inline]] inline void pack(uint8_t* target, const uint16_t* source, ptrdiff_t count) {
+  if (count >= 16) {
+    for (ptrdiff_t at = 0; at < count - 16; at += 16) pack_sixteen(target + at, source + at);
+    pack_sixteen(target + count - 16, source + count - 16);
+  } else if (count >= 8) {
+    const __m128i ends = _mm_packus_epi16(load128(source), load128(source + count - 8));
+    store64(target, ends);
+    store64(target + count - 8, _mm_unpackhi_epi64(ends, ends));
+  } else {
+    for (ptrdiff_t at = 0; at < count; ++at) target[at] = source[at];
+  }
+}
+
+// Gives how many characters came before the first that is too large.
+template <class Stored, uint16_t largest>
+[[gnu::target("avx2,bmi,bmi2")]] Value narrow(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to,
+                                              int32_t to_index, int32_t count) {
+  if (!holds_as<uint16_t>(from, from_index, count) || !holds(to, to_index, count) || from == to) return kDeclined;
+  const uint16_t* source = view_as<uint16_t>(from).data() + from_index;
+  // With fewer than two, a char[]'s header and elements may not make up a vector.
+  const ptrdiff_t fitting = count < 2 ? count == 1 && source[0] <= largest
+                                      : first_passing<uint16_t>(IsAbove<uint16_t, largest>{source}, count);
+  pack(to->data() + to_index, source, fitting);
+  return fitting;
+}
+
+// What the JDK returns after a failure differs among its updates, so that is left to it. It writes the same bytes
+// again.
+template <class Stored>
+Value compress(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index,
+               int32_t count) {
+  const Value done = narrow<Stored, UINT8_MAX>(from, from_index, to, to_index, count);
+  return done.bits() == Value(count).bits() ? done : kDeclined;
+}
+
+template <auto convert, class From, class To>
+[[gnu::noinline]] Value convert_long(Ref<From> from, int32_t from_index, Ref<To> to, int32_t to_index, int32_t count) {
+  Value result;
+  int32_t done = 0;
+  auto goes_on = [&](int32_t first, int32_t length) {
+    result = convert(from, from_index + first, to, to_index + first, length);
+    done += result.as<int32_t>();
+    return done == first + length;
+  };
+  in_pieces({count}, goes_on, from, to);
+  return has_declined(result) ? decline_after_pause({from, from_index, to, to_index, count}) : done;
+}
+
+// Any of the three above, which give how far they got, for text of any length.
+template <auto convert, class From, class To>
+Value convert_any(Ref<From> from, int32_t from_index, Ref<To> to, int32_t to_index, int32_t count) {
+  if (is_long(count)) return convert_long<convert>(from, from_index, to, to_index, count);
+  return convert(from, from_index, to, to_index, count);
+}
+
+template <class Stored>
+constexpr auto inflate_any = convert_any<inflate<Stored>, ByteArray, PrimitiveArray<Stored>>;
+template <class Stored>
+constexpr auto compress_any = convert_any<compress<Stored>, PrimitiveArray<Stored>, ByteArray>;
+template <class Stored, uint16_t largest>
+constexpr auto narrow_any = convert_any<narrow<Stored, largest>, PrimitiveArray<Stored>, ByteArray>;
+
+Value chars_to_bytes(Ref<CharArray> from, int32_t start, int32_t count) {
+  if (!holds(from, start, count)) return kDeclined;
+  const auto bytes = try_allocate_array<ByteArray>(primitive_array_class(BasicType::Byte), int64_t{count} * 2);
+  if (!bytes) return kDeclined;
+  std::memcpy(bytes->data(), from->data() + start, bytes->length());
+  return bytes;
+}
+
+Value bytes_to_chars(Ref<ByteArray> from, int32_t start, int32_t end, Ref<CharArray> to, int32_t to_index) {
+  const int64_t count = int64_t{end} - start;
+  if (!holds_as<char16_t>(from, start, count) || !holds(to, to_index, count)) return kDeclined;
+  auto copy = [&](int64_t first, int64_t length) {
+    std::memcpy(to->data() + to_index + first, view_as<char16_t>(from).data() + start + first,
+                length * sizeof(char16_t));
+    return true;
+  };
+  in_pieces({count}, copy, from, to);
+  return {};
+}
+
+}  // namespace
+
+Rows coding_rows() {
+  constexpr const char* kCoding = "java/lang/StringCoding";
+  constexpr uint8_t kTraits = kMayPause | kAvx2;
+  static const LeafIntrinsic kRows[] = {
+      partial(kLatin1, "inflate", "([BI[CII)V", inflate_any<char16_t>, kTraits),
+      partial(kLatin1, "inflate", "([BI[BII)V", inflate_any<uint8_t>, kTraits),
+      partial(kUtf16, "compress", "([CI[BII)I", compress_any<char16_t>, kTraits),
+      partial(kUtf16, "compress", "([BI[BII)I", compress_any<uint8_t>, kTraits),
+      partial(kUtf16, "toBytes", "([CII)[B", chars_to_bytes),
+      partial(kUtf16, "getChars", "([BII[CI)V", bytes_to_chars, kMayPause),
+      partial(kCoding, "hasNegatives", "([BII)Z", has_negatives, kOnlyReads | kTraits),
+      partial(kCoding, "implEncodeISOArray", "([BI[BII)I", narrow_any<uint8_t, UINT8_MAX>, kTraits),
+      partial(kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow_any<char16_t, INT8_MAX>, kTraits),
+      partial("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow_any<char16_t, UINT8_MAX>,
+              kTraits),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

@@ -1,0 +1,65 @@
+// Copying arrays and objects.
+#include <algorithm>
+
+#include "intrinsics/leaves/fresh_objects.h"
+#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/long_work.h"
+#include "object/shape.h"
+#include "runtime/array_copy.h"
+
+namespace ijen::leaves {
+namespace {
+
+// At an element of the wrong class, the ordinary entry copies the ones before it again, to the same effect, and throws.
+// It also takes the long copies, since it can pause.
+Value copy_array(Ref<Array> from, int32_t from_index, Ref<Array> to, int32_t to_index, int32_t count) {
+  if (!from || !to || is_long(count)) return kDeclined;
+  const Class& source = from->klass();
+  const Class& target = to->klass();
+  if (&source != &target && (source.kind != ClassKind::ObjectArray || target.kind != ClassKind::ObjectArray))
+    return kDeclined;
+  if (!source.is_array() || !holds(from, from_index, count) || !holds(to, to_index, count)) return kDeclined;
+  return copy_few_elements(from, from_index, to, to_index, count) ? Value() : kDeclined;
+}
+
+Value copy_of_range(Ref<ObjectArray> original, int32_t from, int32_t to, Ref<> mirror) {
+  if (!holds(original, from, 0) || !mirror) return kDeclined;
+  Class& klass = class_of_mirror(mirror);
+  if (klass.kind != ClassKind::ObjectArray) return kDeclined;
+  const auto copy = try_allocate_array<ObjectArray>(klass, int64_t{to} - from);
+  if (!copy) return kDeclined;
+  const int32_t count = std::min(to, original->length()) - from;
+  if (&original->klass() != &klass) return copy_few_elements(original, from, copy, 0, count) ? Value(copy) : kDeclined;
+  barrier::move_words(copy->data(), original->data() + from, count * sizeof(StoredRef));
+  return copy;
+}
+
+Value copy_of(Ref<ObjectArray> original, int32_t length, Ref<> mirror) {
+  return copy_of_range(original, 0, length, mirror);
+}
+
+Value shallow_copy(Ref<> original) {
+  Class& klass = original->klass();
+  if (!klass.has(trait::kCloneable) || klass.has(trait::kFinalizable)) return kDeclined;
+  if (klass.kind != ClassKind::Instance && !klass.is_array()) return kDeclined;
+  const size_t size = original->size();
+  const Ref<> copy = try_allocate(klass, size);
+  if (!copy) return kDeclined;
+  barrier::move_words(copy->address_at<void>(Object::kHeaderSize), original->address_at<void>(Object::kHeaderSize),
+                      size - Object::kHeaderSize);
+  return copy;
+}
+
+}  // namespace
+
+Rows copy_rows() {
+  static const LeafIntrinsic kRows[] = {
+      partial("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", copy_array),
+      partial(kArrays, "copyOf", "([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;", copy_of),
+      partial(kArrays, "copyOfRange", "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;", copy_of_range),
+      partial("java/lang/Object", "clone", "()Ljava/lang/Object;", shallow_copy),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

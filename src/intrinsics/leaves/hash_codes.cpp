@@ -1,0 +1,108 @@
+// The hash of strings and arrays: h = 31h + element. Each of eight lanes takes every eighth element.
+#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/long_work.h"
+#include "intrinsics/leaves/vectors.h"
+
+namespace ijen::leaves {
+namespace {
+
+using EightInts = Vector<uint32_t, 32>;
+
+consteval uint32_t power_of_31(int exponent) {
+  uint32_t product = 1;
+  while (exponent-- > 0) product *= 31;
+  return product;
+}
+
+template <class Element>
+[[gnu::target("avx2")]] EightInts load_eight(const Element* at) {
+  if constexpr (std::is_same_v<Element, uint8_t>) {
+    return reinterpret_cast<EightInts>(_mm256_cvtepu8_epi32(load64(at)));
+  } else if constexpr (std::is_same_v<Element, int8_t>) {
+    return reinterpret_cast<EightInts>(_mm256_cvtepi8_epi32(load64(at)));
+  } else if constexpr (std::is_same_v<Element, char16_t>) {
+    return reinterpret_cast<EightInts>(_mm256_cvtepu16_epi32(load128(at)));
+  } else {
+    return load_vector<uint32_t, 32>(at);
+  }
+}
+
+// `lanes` stands for the elements before `rest`, whose size is a multiple of eight.
+template <class Element>
+[[gnu::target("avx2"), gnu::always_inline]] inline uint32_t finish_hash(EightInts lanes, std::span<Element> rest) {
+  const Element* at = rest.data();
+  const Element* end = at + rest.size();
+  if (end - at >= 64) {
+    // A multiplication takes ten cycles, so four go on at once.
+    EightInts first = {}, second = {}, third = {};
+    for (; end - at >= 32; at += 32) {
+      first = first * power_of_31(32) + load_eight(at);
+      second = second * power_of_31(32) + load_eight(at + 8);
+      third = third * power_of_31(32) + load_eight(at + 16);
+      lanes = lanes * power_of_31(32) + load_eight(at + 24);
+    }
+    lanes += first * power_of_31(24) + second * power_of_31(16) + third * power_of_31(8);
+  }
+  for (; at != end; at += 8) lanes = lanes * power_of_31(8) + load_eight(at);
+  lanes *= EightInts{power_of_31(7), power_of_31(6), power_of_31(5), power_of_31(4),
+                     power_of_31(3), power_of_31(2), power_of_31(1), power_of_31(0)};
+  return sum_of_ints(reinterpret_cast<__m256i>(lanes));
+}
+
+// Goes on from the hash of the elements before them.
+template <class Element>
+[[gnu::target("avx2"), gnu::always_inline]] inline uint32_t extend_hash(uint32_t hash, std::span<Element> elements) {
+  const size_t odd = elements.size() % 8;
+  for (const Element element : elements.first(odd)) hash = hash * 31 + element;
+  if (odd == elements.size()) return hash;
+  return finish_hash(EightInts{0, 0, 0, 0, 0, 0, 0, hash}, elements.subspan(odd));
+}
+
+template <class Element>
+[[gnu::target("avx2")]] uint32_t hash_piece(uint32_t hash, std::span<Element> elements) {
+  return extend_hash(hash, elements);
+}
+
+template <class Element, class Stored>
+[[gnu::noinline]] Value hash_long(uint32_t hash, Ref<PrimitiveArray<Stored>> array) {
+  auto extend = [&](size_t first, size_t count) {
+    hash = hash_piece(hash, view_as<Element>(array).subspan(first, count));
+    return true;
+  };
+  in_pieces({std::ssize(view_as<Element>(array))}, extend, array);
+  return hash;
+}
+
+template <class Char>
+[[gnu::target("avx2")]] Value hash_text(Ref<ByteArray> array) {
+  if (!array) return kDeclined;
+  const std::span<Char> text = view_as<Char>(array);
+  if (is_long(std::ssize(text))) return hash_long<Char>(0, array);
+  // Leading zeros do not change the hash, so the odd characters are read with the end of the header, which is cleared.
+  const auto odd = static_cast<int32_t>(text.size() % 8);
+  const auto is_text = reinterpret_cast<EightInts>(Vector<int32_t, 32>{7, 6, 5, 4, 3, 2, 1, 0} < odd);
+  return finish_hash(load_eight(text.data() + odd - 8) & is_text, text.subspan(odd));
+}
+
+template <class Element>
+[[gnu::target("avx2")]] Value hash_array(Ref<PrimitiveArray<Element>> array) {
+  if (!array) return 0;
+  if (is_long(array->length())) return hash_long<Element>(1, array);
+  return extend_hash(1, array->elements());
+}
+
+}  // namespace
+
+Rows hash_code_rows() {
+  constexpr uint8_t kTraits = kOnlyReads | kMayPause | kAvx2;
+  static const LeafIntrinsic kRows[] = {
+      partial(kLatin1, "hashCode", "([B)I", hash_text<uint8_t>, kTraits),
+      partial(kUtf16, "hashCode", "([B)I", hash_text<char16_t>, kTraits),
+      total(kArrays, "hashCode", "([B)I", hash_array<int8_t>, kTraits),
+      total(kArrays, "hashCode", "([C)I", hash_array<char16_t>, kTraits),
+      total(kArrays, "hashCode", "([I)I", hash_array<int32_t>, kTraits),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

@@ -1,0 +1,20 @@
+// Reference.get, for a collector that must be shown the referent: getfield has no barrier in the interpreter or in
+// baseline code. Unlike an intrinsic in machine code, a leaf is there even when the code cache is full.
+#include "intrinsics/leaves/leaf.h"
+#include "object/known.h"
+
+namespace ijen::leaves {
+namespace {
+
+Value referent_of(Ref<> reference) { return barrier::load_weak(known::Reference_referent.address(reference)); }
+
+}  // namespace
+
+Rows reference_rows() {
+  static const LeafIntrinsic kRows[] = {
+      total("java/lang/ref/Reference", "get", "()Ljava/lang/Object;", referent_of, kOnlyReads),
+  };
+  return barrier::uses_satb ? Rows(kRows) : Rows();
+}
+
+}  // namespace ijen::leaves

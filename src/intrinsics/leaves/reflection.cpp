@@ -1,0 +1,48 @@
+// The hot questions about classes, arrays and monitors. As native methods they would each build a frame.
+#include "intrinsics/leaves/fresh_objects.h"
+#include "intrinsics/leaves/leaf.h"
+#include "object/known.h"
+#include "object/modifiers.h"
+#include "runtime/monitors.h"
+
+namespace ijen::leaves {
+namespace {
+
+Value superclass_of(Ref<> mirror) {
+  const Class& klass = class_of_mirror(mirror);
+  const Class* super = klass.is_interface() ? nullptr : klass.super.get();
+  return super != nullptr ? Ref<>(super->mirror) : nullptr;
+}
+
+Value modifiers_of(Ref<> mirror) { return source_modifiers(class_of_mirror(mirror)); }
+
+Value access_flags_of(Ref<> mirror) { return mirror ? Value(class_of_mirror(mirror).flags) : kDeclined; }
+
+Value length_of(Ref<Array> array) { return array && array->klass().is_array() ? Value(array->length()) : kDeclined; }
+
+Value new_array_of(Ref<> element_mirror, int32_t length) {
+  Class* array_class = element_mirror ? class_of_mirror(element_mirror).array_class.acquire() : nullptr;
+  if (array_class == nullptr) return kDeclined;
+  const auto array = try_allocate_array<Array>(*array_class, length);
+  return array ? Value(array) : kDeclined;
+}
+
+Value holds_lock(Ref<> object) { return object ? Value(holds_monitor(*Thread::current(), object)) : kDeclined; }
+
+}  // namespace
+
+Rows reflection_rows() {
+  constexpr const char* kReflectArray = "java/lang/reflect/Array";
+  static const LeafIntrinsic kRows[] = {
+      total("java/lang/Class", "getSuperclass", "()Ljava/lang/Class;", superclass_of, kOnlyReads),
+      total("java/lang/Class", "getModifiers", "()I", modifiers_of, kOnlyReads),
+      partial("jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I", access_flags_of,
+              kOnlyReads),
+      partial(kReflectArray, "getLength", "(Ljava/lang/Object;)I", length_of, kOnlyReads),
+      partial(kReflectArray, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array_of),
+      partial("java/lang/Thread", "holdsLock", "(Ljava/lang/Object;)Z", holds_lock, kOnlyReads),
+  };
+  return kRows;
+}
+
+}  // namespace ijen::leaves

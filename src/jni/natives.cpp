@@ -1,0 +1,53 @@
+#include "jni/natives.h"
+
+#include "jdk/builtins.h"
+#include "jdk/method_handle_natives.h"
+#include "jni/native_call.h"
+#include "loading/loader.h"
+#include "object/observer.h"
+
+namespace ijen {
+namespace {
+
+constexpr BuiltinTable (*kTables[])() = {
+    unsafe_memory_natives, unsafe_object_natives, object_natives,     class_natives,       system_natives,
+    thread_natives,        caller_natives,        archive_natives,    array_natives,       module_natives,
+    loader_natives,        reflection_natives,    invocation_natives, stack_trace_natives, nesting_natives,
+    method_handle_natives, constant_pool_natives, assertion_natives,  perf_natives,        incubator_natives,
+};
+
+NativeBody find_builtin(const Method& method, std::string_view name) {
+  // Neighbouring rows share their holder's text, so it is compared once for them all.
+  const char* holder = nullptr;
+  bool holder_matches = false;
+  for (const auto table : kTables) {
+    for (const BuiltinRow& row : table()) {
+      if (row.holder != holder) {
+        holder = row.holder;
+        holder_matches = method.holder->name == holder;
+      }
+      if (holder_matches && name == row.name && (row.descriptor == nullptr || method.descriptor() == row.descriptor)) {
+        return row.body;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Value no_effect(Thread& /*thread*/, Method& /*method*/, Value* /*arguments*/) { return {}; }
+
+NativeBody native_body_of(Method& method) {
+  if (!method.holder->loader->is_boot()) return jni_native_body;
+  if (method.has_mark(Method::kRewritten) && method.extras().jni_function != nullptr) return jni_native_body;
+  NativeBody built_in = find_builtin(method, method.name().text());
+  if (observer != nullptr) {
+    for (const std::string& name : observer->unwrapped_names(*method.holder, method.name().text())) {
+      if (built_in == nullptr) built_in = find_builtin(method, name);
+    }
+  }
+  return built_in != nullptr ? built_in : jni_native_body;
+}
+
+}  // namespace ijen

@@ -1,0 +1,204 @@
+#include "journal/describe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/os.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "explain/class_places.h"
+#include "explain/json_lines.h"
+#include "explain/spelling.h"
+#include "loading/packages.h"
+#include "runtime/strings.h"
+
+namespace ijen {
+namespace {
+
+// Of any class of the object. Null for null.
+const Field* instance_field(Ref<> object, std::string_view name) {
+  for (const Class* klass = object ? &object->klass() : nullptr; klass != nullptr; klass = klass->super) {
+    for (const Field& field : klass->fields()) {
+      if (!field.is_static() && field.name() == name) return &field;
+    }
+  }
+  return nullptr;
+}
+
+// Null if there is no such field.
+Ref<> follow(Ref<> object, std::string_view name) {
+  const Field* field = instance_field(object, name);
+  return field != nullptr && field->type() == BasicType::Reference ? object->get<Ref<>>(field->offset) : nullptr;
+}
+
+std::string text_in(Ref<> object, std::string_view name) {
+  const Ref<> string = follow(object, name);
+  return is_instance(string, KnownClass::String) ? to_utf8(string) : std::string();
+}
+
+bool is_set(Ref<> object, std::string_view name) {
+  const Field* field = instance_field(object, name);
+  return field != nullptr && field->type() == BasicType::Boolean && object->get<bool>(field->offset);
+}
+
+Ref<> url_class_path_of(Ref<> loader) {
+  const Ref<> path = follow(loader, "ucp");
+  return path && path->klass().name == "jdk/internal/loader/URLClassPath" ? path : nullptr;
+}
+
+std::vector<std::string> path_of(Loader& loader) {
+  std::vector<std::string> path;
+  if (loader.is_boot()) {
+    for (const std::string_view place : split(settings.boot_class_path_append, ':')) path.emplace_back(place);
+  }
+  const Ref<> urls = follow(follow(url_class_path_of(loader.object()), "path"), "elementData");
+  for (int32_t i = 0; urls && i < urls.as<ObjectArray>()->length(); ++i) {
+    if (const Ref<> url = urls.as<ObjectArray>()->at(i)) path.push_back(place_of_url(url));
+  }
+  const bool is_known = !path.empty() || loader.is_built_in();
+  auto add = [&](std::string_view url) {
+    if (url.empty() || url.starts_with("jrt:")) return;
+    if (std::string place = explain::path_of_url(url); std::ranges::count(path, place) == 0)
+      path.push_back(std::move(place));
+  };
+  const bool is_application = loader.is_built_in() && !loader.is_boot() && !loader.is_platform();
+  const std::string* module_path = is_application ? settings.property("jdk.module.path") : nullptr;
+  const auto offered = module_path != nullptr ? explain::modules_on(*module_path) : std::vector<std::string>();
+  const Locked locked(loading_mutex);
+  for (const Module* module : loader.modules().named) add(module->location());
+  for (const std::string& place : offered) {
+    if (std::ranges::count(path, place) == 0) path.push_back(place);
+  }
+  // Else all that is known is where its classes have come from.
+  std::vector<std::string_view> sources;
+  for (const Class* klass = is_known ? nullptr : loader.space().classes; klass != nullptr; klass = klass->next) {
+    if (const std::string_view source = source_of(*klass); sources.empty() || sources.back() != source)
+      sources.push_back(source);
+  }
+  std::for_each(sources.rbegin(), sources.rend(), add);
+  return path;
+}
+
+template <class Record>
+void append_step(std::string& lines, const Class& klass, Moment& moment) {
+  explain::append_line(lines, Record{{klass.java_name(), klass.loader->serial(), describe_moment(moment)}});
+}
+
+}  // namespace
+
+std::vector<std::string> describe_frames(std::span<const RecordedFrame> frames) {
+  std::vector<std::string> texts;
+  texts.reserve(frames.size());
+  for (const RecordedFrame frame : frames) {
+    if (frame.method_bits == 0) {
+      texts.emplace_back("(a method that has been unloaded)");
+      continue;
+    }
+    const Method& method = frame.method();
+    const ClassFile& file = method.file();
+    const std::optional<Name> source = file.source_file();
+    const int line = source && !method.is(acc::kNative) ? file.line_number(*method.info, frame.bci) : -1;
+    const std::string_view place = method.is(acc::kNative) ? "Native Method"
+                                   : source                ? source->text()
+                                                           : "Unknown Source";
+    texts.push_back(line >= 0
+                        ? fmt::format("{}.{}({}:{})", method.holder->java_name(), method.name().text(), place, line)
+                        : fmt::format("{}.{}({})", method.holder->java_name(), method.name().text(), place));
+  }
+  return texts;
+}
+
+explain::Work describe_moment(Moment& moment) {
+  return {moment.start, moment.nanos, moment.thread_id, std::string(moment.thread_name()),
+          describe_frames(moment.frames())};
+}
+
+explain::Work describe_work(const Thread& thread, size_t most_frames) {
+  RecordedFrame frames[Moment::kMostFrames];
+  return {uptime_nanos(), 0, thread.os_id, name_of_thread(thread),
+          describe_frames({frames, find_requesters(thread, {frames, most_frames})})};
+}
+
+std::string name_of_thread(const Thread& thread) {
+  const Ref<> name = thread.java.object ? known::Thread_name.get(thread.java.object) : nullptr;
+  return name ? to_utf8(name) : std::string();
+}
+
+explain::Copy describe_copy(const Class& klass) {
+  return describe_copy(klass.java_name(), *klass.loader, source_of(klass));
+}
+
+explain::Copy describe_copy(std::string name, const Loader& loader, std::string_view source) {
+  return {std::move(name), loader.serial(), loader.name_and_id(), explain::path_of_url(source)};
+}
+
+explain::ClassRecord describe_class(const Class& klass) {
+  Moment* moment = moment_of(klass, Stage::Loading);
+  return {klass.java_name(), klass.loader->serial(), explain::path_of_url(source_of(klass)),
+          static_cast<int64_t>(klass.file->block_size()),
+          moment != nullptr ? describe_moment(*moment) : explain::Work()};
+}
+
+void append_stage(std::string& lines, const Class& klass, Stage stage) {
+  if (stage == Stage::Loading) return explain::append_line(lines, describe_class(klass));
+  Moment& moment = *moment_of(klass, stage);
+  if (stage == Stage::Linking) return append_step<explain::LinkRecord>(lines, klass, moment);
+  append_step<explain::InitializationRecord>(lines, klass, moment);
+}
+
+Loader* parent_of(const Loader& loader) {
+  return loader.is_boot() ? nullptr : &Loader::of(known::ClassLoader_parent.get(loader.object()));
+}
+
+explain::LoaderRecord describe_loader(Loader& loader) {
+  explain::LoaderRecord record;
+  record.id = loader.serial();
+  record.title = loader.name_and_id();
+  record.path = path_of(loader);
+  if (loader.is_boot()) return record;
+  const Ref<> object = loader.object();
+  record.parent = parent_of(loader)->serial();
+  if (const Ref<> name = known::ClassLoader_name.get(object)) record.name = to_utf8(name);
+  record.class_name = object->klass().java_name();
+  record.closed = is_closed_loader(object);
+  return record;
+}
+
+bool is_closed_loader(Ref<> loader) {
+  if (is_set(url_class_path_of(loader), "closed") || is_set(follow(loader, "m_wiring"), "m_isDisposed"))
+    return true;  // The second is Felix's.
+  for (const char* name : {"closed", "isClosed", "stopped", "destroyed", "disposed"}) {
+    if (is_set(loader, name)) return true;
+    const Ref<> flag = follow(loader, name);
+    if (flag && flag->klass().name == "java/util/concurrent/atomic/AtomicBoolean" &&
+        flag->get<int32_t>(instance_field(flag, "value")->offset) != 0)
+      return true;
+  }
+  const std::string state = text_in(follow(loader, "state"), "name");  // An enum, as in Tomcat.
+  return state == "STOPPED" || state == "DESTROYED" || state == "CLOSED";
+}
+
+std::string place_of_url(Ref<> url) {
+  const std::string host = text_in(url, "host");
+  const bool is_remote = !host.empty() && host != "localhost";
+  return explain::path_of_url(
+      fmt::format("{}:{}{}", text_in(url, "protocol"), is_remote ? "//" + host : "", text_in(url, "path")));
+}
+
+Ref<> cause_of(Ref<> throwable) {
+  const Ref<> cause = known::Throwable_cause.get(throwable);
+  if (cause && cause != throwable) return cause;
+  // InvocationTargetException and RemoteException are older than that field.
+  for (const char* name : {"target", "detail"}) {
+    if (const Ref<> other = follow(throwable, name); is_instance(other, KnownClass::Throwable)) return other;
+  }
+  return nullptr;
+}
+
+std::string message_of(Ref<> throwable) {
+  const Ref<> message = known::Throwable_detailMessage.get(throwable);
+  return message ? to_utf8(message) : std::string();
+}
+
+}  // namespace ijen

@@ -1,0 +1,201 @@
+// Linking a site of StringConcatFactory, to the calls of StringConcatHelper that its method handles would make: measure
+// the parts, make one array, and fill it from its end.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "linking/bootstraps/call_site.h"
+#include "loading/define.h"
+#include "loading/initialize.h"
+#include "loading/keep.h"
+#include "loading/load.h"
+
+namespace ijen {
+namespace {
+
+constexpr std::string_view kConcatHelper = "java/lang/StringConcatHelper";
+constexpr std::string_view kStringType = "Ljava/lang/String;";
+
+// The texts before, between and after the parameters.
+std::optional<std::vector<std::string>> split_recipe(const ResolvedSite& site) {
+  constexpr char kParameter = 1, kConstant = 2;
+  auto is_text = [](const StaticArgument& argument) { return argument.tag == Tag::String; };
+  if (site.arguments.empty() || !std::ranges::all_of(site.arguments, is_text)) return std::nullopt;
+  auto text_at = [&](size_t i) { return site.file.text(site.arguments[i].index).text(); };
+  std::vector<std::string> texts(1);
+  size_t next = 1;
+  for (const char letter : text_at(0)) {
+    if (letter == kParameter) {
+      texts.emplace_back();
+    } else if (letter != kConstant) {
+      texts.back() += letter;
+    } else if (next < site.arguments.size()) {
+      texts.back() += text_at(next++);
+    } else {
+      return std::nullopt;
+    }
+  }
+  if (next != site.arguments.size() || texts.size() != site.signature.parameters.size() + 1) return std::nullopt;
+  return texts;
+}
+
+class ConcatenationWriter {
+ public:
+  ConcatenationWriter(const Class& helper, const Signature& signature, std::vector<std::string> texts)
+      : helper_(helper), texts_(std::move(texts)) {
+    for (const Class* type : signature.parameters) {
+      const BasicType declared = type->value_type();
+      parts_.push_back(
+          {declared == BasicType::Byte || declared == BasicType::Short ? BasicType::Int : declared, free_local_});
+      free_local_ += slot_count(declared);
+    }
+  }
+
+  // False if the JDK lacks a method that the code needs.
+  bool write(ClassWriter& writer) {
+    std::string descriptor = "(";
+    for (const Part& part : parts_) descriptor += type_text(part.type, "Ljava/lang/Object;");
+    MethodWriter code(writer, acc::kStatic, "concatenate", descriptor.append(")").append(kStringType));
+    code.force_inlining();
+    const size_t count = parts_.size() + texts_.size() - std::ranges::count(texts_, "");
+    const bool has_primitive = std::ranges::any_of(parts_, is_primitive, &Part::type);
+    if (count == 1 && has_primitive) {
+      write_value_of(code, parts_[0]);
+    } else if (count > 2 || has_primitive) {
+      write_general(code);
+    } else {
+      write_of_objects(code, count);
+    }
+    code.return_value(BasicType::Reference);
+    return has_all_helpers_;
+  }
+
+ private:
+  struct Part {
+    BasicType type;
+    int local;
+  };
+
+  static std::string type_text(BasicType type, std::string_view of_reference = kStringType) {
+    return is_primitive(type) ? std::string(1, descriptor_letter(type)) : std::string(of_reference);
+  }
+
+  void call(MethodWriter& code, std::string_view name, std::string_view descriptor) {
+    const Method* method = helper_.declared_method(Name(name), Name(descriptor));
+    has_all_helpers_ &= method != nullptr && method->is_static() && !method->is(acc::kPrivate);
+    code.invoke(Op::invokestatic, kConcatHelper, name, descriptor);
+  }
+
+  static void write_value_of(MethodWriter& code, Part part) {
+    code.load(part.type, part.local);
+    code.invoke(Op::invokestatic, "java/lang/String", "valueOf",
+                fmt::format("({}){}", type_text(part.type), kStringType));
+  }
+
+  void write_of_objects(MethodWriter& code, size_t count) {
+    for (size_t i = 0; i < texts_.size(); ++i) {
+      if (!texts_[i].empty() || count == 0) code.push_string(texts_[i]);
+      if (i < parts_.size()) code.load(BasicType::Reference, parts_[i].local);
+    }
+    if (count == 2) return call(code, "simpleConcat", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/String;");
+    call(code, "newStringOf", "(Ljava/lang/Object;)Ljava/lang/String;");
+  }
+
+  void make_string_of(MethodWriter& code, Part& part) {
+    if (is_floating(part.type)) {
+      write_value_of(code, part);
+    } else {
+      code.load(part.type, part.local);
+      call(code, "stringOf", "(Ljava/lang/Object;)Ljava/lang/String;");
+    }
+    part.type = BasicType::Reference;
+    code.store(part.type, part.local);
+  }
+
+  // The helper's measure is a length, and above it a bit for UTF-16. It adds the length of the last text itself.
+  int64_t measure_texts() const {
+    constexpr int64_t kUtf16 = int64_t{1} << 32;
+    constexpr uint8_t kLastLatin1Lead = 0xc3;
+    int64_t measure = 0;
+    for (const std::string& text : texts_) {
+      if (std::ranges::any_of(text, [](uint8_t byte) { return byte > kLastLatin1Lead; })) measure |= kUtf16;
+      if (&text != &texts_.back()) measure += std::ranges::count_if(text, [](uint8_t byte) { return byte >> 6 != 2; });
+    }
+    return measure;
+  }
+
+  void write_general(MethodWriter& code) {
+    const int measure = free_local_, array = free_local_ + 2;
+    for (Part& part : parts_) {
+      if (part.type == BasicType::Reference || is_floating(part.type)) make_string_of(code, part);
+    }
+    call(code, "initialCoder", "()J");
+    code.push_long(measure_texts());
+    code.emit(Op::lor, -2);
+    for (const Part& part : parts_) {
+      code.load(part.type, part.local);
+      call(code, "mix", fmt::format("(J{})J", type_text(part.type)));
+    }
+    code.store(BasicType::Long, measure);
+
+    const bool has_suffix = !texts_.back().empty();
+    if (has_suffix) code.push_string(texts_.back());
+    code.load(BasicType::Long, measure);
+    has_suffix ? call(code, "newArrayWithSuffix", "(Ljava/lang/String;J)[B") : call(code, "newArray", "(J)[B");
+    code.emit(Op::dup, 1);
+    code.store(BasicType::Reference, array);
+
+    code.load(BasicType::Long, measure);
+    for (size_t i = parts_.size(); i-- > 0;) {
+      code.load(BasicType::Reference, array);
+      code.load(parts_[i].type, parts_[i].local);
+      texts_[i].empty() ? code.emit(Op::aconst_null, 1) : code.push_string(texts_[i]);
+      call(code, "prepend", fmt::format("(J[B{}{})J", type_text(parts_[i].type), kStringType));
+    }
+    call(code, "newString", "([BJ)Ljava/lang/String;");
+  }
+
+  const Class& helper_;
+  std::vector<std::string> texts_;
+  std::vector<Part> parts_;
+  int free_local_ = 0;
+  bool has_all_helpers_ = true;
+};
+
+// The run cache would tell whether a guess at a class's bytes is right, and this one is little more than its literals.
+// With this unused field, guessing it takes all of its host.
+void make_as_secret_as(const ClassFile& host, ClassWriter& writer) {
+  const Digest salt = host.digest().with("salt");
+  writer.add_field(acc::kPrivate | acc::kStatic, fmt::format("salt{:x}{:x}", salt.words[0], salt.words[1]), "Z");
+}
+
+}  // namespace
+
+Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site) {
+  constexpr uint16_t kVersion = 59;
+  std::optional<std::vector<std::string>> texts = split_recipe(site);
+  if (!texts || site.signature.result != loaded_class(KnownClass::String))
+    return leave_to_jdk(site, "an unusual recipe");
+  Class* helper = TRY(load_class(thread, Loader::boot(), Name(kConcatHelper)));
+  ClassWriter writer("java/lang/String$$Concat", kVersion);
+  const bool has_text = std::ranges::any_of(*texts, [](const std::string& text) { return !text.empty(); });
+  if (has_text && !site.host.loader->is_boot()) make_as_secret_as(site.file, writer);
+  if (!ConcatenationWriter(*helper, site.signature, std::move(*texts)).write(writer) || writer.has_overflowed()) {
+    return leave_to_jdk(site, "its code cannot be written");
+  }
+  const std::vector<uint8_t> bytes = writer.finish();
+  Definition definition;
+  definition.bytes = bytes;
+  definition.lookup = helper;
+  definition.hidden = true;
+  definition.lives_with_loader = is_permanent(site.host);
+  Class* klass = TRY(define_class(thread, Loader::boot(), definition));
+  HandleScope scope(thread);
+  scope.root(klass->mirror);
+  TRY(initialize_class(thread, *klass));
+  TRY(keep_class_with_class(thread, site.host, *klass));
+  return &klass->methods()[0];
+}
+
+}  // namespace ijen

@@ -1,0 +1,180 @@
+// Linking a site of ObjectMethods: the equals, hashCode or toString of a record. The results, and the order in which
+// the components are asked, are those of the JDK's method handles.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "linking/bootstraps/call_site.h"
+#include "linking/bootstraps/conversions.h"
+#include "loading/initialize.h"
+#include "loading/resolve.h"
+#include "runtime/fallback.h"
+
+namespace ijen {
+namespace {
+
+constexpr std::string_view kObjects = "java/util/Objects";
+
+class RecordMethodWriter {
+ public:
+  RecordMethodWriter(MethodWriter& code, const ResolvedSite& site, std::span<const StaticArgument> getters)
+      : code_(code), record_(site.host), file_(site.file), getters_(getters) {}
+
+  void write_equals() {
+    code_.load(BasicType::Reference, 0);
+    code_.load(BasicType::Reference, 1);
+    const size_t is_same = code_.branch(Op::if_acmpeq, 2);
+    code_.load(BasicType::Reference, 1);
+    code_.use_class(Op:: instanceof, record_.name.text());
+    std::vector<size_t> differences{code_.branch(Op::ifeq, 1)};
+    code_.load(BasicType::Reference, 1);
+    code_.use_class(Op::checkcast, record_.name.text());
+    code_.store(BasicType::Reference, 1);
+    for (size_t i = getters_.size(); i-- > 0;) {
+      load_component(0, i);
+      differences.push_back(branch_if_different(load_component(1, i)));
+    }
+    code_.land(is_same);
+    code_.emit(Op::iconst_1, 1);
+    code_.return_value(BasicType::Boolean);
+    for (const size_t difference : differences) code_.land(difference);
+    code_.emit(Op::iconst_0, 1);
+    code_.return_value(BasicType::Boolean);
+  }
+
+  void write_hash_code() {
+    code_.emit(Op::iconst_0, 1);
+    for (size_t i = 0; i < getters_.size(); ++i) {
+      code_.push_int(31);
+      code_.emit(Op::imul, -1);
+      const BasicType type = load_component(0, i);
+      code_.invoke(Op::invokestatic, is_primitive(type) ? box_name(type) : kObjects, "hashCode",
+                   fmt::format("({})I", erased(type)));
+      code_.emit(Op::iadd, -1);
+    }
+    code_.return_value(BasicType::Int);
+  }
+
+  void write_to_string() {
+    code_.use_class(Op::new_, kBuilder);
+    code_.emit(Op::dup, 1);
+    code_.push_class(record_.name.text());
+    code_.invoke(Op::invokevirtual, "java/lang/Class", "getSimpleName", "()Ljava/lang/String;");
+    code_.invoke(Op::invokespecial, kBuilder, "<init>", "(Ljava/lang/String;)V");
+    for (size_t i = 0; i < getters_.size(); ++i) {
+      append_text(fmt::format("{}{}=", i == 0 ? "[" : ", ", field_of(file_, getters_[i]).name.text()));
+      const BasicType type = load_component(0, i);
+      if (!is_primitive(type)) {
+        code_.invoke(Op::invokestatic, kObjects, "toString", "(Ljava/lang/Object;)Ljava/lang/String;");
+      }
+      const bool is_small = type == BasicType::Byte || type == BasicType::Short;
+      append(is_small ? "I" : is_primitive(type) ? erased(type) : "Ljava/lang/String;");
+    }
+    append_text(getters_.empty() ? "[]" : "]");
+    code_.invoke(Op::invokevirtual, kBuilder, "toString", "()Ljava/lang/String;");
+    code_.return_value(BasicType::Reference);
+  }
+
+  static MemberRef field_of(const ClassFile& file, const StaticArgument& getter) {
+    return file.member(file.method_handle(getter.index).member);
+  }
+
+ private:
+  static constexpr std::string_view kBuilder = "java/lang/StringBuilder";
+
+  static std::string erased(BasicType type) {
+    return is_primitive(type) ? std::string(1, descriptor_letter(type)) : "Ljava/lang/Object;";
+  }
+
+  BasicType load_component(int local, size_t i) {
+    const MemberRef field = field_of(file_, getters_[i]);
+    code_.load(BasicType::Reference, local);
+    code_.use_field(Op::getfield, record_.name.text(), field.name.text(), field.descriptor.text());
+    return getters_[i].signature.result->value_type();
+  }
+
+  size_t branch_if_different(BasicType type) {
+    if (type == BasicType::Reference) {
+      code_.invoke(Op::invokestatic, kObjects, "equals", "(Ljava/lang/Object;Ljava/lang/Object;)Z");
+      return code_.branch(Op::ifeq, 1);
+    }
+    if (is_floating(type)) {
+      code_.invoke(Op::invokestatic, box_name(type), "compare", fmt::format("({0}{0})I", erased(type)));
+    } else if (type == BasicType::Long) {
+      code_.emit(Op::lcmp, -3);
+    } else {
+      return code_.branch(Op::if_icmpne, 2);
+    }
+    return code_.branch(Op::ifne, 1);
+  }
+
+  void append(std::string_view type) {
+    code_.invoke(Op::invokevirtual, kBuilder, "append", fmt::format("({})L{};", type, kBuilder));
+  }
+  void append_text(std::string_view text) {
+    code_.push_string(text);
+    append("Ljava/lang/String;");
+  }
+
+  MethodWriter& code_;
+  const Class& record_;
+  const ClassFile& file_;
+  std::span<const StaticArgument> getters_;
+};
+
+// The record is the host, and its components have the names of their fields.
+bool is_as_javac_writes_it(const ResolvedSite& site) {
+  constexpr size_t kMostComponents = 200;
+  const Class& host = site.host;
+  if (site.arguments.size() < 2 || site.arguments.size() > kMostComponents || site.arguments[0].tag != Tag::Class ||
+      site.arguments[0].klass != &host || site.arguments[1].tag != Tag::String) {
+    return false;
+  }
+  std::string names;
+  for (const StaticArgument& getter : std::span(site.arguments).subspan(2)) {
+    if (getter.tag != Tag::MethodHandle || getter.method != nullptr) return false;
+    names.append(names.empty() ? "" : ";").append(RecordMethodWriter::field_of(site.file, getter).name.text());
+  }
+  const std::string_view rest = site.name == "equals"     ? "Ljava/lang/Object;)Z"
+                                : site.name == "hashCode" ? ")I"
+                                : site.name == "toString" ? ")Ljava/lang/String;"
+                                                          : "";
+  // The JDK makes the names into a format.
+  const bool has_percent = names.find('%') != std::string::npos || host.name.text().find('%') != std::string_view::npos;
+  return !has_percent && site.file.text(site.arguments[1].index) == names &&
+         site.signature.descriptor == fmt::format("({}{}", host.descriptor(), rest);
+}
+
+// The JDK's method handles would not need the host's loader to find these, so a refusal must not come later.
+Throws<> resolve_every_class(Thread& thread, Class& klass) {
+  for (size_t i = 1; i < klass.file->pool().size(); ++i) {
+    const PoolIndex index{static_cast<uint16_t>(i)};
+    if (klass.file->tag(index) == Tag::Class) TRY(resolve_class(thread, klass, index));
+  }
+  return {};
+}
+
+}  // namespace
+
+Throws<Method*> link_record_method(Thread& thread, const ResolvedSite& site) {
+  constexpr uint16_t kLastVersionWithoutFrames = 49;
+  if (!is_as_javac_writes_it(site)) return leave_to_jdk(site, "an unusual record");
+  ClassWriter writer(fmt::format("{}$${}", site.host.name.text(), site.name.text()), kLastVersionWithoutFrames);
+  {
+    MethodWriter code(writer, acc::kPrivate | acc::kStatic, site.name.text(), site.signature.descriptor);
+    code.force_inlining();
+    RecordMethodWriter method(code, site, std::span(site.arguments).subspan(2));
+    if (site.name == "equals") method.write_equals();
+    if (site.name == "hashCode") method.write_hash_code();
+    if (site.name == "toString") method.write_to_string();
+  }
+  Class* klass = TRY(define_nestmate(thread, site.host, writer, writer.name()));
+  if (klass != nullptr && resolve_every_class(thread, *klass).ok()) {
+    TRY(initialize_class(thread, *klass));
+    return &klass->methods()[0];
+  }
+  if (klass != nullptr && !drop_repeatable_failure(thread)) return Thrown{};
+  return leave_to_jdk(site, "its class cannot be linked");
+}
+
+}  // namespace ijen

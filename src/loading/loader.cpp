@@ -1,0 +1,154 @@
+#include "loading/loader.h"
+
+#include "base/flags.h"
+#include "base/imaged.h"
+#include "loading/packages.h"
+#include "object/known.h"
+#include "runtime/strings.h"
+#include "thread/root_table.h"
+
+namespace ijen {
+namespace {
+
+constinit std::atomic<Loader*> the_system_loader = nullptr;
+IMAGED Loader* the_boot_loader = nullptr;
+IMAGED uint32_t last_serial = 0;
+
+Loader* existing_loader(Ref<> object) {
+  return reinterpret_cast<Loader*>(__atomic_load_n(known::ClassLoader_vm_loader.address(object), __ATOMIC_ACQUIRE));
+}
+
+}  // namespace
+
+Loader::Loader(Kind kind)
+    : kind_(kind), space_(is_built_in() ? ClassSpace::Life::Permanent : ClassSpace::Life::WithLoader) {}
+
+Loader::~Loader() {
+  if (modules_ != nullptr) std::destroy_at(modules_);
+  delete approved_accesses_;
+  weak_roots().remove(object_);
+}
+
+Loader& Loader::boot() {
+  if (the_boot_loader == nullptr) [[unlikely]]
+    the_boot_loader = new (metaspace::permanent().allocate(sizeof(Loader))) Loader(Kind::Boot);
+  return *the_boot_loader;
+}
+
+Loader& Loader::of(Ref<> object) {
+  if (!object) return boot();
+  Loader* existing = existing_loader(object);
+  return existing != nullptr ? *existing : create(object);
+}
+
+Loader& Loader::create(Ref<> object) {
+  const Kind kind = is_instance(object, KnownClass::PlatformClassLoader)     ? Kind::Platform
+                    : is_instance(object, KnownClass::AppClassLoader)        ? Kind::Application
+                    : is_instance(object, KnownClass::DelegatingClassLoader) ? Kind::Reflection
+                                                                             : Kind::Custom;
+  Loader* parent = kind == Kind::Reflection ? &of(known::ClassLoader_parent.get(object)) : nullptr;
+
+  const Locked locked(loading_mutex);
+  if (Loader* existing = existing_loader(object)) return *existing;
+  auto* loader =
+      kind <= Kind::Application ? new (metaspace::permanent().allocate(sizeof(Loader))) Loader(kind) : new Loader(kind);
+  loader->serial_ = ++last_serial;
+  loader->parallel_capable_ = static_cast<bool>(known::ClassLoader_parallelLockMap.get(object));
+  loader->object_ = (loader->is_built_in() ? strong_roots() : weak_roots()).add(object);
+  if (parent != nullptr) loader->resolver_ = parent;
+  loader->next_ = std::exchange(boot().next_, loader);
+  __atomic_store_n(known::ClassLoader_vm_loader.address(object), reinterpret_cast<int64_t>(loader), __ATOMIC_RELEASE);
+  return *loader;
+}
+
+Handle<> Loader::object() const {
+  if (object_ == nullptr) return {};
+  barrier::load_weak(object_);  // The handle reads it with no barrier.
+  return Handle<>(object_);
+}
+
+std::string Loader::name_and_id() const {
+  if (is_boot()) return "'bootstrap'";
+  const Ref<> loader = barrier::peek_weak(object_);
+  if (!loader) return "<unloaded>";
+  const Ref<> text = known::ClassLoader_nameAndId.get(loader);
+  return text ? to_utf8(text) : loader->klass().java_name();
+}
+
+bool Loader::verifies() const { return is_boot() ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote; }
+
+bool Loader::outlived_by(const Loader& other) const {
+  if (other.is_built_in()) return true;
+  // Reflection can bend a chain of parents into a circle.
+  constexpr int kMostParents = 32;
+  Ref<> ancestor = object();
+  for (int i = 0; ancestor && i < kMostParents; ++i, ancestor = known::ClassLoader_parent.get(ancestor)) {
+    if (ancestor == other.object().get()) return true;
+  }
+  return false;
+}
+
+LoaderModules& Loader::modules() {
+  if (modules_ == nullptr) modules_ = arena_for_modules(*this).make<LoaderModules>(*this);
+  return *modules_;
+}
+
+std::unordered_set<uint64_t>& Loader::approved_accesses() {
+  if (approved_accesses_ == nullptr) approved_accesses_ = new std::unordered_set<uint64_t>;
+  return *approved_accesses_;
+}
+
+void Loader::for_each(FunctionRef<void(Loader&)> visit) {
+  for (Loader* loader = &boot(); loader != nullptr; loader = loader->next_) visit(*loader);
+}
+
+bool Loader::mark_dead(FunctionRef<bool(Ref<>)> is_alive) {
+  bool any = false;
+  for_each([&](Loader& loader) {
+    loader.dead_ = !loader.is_built_in() && !(*loader.object_ && is_alive(*loader.object_));
+    any |= loader.dead_;
+  });
+  return any;
+}
+
+void Loader::free_dead() {
+  for (Loader** link = &boot().next_; *link != nullptr;) {
+    if ((*link)->dead_) {
+      delete std::exchange(*link, (*link)->next_);
+    } else {
+      link = &(*link)->next_;
+    }
+  }
+}
+
+void Loader::let_classes_die() { space_.life = ClassSpace::Life::WithLoader; }
+
+void Loader::start_afresh() {
+  table_ = {};
+  delete std::exchange(approved_accesses_, nullptr);
+  std::destroy_at(&space_);
+  std::construct_at(&space_, ClassSpace::Life::Permanent);
+}
+
+void Loader::forget_module_graph() {
+  Loader& only = boot();
+  only.next_ = nullptr;
+  std::construct_at(&java_base(), only, java_base().name());
+  std::exchange(only.modules_, nullptr)->packages.for_each([&](const Package& package) {
+    if (package.has_classes) only.modules().find_or_add(package.name.text()).has_classes = true;
+  });
+}
+
+void Loader::for_each_root(FunctionRef<void(StoredRef*& root)> visit) {
+  for_each([&](Loader& loader) {
+    if (!loader.is_built_in()) return;
+    visit(loader.object_);
+    visit(loader.modules().unnamed.root());
+    for (Module* module : loader.modules().named) visit(module->root());
+  });
+}
+
+Loader* system_loader() { return the_system_loader; }
+void set_system_loader(Loader& loader) { the_system_loader = &loader; }
+
+}  // namespace ijen

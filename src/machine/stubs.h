@@ -1,0 +1,35 @@
+// The shared routines of stubs.def.
+#pragma once
+
+#include "code/shared_code.h"
+#include "object/class.h"
+#include "thread/thread.h"
+
+namespace ijen {
+
+enum class Stub : uint8_t {
+#define SLOW_PATH(id, function) id,
+#define STUB(id, generator) id,
+#include "machine/stubs.def"
+#undef SLOW_PATH
+#undef STUB
+  Count
+};
+static_assert(static_cast<int>(Stub::Count) <= Thread::kMaxStubs);
+
+inline const void* address_of(Stub stub) { return Thread::stub_table[static_cast<int>(stub)]; }
+
+// Fills Thread::stub_table, Method::first_call_entry, and `native` and `call_from_cpp` of shared_entries.
+void generate_stubs();
+// Fills the rest of shared_entries.
+void generate_interpreter();
+// The entry of a method whose `primitive` is set. Null if the code cache is full.
+const void* generate_handle_primitive(const Method& method);
+
+// The entry of the methods that have a successor. Null if the code cache is full.
+const void* generate_forwarding();
+
+// Makes a call that returns to `address` in optimized code go on to the VM. Only at a safepoint.
+void patch_return(uint8_t* address);
+
+}  // namespace ijen

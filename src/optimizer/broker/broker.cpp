@@ -1,0 +1,133 @@
+#include "optimizer/broker/broker.h"
+
+#include <algorithm>
+
+#include "loading/loader.h"
+#include "object/known.h"
+
+namespace ijen {
+namespace {
+
+// Reflection can write other final instance fields, and JNI writes those of System.
+bool is_truly_final(const Field& field) {
+  const Class& holder = *field.holder;
+  if (!field.is(acc::kFinal)) return false;
+  if (field.is_static()) return &holder != loaded_class(KnownClass::System) || field.type() != BasicType::Reference;
+  if (holder.has(trait::kHidden | trait::kRecord)) return true;
+  const std::string_view package = holder.package();
+  return holder.loader->is_boot() &&
+         (package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
+          holder.name.text().ends_with("FieldUpdaterImpl"));
+}
+
+uint64_t place_of(BasicType type, int64_t offset_or_index) { return offset_or_index << 8 | static_cast<uint8_t>(type); }
+
+}  // namespace
+
+FieldMark FieldMark::of(Ref<> holder, uint64_t place) {
+  return {(holder->klass().kind == ClassKind::Mirror ? class_of_mirror(holder) : holder->klass()).shape.start(), place};
+}
+
+Class& Broker::keep(Class& klass) {
+  inquiry_.number_of(klass);
+  if (!is_permanent(klass)) objects_[mirror(klass)->value].is_needed = true;
+  return klass;
+}
+
+Class& Broker::adopt(Class& klass) {
+  if (inquiry_.find(klass)) return keep(klass);
+  const ClassMark mark = ClassMark::of(&klass);
+  inquiry_.suppose({Topic::ClassWithMark, 0, mark.shape}, klass.innermost_element());
+  for (Class* element = &klass.innermost_element(); element != &klass;) element = array_class(*element);
+  return keep(klass);
+}
+
+ir::Node* Broker::constant(Class& user, uint32_t number) {
+  const Answer answer = ask(Topic::Constant, user, number);
+  return answer.exists ? object(answer.object) : nullptr;
+}
+
+bool Broker::only_reads(Method& method) {
+  return method.primitive == HandlePrimitive::None && ask(Topic::OnlyReads, *method.holder, method.index()).exists;
+}
+
+const Profile& Broker::profile_of(Method& method) {
+  const auto [found, is_new] = profiles_.try_emplace(&method, method);
+  if (is_new) complete_profile_(method, found->second);
+  return found->second;
+}
+
+void Broker::note_parsed(Method& method) {
+  if (std::find(parsed_.begin(), parsed_.end(), &method) == parsed_.end()) parsed_.emplace_back(&method);
+}
+
+ir::Node* Broker::object(Ref<> value) {
+  if (!value) return graph_.null();
+  const uint32_t number = inquiry_.number_of(value);
+  if (number >= objects_.size()) objects_.resize(number + 1);
+  ir::Node*& node = objects_[number].node;
+  if (node == nullptr) {
+    node = graph_.make(ir::Op::Object, ir::Type::Ref);
+    node->value = number;
+    node->known = {&value->klass(), true, true};
+  }
+  return node;
+}
+
+ir::Node* Broker::constant(BasicType type, const Answer& answer, int stable_dimensions) {
+  if (type != BasicType::Reference) return graph_.constant(ir::type_of(type), static_cast<int64_t>(answer.bits));
+  ir::Node* node = object(answer.object);
+  if (answer.object) node->stable_dimensions = std::max<int>(node->stable_dimensions, stable_dimensions);
+  return node;
+}
+
+ir::Node* Broker::constant_field(const ir::Node* holder, const Field& field) {
+  if (!holder->is(ir::Op::Object)) return nullptr;
+  // Code that can never run may ask for a field that the object lacks.
+  if (!field.is_static() && !holder->known.klass->is_subtype_of(*field.holder)) return nullptr;
+  // A call site's target is final in name only.
+  if (field.holder == loaded_class(KnownClass::CallSite) && !field.is_static() &&
+      field.offset == known::CallSite_target.offset) {
+    const Answer answer = folds_call_sites_ ? ask(Topic::CallSiteTarget, holder) : Answer{};
+    if (!answer.exists) return nullptr;
+    ir::Node* target = object(answer.object);
+    objects_[holder->value].is_needed = true;
+    call_sites_.push_back({holder, target});
+    return target;
+  }
+  const bool is_stable = (field.info->hints & hint::kStable) != 0 && field.holder->has(trait::kPrivileged);
+  const bool is_final = is_truly_final(field);
+  if (!is_final && !is_stable) return nullptr;
+  const uint64_t place = place_of(field.type(), field.offset);
+  if (std::find(unfolded_.begin(), unfolded_.end(), FieldMark::of(object_of(holder), place)) != unfolded_.end())
+    return nullptr;
+  const Answer answer = ask(is_final ? Topic::FinalField : Topic::StableField, holder, place);
+  if (!answer.exists) return nullptr;
+  return constant(field.type(), answer,
+                  is_stable ? static_cast<int>(field.descriptor().text().find_first_not_of('[')) : 0);
+}
+
+ir::Node* Broker::constant_element(const ir::Node* array, int64_t index, BasicType type) {
+  if (!array->is(ir::Op::Object) || array->stable_dimensions == 0) return nullptr;
+  if (!array->known.klass->is_array() || array->known.klass->element_type != type || index < 0) return nullptr;
+  const Answer answer = ask(Topic::StableElement, array, place_of(type, index));
+  return answer.exists ? constant(type, answer, array->stable_dimensions - 1) : nullptr;
+}
+
+bool Broker::call_sites_are_unchanged() const {
+  return std::all_of(call_sites_.begin(), call_sites_.end(), [&](const FoldedCallSite& site) {
+    return known::CallSite_target.get(object_of(site.site)) == object_of(site.target);
+  });
+}
+
+bool Broker::assume_final(Method& method) {
+  if (method.holder->is_interface() || method.is(acc::kAbstract) || method.has_mark(Method::kSuperseded) ||
+      !ask(Topic::IsNotOverridden, *method.holder, method.index()).exists)
+    return false;
+  keep(*method.holder);
+  if (std::find(assumed_final_.begin(), assumed_final_.end(), &method) == assumed_final_.end())
+    assumed_final_.emplace_back(&method);
+  return true;
+}
+
+}  // namespace ijen

@@ -1,0 +1,21 @@
+// One compilation by the optimizer, from a method's bytecode and profile to code that is in use and in the run cache.
+#pragma once
+
+#include <string>
+
+#include "code/optimized_info.h"
+#include "optimizer/builder/request.h"
+
+namespace ijen {
+
+enum class OptimizeOutcome : uint8_t {
+  Installed,
+  Refused,   // For good.
+  Outdated,  // The program changed meanwhile.
+  NoRoom,
+};
+
+// For one thread only. The caller keeps the method's class alive.
+OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request);
+
+}  // namespace ijen

@@ -1,0 +1,20 @@
+// The thread that optimizes methods, hottest first, and sweeps the code cache. It starts when it is first needed, and
+// the program does not see it.
+#pragma once
+
+#include "tiering/compilation.h"
+
+namespace ijen {
+
+// Does nothing if the method is waiting already, or has been refused. With -Xbatch it waits for the code.
+void request_optimization(Thread& thread, const OptimizeRequest& request);
+// Whether it waits or is being compiled, as of a moment ago.
+bool is_queued(const OptimizeRequest& request);
+
+// No safepoint.
+void ask_for_room_in_code_cache();
+
+// At the safepoint that unloads classes.
+void forget_requests_of_dead_classes();
+
+}  // namespace ijen

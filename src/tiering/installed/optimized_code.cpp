@@ -1,0 +1,218 @@
+#include "tiering/installed/optimized_code.h"
+
+#include <algorithm>
+
+#include "base/mutex.h"
+#include "baseline/fallback.h"
+#include "code/compile_log.h"
+#include "intrinsics/intrinsics.h"
+#include "machine/stubs.h"
+#include "thread/safepoint.h"
+
+namespace ijen {
+namespace {
+
+using State = OptimizedInfo::State;
+
+// Only running threads take it, so at a safepoint it is free.
+Mutex<LockRank::OptimizedCode> mutex;
+std::atomic<size_t> retired_size = 0;
+
+std::vector<Code*>& all_code() {
+  static auto* const code = new std::vector<Code*>;
+  return *code;
+}
+
+// The part of it that may have young objects.
+std::vector<Code*>& recent_code() {
+  static auto* const code = new std::vector<Code*>;
+  return *code;
+}
+
+// The valid part of it that relies on call sites.
+std::vector<const Code*>& code_with_call_sites() {
+  static auto* const code = new std::vector<const Code*>;
+  return *code;
+}
+
+// With the mutex.
+const Code* code_in_use(Method& method, Bci osr_bci) {
+  if (osr_bci == OptimizedInfo::kWholeMethod) return method.extras().optimized;
+  const Code* code = method.extras().first_osr;
+  while (code != nullptr && code->optimized_info()->osr_bci != osr_bci) code = code->optimized_info()->next_osr;
+  return code;
+}
+
+void free_code_if(FunctionRef<bool(Code&)> goes) {
+  std::erase_if(all_code(), [&](Code* code) {
+    if (!goes(*code)) return false;
+    retire(*code);
+    retired_size -= code->total_size();
+    if (!code->optimized_info()->call_sites.empty()) std::erase(code_with_call_sites(), code);
+    std::erase(recent_code(), code);
+    code->free();
+    return true;
+  });
+}
+
+// False if one has died. A frame keeps them all alive, so such code has no frame.
+bool update_objects(const Code& code, RefVisitor update) {
+  bool has_all = true;
+  for (StoredRef& object : code.optimized_info()->objects) {
+    // A write near instructions is costly, and most objects stay where they are.
+    StoredRef moved = object;
+    update(moved);
+    if (moved != object) object = moved;
+    has_all &= static_cast<bool>(moved);
+  }
+  return has_all;
+}
+
+// Its frames all stand at sites. Those at calls meet a patch when they go on, and the others look at the state.
+void invalidate(const Code& code, const char* remark) {
+  OptimizedInfo& info = *code.optimized_info();
+  if (retire(code)) print_retirement(code, remark);
+  std::erase(code_with_call_sites(), &code);
+  info.state = State::Invalid;
+  for (const OptimizedSite& site : info.sites) {
+    if (site.action == SiteAction::Call) patch_return(const_cast<uint8_t*>(code.start()) + site.pc_offset);
+  }
+}
+
+}  // namespace
+
+bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
+  OptimizedInfo& info = *code.optimized_info();
+  // Linking sets its bit and then looks for ours; we do the reverse. Its safepoint waits until the code is listed.
+  for (Method* method : info.assumed_final) {
+    if ((method->marks.fetch_or(Method::kAssumedFinal) & Method::kOverridden) == 0) continue;
+    code.free();
+    return false;
+  }
+  const Locked locked(mutex);
+  // Whoever sets a target takes the lock afterwards.
+  const bool is_watched =
+      std::ranges::any_of(info.parsed, [](const Method* method) { return method->has_mark(Method::kWatched); });
+  if (is_watched || !call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
+    code.free();
+    return false;
+  }
+  all_code().push_back(&code);
+  recent_code().push_back(&code);
+  if (!info.call_sites.empty()) code_with_call_sites().push_back(&code);
+  MethodExtras& extras = code.method()->extras();
+  if (info.osr_bci != OptimizedInfo::kWholeMethod) {
+    info.next_osr = extras.first_osr.exchange(&code);
+  } else {
+    extras.optimized = &code;
+    // An intrinsic stays the entry, and finds this code for what it declines.
+    if (!has_intrinsic(*code.method())) code.method()->entry = code.entry();
+  }
+  return true;
+}
+
+const void* osr_entry_of(Method& method, Bci bci) {
+  if (method.extras().first_osr == nullptr) return nullptr;
+  const Locked locked(mutex);
+  const Code* code = code_in_use(method, bci);
+  return code != nullptr ? code->entry() : nullptr;
+}
+
+bool retire(const Code& code) {
+  OptimizedInfo& info = *code.optimized_info();
+  const Locked locked(mutex);
+  if (info.state != State::InUse) return false;
+  info.state = State::Retired;
+  retired_size += code.total_size();
+  MethodExtras& extras = code.method()->extras();
+  extras.heat = 0;
+  // Cached code was made for another run, and each version is tried only once.
+  if (extras.discards != UINT8_MAX && !info.is_from_cache) ++extras.discards;
+  if (info.osr_bci == OptimizedInfo::kWholeMethod) {
+    extras.optimized = nullptr;
+    withdraw_entry(*code.method(), code.entry());
+  } else if (extras.first_osr == &code) {
+    extras.first_osr = info.next_osr;
+  } else {
+    const Code* before = extras.first_osr;
+    while (before->optimized_info()->next_osr != &code) before = before->optimized_info()->next_osr;
+    before->optimized_info()->next_osr = info.next_osr;
+  }
+  return true;
+}
+
+void invalidate_code_that_assumed_final(Thread& thread, Method& method) {
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    for (const Code* code : all_code()) {
+      const std::vector<Meta<Method>>& assumed = code->optimized_info()->assumed_final;
+      if (std::find(assumed.begin(), assumed.end(), &method) != assumed.end())
+        invalidate(*code, "made not entrant: overridden");
+    }
+    method.marks.fetch_and(~Method::kAssumedFinal);
+  });
+}
+
+void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
+  auto find_dependent = [&]() -> const Code* {
+    for (const Code* code : code_with_call_sites()) {
+      const OptimizedInfo& info = *code->optimized_info();
+      if (std::any_of(info.call_sites.begin(), info.call_sites.end(),
+                      [&](uint32_t number) { return info.objects[number] == call_site.get(); }))
+        return code;
+    }
+    return nullptr;
+  };
+  if (const Locked locked(mutex); find_dependent() == nullptr) return;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    while (const Code* code = find_dependent()) invalidate(*code, "made not entrant: call site");
+  });
+}
+
+void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected) {
+  for (const Code* code : all_code()) {
+    if (code->optimized_info()->state == State::Invalid || !is_affected(*code)) continue;
+    // It made no wrong guess, so this is not held against the method.
+    const uint8_t discards = code->method()->extras().discards;
+    invalidate(*code, "made not entrant: agent");
+    code->method()->extras().discards = discards;
+  }
+}
+
+size_t retired_code_size() { return retired_size; }
+
+void visit_objects_in_code(RefVisitor update) {
+  free_code_if([&](const Code& code) { return !update_objects(code, update); });
+}
+
+void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+  std::vector<const Code*> dead;
+  std::erase_if(recent_code(), [&](const Code* code) {
+    if (!update_objects(*code, update)) dead.push_back(code);
+    const std::span<StoredRef> objects = code->optimized_info()->objects;
+    return std::none_of(objects.begin(), objects.end(), is_young);
+  });
+  if (!dead.empty())
+    free_code_if([&](const Code& code) { return std::find(dead.begin(), dead.end(), &code) != dead.end(); });
+}
+
+// Code that names a dead class cannot have got to the parts that use that class's constants.
+void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) {
+  for (const Code* code : all_code()) {
+    const std::span<StoredRef> objects = code->optimized_info()->objects;
+    auto is_dead_class = [&](Ref<> object) { return object->klass().kind == ClassKind::Mirror && !is_alive(object); };
+    if (std::none_of(objects.begin(), objects.end(), is_dead_class))
+      std::for_each(objects.begin(), objects.end(), mark);
+  }
+}
+
+void free_optimized_code_of_dead_classes() {
+  free_code_if([](Code& code) { return code.method()->holder->has(trait::kDead); });
+}
+
+void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use) {
+  free_code_if([&](Code& code) {
+    return (even_if_in_use || code.optimized_info()->state != State::InUse) && !has_frames(&code);
+  });
+}
+
+}  // namespace ijen

@@ -1,0 +1,24 @@
+// When baseline code is optimized, and when optimized code is given up.
+//
+// Baseline code reports once in so many calls or rounds of a loop, and the reports add up to the method's heat. Each
+// time that a method's code is discarded, it must get hotter before the next try.
+#pragma once
+
+#include "code/code.h"
+#include "code/optimized_info.h"
+
+namespace ijen {
+
+class JavaFrame;
+
+void consider_hot_call(Thread& thread, Method& method);
+// Gives optimized code that takes the frame over, or null.
+const void* consider_hot_loop(Thread& thread, const JavaFrame& frame);
+
+// Whether the next code may leave out what has never run.
+bool may_prune(Method& method);
+
+// Of the method `guessed_in`, which may be inlined in the code. No safepoint.
+void note_failed_guess(const Code& code, Method& guessed_in, Bci bci, DeoptReason reason);
+
+}  // namespace ijen

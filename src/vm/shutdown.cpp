@@ -1,0 +1,57 @@
+#include "vm/shutdown.h"
+
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "base/process_files.h"
+#include "base/settings.h"
+#include "cache/store_life.h"
+#include "image/make.h"
+#include "image/replacement.h"
+#include "jdk/exports.h"
+#include "journal/explanations.h"
+#include "journal/journal_file.h"
+#include "object/observer.h"
+#include "runtime/calls.h"
+#include "runtime/threads.h"
+#include "thread/safepoint.h"
+#include "vm/cache_saver.h"
+
+namespace ijen {
+namespace {
+
+constinit Upcall run_shutdown_hooks{"java/lang/Shutdown", "shutdown", "()V"};
+
+void end_vm(Thread& thread) {
+  if (observer != nullptr) observer->vm_ending(thread);
+  close_journal_file(thread);
+  gather_for_cache(thread);
+  stop_threads_forever(thread);
+  cache::close_store();
+  image::make_replacement_if_asked();
+}
+
+// Runtime.halt, and the end of System.exit.
+void halt(Thread& thread, int32_t status) {
+  UncaughtScope::explain_before_exit(thread);
+  end_vm(thread);
+  thread.stop_running();
+  remove_process_files();
+  has_halted_vm = true;
+  if (settings.exit_hook != nullptr) settings.exit_hook(status);
+  std::exit(status);  // NOLINT(concurrency-mt-unsafe)
+}
+
+}  // namespace
+
+void shut_down(Thread& thread) {
+  wait_for_other_threads(thread);
+  thread.exception = nullptr;
+  if (flags.MakeBootImage != nullptr) image::make_and_exit(thread);
+  (void)run_shutdown_hooks(thread);
+  end_vm(thread);
+}
+
+IJEN_EXPORT void JVM_Halt(jint status) { from_current_thread<halt>(status); }
+
+}  // namespace ijen

@@ -1,0 +1,211 @@
+// The code of arithmetic, conversion and comparison.
+#include "x64/backend/emitter.h"
+#include "x64/cpu.h"
+
+namespace ijen::x64 {
+namespace {
+
+Reg like(const Reg& model, const Reg& reg) { return reg.changeBit(static_cast<int>(model.getBit())); }
+Xbyak::Reg32e as_general(const Reg& reg) { return Xbyak::Reg32e(reg.getIdx(), static_cast<int>(reg.getBit())); }
+
+}  // namespace
+
+void Emitter::write_integer_operation(Node& node) {
+  Node* a = node[0];
+  Node* b = node[1];
+  auto is_spent = [&](const Node* value) { return allocator_.is_in_register(value) && allocator_.dies_here(value); };
+  if (!node.is(Op::Sub) && !is_spent(a) && (is_spent(b) || !is_value(a))) std::swap(a, b);
+  const std::optional<int32_t> constant = node.is(Op::Min) || node.is(Op::Max) ? std::nullopt : immediate(b);
+
+  if (node.is(Op::Add) && !is_spent(a) && allocator_.is_in_register(a) && (constant || allocator_.is_in_register(b))) {
+    const Reg64 base = use(a).cvt64();
+    const RegExp sum = constant ? base + *constant : base + use(b).cvt64();
+    return as.lea(result(node), ptr[sum]);
+  }
+  if (node.is(Op::Mul) && constant) {
+    if (*constant == 3 || *constant == 5 || *constant == 9) {
+      const Reg64 factor = use(a).cvt64();
+      return as.lea(result(node), ptr[factor + factor * (*constant - 1)]);
+    }
+    const Source factor = source(a);
+    return as.imul(result(node), factor, *constant);
+  }
+  if (node.is(Op::And) && (b->is_constant(UINT8_MAX) || b->is_constant(UINT16_MAX) || b->is_constant(UINT32_MAX))) {
+    const Reg value = use(a);
+    if (b->is_constant(UINT32_MAX)) return as.mov(result(node).cvt32(), value.cvt32());
+    return as.movzx(result(node).cvt32(), value.changeBit(b->is_constant(UINT8_MAX) ? 8 : 16));
+  }
+
+  auto write = [&](const Reg& to, const auto& right) {
+    switch (node.op) {
+      case Op::Add: return as.add(to, right);
+      case Op::Sub: return as.sub(to, right);
+      case Op::And: return as.and_(to, right);
+      case Op::Or: return as.or_(to, right);
+      default: return as.xor_(to, right);
+    }
+  };
+  if (constant) return write(result_from(node, a), *constant);
+  const Source held = source(b);
+  const Operand& right = held;
+  const Reg to = result_from(node, a);
+  if (node.is(Op::Mul)) return as.imul(to, right);
+  if (!node.is(Op::Min) && !node.is(Op::Max)) return write(to, right);
+  as.cmp(to, right);
+  as.move_if(node.is(Op::Min) ? Condition::Greater : Condition::Less, to, right);
+}
+
+void Emitter::write_floating_operation(Node& node) {
+  Node* a = node[0];
+  Node* b = node[1];
+  const bool single = node.type == Type::Float;
+  const bool commutes = node.is(Op::Add) || node.is(Op::Mul);
+  if (commutes && !allocator_.dies_here(a) && allocator_.dies_here(b) && allocator_.is_in_register(b)) std::swap(a, b);
+  const Source right = source(b);
+  const Xmm to = as_xmm(result_from(node, a));
+  switch (node.op) {
+    case Op::Add: return single ? as.addss(to, right) : as.addsd(to, right);
+    case Op::Sub: return single ? as.subss(to, right) : as.subsd(to, right);
+    case Op::Mul: return single ? as.mulss(to, right) : as.mulsd(to, right);
+    case Op::Div: return single ? as.divss(to, right) : as.divsd(to, right);
+    default:
+      as.movaps(xmm0, to);
+      single ? as.movss(xmm1, right) : as.movsd(xmm1, right);
+      as.call_stub(single ? Stub::FloatRemainder : Stub::DoubleRemainder);
+      as.movaps(to, xmm0);
+  }
+}
+
+void Emitter::write_division(Node& node) {
+  allocator_.reserve(rdx.getIdx());
+  const Reg right = use(node[1]);
+  const Source left = source(node[0]);
+  const Reg to = result(node);
+  as.mov(like(to, rax), left);
+  if (node.is(Op::MulHigh)) {
+    as.imul(right);
+    return as.mov(to, rdx);
+  }
+
+  const Label done = as.new_label();
+  if (is_wide(node.type)) {
+    // Many processors divide 32 bits several times as fast as 64, and most longs are small.
+    as.mov(rdx, rax);
+    as.or_(rdx, right);
+    as.shr(rdx, 32);
+    const Skip large = as.skip_if(Condition::NotEqual);
+    as.div(right.cvt32());
+    as.jump(done);
+    as.land(large);
+  }
+  // The processor faults if dividing by -1 overflows.
+  as.cmp(right, -1);
+  as.jump_if(Condition::Equal, defer([this, to, done] {
+               as.neg(like(to, rax));
+               as.xor_(edx, edx);
+               as.jump(done);
+             }));
+  is_wide(node.type) ? as.cqo() : as.cdq();
+  as.idiv(right);
+  as.bind(done);
+  as.mov(to, like(to, node.is(Op::Rem) ? rdx : rax));
+}
+
+void Emitter::write_shift(Node& node) {
+  auto write = [&](const Reg& to, const auto& count) {
+    switch (node.op) {
+      case Op::Shl: return as.shl(to, count);
+      case Op::Shr: return as.sar(to, count);
+      case Op::Ushr: return as.shr(to, count);
+      default: return as.rol(to, count);
+    }
+  };
+  if (const std::optional<int32_t> count = immediate(node[1]))
+    return write(result_from(node, node[0]), *count & (is_wide(node.type) ? 63 : 31));
+
+  if (cpu().has_bit_instructions && !node.is(Op::RotateLeft)) {
+    const Reg count = use(node[1]);
+    const Source value = source(node[0]);
+    const Xbyak::Reg32e to = as_general(result(node));
+    const Xbyak::Reg32e by = as_general(like(to, count));
+    return node.is(Op::Shl)   ? as.shlx(to, value, by)
+           : node.is(Op::Shr) ? as.sarx(to, value, by)
+                              : as.shrx(to, value, by);
+  }
+  allocator_.reserve(rcx.getIdx());
+  as.mov(ecx, source(node[1]));
+  write(result_from(node, node[0]), cl);
+}
+
+void Emitter::write_unary(Node& node) {
+  Node* input = node[0];
+  if (node.is(Op::Reinterpret)) {
+    const Reg from = use(input);
+    return copy(result(node), from, node.type);
+  }
+  if (node.is(Op::Narrow)) {
+    const Reg from = use(input).changeBit(8 * static_cast<int>(size_in_bytes(node.memory_type)));
+    return node.memory_type == BasicType::Char ? as.movzx(result(node), from) : as.movsx(result(node), from);
+  }
+  if (node.op >= Op::BitCount && node.op <= Op::TrailingZeros) {
+    const Reg from = use(input);
+    const Reg to = like(from, result(node));
+    return node.is(Op::BitCount)       ? as.popcnt(to, from)
+           : node.is(Op::LeadingZeros) ? as.lzcnt(to, from)
+                                       : as.tzcnt(to, from);
+  }
+
+  if (node.is(Op::MultiplyAdd)) {
+    const Xmm a = as_xmm(use(input));
+    const Source b = source(node[1]);
+    const Xmm sum = as_xmm(result_from(node, node[2]));
+    return node.type == Type::Float ? as.vfmadd231ss(sum, a, b) : as.vfmadd231sd(sum, a, b);
+  }
+
+  const Reg to = result_from(node, input);
+  if (!is_floating(node.type)) return node.is(Op::Neg) ? as.neg(to) : as.bswap(as_general(to));
+  const int size = is_wide(node.type) ? 1 : 0;
+  if (node.is(Op::Neg)) return as.xorps(as_xmm(to), literal_at(masks_.sign[size], xword));
+  if (node.is(Op::Abs)) return as.andps(as_xmm(to), literal_at(masks_.magnitude[size], xword));
+  node.is(Op::Round) ? as.roundsd(as_xmm(to), to, node.value) : as.sqrtsd(as_xmm(to), to);
+}
+
+void Emitter::write_conversion(Node& node) {
+  const Type from = node[0]->type;
+  const Reg value = use(node[0]);
+  if (!is_floating(from) && !is_floating(node.type)) {
+    return node.type == Type::Long ? as.movsxd(result(node).cvt64(), value) : as.mov(result(node), value.cvt32());
+  }
+  const Reg to = result(node);
+  if (is_floating(node.type)) {
+    // Or the conversion waits for the register's last value.
+    if (to != value) as.xorps(as_xmm(to), to);
+    if (is_floating(from))
+      return node.type == Type::Float ? as.cvtsd2ss(as_xmm(to), value) : as.cvtss2sd(as_xmm(to), value);
+    return node.type == Type::Float ? as.cvtsi2ss(to, value) : as.cvtsi2sd(to, value);
+  }
+  truncate(as, to, as_xmm(value), from == Type::Float, deferrer());
+}
+
+void Emitter::write_comparison(Node& node) {
+  const Type type = node[0]->type;
+  // The processor counts NaN as below. Where it should count as above, the question is asked the other way round.
+  const bool reversed = is_floating(type) && node.value > 0;
+  const Reg left = use(node[reversed ? 1 : 0]);
+  const Source right = source(node[reversed ? 0 : 1]);
+  const Reg to = result(node);
+  if (is_floating(type)) {
+    type == Type::Float ? as.ucomiss(as_xmm(left), right) : as.ucomisd(as_xmm(left), right);
+    as.seta(al);
+    as.sbb(al, 0);
+    if (reversed) as.neg(al);
+  } else {
+    as.cmp(left, right);
+    as.setg(al);
+    as.setl(to.cvt8());
+    as.sub(al, to.cvt8());
+  }
+  as.movsx(to, al);
+}
+
+}  // namespace ijen::x64

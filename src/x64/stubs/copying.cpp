@@ -1,0 +1,111 @@
+#include "x64/stubs/copying.h"
+
+#include "x64/assembler/sequences.h"
+#include "x64/assembler/vm_addresses.h"
+
+namespace ijen::x64 {
+namespace {
+
+// Beyond this, the C library's wider moves are worth saving the registers for.
+constexpr int kMostBytesInLoop = 256;
+
+void move_bytes(void* to, const void* from, size_t size) { std::memmove(to, from, size); }
+void move_references(StoredRef* to, const StoredRef* from, size_t size) {
+  barrier::copy(to, from, size / sizeof(StoredRef));
+}
+
+void call_keeping_registers(Assembler& as, const void* function) {
+  constexpr int kFirstKeptXmm = 2, kXmmSize = 8 * (16 - kFirstKeptXmm) + 8;
+  for (const Reg64& reg : kStackRegisters) as.push(reg);
+  as.sub(rsp, kXmmSize);
+  for (int i = kFirstKeptXmm; i < 16; ++i) as.movsd(qword[rsp + 8 * (i - kFirstKeptXmm)], Xmm(i));
+  as.mov(rdi, rax);
+  as.mov(rsi, rcx);
+  call_vm_function(as, function);
+  for (int i = kFirstKeptXmm; i < 16; ++i) as.movsd(Xmm(i), qword[rsp + 8 * (i - kFirstKeptXmm)]);
+  as.add(rsp, kXmmSize);
+  for (size_t i = std::size(kStackRegisters); i-- > 0;) as.pop(kStackRegisters[i]);
+  as.ret();
+}
+
+// A short copy reads both its ends, which may meet, and then writes them.
+void copy_any(Assembler& as, Label long_copy, const void* for_long_copies) {
+  const Label medium = as.new_label();
+  as.cmp(rdx, 32);
+  as.jump_if(Condition::Above, medium);
+  for (const int size : {16, 8, 4}) {
+    as.cmp(edx, size);
+    const Skip shorter = as.skip_if(Condition::Below);
+    auto load = [&](const Xmm& to, const RegExp& from) {
+      size == 16 ? as.movups(to, ptr[from]) : size == 8 ? as.movsd(to, ptr[from]) : as.movss(to, ptr[from]);
+    };
+    auto store = [&](const RegExp& to, const Xmm& from) {
+      size == 16 ? as.movups(ptr[to], from) : size == 8 ? as.movsd(ptr[to], from) : as.movss(ptr[to], from);
+    };
+    load(xmm0, rcx);
+    load(xmm1, rcx + rdx - size);
+    store(rax, xmm0);
+    store(rax + rdx - size, xmm1);
+    as.ret();
+    as.land(shorter);
+  }
+  as.test(edx, edx);
+  const Skip empty = as.skip_if(Condition::Equal);
+  as.push(rbx);
+  as.movzx(ebx, byte[rcx + rdx - 1]);
+  as.cmp(edx, 1);
+  const Skip one = as.skip_if(Condition::Equal);
+  as.movzx(ecx, word[rcx]);
+  as.mov(word[rax], cx);
+  as.land(one);
+  as.mov(byte[rax + rdx - 1], bl);
+  as.pop(rbx);
+  as.land(empty);
+  as.ret();
+
+  // Backward, unless that would overwrite what it has yet to read.
+  as.bind(medium);
+  as.cmp(rdx, kMostBytesInLoop);
+  as.jump_if(Condition::Above, long_copy);
+  as.sub(rcx, rax);
+  as.cmp(rcx, rdx);
+  as.lea(rcx, ptr[rcx + rax]);
+  as.jump_if(Condition::Below, long_copy);
+  as.movups(xmm1, ptr[rcx]);
+  const Label next = as.here();
+  as.movups(xmm0, ptr[rcx + rdx - 16]);
+  as.movups(ptr[rax + rdx - 16], xmm0);
+  as.sub(edx, 16);
+  as.cmp(edx, 16);
+  as.jump_if(Condition::Above, next);
+  as.movups(ptr[rax], xmm1);
+  as.ret();
+
+  as.bind(long_copy);
+  call_keeping_registers(as, for_long_copies);
+}
+
+}  // namespace
+
+void copy_primitives(Assembler& as) { copy_any(as, as.new_label(), reinterpret_cast<const void*>(move_bytes)); }
+
+// What is copied here lies on two cards at most.
+void copy_references(Assembler& as) {
+  static_assert(kMostBytesInLoop <= 1 << barrier::kCardShift);
+  const Label in_cpp = as.new_label();
+  if (barrier::uses_satb) {
+    test_marking(as);
+    as.jump_if(Condition::NotEqual, in_cpp);
+  }
+  as.push(rbx);
+  for (const RegExp& end : {RegExp(rax), rax + rdx - 1}) {
+    as.lea(rbx, ptr[end]);
+    as.shr(rbx, barrier::kCardShift);
+    as.add(rbx, qword[thread_field(offsetof(Thread, mutator.card_base))]);
+    as.mov(byte[rbx], barrier::kDirtyCard);
+  }
+  as.pop(rbx);
+  copy_any(as, in_cpp, reinterpret_cast<const void*>(move_references));
+}
+
+}  // namespace ijen::x64

@@ -1,0 +1,36 @@
+#include "machine/faults.h"
+
+#include "code/code.h"
+#include "code/optimized_info.h"
+#include "machine/stubs.h"
+
+namespace ijen {
+
+bool turn_fault_into_exception(const siginfo_t& signal, ucontext_t& context) {
+  // Past the last field of the largest object, and below anything that is ever mapped.
+  constexpr uintptr_t kNullRange = MiB;
+  greg_t* registers = context.uc_mcontext.gregs;
+  const auto* pc = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
+  const Code* code = Code::containing(pc);
+  if (code == nullptr) return false;
+
+  if (signal.si_signo == SIGBUS && code->kind() == CodeKind::Stub) {
+    // An intrinsic has no frame, so this is a tail call.
+    registers[REG_RIP] = reinterpret_cast<greg_t>(address_of(Stub::ThrowUnsafeFault));
+    return true;
+  }
+  const bool is_null = signal.si_signo == SIGSEGV && reinterpret_cast<uintptr_t>(signal.si_addr) < kNullRange;
+  const bool is_optimized = code->kind() == CodeKind::Optimized;
+  const bool is_expected =
+      is_optimized
+          ? (is_null || signal.si_signo == SIGBUS) && code->optimized_info()->site_at(pc + 1 - code->start()) != nullptr
+          : is_null && code->kind() == CodeKind::Baseline && code->site_at(pc + 1) != nullptr;
+  if (!is_expected) return false;
+  registers[REG_RSP] -= sizeof(void*);
+  *reinterpret_cast<const uint8_t**>(registers[REG_RSP]) = pc + 1;
+  registers[REG_RIP] = reinterpret_cast<greg_t>(is_optimized ? code->start() + code->optimized_info()->stub_offset
+                                                             : address_of(Stub::ThrowNullPointer));
+  return true;
+}
+
+}  // namespace ijen
