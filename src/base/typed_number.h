@@ -4,7 +4,6 @@
 // and two of different kinds cannot be added or compared.
 #pragma once
 
-#include <fmt/core.h>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -17,6 +16,9 @@ class TypedNumber {
   TypedNumber() = default;
   template <std::integral Any>
   constexpr explicit TypedNumber(Any value) : value_(static_cast<Integer>(value)) {}
+  // Tables keep a number in fewer bytes than code computes with.
+  template <class Other>
+  constexpr TypedNumber(TypedNumber<Kind, Other> same) : value_(static_cast<Integer>(static_cast<Other>(same))) {}
   constexpr operator Integer() const { return value_; }
 
   // Moving by a plain distance keeps the kind. The difference of two is a plain distance.
@@ -25,6 +27,7 @@ class TypedNumber {
   constexpr TypedNumber& operator+=(std::integral auto distance) { return *this = *this + distance; }
   constexpr TypedNumber& operator-=(std::integral auto distance) { return *this = *this - distance; }
   constexpr TypedNumber& operator++() { return *this += 1; }
+  constexpr TypedNumber operator++(int) { return ++*this - 1; }
   constexpr TypedNumber& operator--() { return *this -= 1; }
 
  private:
@@ -45,5 +48,3 @@ IJEN_REFUSE_MIXED(<) IJEN_REFUSE_MIXED(<=) IJEN_REFUSE_MIXED(>) IJEN_REFUSE_MIXE
 template <class Kind, class Integer>
 struct std::hash<ijen::TypedNumber<Kind, Integer>> : std::hash<Integer> {};
 
-template <class Kind, class Integer>
-struct fmt::formatter<ijen::TypedNumber<Kind, Integer>> : fmt::formatter<Integer> {};

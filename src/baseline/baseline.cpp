@@ -30,7 +30,7 @@ namespace {
 class BaselineCompiler final : public Tier {
  public:
   BaselineCompiler(Assembler& assembler, const ClassFile& file, const MethodInfo& method, const FrameMap& map)
-      : Tier(assembler, rbp, frame::slot_offset(method.max_locals)),
+      : Tier(assembler, rbp, frame::slot_offset(frame::operand_slot(method, 0))),
         file_(file),
         method_(method),
         map_(map),
@@ -86,7 +86,8 @@ class BaselineCompiler final : public Tier {
     int slot = 0;
     auto store_argument = [&](int slots) {
       if (slot >= Thread::kRegisterArguments) as.mov(rax, qword[extra_argument(slot)]);
-      as.mov(qword[rbp + frame::slot_offset(slot)], slot < Thread::kRegisterArguments ? kArguments[slot] : rax);
+      as.mov(qword[rbp + frame::slot_offset(FrameSlot{slot})],
+             slot < Thread::kRegisterArguments ? kArguments[slot] : rax);
       slot += slots;
     };
     if (!is(acc::kStatic)) store_argument(1);
@@ -120,7 +121,7 @@ class BaselineCompiler final : public Tier {
 
   void count_block(const FrameMap::Block& block) {
     if (block.start == 0 && !block.is_loop_header)
-      return profile_cells_.push_back({kCallCountCell, ProfileCell::Kind::Block, 0});
+      return profile_cells_.push_back({kCallCountCell, ProfileCell::Kind::Block, kFirstBci});
     const int word = add_profile_cell(ProfileCell::Kind::Block, 1);
     if (!block.is_loop_header) return as.inc(dword[cell_at(word)]);
     count_and_report(word, loop_report_period(), [this] {
@@ -198,7 +199,7 @@ class BaselineCompiler final : public Tier {
     const int index = instruction().local();
     stack.detach_from_local(index);
     if (is_wide(kind)) stack.detach_from_local(index + 1);
-    return rbp + frame::slot_offset(index);
+    return rbp + frame::slot_offset(FrameSlot{index});
   }
 
   void increment_local() override { as.add(dword[local_to_write(Op::iinc, Kind::Int)], instruction().increment()); }

@@ -86,11 +86,12 @@ class Instruction {
   Bci next() const { return bci_ + length(); }
 
   // The local variable of a load, a store, iinc or ret, in any of its forms.
-  int local() const {
+  FrameSlot local() const {
     const Op code = op();
-    if (code >= Op::iload_0 && code <= Op::aload_3) return (code - Op::iload_0) & 3;
-    if (code >= Op::istore_0 && code <= Op::astore_3) return (code - Op::istore_0) & 3;
-    return is_wide() ? load_big16(at_ + 2) : at_[1];
+    // Each type has four short forms, for the locals 0 to 3.
+    if (code >= Op::iload_0 && code <= Op::aload_3) return FrameSlot((code - Op::iload_0) % 4);
+    if (code >= Op::istore_0 && code <= Op::astore_3) return FrameSlot((code - Op::istore_0) % 4);
+    return FrameSlot(is_wide() ? load_big16(at_ + 2) : at_[1]);
   }
   int increment() const { return is_wide() ? static_cast<int16_t>(load_big16(at_ + 4)) : static_cast<int8_t>(at_[2]); }
   int immediate() const {
@@ -125,7 +126,7 @@ class Instruction {
 // Visits the instructions of unchecked code in order, up to the first that is malformed.
 template <class Visit>
 void for_each_instruction(Bytes code, Visit visit) {
-  for (Bci bci = 0;;) {
+  for (Bci bci{0};;) {
     const int length = checked_instruction_length(code, bci);
     if (length == 0) return;
     visit(Instruction(code.data(), bci));

@@ -54,10 +54,10 @@ AttributeTable ClassFile::code_attributes(const MethodInfo& method) const {
 
 int ClassFile::line_number(const MethodInfo& method, Bci bci) const {
   int line = -1;
-  Bci nearest = -1;
+  Bci nearest{-1};
   for_each_attribute(code_attributes(method), "LineNumberTable", [&](Bytes table) {
     for (size_t row = 2; row < table.size() && nearest < bci; row += 4) {
-      const Bci start = load_big16(&table[row]);
+      const Bci start{load_big16(&table[row])};
       if (start > bci || start < nearest) continue;
       nearest = start;
       line = load_big16(&table[row + 2]);
@@ -66,11 +66,11 @@ int ClassFile::line_number(const MethodInfo& method, Bci bci) const {
   return line;
 }
 
-std::optional<Name> ClassFile::local_variable_name(const MethodInfo& method, int local, Bci bci) const {
+std::optional<Name> ClassFile::local_variable_name(const MethodInfo& method, FrameSlot local, Bci bci) const {
   std::optional<Name> name;
   for_each_attribute(code_attributes(method), "LocalVariableTable", [&](Bytes table) {
     for (size_t row = 2; row < table.size() && !name; row += 10) {
-      const Bci start = load_big16(&table[row]);
+      const Bci start{load_big16(&table[row])};
       const Bci end = start + load_big16(&table[row + 2]);
       if (load_big16(&table[row + 8]) == local && start <= bci && bci < end) name = utf8(index_at(&table[row + 4]));
     }

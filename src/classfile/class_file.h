@@ -13,13 +13,19 @@
 #include "base/bits.h"
 #include "base/digest.h"
 #include "base/function_ref.h"
+#include "base/typed_number.h"
 #include "classfile/basic_type.h"
 #include "classfile/name.h"
 
 namespace ijen {
 
 using Bytes = std::span<const uint8_t>;
-using Bci = int32_t;
+// A bytecode index: the place of an instruction in its method's code, in bytes.
+using Bci = TypedNumber<struct BciKind>;
+using ShortBci = TypedNumber<BciKind, uint16_t>;  // For tables. No method has more than 65,535 bytes of code.
+inline constexpr Bci kFirstBci{0};
+// A place in a frame, counted in slots: the local variables, and after them the operand stack from its bottom.
+using FrameSlot = TypedNumber<struct FrameSlotKind>;
 enum class PoolIndex : uint16_t { None = 0 };
 
 // JVMS 4.1, 4.5 and 4.6.
@@ -278,11 +284,11 @@ class ClassFile {
   }
   ExceptionHandler handler(const MethodInfo& method, int index) const {
     const uint8_t* row = at(method.code_offset + method.code_length + 2 + 8 * index);
-    return {load_big16(row), load_big16(row + 2), load_big16(row + 4), PoolIndex{load_big16(row + 6)}};
+    return {Bci{load_big16(row)}, Bci{load_big16(row + 2)}, Bci{load_big16(row + 4)}, PoolIndex{load_big16(row + 6)}};
   }
   AttributeTable code_attributes(const MethodInfo& method) const;
   int line_number(const MethodInfo& method, Bci bci) const;  // -1 if unknown.
-  std::optional<Name> local_variable_name(const MethodInfo& method, int local, Bci bci) const;
+  std::optional<Name> local_variable_name(const MethodInfo& method, FrameSlot local, Bci bci) const;
   PoolIndexList checked_exceptions(const MethodInfo& method) const;
 
   // The body of the first attribute of that name. One that this class file's version does not have is not found.

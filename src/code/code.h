@@ -27,7 +27,7 @@ struct Site {
   uint32_t reference_registers : 7;   // Which of the saved registers hold references.
   uint32_t operands_are_settled : 1;  // None still stands for the local that it was loaded from.
   // The interpreter keeps these two in its frame.
-  uint16_t bci;
+  ShortBci bci;
   uint16_t stack_depth;  // How many operand slots are in the frame.
 };
 

@@ -28,10 +28,12 @@ inline constexpr int kFreeSlot = -32;
 inline constexpr int kFirstSlot = -40;
 inline constexpr int kSlotSize = 8;
 
-constexpr int slot_offset(int slot) { return kFirstSlot - kSlotSize * slot; }
+constexpr int slot_offset(FrameSlot slot) { return kFirstSlot - kSlotSize * slot; }
 
+// The slot of the operand that has `depth` slots of the operand stack below it.
+constexpr FrameSlot operand_slot(const MethodInfo& method, int depth) { return FrameSlot{method.max_locals + depth}; }
 // From the base to the stack pointer. There is one slot to spare, for the appendix of a linked call.
-constexpr int size_for(int slots) { return align_up(-slot_offset(slots), 16); }
+constexpr int size_for(int slots) { return align_up(-slot_offset(FrameSlot{slots}), 16); }
 constexpr int size_of(const MethodInfo& method) { return size_for(method.max_locals + method.max_stack); }
 
 // The frame of the stub through which C++ calls Java keeps the thread's previous Anchor here.

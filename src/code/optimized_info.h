@@ -54,7 +54,7 @@ struct InlineScope {
 
   Meta<Method> method;
   int32_t caller;
-  uint16_t bci;
+  ShortBci bci;
   uint16_t lock_count;  // Its entries on the thread's lock stack.
 };
 
@@ -95,7 +95,7 @@ class SiteReader {
 };
 
 struct OptimizedInfo {
-  static constexpr Bci kWholeMethod = -1;
+  static constexpr Bci kWholeMethod{-1};
 
   enum class State : uint8_t {
     InUse,

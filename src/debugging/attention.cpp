@@ -36,7 +36,8 @@ uint32_t attention_needed(Thread& thread, Method& method) {
 void report_return(Thread& thread, const JavaFrame& frame) {
   const MethodInfo& info = *frame.method().info;
   const int result_slots = slot_count(info.result);
-  const Value result = result_slots != 0 ? frame.local(info.max_locals + operand_depth(frame) - result_slots) : Value();
+  const Value result =
+      result_slots != 0 ? frame.local(frame::operand_slot(info, operand_depth(frame) - result_slots)) : Value();
   observer->frame_leaving(thread, &result);
 }
 

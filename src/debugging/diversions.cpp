@@ -30,7 +30,7 @@ bool can_repeat_call(const JavaFrame& callee) {
 std::vector<Argument> arguments_of(HandleScope& scope, const JavaFrame& callee, const JavaFrame& caller) {
   std::vector<Argument> slots;
   auto add = [&](BasicType type) {
-    const int local = static_cast<int>(slots.size());
+    const FrameSlot local{slots.size()};
     if (type != BasicType::Reference) {
       slots.insert(slots.end(), slot_count(type), Argument(BasicType::Int, callee.local(local)));
     } else {
@@ -57,7 +57,7 @@ Resumption repeat_call(Thread& thread, const JavaFrame& callee) {
   Method& method = caller.method();
   int depth = operand_depth(caller);
   for (const Argument& slot : slots)
-    store_unaligned(caller.base() + frame::slot_offset(method.info->max_locals + depth++), slot.value());
+    store_unaligned(caller.base() + frame::slot_offset(frame::operand_slot(*method.info, depth++)), slot.value());
   make_interpreter_frame(caller.base(), method, caller.bci(), depth);
   attention_of(caller) = kEachInstruction;
   return {caller.base(), caller.base() - frame::size_of(*method.info), shared_entries.interpreter_resume};
@@ -116,7 +116,7 @@ Resumption divert(Thread& thread) {
 
 int operand_depth(const JavaFrame& frame) {
   if (frame.is_compiled()) return frame.code().site_at(frame.pc())->stack_depth;
-  const int bottom = frame::slot_offset(frame.method().info->max_locals);
+  const int bottom = frame::slot_offset(frame::operand_slot(*frame.method().info, 0));
   return (bottom - load_unaligned<int32_t>(frame.base() + frame::kFreeSlot)) / frame::kSlotSize;
 }
 
@@ -125,7 +125,7 @@ void make_interpreter_frame(uint8_t* base, Method& method, Bci bci, int operand_
   store_unaligned(base + frame::kContext, method.version().slots);
   store_unaligned(base + frame::kBytecode, method.code().data() + bci);
   store_unaligned(base + frame::kClassFile, &method.file());
-  store_unaligned(base + frame::kFreeSlot, frame::slot_offset(method.info->max_locals + operand_depth));
+  store_unaligned(base + frame::kFreeSlot, frame::slot_offset(frame::operand_slot(*method.info, operand_depth)));
 }
 
 }  // namespace ijen::debugging

@@ -20,14 +20,14 @@ DebuggerEdits::Frame& edits_of(Thread& owner, const JavaFrame& frame) {
 
 }  // namespace
 
-bool holds_value(const JavaFrame& frame, int local) {
+bool holds_value(const JavaFrame& frame, FrameSlot local) {
   const Method& method = frame.method();
   if (slot_kinds_at(method.file(), *method.info, frame.bci())[local] == SlotKind::Unset) return false;
   if (frame.optimized_site() == nullptr || local < method.info->argument_slots) return true;
-  return BytecodeFlow(method.file(), *method.info, 0).live_at(frame.bci())[local];
+  return BytecodeFlow(method.file(), *method.info, kFirstBci).live_at(frame.bci())[local];
 }
 
-bool holds_wide_value(const JavaFrame& frame, int local) {
+bool holds_wide_value(const JavaFrame& frame, FrameSlot local) {
   const Method& method = frame.method();
   const SlotKind next = slot_kinds_at(method.file(), *method.info, frame.bci())[local + 1];
   return holds_value(frame, local) && next != SlotKind::Unset && next != SlotKind::Reference;
@@ -39,7 +39,7 @@ size_t scope_of(const JavaFrame& frame) {
   return outer;
 }
 
-LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, int local)
+LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, FrameSlot local)
     : base_(frame.base()), pc_(frame.pc()) {
   if (frame.optimized_site() == nullptr) {
     const bool is_reference = frame.method().is(acc::kNative) || holds_reference(frame, local);
@@ -65,7 +65,7 @@ bool LocalReading::keep_objects(Thread& owner, const JavaFrame& frame) {
   return true;
 }
 
-void write_local(Thread& owner, const JavaFrame& frame, int local, Value value) {
+void write_local(Thread& owner, const JavaFrame& frame, FrameSlot local, Value value) {
   if (frame.optimized_site() == nullptr) return store_unaligned(frame.base() + frame::slot_offset(local), value);
   edits_of(owner, frame).writes.push_back({scope_of(frame), local, KeptValue(value, holds_reference(frame, local))});
 }

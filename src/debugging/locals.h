@@ -13,9 +13,9 @@
 namespace ijen::debugging {
 
 // For a slot that no table describes: whether it is set. Optimized code keeps only arguments and what it will read.
-bool holds_value(const JavaFrame& frame, int local);
+bool holds_value(const JavaFrame& frame, FrameSlot local);
 // As on HotSpot, any two numbers pass for a long or a double.
-bool holds_wide_value(const JavaFrame& frame, int local);
+bool holds_wide_value(const JavaFrame& frame, FrameSlot local);
 
 // The place of an optimized frame's method among those inlined at its site, counted from the outermost.
 size_t scope_of(const JavaFrame& frame);
@@ -23,7 +23,7 @@ size_t scope_of(const JavaFrame& frame);
 // Reads at a safepoint. If the value `awaits_objects`, they are made after it and kept at another.
 class LocalReading {
  public:
-  LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, int local);
+  LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, FrameSlot local);
 
   bool awaits_objects() const { return held_.eliminated >= 0; }
   Throws<> make_objects(Thread& thread) { return contents_->make_objects(thread); }
@@ -40,6 +40,6 @@ class LocalReading {
 };
 
 // At a safepoint. The value is a reference exactly if the variable holds one.
-void write_local(Thread& owner, const JavaFrame& frame, int local, Value value);
+void write_local(Thread& owner, const JavaFrame& frame, FrameSlot local, Value value);
 
 }  // namespace ijen::debugging

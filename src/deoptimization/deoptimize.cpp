@@ -112,8 +112,8 @@ class Deoptimizer {
       put(scope.base + frame::kBytecode, scope.method.code().data() + scope.bci);
       put(scope.base + frame::kClassFile, version.file);
       put(scope.base + frame::kAttention, debugging::kEachInstruction);
-      put(scope.base + frame::kFreeSlot, frame::slot_offset(static_cast<int>(scope.slots.size())));
-      for (int slot = 0; slot < std::ssize(scope.slots); ++slot)
+      put(scope.base + frame::kFreeSlot, frame::slot_offset(FrameSlot{scope.slots.size()}));
+      for (FrameSlot slot{0}; slot < std::ssize(scope.slots); ++slot)
         put(scope.base + frame::slot_offset(slot), value_of(scope.slots[slot]));
       if (i + 1 == scopes_.size()) break;
       put(scope.base, scopes_[i + 1].base);

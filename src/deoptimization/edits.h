@@ -43,7 +43,7 @@ struct DebuggerEdits {
   struct Frame {
     struct Write {
       size_t scope;
-      int local;
+      FrameSlot local;
       KeptValue value;
     };
     const uint8_t* base;

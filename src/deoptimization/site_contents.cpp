@@ -29,8 +29,7 @@ SiteContents::SiteContents(HandleScope& handles, const JavaFrame& frame)
     Eliminated& object =
         eliminated.emplace_back(Eliminated{info.classes[reader.number()], static_cast<int32_t>(reader.number())});
     for (uint64_t fields = reader.number(); fields > 0; --fields) {
-      object.fields.push_back(
-          {static_cast<int32_t>(reader.number()), static_cast<BasicType>(reader.number()), read_value()});
+      object.fields.push_back({FieldOffset{reader.number()}, static_cast<BasicType>(reader.number()), read_value()});
     }
   }
   for (int32_t number = frame.optimized_site()->scope; number != InlineScope::kNone;

@@ -39,7 +39,7 @@ class SiteContents {
     int eliminated = -1;
   };
   struct EliminatedField {
-    int32_t offset;
+    FieldOffset offset;
     BasicType type;
     Held value;
   };

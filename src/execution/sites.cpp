@@ -41,7 +41,7 @@ bool serve_site(Thread& thread, Resumption& resumption) {
     case SiteAction::Call: break;
     case SiteAction::Deoptimize:
       if (thread.deoptimization_countdown >= 0)
-        note_failed_guess(code, *info.scopes[site.scope].method, info.scopes[site.scope].bci, site.reason);
+        note_failed_speculation(code, *info.scopes[site.scope].method, info.scopes[site.scope].bci, site.reason);
       break;
     case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
     case SiteAction::Poll: slow_path::poll(thread, {}, {}); break;

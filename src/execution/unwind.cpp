@@ -56,7 +56,7 @@ std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
 Resumption enter_handler(Thread& thread, const JavaFrame& frame, Bci handler) {
   const Method& method = frame.method();
   uint8_t* base = frame.base();
-  const int operands = method.info->max_locals;
+  const FrameSlot operands = frame::operand_slot(*method.info, 0);
   store_unaligned(base + frame::slot_offset(operands), Value(thread.take_exception()));
   const void* stack_pointer = base - frame::size_of(*method.info);
   if (frame.is_compiled()) return {base, stack_pointer, frame.code().entry_at(handler)};
@@ -104,7 +104,7 @@ std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& fr
   for (int32_t number = site.scope; number != InlineScope::kNone; number = info.scopes[number].caller) {
     const InlineScope& scope = info.scopes[number];
     const std::optional<Bci> handler = possible_handler(*scope.method, scope.bci, thread.exception->klass());
-    if (handler) note_failed_guess(code, *scope.method, *handler, DeoptReason::Exception);
+    if (handler) note_failed_speculation(code, *scope.method, *handler, DeoptReason::Exception);
     if (handler || scope.lock_count != (scope.method->is(acc::kSynchronized) ? 1 : 0)) return deoptimize(thread);
   }
   exit_monitors_of(thread, frame.id());

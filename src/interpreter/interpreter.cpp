@@ -299,7 +299,7 @@ class InterpreterGenerator final : public Tier {
 
   RegExp local_to_write(Op op, Kind /*kind*/) override {
     if (info(op).format == OperandFormat::None) {
-      return rbp + frame::slot_offset((op - (op < Op::istore ? Op::iload_0 : Op::istore_0)) % 4);
+      return rbp + frame::slot_offset(FrameSlot{(op - (op < Op::istore ? Op::iload_0 : Op::istore_0)) % 4});
     }
     wide_ ? load_big16(eax, 2, false) : as.movzx(eax, byte[kBytecode + 1]);
     as.neg(rax);

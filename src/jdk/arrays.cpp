@@ -77,9 +77,9 @@ Throws<BasicType> primitive_element_type_of(Thread& thread, Ref<> array) {
   return raise(thread, JavaError::IllegalArgument, "Argument is not an array of primitive type");
 }
 
-Throws<ptrdiff_t> offset_of_element(Thread& thread, Ref<Array> array, int32_t index) {
+Throws<ObjectOffset> offset_of_element(Thread& thread, Ref<Array> array, int32_t index) {
   if (index < 0 || index >= array->length()) return raise(thread, JavaError::ArrayIndexOutOfBounds);
-  return static_cast<ptrdiff_t>(Array::element_offset(array->klass().element_type, index));
+  return Array::element_offset(array->klass().element_type, index);
 }
 
 Throws<int32_t> array_length(Thread& thread, Handle<Array> array) {
@@ -89,14 +89,14 @@ Throws<int32_t> array_length(Thread& thread, Handle<Array> array) {
 
 Throws<Ref<>> get_element(Thread& thread, Handle<Array> array, int32_t index) {
   const BasicType type = TRY(element_type_of(thread, array));
-  const ptrdiff_t offset = TRY(offset_of_element(thread, array, index));
+  const ObjectOffset offset = TRY(offset_of_element(thread, array, index));
   return box(thread, type, array->get_value(type, offset));
 }
 
 Throws<> set_element(Thread& thread, Handle<Array> array, int32_t index, Handle<> element) {
   const BasicType type = TRY(element_type_of(thread, array));
   if (is_primitive(type) && !element) return raise(thread, JavaError::IllegalArgument);
-  const ptrdiff_t offset = TRY(offset_of_element(thread, array, index));
+  const ObjectOffset offset = TRY(offset_of_element(thread, array, index));
   Value value = element.get();
   if (is_primitive(type)) {
     value = TRY(unbox_as(thread, element, type));
@@ -110,13 +110,13 @@ Throws<> set_element(Thread& thread, Handle<Array> array, int32_t index, Handle<
 // A jvalue has its bits where a Value has them, and travels in the same register as a uint64_t.
 Throws<uint64_t> get_primitive(Thread& thread, Handle<Array> array, int32_t index, BasicType wanted) {
   const BasicType type = TRY(primitive_element_type_of(thread, array));
-  const ptrdiff_t offset = TRY(offset_of_element(thread, array, index));
+  const ObjectOffset offset = TRY(offset_of_element(thread, array, index));
   return TRY(widen(thread, type, array->get_value(type, offset), wanted)).bits();
 }
 
 Throws<> set_primitive(Thread& thread, Handle<Array> array, int32_t index, uint64_t bits, BasicType given) {
   const BasicType type = TRY(primitive_element_type_of(thread, array));
-  const ptrdiff_t offset = TRY(offset_of_element(thread, array, index));
+  const ObjectOffset offset = TRY(offset_of_element(thread, array, index));
   const Value value = TRY(widen(thread, given, bits, type));
   array->set_value(type, offset, value);
   return {};

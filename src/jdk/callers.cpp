@@ -54,7 +54,7 @@ struct StackAuthority {
 
 StackAuthority authority_of_stack(Thread& thread) {
   // Of AccessController.executePrivileged(action, context, caller), which keeps them live for this walk.
-  constexpr int kContextLocal = 1, kCallerLocal = 2;
+  constexpr FrameSlot kContextLocal{1}, kCallerLocal{2};
   const Class* controller = loaded_class(KnownClass::AccessController);
   StackAuthority authority;
   for (JavaFrame frame(thread.anchor); frame && !authority.is_privileged; frame = frame.caller()) {

@@ -26,7 +26,7 @@ std::vector<Held> slots_in_memory(HandleScope& handles, const JavaFrame& frame) 
   std::set<const void*> references;
   frame.visit_references([&](StoredRef& place) { references.insert(&place); });
   std::vector<Held> slots;
-  for (int slot = 0; slot < frame.method().info->max_locals + debugging::operand_depth(frame); ++slot) {
+  for (FrameSlot slot{0}; slot < frame.method().info->max_locals + debugging::operand_depth(frame); ++slot) {
     if (references.contains(frame.base() + frame::slot_offset(slot))) {
       slots.push_back({.object = handles.root(frame.local(slot).ref()), .is_reference = true});
     } else {

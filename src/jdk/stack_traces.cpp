@@ -36,7 +36,7 @@ Throws<> describe_backtrace(Thread& thread, Handle<ObjectArray> elements, Handle
 
 Throws<> describe_walked_frame(Thread& thread, Handle<> element, Handle<> frame_info) {
   Method& method = method_of_member_name(known::StackFrameInfo_memberName.get(frame_info));
-  return describe_frame(thread, element, RecordedFrame::of(method, known::StackFrameInfo_bci.get(frame_info)));
+  return describe_frame(thread, element, RecordedFrame::of(method, Bci{known::StackFrameInfo_bci.get(frame_info)}));
 }
 
 Throws<Ref<>> null_pointer_message(Thread& thread, Handle<> throwable) {

@@ -53,7 +53,7 @@ bool may_use_watched_field(const Method& method, Instruction instruction) {
 }
 
 bool needs_watching(Method& method) {
-  bool is_needed = has_any_breakpoint(method, 0, INT32_MAX);
+  bool is_needed = has_any_breakpoint(method, kFirstBci, Bci{INT32_MAX});
   if (is_needed || watchlist().fields.empty()) return is_needed;
   for_each_instruction(method.code(),
                        [&](Instruction instruction) { is_needed |= may_use_watched_field(method, instruction); });

@@ -66,6 +66,7 @@ struct LocalRef {
 
 inline LocalRef to_c(Thread& thread, Handle<> object) { return {new_local_ref(thread, object)}; }
 inline LocalRef to_c(Thread& thread, OwnThread /*tag*/) { return {new_local_ref(thread, thread.java.object)}; }
+inline jlocation to_c(Thread& /*thread*/, Bci bci) { return bci; }
 inline jvalue to_c(Thread& thread, const TypedValue& value) {
   return value.is_object ? jvalue{.l = new_local_ref(thread, value.object)} : jvalue{.j = value.number.as<jlong>()};
 }

@@ -49,8 +49,8 @@ void report_field_use(Thread& thread, const JavaFrame& frame, Instruction instru
   if (field == nullptr || field->is_static() != (op <= Op::putstatic)) return;
 
   HandleScope scope(thread);
-  const int value_slot =
-      method.info->max_locals + debugging::operand_depth(frame) - (is_put ? slot_count(field->type()) : 0);
+  const int value_slots = is_put ? slot_count(field->type()) : 0;
+  const FrameSlot value_slot = frame::operand_slot(*method.info, debugging::operand_depth(frame) - value_slots);
   const Handle<> object = scope.root(field->is_static() ? nullptr : frame.local(value_slot - 1).ref());
   if (!field->is_static() && !object) return;
   report_field_event(thread, *field, object, is_put ? std::optional(frame.local(value_slot)) : std::nullopt);

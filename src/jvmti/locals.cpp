@@ -8,12 +8,12 @@ namespace ijen::jvmti {
 namespace {
 
 // Whatever the table of variables says, the collector goes by the frame's map.
-bool agrees_with_frame(const JavaFrame& frame, jint local, BasicType type) {
+bool agrees_with_frame(const JavaFrame& frame, FrameSlot local, BasicType type) {
   return frame.method().is(acc::kNative) || holds_reference(frame, local) == (type == BasicType::Reference);
 }
 
 // For a slot that no table describes.
-Error check_unnamed_local(const JavaFrame& frame, jint local, BasicType type) {
+Error check_unnamed_local(const JavaFrame& frame, FrameSlot local, BasicType type) {
   const Method& method = frame.method();
   const ClassFile& file = method.file();
   if (local >= method.info->argument_slots &&
@@ -24,7 +24,7 @@ Error check_unnamed_local(const JavaFrame& frame, jint local, BasicType type) {
   return agrees_with_frame(frame, local, type) ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
 }
 
-Error check_local(const JavaFrame& frame, jint local, BasicType type) {
+Error check_local(const JavaFrame& frame, FrameSlot local, BasicType type) {
   const Method& method = frame.method();
   if (method.is(acc::kNative)) return JVMTI_ERROR_OPAQUE_FRAME;
   if (local < 0 || local > method.info->max_locals - slot_count(type)) return JVMTI_ERROR_INVALID_SLOT;
@@ -33,19 +33,22 @@ Error check_local(const JavaFrame& frame, jint local, BasicType type) {
   return declared->empty() || on_stack(basic_type_of(declared->text()[0])) == type ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
 }
 
-// A negative `local` stands for the receiver, which a native method has too.
-Error read_value(Call& call, JavaThread target, jint depth, jint local, BasicType type, Value& value) {
+// Stands for the receiver, which a native method has too.
+constexpr FrameSlot kReceiver{-1};
+
+Error read_value(Call& call, JavaThread target, jint depth, FrameSlot local, BasicType type, Value& value) {
+  const FrameSlot slot = local == kReceiver ? FrameSlot{0} : local;
   HandleScope handles(call.thread);
   std::optional<debugging::LocalReading> reading;
   JavaFrame frame;
   JVMTI_TRY(call.with_frames(target, [&](Thread& thread) {
     JVMTI_TRY(find_frame(thread, depth, frame));
     if (local < 0 && frame.method().is_static()) return JVMTI_ERROR_INVALID_SLOT;
-    if (local >= 0 || !frame.method().is(acc::kNative)) JVMTI_TRY(check_local(frame, std::max(local, 0), type));
+    if (local >= 0 || !frame.method().is(acc::kNative)) JVMTI_TRY(check_local(frame, slot, type));
     // Some compilers declare a variable before it is set. It reads as zero, or a debugger would show none of the
     // frame's.
-    if (!agrees_with_frame(frame, std::max(local, 0), type)) return kOk;
-    reading.emplace(handles, thread, frame, std::max(local, 0));
+    if (!agrees_with_frame(frame, slot, type)) return kOk;
+    reading.emplace(handles, thread, frame, slot);
     return !reading->awaits_objects() || &thread == &call.thread || is_suspended(thread)
                ? kOk
                : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
@@ -65,24 +68,25 @@ template <class Number>
 Error get_number(Call& call, JavaThread target, jint depth, jint local, Number& out) {
   if (local < 0) return JVMTI_ERROR_INVALID_SLOT;
   Value value;
-  JVMTI_TRY(read_value(call, target, depth, local, kTypeOf<Number>, value));
+  JVMTI_TRY(read_value(call, target, depth, FrameSlot{local}, kTypeOf<Number>, value));
   return give(out, value.as<Number>());
 }
 
-Error get_reference(Call& call, JavaThread target, jint depth, jint local, jobject& out) {
+Error get_reference(Call& call, JavaThread target, jint depth, FrameSlot local, jobject& out) {
   Value value;
   JVMTI_TRY(read_value(call, target, depth, local, BasicType::Reference, value));
   return call.give_object(out, value.ref());
 }
 
 Error get_object(Call& call, JavaThread target, jint depth, jint local, jobject& out) {
-  return local < 0 ? JVMTI_ERROR_INVALID_SLOT : get_reference(call, target, depth, local, out);
+  return local < 0 ? JVMTI_ERROR_INVALID_SLOT : get_reference(call, target, depth, FrameSlot{local}, out);
 }
 Error get_receiver(Call& call, JavaThread target, jint depth, jobject& out) {
-  return get_reference(call, target, depth, -1, out);
+  return get_reference(call, target, depth, kReceiver, out);
 }
 
-Error set_local(Call& call, JavaThread target, jint depth, jint local, BasicType type, Value number, Handle<> object) {
+Error set_local(Call& call, JavaThread target, jint depth, FrameSlot local, BasicType type, Value number,
+                Handle<> object) {
   return call.with_world(target, [&](Thread& thread) {
     JavaFrame frame;
     JVMTI_TRY(find_frame(thread, depth, frame));
@@ -97,10 +101,10 @@ Error set_local(Call& call, JavaThread target, jint depth, jint local, BasicType
 
 template <class Number>
 Error set_number(Call& call, JavaThread target, jint depth, jint local, Number value) {
-  return set_local(call, target, depth, local, kTypeOf<Number>, value, nullptr);
+  return set_local(call, target, depth, FrameSlot{local}, kTypeOf<Number>, value, nullptr);
 }
 Error set_object(Call& call, JavaThread target, jint depth, jint local, Handle<> value) {
-  return set_local(call, target, depth, local, BasicType::Reference, {}, value);
+  return set_local(call, target, depth, FrameSlot{local}, BasicType::Reference, {}, value);
 }
 
 }  // namespace

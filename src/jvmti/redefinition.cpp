@@ -115,7 +115,7 @@ Error prepare_change(Call& call, const Request& request, Change& change) {
 
 // Reflection drops what it has cached of a class when this count changes.
 void count_redefinition(std::span<Class* const> classes) {
-  const int32_t offset =
+  const FieldOffset offset =
       loaded_class(KnownClass::Class)->declared_field(Name("classRedefinedCount"), Name("I"))->offset;
   for_each_enlisted_class([&](Class& klass) {
     if (klass.mirror &&

@@ -49,7 +49,7 @@ void make_fields(Class& klass) {
   const std::span<const FieldInfo> infos = klass.file->fields();
   if (infos.empty()) return;
   klass.field_list = klass.arena->make_array<Field>(infos.size());
-  for (size_t i = 0; i < infos.size(); ++i) klass.fields()[i] = {&klass, 0, &infos[i]};
+  for (size_t i = 0; i < infos.size(); ++i) klass.fields()[i] = {&klass, {}, &infos[i]};
 }
 
 void fill_display(Class& klass) {

@@ -49,7 +49,7 @@ class JdkField {
       }
       offset_ = offset = field->offset;
     }
-    return object->get<T>(offset);
+    return object->get<T>(FieldOffset{offset});
   }
 
  private:

@@ -36,7 +36,7 @@ class Packer {
   void place_one(Group group) {
     size_t& next = next_[group];
     while (group_of(fields_[next].type) != group) ++next;
-    *fields_[next++].offset = static_cast<int32_t>(end_);
+    *fields_[next++].offset = FieldOffset{end_};
     end_ += size_of(group);
     --left_[group];
   }

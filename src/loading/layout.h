@@ -5,12 +5,13 @@
 #include <span>
 
 #include "classfile/basic_type.h"
+#include "object/object.h"
 
 namespace ijen {
 
 struct FieldPlace {
   BasicType type;
-  int32_t* offset;  // Receives the answer.
+  FieldOffset* offset;  // Receives the answer.
 };
 
 // Each packs the fields from `start` on, aligned, with the references adjacent and in the order given. They return

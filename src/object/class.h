@@ -23,12 +23,12 @@ class Module;
 class Thread;
 struct Class;
 struct ClassExtras;
-struct FailedGuess;
+struct FailedSpeculation;
 struct Method;
 
 struct Field {
   Meta<Class> holder;
-  int32_t offset;  // In an instance, or for a static field in the holder's mirror.
+  FieldOffset offset;  // In an instance, or for a static field in the holder's mirror.
   const FieldInfo* info;
 
   Name name() const;
@@ -59,7 +59,7 @@ struct MethodExtras {
   std::atomic<const FrameMap*> frame_map;  // Owned.
   CodePointer baseline;                    // Owned.
   Meta<uint32_t> cells;                    // The baseline code's; see code/cells.h.
-  Meta<FailedGuess> failed_guesses;
+  Meta<FailedSpeculation> failed_speculations;
   std::atomic<NativeBody> native_body;
   std::atomic<void*> jni_function;
 

@@ -23,7 +23,7 @@ enum class KnownClass : uint8_t {
 // Usable once its class is loaded. A static field's object is the mirror.
 template <class T>
 struct KnownField {
-  int32_t offset = 0;
+  FieldOffset offset{0};
 
   T get(Ref<> object) const { return object->get<T>(offset); }
   void set(Ref<> object, T value) const { object->set<T>(offset, value); }
@@ -48,7 +48,7 @@ struct FieldRow {
   bool hidden;
   BasicType type;  // Only its size and whether it is a reference are meant.
   const char* name;
-  int32_t* offset;
+  FieldOffset* offset;
 };
 std::span<const FieldRow> fields_of(KnownClass id);
 std::string_view name_of(KnownClass id);

@@ -2,7 +2,7 @@
 
 namespace ijen {
 
-Value Object::get_value(BasicType type, ptrdiff_t offset) const {
+Value Object::get_value(BasicType type, ObjectOffset offset) const {
   switch (type) {
     case BasicType::Boolean: return get<uint8_t>(offset);
     case BasicType::Byte: return get<int8_t>(offset);
@@ -18,7 +18,7 @@ Value Object::get_value(BasicType type, ptrdiff_t offset) const {
   return {};
 }
 
-void Object::set_value(BasicType type, ptrdiff_t offset, Value value) {
+void Object::set_value(BasicType type, ObjectOffset offset, Value value) {
   switch (type) {
     case BasicType::Boolean: return set<uint8_t>(offset, value.bits() & 1);
     case BasicType::Byte: return set(offset, value.as<uint8_t>());

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/bits.h"
+#include "base/typed_number.h"
 #include "classfile/basic_type.h"
 #include "object/barrier.h"
 #include "object/ref.h"
@@ -12,6 +13,10 @@
 namespace ijen {
 
 struct Class;
+
+// A place in an object, in bytes from its start. That of a field is small; Unsafe reaches to the end of any array.
+using ObjectOffset = TypedNumber<struct ObjectOffsetKind, ptrdiff_t>;
+using FieldOffset = TypedNumber<ObjectOffsetKind>;
 
 // The second word of the header.
 namespace status {
@@ -25,7 +30,8 @@ inline constexpr int kHashShift = 7;  // A hash of 0 is one not yet chosen.
 
 class Object {
  public:
-  static constexpr int kClassOffset = 0, kStatusOffset = 4, kHeaderSize = 8;
+  static constexpr int kHeaderSize = 8;
+  static constexpr FieldOffset kClassOffset{0}, kStatusOffset{4}, kFirstFieldOffset{kHeaderSize};
 
   Class& klass() const { return *class_; }
   std::atomic<uint32_t>& status() { return status_; }
@@ -43,7 +49,7 @@ class Object {
   }
 
   template <class T>
-  T get(ptrdiff_t offset) const {
+  T get(ObjectOffset offset) const {
     if constexpr (kIsRef<T>) {
       return T::from_bits(barrier::load(address_at<StoredRef>(offset)).bits());
     } else {
@@ -52,7 +58,7 @@ class Object {
   }
 
   template <class T>
-  void set(ptrdiff_t offset, T value) {
+  void set(ObjectOffset offset, T value) {
     if constexpr (kIsRef<T>) {
       barrier::store(address_at<StoredRef>(offset), value);
     } else {
@@ -61,8 +67,8 @@ class Object {
   }
 
   // For a type that is known only at run time. A boolean is stored as its lowest bit.
-  Value get_value(BasicType type, ptrdiff_t offset) const;
-  void set_value(BasicType type, ptrdiff_t offset, Value value);
+  Value get_value(BasicType type, ObjectOffset offset) const;
+  void set_value(BasicType type, ObjectOffset offset, Value value);
 
  private:
   Meta<Class> class_;
@@ -71,17 +77,17 @@ class Object {
 
 class Array : public Object {
  public:
-  static constexpr int kLengthOffset = 8;
+  static constexpr FieldOffset kLengthOffset{8};
   static constexpr int32_t kMaxLength = INT32_MAX - 2;  // As HotSpot's.
 
   // Bytes start on a multiple of 8 too: programs view them as longs, and the JDK refuses atomic access to others.
   static constexpr int data_offset(size_t element_size) { return element_size == 1 || element_size == 8 ? 16 : 12; }
   static constexpr int data_offset(BasicType element) { return data_offset(size_in_bytes(element)); }
-  static constexpr size_t element_offset(BasicType element, size_t index) {
-    return data_offset(element) + (index << size_shift(element));
+  static constexpr ObjectOffset element_offset(BasicType element, size_t index) {
+    return ObjectOffset(data_offset(element) + (index << size_shift(element)));
   }
   static constexpr size_t size_for(BasicType element, size_t length) {
-    return align_up(element_offset(element, length), kObjectAlignment);
+    return align_up(static_cast<size_t>(element_offset(element, length)), kObjectAlignment);
   }
 
   int32_t length() const { return *address_at<int32_t>(kLengthOffset); }

@@ -122,7 +122,7 @@ Throws<Ref<>> clone_object(Thread& thread, Handle<> original) {
 Throws<Ref<>> box(Thread& thread, BasicType type, Value value) {
   if (!is_primitive(type)) return type == BasicType::Void ? Ref<>() : value.ref();
   const Ref<> result = TRY(new_instance(thread, box_class(type)));
-  result->set_value(type, Object::kHeaderSize, value);
+  result->set_value(type, Object::kFirstFieldOffset, value);
   return result;
 }
 
@@ -133,6 +133,6 @@ BasicType boxed_type(Ref<> object) {
   return BasicType::Reference;
 }
 
-Value unbox(Ref<> box) { return box->get_value(boxed_type(box), Object::kHeaderSize); }
+Value unbox(Ref<> box) { return box->get_value(boxed_type(box), Object::kFirstFieldOffset); }
 
 }  // namespace ijen

@@ -13,11 +13,11 @@ namespace ijen {
 // It does not keep the method's class alive. It has no constructor, so that a buffer of them costs nothing.
 struct RecordedFrame {
   uint32_t method_bits;
-  uint16_t bci;
+  ShortBci bci;
   bool below_hidden;  // In a backtrace: the frame that it called is left out.
 
   static RecordedFrame of(Method& method, Bci bci, bool below_hidden = false) {
-    return {Meta<Method>(&method).bits(), static_cast<uint16_t>(bci), below_hidden};
+    return {Meta<Method>(&method).bits(), bci, below_hidden};
   }
   Method& method() const { return *Meta<Method>::from_bits(method_bits); }
 };

@@ -9,10 +9,10 @@
 namespace ijen {
 
 // The arguments, and the variables that the method's table has in scope. One may come twice.
-void for_each_visible_local(const Method& method, Bci bci, FunctionRef<void(int local, BasicType type)> visit);
+void for_each_visible_local(const Method& method, Bci bci, FunctionRef<void(FrameSlot local, BasicType type)> visit);
 // Its descriptor, if the table has it in scope.
-std::optional<Name> type_of_local(const Method& method, Bci bci, int local);
-bool holds_reference(Method& method, Bci bci, int local);  // Not in a subroutine.
-bool holds_reference(const JavaFrame& frame, int local);
+std::optional<Name> type_of_local(const Method& method, Bci bci, FrameSlot local);
+bool holds_reference(Method& method, Bci bci, FrameSlot local);  // Not in a subroutine.
+bool holds_reference(const JavaFrame& frame, FrameSlot local);
 
 }  // namespace ijen

@@ -178,7 +178,7 @@ class HprofWriter {
     const uint64_t before = frame_count_;
     if (is_out_of_memory) {
       const Class& error = *Loader::boot().find(Name("java/lang/OutOfMemoryError"));
-      write_frame(*error.declared_method(Name("<init>"), Name("()V")), 0);
+      write_frame(*error.declared_method(Name("<init>"), Name("()V")), kFirstBci);
     }
     for (const JavaFrame& frame : JavaStack(thread)) write_frame(frame.method(), frame.bci());
     begin_trace(kNoTrace + serial, serial, frame_count_ - before);

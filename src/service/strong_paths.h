@@ -20,7 +20,7 @@ struct PathRoot {
   Kind kind;
   const Thread* thread = nullptr;  // For the first three.
   Method* method = nullptr;        // These two are for a frame.
-  Bci bci = 0;
+  Bci bci{0};
 };
 
 struct StrongPath {

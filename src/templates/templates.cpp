@@ -110,7 +110,7 @@ void write_method_lock(Tier& tier, bool is_static) {
     tier.load_own_class(eax);
     tier.as.mov(eax, dword[rax + offsetof(Class, mirror)]);
   } else {
-    tier.as.mov(eax, dword[rbp + frame::slot_offset(0)]);
+    tier.as.mov(eax, dword[rbp + frame::slot_offset(FrameSlot{0})]);
   }
   tier.call_vm(Stub::Lock);
 }

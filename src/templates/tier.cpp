@@ -26,8 +26,8 @@ void Tier::write_deferred() {
 
 void Tier::record_site(uint32_t position, bool operands_are_settled) {
   const SiteState now = state();
-  sites_.push_back({position, now.reference_registers, operands_are_settled, static_cast<uint16_t>(now.bci),
-                    static_cast<uint16_t>(now.depth_in_frame)});
+  sites_.push_back(
+      {position, now.reference_registers, operands_are_settled, now.bci, static_cast<uint16_t>(now.depth_in_frame)});
 }
 
 void Tier::call_vm(Stub stub) {

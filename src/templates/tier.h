@@ -102,7 +102,7 @@ class Tier {
   void record_site(uint32_t position, bool operands_are_settled = false);
   void write_deferred();
 
-  Bci bci_ = 0;
+  Bci bci_{0};
   std::vector<Site> sites_;
 
  private:

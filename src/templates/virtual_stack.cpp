@@ -38,7 +38,7 @@ RegExp VirtualStack::slot(int position) const { return base_ + (offset_ - frame:
 
 RegExp VirtualStack::memory_of(const Entry& entry) const {
   const auto index = static_cast<int>(entry.value);
-  return entry.place == Place::Frame ? slot(index) : rbp + frame::slot_offset(index);
+  return entry.place == Place::Frame ? slot(index) : rbp + frame::slot_offset(FrameSlot{index});
 }
 
 void VirtualStack::reset(int depth, FunctionRef<bool(int)> holds_reference) {

@@ -25,8 +25,8 @@ const Site& site_in(const Code& code, const uint8_t* pc) {
   return *site;
 }
 
-void visit_arguments(const Method& method, FunctionRef<void(int)> visit) {
-  int slot = 0;
+void visit_arguments(const Method& method, FunctionRef<void(FrameSlot)> visit) {
+  FrameSlot slot{0};
   if (!method.is_static()) visit(slot++);
   for (const std::string_view parameter : Parameters(method.descriptor().text())) {
     const BasicType type = basic_type_of(parameter[0]);
@@ -91,7 +91,7 @@ Method& JavaFrame::method() const {
   return scope_ != nullptr ? *scope_->method : *word<Meta<Method>>(base_, frame::kMethod);
 }
 
-Value JavaFrame::local(int index) const { return word<Value>(base_, frame::slot_offset(index)); }
+Value JavaFrame::local(FrameSlot slot) const { return word<Value>(base_, frame::slot_offset(slot)); }
 
 bool JavaFrame::is_compiled() const { return code_->kind() >= CodeKind::Baseline; }
 
@@ -101,7 +101,7 @@ Bci JavaFrame::bci() const {
     case CodeKind::Baseline: return site_in(*code_, pc()).bci;
     case CodeKind::Interpreter:
       return static_cast<Bci>(word<const uint8_t*>(base_, frame::kBytecode) - method().code().data());
-    default: return 0;
+    default: return kFirstBci;
   }
 }
 
@@ -120,7 +120,7 @@ void JavaFrame::visit_references(RefVisitor visit) const {
   StoredRef mirror = running.holder->mirror;
   visit(mirror);
 
-  auto visit_slot = [&](int slot) { visit(word<StoredRef>(base_, frame::slot_offset(slot))); };
+  auto visit_slot = [&](FrameSlot slot) { visit(word<StoredRef>(base_, frame::slot_offset(slot))); };
   if (code_->kind() == CodeKind::NativeEntry) return visit_arguments(running, visit_slot);
 
   const Site& site = site_in(*code_, pc());
@@ -129,7 +129,8 @@ void JavaFrame::visit_references(RefVisitor visit) const {
   }
   int depth = site.stack_depth;
   if (!is_compiled()) {
-    depth = (frame::slot_offset(running.info->max_locals) - word<int32_t>(base_, frame::kFreeSlot)) / frame::kSlotSize;
+    depth = (frame::slot_offset(frame::operand_slot(*running.info, 0)) - word<int32_t>(base_, frame::kFreeSlot)) /
+            frame::kSlotSize;
   }
   const FrameMap& map = frame_map_of(running);
   LocalLiveness::Locals dead;
@@ -137,13 +138,14 @@ void JavaFrame::visit_references(RefVisitor visit) const {
   // The VM reads the receiver, to lock it or to register it for finalization.
   if (running.is(acc::kSynchronized) || running.holder->super == nullptr) dead[0] = false;
   const int dead_limit = std::min<int>(running.info->max_locals, dead.size());
-  auto visit_if_live = [&](int slot) {
+  auto visit_if_live = [&](FrameSlot slot) {
     if (slot >= dead_limit || !dead[slot]) return visit_slot(slot);
     // Cleared, since a later walk may show it again.
     word<StoredRef>(base_, frame::slot_offset(slot)) = nullptr;
   };
   map.for_each_reference(
-      is_compiled() ? site.bci : bci(), depth, [&](int slot) { return local(slot).as<Bci>(); }, visit_if_live);
+      is_compiled() ? Bci{site.bci} : bci(), depth, [&](FrameSlot slot) { return local(slot).as<Bci>(); },
+      visit_if_live);
 }
 
 const FrameMap& frame_map_of(Method& method) {

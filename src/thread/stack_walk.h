@@ -21,8 +21,8 @@ class JavaFrame {
 
   explicit operator bool() const { return base_ != nullptr; }
   Method& method() const;
-  Bci bci() const;               // 0 in a native method.
-  Value local(int index) const;  // Not in optimized code.
+  Bci bci() const;                    // 0 in a native method.
+  Value local(FrameSlot slot) const;  // Not in optimized code.
   bool is_compiled() const;
   const OptimizedSite* optimized_site() const { return site_; }  // Null in other code.
   // The monitors that it holds, oldest first.

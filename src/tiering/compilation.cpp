@@ -64,7 +64,8 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
     if (broker.is_outdated()) return OptimizeOutcome::Outdated;
     if (why != nullptr) return refuse(request, why);
   }
-  CodeRequest code_request{is_osr ? -frame::slot_offset(method.info->max_locals - 1) / frame::kSlotSize : 0, {}};
+  CodeRequest code_request{is_osr ? -frame::slot_offset(FrameSlot{method.info->max_locals - 1}) / frame::kSlotSize : 0,
+                           {}};
   for (size_t number = 0; number < broker.object_count(); ++number)
     code_request.kept_objects.push_back(broker.is_needed(number));
 

@@ -80,18 +80,18 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
 
 bool may_prune(Method& method) { return method.extras().discards < kMostDiscardsToPrune; }
 
-void note_failed_guess(const Code& code, Method& guessed_in, Bci bci, DeoptReason reason) {
+void note_failed_speculation(const Code& code, Method& speculated_in, Bci bci, DeoptReason reason) {
   constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",    "type",
                                       "hoisted", "hoisted range", "exception", "intrinsic", "long loop"};
   static_assert(std::size(kReasons) == static_cast<size_t>(DeoptReason::Count));
   if (reason == DeoptReason::Expected) return;
   // If the compiler knew of this failure, it had no other way, and would have none the next time.
   if (reason != DeoptReason::Unlinked &&
-      record_failure(guessed_in, bci, reason) <= code.optimized_info()->failures_known)
+      record_failure(speculated_in, bci, reason) <= code.optimized_info()->failures_known)
     return;
   if (!retire(code) || !flags.PrintCompilation) return;
   print_retirement(code, fmt::format("made not entrant: {} in {} @ {}", kReasons[static_cast<int>(reason)],
-                                     code_name_of(guessed_in), bci));
+                                     code_name_of(speculated_in), bci));
 }
 
 }  // namespace ijen

@@ -18,7 +18,7 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame);
 // Whether the next code may leave out what has never run.
 bool may_prune(Method& method);
 
-// Of the method `guessed_in`, which may be inlined in the code. No safepoint.
-void note_failed_guess(const Code& code, Method& guessed_in, Bci bci, DeoptReason reason);
+// Of the method `speculated_in`, which may be inlined in the code. No safepoint.
+void note_failed_speculation(const Code& code, Method& speculated_in, Bci bci, DeoptReason reason);
 
 }  // namespace ijen

@@ -41,7 +41,8 @@ struct FrameMap::Subroutines {
   }
 
   // Adds the references that the frame's actual callers left in slots that have not changed since.
-  void add_callers_references(const SlotState& state, int slot_limit, FunctionRef<Bci(int)> read, SlotSet& references);
+  void add_callers_references(const SlotState& state, int slot_limit, FunctionRef<Bci(FrameSlot)> read,
+                              SlotSet& references);
 
   std::vector<Call> calls;                   // In order.
   std::vector<HeldReturnAddresses> held_at;  // For each block.
@@ -65,7 +66,7 @@ class FrameMap::Analysis {
     scan_instructions();
     make_blocks();
     if (allowance_.is_spent()) return;
-    enter(0, SlotState::at_entry(map_.file_, map_.method_));
+    enter(kFirstBci, SlotState::at_entry(map_.file_, map_.method_));
     // Straight-line code has nothing to merge.
     if (jump_targets_.empty()) return;
     while (next_pending_ < progress_.size() && !allowance_.is_spent()) {
@@ -136,7 +137,7 @@ class FrameMap::Analysis {
       blocks.push_back({start, 0, false, false, false});
     };
     blocks.reserve(jump_targets_.size() + 1);
-    add_block(0);
+    add_block(kFirstBci);
     for (const Bci target : jump_targets_) {
       if (is_instruction(target)) add_block(target);
     }
@@ -359,8 +360,8 @@ LocalLiveness::Locals FrameMap::dead_locals(Bci bci, bool operands_are_lazy) con
   return ~(liveness().live_at(bci) | loaded);
 }
 
-void FrameMap::for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
-                                  FunctionRef<void(int slot)> visit) const {
+void FrameMap::for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(FrameSlot slot)> read,
+                                  FunctionRef<void(FrameSlot slot)> visit) const {
   const std::optional<SlotState> reached = run_to(bci, [](Instruction /*step*/, const SlotState& /*after*/) {});
   if (!reached) return;
   const SlotState& state = *reached;
@@ -374,8 +375,8 @@ void FrameMap::for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int 
   references.for_each_below(slot_limit, visit);
 }
 
-void FrameMap::Subroutines::add_callers_references(const SlotState& state, int slot_limit, FunctionRef<Bci(int)> read,
-                                                   SlotSet& references) {
+void FrameMap::Subroutines::add_callers_references(const SlotState& state, int slot_limit,
+                                                   FunctionRef<Bci(FrameSlot)> read, SlotSet& references) {
   // A caller may itself be in a subroutine. One address can be found by several routes, and is followed again whenever
   // a route shows that fewer slots have changed.
   HeldReturnAddresses pending = state.return_addresses();
@@ -392,7 +393,7 @@ void FrameMap::Subroutines::add_callers_references(const SlotState& state, int s
       continue;
     }
 
-    const Call* call = find_call(read(known->slot));
+    const Call* call = find_call(read(FrameSlot{known->slot}));
     if (call == nullptr || !call->state) continue;
     references.add_except(call->state->references(), known->changed);
     for (const HeldReturnAddress& outer : call->state->return_addresses()) {

@@ -48,8 +48,8 @@ class FrameMap {
   // `stack_depth` on the operand stack. Inside a subroutine that can depend on who called it, so the analysis may
   // `read` slots that hold return addresses; a return address is the index of the instruction after the jsr.
   // Safe to call from several threads at once.
-  void for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(int slot)> read,
-                          FunctionRef<void(int slot)> visit) const;
+  void for_each_reference(Bci bci, int stack_depth, FunctionRef<Bci(FrameSlot slot)> read,
+                          FunctionRef<void(FrameSlot slot)> visit) const;
 
   // Those that no instruction from `bci` on will read; none in a method that LocalLiveness does not support. If
   // `operands_are_lazy`, an operand may still stand for the local that it was loaded from, which then counts as read.

@@ -9,7 +9,7 @@ void HandlerRanges::read(const ClassFile& file, const MethodInfo& method) {
   edges_.clear();
   for (int row = 0, count = file.handler_count(method); row < count; ++row) {
     const ExceptionHandler handler = file.handler(method, row);
-    ranges_.push_back({handler.start, handler.end, row, 0});
+    ranges_.push_back({handler.start, handler.end, row, kFirstBci});
     edges_.insert(edges_.end(), {handler.start, handler.end});
   }
   std::sort(ranges_.begin(), ranges_.end(),
@@ -27,11 +27,11 @@ std::span<const int> HandlerRanges::covering(Bci bci) {
 
 std::pair<Bci, Bci> HandlerRanges::stretch_around(Bci bci) const {
   const auto next = std::upper_bound(edges_.begin(), edges_.end(), bci);
-  return {next == edges_.begin() ? 0 : next[-1], next == edges_.end() ? UINT16_MAX : *next};
+  return {next == edges_.begin() ? kFirstBci : next[-1], next == edges_.end() ? Bci{UINT16_MAX} : *next};
 }
 
 Bci HandlerRanges::note_last_ends(std::span<Range> tree) {
-  if (tree.empty()) return 0;
+  if (tree.empty()) return kFirstBci;
   const size_t middle = tree.size() / 2;
   Range& root = tree[middle];
   root.last_end_in_subtree =

@@ -25,10 +25,10 @@ void LocalLiveness::find_ranges(const ClassFile& file, const MethodInfo& method,
     supported_ &= bci >= 0 && bci <= size;
     if (supported_) starts[bci] = true;
   };
-  start_at(0);
+  start_at(kFirstBci);
   start_at(entry);
   instruction_numbers_.resize(size);
-  for (Bci bci = 0; bci < size;) {
+  for (Bci bci{0}; bci < size;) {
     const Instruction instruction(code_.data(), bci);
     instruction_numbers_[bci] = instructions_.size();
     instructions_.push_back(bci);

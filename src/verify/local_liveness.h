@@ -25,7 +25,7 @@ class LocalLiveness {
   };
 
   // A range starts at `entry` too.
-  LocalLiveness(const ClassFile& file, const MethodInfo& method, Bci entry = 0);
+  LocalLiveness(const ClassFile& file, const MethodInfo& method, Bci entry = kFirstBci);
 
   // False for a method with subroutines or too many locals. Nothing else may then be asked.
   bool is_supported() const { return supported_; }

@@ -11,7 +11,7 @@ bool MethodCode::find_instructions(const MethodInfo& method) {
   method_ = &method;
   code_ = code.data();
   marks_.assign(code.size(), kInside);
-  for (Bci bci = 0; bci < length();) {
+  for (Bci bci{0}; bci < length();) {
     const int fixed_size = code[bci] < kOpCount ? info(Op{code[bci]}).length : 0;
     const int size = fixed_size != 0 ? fixed_size : checked_instruction_length(code, bci);
     if (size == 0 || size > length() - bci) {
@@ -27,7 +27,7 @@ bool MethodCode::find_instructions(const MethodInfo& method) {
 bool MethodCode::read_handlers() {
   Report& report = verification_.report;
   handlers_.clear();
-  cover_end_ = 0;
+  cover_end_ = kFirstBci;
   const int count = verification_.file.handler_count(*method_);
   if (verification_.infers() && count != 0 && method_->max_stack == 0) return report.refuse(Fault::StackOverflow);
   for (int i = 0; i < count; ++i) {

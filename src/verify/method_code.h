@@ -27,7 +27,7 @@ class MethodCode {
   bool read_handlers();
 
   const MethodInfo& method() const { return *method_; }
-  Bci length() const { return method_->code_length; }
+  Bci length() const { return Bci{method_->code_length}; }
   bool is_instruction(Bci bci) const { return bci >= 0 && bci < length() && marks_[bci] != kInside; }
   bool is_instruction_or_end(Bci bci) const { return bci == length() || is_instruction(bci); }
   Instruction at(Bci bci) const { return {code_, bci}; }
@@ -57,8 +57,8 @@ class MethodCode {
   std::vector<Handler> handlers_;
   HandlerRanges ranges_;
   std::vector<Handler> covering_;
-  Bci cover_start_ = 0;  // covering_ is right from here to cover_end_.
-  Bci cover_end_ = 0;
+  Bci cover_start_{0};  // covering_ is right from here to cover_end_.
+  Bci cover_end_{0};
 };
 
 // Visits the targets of a branch or a switch, the default first, until `visit` gives false.

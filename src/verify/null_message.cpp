@@ -112,7 +112,7 @@ class ExpressionWriter {
   }
 
   std::string local_variable(Instruction load, Bci user) const {
-    const int local = load.local();
+    const FrameSlot local = load.local();
     if (const std::optional<Name> name = file_.local_variable_name(method_, local, load.bci())) {
       return std::string(name->text());
     }

@@ -19,7 +19,7 @@ OperandSources::OperandSources(const ClassFile& file, const MethodInfo& method, 
   do {
     missed_a_state_ = false;
     slots_used_ += code.size() / 8;
-    for (sweep_ = 0; const int length = checked_instruction_length(code, sweep_); sweep_ += length) {
+    for (sweep_ = kFirstBci; const int length = checked_instruction_length(code, sweep_); sweep_ += length) {
       if (!states_[sweep_]) continue;
       if (sweep_ == goal || slots_used_ > kSlotBudget) return;
       const Instruction instruction(code.data(), sweep_);

@@ -21,7 +21,7 @@ class OperandSources {
   bool may_be_reassigned(Bci user, int local) const;
 
  private:
-  static constexpr Bci kUnknown = -1;
+  static constexpr Bci kUnknown{-1};
   static constexpr int kTrackedLocals = 64;
   // Beyond this many slots in all, the message does without its cause.
   static constexpr size_t kSlotBudget = 1'000'000;
@@ -38,7 +38,7 @@ class OperandSources {
   std::vector<std::optional<State>> states_;  // For each index in the code.
   size_t slots_used_ = 0;
   bool missed_a_state_ = false;  // The sweep gave a first state to an instruction that it had passed.
-  Bci sweep_ = 0;
+  Bci sweep_{0};
 };
 
 }  // namespace ijen

@@ -59,7 +59,7 @@ class Report {
   bool allows_failover() const { return allows_failover_; }
 
  private:
-  static constexpr Bci kNowhere = -1;
+  static constexpr Bci kNowhere{-1};
 
   std::string_view instruction_name() const;
   std::string location() const;

@@ -19,7 +19,7 @@ class KindFlow {
     for_each_instruction(file.code(method), [&](Instruction instruction) {
       for_each_jump_target(instruction, [&](Bci target) { joins_.try_emplace(target); });
     });
-    flow_into(0, kinds_at_entry());
+    flow_into(kFirstBci, kinds_at_entry());
     while (!pending_.empty()) {
       const Bci start = pending_.back();
       pending_.pop_back();

@@ -48,7 +48,7 @@ class SlotSet {
   void for_each_below(int limit, Visit visit) const {
     for (size_t i = 0; i < size_; ++i) {
       for (uint64_t word = words()[i]; word != 0; word &= word - 1) {
-        const int slot = static_cast<int>(64 * i) + std::countr_zero(word);
+        const FrameSlot slot{64 * i + std::countr_zero(word)};
         if (slot >= limit) return;
         visit(slot);
       }

@@ -33,7 +33,7 @@ bool StackMap::read(Bytes attribute, const FrameView& entry) {
   current_ = {0, static_cast<uint32_t>(locals_.size()), 0, 0, entry.this_uninitialized};
   int count = 0;
   if (!read_u2(count)) return false;
-  Bci bci = -1;
+  Bci bci{-1};
   for (int label = 0; label < count; ++label) {
     int offset_delta = 0;
     if (!read_frame(offset_delta)) return false;
@@ -120,9 +120,9 @@ bool StackMap::read_type(std::vector<SlotType>& slots) {
     slots.push_back(verification_.types.of_class_entry(index));
     return true;
   }
-  if (!code_.is_instruction(operand) || code_.at(operand).op() != Op::new_)
+  if (!code_.is_instruction(Bci{operand}) || code_.at(Bci{operand}).op() != Op::new_)
     return report.refuse(Fault::UninitializedOffset);
-  slots.push_back(SlotType::uninitialized(operand));
+  slots.push_back(SlotType::uninitialized(Bci{operand}));
   return true;
 }
 

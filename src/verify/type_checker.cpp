@@ -46,7 +46,7 @@ class TypeChecker {
   bool check_variable_ranges(Bytes table) {
     constexpr size_t kRowSize = 10;
     for (size_t at = 2; at + kRowSize <= table.size(); at += kRowSize) {
-      const Bci start = load_big16(&table[at]);
+      const Bci start{load_big16(&table[at])};
       const int length = load_big16(&table[at + 2]);
       if (!code_.is_instruction(start)) return report_.refuse(Fault::VariableStart, {start});
       if (!code_.is_instruction_or_end(start + length)) return report_.refuse(Fault::VariableLength, {length});
@@ -56,7 +56,7 @@ class TypeChecker {
 
   bool check_instructions() {
     bool is_reached = true;
-    for (Bci bci = 0; bci < code_.length();) {
+    for (Bci bci{0}; bci < code_.length();) {
       const Instruction instruction = code_.at(bci);
       report_.move_to(bci);
       if (!adopt_declared_frame(bci, is_reached) || !check_instruction(instruction)) return false;

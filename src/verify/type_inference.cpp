@@ -20,7 +20,7 @@ constexpr size_t kStepsPerFrame = 8;
 constexpr size_t kStepsPerInstruction = 8;
 
 struct Join {
-  Bci bci = 0;
+  Bci bci{0};
   bool is_reached = false;
   bool is_pending = false;
   bool this_uninitialized = false;
@@ -48,7 +48,7 @@ class TypeInference {
     number_joins();
     rules_.enter_method();
     subroutines_ = SubroutineChain(method.max_locals);
-    if (!flow_to(0, frame_.view())) return false;
+    if (!flow_to(kFirstBci, frame_.view())) return false;
     while (pending_count_ != 0) {
       if (!report_.spend(joins_.size())) return false;
       for (Join& join : joins_) {
@@ -61,8 +61,8 @@ class TypeInference {
  private:
   // These hold for dead code too. Marks the joins on the way.
   bool check_static_constraints() {
-    mark_join(0);
-    for (Bci bci = 0; bci < code_.length(); bci = code_.at(bci).next()) {
+    mark_join(kFirstBci);
+    for (Bci bci{0}; bci < code_.length(); bci = code_.at(bci).next()) {
       const Instruction instruction = code_.at(bci);
       const Op op = instruction.op();
       report_.move_to(bci);
@@ -93,7 +93,7 @@ class TypeInference {
     for (const MethodCode::Handler& handler : code_.handlers()) mark_join(handler.target);
     joins_.clear();
     slots_.clear();
-    for (Bci bci = 0; bci < code_.length(); ++bci) {
+    for (Bci bci{0}; bci < code_.length(); ++bci) {
       if (!code_.is_instruction(bci) || code_.label(bci) == MethodCode::kNoLabel) continue;
       code_.set_label(bci, static_cast<int>(joins_.size()));
       joins_.emplace_back().bci = bci;

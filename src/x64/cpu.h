@@ -5,16 +5,6 @@
 
 namespace ijen::x64 {
 
-struct Cpu {
-  bool has_avx2;              // And FMA.
-  bool has_bit_instructions;  // POPCNT, LZCNT, BMI1 and BMI2.
-};
-
-inline Cpu cpu() {
-  const bool is_modern = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  return {is_modern, is_modern && __builtin_cpu_supports("bmi2")};
-}
-
 // See Assembler::keep_jumps_within_chunks().
 inline bool has_jump_erratum() {
   return __builtin_cpu_is("intel") && __builtin_cpu_supports("avx2") && !__builtin_cpu_supports("gfni") &&

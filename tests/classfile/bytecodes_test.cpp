@@ -7,7 +7,7 @@
 namespace ijen {
 namespace {
 
-int length_of(const Code& code, Bci bci = 0) { return checked_instruction_length(code.bytes(), bci); }
+int length_of(const Code& code, int bci = 0) { return checked_instruction_length(code.bytes(), Bci{bci}); }
 
 TEST(InstructionLength, FixedAndWide) {
   EXPECT_EQ(length_of(Code().op(Op::sipush, 1)), 3);

@@ -40,7 +40,7 @@ ClassBuilder rich_class() {
   builder.add_method({
       .descriptor = "(J)V",
       .code = code,
-      .handlers = {{0, 5, 6, inner}},
+      .handlers = {{Bci{0}, Bci{5}, Bci{6}, inner}},
       .code_attributes = {{"LineNumberTable", ByteWriter().u2(1).u2(5).u2(20)},
                           {"LineNumberTable", ByteWriter().u2(1).u2(0).u2(10)},
                           {"LocalVariableTable",
@@ -79,10 +79,10 @@ TEST(ClassFile, GivesBackWhatWasWritten) {
   EXPECT_EQ(method.hints, hint::kHidden);
   EXPECT_EQ(file->handler(method, 0).handler, 6);
   EXPECT_EQ(file->checked_exceptions(method).size(), 1U);
-  EXPECT_EQ(file->line_number(method, 4), 10);
-  EXPECT_EQ(file->line_number(method, 6), 20);
-  EXPECT_EQ(file->local_variable_name(method, 0, 5), Name("count"));
-  EXPECT_FALSE(file->local_variable_name(method, 0, 6));
+  EXPECT_EQ(file->line_number(method, Bci{4}), 10);
+  EXPECT_EQ(file->line_number(method, Bci{6}), 20);
+  EXPECT_EQ(file->local_variable_name(method, FrameSlot{0}, Bci{5}), Name("count"));
+  EXPECT_FALSE(file->local_variable_name(method, FrameSlot{0}, Bci{6}));
 }
 
 TEST(ClassFile, IsAFlatBlockThatDependsOnlyOnTheInput) {
@@ -114,7 +114,7 @@ TEST(ClassFile, LinkedCallsAreNumberedLast) {
   EXPECT_EQ(file->use(exact).type, BasicType::Double);
   uint32_t slot = 7;
   for (const MethodInfo& method : file->methods()) {
-    for (const Bci bci : {2, 7, 12}) EXPECT_EQ(file->call_site_slot(method, bci), slot++);
+    for (const int bci : {2, 7, 12}) EXPECT_EQ(file->call_site_slot(method, Bci{bci}), slot++);
   }
   EXPECT_EQ(file->slot_count(), slot);
   EXPECT_EQ(file->appendix_number(5), 1U);  // After the method handle.
@@ -187,7 +187,7 @@ TEST(Parser, Messages) {
             "Absent Code attribute in method that is not native or abstract in class file T");
   EXPECT_EQ(outcome(ClassBuilder().add_method({.descriptor = "(J)V", .max_locals = 1, .code = done})),
             "Arguments can't fit into locals in class file T");
-  EXPECT_EQ(outcome(ClassBuilder().add_method({.code = done, .handlers = {{0, 2, 0, PoolIndex::None}}})),
+  EXPECT_EQ(outcome(ClassBuilder().add_method({.code = done, .handlers = {{Bci{0}, Bci{2}, Bci{0}, PoolIndex::None}}})),
             "Illegal exception table range in class file T");
 }
 

@@ -25,13 +25,13 @@ class CodeCache : public testing::Test {
 };
 
 TEST_F(CodeCache, FindsSitesAndEntries) {
-  const Site sites[] = {{5, 0b101, false, 3, 2}, {40, 0, true, 9, 0}};
+  const Site sites[] = {{5, 0b101, false, Bci{3}, 2}, {40, 0, true, Bci{9}, 0}};
   const EntryPoint entries[] = {{0, 7}, {12, 33}};
   Code* code = install(41, sites, entries);
   EXPECT_EQ(code->site_at(code->start() + 5)->reference_registers, 0b101U);
   EXPECT_EQ(code->site_at(code->start() + 40)->bci, 9);
   EXPECT_EQ(code->site_at(code->start() + 6), nullptr);
-  EXPECT_EQ(code->entry_at(12), code->start() + 33);
+  EXPECT_EQ(code->entry_at(Bci{12}), code->start() + 33);
   EXPECT_EQ(Code::containing(&sites), nullptr);
   code->free();
 }

@@ -25,13 +25,13 @@ namespace {
 constexpr uint32_t kMirrorSize = 16, kReferenceSize = 32;
 
 void lay_out_known_fields() {
-  known::Class_mirror_size.offset = 8;
-  known::Class_static_reference_count.offset = 12;
-  known::SoftReference_clock.offset = kMirrorSize + 8;
-  known::Reference_referent.offset = 12;
-  known::Reference_next.offset = 16;
-  known::Reference_discovered.offset = 20;
-  known::SoftReference_timestamp.offset = 24;
+  known::Class_mirror_size.offset = FieldOffset{8};
+  known::Class_static_reference_count.offset = FieldOffset{12};
+  known::SoftReference_clock.offset = FieldOffset{kMirrorSize + 8};
+  known::Reference_referent.offset = FieldOffset{12};
+  known::Reference_next.offset = FieldOffset{16};
+  known::Reference_discovered.offset = FieldOffset{20};
+  known::SoftReference_timestamp.offset = FieldOffset{24};
 }
 
 Meta<Class>& soft_reference_class() { return known::classes[static_cast<int>(KnownClass::SoftReference)]; }

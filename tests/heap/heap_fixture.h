@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "heap/heap.h"
 #include "heap/reports/statistics.h"
 #include "object/shape.h"
 #include "thread/handle.h"
-#include "heap/heap.h"
 
 namespace ijen {
 
@@ -28,7 +28,8 @@ class AttachedThread {
 class HeapTest : public testing::Test, private HeapClient {
  protected:
   // A node has an id and two references; a Reference has an id too.
-  static constexpr int kId = 8, kLeft = 12, kRight = 16, kNodeSize = 24;
+  static constexpr FieldOffset kId{8}, kLeft{12}, kRight{16};
+  static constexpr int kNodeSize = 24;
 
   // With the heap checker on, unless `configure` turns it off.
   void start(

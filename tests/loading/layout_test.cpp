@@ -14,13 +14,13 @@ namespace {
 using testing::ElementsAre;
 
 struct Layout {
-  std::vector<int32_t> offsets;
+  std::vector<FieldOffset> offsets;
   uint32_t end;
 };
 
 // A field for each letter of a descriptor.
 Layout lay_out(std::string_view letters, uint32_t start, decltype(pack_fields)* pack = pack_fields) {
-  Layout layout{std::vector<int32_t>(letters.size()), 0};
+  Layout layout{std::vector<FieldOffset>(letters.size()), 0};
   std::vector<FieldPlace> places;
   for (size_t i = 0; i < letters.size(); ++i) places.push_back({basic_type_of(letters[i]), &layout.offsets[i]});
   layout.end = pack(places, start);

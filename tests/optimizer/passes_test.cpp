@@ -1,7 +1,7 @@
 #include "optimizer/passes/passes.h"
 
+#include "machine/cpu.h"
 #include "optimizer/graphs.h"
-#include "x64/cpu.h"
 
 namespace ijen::ir {
 namespace {
@@ -154,7 +154,7 @@ TEST_F(Passes, ALoopLosesItsPollOnlyBehindAGuardOfItsCount) {
 class Vectorizing : public GraphTest {
  protected:
   void SetUp() override {
-    if (!x64::cpu().has_avx2) GTEST_SKIP() << "The processor lacks AVX2.";
+    if (!cpu().has_vectors) GTEST_SKIP() << "The processor lacks AVX2.";
   }
 
   // Of %a[i] = `from`[i + offset].

@@ -51,9 +51,9 @@ inline size_t read_everything(const ClassFile& file) {
     const int found = file.find_method(file.utf8(method.name), file.utf8(method.descriptor));
     require(found == number++, "a method is not found");
     take_optional(file.generic_signature(method.attributes));
-    take_optional(file.local_variable_name(method, 0, 0));
+    take_optional(file.local_variable_name(method, FrameSlot{0}, kFirstBci));
     take_classes(file.checked_exceptions(method));
-    digest += file.line_number(method, method.code_length);
+    digest += file.line_number(method, Bci{method.code_length});
     for (int i = 0; i < file.handler_count(method); ++i) take_class(file.handler(method, i).catch_type);
   }
 

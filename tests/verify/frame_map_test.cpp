@@ -23,10 +23,10 @@ class Mapped {
 
   const FrameMap* operator->() const { return map_.get(); }
 
-  Slots references(Bci bci, const std::map<int, Bci>& return_addresses = {}, int stack_depth = 8) const {
+  Slots references(int bci, const std::map<int, int>& return_addresses = {}, int stack_depth = 8) const {
     Slots slots;
     map_->for_each_reference(
-        bci, stack_depth, [&](int slot) { return return_addresses.at(slot); },
+        Bci{bci}, stack_depth, [&](FrameSlot slot) { return Bci{return_addresses.at(slot)}; },
         [&](int slot) { slots.push_back(slot); });
     return slots;
   }
@@ -93,7 +93,7 @@ TEST(FrameMap, ABackEdgeTakesAReferenceAway) {
 TEST(FrameMap, AHandlerSeesTheLocalsBeforeEachCoveredInstruction) {
   Code code;
   store_int(store_null(store_int(code, 0), 0), 1).op(Op::return_).op(Op::athrow);
-  const Mapped map({.descriptor = "(LT;LT;)V", .code = code, .handlers = {{0, 9, 10, PoolIndex::None}}});
+  const Mapped map({.descriptor = "(LT;LT;)V", .code = code, .handlers = {{Bci{0}, Bci{9}, Bci{10}, PoolIndex::None}}});
   EXPECT_TRUE(map->blocks()[1].is_handler);
   EXPECT_EQ(map.references(10), (Slots{1, kStack}));
 }
@@ -154,12 +154,12 @@ Code random_routines(std::mt19937& random) {
 // Runs the code with a moving collection before every instruction, which spoils each reference that it is not shown.
 // Gives how many references were shown.
 int run_with_collections(const Code& code, std::mt19937& random) {
-  constexpr Bci kReference = -1;
-  constexpr Bci kOther = -2;
+  constexpr Bci kReference{-1};
+  constexpr Bci kOther{-2};
   const Mapped map({.code = code});
   std::vector<Bci> frame(kStack, kOther);
   int shown = 0;
-  for (Bci bci = 0;;) {
+  for (Bci bci{0};;) {
     std::vector<Bci> moved = frame;
     std::replace(moved.begin(), moved.end(), kReference, kOther);
     const auto read = [&](int slot) {
@@ -208,7 +208,8 @@ TEST(FrameMap, StaysWithinTheFrameOnRandomCode) {
   for (int round = 0; round < 3000; ++round) {
     Code code;
     for (int i = 0; i < 40; ++i) code.u1(static_cast<int64_t>(random() % (random() % 2 == 0 ? kOpCount : 6)));
-    const Mapped map({.max_stack = 3, .max_locals = 2, .code = code, .handlers = {{2, 30, 20, PoolIndex::None}}});
+    const Mapped map(
+        {.max_stack = 3, .max_locals = 2, .code = code, .handlers = {{Bci{2}, Bci{30}, Bci{20}, PoolIndex::None}}});
     for (const FrameMap::Block& block : map->blocks()) {
       ASSERT_LE(block.stack_depth, 3);
       map->for_each_reference(

@@ -17,7 +17,7 @@ MethodSpec method_with_random_handlers(int count, std::mt19937& random) {
   for (int i = 0; i < count; ++i) {
     ExceptionHandler& handler = method.handlers.emplace_back();
     handler.start = static_cast<Bci>(random() % kCoveredLength);
-    handler.end = handler.start + 1 + static_cast<Bci>(random() % (kCoveredLength - handler.start));
+    handler.end = handler.start + 1 + static_cast<int>(random() % (kCoveredLength - handler.start));
   }
   return method;
 }
@@ -36,12 +36,12 @@ TEST(HandlerRanges, AgreeWithReadingTheWholeTable) {
       }
       return rows;
     };
-    for (Bci bci = 0; bci < kCoveredLength; ++bci) {
+    for (Bci bci{0}; bci < kCoveredLength; ++bci) {
       const std::span<const int> rows = ranges.covering(bci);
       ASSERT_EQ(std::vector(rows.begin(), rows.end()), scan(bci));
       const auto [start, end] = ranges.stretch_around(bci);
       ASSERT_TRUE(start <= bci && bci < end);
-      for (Bci other = start; other < std::min<Bci>(end, kCoveredLength); ++other) ASSERT_EQ(scan(other), scan(bci));
+      for (Bci other = start; other < std::min<int>(end, kCoveredLength); ++other) ASSERT_EQ(scan(other), scan(bci));
     }
   }
 }

@@ -15,7 +15,7 @@ class NullMessage : public testing::Test {
     const Code code = Code(before).append(failing).op(Op::return_);
     copy.add_method({.flags = 0, .descriptor = "(JLT;I)V", .code = code, .code_attributes = attributes});
     const OwnedClassFile file = parsed_class(copy);
-    return describe_null_pointer(*file, file->methods()[0], before.size()).value_or("none");
+    return describe_null_pointer(*file, file->methods()[0], Bci{before.size()}).value_or("none");
   }
 
   std::string cause(const Code& before, const std::vector<AttributeSpec>& attributes = {}) {

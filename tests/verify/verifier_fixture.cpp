@@ -52,7 +52,7 @@ class Assembler {
     } else if (word == ".catch") {
       const std::string type = next();
       method_.handlers.push_back(
-          {label(), label(), label(), type == "any" ? PoolIndex::None : builder_.class_ref(type)});
+          {Bci{label()}, Bci{label()}, Bci{label()}, type == "any" ? PoolIndex::None : builder_.class_ref(type)});
     } else if (word == ".frame") {
       constexpr int kFullFrame = 255;
       frames_.u1(kFullFrame).u2(method_.code.size() - last_frame_ - 1).append(read_types()).append(read_types());

@@ -20,12 +20,13 @@ void expect_sound_shape(const ClassFile& file) {
   for (const MethodInfo& method : file.methods()) {
     const Bytes code = file.code(method);
     std::vector<bool> is_start(code.size());
-    for (Bci bci = 0, length = 0; bci < std::ssize(code); bci += length) {
+    int length = 0;
+    for (Bci bci{0}; bci < std::ssize(code); bci += length) {
       length = checked_instruction_length(code, bci);
       ASSERT_NE(length, 0);
       is_start[bci] = true;
     }
-    for (Bci bci = 0; bci < std::ssize(code); ++bci) {
+    for (Bci bci{0}; bci < std::ssize(code); ++bci) {
       const Instruction instruction(code.data(), bci);
       if (!is_start[bci]) continue;
       if (info(instruction.op()).format == OperandFormat::Local) {

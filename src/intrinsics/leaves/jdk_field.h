@@ -22,8 +22,8 @@ class JdkField {
   }
 
   // Only after is_in().
-  T get(Ref<> object) const { return object->get<T>(offset()); }
-  void set(Ref<> object, T value) const { object->set<T>(offset(), value); }
+  T get(Ref<> object) const { return object->get<T>(FieldOffset{offset()}); }
+  void set(Ref<> object, T value) const { object->set<T>(FieldOffset{offset()}, value); }
 
   // Null if the object has no such field.
   T get_if_in(Ref<> object) { return is_in(object) ? get(object) : T(); }

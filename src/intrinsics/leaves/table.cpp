@@ -3,7 +3,7 @@
 
 #include "intrinsics/leaves/leaf.h"
 #include "loading/loader.h"
-#include "x64/cpu.h"
+#include "machine/cpu.h"
 
 namespace ijen {
 namespace leaves {
@@ -63,7 +63,7 @@ uint8_t extended_features() {
 
 bool processor_has(uint8_t needs) {
   if (needs == 0) return true;
-  if (!x64::cpu().has_bit_instructions) return false;
+  if (!cpu().has_bit_instructions) return false;
   uint8_t present = kAvx2;
   if (__builtin_cpu_supports("aes")) present |= kAes;
   if (__builtin_cpu_supports("pclmul")) present |= kCarrylessMultiply;

@@ -47,14 +47,14 @@ Method* target_of_member(Ref<> member) {
 
 Answer look_up_in_object(Ref<> object, Question question) {
   const auto type = static_cast<BasicType>(question.operand & UINT8_MAX);
-  const auto place = static_cast<ptrdiff_t>(question.operand >> 8);
+  const ObjectOffset place{question.operand >> 8};
   auto if_set = [&](Value value) { return value.bits() != 0 ? answer_of(type, value) : Answer{}; };
   switch (question.topic) {
     case Topic::FinalField: return answer_of(type, object->get_value(type, place));
     case Topic::StableField: return if_set(object->get_value(type, place));
     case Topic::StableElement:
       if (place >= object.as<Array>()->length()) return {};
-      return if_set(object->get_value(type, static_cast<ptrdiff_t>(Array::element_offset(type, place))));
+      return if_set(object->get_value(type, Array::element_offset(type, place)));
     case Topic::Length: return answer_of(BasicType::Int, object.as<Array>()->length());
     case Topic::MirroredClass: return answer_of(&class_of_mirror(object));
     case Topic::HandleTarget:

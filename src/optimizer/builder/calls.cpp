@@ -287,7 +287,7 @@ const BytecodeFlow* MethodBuilder::flow_for_inlining(Method& target, const Slots
     }
   }
   const BytecodeFlow& flow =
-      compilation_.flows.try_emplace(&target, *target.holder->file, *target.info, 0).first->second;
+      compilation_.flows.try_emplace(&target, *target.holder->file, *target.info, kFirstBci).first->second;
   if (!flow.is_supported()) return nullptr;
   if (!is_forced) compilation_.inlined_bytes += size;
   return &flow;
@@ -302,7 +302,8 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   callee.path_.slots.resize(callee.local_count_);
   if (!target.is_static() && !target.holder->is_interface())
     callee.learn_type(arguments[0], {target.holder, false, false});
-  if (target.is(acc::kSynchronized)) callee.lock(target.is_static() ? broker_.mirror(*target.holder) : arguments[0], 0);
+  if (target.is(acc::kSynchronized))
+    callee.lock(target.is_static() ? broker_.mirror(*target.holder) : arguments[0], kFirstBci);
   const double frequency = path_.block->frequency;
   callee.parse_blocks();
 

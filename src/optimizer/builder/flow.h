@@ -31,7 +31,7 @@ class BytecodeFlow {
   const std::vector<Block>& blocks() const { return blocks_; }  // Each before all that it reaches, but for back edges.
   size_t successor(const Block& from, Bci target) const;
   const Locals& live_at(Bci bci) const { return liveness_.live_at(bci); }
-  char kind_of_local(Bci from, int local) const { return liveness_.kind_of_local(from, local); }
+  char kind_of_local(Bci from, FrameSlot local) const { return liveness_.kind_of_local(from, local); }
 
  private:
   void order_blocks(Bci entry);

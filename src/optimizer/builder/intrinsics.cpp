@@ -1,9 +1,9 @@
 // The JDK's methods that become a few nodes: those of numbers and objects, and the way to all others.
 #include "loading/loader.h"
+#include "machine/cpu.h"
 #include "object/identity_hash.h"
 #include "object/known.h"
 #include "optimizer/builder/method_builder.h"
-#include "x64/cpu.h"
 
 namespace ijen::ir {
 namespace {
@@ -39,12 +39,12 @@ bool MethodBuilder::result_is(Node* value) {
 }
 
 bool MethodBuilder::try_number_intrinsic(std::string_view name, Type type, const Slots& arguments) {
-  if (x64::cpu().has_avx2 && (name == "rint" || name == "floor" || name == "ceil")) {
+  if (cpu().has_vectors && (name == "rint" || name == "floor" || name == "ceil")) {
     Node* rounded = graph_.make(Op::Round, type, {arguments[0]});
     rounded->value = name == "rint" ? 0 : name == "floor" ? 1 : 2;
     return result_is(add(rounded));
   }
-  if (x64::cpu().has_avx2 && name == "fma") {
+  if (cpu().has_vectors && name == "fma") {
     const size_t slots = is_wide(type) ? 2 : 1;
     return result_is(add(Op::MultiplyAdd, type, {arguments[0], arguments[slots], arguments[2 * slots]}));
   }
@@ -52,7 +52,7 @@ bool MethodBuilder::try_number_intrinsic(std::string_view name, Type type, const
     if (row.name != name) continue;
     Node* a = arguments[0];
     if (row.op == Op::Abs && !is_floating(type)) return result_is(add(Op::Max, type, {a, add(Op::Neg, type, {a})}));
-    if (row.op >= Op::BitCount && row.op <= Op::TrailingZeros && !x64::cpu().has_bit_instructions) return false;
+    if (row.op >= Op::BitCount && row.op <= Op::TrailingZeros && !cpu().has_bit_instructions) return false;
     if (row.op >= Op::Neg) return result_is(add(row.op, type, {a}));
     return !is_floating(type) && result_is(add(row.op, type, {a, arguments[is_wide(type) ? 2 : 1]}));
   }

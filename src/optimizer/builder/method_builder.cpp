@@ -48,7 +48,7 @@ void MethodBuilder::parse_root(Compilation& compilation) {
   Method& method = *compilation.request.method;
   const Bci osr_bci = compilation.request.osr_bci;
   const bool is_osr = osr_bci != OptimizedInfo::kWholeMethod;
-  const BytecodeFlow flow(*method.holder->file, *method.info, std::max(osr_bci, 0));
+  const BytecodeFlow flow(*method.holder->file, *method.info, std::max(osr_bci, kFirstBci));
   MethodBuilder parser(compilation, method, flow, nullptr);
   if (!flow.is_supported()) return parser.refuse("it has subroutines, irreducible loops or too many locals");
 
@@ -61,13 +61,13 @@ void MethodBuilder::parse_root(Compilation& compilation) {
     return value;
   };
   if (is_osr) {
-    for (int local = 0; local < parser.local_count_; ++local) {
+    for (FrameSlot local{0}; local < parser.local_count_; ++local) {
       constexpr std::string_view kKinds = "-ilfda";  // In the order of Type.
       if (flow.live_at(osr_bci)[local])
         receive(Op::OsrLocal, local, static_cast<Type>(kKinds.find(flow.kind_of_local(osr_bci, local))));
     }
     if (code_is_debuggable) {
-      for_each_visible_local(method, osr_bci, [&](int local, BasicType type) {
+      for_each_visible_local(method, osr_bci, [&](FrameSlot local, BasicType type) {
         // The table of variables is not verified.
         if (path.slots[local] == nullptr && (type == BasicType::Reference) == holds_reference(method, osr_bci, local))
           receive(Op::OsrLocal, local, ir::type_of(type));
@@ -87,11 +87,11 @@ void MethodBuilder::parse_root(Compilation& compilation) {
     }
   }
   Node* entry_check = parser.append(compilation.graph.make(Op::EntryCheck, Type::Void));
-  entry_check->state = parser.make_state(std::max(osr_bci, 0), path.slots);
+  entry_check->state = parser.make_state(std::max(osr_bci, kFirstBci), path.slots);
   if (!is_osr && method.is(acc::kSynchronized)) {
     // If it deoptimizes there, the VM takes the lock, and needs the object.
     if (!method.is_static()) entry_check->state->values[0] = path.slots[0];
-    parser.lock(method.is_static() ? compilation.broker.mirror(*method.holder) : path.slots[0], 0);
+    parser.lock(method.is_static() ? compilation.broker.mirror(*method.holder) : path.slots[0], kFirstBci);
   }
   if (parser.profile_.exists()) parser.frequency_per_count_ = 1.0 / std::max(parser.profile_.calls(), 1U);
   parser.parse_blocks();
@@ -153,7 +153,8 @@ void MethodBuilder::push(Node* value) {
 
 BytecodeFlow::Locals MethodBuilder::kept_at(Bci bci) const {
   BytecodeFlow::Locals kept = flow_.live_at(bci);
-  if (code_is_debuggable) for_each_visible_local(method_, bci, [&](int local, BasicType /*type*/) { kept.set(local); });
+  if (code_is_debuggable)
+    for_each_visible_local(method_, bci, [&](FrameSlot local, BasicType /*type*/) { kept.set(local); });
   return kept;
 }
 

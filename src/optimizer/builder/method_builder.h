@@ -190,9 +190,9 @@ class MethodBuilder {
 
   Path path_;
   size_t block_number_ = 0;
-  Bci bci_ = 0;
+  Bci bci_{0};
   // Where deoptimization resumes: before the current instruction, or the one that it is fused with.
-  Bci state_bci_ = 0;
+  Bci state_bci_{0};
   Slots popped_;
   size_t slots_untouched_ = 0;
   FrameState* state_before_ = nullptr;

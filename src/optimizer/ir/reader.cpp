@@ -120,7 +120,7 @@ class Reader {
   }
 
   FrameState* read_state(std::string_view& line) {
-    const auto bci = number<Bci>(take_word(line));
+    const Bci bci{number<int32_t>(take_word(line))};
     std::vector<Node*> values;
     for (std::string_view word; !(word = take_word(line)).empty() && word != "]";) values.push_back(operand(word));
     return graph_.new_state({nullptr, bci, 0, nullptr, graph_.copy<Node*>(values)});

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "machine/cpu.h"
 #include "optimizer/passes/main_loop.h"
 #include "optimizer/passes/passes.h"
-#include "x64/cpu.h"
 
 namespace ijen::ir {
 namespace {
@@ -298,7 +298,7 @@ class Vectorizer {
 }  // namespace
 
 void vectorize_loops(Graph& graph) {
-  if (!x64::cpu().has_avx2) return;
+  if (!cpu().has_vectors) return;
   bool changed = false;
   for (const Loop& loop : graph.loops) {
     const std::optional<CountedLoop> counted = MainLoop::count_of(loop, kFewestRoundsToVectorize);

@@ -11,7 +11,7 @@ namespace ijen {
 
 struct PortableProfile {
   struct Counter {
-    uint16_t bci;
+    ShortBci bci;
     uint16_t is_fallthrough;
     uint32_t count;
   };
@@ -20,11 +20,11 @@ struct PortableProfile {
     ClassMark marks[2];
     uint32_t counts[2];
     uint32_t others_count;
-    uint16_t bci;
+    ShortBci bci;
     uint16_t saw_null;
   };
   struct Failure {
-    uint16_t bci;
+    ShortBci bci;
     uint16_t reason;
   };
 

@@ -4,9 +4,9 @@
 
 namespace ijen {
 
-struct FailedGuess {
-  Meta<FailedGuess> next;
-  uint16_t bci;
+struct FailedSpeculation {
+  Meta<FailedSpeculation> next;
+  ShortBci bci;
   DeoptReason reason;
   uint32_t number;
 };
@@ -15,17 +15,17 @@ namespace {
 
 std::atomic<uint32_t> failures_so_far = 0;
 
-const FailedGuess* find_failure(const Method& method, Bci bci, DeoptReason reason) {
+const FailedSpeculation* find_failure(const Method& method, Bci bci, DeoptReason reason) {
   const MethodExtras* extras = method.extras_if_any.acquire();
-  const FailedGuess* guess = extras != nullptr ? extras->failed_guesses.acquire() : nullptr;
+  const FailedSpeculation* guess = extras != nullptr ? extras->failed_speculations.acquire() : nullptr;
   while (guess != nullptr && (guess->bci != bci || guess->reason != reason)) guess = guess->next;
   return guess;
 }
 
-FailedGuess& add_failure(Method& method, Bci bci, DeoptReason reason, uint32_t number) {
-  Meta<FailedGuess>& first = method.extras().failed_guesses;
-  FailedGuess* guess =
-      method.holder->arena->make<FailedGuess>(FailedGuess{first.acquire(), static_cast<uint16_t>(bci), reason, number});
+FailedSpeculation& add_failure(Method& method, Bci bci, DeoptReason reason, uint32_t number) {
+  Meta<FailedSpeculation>& first = method.extras().failed_speculations;
+  FailedSpeculation* guess =
+      method.holder->arena->make<FailedSpeculation>(FailedSpeculation{first.acquire(), bci, reason, number});
   first.release(guess);
   return *guess;
 }
@@ -47,13 +47,13 @@ void Profile::add(const PortableProfile& earlier) {
 PortableProfile Profile::portable() const {
   PortableProfile result;
   if (const MethodExtras* extras = method_.extras_if_any.acquire()) {
-    for (const FailedGuess* guess = extras->failed_guesses.acquire(); guess != nullptr; guess = guess->next)
+    for (const FailedSpeculation* guess = extras->failed_speculations.acquire(); guess != nullptr; guess = guess->next)
       result.failures.push_back({guess->bci, static_cast<uint16_t>(guess->reason)});
   }
   if (code_ == nullptr) return result;
   result.calls = calls();
   for (const ProfileCell& cell : code_->profile_cells()) {
-    const auto bci = static_cast<uint16_t>(cell.bci);
+    const auto bci = cell.bci;
     if (cell.kind == ProfileCell::Kind::Receivers) {
       const SeenReceivers seen = *receivers_at(bci);
       if (seen.first == nullptr) continue;
@@ -158,8 +158,8 @@ bool Profile::has_failed(Bci bci, DeoptReason reason) const { return find_failur
 
 // If two threads race, one guess is made and fails once more.
 uint32_t record_failure(Method& method, Bci bci, DeoptReason reason) {
-  if (const FailedGuess* known = find_failure(method, bci, reason)) return known->number;
-  FailedGuess& guess = add_failure(method, bci, reason, UINT32_MAX);
+  if (const FailedSpeculation* known = find_failure(method, bci, reason)) return known->number;
+  FailedSpeculation& guess = add_failure(method, bci, reason, UINT32_MAX);
   // Counted once it can be seen, so that a compilation which begins after the count has seen it.
   return guess.number = ++failures_so_far;
 }
@@ -171,7 +171,7 @@ void restore_failure(Method& method, Bci bci, DeoptReason reason, uint32_t mark)
 }
 
 bool was_failure_known(const Method& method, Bci bci, DeoptReason reason, uint32_t mark) {
-  const FailedGuess* guess = find_failure(method, bci, reason);
+  const FailedSpeculation* guess = find_failure(method, bci, reason);
   return guess != nullptr && guess->number <= mark;
 }
 

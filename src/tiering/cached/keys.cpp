@@ -3,10 +3,10 @@
 #include "base/checksum.h"
 #include "base/flags.h"
 #include "cache/seal.h"
+#include "machine/cpu.h"
 #include "object/barrier.h"
 #include "object/known.h"
 #include "object/observer.h"
-#include "x64/cpu.h"
 
 namespace ijen {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 Digest digest_of_settings() {
   Digest digest;
   for (const int64_t number : std::initializer_list<int64_t>{
-           x64::cpu().has_avx2, x64::cpu().has_bit_instructions, x64::has_jump_erratum(), barrier::uses_satb,
-           flags.OptimizeThreshold, flags.Inline, flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize,
-           flags.InlineSmallCode, flags.InlineSynchronizedMethods, flags.DeoptimizeEvery != 0, code_is_debuggable})
+           cpu().has_vectors, cpu().has_bit_instructions, cpu().variant, barrier::uses_satb, flags.OptimizeThreshold,
+           flags.Inline, flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize, flags.InlineSmallCode,
+           flags.InlineSynchronizedMethods, flags.DeoptimizeEvery != 0, code_is_debuggable})
     digest = digest.with(number);
   for (const char* text : {flags.CompileCommand, flags.DisablePasses, flags.DisableIntrinsic})
     digest = digest.with(std::string_view(text != nullptr ? text : ""));

@@ -12,6 +12,7 @@
 #include "code/code.h"
 #include "code/relocation.h"
 #include "machine/stubs.h"
+#include "object/object.h"
 
 namespace ijen::x64 {
 
@@ -39,6 +40,7 @@ inline RegExp thread_field(size_t offset) { return kThread + offset; }
 inline RegExp extra_argument(int slot) {
   return thread_field(offsetof(Thread, more_arguments) + sizeof(uint64_t) * (slot - Thread::kRegisterArguments));
 }
+inline RegExp operator+(const Reg& address, FieldOffset offset) { return address + static_cast<size_t>(offset); }
 // The place at `offset` in the object that a register refers to.
 inline RegExp in_object(const Reg& reference, int offset) { return reference.cvt64() * kObjectAlignment + offset; }
 

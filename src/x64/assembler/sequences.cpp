@@ -186,13 +186,14 @@ void refuse_huge_frame(Assembler& as, const RegExp& new_stack_pointer) {
 
 void store_any_arguments(Assembler& as) {
   // Those that the method does not have fall on slots not yet in use, or in the red zone.
-  for (int i = 0; i < Thread::kRegisterArguments; ++i) as.mov(qword[rbp + frame::slot_offset(i)], kArguments[i]);
+  for (int i = 0; i < Thread::kRegisterArguments; ++i)
+    as.mov(qword[rbp + frame::slot_offset(FrameSlot{i})], kArguments[i]);
   as.mov(rdi, qword[rbx + offsetof(Method, info)]);
   as.movzx(ecx, byte[rdi + offsetof(MethodInfo, argument_slots)]);
   as.sub(ecx, Thread::kRegisterArguments);
   const Skip no_more = as.skip_if(Condition::LessOrEqual);
   as.lea(rsi, ptr[extra_argument(Thread::kRegisterArguments)]);
-  as.lea(rdx, ptr[rbp + frame::slot_offset(Thread::kRegisterArguments)]);
+  as.lea(rdx, ptr[rbp + frame::slot_offset(FrameSlot{Thread::kRegisterArguments})]);
   const Label next = as.here();
   as.mov(rsp, rdx);  // Keeps a signal handler off them. The caller sets the stack pointer from rbp.
   as.mov(rax, qword[rsi]);

@@ -1,6 +1,6 @@
 // The code of arithmetic, conversion and comparison.
+#include "machine/cpu.h"
 #include "x64/backend/emitter.h"
-#include "x64/cpu.h"
 
 namespace ijen::x64 {
 namespace {

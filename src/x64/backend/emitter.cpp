@@ -314,7 +314,7 @@ void Emitter::write_node(Node& node) {
                         extra_argument(static_cast<int>(node.value)));
     case Op::OsrLocal:
       return load_value(as, is_wide(node.type) ? BasicType::Double : BasicType::Float, result(node),
-                        rbp + frame::slot_offset(static_cast<int>(node.value)));
+                        rbp + frame::slot_offset(FrameSlot{node.value}));
     case Op::Caught: return as.mov(result(node), eax);
 
     case Op::Div:

@@ -136,7 +136,7 @@ void Emitter::write_box(Node& node) {
   as.jump(done);
   as.bind(uncached);
   allocate(node, place, {});
-  store_value(as, node.memory_type, in_object(to, Object::kHeaderSize), number);
+  store_value(as, node.memory_type, in_object(to, Object::kFirstFieldOffset), number);
   as.bind(done);
 }
 

@@ -44,7 +44,7 @@ int32_t SiteWriter::scope_of(const FrameState* state) {
   const auto held = std::count_if(locks.begin(), locks.end(),
                                   [](const Node* lock) { return lock == nullptr || !lock->is(Op::Eliminated); });
   const int32_t caller = scope_of(state->caller);
-  info_.scopes.push_back({state->method, caller, static_cast<uint16_t>(state->bci), static_cast<uint16_t>(held)});
+  info_.scopes.push_back({state->method, caller, state->bci, static_cast<uint16_t>(held)});
   return scopes_[state] = static_cast<int32_t>(info_.scopes.size() - 1);
 }
 

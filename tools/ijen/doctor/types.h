@@ -32,7 +32,7 @@ struct Type {
 struct Site {
   const Type* type;
   const MethodInfo* method = nullptr;
-  Bci bci = -1;
+  Bci bci{-1};
 
   std::string text() const;
 };

@@ -1,0 +1,16 @@
+#include "x64/cpu.h"
+
+#include "base/flags.h"
+#include "machine/cpu.h"
+
+namespace ijen {
+
+// The vectors are AVX2's, and the bit instructions POPCNT, LZCNT, BMI1 and BMI2.
+Cpu cpu() {
+  const bool is_modern = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  return {.has_vectors = is_modern,
+          .has_bit_instructions = is_modern && __builtin_cpu_supports("bmi2"),
+          .variant = x64::has_jump_erratum()};
+}
+
+}  // namespace ijen
