@@ -16,6 +16,9 @@ if(refused)
   message(FATAL_ERROR "${refusal}")
 endif()
 
+# The folder of src/ that knows the processor.
+set(IJEN_PROCESSOR x64)
+
 # Each top folder of src/ is a layer, which may use those before it.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/rooms.txt)
 file(STRINGS src/rooms.txt IJEN_LAYERS REGEX "^[a-z]")

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <ctime>
 
+#include "base/processor.h"
+
 namespace ijen {
 namespace {
 
@@ -32,7 +34,7 @@ void FutexLock::lock_contended() {
   for (int spin = 0; spin < kSpins; ++spin) {
     uint32_t seen = kFree;
     if (state_.load(std::memory_order_relaxed) == kFree && state_.compare_exchange_weak(seen, kHeld)) return;
-    __builtin_ia32_pause();
+    spin_pause();
   }
   while (state_.exchange(kContended, std::memory_order_acquire) != kFree) futex_wait(state_, kContended);
 }

@@ -1,4 +1,5 @@
-// The frame that the interpreter, baseline code and native methods share. Offsets are from the frame's base, rbp.
+// The frame that the interpreter, baseline code and native methods share. Offsets are from the frame's base, which
+// generated code keeps in the frame register.
 //
 //   +8  return address
 //    0  the caller's base
@@ -27,19 +28,22 @@ inline constexpr int kAttention = -28;
 inline constexpr int kFreeSlot = -32;
 inline constexpr int kFirstSlot = -40;
 inline constexpr int kSlotSize = 8;
+// Of the stack pointer at a call.
+inline constexpr int kAlignment = 16;
 
 constexpr int slot_offset(FrameSlot slot) { return kFirstSlot - kSlotSize * slot; }
 
 // The slot of the operand that has `depth` slots of the operand stack below it.
 constexpr FrameSlot operand_slot(const MethodInfo& method, int depth) { return FrameSlot{method.max_locals + depth}; }
 // From the base to the stack pointer. There is one slot to spare, for the appendix of a linked call.
-constexpr int size_for(int slots) { return align_up(-slot_offset(FrameSlot{slots}), 16); }
+constexpr int size_for(int slots) { return align_up(-slot_offset(FrameSlot{slots}), kAlignment); }
 constexpr int size_of(const MethodInfo& method) { return size_for(method.max_locals + method.max_stack); }
 
 // The frame of the stub through which C++ calls Java keeps the thread's previous Anchor here.
-inline constexpr int kSavedAnchor = -56;
+inline constexpr int kSavedAnchor = -16;
 
-// A call into the VM saves the operand stack's registers below its return address, in the order of their numbers.
+// On every processor, the operand stack has so many general registers. A call into the VM saves them below its return
+// address, in the order of their numbers.
 inline constexpr int kSavedRegisters = 6;
 
 }  // namespace ijen::frame

@@ -17,8 +17,7 @@ void OptimizedInfo::write_number(uint64_t value) {
 
 uint64_t* address_of(ValueLocation location, uint8_t* frame, const uint8_t** return_address) {
   if (location.kind == ValueLocation::Kind::Slot) return reinterpret_cast<uint64_t*>(frame) - location.index;
-  RegisterDump& dump = reinterpret_cast<RegisterDump*>(return_address)[-1];
-  return (location.kind == ValueLocation::Kind::General ? dump.general : dump.floating) + location.index;
+  return address_of_saved_register(location, return_address);
 }
 
 }  // namespace ijen

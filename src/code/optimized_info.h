@@ -27,12 +27,6 @@ enum class DeoptReason : uint8_t {
 // What a site asks of the VM. All but a Call come through one stub, which saves every register.
 enum class SiteAction : uint8_t { Call, Deoptimize, EntryCheck, Poll, Allocate, Lock, WakeSleeper, Throw };
 
-// As that stub saves them, just below its return address.
-struct RegisterDump {
-  uint64_t floating[16];
-  uint64_t general[16];
-};
-
 struct ValueLocation {
   enum class Kind : uint8_t { Zero, General, Floating, Slot, Small, Number, Object, Eliminated };
 
@@ -132,5 +126,7 @@ struct OptimizedInfo {
 
 // Where a register or a slot is, for a frame whose call pushed its return address at `return_address`.
 uint64_t* address_of(ValueLocation location, uint8_t* frame, const uint8_t** return_address);
+// The same for a register, which the stub of the sites has saved. The processor's folder defines it.
+uint64_t* address_of_saved_register(ValueLocation location, const uint8_t** return_address);
 
 }  // namespace ijen

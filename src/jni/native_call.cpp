@@ -10,6 +10,7 @@
 #include "jdk/libraries.h"
 #include "jni/checks.h"
 #include "loading/loader.h"
+#include "machine/c_call.h"
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -78,53 +79,6 @@ Throws<void*> find_function(Thread& thread, Method& method) {
   return raise(thread, JavaError::UnsatisfiedLink, "'{}'", method.source_name());
 }
 
-// A call by the System V convention, whose shape is known only now. The compiler does the work: we fill every argument
-// register, pass the rest as one structure, which lands where they would, and read both result registers.
-class CCall {
- public:
-  struct Result {
-    uint64_t general;
-    double floating;
-  };
-
-  void add_general(uint64_t bits) {
-    (general_count_ < kGeneral ? general_[general_count_++] : stack_[stack_count_++]) = bits;
-  }
-  void add_floating(uint64_t bits) {
-    if (floating_count_ < kFloating) {
-      floating_[floating_count_++] = std::bit_cast<double>(bits);
-    } else {
-      stack_[stack_count_++] = bits;
-    }
-  }
-
-  Result run(void* function) const {
-    return stack_count_ <= kFew ? run_with<kFew>(function) : run_with<kMost>(function);
-  }
-
- private:
-  static constexpr int kGeneral = 6, kFloating = 8, kFew = 4, kMost = 256;
-
-  template <size_t count>
-  [[gnu::noinline]] Result run_with(void* function) const {
-    using Rest = std::array<uint64_t, count>;
-    using G = uint64_t;
-    using F = double;
-    const G* g = general_;
-    const F* f = floating_;
-    return reinterpret_cast<Result (*)(G, G, G, G, G, G, F, F, F, F, F, F, F, F, Rest)>(function)(
-        g[0], g[1], g[2], g[3], g[4], g[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7],
-        load_unaligned<Rest>(stack_));
-  }
-
-  int general_count_ = 0;
-  int floating_count_ = 0;
-  int stack_count_ = 0;
-  uint64_t general_[kGeneral] = {};
-  double floating_[kFloating] = {};
-  uint64_t stack_[kMost];  // NOLINT(cppcoreguidelines-pro-type-member-init): clearing it would cost more than the call.
-};
-
 Value java_result(BasicType type, CCall::Result result) {
   switch (type) {
     case BasicType::Boolean: return static_cast<uint8_t>(result.general) != 0;
@@ -176,8 +130,10 @@ Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
     const BasicType type = basic_type_of(parameter[0]);
     if (type == BasicType::Reference) {
       call.add_general(arguments->ref() ? reinterpret_cast<uintptr_t>(arguments) : 0);
+    } else if (is_floating(type)) {
+      call.add_floating(arguments->bits());
     } else {
-      is_floating(type) ? call.add_floating(arguments->bits()) : call.add_general(arguments->bits());
+      call.add_general(arguments->bits());
     }
     arguments -= slot_count(type);
   }

@@ -1,5 +1,5 @@
-// The one way that C++ reads and writes references in the heap. x64/assembler/sequences.h is its twin for generated
-// code.
+// The one way that C++ reads and writes references in the heap. machine/macro_assembler.h has the same barriers for
+// generated code.
 //
 // Every collector has a card mark after a write. G1 marks what was reachable when its marking began, so meanwhile it is
 // also shown each reference that is about to be overwritten, and each weak one that the program takes hold of.
@@ -100,7 +100,7 @@ inline void treat_as_fresh(const void* object, size_t size) {
 }
 
 // As memmove for memory that may hold references, which another thread may be reading or writing. memmove is free to
-// move single bytes. The addresses and the size are multiples of four.
+// move single bytes. The addresses and the size are multiples of four. The processor's folder defines it.
 void move_words(void* target, const void* source, size_t size);
 
 // The ranges may overlap. No reference is torn.

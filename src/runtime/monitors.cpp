@@ -4,6 +4,7 @@
 
 #include "base/mutex.h"
 #include "base/os.h"
+#include "base/processor.h"
 #include "object/identity_hash.h"
 #include "object/observer.h"
 #include "runtime/exceptions.h"
@@ -79,7 +80,7 @@ void report_monitor(Thread& thread, MonitorStep step, Ref<> object, int64_t deta
 bool acquire(Thread& thread, Handle<> object, bool is_reported) {
   for (int spin = 0; spin < kSpins; ++spin) {
     if (try_acquire(object)) return false;
-    __builtin_ia32_pause();
+    spin_pause();
   }
   identity_hash(thread, object);
   if (is_reported && is_observed(Notice::Monitors)) {

@@ -9,6 +9,7 @@
 #include "base/bits.h"
 #include "base/imaged.h"
 #include "base/mutex.h"
+#include "base/processor.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
 #include "thread/stack_walk.h"
@@ -140,7 +141,7 @@ void Thread::wait_while_held() {
 }
 
 void Thread::wait_until_stopped() {
-  for (int spin = 0; spin < kSpins && is_running(); ++spin) __builtin_ia32_pause();
+  for (int spin = 0; spin < kSpins && is_running(); ++spin) spin_pause();
   while (is_running()) futex_wait(running_, 1);
 }
 

@@ -12,6 +12,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "base/processor.h"
 #include "base/settings.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
@@ -91,9 +92,9 @@ void describe_native_stack(Report& report) {
 void describe_java_stack(Report& report, Thread& thread, const ucontext_t& context) {
   Anchor start = thread.anchor;
   report.line("Java frames:");
-  if (const Code* code = Code::containing(reinterpret_cast<void*>(context.uc_mcontext.gregs[REG_RIP]))) {
+  if (const Code* code = Code::containing(interrupted_pc(context))) {
     // The anchor is stale, and the newest frame is not at a call, so only its method is known.
-    auto* base = reinterpret_cast<uint8_t*>(context.uc_mcontext.gregs[REG_RBP]);
+    uint8_t* base = interrupted_frame(context);
     if (code->kind() == CodeKind::CallStub) return;
     const Method& method =
         code->kind() == CodeKind::Optimized ? *code->method() : *load_unaligned<Meta<Method>>(base + frame::kMethod);
@@ -109,7 +110,7 @@ void describe_java_stack(Report& report, Thread& thread, const ucontext_t& conte
 }
 
 void write_report(const siginfo_t& signal, const ucontext_t& context) {
-  const auto* pc = reinterpret_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
+  const void* pc = interrupted_pc(context);
   Report report;
   report.line("#\n# A fatal error has been detected by the Java Runtime Environment:\n#");
   report.line("#  SIG{} ({:#x}) at pc={}, address={}, pid={}, tid={}\n#", sigabbrev_np(signal.si_signo),

@@ -9,6 +9,7 @@
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "base/processor.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "vm/flag_checks.h"
@@ -227,7 +228,8 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
                        Console::Out};
   }
   if (rest == "internalversion") {
-    return OptionError{JNI_OK, fmt::format("{} ({}) for linux-amd64", kVmName, settings.vm_version), Console::Out};
+    return OptionError{JNI_OK, fmt::format("{} ({}) for linux-{}", kVmName, settings.vm_version, processor_name()),
+                       Console::Out};
   }
   if (is_one_of(rest, {"share:off", "share:auto", "share:on"})) return set_sharing(rest != "share:off");
   if (is_one_of(rest, {"debug", "noagent"})) return std::nullopt;

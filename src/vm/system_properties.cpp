@@ -9,15 +9,12 @@
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "base/processor.h"
 #include "base/settings.h"
 #include "base/text.h"
 
 namespace ijen {
 namespace {
-
-constexpr std::string_view kSystemLibraryPath =
-    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:"
-    "/usr/lib/jni:/lib:/usr/lib";
 
 constexpr std::string_view kBootLibraryPath = "sun.boot.library.path";
 constexpr std::string_view kBootClassPathAppend = "jdk.boot.class.path.append";
@@ -56,8 +53,9 @@ bool is_read_only(std::string_view key) {
 
 std::string default_library_path() {
   const char* from_environment = std::getenv("LD_LIBRARY_PATH");
-  return from_environment ? fmt::format("{}:{}", from_environment, kSystemLibraryPath)
-                          : std::string(kSystemLibraryPath);
+  const std::string of_system = fmt::format(
+      "/usr/java/packages/lib:/usr/lib/{0}/jni:/lib/{0}:/usr/lib/{0}:/usr/lib/jni:/lib:/usr/lib", multiarch_name());
+  return from_environment ? fmt::format("{}:{}", from_environment, of_system) : of_system;
 }
 
 // The home has a link for each library that the stock JDK had when the home was laid out. If an update has changed

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
 
 #include "base/float_mode.h"
 #include "base/kept_file.h"
@@ -43,11 +44,11 @@ TEST(VirtualMemory, DiscardingZeroesLockedPagesToo) {
 }
 
 TEST(OsThread, StartsInJavasFloatMode) {
-  constexpr FloatMode kRoundingUp{0x5f80, 0x0b7f};
-  kRoundingUp.apply();
+  std::fesetround(FE_UPWARD);
+  EXPECT_FALSE(FloatMode::current().is_of_java);
   bool has_mode_of_java = false;
   const std::optional<pthread_t> thread =
-      start_joinable_thread("test", MiB, [&] { has_mode_of_java = FloatMode::current().is_of_java(); });
+      start_joinable_thread("test", MiB, [&] { has_mode_of_java = FloatMode::current().is_of_java; });
   FloatMode::of_java().apply();
   ASSERT_TRUE(thread);
   pthread_join(*thread, nullptr);

@@ -1,9 +1,9 @@
 #include "x64/stubs/site_stubs.h"
 
 #include "code/frame_layout.h"
-#include "code/optimized_info.h"
 #include "execution/sites.h"
 #include "x64/assembler/vm_addresses.h"
+#include "x64/host/register_dump.h"
 
 namespace ijen {
 namespace x64 {

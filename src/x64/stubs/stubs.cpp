@@ -348,14 +348,14 @@ void log_overwritten(Assembler& as) {
 
 void call_from_cpp(Assembler& as) {
   constexpr Reg64 kKept[] = {rbx, r12, r13, r14, r15};
-  static_assert(frame::kSavedAnchor == -static_cast<int>(sizeof(void*) * std::size(kKept) + sizeof(Anchor)));
+  static_assert(frame::kSavedAnchor == -static_cast<int>(sizeof(Anchor)));
   as.push(rbp);
   as.mov(rbp, rsp);
+  as.push(qword[rdi + offsetof(Thread, anchor.return_address)]);
+  as.push(qword[rdi + offsetof(Thread, anchor.frame)]);
   for (const Reg64& reg : kKept) as.push(reg);
+  as.push(rax);  // Aligns the stack.
   as.mov(kThread, rdi);
-  as.push(kAnchorReturn);
-  as.push(kAnchorFrame);
-  as.push(rax);
   as.mov(rbx, rsi);
   as.mov(rax, rdx);
 
@@ -371,9 +371,10 @@ void call_from_cpp(Assembler& as) {
   call_method(as);
 
   as.pop(rcx);
-  as.pop(kAnchorFrame);
-  as.pop(kAnchorReturn);
+  as.mov(rcx, kThread);
   for (size_t i = std::size(kKept); i-- > 0;) as.pop(kKept[i]);
+  as.pop(qword[rcx + offsetof(Thread, anchor.frame)]);
+  as.pop(qword[rcx + offsetof(Thread, anchor.return_address)]);
   as.pop(rbp);
   as.ret();
 }
