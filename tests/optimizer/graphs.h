@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "optimizer/ir/checker.h"
 #include "optimizer/ir/graph.h"
+#include "optimizer/ir/text.h"
 
 namespace ijen::ir {
 

@@ -17,8 +17,8 @@ void for_each_new_state_value(const Node& node, uint32_t mark, Visit visit) {
       if (value != nullptr && is_value(value)) visit(value);
     }
   }
-  for (const Node* snapshot : node.snapshots) {
-    for (Node* field : snapshot->inputs) {
+  for (const Node* virtual_state : node.virtual_states) {
+    for (Node* field : virtual_state->inputs) {
       if (is_value(field)) visit(field);
     }
   }

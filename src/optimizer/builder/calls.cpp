@@ -296,6 +296,7 @@ const BytecodeFlow* MethodBuilder::flow_for_inlining(Method& target, const Slots
 void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments) {
   MethodBuilder callee(compilation_, target, flow, this);
   callee.caller_state_ = make_state(bci_, path_.slots);
+  if (!target.is_static() && arguments[0]->is(Op::New)) callee.new_receiver_ = arguments[0];
   callee.depth_ = depth_ + (target.has_hint(hint::kForceInline | hint::kLambdaFormCompiled | hint::kHidden) ? 0 : 1);
   if (callee.profile_.calls() != 0) callee.frequency_per_count_ = path_.block->frequency / callee.profile_.calls();
   callee.path_ = {path_.block, arguments, {}, std::move(path_.facts)};
@@ -312,7 +313,7 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   if (!path_) return;
   // The estimates of the callee's loops need not add up.
   auto is_only_proof = [](const Node* node) {
-    return node->type == Type::Proof ? !node->is(Op::Guard) : node->is(Op::Cast);
+    return node->type == Type::Proof ? !node->is(Op::Guard) : node->is(Op::Cast) || node->is(Op::Publish);
   };
   if (std::all_of(path_.block->nodes.begin(), path_.block->nodes.end(), is_only_proof))
     path_.block->frequency = frequency;

@@ -16,6 +16,10 @@ constexpr double kGuessedRounds = 8;
 
 }  // namespace
 
+Node* MethodBuilder::make_with_optional_input(Op op, Node* input) {
+  return input != nullptr ? graph_.make(op, Type::Void, {input}) : graph_.make(op, Type::Void);
+}
+
 void MethodBuilder::parse_blocks() {
   incoming_[0].push_back(std::move(path_));
   for (block_number_ = 0; block_number_ < incoming_.size() && compilation_.refusal == nullptr; ++block_number_) {
@@ -176,6 +180,7 @@ void MethodBuilder::parse_return(Bytecode op) {
   Node* result = op == Bytecode::return_ ? nullptr : narrow(pop(ir::type_of(type)), type);
   const bool is_synchronized = method_.is(acc::kSynchronized);
   if (path_.locks.size() != (is_synchronized ? 1 : 0)) return deoptimize(DeoptReason::Expected);
+  if (method_.is_constructor()) publish_final_fields();
   if (is_synchronized) unlock(nullptr);
   if (!is_synchronized && caller_ == nullptr && type == BasicType::Reference) add_checkpoint();
   path_.slots.clear();
@@ -183,6 +188,13 @@ void MethodBuilder::parse_return(Bytecode op) {
   if (caller_ != nullptr) return set_aside(returns_);
   append(graph_.make(Op::Return, Type::Void, std::span(path_.slots).first(result != nullptr ? 1 : 0)));
   path_.block = nullptr;
+}
+
+// JLS 17.5: a thread that is handed the object after its constructor has ended must see its final fields.
+void MethodBuilder::publish_final_fields() {
+  auto is_final_instance_field = [](const Field& field) { return field.is(acc::kFinal) && !field.is_static(); };
+  if (std::ranges::none_of(holder_.fields(), is_final_instance_field)) return;
+  append(make_with_optional_input(Op::Publish, new_receiver_));
 }
 
 void MethodBuilder::lock(Node* object, Bci resume_at) {

@@ -121,6 +121,10 @@ Node* MethodBuilder::select(Test test, Node* a, Node* b, Node* if_so, Node* if_n
   return add(node);
 }
 
+Node* MethodBuilder::as_boolean(Test test, Node* a, Node* b) {
+  return select(test, a, b, graph_.int_constant(1), graph_.int_constant(0));
+}
+
 Node* MethodBuilder::narrow(Node* value, BasicType type) {
   if (type == BasicType::Boolean) return add(Op::And, Type::Int, {value, graph_.int_constant(1)});
   if (ir::type_of(type) != Type::Int || type == BasicType::Int) return value;

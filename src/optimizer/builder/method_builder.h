@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "intrinsics/unsafe_access.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/builder/flow.h"
 #include "optimizer/ir/facts.h"
@@ -51,6 +52,8 @@ class MethodBuilder {
   Node* add(Node* node);
   Node* add(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph_.make(op, type, inputs)); }
   Node* select(Test test, Node* a, Node* b, Node* if_so, Node* if_not);
+  // 1 if the test holds, and otherwise 0.
+  Node* as_boolean(Test test, Node* a, Node* b);
   Node* narrow(Node* value, BasicType type);
   Node* pop(Type type);
   void push(Node* value);
@@ -99,6 +102,8 @@ class MethodBuilder {
   void parse_branch(Bytecode op);
   void parse_switch();
   void parse_return(Bytecode op);
+  Node* make_with_optional_input(Op op, Node* input);
+  void publish_final_fields();
   void lock(Node* object, Bci resume_at);
   void unlock(Node* object);
   bool is_handler_in_use(Bci handler) const;
@@ -111,8 +116,14 @@ class MethodBuilder {
   void parse_constant();
 
   // objects.cpp
+  Node* make_access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
+                    std::initializer_list<Node*> inputs);
+  // Gives the access, or the value that a load is known to give.
+  Node* add_access(Node* access, Node* in_bounds = nullptr);
+  // Makes and adds a plain access.
   Node* access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
                std::initializer_list<Node*> inputs, Node* in_bounds = nullptr);
+  Node* access_field(Op op, const Field& field, std::initializer_list<Node*> inputs);
   Node* load_metadata(Node* klass, size_t offset, BasicType type = BasicType::Int);
   Node* load_class(Node* object);
   Node* load_length(Node* array);
@@ -167,6 +178,10 @@ class MethodBuilder {
   bool try_caller_class();
   bool try_class_intrinsic(std::string_view name, const Slots& arguments);
   bool try_unsafe_intrinsic(Method& target, const Slots& arguments);
+  bool build_fence(MemoryOrder order);
+  bool try_allocate_instance(const Node* mirror);
+  bool try_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments);
+  Node* add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs);
   Class* class_in_mirror(const Node* mirror);
   Node* load_class_in_mirror(Node* mirror);
   bool result_is(Node* value);
@@ -185,6 +200,7 @@ class MethodBuilder {
   const int local_count_;
   MethodBuilder* caller_;
   FrameState* caller_state_ = nullptr;
+  Node* new_receiver_ = nullptr;    // The receiver, if a caller in this compilation has allocated it.
   int depth_ = 0;                   // Of inlining, not counting what the JDK forces.
   double frequency_per_count_ = 0;  // 0 if there is no profile.
 

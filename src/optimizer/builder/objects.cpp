@@ -17,27 +17,47 @@ bool holds_any_object(const Node& array) {
   return declared != nullptr && declared->kind == ClassKind::ObjectArray && declared->component->super == nullptr;
 }
 
-uint32_t alias_of(const Field& field) {
-  if (field.is(acc::kVolatile)) return alias::kAnything;
-  return is_of_reference(field) ? alias::kUnstable : Meta(&field).bits();
+uint32_t alias_of(const Field& field) { return is_of_reference(field) ? alias::kUnstable : alias::of_field(field); }
+
+MemoryOrder order_of(const Field& field) {
+  return field.is(acc::kVolatile) ? MemoryOrder::SequentiallyConsistent : MemoryOrder::Plain;
 }
 
 }  // namespace
 
-Node* MethodBuilder::access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
-                            std::initializer_list<Node*> inputs, Node* in_bounds) {
+Node* MethodBuilder::make_access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
+                                 std::initializer_list<Node*> inputs) {
   Node* node = graph_.make(op, op == Op::Store ? Type::Void : ir::type_of(type), inputs);
   node->addressing = addressing;
   node->memory_type = type;
   node->alias = alias;
   node->value = offset;
-  if (op == Op::Store && type == BasicType::Reference) add_checkpoint();
-  if (needs_object_proof(*node)) node->proofs = {.defined = proof_of_non_null((*node)[0]), .in_bounds = in_bounds};
-  if (op != Op::Load || node->clobbers_memory()) return append(node);
-  absorb_casts(graph_, *node, adder());
-  Node* known = path_.facts.loaded_by(*node);
-  if (known == nullptr) return append(node);
-  return type == BasicType::Boolean ? known : narrow(forwarded(graph_, *node, known, adder()), type);
+  return node;
+}
+
+Node* MethodBuilder::add_access(Node* access, Node* in_bounds) {
+  const BasicType type = access->memory_type;
+  if (access->is(Op::Store) && type == BasicType::Reference) add_checkpoint();
+  if (needs_object_proof(*access))
+    access->proofs = {.defined = proof_of_non_null(access->input(0)), .in_bounds = in_bounds};
+  if (!access->is(Op::Load) || access->order != MemoryOrder::Plain) return append(access);
+
+  absorb_casts(graph_, *access, adder());
+  Node* known = path_.facts.loaded_by(*access);
+  if (known == nullptr) return append(access);
+  if (type == BasicType::Boolean) return known;  // It was masked when it was stored.
+  return narrow(forwarded(graph_, *access, known, adder()), type);
+}
+
+Node* MethodBuilder::access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
+                            std::initializer_list<Node*> inputs, Node* in_bounds) {
+  return add_access(make_access(op, addressing, type, alias, offset, inputs), in_bounds);
+}
+
+Node* MethodBuilder::access_field(Op op, const Field& field, std::initializer_list<Node*> inputs) {
+  Node* node = make_access(op, Addressing::Field, field.type(), alias_of(field), field.offset, inputs);
+  node->order = order_of(field);
+  return add_access(node);
 }
 
 Node* MethodBuilder::load_metadata(Node* klass, size_t offset, BasicType type) {
@@ -62,7 +82,7 @@ Node* MethodBuilder::load_length(Node* array) {
 Node* MethodBuilder::load_field(Node* holder, const Field& field) {
   if (Node* constant = broker_.constant_field(holder, field)) return constant;
   const uint32_t first_new_id = graph_.node_count();
-  Node* value = access(Op::Load, Addressing::Field, field.type(), alias_of(field), field.offset, {holder});
+  Node* value = access_field(Op::Load, field, {holder});
   if (value->id >= first_new_id && value->is(Op::Load)) value->holder = field.holder;
   if (field.type() != BasicType::Reference) return value;
   if (is_of_reference(field) && field.offset == known::Reference_referent.offset) value->may_be_weak = true;
@@ -110,8 +130,7 @@ void MethodBuilder::parse_field_access(Bytecode op) {
   if (!is_put) return push(load_field(holder, *field));
 
   if (field->type() == BasicType::Boolean) value = narrow(value, BasicType::Boolean);
-  access(Op::Store, Addressing::Field, field->type(), alias_of(*field), field->offset, {holder, value});
-  if (field->is(acc::kVolatile)) append(graph_.make(Op::Fence, Type::Void))->value = 1;
+  access_field(Op::Store, *field, {holder, value});
 }
 
 Node* MethodBuilder::check_element(Node* array, Node* index) {

@@ -1,4 +1,4 @@
-// Building the methods of Unsafe.
+// Building the methods of Unsafe: its fences, and its accesses to an object and an offset or to an address.
 #include "intrinsics/unsafe_access.h"
 #include "object/known.h"
 #include "optimizer/builder/method_builder.h"
@@ -6,71 +6,86 @@
 namespace ijen::ir {
 namespace {
 
+// The argument slots of an access. Slot 0 is the Unsafe itself, and the offset takes two.
+constexpr size_t kBaseSlot = 1, kOffsetSlot = 2, kFirstOperandSlot = 4;
+
 // `holder` is what is known of the object's class, or null.
 bool may_be_referent(const Class* holder, const Node& offset) {
   const Class* reference = loaded_class(KnownClass::Reference);
   if (reference == nullptr) return true;
-  if (offset.is(Op::Constant) && offset.value != known::Reference_referent.offset) return false;
+  if (offset.is_constant() && offset.value != known::Reference_referent.offset) return false;
   return holder == nullptr || holder->is_interface() || holder->is_subtype_of(*reference) ||
          reference->is_subtype_of(*holder);
+}
+
+// What a write at an unknown offset within `base` may change. `klass` is what is known of its class, or null.
+uint32_t alias_within(const Node& base, const Class* klass) {
+  const bool is_outside_heap = base.is_constant();
+  if (is_outside_heap) return alias::kUnstable;
+  if (klass != nullptr && klass->kind == ClassKind::PrimitiveArray) return alias::of_elements(klass->element_type);
+  return alias::kAnything;
 }
 
 }  // namespace
 
 bool MethodBuilder::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
   const std::string_view name = target.name().text();
-  if (name == "loadFence" || name == "storeFence" || name == "fullFence") {
-    append(graph_.make(Op::Fence, Type::Void))->value = name == "fullFence" ? 1 : 0;
-    return true;
-  }
-  if (name == "allocateInstance") {
-    Class* klass = class_in_mirror(arguments[1]);
-    const bool is_plain = klass != nullptr && klass->kind == ClassKind::Instance && broker_.is_initialized(*klass) &&
-                          !klass->is(acc::kAbstract);
-    return is_plain && result_is(allocate(*klass));
-  }
+  if (name == "loadFence") return build_fence(MemoryOrder::Acquire);
+  if (name == "storeFence") return build_fence(MemoryOrder::Release);
+  if (name == "fullFence") return build_fence(MemoryOrder::SequentiallyConsistent);
+  if (name == "allocateInstance") return try_allocate_instance(arguments[1]);
   const std::optional<UnsafeAccess> unsafe = UnsafeAccess::of(target);
-  if (!unsafe) return false;
+  return unsafe && try_unsafe_access(*unsafe, arguments);
+}
 
-  using enum UnsafeAccess::Operation;
-  const BasicType type = unsafe->type;
-  Node* base = arguments[1];
-  Node* offset = arguments[2];
-  Node* first = unsafe->operation != Get ? arguments[4] : nullptr;
-  // Memory that has gone away is the program's fault, and the interpreter says so.
-  auto raw = [&](Op op, uint32_t alias, std::initializer_list<Node*> inputs) {
-    Node* node = access(op, Addressing::Raw, type, alias, 0, inputs);
-    if (!type_of(base).non_null && type != BasicType::Reference) node->state = state_before();
-    return node;
+bool MethodBuilder::build_fence(MemoryOrder order) {
+  Node* fence = graph_.make(Op::Fence, Type::Void);
+  fence->order = order;
+  append(fence);
+  return true;
+}
+
+bool MethodBuilder::try_allocate_instance(const Node* mirror) {
+  Class* klass = class_in_mirror(mirror);
+  if (klass == nullptr || klass->kind != ClassKind::Instance) return false;
+  if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract)) return false;
+  return result_is(allocate(*klass));
+}
+
+Node* MethodBuilder::add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs) {
+  const Node* base = *inputs.begin();
+  const KnownType known = type_of(base);
+  const uint32_t alias = op == Op::Load ? alias::kUnstable : alias_within(*base, known.klass);
+  Node* node = make_access(op, Addressing::Raw, unsafe.type, alias, 0, inputs);
+  node->order = unsafe.order;
+  add_access(node);
+  // Memory outside the heap may have been unmapped. The access then deoptimizes, and the interpreter throws.
+  if (!known.non_null && unsafe.type != BasicType::Reference) node->state = state_before();
+  return node;
+}
+
+bool MethodBuilder::try_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments) {
+  using Operation = UnsafeAccess::Operation;
+  Node* base = arguments[kBaseSlot];
+  Node* offset = arguments[kOffsetSlot];
+  auto operand = [&](size_t number) { return arguments[kFirstOperandSlot + number * slot_count(unsafe.type)]; };
+  auto compare_and_exchange = [&] {
+    return add_raw_access(Op::CompareExchange, unsafe, {base, offset, operand(0), operand(1)});
   };
-  auto alias_within = [&](const Node* object) {
-    const Class* klass = type_of(object).klass;
-    if (object->is(Op::Constant)) return alias::kUnstable;
-    return klass != nullptr && klass->kind == ClassKind::PrimitiveArray ? alias::of_elements(klass->element_type)
-                                                                        : alias::kAnything;
-  };
-  if (is_floating(ir::type_of(type)) && unsafe->operation > Put) return false;
-  switch (unsafe->operation) {
-    case Get: {
-      Node* value = raw(Op::Load, unsafe->is_ordered ? alias::kAnything : alias::kUnstable, {base, offset});
-      if (type == BasicType::Reference && may_be_referent(type_of(base).klass, *offset)) value->may_be_weak = true;
-      Node* zero = graph_.int_constant(0);
-      return result_is(type == BasicType::Boolean ? select(Relation::Ne, value, zero, graph_.int_constant(1), zero)
-                                                  : value);
+  switch (unsafe.operation) {
+    case Operation::Get: {
+      Node* value = add_raw_access(Op::Load, unsafe, {base, offset});
+      value->may_be_weak = unsafe.type == BasicType::Reference && may_be_referent(type_of(base).klass, *offset);
+      if (unsafe.type == BasicType::Boolean) value = as_boolean(Relation::Ne, value, graph_.int_constant(0));
+      return result_is(value);
     }
-    case Put:
-      raw(Op::Store, unsafe->is_ordered ? alias::kAnything : alias_within(base), {base, offset, first});
-      if (unsafe->is_volatile) append(graph_.make(Op::Fence, Type::Void))->value = 1;
-      return true;
-    case Swap: return result_is(raw(Op::Exchange, alias::kAnything, {base, offset, first}));
-    case Add: return result_is(raw(Op::FetchAdd, alias::kAnything, {base, offset, first}));
-    default: {
-      Node* seen = raw(Op::CompareExchange, alias::kAnything, {base, offset, first, arguments[4 + slot_count(type)]});
-      return result_is(unsafe->operation == Exchange
-                           ? seen
-                           : select(Relation::Eq, seen, first, graph_.int_constant(1), graph_.int_constant(0)));
-    }
+    case Operation::Put: add_raw_access(Op::Store, unsafe, {base, offset, operand(0)}); return true;
+    case Operation::Swap: return result_is(add_raw_access(Op::Exchange, unsafe, {base, offset, operand(0)}));
+    case Operation::Add: return result_is(add_raw_access(Op::FetchAdd, unsafe, {base, offset, operand(0)}));
+    case Operation::Exchange: return result_is(compare_and_exchange());
+    case Operation::Set: return result_is(as_boolean(Relation::Eq, compare_and_exchange(), operand(0)));
   }
+  return false;
 }
 
 }  // namespace ijen::ir

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "optimizer/ir/checker.h"
 #include "optimizer/ir/proofs.h"
 
 namespace ijen::ir {
@@ -95,13 +96,13 @@ std::string check(const Graph& graph) {
       const char* fault = node->block != block ? "is in the wrong block" : check_types(*node);
       if (fault == nullptr && graph.has_proofs) fault = check_proofs(*node);
       node->for_each_operand([&](const Node* operand) {
-        if (reaches(operand, block) && !operand->is(Op::Eliminated)) return;
+        if (reaches(operand, block) && !operand->is(Op::VirtualObject)) return;
         fault = operand->type == Type::Proof ? "comes before its proof" : "has an input that does not reach it";
       });
       node->for_each_state_value([&](const Node* value) {
-        const bool described = std::any_of(node->snapshots.begin(), node->snapshots.end(),
-                                           [&](const Node* snapshot) { return (*snapshot)[0] == value; });
-        if (!reaches(value, block) || (value->is(Op::Eliminated) && !described))
+        const bool described = std::any_of(node->virtual_states.begin(), node->virtual_states.end(),
+                                           [&](const Node* virtual_state) { return (*virtual_state)[0] == value; });
+        if (!reaches(value, block) || (value->is(Op::VirtualObject) && !described))
           fault = "has a state with a value that does not reach it";
       });
       if (fault != nullptr) return fmt::format("%{} in b{} {}", node->id, block->id, fault);

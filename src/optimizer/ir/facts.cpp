@@ -17,7 +17,7 @@ void add(std::vector<Fact>& facts, Fact fact) {
 
 bool same_place(const Node& a, const Node& b) {
   return a.alias == b.alias && a.value == b.value && a.addressing == b.addressing && a.memory_type == b.memory_type &&
-         std::equal(a.inputs.begin(), a.inputs.begin() + static_cast<ptrdiff_t>(a.address_inputs()), b.inputs.begin());
+         std::ranges::equal(a.address(), b.address());
 }
 
 // A new object is not one that was there before it.
@@ -135,7 +135,7 @@ void Facts::forget(uint32_t alias) {
 
 void Facts::note(Node& node) {
   if (node.clobbers_memory() || node.is(Op::Copy) || node.lanes != 0) {
-    if (node.writes()) forget(node.alias);
+    if (node.writes()) forget(node.written_alias());
     return;
   }
   if (node.is(Op::Store)) {

@@ -1,42 +1,21 @@
 #include "optimizer/ir/graph.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ijen::ir {
 
-size_t Block::index_of_predecessor(const Block* predecessor) const {
-  return std::find(predecessors.begin(), predecessors.end(), predecessor) - predecessors.begin();
-}
-
-void Block::append(Node* node) {
-  node->block = this;
-  (node->is(Op::Phi) ? phis : nodes).push_back(node);
-}
-
-void Block::insert_before_last(Node* node) {
-  node->block = this;
-  nodes.insert(nodes.end() - 1, node);
-}
-
-void Block::remove_predecessor(const Block* predecessor) {
-  const auto index = static_cast<ptrdiff_t>(index_of_predecessor(predecessor));
-  predecessors.erase(predecessors.begin() + index);
-  for (Node* phi : phis) {
-    std::copy(phi->inputs.begin() + index + 1, phi->inputs.end(), phi->inputs.begin() + index);
-    phi->inputs = phi->inputs.first(predecessors.size());
-  }
-}
-
-void add_edge(Block& from, Block& to) {
-  from.successors.push_back(&to);
-  to.predecessors.push_back(&from);
-}
-
 Block* Graph::new_block(double frequency) {
-  Block* block = blocks.emplace_back(&all_blocks_.emplace_back());
-  block->id = all_blocks_.size() - 1;
-  block->frequency = frequency;
-  return block;
+  Block& block = all_blocks_.emplace_back();
+  block.id = all_blocks_.size() - 1;
+  block.frequency = frequency;
+  blocks.push_back(&block);
+  return &block;
+}
+
+void Graph::add_goto(Block& from, Block& to) {
+  from.append(make(Op::Goto, Type::Void));
+  add_edge(from, to);
 }
 
 Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
@@ -46,6 +25,18 @@ Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   node->id = node_count_++;
   node->inputs = copy<Node*>(inputs);
   if (effect_of(op) == Effect::Writes) node->alias = alias::kAnything;
+  return node;
+}
+
+Node* Graph::make_test(Op op, Type type, Test test, std::initializer_list<Node*> inputs) {
+  Node* node = make(op, type, inputs);
+  node->test = test;
+  return node;
+}
+
+Node* Graph::make_narrow(Node* value, BasicType type) {
+  Node* node = make(Op::Narrow, Type::Int, {value});
+  node->memory_type = type;
   return node;
 }
 
@@ -67,6 +58,16 @@ Node* Graph::constant(Type type, int64_t bits) {
   return node;
 }
 
+Node* Graph::floating_constant(Type type, double number) {
+  if (type == Type::Float) return constant(type, std::bit_cast<int32_t>(static_cast<float>(number)));
+  return constant(type, std::bit_cast<int64_t>(number));
+}
+
+double floating_value(const Node* constant) {
+  if (constant->type == Type::Float) return std::bit_cast<float>(static_cast<int32_t>(constant->value));
+  return std::bit_cast<double>(constant->value);
+}
+
 Node* Graph::class_constant(Class& klass) {
   Node*& node = class_constants_[&klass];
   if (node == nullptr) {
@@ -80,51 +81,33 @@ Node* Graph::class_constant(Class& klass) {
 FrameState* Graph::new_state(const FrameState& state) { return copy<FrameState>({&state, 1}).data(); }
 
 void Graph::settle() {
-  const uint32_t visit = new_visit();
-  auto settle_state = [&](FrameState* state) {
-    for (; state != nullptr && state->visited != visit; state = state->caller) {
-      state->visited = visit;
-      for (Node*& value : state->values) {
-        if (value != nullptr) value = resolved(value);
-      }
-    }
-  };
-  auto settle_snapshots = [](std::span<Node*> snapshots) {
-    for (const Node* snapshot : snapshots) {
-      for (Node*& field : snapshot->inputs) field = resolved(field);
-    }
+  const uint32_t mark = new_visit();
+  auto resolve = [](Node*& value) { value = resolved(value); };
+  auto resolve_state = [&](FrameState* state, std::span<Node*> virtual_states) {
+    for_each_unvisited_value(state, mark, resolve);
+    for (Node* virtual_state : virtual_states) virtual_state->for_each_operand(resolve);
   };
   for (Block* block : blocks) {
-    settle_state(block->loop_entry_state);
-    settle_snapshots(block->loop_entry_snapshots);
-    for (std::vector<Node*>* list : {&block->phis, &block->nodes}) {
-      std::erase_if(*list, [&](const Node* node) { return node->replacement != nullptr || node->block != block; });
-      for (Node* node : *list) {
-        node->for_each_operand([](Node*& operand) { operand = resolved(operand); });
-        settle_snapshots(node->snapshots);
-        settle_state(node->state);
-      }
-    }
+    auto has_left = [block](const Node* node) { return node->replacement != nullptr || node->block != block; };
+    std::erase_if(block->phis, has_left);
+    std::erase_if(block->nodes, has_left);
+    resolve_state(block->loop_entry_state, block->loop_entry_virtual_states);
+    block->for_each_node([&](Node* node) {
+      node->for_each_operand(resolve);
+      resolve_state(node->state, node->virtual_states);
+    });
   }
 }
 
 std::vector<uint32_t> count_uses(const Graph& graph) {
   std::vector<uint32_t> uses(graph.node_count());
+  auto count = [&](const Node* value) { ++uses[value->id]; };
   for (const Block* block : graph.blocks) {
-    for (const std::vector<Node*>* list : {&block->phis, &block->nodes}) {
-      for (const Node* node : *list) {
-        for (const Node* input : node->inputs) ++uses[input->id];
-        node->for_each_state_value([&](const Node* value) { ++uses[value->id]; });
-      }
-    }
-    for (const FrameState* state = block->loop_entry_state; state != nullptr; state = state->caller) {
-      for (const Node* value : state->values) {
-        if (value != nullptr) ++uses[value->id];
-      }
-    }
-    for (const Node* snapshot : block->loop_entry_snapshots) {
-      for (const Node* value : snapshot->inputs) ++uses[value->id];
-    }
+    block->for_each_node([&](const Node* node) {
+      std::ranges::for_each(node->inputs, count);
+      node->for_each_state_value(count);
+    });
+    block->for_each_loop_entry_value(count);
   }
   return uses;
 }

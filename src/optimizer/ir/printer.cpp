@@ -3,6 +3,7 @@
 
 #include "optimizer/ir/graph.h"
 #include "optimizer/ir/spelling.h"
+#include "optimizer/ir/text.h"
 
 namespace ijen::ir {
 namespace {
@@ -61,7 +62,8 @@ std::string describe(const Node& node) {
     text += fmt::format(" ; {}.{}", node.method->holder->name.text(), node.method->name().text());
   if (node.is_allocation() && node.known.klass != nullptr) text += fmt::format(" ; {}", node.known.klass->name.text());
   if (state != nullptr && state->method != nullptr) text += fmt::format(" ; in {}", state->method->name().text());
-  for (const Node* snapshot : node.snapshots) text += fmt::format(" ; {{{} }}", operands(snapshot->inputs));
+  for (const Node* virtual_state : node.virtual_states)
+    text += fmt::format(" ; {{{} }}", operands(virtual_state->inputs));
   return text;
 }
 

@@ -18,7 +18,7 @@ bool passes_on(const Node& node, size_t input) {
   switch (node.op) {
     case Op::Phi: return true;
     case Op::Select: return input >= 2;
-    case Op::Store: return input == node.address_inputs();
+    case Op::Store: return input == node.address().size();
     default: return false;
   }
 }

@@ -6,6 +6,7 @@
 
 #include "optimizer/ir/graph.h"
 #include "optimizer/ir/spelling.h"
+#include "optimizer/ir/text.h"
 
 namespace ijen::ir {
 namespace {

@@ -7,7 +7,6 @@
 namespace ijen::ir {
 namespace {
 
-constexpr int bits_in(Type type) { return is_wide(type) ? 64 : 32; }
 constexpr uint64_t unsigned_value(Type type, int64_t value) {
   return is_wide(type) ? value : static_cast<uint32_t>(value);
 }
@@ -24,11 +23,6 @@ Range range_of(BasicType type) {
 }
 
 bool lies_within(Range inner, Range outer) { return inner.least >= outer.least && inner.most <= outer.most; }
-
-double floating_value(const Node* node) {
-  return node->type == Type::Float ? std::bit_cast<float>(static_cast<int32_t>(node->value))
-                                   : std::bit_cast<double>(node->value);
-}
 
 std::optional<int64_t> fold_integers(Op op, Type type, int64_t a, int64_t b) {
   const auto x = static_cast<uint64_t>(a);

@@ -28,17 +28,17 @@ FrameState* Substitution::of(FrameState* state) {
   return states_[state] = graph_.new_state(copy);
 }
 
-std::span<Node*> Substitution::of(std::span<Node*> snapshots) {
-  if (snapshots.empty()) return snapshots;
-  const std::span<Node*> copies = graph_.copy<Node*>(snapshots);
-  for (Node*& snapshot : copies) apply(*(snapshot = graph_.clone(*snapshot)));
+std::span<Node*> Substitution::of(std::span<Node*> virtual_states) {
+  if (virtual_states.empty()) return virtual_states;
+  const std::span<Node*> copies = graph_.copy<Node*>(virtual_states);
+  for (Node*& virtual_state : copies) apply(*(virtual_state = graph_.clone(*virtual_state)));
   return copies;
 }
 
 void Substitution::apply(Node& node) {
   node.for_each_operand([this](Node*& operand) { operand = of(operand); });
   node.state = of(node.state);
-  node.snapshots = of(node.snapshots);
+  node.virtual_states = of(node.virtual_states);
 }
 
 }  // namespace ijen::ir

@@ -1,5 +1,5 @@
-// Puts values in place of others in some of a graph's nodes. Frame states and snapshots, which other nodes may share,
-// are copied.
+// Puts values in place of others in some of a graph's nodes. Frame states and virtual_states, which other nodes may
+// share, are copied.
 #pragma once
 
 #include "optimizer/ir/graph.h"
@@ -16,7 +16,7 @@ class Substitution {
 
   Node* of(Node* value) const;
   FrameState* of(FrameState* state);
-  std::span<Node*> of(std::span<Node*> snapshots);
+  std::span<Node*> of(std::span<Node*> virtual_states);
   void apply(Node& node);
 
  private:

@@ -21,12 +21,6 @@ struct Uses {
   bool must_stay = false;
 };
 
-bool comes_before(const Node& first, const Node& second) {
-  if (first.block != second.block) return first.block->dominates(second.block);
-  const std::vector<Node*>& nodes = first.block->nodes;
-  return std::find(nodes.begin(), nodes.end(), &first) < std::find(nodes.begin(), nodes.end(), &second);
-}
-
 class Sinker {
  public:
   explicit Sinker(Graph& graph) : graph_(graph) {}
@@ -51,7 +45,7 @@ class Sinker {
       node->for_each_state_value([&](const Node* value) { note_use(value, block); });
       for (size_t i = 0; i < node->inputs.size(); ++i) {
         Uses* uses = note_use((*node)[i], block);
-        if (uses == nullptr) continue;
+        if (uses == nullptr || node->is(Op::Publish)) continue;
         uses->must_stay |=
             node->is(Op::Lock) || (node->is(Op::Store) && node->addressing != Addressing::Field && i == 0);
         if ((node->is(Op::Load) || node->is(Op::Store)) && node->addressing == Addressing::Field && i == 0) {
@@ -66,8 +60,8 @@ class Sinker {
     for (const FrameState* state = block.loop_entry_state; state != nullptr; state = state->caller) {
       for (const Node* value : state->values) note_use(value, block);
     }
-    for (const Node* snapshot : block.loop_entry_snapshots) {
-      for (const Node* value : snapshot->inputs) note_use(value, block);
+    for (const Node* virtual_state : block.loop_entry_virtual_states) {
+      for (const Node* value : virtual_state->inputs) note_use(value, block);
     }
     for (const Block* successor : block.successors) {
       for (const Node* phi : successor->phis) {
@@ -125,7 +119,7 @@ class Sinker {
     std::vector<Node*> added{graph_.clone(original)};
     Node* copy = added[0];
     copy->state = checkpoint.state;
-    copy->snapshots = checkpoint.snapshots;
+    copy->virtual_states = checkpoint.virtual_states;
     for (const Node* field : fields) {
       Node* load = added.emplace_back(graph_.clone(*field));
       load->op = Op::Load;
@@ -133,7 +127,11 @@ class Sinker {
       load->inputs = graph_.copy<Node*>(std::array{&original});
       added.emplace_back(graph_.clone(*field))->inputs = graph_.copy<Node*>(std::array{copy, load});
     }
-    for (Node* node : added) node->block = &block;
+    added.push_back(graph_.make(Op::Publish, Type::Void, {copy}));
+    for (Node* node : added) {
+      node->block = &block;
+      node->order = MemoryOrder::Plain;
+    }
     const auto first =
         block.nodes.insert(std::find(block.nodes.begin(), block.nodes.end(), &checkpoint), added.begin(), added.end());
 
@@ -145,7 +143,7 @@ class Sinker {
       if (later != &block)
         std::for_each(later->nodes.begin(), later->nodes.end(), [&](Node* node) { substitution.apply(*node); });
       later->loop_entry_state = substitution.of(later->loop_entry_state);
-      later->loop_entry_snapshots = substitution.of(later->loop_entry_snapshots);
+      later->loop_entry_virtual_states = substitution.of(later->loop_entry_virtual_states);
       for (const Block* successor : later->successors) {
         for (Node* phi : successor->phis) {
           Node*& input = phi->inputs[successor->index_of_predecessor(later)];

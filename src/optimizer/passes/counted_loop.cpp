@@ -70,7 +70,9 @@ std::optional<int64_t> cost_of_round(const Loop& loop) {
           cost += 1 + std::max<int64_t>(most_elements, 0) * sizeof(int64_t) / kBytesForANode;
           break;
         }
-        default: cost += node->effect() == Effect::Writes && !node->is(Op::Store) ? kCostOfAtomic : 1;
+        default:
+          cost += node->effect() == Effect::Writes && !node->is(Op::Store) ? kCostOfAtomic : 1;
+          if (node->is(Op::Store) && node->order == MemoryOrder::SequentiallyConsistent) cost += kCostOfAtomic;
       }
     }
   }

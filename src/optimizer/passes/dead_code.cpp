@@ -55,7 +55,7 @@ void remove_dead_code(Graph& graph) {
   for (const Block* block : graph.blocks) {
     mark_state(block->loop_entry_state);
     if (block->loop_entry_state != nullptr)
-      std::for_each(block->loop_entry_snapshots.begin(), block->loop_entry_snapshots.end(), mark);
+      std::for_each(block->loop_entry_virtual_states.begin(), block->loop_entry_virtual_states.end(), mark);
     for (Node* node : block->nodes) {
       if (has_effect(*node)) mark(node);
     }
@@ -64,7 +64,7 @@ void remove_dead_code(Graph& graph) {
     Node* node = pending.back();
     pending.pop_back();
     node->for_each_operand(mark);
-    for (Node* snapshot : node->snapshots) mark(snapshot);
+    for (Node* virtual_state : node->virtual_states) mark(virtual_state);
     mark_state(node->state);
   }
   for (Block* block : graph.blocks) {

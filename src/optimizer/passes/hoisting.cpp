@@ -19,7 +19,7 @@ class Hoister {
   explicit Hoister(const Loop& loop) : loop_(loop), may_move_guards_(may_guard_before(loop, DeoptReason::Hoisted)) {
     for (const Block* block : loop.blocks) {
       for (const Node* node : block->nodes) {
-        if (node->writes()) written_.push_back(node->alias);
+        if (node->writes()) written_.push_back(node->written_alias());
       }
     }
     std::sort(written_.begin(), written_.end());
@@ -60,7 +60,7 @@ class Hoister {
     preheader.insert_before_last(&node);
     if (!node.is(Op::Guard)) return;
     node.state = preheader.loop_entry_state;
-    node.snapshots = preheader.loop_entry_snapshots;
+    node.virtual_states = preheader.loop_entry_virtual_states;
     node.reason = DeoptReason::Hoisted;
   }
 
@@ -82,7 +82,7 @@ void guard_before(Graph& graph, const Loop& loop, Test test, Node* a, Node* b, D
   guard->test = test;
   guard->reason = reason;
   guard->state = preheader.loop_entry_state;
-  guard->snapshots = preheader.loop_entry_snapshots;
+  guard->virtual_states = preheader.loop_entry_virtual_states;
   preheader.insert_before_last(guard);
 }
 

@@ -12,7 +12,7 @@ void make_null_checks_implicit(Graph& graph) {
                             node->state == nullptr;
       if (check != nullptr && accesses && (*node)[0] == (*check)[0]) {
         node->state = check->state;
-        node->snapshots = check->snapshots;
+        node->virtual_states = check->virtual_states;
         node->reason = check->reason;
         check->block = nullptr;
       }

@@ -143,7 +143,7 @@ void MainLoop::bound_old_loop(Block& preheader) {
   start_copying();
   const Node& poll = *loop_.header->nodes[0];
   preheader.loop_entry_state = copies_.of(poll.state);
-  preheader.loop_entry_snapshots = copies_.of(poll.snapshots);
+  preheader.loop_entry_virtual_states = copies_.of(poll.virtual_states);
 }
 
 void MainLoop::start_copying() {

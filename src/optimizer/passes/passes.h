@@ -12,6 +12,7 @@ void number_values(Graph& graph);
 void sink_allocations(Graph& graph);
 void replace_scalars(Graph& graph);
 void remove_checkpoints(Graph& graph);
+void remove_needless_publications(Graph& graph);
 void find_rising_counters(Graph& graph);
 void make_selects(Graph& graph);
 void hoist_invariants(Graph& graph);

@@ -7,6 +7,8 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "optimizer/ir/checker.h"
+#include "optimizer/ir/text.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/timing.h"
 
@@ -34,6 +36,7 @@ constexpr Pass kPipeline[] = {
     {"allocation-sinking", sink_allocations},
     {"checkpoints", remove_checkpoints},
     {"scalar-replacement", replace_scalars},
+    {"publications", remove_needless_publications},
     {"tidy", tidy_blocks},
     {"selects", make_selects},
     {"counters", find_rising_counters},

@@ -104,7 +104,7 @@ void remove_polls(Graph& graph) {
   for (Block* block : graph.blocks) {
     // No guard moves after this, so these states need no longer keep values alive.
     block->loop_entry_state = nullptr;
-    block->loop_entry_snapshots = {};
+    block->loop_entry_virtual_states = {};
     if (block->loop == nullptr) std::erase_if(block->nodes, [](const Node* node) { return node->is(Op::Poll); });
     size += block->nodes.size();
     calls |= std::any_of(block->nodes.begin(), block->nodes.end(), [](const Node* node) { return node->is(Op::Call); });

@@ -1,6 +1,6 @@
 // Escape analysis: an object that only this code reads, writes and locks is never made, and its fields become values.
 //
-// Paths that have never run are deoptimizations, and a frame state is no escape: each site gets a snapshot of the
+// Paths that have never run are deoptimizations, and a frame state is no escape: each site gets a virtual_state of the
 // fields, from which the VM makes the object and takes its locks if the frame is ever rebuilt. Storing an object in
 // another counts as an escape, until a round has removed the other; so rounds repeat from the outside in.
 #include <algorithm>
@@ -17,9 +17,9 @@ constexpr int64_t kLongestArray = 16;
 struct Candidate {
   Node* allocation;
   bool escapes = false;
-  std::vector<SnapshotField> fields = {};
+  std::vector<VirtualField> fields = {};
   size_t first_value = 0;  // Its place among the values of all fields.
-  std::span<const SnapshotField> kept_fields = {};
+  std::span<const VirtualField> kept_fields = {};
 };
 
 class ScalarReplacement {
@@ -33,7 +33,7 @@ class ScalarReplacement {
     for (Candidate& candidate : candidates_) {
       if (candidate.escapes) continue;
       candidate.first_value = std::exchange(value_count_, value_count_ + candidate.fields.size());
-      candidate.kept_fields = graph_.copy<SnapshotField>(candidate.fields);
+      candidate.kept_fields = graph_.copy<VirtualField>(candidate.fields);
       replaced_.push_back(&candidate);
     }
     if (replaced_.empty()) return false;
@@ -89,12 +89,13 @@ class ScalarReplacement {
 
   static size_t field_number(const Candidate& candidate, int32_t offset) {
     return std::find_if(candidate.fields.begin(), candidate.fields.end(),
-                        [&](const SnapshotField& field) { return field.offset == offset; }) -
+                        [&](const VirtualField& field) { return field.offset == offset; }) -
            candidate.fields.begin();
   }
 
   static bool stays_local(Candidate& candidate, const Node& user, size_t input) {
     if (candidate.allocation->is(Op::Box)) return false;
+    if (user.is(Op::Publish)) return true;
     if (user.is(Op::Lock) || user.is(Op::Unlock)) return user.elidable;
     if ((!user.is(Op::Load) && !user.is(Op::Store)) || input != 0) return false;
     const std::optional<int32_t> offset = offset_of(user);
@@ -136,17 +137,18 @@ class ScalarReplacement {
       }
       for (Node* node : std::exchange(block->nodes, {})) visit(*block, node);
       if (block->loop_entry_state != nullptr)
-        block->loop_entry_snapshots = snapshots_for(block->loop_entry_state, block->loop_entry_snapshots);
+        block->loop_entry_virtual_states =
+            virtual_states_for(block->loop_entry_state, block->loop_entry_virtual_states);
       after[block->id] = values_;
     }
     for (const auto& [phi, value] : loop_phis) phi->inputs[1] = after[phi->block->predecessors[1]->id][value];
     for (const Candidate* candidate : replaced_) {
       Node& allocation = *candidate->allocation;
       allocation.value = allocation.is(Op::NewArray) ? allocation[0]->value : -allocation.value;
-      allocation.op = Op::Eliminated;
+      allocation.op = Op::VirtualObject;
       allocation.inputs = {};
       allocation.state = nullptr;
-      allocation.snapshots = {};
+      allocation.virtual_states = {};
       allocation.block = nullptr;
     }
     graph_.settle();
@@ -163,24 +165,25 @@ class ScalarReplacement {
     return phi;
   }
 
-  // Adds one for each replaced object that the state, or another snapshot, names.
-  std::span<Node*> snapshots_for(const FrameState* state, std::span<Node*> earlier) {
-    Values snapshots(earlier.begin(), earlier.end());
+  // Adds one for each replaced object that the state, or another virtual_state, names.
+  std::span<Node*> virtual_states_for(const FrameState* state, std::span<Node*> earlier) {
+    Values virtual_states(earlier.begin(), earlier.end());
     auto describe = [&](Node* value) {
       const Candidate* candidate = value != nullptr ? replaced(resolved(value)) : nullptr;
       if (candidate == nullptr) return;
-      if (std::any_of(snapshots.begin(), snapshots.end(),
-                      [&](const Node* snapshot) { return (*snapshot)[0] == candidate->allocation; }))
+      if (std::any_of(virtual_states.begin(), virtual_states.end(),
+                      [&](const Node* virtual_state) { return (*virtual_state)[0] == candidate->allocation; }))
         return;
       Values inputs{candidate->allocation};
       const auto first = values_.begin() + static_cast<ptrdiff_t>(candidate->first_value);
       inputs.insert(inputs.end(), first, first + std::ssize(candidate->fields));
-      snapshots.push_back(graph_.make(Op::Snapshot, Type::Void, inputs));
-      snapshots.back()->fields = candidate->kept_fields;
+      virtual_states.push_back(graph_.make(Op::VirtualState, Type::Void, inputs));
+      virtual_states.back()->fields = candidate->kept_fields;
     };
     for (; state != nullptr; state = state->caller) std::for_each(state->values.begin(), state->values.end(), describe);
-    for (const Node* snapshot : earlier) std::for_each(snapshot->inputs.begin() + 1, snapshot->inputs.end(), describe);
-    return snapshots.size() == earlier.size() ? earlier : graph_.copy<Node*>(snapshots);
+    for (const Node* virtual_state : earlier)
+      std::for_each(virtual_state->inputs.begin() + 1, virtual_state->inputs.end(), describe);
+    return virtual_states.size() == earlier.size() ? earlier : graph_.copy<Node*>(virtual_states);
   }
 
   void visit(Block& block, Node* node) {
@@ -192,10 +195,10 @@ class ScalarReplacement {
     }
     const Candidate* candidate = node->inputs.empty() ? nullptr : replaced((*node)[0]);
     if (candidate == nullptr) {
-      if (node->state != nullptr) node->snapshots = snapshots_for(node->state, node->snapshots);
+      if (node->state != nullptr) node->virtual_states = virtual_states_for(node->state, node->virtual_states);
       return block.append(node);
     }
-    if (node->is(Op::Lock) || node->is(Op::Unlock)) return;
+    if (node->is(Op::Lock) || node->is(Op::Unlock) || node->is(Op::Publish)) return;
     Node*& value = values_[candidate->first_value + field_number(*candidate, *offset_of(*node))];
     if (node->is(Op::Load)) {
       node->replacement = value;
@@ -206,6 +209,11 @@ class ScalarReplacement {
       value = graph_.make(Op::Narrow, Type::Int, {value});
       value->memory_type = node->memory_type;
       block.append(value);
+    }
+    if (node->order == MemoryOrder::SequentiallyConsistent) {
+      Node* fence = graph_.make(Op::Fence, Type::Void);
+      fence->order = node->order;
+      block.append(fence);
     }
   }
 

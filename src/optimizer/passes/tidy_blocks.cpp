@@ -18,7 +18,7 @@ void turn_into_guard(Graph& graph, Block& block) {
     branch.resumes_past_test = true;
     branch.test = side == 0 ? !branch.test : branch.test;
     branch.state = exit.last().state;
-    branch.snapshots = exit.last().snapshots;
+    branch.virtual_states = exit.last().virtual_states;
     branch.reason = exit.last().reason;
     block.append(graph.make(Op::Goto, Type::Void));
     block.successors = {block.successors[1 - side]};
@@ -35,7 +35,7 @@ bool join_successor(Block& block) {
   block.nodes.pop_back();
   for (Node* node : next.nodes) block.append(node);
   block.loop_entry_state = next.loop_entry_state;
-  block.loop_entry_snapshots = next.loop_entry_snapshots;
+  block.loop_entry_virtual_states = next.loop_entry_virtual_states;
   block.successors = std::exchange(next.successors, {});
   for (Block* successor : block.successors)
     std::replace(successor->predecessors.begin(), successor->predecessors.end(), &next, &block);

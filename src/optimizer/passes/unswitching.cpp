@@ -97,7 +97,7 @@ class Unswitcher {
     for (Block* header : {loop_.header, blocks_[loop_.header]}) {
       Block* preheader = block_with_goto(before.frequency * share_of(before.successors.size()));
       preheader->loop_entry_state = before.loop_entry_state;
-      preheader->loop_entry_snapshots = before.loop_entry_snapshots;
+      preheader->loop_entry_virtual_states = before.loop_entry_virtual_states;
       add_edge(before, *preheader);
       preheader->successors = {header};
       header->predecessors[0] = preheader;
@@ -146,11 +146,11 @@ class Unswitcher {
     }
     for (const FrameState* state = block.loop_entry_state; state != nullptr; state = state->caller)
       std::for_each(state->values.begin(), state->values.end(), note);
-    for (const Node* snapshot : block.loop_entry_snapshots)
-      std::for_each(snapshot->inputs.begin(), snapshot->inputs.end(), note);
+    for (const Node* virtual_state : block.loop_entry_virtual_states)
+      std::for_each(virtual_state->inputs.begin(), virtual_state->inputs.end(), note);
     for (Node* node : block.nodes) repaired.apply(*node);
     block.loop_entry_state = repaired.of(block.loop_entry_state);
-    block.loop_entry_snapshots = repaired.of(block.loop_entry_snapshots);
+    block.loop_entry_virtual_states = repaired.of(block.loop_entry_virtual_states);
     repair_phis_after(block);
   }
 

@@ -100,7 +100,7 @@ class ValueNumbering {
 
   void forget_what_is_written(std::span<Node* const> nodes) {
     for (const Node* node : nodes) {
-      if (node->writes()) facts_.forget(node->alias);
+      if (node->writes()) facts_.forget(node->written_alias());
       if (node->clobbers_memory()) return;
     }
   }
@@ -237,7 +237,7 @@ class ValueNumbering {
     Node* exit = graph_.make(Op::Deoptimize, Type::Void);
     exit->reason = guard.reason;
     exit->state = guard.state;
-    exit->snapshots = guard.snapshots;
+    exit->virtual_states = guard.virtual_states;
     block_->append(exit);
     for (Block* successor : std::exchange(block_->successors, {})) successor->remove_predecessor(block_);
     changed_edges_ = true;

@@ -15,7 +15,7 @@ Condition opposite(Condition condition) { return static_cast<Condition>(static_c
 
 // The processor's answer for NaN is "equal" with parity, which takes two jumps to tell from a true one.
 bool needs_parity(Test test, ir::Type type) {
-  return is_floating(type) && test.relation <= Relation::Ne && (test.relation == Relation::Eq) != test.if_unordered;
+  return is_floating(type) && is_equality(test.relation) && (test.relation == Relation::Eq) != test.if_unordered;
 }
 
 bool is_bare_edge(const ir::Block& block) { return block.nodes.size() == 1 && block.last().is(ir::Op::Goto); }
@@ -38,7 +38,7 @@ void Emitter::jump(const Block& to) {
 Condition Emitter::compare(Test test, Node* a, Node* b) {
   if (is_floating(a->type)) {
     // "Above" is false for NaN, so each order is asked that way round, or denied.
-    const bool is_order = test.relation > Relation::Ne;
+    const bool is_order = !is_equality(test.relation);
     const bool is_denied = is_order && test.if_unordered;
     if (is_denied) test = !test;
     if (test.relation == Relation::Lt || test.relation == Relation::Le) {
@@ -130,7 +130,7 @@ std::function<void(Test, Label)> Emitter::prepare_test(Node& node) {
       as.land(unordered);
     };
   }
-  if (relation < Relation::Subtype) return jump_on(compare(node.test, node[0], node[1]));
+  if (!is_subtyping(relation)) return jump_on(compare(node.test, node[0], node[1]));
 
   const Reg32 sub = use(node[0]).cvt32();
   const Class* known = node[1]->is(Op::Constant) ? &class_of_constant(node[1]) : nullptr;
@@ -156,7 +156,7 @@ void Emitter::write_guard(Node& node) {
 }
 
 void Emitter::write_select(Node& node) {
-  const bool is_one_condition = node.test.relation < Relation::Subtype && !needs_parity(node.test, node[0]->type);
+  const bool is_one_condition = !is_subtyping(node.test.relation) && !needs_parity(node.test, node[0]->type);
   const bool is_truth =
       (node[2]->is_constant(1) && node[3]->is_constant(0)) || (node[2]->is_constant(0) && node[3]->is_constant(1));
   if (is_one_condition && is_truth) {

@@ -5,6 +5,7 @@
 #include "base/fatal.h"
 #include "base/flags.h"
 #include "code/frame_layout.h"
+#include "optimizer/ir/text.h"
 #include "x64/assembler/sequences.h"
 #include "x64/cpu.h"
 
@@ -337,11 +338,11 @@ void Emitter::write_node(Node& node) {
     case Op::Select: return write_select(node);
 
     case Op::Load: return write_load(node);
-    case Op::Store: return write_store(node);
+    case Op::Store: write_store(node); return write_fence_after(node);
     case Op::CompareExchange:
     case Op::Exchange:
     case Op::FetchAdd: return write_atomic(node);
-    case Op::Fence: return node.value != 0 ? full_fence(as) : void();
+    case Op::Fence: return write_fence_after(node);
     case Op::Guard: return write_guard(node);
     case Op::New:
     case Op::NewArray:
@@ -353,6 +354,7 @@ void Emitter::write_node(Node& node) {
     case Op::Unlock: return write_unlock(node);
     case Op::Poll:
     case Op::EntryCheck: return write_poll(node);
+    case Op::Publish:
     case Op::Checkpoint:
     case Op::KeepAlive: return;
     case Op::Call: return write_call(node);

@@ -109,6 +109,7 @@ class Emitter {
   void mark_card(const Node& access, const RegExp& place);
   void write_load(Node& node);
   void write_store(Node& node);
+  void write_fence_after(const Node& node);
   void write_atomic(Node& node);
   void write_copy(Node& node);
   void allocate(Node& node, Place place, std::span<Node*> lengths);

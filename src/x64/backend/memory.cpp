@@ -1,6 +1,7 @@
 // The code of loads, stores, allocation and monitors.
 #include <algorithm>
 
+#include "optimizer/passes/target.h"
 #include "x64/assembler/sequences.h"
 #include "x64/backend/emitter.h"
 
@@ -83,6 +84,12 @@ void Emitter::write_store(Node& node) {
   }
   store_value(as, node.memory_type == BasicType::Reference ? BasicType::Int : node.memory_type, place, from);
   mark_card(node, place);
+}
+
+// The processor reorders only a store and a later load, so every weaker order comes for free. An atomic update is a
+// full fence by itself.
+void Emitter::write_fence_after(const Node& node) {
+  if (node.order == MemoryOrder::SequentiallyConsistent) full_fence(as);
 }
 
 void Emitter::write_atomic(Node& node) {
@@ -215,3 +222,5 @@ void Emitter::write_unlock(Node& node) {
 }
 
 }  // namespace ijen::x64
+
+bool ijen::ir::target_keeps_stores_in_order() { return true; }

@@ -24,10 +24,10 @@ ValueLocation SiteWriter::location_of(const Node* value) {
   require(value == nullptr || !value->is_class, "a frame holds the address of a class");
   if (value == nullptr || value->is_constant(0)) return {};
   if (value->is(Op::Object)) return {Kind::Object, true, static_cast<uint32_t>(object_numbers_[value->value])};
-  if (value->is(Op::Eliminated)) {
-    const auto found = std::find_if(snapshots_.begin(), snapshots_.end(),
-                                    [&](const Node* snapshot) { return (*snapshot)[0] == value; });
-    return {Kind::Eliminated, true, static_cast<uint32_t>(found - snapshots_.begin())};
+  if (value->is(Op::VirtualObject)) {
+    const auto found = std::find_if(virtual_states_.begin(), virtual_states_.end(),
+                                    [&](const Node* virtual_state) { return (*virtual_state)[0] == value; });
+    return {Kind::Eliminated, true, static_cast<uint32_t>(found - virtual_states_.begin())};
   }
   if (!value->is(Op::Constant)) return location_of(allocator_.place_of(value), value->type == Type::Ref);
   if (!is_wide(value->type) || value->value == static_cast<uint32_t>(value->value))
@@ -42,7 +42,7 @@ int32_t SiteWriter::scope_of(const FrameState* state) {
   if (const auto found = scopes_.find(state); found != scopes_.end()) return found->second;
   const std::span<Node*> locks = state->values.last(state->lock_count);
   const auto held = std::count_if(locks.begin(), locks.end(),
-                                  [](const Node* lock) { return lock == nullptr || !lock->is(Op::Eliminated); });
+                                  [](const Node* lock) { return lock == nullptr || !lock->is(Op::VirtualObject); });
   const int32_t caller = scope_of(state->caller);
   info_.scopes.push_back({state->method, caller, state->bci, static_cast<uint16_t>(held)});
   return scopes_[state] = static_cast<int32_t>(info_.scopes.size() - 1);
@@ -55,7 +55,7 @@ void SiteWriter::write_values(std::span<Node* const> values) {
 
 size_t SiteWriter::add(const Node& node, SiteAction action, std::span<const ValueLocation> operands, bool may_share) {
   const auto start = static_cast<uint32_t>(info_.descriptions.size());
-  snapshots_ = node.snapshots;
+  virtual_states_ = node.virtual_states;
   // A deoptimization takes all that it needs out of the frame before anything can move.
   const bool goes_on = action != SiteAction::Deoptimize && action != SiteAction::WakeSleeper;
   const std::vector<Place> references = goes_on ? allocator_.reference_places() : std::vector<Place>();
@@ -65,15 +65,15 @@ size_t SiteWriter::add(const Node& node, SiteAction action, std::span<const Valu
   for (const ValueLocation operand : operands) write(operand);
 
   const FrameState* state = action != SiteAction::WakeSleeper ? node.state : nullptr;
-  info_.write_number(state != nullptr ? snapshots_.size() : 0);
-  for (const Node* snapshot : state != nullptr ? snapshots_ : std::span<Node*>()) {
-    info_.write_number(number_of(*(*snapshot)[0]->known.klass));
-    info_.write_number((*snapshot)[0]->value);
-    info_.write_number(snapshot->fields.size());
-    for (size_t i = 0; i < snapshot->fields.size(); ++i) {
-      info_.write_number(snapshot->fields[i].offset);
-      info_.write_number(static_cast<uint64_t>(snapshot->fields[i].type));
-      write(location_of((*snapshot)[i + 1]));
+  info_.write_number(state != nullptr ? virtual_states_.size() : 0);
+  for (const Node* virtual_state : state != nullptr ? virtual_states_ : std::span<Node*>()) {
+    info_.write_number(number_of(*(*virtual_state)[0]->known.klass));
+    info_.write_number((*virtual_state)[0]->value);
+    info_.write_number(virtual_state->fields.size());
+    for (size_t i = 0; i < virtual_state->fields.size(); ++i) {
+      info_.write_number(virtual_state->fields[i].offset);
+      info_.write_number(static_cast<uint64_t>(virtual_state->fields[i].type));
+      write(location_of((*virtual_state)[i + 1]));
     }
   }
   for (const FrameState* frame = state; frame != nullptr; frame = frame->caller) {

@@ -29,7 +29,7 @@ class SiteWriter {
   OptimizedInfo& info_;
   Allocator& allocator_;
   std::span<const int> object_numbers_;
-  std::span<Node*> snapshots_;
+  std::span<Node*> virtual_states_;
   std::unordered_map<const FrameState*, int32_t> scopes_;
   std::unordered_map<int64_t, uint32_t> numbers_;
   bool last_may_share_ = false;
