@@ -5,9 +5,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <map>
+#include <set>
 #include <thread>
 
 #include "base/os.h"
+#include "support/properties.h"
 #include "support/temp_folder.h"
 
 namespace ijen::cache {
@@ -395,6 +398,54 @@ TEST_F(RunCacheTest, RunsShareAFolder) {
   threads.clear();
   EXPECT_GT(count_found(*start(), 0, 1100), 0);
   EXPECT_LE(file_count(), kLevels);
+}
+
+// Several runs in a row against a model. The cache may forget, but it never gives other bytes than a key was given.
+// What a run has added or used before it merges is there for as long as later runs use it.
+void check_random_runs(const Application& application) {
+  constexpr int kKeys = 300;
+  std::map<int, Entry> stored;
+  std::set<int> promised;
+  for (int runs = any_between(2, 5); runs > 0; --runs) {
+    RunCache cache(application, true, "");
+    std::set<int> touched;
+    auto check = [&](int number) {
+      const std::optional<Entry> found = look_up(cache, key_for(number));
+      if (promised.contains(number)) RC_ASSERT(found.has_value());
+      if (!found) return;
+      RC_ASSERT(stored.contains(number));
+      RC_ASSERT(*found == stored[number]);
+      touched.insert(number);
+    };
+    for (const int number : promised) check(number);
+
+    for (int steps = any_between(0, 40); steps > 0; --steps) {
+      const int number = any_between(0, kKeys);
+      if (stored.contains(number) || any_between(0, 3) == 0) {
+        check(number);
+        continue;
+      }
+      stored[number] = Entry(any_of({0, 1, 100, 5000, 70'000}), static_cast<uint8_t>(any_between(0, UINT8_MAX)));
+      cache.add(key_for(number), stored[number]);
+      touched.insert(number);
+      if (any_between(0, 15) == 0) cache.save();
+    }
+
+    enum class Ending { Merge, Save, Kill };
+    const Ending ending = any_of({Ending::Merge, Ending::Save, Ending::Kill});
+    if (ending == Ending::Save) cache.save_and_stop();
+    if (ending == Ending::Merge) {
+      cache.merge_and_stop();
+      promised = touched;
+    }
+  }
+}
+
+TEST_F(RunCacheTest, RandomRunsFindOnlyWhatWasStored) {
+  EXPECT_TRUE(rc::check([this] {
+    fs::remove_all(application.folder);
+    check_random_runs(application);
+  }));
 }
 
 }  // namespace

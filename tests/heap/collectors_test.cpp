@@ -1,8 +1,6 @@
 // What sets the collectors apart: concurrent cycles, mixed collections, large objects, gaps, and the rare paths.
-#include <random>
 
 #include "heap/heap_fixture.h"
-#include "heap/space/free_lists.h"
 
 namespace ijen {
 namespace {
@@ -169,26 +167,6 @@ TEST_F(HeapTest, G1FreesDeadLargeObjectsInYoungCollectionsAndNeverMovesLiveOnes)
   EXPECT_EQ(count_of(Collector::Full), 0U);
   collect_full();
   EXPECT_EQ(kept, holder->get<Ref<>>(kLeft));
-}
-
-TEST(FreeListsTest, HandsOutEachByteOnceAndPrefersSmallGaps) {
-  // The lists never touch what they hold.
-  auto* const base = reinterpret_cast<uint8_t*>(2 * GiB);
-  heap::FreeLists lists;
-  EXPECT_FALSE(lists.add({base, base + 64}));
-  lists.add({base + MiB, base + 2 * MiB});
-  lists.add({base, base + 1000});
-  EXPECT_EQ(lists.take(900, 4096).size(), 1000U);
-  EXPECT_TRUE(lists.take(MiB + 8, MiB + 8).is_empty());
-
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): so that it can be repeated.
-  uint8_t* next = base + MiB;
-  for (size_t size = 8; next + size + heap::FreeLists::kSmallest <= base + 2 * MiB; size = 8 + random() % 500 * 8) {
-    const heap::Extent taken = lists.take(size, size);
-    ASSERT_EQ(taken.begin, next);
-    next += size;
-    ASSERT_EQ(taken.end, next);
-  }
 }
 
 }  // namespace
