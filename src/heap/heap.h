@@ -21,20 +21,20 @@ namespace heap {
 std::optional<std::string> initialize(HeapClient& client);
 // Until this is called, as the first classes are made, the heap grows and never collects.
 void allow_collections();
-// Gives all its memory back, so that it can be initialized again. No thread may have a buffer.
+// Gives all its memory back, so that it can be initialized again. No thread may have a TLAB.
 void release();
 
-// Zeroed memory for one object, past the thread's buffer: it may refill the buffer, collect and grow the heap. Null if
+// Zeroed memory for one object, past the thread's TLAB: it may refill the TLAB, collect and grow the heap. Null if
 // the heap is full. The caller sets the class and any length before its next safepoint. `size` is aligned.
 void* allocate_slow(Thread& thread, size_t size, Placement placement);
 
 inline void* allocate(Thread& thread, size_t size) {
   if (thread.mutator.may_collect) checks::may_reach_safepoint();
-  Tlab& buffer = thread.mutator.tlab;
-  if (size > static_cast<size_t>(buffer.end - buffer.top)) [[unlikely]] {
+  Tlab& tlab = thread.mutator.tlab;
+  if (size > static_cast<size_t>(tlab.end - tlab.top)) [[unlikely]] {
     return allocate_slow(thread, size, Placement::Young);
   }
-  return std::exchange(buffer.top, buffer.top + size);
+  return std::exchange(tlab.top, tlab.top + size);
 }
 
 // The boot image's objects lie at the heap's start, in parts that each fill at most a megabyte from its beginning. They

@@ -52,6 +52,41 @@ void Background::note_allocation(size_t size) {
   if (before < kWorthAThread && before + size >= kWorthAThread && flags.IdleCollectionDelay != 0) start();
 }
 
+bool Background::request_cycle(Thread& self, CollectionCause cause) {
+  if (!plan_.is_concurrent() || !start()) return false;
+  if (plan_.is_in_cycle()) return true;
+  plan_.stop_the_world(self, [&](const Roots& roots) {
+    // Another thread may have started one while this one waited.
+    if (!plan_.is_in_cycle()) plan_.start_cycle(roots, cause);
+  });
+  return true;
+}
+
+bool Background::run_cycle(Thread& self, CollectionCause cause) {
+  if (!plan_.is_concurrent() || !start()) return false;
+  bool has_started_one = false;
+  while (!has_started_one) {
+    plan_.stop_the_world(self, [&](const Roots& roots) {
+      has_started_one = !plan_.is_in_cycle();
+      if (has_started_one) plan_.start_cycle(roots, cause);
+    });
+    await_cycle(self);
+  }
+  return true;
+}
+
+void Background::await_cycle(Thread& self) {
+  if (!plan_.is_in_cycle() || !start()) return;
+  const uint32_t ended = ended_cycles_;
+  const Stopped stopped(self);
+  while (ended_cycles_ == ended) futex_wait(ended_cycles_, ended);
+}
+
+void Background::note_end_of_cycle() {
+  ++ended_cycles_;
+  futex_wake(ended_cycles_);
+}
+
 void Background::run(Thread& thread) {
   thread.bind_to_os_thread(SIZE_MAX);
   ThreadList(nullptr).add(thread);
@@ -82,10 +117,25 @@ void Background::look_for_idleness(Thread& thread) {
   // A quiet program can still let go of its data, so it is collected again whenever its idleness has doubled.
   if (quiet_looks_ >= kLooksPerDelay && std::has_single_bit(quiet_looks_)) {
     const size_t worth = quiet_looks_ == kLooksPerDelay ? kWorthShrinking : kWorthAnotherLook;
-    if (plan_.touched() > flags.MinHeapSize + worth) plan_.shrink_when_idle(thread);
+    if (spaces_.touched() > flags.MinHeapSize + worth) shrink_heap(thread);
     plan_.client().give_back_native_memory(thread);
   }
   last_look_ = activity_now();
+}
+
+void Background::shrink_heap(Thread& self) {
+  if (!request_cycle(self, CollectionCause::Idle)) {
+    plan_.stop_the_world(self, [&](const Roots& roots) { plan_.collect_full(roots, CollectionCause::Idle); });
+    return;
+  }
+  while (plan_.work_concurrently(self)) self.poll();
+  bool has_more = true;
+  while (has_more) {
+    plan_.stop_the_world(self, [&](const Roots& roots) {
+      has_more = !plan_.is_in_cycle() && plan_.tidy_when_idle(roots);
+      if (!has_more && !plan_.is_in_cycle()) plan_.sizer().become_idle();
+    });
+  }
 }
 
 }  // namespace ijen::heap

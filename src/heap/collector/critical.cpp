@@ -9,7 +9,7 @@ constinit std::atomic<uint32_t> threads_inside = 0;
 constinit std::atomic<uint32_t> waiting_collectors = 0;
 
 void wait_for_zero(Thread& thread, std::atomic<uint32_t>& count) {
-  for (uint32_t seen = 0; (seen = count.load()) != 0;) {
+  for (uint32_t seen = count; seen != 0; seen = count) {
     const Stopped stopped(thread);
     futex_wait(count, seen);
   }
@@ -28,9 +28,10 @@ void enter_critical(Thread& thread) {
 
 void leave_critical(Thread& thread) {
   if (thread.mutator.critical_depth == 0) return;  // Native code released more than it took.
-  if (--thread.mutator.critical_depth == 0 && --threads_inside == 0 && waiting_collectors.load() != 0) {
-    futex_wake(threads_inside);
-  }
+  --thread.mutator.critical_depth;
+  if (thread.mutator.critical_depth != 0) return;
+  const bool was_last = --threads_inside == 0;
+  if (was_last && waiting_collectors != 0) futex_wake(threads_inside);
 }
 
 void at_moving_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {

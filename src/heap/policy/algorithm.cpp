@@ -15,6 +15,8 @@ Algorithm algorithm() {
 
 int worker_count() { return algorithm() == Algorithm::Serial ? 1 : static_cast<int>(flags.ParallelGCThreads); }
 
+int concurrent_worker_count() { return static_cast<int>(flags.ConcGCThreads); }
+
 void settle_thread_counts() {
   if (algorithm() == Algorithm::Serial) return;
   if (flags.ParallelGCThreads == 0) {

@@ -11,6 +11,8 @@ enum class Algorithm : uint8_t { Serial, Parallel, Cms, G1 };
 Algorithm algorithm();
 // The threads that work in a pause.
 int worker_count();
+// Those that work while the program runs.
+int concurrent_worker_count();
 
 // Gives ParallelGCThreads and ConcGCThreads their values, unless the user has.
 void settle_thread_counts();

@@ -70,6 +70,7 @@ class SizePolicy {
   // The heap's limit, or less if the process is short of memory.
   size_t ceiling() const { return ceiling_; }
   void set_ceiling(size_t ceiling);
+  bool is_held_below_limit() const { return ceiling_ < limits_.max; }
   size_t young_size() const { return young_size_; }
   YoungSizes young_sizes() const;
   size_t old_limit() const { return ceiling_ - std::min(ceiling_, young_size_); }

@@ -45,7 +45,8 @@ void log_start_up(const HeapLimits& limits) {
   log(LogTag::GcInit, "Heap Initial Capacity: {}M", limits.initial / MiB);
   log(LogTag::GcInit, "Heap Max Capacity: {}M", limits.max / MiB);
   if (algorithm() != Algorithm::Serial) log(LogTag::GcInit, "Parallel Workers: {}", flags.ParallelGCThreads);
-  if (algorithm() >= Algorithm::Cms) log(LogTag::GcInit, "Concurrent Workers: {}", flags.ConcGCThreads);
+  if (algorithm() == Algorithm::Cms || algorithm() == Algorithm::G1)
+    log(LogTag::GcInit, "Concurrent Workers: {}", flags.ConcGCThreads);
 }
 
 LoggedPause::LoggedPause(uint64_t id, const char* name, std::optional<CollectionCause> cause) : id_(id) {
@@ -72,6 +73,11 @@ void LoggedPause::end(const Collection& collection) const {
     log(LogTag::GcCpu, "GC({}) User={} Sys={} Real={}", id_, in_seconds(user - user_nanos_),
         in_seconds(system - system_nanos_), in_seconds(collection.end - collection.start));
   }
+}
+
+void log_evacuation_workers(uint64_t id, int used, int offered) {
+  if (algorithm() != Algorithm::Serial)
+    log(LogTag::GcTask, "GC({}) Using {} workers of {} for evacuation", id, used, offered);
 }
 
 void log_generations(uint64_t id, const Collection& collection) {

@@ -29,6 +29,7 @@ class LoggedPause {
   int64_t system_nanos_ = 0;
 };
 
+void log_evacuation_workers(uint64_t id, int used, int offered);
 // For Serial, Parallel and CMS.
 void log_generations(uint64_t id, const Collection& collection);
 

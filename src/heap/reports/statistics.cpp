@@ -101,9 +101,10 @@ CollectorTotals totals_of(Collector collector) { return totals[static_cast<size_
 int64_t nanos_since_full_collection() { return uptime_nanos() - totals_of(Collector::Full).last.end; }
 
 uint64_t allocated_bytes(const Thread& thread) {
-  const Tlab& buffer = thread.mutator.tlab;
-  return buffer.allocated_before +
-         (buffer.top >= buffer.start && buffer.start != nullptr ? buffer.top - buffer.start : 0);
+  const Tlab& tlab = thread.mutator.tlab;
+  // Another thread's may be in the middle of a refill.
+  const bool is_consistent = tlab.start != nullptr && tlab.top >= tlab.start;
+  return tlab.allocated_before + (is_consistent ? tlab.top - tlab.start : 0);
 }
 
 void record_collection(const Collection& collection) {

@@ -26,22 +26,32 @@ bool FreeLists::add(Extent gap) {
 }
 
 Extent FreeLists::take(size_t least, size_t wanted) {
-  constexpr size_t kMostTried = 8;
   // Some of the request's own class may fit, and all of any larger one do.
-  for (uint64_t classes = occupied_ & -(uint64_t{1} << size_class_of(std::max(least, kSmallest))); classes != 0;
-       classes &= classes - 1) {
-    std::deque<Gap>& list = lists_[std::countr_zero(classes)];
-    const auto last_tried = list.begin() + static_cast<ptrdiff_t>(std::min(list.size(), kMostTried));
-    const auto found = std::find_if(list.begin(), last_tried, [&](Gap gap) { return gap.extent().size() >= least; });
-    if (found == last_tried) continue;
-    const Extent gap = std::exchange(*found, list.front()).extent();
-    list.pop_front();
-    if (list.empty()) occupied_ &= ~(classes & -classes);
-    if (gap.size() <= wanted) return gap;
-    add({gap.begin + wanted, gap.end});
-    return {gap.begin, gap.begin + wanted};
+  const int own_class = size_class_of(std::max(least, kSmallest));
+  assert(own_class < kClasses);
+  Extent gap = take_from(own_class, least);
+  if (gap.is_empty()) {
+    const uint64_t larger_classes = occupied_ >> own_class >> 1;
+    if (larger_classes == 0) return {};
+    gap = take_from(own_class + 1 + std::countr_zero(larger_classes), least);
   }
-  return {};
+  if (gap.size() <= wanted) return gap;
+  add({gap.begin + wanted, gap.end});
+  return {gap.begin, gap.begin + wanted};
+}
+
+Extent FreeLists::take_from(int size_class, size_t least) {
+  constexpr size_t kMostTried = 8;
+  std::deque<Gap>& list = lists_[size_class];
+  const auto last_tried = list.begin() + static_cast<ptrdiff_t>(std::min(list.size(), kMostTried));
+  const auto found = std::find_if(list.begin(), last_tried, [&](Gap gap) { return gap.extent().size() >= least; });
+  if (found == last_tried) return {};
+
+  const Extent gap = found->extent();
+  *found = list.front();
+  list.pop_front();
+  if (list.empty()) occupied_ &= ~(uint64_t{1} << size_class);
+  return gap;
 }
 
 void FreeLists::for_each(FunctionRef<void(Extent)> visit) const {

@@ -31,6 +31,9 @@ class FreeLists {
     Extent extent() const;
   };
 
+  // Empty if none of its first few has `least` bytes.
+  Extent take_from(int size_class, size_t least);
+
   std::deque<Gap> lists_[kClasses];  // Oldest first, which after a sweep is lowest first.
   uint64_t occupied_ = 0;            // A bit for each list that has members.
 };

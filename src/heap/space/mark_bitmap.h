@@ -5,10 +5,11 @@
 
 namespace ijen::heap {
 
-// std::popcount would be a call to a table-driven routine, unless the whole VM were built for newer processors.
-inline uint32_t count_bits(uint64_t bits) {
-  asm("popcnt %0, %0" : "+r"(bits) : : "cc");
-  return static_cast<uint32_t>(bits);
+// Calls visit(index) for each bit that is set, from the lowest up.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_set_bit(uint64_t bits, Visit visit) {
+  // Subtracting one clears the lowest set bit, and sets only bits below it.
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
 class MarkBitmap : public SideTable<uint64_t> {
@@ -21,9 +22,11 @@ class MarkBitmap : public SideTable<uint64_t> {
   static size_t word_of(Ref<> object) { return object.bits() / kBitsPerWord; }
   static uint64_t bit_of(Ref<> object) { return uint64_t{1} << object.bits() % kBitsPerWord; }
 
-  // The object at the lowest of the bits, of which there is one.
-  static Ref<> first_of(size_t word, uint64_t bits) {
-    return Ref<>::from_bits(static_cast<uint32_t>(word * kBitsPerWord + std::countr_zero(bits)));
+  // The bits of its word that come before the object's, and the others.
+  static uint64_t bits_before(Ref<> object) { return bit_of(object) - 1; }
+  static uint64_t bits_from(Ref<> object) { return ~bits_before(object); }
+  static Ref<> object_of(size_t word, int bit) {
+    return Ref<>::from_bits(static_cast<uint32_t>(word * kBitsPerWord + bit));
   }
 
   void set_atomically(size_t word, uint64_t bits) const { __atomic_fetch_or(&(*this)[word], bits, __ATOMIC_RELEASE); }
@@ -48,7 +51,7 @@ class MarkBitmap : public SideTable<uint64_t> {
       store(word, before | bits);
       return before;
     };
-    const uint64_t head = first_word == last_word ? -bit_of(object) & tail : -bit_of(object);
+    const uint64_t head = first_word == last_word ? bits_from(object) & tail : bits_from(object);
     if ((set(first_word, head) & bit_of(object)) != 0) return false;
     if (first_word == last_word) return true;
     for (size_t word = first_word + 1; word < last_word; ++word) store(word, ~uint64_t{0});
@@ -61,12 +64,15 @@ class MarkBitmap : public SideTable<uint64_t> {
   uint8_t* next_unmarked(uint8_t* from, uint8_t* end) const { return next_unlike(~uint64_t{0}, from, end); }
 
  private:
+  // `skipped` is a word of the bits that are passed over.
   uint8_t* next_unlike(uint64_t skipped, uint8_t* from, uint8_t* end) const {
     if (from >= end) return end;
     size_t word = block_of(from);
-    uint64_t bits = ((*this)[word] ^ skipped) & -bit_of(Ref<>(reinterpret_cast<const Object*>(from)));
-    for (const size_t last = block_after(end); bits == 0; bits = (*this)[word] ^ skipped) {
-      if (++word == last) return end;
+    uint64_t bits = ((*this)[word] ^ skipped) & bits_from(Ref<>(reinterpret_cast<const Object*>(from)));
+    while (bits == 0) {
+      ++word;
+      if (word == block_after(end)) return end;
+      bits = (*this)[word] ^ skipped;
     }
     uint8_t* found = start_of_block(word) + std::countr_zero(bits) * kObjectAlignment;
     return found < end ? found : end;

@@ -61,9 +61,9 @@ class ObjectIndex {
   size_t keep_marked(const MarkBitmap& marks, Extent range) const {
     size_t words = 0;
     for (size_t block = block_of(range.begin), last = block_after(range.end); block < last; ++block) {
-      const uint64_t beyond = block == block_of(range.end) ? -MarkBitmap::bit_of(object_at(range.end)) : 0;
+      const uint64_t beyond = block == block_of(range.end) ? MarkBitmap::bits_from(object_at(range.end)) : 0;
       if (starts[block] != 0) starts[block] &= marks[block] | beyond;
-      words += count_bits(marks[block]);
+      words += std::popcount(marks[block]);
     }
     return words * kObjectAlignment;
   }
@@ -79,9 +79,7 @@ class ObjectIndex {
     const Ref<> first = first_objects_.load(block);
     const size_t first_block = MarkBitmap::word_of(first);
     if (first && first_block != block && (starts_in(first_block) & MarkBitmap::bit_of(first)) != 0) visit(first);
-    for (uint64_t bits = starts_in(block); bits != 0; bits &= bits - 1) {
-      visit(MarkBitmap::first_of(block, bits));
-    }
+    for_each_set_bit(starts_in(block), [&](int bit) { visit(MarkBitmap::object_of(block, bit)); });
   }
 
   // Of the objects that `is_wanted`: shows each strong slot in the block, and each Reference whose referent lies there.
@@ -93,8 +91,8 @@ class ObjectIndex {
     for_each_in(block, [&](Ref<> object) {
       if (!is_wanted(object)) return;
       for_each_reference_run(*object, [&](StoredRef* first, size_t count) {
-        for (StoredRef *slot = std::max(first, lowest), *end = std::min(first + count, highest); slot < end; ++slot)
-          visit_slot(slot);
+        StoredRef* const end = std::min(first + count, highest);
+        for (StoredRef* slot = std::max(first, lowest); slot < end; ++slot) visit_slot(slot);
       });
       if (is_reference_object(object) && block_of(referent_slot(object)) == block) [[unlikely]]
         visit_reference(object);

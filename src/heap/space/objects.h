@@ -1,6 +1,7 @@
 // What collectors do to an object as plain memory.
 #pragma once
 
+#include "heap/space/extent.h"
 #include "object/shape.h"
 
 namespace ijen::heap {
@@ -28,6 +29,17 @@ template <class Visit>
   }
   for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
     store_unaligned(to + offset, load_unaligned<uint64_t>(from + offset));
+  }
+}
+
+// Calls visit(object, size) for the objects that fill the range with no gap.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_object_in(Extent run, Visit visit) {
+  uint8_t* next = run.begin;
+  while (next < run.end) {
+    const size_t size = object_at(next)->size();
+    visit(object_at(next), size);
+    next += size;
   }
 }
 

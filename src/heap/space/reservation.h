@@ -10,25 +10,9 @@
 
 #include "heap/space/card_table.h"
 #include "heap/space/object_index.h"
+#include "heap/space/zone.h"
 
 namespace ijen::heap {
-
-// What an evacuation does about a reference into a part of the heap. The order matters.
-enum class Zone : uint8_t {
-  Old,         // Nothing. Null is here too.
-  FirstGroup,  // Old, and to be evacuated by a later one: references to it are remembered.
-  Survivors = FirstGroup + 32,
-  LargeStayingYoung,  // From here on it is collected. A large object that is reached stays where it is.
-  LargeTurningOld,
-  CollectedOld,
-  CollectedYoung,
-};
-
-inline constexpr size_t kMostGroups = static_cast<size_t>(Zone::Survivors) - static_cast<size_t>(Zone::FirstGroup);
-
-inline bool is_collected(Zone zone) { return zone > Zone::Survivors; }
-inline Zone zone_of_group(size_t group) { return static_cast<Zone>(static_cast<size_t>(Zone::FirstGroup) + group); }
-inline uint32_t bit_of_group(Zone zone) { return 1U << (static_cast<int>(zone) - static_cast<int>(Zone::FirstGroup)); }
 
 // An entry for each aligned chunk of all the addresses that a reference can name.
 template <class Entry>

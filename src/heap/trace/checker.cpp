@@ -43,7 +43,7 @@ class Checker {
     const auto word = object->get<uint32_t>(Object::kClassOffset);
     if (!metaspace::contains(word) || word % alignof(Class) != 0) return false;
     const Class& klass = object->klass();
-    if (klass.has(trait::kDead) || klass.kind >= ClassKind::Primitive) return false;
+    if (klass.has(trait::kDead) || klass.kind == ClassKind::Primitive) return false;
     if ((object->status() & status::kCollectorBit) != 0) return false;
     const size_t size = object->size();
     return size >= Object::kHeaderSize && size % kObjectAlignment == 0 &&
@@ -52,9 +52,10 @@ class Checker {
 
   void for_each_old_object(Extent part, FunctionRef<void(Ref<>)> visit) const {
     const MarkBitmap& starts = memory_.objects.starts;
-    for (uint8_t* next = part.begin; (next = starts.next_marked(next, part.end)) != part.end;
-         next += kObjectAlignment) {
+    uint8_t* next = starts.next_marked(part.begin, part.end);
+    while (next != part.end) {
       visit(object_at(next));
+      next = starts.next_marked(next + kObjectAlignment, part.end);
     }
   }
 
@@ -84,7 +85,7 @@ class Checker {
   void check_clean_slot(const StoredRef* slot, Ref<> holder) const {
     if (find(layout_.young, *slot) != nullptr) fail("a reference from old to young has a clean card", slot, holder);
     const Zone zone = memory_.zones[*slot];
-    if (layout_.has_remembered_sets && zone != Zone::Old && zone != memory_.zones[holder] &&
+    if (layout_.has_remembered_sets && is_group(zone) && zone != memory_.zones[holder] &&
         (memory_.remembered[block_of(slot)] & bit_of_group(zone)) == 0) {
       fail("a reference to a region that is to be evacuated is not remembered", slot, holder);
     }

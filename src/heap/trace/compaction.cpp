@@ -26,6 +26,7 @@ class Compaction {
       if (!sources[part].is_indexed) note_starts(sources[part].contents);
     });
     for (const CompactionSource& source : sources) plan(source);
+    // The objects before the first gap stay where they are, so a reference to one needs no look into the tables.
     if (!sources.empty() && !destinations_.empty() && sources[0].contents.begin == destinations_[0].begin) {
       first_moved_ = object_at(memory_.marks.next_unmarked(sources[0].contents.begin, sources[0].contents.end));
     }
@@ -47,13 +48,14 @@ class Compaction {
   }
 
  private:
+  // A stretch of live objects that stay next to one another, and that one worker updates and moves.
   struct Piece {
     Extent from;  // It begins with an object.
     Extent to;
     bool gives_pages_back;
   };
 
-  // The objects that start in one block, which must stay together.
+  // The objects that start in one block. They must stay together, since the block has one destination.
   struct Cluster {
     uint8_t* first = nullptr;
     uint32_t words_before = 0;  // Marked ones in its block.
@@ -62,52 +64,63 @@ class Compaction {
 
   template <class Visit>
   void for_each_marked_run(Extent range, Visit visit) const {
-    for (uint8_t* from = range.begin; (from = memory_.marks.next_marked(from, range.end)) != range.end;) {
-      const Extent run{from, memory_.marks.next_unmarked(from, range.end)};
+    uint8_t* begin = memory_.marks.next_marked(range.begin, range.end);
+    while (begin != range.end) {
+      const Extent run{begin, memory_.marks.next_unmarked(begin, range.end)};
       visit(run);
-      from = run.end;
+      begin = memory_.marks.next_marked(run.end, range.end);
     }
   }
 
+  // The index knows only old objects. Planning needs the starts of the young ones too.
   void note_starts(Extent range) const {
     for_each_marked_run(range, [this](Extent run) {
-      for (uint8_t* next = run.begin; next != run.end; next += object_at(next)->size())
-        memory_.objects.starts.mark(object_at(next));
+      for_each_object_in(run, [this](Ref<> object, size_t /*size*/) { memory_.objects.starts.mark(object); });
     });
   }
 
+  // Gives each block of the source its destination, and divides the source into pieces.
   void plan(const CompactionSource& source) {
     const size_t first_piece = pieces_.size();
     Cluster cluster;
-    auto place = [&](uint8_t* cluster_end) {
-      if (cluster.first == nullptr) return;
-      const size_t size = cluster.words * kObjectAlignment;
-      uint8_t* to = source.is_fixed ? cluster.first : take_room(size);
-      memory_.destinations[block_of(cluster.first)] = Ref<>::from_bits(object_at(to).bits() - cluster.words_before);
-      if (pieces_.size() == first_piece || pieces_.back().to.end != to || pieces_.back().to.size() >= kPieceSize) {
-        pieces_.push_back({{cluster.first, nullptr}, {to, nullptr}, source.gives_pages_back});
-      }
-      pieces_.back().from.end = cluster_end;
-      pieces_.back().to.end = to + size;
-    };
-    for (size_t block = block_of(source.contents.begin), last = block_after(source.contents.end); block < last;
-         ++block) {
+    const size_t last = block_after(source.contents.end);
+    for (size_t block = block_of(source.contents.begin); block < last; ++block) {
       const uint64_t marks = memory_.marks[block];
       if (marks == 0) continue;
       const uint64_t starts = memory_.objects.starts[block] & marks;
-      const uint32_t leading = count_bits(marks & ((starts & -starts) - 1));
-      cluster.words += leading;
-      if (starts == 0) continue;
-      uint8_t* first = address_of(MarkBitmap::first_of(block, starts));
-      place(first);
-      cluster = {first, leading, count_bits(marks) - leading};
+      if (starts == 0) {
+        // One object covers all that lives here.
+        cluster.words += std::popcount(marks);
+        continue;
+      }
+      // The marked words before the block's first object are the end of the last cluster.
+      const Ref<> first = MarkBitmap::object_of(block, std::countr_zero(starts));
+      const uint32_t words_before = std::popcount(marks & MarkBitmap::bits_before(first));
+      cluster.words += words_before;
+      place(cluster, address_of(first), source, first_piece);
+      cluster = {address_of(first), words_before, std::popcount(marks) - words_before};
     }
-    place(source.contents.end);
+    place(cluster, source.contents.end, source, first_piece);
+  }
+
+  // `end` is where the next cluster begins, and `first_piece` the first of this source's pieces.
+  void place(const Cluster& cluster, uint8_t* end, const CompactionSource& source, size_t first_piece) {
+    if (cluster.first == nullptr) return;
+    const size_t size = cluster.words * kObjectAlignment;
+    uint8_t* to = source.is_fixed ? cluster.first : take_room(size);
+    memory_.destinations[block_of(cluster.first)] = Ref<>::from_bits(object_at(to).bits() - cluster.words_before);
+
+    const bool extends_last_piece =
+        pieces_.size() > first_piece && pieces_.back().to.end == to && pieces_.back().to.size() < kPieceSize;
+    if (!extends_last_piece) pieces_.push_back({{cluster.first, nullptr}, {to, nullptr}, source.gives_pages_back});
+    pieces_.back().from.end = end;
+    pieces_.back().to.end = to + size;
   }
 
   uint8_t* take_room(size_t size) {
     while (size > static_cast<size_t>(destinations_[filling_].end - tops_[filling_])) {
-      require(++filling_ < destinations_.size(), "the live objects do not fit in the heap");
+      ++filling_;
+      require(filling_ < destinations_.size(), "the live objects do not fit in the heap");
     }
     return std::exchange(tops_[filling_], tops_[filling_] + size);
   }
@@ -116,7 +129,7 @@ class Compaction {
     const Ref<> object = slot;
     if (object.bits() < first_moved_.bits()) return;  // Null too.
     const size_t block = MarkBitmap::word_of(object);
-    const uint32_t words_before = count_bits(memory_.marks[block] & (MarkBitmap::bit_of(object) - 1));
+    const uint32_t words_before = std::popcount(memory_.marks[block] & MarkBitmap::bits_before(object));
     slot = Ref<>::from_bits(memory_.destinations[block].bits() + words_before);
   }
 
@@ -131,20 +144,19 @@ class Compaction {
     });
   }
 
+  // Before they move: points their references at the new places, and enters them in the index at their own.
   void update_objects(const Piece& piece) const {
     ObjectIndex::Batch index(memory_.objects);
     const uint8_t* to = piece.to.begin;
     for_each_marked_run(piece.from, [&](Extent run) {
-      for (const uint8_t* next = run.begin; next != run.end;) {
-        __builtin_prefetch(next + kBlockSize);
-        const size_t size = object_at(next)->size();
-        for_each_run_and_referent(object_at(next), [this](StoredRef* first, size_t count) {
+      for_each_object_in(run, [&](Ref<> object, size_t size) {
+        __builtin_prefetch(address_of(object) + kBlockSize);
+        for_each_run_and_referent(object, [this](StoredRef* first, size_t count) {
           for (size_t i = 0; i < count; ++i) update(first[i]);
         });
         index.add(to, size);
-        next += size;
         to += size;
-      }
+      });
     });
   }
 

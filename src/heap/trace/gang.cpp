@@ -6,6 +6,7 @@
 #include "base/futex.h"
 #include "base/os.h"
 #include "base/os_thread.h"
+#include "base/processor.h"
 
 namespace ijen::heap {
 
@@ -22,32 +23,48 @@ void Gang::run(int workers, FunctionRef<void(int)> work) {
   workers_ = workers;
   last_number_ = 0;
   work(0);
+  // No more helpers may join, and those that have are about to finish.
   inside_ &= ~kOpen;
   constexpr int kSpins = 500;
-  for (int spin = 0; spin < kSpins && inside_ != 0; ++spin) __builtin_ia32_pause();
-  for (uint32_t seen = 0; (seen = inside_) != 0;) futex_wait(inside_, seen);
+  for (int spin = 0; spin < kSpins && inside_ != 0; ++spin) spin_pause();
+  for (uint32_t seen = inside_; seen != 0; seen = inside_) futex_wait(inside_, seen);
 }
 
 void Gang::recruit() {
-  if (workers_ == 1 || (inside_.fetch_or(kOpen) & kOpen) != 0) return;
+  if (workers_ == 1) return;
+  const bool was_open = (inside_.fetch_or(kOpen) & kOpen) != 0;
+  if (was_open) return;
   ++calls_;
   futex_wake(calls_, workers_ - 1);
-  // Their number doubles with each job, since many threads take longer to start than a first job has left.
-  for (size_t more = helpers_.size() + 1; more > 0 && static_cast<int>(helpers_.size()) < workers_ - 1; --more) {
+  start_more_helpers();
+}
+
+// Their number doubles with each job, since many threads take longer to start than a first job has left.
+void Gang::start_more_helpers() {
+  const size_t wanted = std::min<size_t>(2 * helpers_.size() + 1, workers_ - 1);
+  while (helpers_.size() < wanted) {
     const std::optional<pthread_t> helper = start_joinable_thread("GC Worker", kStackSize, [this] { serve(); });
     if (!helper) return;
     helpers_.push_back(*helper);
   }
 }
 
+bool Gang::try_to_join() {
+  uint32_t seen = inside_;
+  do {
+    if ((seen & kOpen) == 0) return false;
+  } while (!inside_.compare_exchange_weak(seen, seen + 1));
+  return true;
+}
+
 void Gang::serve() {
-  for (;;) {
+  while (true) {
     const uint32_t call = calls_;
     if (is_disbanded_) return;
-    uint32_t seen = inside_;
-    while ((seen & kOpen) != 0 && !inside_.compare_exchange_weak(seen, seen + 1)) continue;
-    if ((seen & kOpen) != 0) {
-      if (const int number = ++last_number_; number < workers_) (*work_)(number);
+    if (try_to_join()) {
+      // An earlier job may have started more helpers than this one wants.
+      const int number = ++last_number_;
+      if (number < workers_) (*work_)(number);
       if (--inside_ == 0) futex_wake(inside_);
     }
     while (calls_ == call) futex_wait(calls_, call);
@@ -60,7 +77,7 @@ void Gang::for_each(int workers, size_t count, FunctionRef<void(size_t, int)> wo
   const int64_t start = monotonic_nanos();
   run(workers, [&](int worker) {
     bool is_alone = worker == 0 && workers > 1;
-    for (size_t part = 0; (part = next++) < count;) {
+    for (size_t part = next++; part < count; part = next++) {
       if (is_alone && part + 1 < count && monotonic_nanos() - start > kNanosAlone) {
         is_alone = false;
         recruit();

@@ -18,6 +18,9 @@
 
 namespace ijen::heap {
 
+// For a `should_stop` of work that is not to be interrupted.
+inline constexpr auto never_stop = [] { return false; };
+
 // Has one job at a time.
 class Gang {
  public:
@@ -30,7 +33,7 @@ class Gang {
 
   // Calls work(0), and returns when that and all who joined have. Each has its own number, below `workers`.
   void run(int workers, FunctionRef<void(int worker)> work);
-  // For worker 0.
+  // For worker 0: calls the helpers in.
   void recruit();
   // A job of independent parts, which are begun in order. The caller starts alone on the first few.
   void for_each(int workers, size_t count, FunctionRef<void(size_t part, int worker)> work);
@@ -42,12 +45,15 @@ class Gang {
   static constexpr uint32_t kOpen = 1U << 31;
 
   void serve();
+  // False if the job has ended, or has not called for help yet.
+  bool try_to_join();
+  void start_more_helpers();
 
   std::vector<pthread_t> helpers_;
   const FunctionRef<void(int)>* work_ = nullptr;
   int workers_ = 0;
   std::atomic<int> last_number_ = 0;
-  std::atomic<uint32_t> calls_ = 0;
+  std::atomic<uint32_t> calls_ = 0;   // Helpers sleep until it changes.
   std::atomic<uint32_t> inside_ = 0;  // How many helpers have joined and not left, and kOpen while more may.
   std::atomic<bool> is_disbanded_ = false;
 };

@@ -40,7 +40,7 @@ class alignas(64) Marker::Worker {
     if (!is_wanted(object)) return;
     if (stack.size() >= most_tasks_) [[unlikely]]
       return spill(object);
-    stack.emplace_back(object.get(), false);
+    stack.push_back(Task::single(object.get()));
   }
 
   void scan_referent(Ref<> reference) {
@@ -48,11 +48,10 @@ class alignas(64) Marker::Worker {
     if (is_wanted(referent) && !marker_.references_.discover(reference)) reach(referent);
   }
 
+  // Without marking the object itself. If it is a Reference, its referent counts as any other field.
   void scan_strongly(Ref<> object) {
     reach_mirror(object);
-    for_each_run_and_referent(object, [this](const StoredRef* first, size_t count) {
-      while (count != 0) reach(barrier::load(first + --count));
-    });
+    for_each_run_and_referent(object, [this](const StoredRef* first, size_t count) { reach_all(first, count); });
   }
 
   void scan_card(size_t card) {
@@ -63,6 +62,7 @@ class alignas(64) Marker::Worker {
         [this](Ref<> reference) { scan_referent(reference); });
   }
 
+  // Until no worker has anything left, or `should_stop` says so.
   void work(FunctionRef<bool()> should_stop) {
     WorkPool& pool = marker_.pool_;
     do {
@@ -81,25 +81,31 @@ class alignas(64) Marker::Worker {
   size_t spill_count = 0;
 
  private:
-  static constexpr size_t kQueueSize = 8, kLongBatch = 4 * WorkPool::kBatch;
+  static constexpr size_t kRingSize = 8, kLongBatch = 4 * WorkPool::kBatch;
 
   // Reservation::is_unmarked, with fewer loads.
   bool is_wanted(Ref<> object) const { return object.bits() < limits_[object] && !marks_.is_marked(object); }
 
   void reach_mirror(Ref<> object) {
     const Class* klass = &object->klass();
-    if (klass != std::exchange(last_class_, klass)) reach(klass->mirror);
+    if (klass == last_class_) return;  // Neighbours are often of one class.
+    last_class_ = klass;
+    reach(klass->mirror);
   }
 
   void reach_run(const StoredRef* first, size_t count) {
     if (count > kLongestSlice) [[unlikely]]
       count = push_slices(stack, first, count, false);
-    // Backwards, so that they come off the stack in their order, which is often their order in memory.
-    while (count != 0) reach(barrier::load(first + --count));
+    reach_all(first, count);
+  }
+
+  // Backwards, so that they come off the stack in their order, which is often their order in memory.
+  void reach_all(const StoredRef* first, size_t count) {
+    for (size_t i = count; i > 0; --i) reach(barrier::load(&first[i - 1]));
   }
 
   void scan(Task task) {
-    if (task.count() != 0) [[unlikely]]
+    if (task.is_slice()) [[unlikely]]
       return reach_run(task.address<StoredRef>(), task.count());
     const Ref<> object(task.address<Object>());
     const size_t size = object->size();
@@ -111,14 +117,21 @@ class alignas(64) Marker::Worker {
       scan_referent(object);
   }
 
+  // Tasks pass through a small ring on their way from the stack, which gives the processor time to fetch each object.
   [[gnu::flatten]] void work_on_batch() {
-    Task queue[kQueueSize];
-    for (size_t added = 0, taken = 0;; scan(queue[taken++ % kQueueSize])) {
-      for (; added - taken < kQueueSize && added < kLongBatch && !stack.empty(); stack.pop_back()) {
+    Task ring[kRingSize];
+    size_t added = 0;
+    size_t scanned = 0;
+    while (true) {
+      while (added - scanned < kRingSize && added < kLongBatch && !stack.empty()) {
         __builtin_prefetch(stack.back().address<Object>());
-        queue[added++ % kQueueSize] = stack.back();
+        ring[added % kRingSize] = stack.back();
+        stack.pop_back();
+        ++added;
       }
-      if (added == taken) return;
+      if (scanned == added) return;
+      scan(ring[scanned % kRingSize]);
+      ++scanned;
     }
   }
 
@@ -127,12 +140,14 @@ class alignas(64) Marker::Worker {
     ++spill_count;
   }
 
+  // Refills half the stack from the bitmap. False if that is empty.
   bool take_spilled() {
     const MarkBitmap& overflow = marker_.memory_.overflow;
     for (; !spilled.is_empty() && stack.size() <= most_tasks_ / 2; ++spilled.first) {
       if (overflow.load(spilled.first) == 0) continue;
-      uint64_t bits = __atomic_exchange_n(&overflow[spilled.first], 0, __ATOMIC_RELAXED);
-      for (; bits != 0; bits &= bits - 1) stack.emplace_back(MarkBitmap::first_of(spilled.first, bits).get(), false);
+      const uint64_t bits = __atomic_exchange_n(&overflow[spilled.first], 0, __ATOMIC_RELAXED);
+      for_each_set_bit(
+          bits, [&](int bit) { stack.push_back(Task::single(MarkBitmap::object_of(spilled.first, bit).get())); });
     }
     if (spilled.is_empty()) spilled = {};
     return !stack.empty();
@@ -157,8 +172,9 @@ Marker::Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifeti
 
 Marker::~Marker() {
   memory_.overflow.discard(memory_.range.begin, memory_.range.end);
-  for (const std::unique_ptr<Worker>& each : workers_)
-    rare_paths.spilled_objects += each != nullptr ? each->spill_count : 0;
+  for (const std::unique_ptr<Worker>& each : workers_) {
+    if (each != nullptr) rare_paths.spilled_objects += each->spill_count;
+  }
 }
 
 Marker::Worker& Marker::worker(int number) {
@@ -173,10 +189,15 @@ void Marker::add(Spill spill) { worker(0).spilled.add(spill); }
 void Marker::add_roots(const Roots& roots) {
   constexpr size_t kRecentRoots = 61;
   gang_.for_each(static_cast<int>(workers_.size()), roots.part_count(), [&](size_t part, int number) {
-    // An object is marked only when it is scanned, and each frame of a deep recursion shows the same few.
+    // An object is marked only when it is scanned, so it could be pushed once for each root. Each frame of a deep
+    // recursion shows the same few, and this small cache keeps those from filling the stack.
     StoredRef recent[kRecentRoots];
-    auto reach = [&, &taker = worker(number)](StoredRef& root) {
-      if (std::exchange(recent[root.bits() % kRecentRoots], root) != root) taker.reach(root);
+    Worker& taker = worker(number);
+    auto reach = [&](StoredRef& root) {
+      StoredRef& cached = recent[root.bits() % kRecentRoots];
+      if (cached == root) return;
+      cached = root;
+      taker.reach(root);
     };
     roots.visit_part(part, reach);
     if (part == 0) roots.client.visit_permanent_classes(reach);
@@ -186,8 +207,7 @@ void Marker::add_roots(const Roots& roots) {
 bool Marker::scan_survivors(int workers, FunctionRef<bool()> should_stop) {
   return gang_.use_up(workers, survivors_, should_stop, [this](Extent run, int number) {
     Worker& taker = worker(number);
-    for (uint8_t* next = run.begin; next < run.end; next += object_at(next)->size())
-      taker.scan_strongly(object_at(next));
+    for_each_object_in(run, [&](Ref<> object, size_t /*size*/) { taker.scan_strongly(object); });
   });
 }
 
@@ -196,7 +216,8 @@ bool Marker::add_changes(const CardTable& changed, Extent range, int workers, Fu
   gang_.for_each(workers, range.part_count(), [&](size_t part, int number) {
     if (should_stop()) is_stopped = true;
     if (is_stopped) return;
-    changed.for_each_dirty(range.part(part), [&, &taker = worker(number)](size_t card) {
+    Worker& taker = worker(number);
+    changed.for_each_dirty(range.part(part), [&](size_t card) {
       changed[card] = barrier::kCleanCard;
       taker.scan_card(card);
     });
@@ -206,11 +227,11 @@ bool Marker::add_changes(const CardTable& changed, Extent range, int workers, Fu
 
 // Only worker 0 is sure to take part in the next run, so all that is left must be within its reach. False if nothing
 // is.
-bool Marker::gather() {
+bool Marker::gather_work_for_first_worker() {
   Worker& first = worker(0);
   for (size_t number = 1; number < workers_.size(); ++number) {
     if (workers_[number] == nullptr) continue;
-    pool_.shelve(static_cast<int>(number), workers_[number]->stack);
+    pool_.hand_over(static_cast<int>(number), workers_[number]->stack);
     first.spilled.add(std::exchange(workers_[number]->spilled, {}));
   }
   return !first.stack.empty() || !first.spilled.is_empty() || !pool_.is_empty();
@@ -218,7 +239,7 @@ bool Marker::gather() {
 
 bool Marker::trace(int workers, FunctionRef<bool()> should_stop) {
   if (!scan_survivors(workers, should_stop)) return false;
-  while (gather()) {
+  while (gather_work_for_first_worker()) {
     if (should_stop()) return false;
     pool_.run(workers, [&](int number) { worker(number).work(should_stop); });
   }
@@ -227,7 +248,7 @@ bool Marker::trace(int workers, FunctionRef<bool()> should_stop) {
 
 void Marker::trace_from(std::span<StoredRef* const> slots) {
   for (const StoredRef* slot : slots) add(*slot);
-  trace(static_cast<int>(workers_.size()), [] { return false; });
+  trace(static_cast<int>(workers_.size()), never_stop);
 }
 
 void Marker::finish(const Roots& roots) {
@@ -239,7 +260,9 @@ void Marker::finish(const Roots& roots) {
 
 size_t Marker::live_bytes() const {
   size_t sum = 0;
-  for (const std::unique_ptr<Worker>& each : workers_) sum += each != nullptr ? each->live_bytes : 0;
+  for (const std::unique_ptr<Worker>& each : workers_) {
+    if (each != nullptr) sum += each->live_bytes;
+  }
   return sum;
 }
 

@@ -12,7 +12,8 @@
 
 namespace ijen::heap {
 
-// Objects that wait in Reservation::overflow: the words of it that may have bits.
+// Objects for which a mark stack had no room wait in the bitmap Reservation::overflow. This is the range of its words
+// that may have bits.
 struct Spill {
   size_t first = SIZE_MAX;
   size_t end = 0;
@@ -57,7 +58,7 @@ class Marker final : Tracer {
   class Worker;
 
   Worker& worker(int number);
-  bool gather();
+  bool gather_work_for_first_worker();
   bool has_reached(StoredRef* slot) override { return is_live(*slot); }
   void trace_from(std::span<StoredRef* const> slots) override;
 

@@ -29,6 +29,7 @@ ReferenceProcessor::ReferenceProcessor(int64_t soft_lifetime)
 bool ReferenceProcessor::discover(Ref<> reference) {
   const ReferenceKind kind = reference->klass().reference_kind;
   if (!discovering_ || kind == ReferenceKind::None) return false;
+  // A final reference points `next` at itself once its object has been queued for finalization.
   if (kind == ReferenceKind::Final && known::Reference_next.get(reference)) return false;
   if (kind == ReferenceKind::Soft && soft_clock_ - known::SoftReference_timestamp.get(reference) <= soft_lifetime_) {
     kept_soft_ = true;

@@ -7,9 +7,9 @@
 namespace ijen::heap::satb {
 namespace {
 
-constexpr size_t kLogLength = 1024;
-// One shift of a long list logs all its elements, and the marker may be busy for seconds.
-constexpr size_t kMostListed = 64 * kLogLength;
+constexpr size_t kQueueLength = 1024;
+// One shift of a long list overwrites all its elements, and the marker may be busy for seconds.
+constexpr size_t kMostListed = 64 * kQueueLength;
 
 constinit const Reservation* marked_memory = nullptr;
 constinit Mutex<LockRank::Leaf> handed_mutex;
@@ -21,12 +21,12 @@ std::vector<StoredRef>& handed_in() {
 }
 
 // Most entries are young or marked already.
-void empty_log(SatbQueue& log) {
-  StoredRef* const first = log.end - kLogLength;
-  StoredRef* const kept = std::remove_if(first, log.top, [](Ref<> object) {
+void empty_queue(SatbQueue& queue) {
+  StoredRef* const first = queue.end - kQueueLength;
+  StoredRef* const kept = std::remove_if(first, queue.top, [](Ref<> object) {
     return !marked_memory->is_unmarked(object) || !marked_memory->objects.has(object);
   });
-  log.top = first;
+  queue.top = first;
   if (kept == first) return;
   const Locked locked(handed_mutex);
   if (handed_in().size() < kMostListed) {
@@ -38,14 +38,14 @@ void empty_log(SatbQueue& log) {
 
 class QueuingMarking final : public barrier::SatbMarking {
   void keep_alive(Ref<> object) override {
-    SatbQueue& log = Thread::current()->mutator.satb_queue;
-    if (log.end == nullptr) {
-      log.top = new StoredRef[kLogLength];
-      log.end = log.top + kLogLength;
-    } else if (log.top == log.end) {
-      empty_log(log);
+    SatbQueue& queue = Thread::current()->mutator.satb_queue;
+    if (queue.end == nullptr) {
+      queue.top = new StoredRef[kQueueLength];
+      queue.end = queue.top + kQueueLength;
+    } else if (queue.top == queue.end) {
+      empty_queue(queue);
     }
-    if (object) *log.top++ = object;
+    if (object) *queue.top++ = object;
   }
 };
 constinit QueuingMarking queuing_marking;
@@ -73,10 +73,10 @@ void abandon(std::span<Thread* const> threads) {
 }
 
 void hand_in(Thread& thread) {
-  SatbQueue& log = thread.mutator.satb_queue;
-  if (log.end == nullptr) return;
-  empty_log(log);
-  delete[] std::exchange(log, {}).top;
+  SatbQueue& queue = thread.mutator.satb_queue;
+  if (queue.end == nullptr) return;
+  empty_queue(queue);
+  delete[] std::exchange(queue, {}).top;
 }
 
 bool feed(Marker& marker) {

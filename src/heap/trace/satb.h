@@ -1,7 +1,10 @@
-// The references that the program has overwritten, or read from weak places, since G1's marking began.
+// The SATB queues: how G1's marking learns what the program does meanwhile.
 //
-// Each thread logs them in a buffer of its own, and hands in full ones. Only those within the mark limits count, and
-// these do not move while marking goes on, so a young collection need not look at the logs.
+// That marking finds all that was reachable when it began: a *snapshot at the beginning* (SATB). The program could hide
+// such an object, by copying a reference to it into a place that is marked already and overwriting the original. So the
+// barrier puts each reference that is overwritten, or read from a weak place, in a queue of the thread's own, and the
+// thread hands in each queue that is full. Only objects below the mark limits count. Those do not move while marking
+// goes on, so a young collection need not look at the queues.
 #pragma once
 
 #include <span>
@@ -12,7 +15,7 @@ namespace ijen::heap::satb {
 
 // These three are for a safepoint.
 void begin(const Reservation& memory, std::span<Thread* const> threads);
-// Hands in every thread's log.
+// Hands in every thread's queue.
 void end(std::span<Thread* const> threads);
 void abandon(std::span<Thread* const> threads);
 

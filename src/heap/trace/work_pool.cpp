@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "base/processor.h"
+
 namespace ijen::heap {
 namespace {
 
@@ -13,10 +15,11 @@ constexpr size_t kMostStolen = 4096;
 }  // namespace
 
 WorkPool::WorkPool(Gang& gang, int most_workers)
-    : gang_(gang), shelf_count_(most_workers), shelves_(new Shelf[most_workers]) {}
+    : gang_(gang), queue_count_(most_workers), queues_(new StealQueue[most_workers]) {}
 
 void WorkPool::run(int workers, FunctionRef<void(int)> work) {
-  batches_alone_ = workers > 1 ? kBatchesAlone : -1;
+  may_recruit_ = workers > 1;
+  batches_alone_ = 0;
   is_shared_ = false;
   is_stopping_ = false;
   busy_ = 1;
@@ -27,77 +30,88 @@ void WorkPool::run(int workers, FunctionRef<void(int)> work) {
   is_shared_ = false;
 }
 
+bool WorkPool::recruit_when_due() {
+  if (!may_recruit_) return false;
+  ++batches_alone_;
+  if (batches_alone_ <= kBatchesAlone) return false;
+  is_shared_ = true;
+  gang_.recruit();
+  return true;
+}
+
 void WorkPool::share(int worker, TaskStack& stack) {
-  if (!is_shared_) {
-    if (batches_alone_ < 0 || batches_alone_-- != 0) return;
-    is_shared_ = true;
-    gang_.recruit();
-  }
-  Shelf& shelf = shelves_[worker];
-  if (stack.size() < 2 || idle_.load(std::memory_order_relaxed) == 0 || shelf.is_stocked) return;
+  if (!is_shared_ && !recruit_when_due()) return;
+  StealQueue& queue = queues_[worker];
+  if (stack.size() < 2 || idle_.load(std::memory_order_relaxed) == 0 || queue.has_tasks) return;
   const auto middle = stack.begin() + static_cast<ptrdiff_t>(stack.size() / 2);
   {
-    const Locked locked(shelf.mutex);
-    shelf.tasks.assign(stack.begin(), middle);
-    shelf.is_stocked = true;
+    const Locked locked(queue.mutex);
+    queue.tasks.assign(stack.begin(), middle);
+    queue.has_tasks = true;
   }
   stack.erase(stack.begin(), middle);
   wake_idle();
 }
 
-void WorkPool::shelve(int worker, TaskStack& stack) {
+void WorkPool::hand_over(int worker, TaskStack& stack) {
   if (stack.empty()) return;
-  Shelf& shelf = shelves_[worker];
-  const Locked locked(shelf.mutex);
-  shelf.tasks.insert(shelf.tasks.end(), stack.begin(), stack.end());
-  shelf.is_stocked = true;
+  StealQueue& queue = queues_[worker];
+  const Locked locked(queue.mutex);
+  queue.tasks.insert(queue.tasks.end(), stack.begin(), stack.end());
+  queue.has_tasks = true;
   stack.clear();
 }
 
 bool WorkPool::steal(int worker, TaskStack& stack) {
-  for (int i = 0; i < shelf_count_; ++i) {
-    Shelf& shelf = shelves_[(worker + i) % shelf_count_];
-    if (!shelf.is_stocked) continue;
-    const Locked locked(shelf.mutex);
-    const size_t count = std::min((shelf.tasks.size() + 1) / 2, kMostStolen);
-    stack.assign(shelf.tasks.end() - static_cast<ptrdiff_t>(count), shelf.tasks.end());
-    shelf.tasks.resize(shelf.tasks.size() - count);
-    shelf.is_stocked = !shelf.tasks.empty();
+  for (int i = 0; i < queue_count_; ++i) {
+    StealQueue& queue = queues_[(worker + i) % queue_count_];
+    if (!queue.has_tasks) continue;
+    const Locked locked(queue.mutex);
+    const size_t count = std::min((queue.tasks.size() + 1) / 2, kMostStolen);
+    stack.assign(queue.tasks.end() - static_cast<ptrdiff_t>(count), queue.tasks.end());
+    queue.tasks.resize(queue.tasks.size() - count);
+    queue.has_tasks = !queue.tasks.empty();
     if (count != 0) return true;
   }
   return false;
 }
 
-// Only a busy worker stocks a shelf, and it looks at all of them before it goes idle. So when none is busy, all is
+// Only a busy worker fills a queue, and it looks at all of them before it goes idle. So when none is busy, all is
 // done.
 bool WorkPool::refill(int worker, TaskStack& stack) {
   assert(stack.empty());
-  for (;;) {
-    if (steal(worker, stack)) return true;
+  while (!steal(worker, stack)) {
     become_idle();
-    ++idle_;
-    auto must_wait = [this] { return busy_ != 0 && !is_stopping_ && is_empty(); };
-    for (int spin = 0; spin < kIdleSpins && must_wait(); ++spin) __builtin_ia32_pause();
-    if (must_wait()) {
-      ++asleep_;
-      for (uint32_t seen = 0; seen = news_, must_wait();) futex_wait(news_, seen);
-      --asleep_;
-    }
-    --idle_;
+    wait_for_tasks();
     if (!become_busy()) return false;
   }
+  return true;
+}
+
+// Or for the end of the run.
+void WorkPool::wait_for_tasks() {
+  auto must_wait = [this] { return busy_ != 0 && !is_stopping_ && is_empty(); };
+  ++idle_;
+  for (int spin = 0; spin < kIdleSpins && must_wait(); ++spin) spin_pause();
+  if (must_wait()) {
+    ++asleep_;
+    // The news are read before the condition, so that none that come in between are slept through.
+    for (uint32_t seen = news_; must_wait(); seen = news_) futex_wait(news_, seen);
+    --asleep_;
+  }
+  --idle_;
 }
 
 void WorkPool::leave(int worker, TaskStack& stack) {
   is_stopping_ = true;
-  if (worker != 0) shelve(worker, stack);
+  if (worker != 0) hand_over(worker, stack);
   become_idle();
   wake_idle();
 }
 
 bool WorkPool::is_empty() const {
-  return std::none_of(shelves_.get(), shelves_.get() + shelf_count_,
-                      [](const Shelf& shelf) { return shelf.is_stocked.load(); });
+  return std::none_of(queues_.get(), queues_.get() + queue_count_,
+                      [](const StealQueue& queue) { return queue.has_tasks.load(); });
 }
 
 bool WorkPool::become_busy() {

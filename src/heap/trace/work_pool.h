@@ -1,7 +1,7 @@
 // Work stealing for a trace.
 //
-// Each worker has a private stack, which needs no atomic operation. While another is idle, it moves the older half of
-// that, which leads to the most objects, to a shelf of its own, and the idle steal from any shelf.
+// Each worker has a private stack, which needs no atomic operation, and a queue that others can steal from. While
+// another worker is idle, it moves the older half of its stack, which leads to the most objects, to that queue.
 #pragma once
 
 #include <memory>
@@ -9,46 +9,10 @@
 
 #include "base/mutex.h"
 #include "heap/trace/gang.h"
+#include "heap/trace/task.h"
 #include "object/ref.h"
 
 namespace ijen::heap {
-
-// An address in the heap, with a flag; or if it has a count, so many references that start there.
-class Task {
- public:
-  static constexpr size_t kLargestCount = (size_t{1} << 29) - 1;
-
-  Task() = default;
-  Task(const void* address, bool flag, size_t count = 0)
-      : bits_(reinterpret_cast<uintptr_t>(address) | (flag ? 1 : 0) | count << kCountShift) {}
-
-  template <class T>
-  T* address() const {
-    return reinterpret_cast<T*>(bits_ & ((uint64_t{1} << kCountShift) - 2));
-  }
-  bool flag() const { return (bits_ & 1) != 0; }
-  size_t count() const { return bits_ >> kCountShift; }
-
- private:
-  static constexpr int kCountShift = 32 + kRefShift;
-
-  uint64_t bits_ = 0;
-};
-
-using TaskStack = std::vector<Task>;
-
-inline constexpr size_t kLongestSlice = 256;
-
-// Pushes the later parts of a long run of references, each half of what is left, and gives the length of the first.
-// So the stack stays short, and a thief gets a large share.
-inline size_t push_slices(TaskStack& stack, const StoredRef* first, size_t count, bool flag) {
-  while (count > kLongestSlice) {
-    const size_t later = std::min(count / 2, Task::kLargestCount);
-    count -= later;
-    stack.emplace_back(first + count, flag, later);
-  }
-  return count;
-}
 
 class WorkPool {
  public:
@@ -66,32 +30,37 @@ class WorkPool {
   bool refill(int worker, TaskStack& stack);
   // Stops early. The tasks wait for the next run.
   void leave(int worker, TaskStack& stack);
-  // Outside a run.
-  void shelve(int worker, TaskStack& stack);
+  // Outside a run: moves the whole stack to the queue.
+  void hand_over(int worker, TaskStack& stack);
   bool is_empty() const;
 
  private:
-  struct alignas(64) Shelf {
+  struct alignas(64) StealQueue {
     Mutex<LockRank::Leaf> mutex;
     TaskStack tasks;
-    std::atomic<bool> is_stocked = false;
+    std::atomic<bool> has_tasks = false;
   };
 
+  // False if worker 0 is to stay alone for now.
+  bool recruit_when_due();
+  void wait_for_tasks();
+  // False if the run has ended.
   bool become_busy();
   void become_idle();
   bool steal(int worker, TaskStack& stack);
   void wake_idle();
 
   Gang& gang_;
-  const int shelf_count_;
-  const std::unique_ptr<Shelf[]> shelves_;
-  int batches_alone_ = 0;  // Left until worker 0 recruits; negative if it never will.
+  const int queue_count_;
+  const std::unique_ptr<StealQueue[]> queues_;
+  bool may_recruit_ = false;
+  int batches_alone_ = 0;  // That worker 0 has done in this run.
   bool is_shared_ = false;
   std::atomic<bool> is_stopping_ = false;
   alignas(64) std::atomic<int> busy_ = 0;  // Once it is 0 it stays so.
-  std::atomic<int> idle_ = 0;
-  std::atomic<int> asleep_ = 0;
-  std::atomic<uint32_t> news_ = 0;
+  std::atomic<int> idle_ = 0;              // Those that wait for tasks,
+  std::atomic<int> asleep_ = 0;            // and those of them that have stopped spinning.
+  std::atomic<uint32_t> news_ = 0;         // They sleep until it changes.
 };
 
 }  // namespace ijen::heap

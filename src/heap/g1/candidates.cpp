@@ -1,4 +1,4 @@
-#include "heap/collector/g1_candidates.h"
+#include "heap/g1/candidates.h"
 
 #include <algorithm>
 
@@ -12,8 +12,11 @@ void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_p
   std::erase_if(marked,
                 [&](const Occupancy& each) { return each.live * 100 >= size * flags.G1MixedGCLiveThresholdPercent; });
   std::sort(marked.begin(), marked.end(), [](const Occupancy& a, const Occupancy& b) { return a.live < b.live; });
-  for (; !marked.empty() && size - marked.back().live <= tolerated; marked.pop_back())
+  // The fullest are not worth copying, as long as their garbage adds up to no more than is tolerated.
+  while (!marked.empty() && size - marked.back().live <= tolerated) {
     tolerated -= size - marked.back().live;
+    marked.pop_back();
+  }
   // The copies of one region would fill another.
   if (marked.size() < 2) return;
 
@@ -44,14 +47,14 @@ bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_sto
     uint32_t groups = 0;
     auto consider = [&](const StoredRef* slot) {
       const Zone zone = zones[barrier::load(slot)];
-      if (zone != Zone::Old && zone != own && zone < Zone::Survivors) groups |= bit_of_group(zone);
+      if (is_group(zone) && zone != own) groups |= bit_of_group(zone);
     };
     // A later object may be only half made.
     memory_.objects.for_each_slot_in(
         card, [&](Ref<> object) { return address_of(object) < part.end; }, consider,
         [&](Ref<> reference) { consider(referent_slot(reference)); });
     if (groups != 0) memory_.remembered[card] |= groups;
-    for (; groups != 0; groups &= groups - 1) ++cards[std::countr_zero(groups)];
+    for_each_set_bit(groups, [&](int group) { ++cards[group]; });
   }
   const Locked locked(mutex_);
   for (size_t group = 0; group < groups_.size(); ++group) groups_[group].cards += cards[group];

@@ -34,6 +34,8 @@ class Candidates {
   // While the program runs. True once the remembered sets are complete.
   bool rebuild(Gang& gang, int workers, FunctionRef<bool()> should_stop);
 
+  bool has_remembered_sets() const { return unscanned_.empty(); }
+
   // In the order in which they are to go.
   std::span<const Group> waiting() const { return std::span(groups_).subspan(evacuated_); }
   size_t first_count() const { return groups_.size(); }

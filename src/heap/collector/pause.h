@@ -1,0 +1,29 @@
+// One pause, as the outside sees it: in the log, the beans, the counters and the events of agents.
+#pragma once
+
+#include <optional>
+
+#include "heap/collector/spaces.h"
+#include "heap/reports/gc_log.h"
+
+namespace ijen::heap {
+
+class Pause {
+ public:
+  // A collection has a cause. A pause of a concurrent cycle has none, and shares the cycle's `id`.
+  static Pause begin(const Spaces& spaces, const Roots& roots, uint64_t id, const char* name,
+                     std::optional<CollectionCause> cause);
+  // Without a collector, the beans do not count it.
+  void end(const Spaces& spaces, const Roots& roots, std::optional<Collector> collector);
+
+  uint64_t id() const { return logged_.id(); }
+
+  Collection collection;
+
+ private:
+  explicit Pause(LoggedPause logged) : logged_(std::move(logged)) {}
+
+  LoggedPause logged_;
+};
+
+}  // namespace ijen::heap

@@ -1,0 +1,173 @@
+#include "heap/g1/g1_plan.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/os.h"
+#include "heap/trace/satb.h"
+#include "thread/safepoint.h"
+
+namespace ijen::heap {
+namespace {
+
+const char* name_of_pause(bool starts_cycle, bool is_mixed) {
+  if (starts_cycle) return "Young (Concurrent Start)";
+  return is_mixed ? "Young (Mixed)" : "Young (Normal)";
+}
+
+}  // namespace
+
+Claim G1Plan::collect_partly(const Roots& roots, size_t size, Placement placement) {
+  const CollectionCause cause =
+      spaces_.is_large(size) ? CollectionCause::G1LargeAllocation : CollectionCause::G1Evacuation;
+  do {
+    if (!collect_young(roots, cause)) break;
+    if (const Claim claimed = spaces_.claim(size, placement)) return claimed;
+  } while (has_mixed_pauses_ahead());
+  return {};
+}
+
+bool G1Plan::collect_young(const Roots& roots, CollectionCause cause) {
+  // With no region to copy to, it could only free large objects.
+  if (spaces_.free_count() == 0 && !spaces_.has_young_large_objects()) return false;
+  return evacuate_regions(roots, cause, is_time_to_mark());
+}
+
+bool G1Plan::is_time_to_mark() const {
+  if (cycle_ || has_mixed_pauses_ahead()) return false;
+  const SizePolicy& sizes = spaces_.sizes();
+  size_t threshold = sizes.marking_threshold();
+  if (flags.is_set(Flag::InitiatingHeapOccupancyPercent))
+    threshold = std::min(threshold, sizes.ceiling() / 100 * flags.InitiatingHeapOccupancyPercent);
+  return spaces_.old_used() > threshold;
+}
+
+bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool starts_cycle) {
+  sizer_.heed_budget();
+  if (starts_cycle) candidates_.drop_all();
+  const std::span<const Candidates::Group> groups =
+      candidates_.waiting().first(cycle_ ? 0 : model_.choose_groups(spaces_));
+  const bool is_mixed = !groups.empty();
+  const bool promotes_all = leaves_no_survivors(cause);
+  Pause pause = begin_pause(roots, name_of_pause(starts_cycle, is_mixed), cause);
+
+  const std::vector<Extent> old_parts = spaces_.prepare_evacuation(groups, promotes_all);
+  EvacuationOrder order{.old_parts = old_parts, .moves_old_objects = is_mixed};
+  size_t group_cards = 0;
+  for (const Candidates::Group& group : groups) {
+    order.merged_groups |= group.bit;
+    group_cards += group.cards;
+  }
+  const EvacuationResult result = evacuate_zones(roots, pause, order, promotes_all);
+  if (!result.failed.empty()) log(LogTag::Gc, "GC({}) To-space exhausted", pause.id());
+  spaces_.free_collected_regions(result);
+  if (is_mixed) candidates_.remove(groups.size());
+
+  resize_after(pause, result, group_cards);
+  if (starts_cycle) begin_marking(roots, result.survivors);
+  pause.collection.has_covered_old = is_mixed;
+  end_pause(roots, pause, Collector::Young);
+  if (starts_cycle) {
+    whole_cycle_.emplace(LogTag::Gc, cycle_->id(), "Mark Cycle");
+    whole_marking_.emplace(LogTag::GcMarking, cycle_->id(), "Mark");
+    cycle_->enter_phase(LogTag::GcMarking, "Mark From Roots");
+  }
+  return result.failed.empty() || spaces_.free_count() > 1;
+}
+
+void G1Plan::resize_after(const Pause& pause, const EvacuationResult& result, size_t group_cards) {
+  sizer_.heed_budget();
+  const int64_t now = uptime_nanos();
+  model_.learn(now - pause.collection.start, result, group_cards);
+  // The young generation is sized by its own part of the pause.
+  if (finds_eden_full(pause.collection.cause)) {
+    spaces_.sizes().after_young_collection(now - model_.young_nanos(), now, spaces_.old_used(),
+                                           survival_in(pause, result));
+  }
+  spaces_.apply_sizes();
+  spaces_.trim(false);
+  sizer_.choose_tenuring_threshold(result.ages);
+}
+
+bool G1Plan::tidy_when_idle(const Roots& roots) {
+  return has_mixed_pauses_ahead() && evacuate_regions(roots, CollectionCause::Idle, false);
+}
+
+void G1Plan::begin_marking(const Roots& roots, std::span<const Extent> survivors) {
+  used_at_start_ = spaces_.old_used();
+  spaces_.set_mark_limits();
+  begin_cycle(roots, survivors);
+  satb::begin(memory_, roots.threads);
+}
+
+bool G1Plan::work_concurrently(Thread& self) {
+  if (!cycle_) return false;
+  auto should_stop = [&] { return is_safepoint_wanted(self); };
+  const bool is_marking = cycle_->is_marking();
+  const bool is_done = is_marking ? mark_concurrently(should_stop) : rebuild_remembered_sets(should_stop);
+  if (!is_done) return true;
+
+  // Nothing moves in these two pauses, so they need not wait for critical regions.
+  at_safepoint(self, [&, id = cycle_->id()](std::span<Thread* const> threads) {
+    if (!cycle_ || cycle_->id() != id) return;  // Another thread's full collection has come first.
+    cycle_->end_phase();
+    if (is_marking) {
+      remark({threads, client()});
+    } else {
+      clean_up({threads, client()});
+    }
+  });
+  return true;
+}
+
+bool G1Plan::mark_concurrently(FunctionRef<bool()> should_stop) {
+  // What the program's barriers report is mostly marked already, so this ends.
+  do {
+    if (!cycle_->marker().trace(concurrent_worker_count(), should_stop)) return false;
+  } while (satb::feed(cycle_->marker()));
+  return true;
+}
+
+void G1Plan::remark(const Roots& roots) {
+  Pause pause = begin_pause_of_cycle(roots, "Remark");
+  Marker& marker = cycle_->marker();
+  satb::end(roots.threads);
+  satb::feed(marker);
+  // A thread can get hold of a class that the snapshot lacks, as the optimizer does from a profile.
+  marker.add_roots(roots);
+  marker.trace(worker_count(), never_stop);
+  client().visit_constants_of_live_code([&](Ref<> object) { return marker.is_live(object); },
+                                        [&](StoredRef& object) { marker.add(object); });
+  marker.finish(roots);
+  cycle_->clear_dead_weak_roots(roots);
+
+  used_at_remark_ = spaces_.old_used();
+  live_at_remark_ = spaces_.reclaim_after_marking(gang_, marker);
+  cycle_->end_marking();
+  end_pause(roots, pause, std::nullopt);
+  whole_marking_->end();
+  cycle_->enter_phase(LogTag::GcMarking, "Rebuild Remembered Sets");
+}
+
+bool G1Plan::rebuild_remembered_sets(FunctionRef<bool()> should_stop) {
+  return candidates_.rebuild(gang_, concurrent_worker_count(), should_stop);
+}
+
+void G1Plan::clean_up(const Roots& roots) {
+  Pause pause = begin_pause_of_cycle(roots, "Cleanup");
+  spaces_.sizes().after_concurrent_cycle(cycle_->start(), uptime_nanos(), live_at_remark_, used_at_start_,
+                                         std::max(used_at_remark_, spaces_.old_used()));
+  spaces_.trim(false);
+  end_cycle();
+  end_pause(roots, pause, std::nullopt);
+  whole_cycle_->end();
+}
+
+void G1Plan::abandon_cycle(const Roots& roots, CollectionCause /*cause*/) {
+  log(LogTag::GcMarking, "GC({}) Concurrent Mark Abort", cycle_->id());
+  satb::abandon(roots.threads);
+  end_cycle();
+  whole_cycle_->end();
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,155 @@
+// What G1's evacuations, markings and full collections do to its regions.
+#include <algorithm>
+
+#include "base/flags.h"
+#include "heap/g1/g1_spaces.h"
+#include "heap/trace/compaction.h"
+
+namespace ijen::heap {
+
+std::vector<Extent> G1Spaces::prepare_evacuation(std::span<const Candidates::Group> groups, bool promotes_all) {
+  counts_before_pause_ = count_regions();
+  regions_.for_each_in_use([&](const Region& region) {
+    if (!region.is_old()) memory_->zones.fill(regions_.addresses_of(region), zone_of_young(region, promotes_all));
+  });
+  for (const Candidates::Group& group : groups) {
+    for (const Region* region : group.regions) {
+      memory_->zones.fill(regions_.addresses_of(*region), Zone::CollectedOld);
+      memory_->objects.clear(regions_.contents_of(*region));
+    }
+  }
+  eden_.region = survivors_.region = nullptr;
+  survivor_bytes_left_ = static_cast<ptrdiff_t>(sizes_.young_sizes().survivor);
+  return old_parts();
+}
+
+Zone G1Spaces::zone_of_young(const Region& region, bool promotes_all) const {
+  constexpr uint64_t kLargeYoungAge = 3;
+  if (!region.is_large()) return Zone::CollectedYoung;
+  // A large object that holds references would be scanned whole by every young collection, so it turns old at once.
+  const bool has_no_references = object_at(regions_.begin_of(region))->klass().kind == ClassKind::PrimitiveArray;
+  const bool stays_young =
+      has_no_references && !promotes_all && region.age < std::min(kLargeYoungAge, flags.MaxTenuringThreshold);
+  return stays_young ? Zone::LargeStayingYoung : Zone::LargeTurningOld;
+}
+
+// Those that are not about to be evacuated, and may hold references.
+std::vector<Extent> G1Spaces::old_parts() const {
+  std::vector<Extent> parts;
+  regions_.for_each_in_use([&](const Region& region) {
+    const Extent contents = regions_.contents_of(region);
+    const Ref<> first = object_at(contents.begin);
+    if (!region.is_old() || is_collected(memory_->zones[first])) return;
+    if (region.is_large() && first->klass().kind == ClassKind::PrimitiveArray) return;
+    for (uint8_t* next = contents.begin; next < contents.end; next += regions_.size()) {
+      parts.push_back({next, std::min(next + regions_.size(), contents.end)});
+    }
+  });
+  return parts;
+}
+
+void G1Spaces::keep_as(Region& region, RegionKind kind, Zone zone) {
+  regions_.change(region, kind);
+  memory_->zones.fill(regions_.addresses_of(region), zone);
+}
+
+void G1Spaces::free_collected_regions(const EvacuationResult& result) {
+  for (const Ref<> object : result.large) {
+    Region& region = *regions_.region_at(object.get());
+    ++region.age;
+    if (memory_->zones[object] == Zone::LargeStayingYoung) {
+      keep_as(region, RegionKind::YoungLarge, Zone::Survivors);
+    } else {
+      keep_as(region, RegionKind::OldLarge, Zone::Old);
+      memory_->objects.add(address_of(object), region.used);
+    }
+  }
+  // Such a region is old from now on, and has no other objects. The next marking finds it nearly empty.
+  for (const Ref<> object : result.failed) {
+    keep_as(*regions_.region_at(object.get()), RegionKind::Old, Zone::Old);
+    memory_->objects.add(address_of(object), object->size());
+  }
+  regions_.for_each_in_use([&](Region& region) {
+    if (is_collected(memory_->zones[object_at(regions_.begin_of(region))])) regions_.free(region);
+  });
+  recount_bytes();
+}
+
+void G1Spaces::set_mark_limits() {
+  regions_.for_each_in_use([&](const Region& region) {
+    const Extent contents = regions_.contents_of(region);
+    if (region.is_old()) memory_->mark_limits.fill(contents, object_at(contents.end).bits());
+  });
+}
+
+size_t G1Spaces::reclaim_after_marking(Gang& gang, const Marker& marker) {
+  size_t live = marker.live_bytes();
+  std::vector<Candidates::Occupancy> ordinary;
+  regions_.for_each_in_use([&](Region& region) {
+    if (region.kind == RegionKind::Old) ordinary.push_back({&region, 0});
+    if (region.kind != RegionKind::OldLarge) return;
+    const Ref<> object = object_at(regions_.begin_of(region));
+    if (!marker.is_live(object)) {
+      regions_.free(region);
+    } else if (memory_->marks.is_marked(object)) {
+      // It keeps the rest of its last region from any other use.
+      live += regions_.addresses_of(region).size() - region.used;
+    }
+  });
+
+  gang.for_each(worker_count(), ordinary.size(),
+                [&](size_t part, int /*worker*/) { ordinary[part].live = live_bytes_in(*ordinary[part].region); });
+  std::erase_if(ordinary, [&](const Candidates::Occupancy& each) {
+    if (each.region == old_.region) return true;  // It is still being filled.
+    if (each.live == 0) regions_.free(*each.region);
+    return each.live == 0;
+  });
+  recount_bytes();
+  candidates_.choose(std::move(ordinary), old_parts());
+  return live;
+}
+
+// Dead objects leave the index as they are counted: their classes may be gone, so no scan of a card may meet them.
+size_t G1Spaces::live_bytes_in(const Region& region) const {
+  const Extent contents = regions_.contents_of(region);
+  const Ref<> mark_limit = Ref<>::from_bits(memory_->mark_limits[object_at(contents.begin)]);
+  uint8_t* const marked_end = std::max(contents.begin, address_of(mark_limit));
+  const size_t newer_than_marking = contents.end - marked_end;
+  return memory_->objects.keep_marked(memory_->marks, {contents.begin, marked_end}) + newer_than_marking;
+}
+
+void G1Spaces::compact(Gang& gang, int workers, const Roots& roots) {
+  candidates_.drop_all();
+  counts_before_pause_ = count_regions();
+  std::vector<CompactionSource> sources;
+  std::vector<Region*> small;
+  regions_.for_each_in_use([&](Region& region) {
+    if (region.is_large() && !memory_->marks.is_marked(object_at(regions_.begin_of(region)))) {
+      regions_.free(region);
+      return;
+    }
+    sources.push_back(
+        {.contents = regions_.contents_of(region), .is_indexed = region.is_old(), .is_fixed = region.is_large()});
+    if (!region.is_large()) small.push_back(&region);
+  });
+  std::vector<Extent> destinations;
+  destinations.reserve(small.size());
+  for (const Region* region : small) destinations.push_back(regions_.addresses_of(*region));
+  const std::vector<uint8_t*> tops = heap::compact(*memory_, gang, workers, roots, sources, destinations);
+
+  eden_.region = survivors_.region = old_.region = nullptr;
+  for (size_t i = 0; i < small.size(); ++i) {
+    if (tops[i] == destinations[i].begin) {
+      regions_.free(*small[i]);
+      continue;
+    }
+    small[i]->used = tops[i] - destinations[i].begin;
+    small[i]->is_dirty = true;
+    old_.region = small[i];
+  }
+  regions_.for_each_in_use(
+      [&](Region& region) { keep_as(region, region.is_large() ? RegionKind::OldLarge : RegionKind::Old, Zone::Old); });
+  recount_bytes();
+}
+
+}  // namespace ijen::heap

@@ -1,0 +1,95 @@
+// The heap of G1: regions, each of which is eden, survivor, old or part of a large object for the time being.
+//
+// g1_spaces.cpp has allocation and sizes, and g1_reclaiming.cpp what collections do to the regions.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "base/mutex.h"
+#include "heap/collector/spaces.h"
+#include "heap/g1/candidates.h"
+#include "heap/trace/marker.h"
+
+namespace ijen::heap {
+
+class G1Spaces final : public Spaces {
+ public:
+  G1Spaces(std::unique_ptr<Reservation> memory, const HeapLimits& limits);
+
+  Claim claim_tlab(size_t least, size_t wanted) override;
+  Claim claim(size_t size, Placement placement) override;
+  Claim claim_by_growing(size_t size) override;
+  Extent claim_for_copies(Destination destination, size_t least, size_t wanted) override;
+  bool give_back(Destination destination, Extent unused) override;
+
+  HeapUsage usage() const override;
+  size_t old_used() const override;
+  size_t usable_size() const override { return most_regions() * regions_.size(); }
+  size_t touched() const override { return regions_.count_touched() * regions_.size(); }
+
+  void compact(Gang& gang, int workers, const Roots& roots) override;
+  void apply_sizes() override;
+  void trim(bool all) override;
+  HeapLayout layout() const override;
+  void log_changes(uint64_t id, const Collection& collection) const override;
+
+  // Such an object has a row of regions to itself. The log calls it humongous.
+  bool is_large(size_t size) const { return size >= regions_.size() / 2; }
+  // Of the regions that the heap's ceiling allows.
+  size_t free_count() const;
+  size_t free_bytes() const { return free_count() * regions_.size(); }
+  bool has_young_large_objects() const { return regions_.count_of(RegionKind::YoungLarge) != 0; }
+  Candidates& candidates() { return candidates_; }
+  const Candidates& candidates() const { return candidates_; }
+
+  // Before an evacuation of the young regions and of these groups of old ones: sets the zones. Gives the parts of the
+  // old generation that stay, and may hold references.
+  std::vector<Extent> prepare_evacuation(std::span<const Candidates::Group> groups, bool promotes_all);
+  void free_collected_regions(const EvacuationResult& result);
+
+  // As a marking begins: it is to look at the objects that are old now, and take later ones to be alive.
+  void set_mark_limits();
+  // As it ends: frees the old regions in which nothing lives, and chooses the candidates among the others. Gives the
+  // bytes that live.
+  size_t reclaim_after_marking(Gang& gang, const Marker& marker);
+
+ private:
+  // The region that is being filled for one use.
+  struct Filling {
+    const RegionKind kind;
+    std::atomic<Region*> region = nullptr;
+  };
+  struct RegionCounts {
+    size_t eden, survivor, old, large;
+  };
+
+  bool fits_eden(size_t size) const override { return !is_large(size); }
+
+  // `allowance` is the number of regions that may still be taken for the use, or null if any may.
+  Claim claim_from(Filling& filling, size_t least, size_t wanted, size_t* allowance);
+  Claim claim_old_object(size_t size, size_t* allowance);
+  Claim claim_large(RegionKind kind, size_t size, size_t* allowance);
+
+  size_t most_regions() const { return sizes_.ceiling() / regions_.size(); }
+  RegionCounts count_regions() const;
+  void recount_bytes();
+  std::vector<Extent> old_parts() const;
+  Zone zone_of_young(const Region& region, bool promotes_all) const;
+  void keep_as(Region& region, RegionKind kind, Zone zone);
+  size_t live_bytes_in(const Region& region) const;
+
+  Regions regions_;
+  Candidates candidates_;
+
+  Mutex<LockRank::HeapSpace> mutex_;  // For taking regions outside a pause, or in parallel.
+  Filling eden_{RegionKind::Eden}, survivors_{RegionKind::Survivor}, old_{RegionKind::Old};
+  size_t eden_count_ = 0;  // Regions, between two pauses. Large young objects take from them too.
+  size_t eden_left_ = 0;
+  size_t old_left_ = 0;  // For objects that start old.
+  std::atomic<ptrdiff_t> survivor_bytes_left_ = 0;
+  std::atomic<size_t> bytes_in_[static_cast<size_t>(Pool::Count)] = {};
+  RegionCounts counts_before_pause_{};  // For the log.
+};
+
+}  // namespace ijen::heap
