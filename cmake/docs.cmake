@@ -1,4 +1,4 @@
-# The generators of src/loading/known_code.def and docs/flags.md, and the test that the page is current.
+# The generators of src/library/known_code.def and docs/flags.md, and the test that the page is current.
 
 add_executable(method_digests tools/method_digests/main.cpp)
 target_link_libraries(method_digests PRIVATE ijen_loading)

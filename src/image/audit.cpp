@@ -31,7 +31,7 @@ constexpr Rule kRules[] = {
 #define PROPERTY(prefix) {Rule::Kind::Property, prefix},
 #define QUESTION(name, method) {Rule::Kind::Question, name, method},
 #define ASKS(name) {Rule::Kind::Asks, name},
-#include "image/audit.def"
+#include "library/image_audit.def"
 #undef KEPT
 #undef EXCEPT
 #undef RENEWED

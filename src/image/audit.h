@@ -1,4 +1,4 @@
-// The rules of audit.def: which classes the boot image has initialized, and what it forgets of them.
+// The rules of library/image_audit.def: which classes the boot image has initialized, and what it forgets of them.
 #pragma once
 
 #include <string_view>

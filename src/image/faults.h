@@ -1,4 +1,4 @@
-// Checks that the rules of audit.def hold for this JDK, whose updates nobody has audited.
+// Checks that the rules of library/image_audit.def hold for this JDK, whose updates nobody has audited.
 #pragma once
 
 #include "image/object_copy.h"

@@ -9,6 +9,7 @@
 #include "loading/boot_files.h"
 #include "loading/loader.h"
 #include "loading/replaced_methods.h"
+#include "object/known.h"
 
 namespace ijen::image {
 namespace {
@@ -48,9 +49,10 @@ bool write_origins(std::span<Class* const> classes, Header& header, RecordWriter
   }
   // The image has the verdicts on these, whether or not it has the classes.
   for (const ReplacedMethods& row : replaced_methods()) {
-    if (Loader::boot().find(Name(row.holder)) != nullptr) continue;
-    origins.put_text(row.holder);
-    origins.put(checksum_of_class(*modules, row.holder, buffer).value_or(0));
+    if (loaded_class(row.holder) != nullptr) continue;
+    const std::string_view name = known::name_of(row.holder);
+    origins.put_text(name);
+    origins.put(checksum_of_class(*modules, name, buffer).value_or(0));
   }
   origins.put_text({});
   return true;

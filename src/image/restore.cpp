@@ -20,11 +20,6 @@
 namespace ijen::image {
 namespace {
 
-constexpr const char* kBootstrap = "jdk/internal/module/ModuleBootstrap";
-constinit Upcall get_boot_layer{"java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;"};
-constinit Upcall add_extra_reads{kBootstrap, "addExtraReads", "(Ljava/lang/ModuleLayer;)V"};
-constinit Upcall add_extra_exports{kBootstrap, "addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z"};
-
 bool restored = false;
 bool owes_module_additions = false;
 
@@ -133,9 +128,9 @@ Throws<> renew_classes(Thread& thread, Step step) {
 Throws<> add_to_module_graph(Thread& thread) {
   if (!owes_module_additions) return {};
   HandleScope scope(thread);
-  const Handle<> layer = scope.root(TRY(get_boot_layer(thread)).ref());
-  TRY(add_extra_reads(thread, {layer}));
-  TRY(add_extra_exports(thread, {layer}));
+  const Handle<> layer = scope.root(TRY(upcall(thread, KnownMethod::ModuleLayer_boot)).ref());
+  TRY(upcall(thread, KnownMethod::ModuleBootstrap_addExtraReads, {layer}));
+  TRY(upcall(thread, KnownMethod::ModuleBootstrap_addExtraExportsAndOpens, {layer}));
   return {};
 }
 

@@ -18,9 +18,6 @@
 namespace ijen::image {
 namespace {
 
-constinit Upcall get_boot_loader{"jdk/internal/loader/ClassLoaders", "bootLoader",
-                                 "()Ljdk/internal/loader/BuiltinClassLoader;"};
-
 Throws<> reset_loader(Thread& thread, Handle<> loader) {
   for (Class* klass = &loader->klass(); klass != nullptr; klass = klass->super) {
     if (Method* reset = klass->declared_method(Name("resetArchivedStates"), Name("()V")))
@@ -114,7 +111,7 @@ void unload_classes_not_in(const ObjectCopy& copy) {
 
 Throws<> reset_built_in_loaders(Thread& thread) {
   HandleScope scope(thread);
-  std::vector<Handle<>> loaders{scope.root(TRY(get_boot_loader(thread)).ref())};
+  std::vector<Handle<>> loaders{scope.root(TRY(upcall(thread, KnownMethod::ClassLoaders_bootLoader)).ref())};
   {
     const Locked locked(loading_mutex);
     Loader::for_each([&](Loader& loader) {

@@ -16,12 +16,12 @@ bool desired_assertion_status(Thread& /*thread*/, Class& klass) {
   return klass.file != nullptr && settings.assertions_enabled(klass.name.text(), klass.loader->is_boot());
 }
 
-Throws<Ref<>> names_of(Thread& thread, Directives directives) {
+Throws<Ref<ObjectArray>> names_of(Thread& thread, Directives directives) {
   return build_array(thread, KnownClass::String, directives.size(),
                      [&](size_t i) { return new_platform_string(thread, directives[i].name); });
 }
 
-Throws<Ref<>> states_of(Thread& thread, Directives directives) {
+Throws<Ref<ByteArray>> states_of(Thread& thread, Directives directives) {
   const auto length = static_cast<int32_t>(directives.size());
   const auto states = TRY(new_primitive_array(thread, BasicType::Boolean, length)).as<ByteArray>();
   for (int32_t i = 0; i < length; ++i) states->data()[i] = directives[i].enabled ? 1 : 0;

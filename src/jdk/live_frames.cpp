@@ -18,9 +18,6 @@ using Held = SiteContents::Held;
 
 constexpr int32_t kInterpretedMode = 1, kCompiledMode = 2;
 
-constinit Upcall as_primitive_slot{"java/lang/LiveStackFrameInfo", "asPrimitive",
-                                   "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
-
 // Only a slot that the collector updates is read as a reference.
 std::vector<Held> slots_in_memory(HandleScope& handles, const JavaFrame& frame) {
   std::set<const void*> references;
@@ -76,7 +73,7 @@ Throws<Ref<>> show_slot(Thread& thread, std::span<const Held> slots, std::span<c
   if (kinds[slot] == SlotKind::Narrow) bits = slots[slot].number.as<int32_t>();
   if (kinds[slot] == SlotKind::WideEnd && kinds[slot - 1] == SlotKind::Wide)
     bits = slots[slot - 1].number.as<int64_t>();
-  return TRY(as_primitive_slot(thread, {bits})).ref();
+  return TRY(upcall(thread, KnownMethod::LiveStackFrameInfo_asPrimitive, {bits})).ref();
 }
 
 Throws<> describe_slots(Thread& thread, Handle<> info, const JavaFrame& frame) {

@@ -18,10 +18,9 @@
 namespace ijen {
 namespace {
 
-constinit Upcall new_direct_buffer{"java/nio/DirectByteBuffer", "<init>", "(JI)V"};
-
 Throws<Ref<>> buffer_over(Thread& thread, void* memory, size_t size) {
-  return new_direct_buffer.construct(thread, {reinterpret_cast<int64_t>(memory), static_cast<int32_t>(size)});
+  return upcall_constructor(thread, KnownMethod::DirectByteBuffer_new,
+                            {reinterpret_cast<int64_t>(memory), static_cast<int32_t>(size)});
 }
 
 constinit std::atomic<const LibraryCounter*> newest_counter = nullptr;

@@ -30,8 +30,8 @@ struct ExecutableFields {
   KnownField<Ref<ObjectArray>> parameter_types;
   KnownField<Ref<ObjectArray>> exception_types;
   KnownField<Ref<>> signature;
-  KnownField<Ref<>> annotations;
-  KnownField<Ref<>> parameter_annotations;
+  KnownField<Ref<ByteArray>> annotations;
+  KnownField<Ref<ByteArray>> parameter_annotations;
 };
 
 ExecutableFields fields_of_executable(Ref<> executable) {
@@ -227,7 +227,7 @@ bool is_trusted_final(const Field& field) {
   return field.is(acc::kFinal) && (field.is_static() || field.holder->has(trait::kHidden | trait::kRecord));
 }
 
-Throws<Ref<>> attribute_bytes(Thread& thread, ConstantPool pool, AttributeTable table, std::string_view name) {
+Throws<Ref<ByteArray>> attribute_bytes(Thread& thread, ConstantPool pool, AttributeTable table, std::string_view name) {
   const std::optional<Bytes> body = pool.file.find_attribute(table, name);
   if (!body || body->empty()) return nullptr;
   if (pool.owner.previous_version != nullptr) return new_byte_array(thread, for_reflected_pool(pool, name, *body));

@@ -18,7 +18,7 @@ Field& field_of_reflected(Ref<> field);
 bool is_trusted_final(const Field& field);
 
 // The bytes of one of the class's attributes of annotations, or null if the table has none of that name.
-Throws<Ref<>> attribute_bytes(Thread& thread, ConstantPool pool, AttributeTable table, std::string_view name);
+Throws<Ref<ByteArray>> attribute_bytes(Thread& thread, ConstantPool pool, AttributeTable table, std::string_view name);
 // The Signature attribute as a string, or null.
 Throws<Ref<>> generic_signature(Thread& thread, ConstantPool pool, AttributeTable table);
 

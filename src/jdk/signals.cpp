@@ -22,8 +22,6 @@ using Handler = void (*)(int);
 // What JVM_RegisterSignal takes and gives besides the addresses of functions. 0 and 1 are SIG_DFL and SIG_IGN.
 constexpr intptr_t kRefused = -1, kIgnored = 1, kToJava = 2;
 
-constinit Upcall dispatch{"jdk/internal/misc/Signal", "dispatch", "(I)V"};
-
 constinit std::atomic<uint32_t> pending_counts[NSIG] = {};
 
 // The VM needs the real handler for faults in mapped files, so what Java has asked for is only noted.
@@ -68,7 +66,7 @@ void print_thread_dump(Thread& thread) {
 
 void deliver(Thread& thread, int signal) {
   if (signal == SIGQUIT) return tool_services->serve_sigquit(thread);
-  if (dispatch(thread, {signal}).ok()) return;
+  if (upcall(thread, KnownMethod::Signal_dispatch, {signal}).ok()) return;
   warn("Exception {} occurred dispatching signal {} to handler - the VM may need to be forcibly terminated",
        thread.take_exception()->klass().java_name(), signal);
 }

@@ -48,9 +48,6 @@ Throws<Ref<>> null_pointer_message(Thread& thread, Handle<> throwable) {
 // The modes of StackStreamFactory.
 constexpr int64_t kClassesOnly = 0x2, kFindsCaller = 0x4, kShowsHidden = 0x20, kWantsLocals = 0x100;
 
-constinit Upcall consume_frames{"java/lang/StackStreamFactory$AbstractStackWalker", "doStackWalk",
-                                "(JIIII)Ljava/lang/Object;"};
-
 bool belongs_to_walker(const Class& holder) {
   const Class* walker = loaded_class(KnownClass::AbstractStackWalker);
   return &holder == loaded_class(KnownClass::StackWalker) || &holder == walker || holder.super == walker;
@@ -91,7 +88,9 @@ Throws<Ref<>> begin_walk(Thread& thread, Handle<> walker, int64_t mode, int32_t 
   for (int32_t i = 0; next && i < skipped; ++i) next = next.caller();
   const int32_t end = TRY(fill_batch(thread, next, mode, batch_size, start, frames));
   const auto place = reinterpret_cast<int64_t>(&next);
-  return TRY(consume_frames(thread, {walker, place, skipped, batch_size, start, end})).ref();
+  return TRY(upcall(thread, KnownMethod::AbstractStackWalker_doStackWalk,
+                    {walker, place, skipped, batch_size, start, end}))
+      .ref();
 }
 
 Throws<int32_t> continue_walk(Thread& thread, Handle<> /*walker*/, int64_t mode, int64_t place, int32_t batch_size,

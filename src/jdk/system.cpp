@@ -21,9 +21,6 @@ namespace {
 
 constexpr int64_t kNanosPerMilli = 1'000'000, kNanosPerSecond = 1'000'000'000;
 
-constinit Upcall set_property{"java/util/Properties", "setProperty",
-                              "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
-
 timespec wall_clock() {
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
@@ -75,7 +72,7 @@ Throws<Ref<>> vm_arguments(Thread& thread) {
 Throws<> put_property(Thread& thread, Handle<> properties, std::string_view key, const std::string& value) {
   const Handle<> key_string = make_handle(thread, TRY(new_string(thread, key)));
   const Handle<> value_string = make_handle(thread, TRY(new_platform_string(thread, value)));
-  TRY(set_property(thread, {properties, key_string, value_string}));
+  TRY(upcall(thread, KnownMethod::Properties_setProperty, {properties, key_string, value_string}));
   return {};
 }
 

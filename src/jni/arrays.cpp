@@ -11,8 +11,6 @@
 namespace ijen::jni {
 namespace {
 
-constinit Upcall new_direct_buffer{"java/nio/DirectByteBuffer", "<init>", "(JI)V"};
-
 jsize length_of(Thread& /*thread*/, Handle<Array> array) { return array->length(); }
 
 Throws<Ref<>> new_objects(Thread& thread, jsize length, Class& element, Handle<> initial) {
@@ -104,7 +102,8 @@ void release_critical(Thread& thread, jarray /*array*/, void* /*elements*/, jint
 
 Throws<Ref<>> wrap_memory(Thread& thread, void* address, jlong capacity) {
   const KeepException keep(thread);
-  return new_direct_buffer.construct(thread, {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
+  return upcall_constructor(thread, KnownMethod::DirectByteBuffer_new,
+                            {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
 }
 
 void* buffer_address(Thread& /*thread*/, Handle<> buffer) {

@@ -15,17 +15,13 @@
 namespace ijen::jni {
 namespace {
 
-constexpr const char* kNativeLibraries = "jdk/internal/loader/NativeLibraries";
-constinit Upcall library_owner{kNativeLibraries, "getFromClass", "()Ljava/lang/Class;"};
-constinit Upcall print_stack_trace{"java/lang/Throwable", "printStackTrace", "()V"};
-
 // The class of the native method that is running; within JNI_OnLoad, the class that asked for the library.
 Throws<Class*> calling_class(Thread& thread) {
   const JavaFrame frame(thread.anchor);
   if (!frame) return nullptr;
   Class* holder = frame.method().holder;
-  if (holder->name != kNativeLibraries || !holder->loader->is_boot()) return holder;
-  const Ref<> owner = TRY(library_owner(thread)).ref();
+  if (holder->known_id != KnownClass::NativeLibraries) return holder;
+  const Ref<> owner = TRY(upcall(thread, KnownMethod::NativeLibraries_getFromClass)).ref();
   return owner ? &class_of_mirror(owner) : holder;
 }
 
@@ -80,10 +76,10 @@ void clear_exception(Thread& thread) { thread.exception = nullptr; }
 
 void describe_exception(Thread& thread) {
   const Handle<> exception = make_handle(thread, thread.take_exception());
-  if (!exception || exception->klass().name == "java/lang/ThreadDeath") return;
+  if (!exception || is_exactly(exception, KnownClass::ThreadDeath)) return;
   write_console(Console::Err,
                 fmt::format("Exception in thread \"{}\" ", to_utf8(known::Thread_name.get(thread.java.object))));
-  (void)print_stack_trace(thread, {exception});
+  (void)upcall(thread, KnownMethod::Throwable_printStackTrace, {exception});
   thread.exception = nullptr;
   explain_uncaught(thread, exception);
 }

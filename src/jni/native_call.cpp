@@ -21,8 +21,6 @@
 namespace ijen {
 namespace {
 
-constinit Upcall find_native{"java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
-
 // The JNI specification's spelling of a name as part of a C identifier.
 std::string mangle(std::string_view text) {
   std::u16string units(utf16_length(text), u'\0');
@@ -55,7 +53,8 @@ Throws<void*> find_function_named(Thread& thread, Method& method, std::string_vi
   for (const std::string* name : {&short_name, &long_name}) {
     HandleScope scope(thread);
     const Handle<> text = scope.root(TRY(new_string(thread, *name)));
-    if (const uint64_t address = TRY(find_native(thread, {loader.object(), text})).bits())
+    if (const uint64_t address =
+            TRY(upcall(thread, KnownMethod::ClassLoader_findNative, {loader.object(), text})).bits())
       return reinterpret_cast<void*>(address);
   }
   for (const std::string* name : {&short_name, &long_name}) {

@@ -18,8 +18,6 @@
 namespace ijen {
 namespace {
 
-constinit Upcall get_urls{"java/net/URLClassLoader", "getURLs", "()[Ljava/net/URL;"};
-
 struct PhaseEnd {
   const char* name;
   int64_t at;
@@ -31,7 +29,7 @@ constinit size_t phase_count = 0;
 void ask_for_path(Thread& thread, Handle<> loader, std::vector<std::string>& path) {
   const Class* base = Loader::boot().find(Name("java/net/URLClassLoader"));
   if (base == nullptr || loader->klass().loader->is_boot() || !loader->klass().is_subtype_of(*base)) return;
-  Throws<Value> answer = get_urls(thread, {loader});
+  Throws<Value> answer = upcall(thread, KnownMethod::URLClassLoader_getURLs, {loader});
   thread.exception = nullptr;
   const Ref<ObjectArray> urls = answer.ok() ? answer.take().ref<ObjectArray>() : nullptr;
   if (!urls || urls->length() == 0) return;

@@ -12,23 +12,15 @@
 namespace ijen::jvmti {
 namespace {
 
-constexpr const char* kModules = "jdk/internal/module/Modules";
-constexpr const char* kOfPackage = "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V";
-constinit Upcall java_add_reads{kModules, "addReads", "(Ljava/lang/Module;Ljava/lang/Module;)V"};
-constinit Upcall java_add_exports{kModules, "addExports", kOfPackage};
-constinit Upcall java_add_opens{kModules, "addOpens", kOfPackage};
-constinit Upcall java_add_uses{kModules, "addUses", "(Ljava/lang/Module;Ljava/lang/Class;)V"};
-constinit Upcall java_add_provides{kModules, "addProvides", "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V"};
-
 Error check_module(Handle<> module) {
   return !module                                   ? JVMTI_ERROR_NULL_POINTER
          : is_instance(module, KnownClass::Module) ? kOk
                                                    : JVMTI_ERROR_INVALID_MODULE;
 }
 
-Error change_module(Call& call, Upcall& change, Handle<> module, Arguments arguments) {
+Error change_module(Call& call, KnownMethod change, Handle<> module, Arguments arguments) {
   JVMTI_TRY(check_module(module));
-  if (!known::Module_name.get(module) || change(call.thread, arguments).ok()) return kOk;
+  if (!known::Module_name.get(module) || upcall(call.thread, change, arguments).ok()) return kOk;
   return pending_is(call.thread, JavaError::IllegalArgument) ? JVMTI_ERROR_ILLEGAL_ARGUMENT : JVMTI_ERROR_INTERNAL;
 }
 
@@ -58,10 +50,10 @@ Error get_named_module(Call& call, Handle<> object, const char& package_name, jo
 
 Error add_module_reads(Call& call, Handle<> module, Handle<> other) {
   JVMTI_TRY(check_module(other));
-  return change_module(call, java_add_reads, module, {module, other});
+  return change_module(call, KnownMethod::Modules_addReads, module, {module, other});
 }
 
-template <Upcall& change>
+template <KnownMethod change>
 Error share_package(Call& call, Handle<> module, const char& package, Handle<> other) {
   JVMTI_TRY(check_module(other));
   const Handle<> name = call.root(new_string(call.thread, &package).take());
@@ -76,14 +68,14 @@ Error check_service(Handle<> mirror) {
 Error add_module_uses(Call& call, Handle<> module, Handle<> service) {
   JVMTI_TRY(check_module(module));
   JVMTI_TRY(check_service(service));
-  return change_module(call, java_add_uses, module, {module, service});
+  return change_module(call, KnownMethod::Modules_addUses, module, {module, service});
 }
 
 Error add_module_provides(Call& call, Handle<> module, Handle<> service, Handle<> provider) {
   JVMTI_TRY(check_module(module));
   JVMTI_TRY(check_service(service));
   JVMTI_TRY(check_service(provider));
-  return change_module(call, java_add_provides, module, {module, service, provider});
+  return change_module(call, KnownMethod::Modules_addProvides, module, {module, service, provider});
 }
 
 Error get_is_modifiable_module(Call& /*call*/, Handle<> module, jboolean& out) {
@@ -97,8 +89,8 @@ void bind_modules(Table& table) {
   bind<get_all_modules>(table.GetAllModules);
   bind<get_named_module>(table.GetNamedModule);
   bind<add_module_reads>(table.AddModuleReads);
-  bind<share_package<java_add_exports>>(table.AddModuleExports);
-  bind<share_package<java_add_opens>>(table.AddModuleOpens);
+  bind<share_package<KnownMethod::Modules_addExports>>(table.AddModuleExports);
+  bind<share_package<KnownMethod::Modules_addOpens>>(table.AddModuleOpens);
   bind<add_module_uses>(table.AddModuleUses);
   bind<add_module_provides>(table.AddModuleProvides);
   bind<get_is_modifiable_module>(table.IsModifiableModule);

@@ -14,8 +14,6 @@
 namespace ijen::jvmti {
 namespace {
 
-constinit Upcall transformed_by_agent{"jdk/internal/module/Modules", "transformedByAgent", "(Ljava/lang/Module;)V"};
-
 // With loading_mutex.
 std::unordered_map<const Class*, std::vector<uint8_t>>& kept_bytes() {
   static auto* const bytes = new std::unordered_map<const Class*, std::vector<uint8_t>>;
@@ -79,7 +77,8 @@ void prepare_for_agent_code(Thread& thread, Class& klass) {
   // Once for each module, and noted first: the call may load and transform more of its classes.
   if (const Locked locked(loading_mutex); std::exchange(klass.module->has_agent_code, true)) return;
   HandleScope scope(thread);
-  if (!transformed_by_agent(thread, {scope.root(klass.module->object())}).ok()) thread.exception = nullptr;
+  if (!upcall(thread, KnownMethod::Modules_transformedByAgent, {scope.root(klass.module->object())}).ok())
+    thread.exception = nullptr;
 }
 
 std::vector<uint8_t> bytes_to_retransform(const Class& klass) {

@@ -17,23 +17,6 @@
 namespace ijen {
 namespace {
 
-constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
-
-constinit Upcall find_method_type{kNatives, "findMethodHandleType",
-                                  "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
-constinit Upcall link_handle_constant{
-    kNatives, "linkMethodHandleConstant",
-    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
-constinit Upcall link_dynamic_constant{
-    kNatives, "linkDynamicConstant",
-    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
-constinit Upcall link_dynamic_call{kNatives, "linkCallSite",
-                                   "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                                   "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
-constinit Upcall link_method{kNatives, "linkMethod",
-                             "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
-                             "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
-
 Throws<Ref<>> resolve_field_type(Thread& thread, ConstantPool from, std::string_view descriptor) {
   Class* type = TRY(load_type(thread, from.owner, descriptor));
   TRY(check_class_access(thread, from.owner, *type));
@@ -50,7 +33,7 @@ Throws<Ref<>> resolve_method_type(Thread& thread, ConstantPool from, Name descri
     types->store(count++, type);
   }
   const Handle<> result = scope.root(TRY(resolve_field_type(thread, from, parameters.result())));
-  return TRY(find_method_type(thread, {result, types})).ref();
+  return TRY(upcall(thread, KnownMethod::MethodHandleNatives_findMethodHandleType, {result, types})).ref();
 }
 
 Throws<Ref<>> resolve_type(Thread& thread, ConstantPool from, Name descriptor) {
@@ -92,7 +75,9 @@ Throws<Ref<>> resolve_method_handle(Thread& thread, ConstantPool from, PoolIndex
   const Handle<> type = scope.root(TRY(resolve_type(thread, from, member.descriptor)));
   const Handle<> name = scope.root(TRY(intern(thread, member.name.text())));
   const auto kind = static_cast<int32_t>(handle.kind);
-  return TRY(link_handle_constant(thread, {mirror_of(from.owner), kind, mirror_of(*referenced), name, type})).ref();
+  return TRY(upcall(thread, KnownMethod::MethodHandleNatives_linkMethodHandleConstant,
+                    {mirror_of(from.owner), kind, mirror_of(*referenced), name, type}))
+      .ref();
 }
 
 // Null for none, and a single argument as it is, unless it could be taken for one of the other forms.
@@ -122,8 +107,10 @@ Throws<Ref<>> run_bootstrap_method(Thread& thread, ConstantPool from, PoolIndex 
   const Handle<> arguments = scope.root(TRY(resolve_static_arguments(thread, from, bootstrap.arguments)));
   const Argument all[] = {mirror_of(from.owner), static_cast<int32_t>(index), handle, name, type, arguments,
                           appendix_out};
-  Throws<Value> result = appendix_out ? link_dynamic_call(thread, Arguments(all, std::size(all)))
-                                      : link_dynamic_constant(thread, Arguments(all, std::size(all) - 1));
+  Throws<Value> result =
+      appendix_out
+          ? upcall(thread, KnownMethod::MethodHandleNatives_linkCallSite, Arguments(all, std::size(all)))
+          : upcall(thread, KnownMethod::MethodHandleNatives_linkDynamicConstant, Arguments(all, std::size(all) - 1));
   if (result.ok()) return result.take().ref();
   return is_instance(thread.exception, KnownClass::Error) ? Thrown{} : wrap_pending(thread, JavaError::BootstrapMethod);
 }
@@ -277,8 +264,8 @@ Throws<Method*> link_polymorphic_call(Thread& thread, ConstantPool from, PoolInd
     const Handle<> type = scope.root(TRY(resolve_method_type(thread, from, member.descriptor)));
     const Handle<> name = scope.root(TRY(intern(thread, member.name.text())));
     constexpr auto kKind = static_cast<int32_t>(RefKind::InvokeVirtual);
-    const Value chosen =
-        TRY(link_method(thread, {mirror_of(from.owner), kKind, mirror_of(*holder), name, type, appendix_out}));
+    const Value chosen = TRY(upcall(thread, KnownMethod::MethodHandleNatives_linkMethod,
+                                    {mirror_of(from.owner), kKind, mirror_of(*holder), name, type, appendix_out}));
     return adopt_target(thread, from, chosen.ref());
   });
 }

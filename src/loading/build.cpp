@@ -93,15 +93,19 @@ void list_secondaries(Class& klass) {
   for (size_t i = 0; i < backwards.size(); ++i) klass.secondaries()[i].type = backwards[backwards.size() - 1 - i];
 }
 
-// Copies the offsets of the declared fields that known.def names, either the static ones or the others.
-void note_known_offsets(const Class& klass, KnownClass id, bool statics) {
-  const std::span<Field> fields = klass.fields();
-  for (const known::FieldRow& row : known::fields_of(id)) {
-    if (row.hidden) continue;
-    const auto field = std::find_if(fields.begin(), fields.end(), [&](const Field& f) { return f.name() == row.name; });
-    if (field == fields.end()) fatal("this JDK's {} lacks the field {}", klass.java_name(), row.name);
-    if (field->is_static() == statics) *row.offset = field->offset;
-  }
+// Copies the offsets of the declared fields that the table of the JDK has, either the static ones or the others.
+void note_known_offsets(const Class& klass, bool statics) {
+  known::for_each_field_of(klass.known_id, [&](const known::FieldRow& row) {
+    if (row.kind == known::FieldKind::Hidden || row.is_static != statics) return;
+    const Field* field = klass.declared_field(Name(row.name), Name(row.descriptor));
+    if (field != nullptr && field->is_static() == statics) {
+      known::offset_of(row.id) = field->offset;
+    } else if (row.kind == known::FieldKind::Required) {
+      fatal("this JDK's {} lacks the field {}", klass.java_name(), row.name);
+    } else if (row.kind == known::FieldKind::ForShortCut) {
+      known::short_cut_lacks_field = true;
+    }
+  });
 }
 
 // `places` are in order of offset, as far as references go.
@@ -140,11 +144,11 @@ uint32_t first_field_offset(const Class& klass, std::span<const FieldPlace> plac
   // object takes 16 bytes wherever that is.
   constexpr uint32_t kOverrideOffset = 12;
   const bool is_lone_flag = start == Object::kHeaderSize && places.size() == 1 &&
-                            places[0].type == BasicType::Boolean && klass.name != known::name_of(KnownClass::Boolean);
+                            places[0].type == BasicType::Boolean && klass.known_id != KnownClass::Boolean;
   return is_lone_flag ? kOverrideOffset : start;
 }
 
-void lay_out_instance(Class& klass, std::optional<KnownClass> id) {
+void lay_out_instance(Class& klass) {
   auto is_contended = [&](uint16_t hints) {
     return (hints & hint::kContended) != 0 && klass.has(trait::kPrivileged | trait::kPadsContended);
   };
@@ -158,11 +162,10 @@ void lay_out_instance(Class& klass, std::optional<KnownClass> id) {
                                         : places;
     list.push_back({field.type(), &field.offset});
   }
-  if (id) {
-    for (const known::FieldRow& row : known::fields_of(*id)) {
-      if (row.hidden) places.push_back({row.type, row.offset});
-    }
-  }
+  known::for_each_field_of(klass.known_id, [&](const known::FieldRow& row) {
+    if (row.kind == known::FieldKind::Hidden)
+      places.push_back({basic_type_of(row.descriptor[0]), &known::offset_of(row.id)});
+  });
 
   const bool wholly_contended = is_contended(klass.file->hints());
   uint32_t end = first_field_offset(klass, places);
@@ -175,8 +178,8 @@ void lay_out_instance(Class& klass, std::optional<KnownClass> id) {
   klass.fields_end = end;
   klass.instance_size = align_up(end, kObjectAlignment);
 
-  if (id) note_known_offsets(klass, *id, false);
-  list_reference_runs(klass, places, id == KnownClass::Reference ? known::Reference_referent.offset : 0);
+  note_known_offsets(klass, false);
+  list_reference_runs(klass, places, klass.known_id == KnownClass::Reference ? known::Reference_referent.offset : 0);
 }
 
 void inherit(Class& klass, const Class& super) {
@@ -187,8 +190,8 @@ void inherit(Class& klass, const Class& super) {
   klass.traits |= super.traits & (trait::kFinalizable | trait::kMagicAccessor);
 }
 
-void note_special_role(Class& klass, KnownClass id) {
-  switch (id) {
+void note_special_role(Class& klass) {
+  switch (klass.known_id) {
     case KnownClass::Class: klass.kind = ClassKind::Mirror; break;
     case KnownClass::Reference: klass.kind = ClassKind::Reference; break;
     case KnownClass::SoftReference: klass.reference_kind = ReferenceKind::Soft; break;
@@ -206,15 +209,14 @@ bool only_returns(const Method& method) {
 }
 
 void derive_traits(Class& klass) {
-  static const Name finalize_name("finalize");
-  static const Name finalize_descriptor("()V");
+  static const Name finalize_name(known::name_of(KnownMethod::Object_finalize));
+  static const Name finalize_descriptor(known::descriptor_of(KnownMethod::Object_finalize));
   const Method* finalize = klass.declared_method(finalize_name, finalize_descriptor);
   if (finalize != nullptr && !finalize->is_static() && !klass.is_interface()) {
     klass.traits = only_returns(*finalize) ? klass.traits & ~trait::kFinalizable : klass.traits | trait::kFinalizable;
   }
   // An agent or a patch may have given it code. Every other class then inherits the trait.
-  const Method* object_constructor =
-      klass.super == nullptr ? klass.declared_method(Name("<init>"), Name("()V")) : nullptr;
+  const Method* object_constructor = klass.super == nullptr ? declared_like(klass, KnownMethod::Object_new) : nullptr;
   if (object_constructor != nullptr && !only_returns(*object_constructor))
     klass.traits |= trait::kRunsObjectConstructor;
   if (is_subclass(klass, KnownClass::Cloneable)) klass.traits |= trait::kCloneable;
@@ -232,7 +234,7 @@ Digest shape_of(const Class& klass) {
   return shape;
 }
 
-Throws<> allocate_mirror(Thread& thread, Class& klass, std::optional<KnownClass> id) {
+Throws<> allocate_mirror(Thread& thread, Class& klass) {
   Class& class_class = *loaded_class(KnownClass::Class);
   std::vector<FieldPlace> statics;
   uint32_t reference_count = 0;
@@ -243,7 +245,7 @@ Throws<> allocate_mirror(Thread& thread, Class& klass, std::optional<KnownClass>
     if (field.type() == BasicType::Reference) ++reference_count;
   }
   const uint32_t size = align_up(pack_references_first(statics, class_class.instance_size), kObjectAlignment);
-  if (id) note_known_offsets(klass, *id, true);
+  note_known_offsets(klass, true);
 
   auto* object = static_cast<Object*>(heap::allocate_slow(thread, size, Placement::Tenured));
   if (object == nullptr) return raise_out_of_memory(thread, "Java heap space");
@@ -270,7 +272,7 @@ void add_to_display(Class& klass, int depth) {
   klass.check_offset = offsetof(Class, display) + depth * sizeof(Meta<Class>);
 }
 
-Class& build_class(const Class& draft, std::optional<KnownClass> id) {
+Class& build_class(const Class& draft) {
   Arena& arena = *draft.arena;
   const uint32_t reserved = flags.AllowEnhancedClassRedefinition ? kAddedMethodsIndex + 1 : 0;
   uint32_t vtable_length = draft.super != nullptr && !draft.is_interface() ? draft.super->vtable_length : reserved;
@@ -280,6 +282,7 @@ Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   Class& klass = *new (arena.allocate(sizeof(Class) + vtable_size)) Class();
   klass.file = draft.file;
   klass.name = draft.name;
+  klass.known_id = draft.known_id;
   klass.flags = draft.flags;
   klass.traits = draft.traits;
   if (!flags.RestrictContended && !klass.has(trait::kPrivileged)) klass.traits |= trait::kPadsContended;
@@ -296,17 +299,17 @@ Class& build_class(const Class& draft, std::optional<KnownClass> id) {
   make_fields(klass);
 
   if (klass.super != nullptr) inherit(klass, *klass.super);
-  if (id) note_special_role(klass, *id);
+  note_special_role(klass);
   fill_display(klass);
   list_secondaries(klass);
-  lay_out_instance(klass, id);
+  lay_out_instance(klass);
   derive_traits(klass);
   klass.shape = shape_of(klass);
   return klass;
 }
 
-Throws<> create_mirror(Thread& thread, Class& klass, std::optional<KnownClass> id) {
-  if (mirrors_are_possible) TRY(allocate_mirror(thread, klass, id));
+Throws<> create_mirror(Thread& thread, Class& klass) {
+  if (mirrors_are_possible) TRY(allocate_mirror(thread, klass));
   // In one step, so that whoever defines java.base either finds the class or has finished.
   const Locked locked(loading_mutex);
   if (klass.mirror) known::Class_module.set(klass.mirror, klass.module->object());
@@ -321,7 +324,7 @@ Throws<> create_first_mirrors(Thread& thread) {
   std::vector<Class*> classes;
   for (Class* klass = Loader::boot().space().classes; klass != nullptr; klass = klass->next) classes.push_back(klass);
   std::reverse(classes.begin(), classes.end());
-  for (Class* klass : classes) TRY(allocate_mirror(thread, *klass, known::class_named(klass->name.text())));
+  for (Class* klass : classes) TRY(allocate_mirror(thread, *klass));
   mirrors_are_possible = true;
   return {};
 }

@@ -10,59 +10,15 @@
 #include "loading/boot_files.h"
 #include "loading/boot_loader.h"
 #include "loading/cached_classes.h"
-#include "loading/jdk_fields.h"
 #include "loading/load.h"
 #include "loading/open_jars.h"
+#include "object/known.h"
 #include "runtime/calls.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
 
 namespace ijen {
 namespace {
-namespace builtin_loader {
-
-constexpr const char* kName = "jdk/internal/loader/BuiltinClassLoader";
-constinit JdkClass itself{kName};
-constinit JdkClass boot{"jdk/internal/loader/ClassLoaders$BootClassLoader"};
-constinit JdkClass platform{"jdk/internal/loader/ClassLoaders$PlatformClassLoader"};
-constinit JdkField<> parent{itself, "parent", "Ljdk/internal/loader/BuiltinClassLoader;"};
-constinit JdkField<> path{itself, "ucp", "Ljdk/internal/loader/URLClassPath;"};
-constinit Upcall find_module{kName, "findLoadedModule",
-                             "(Ljava/lang/String;)Ljdk/internal/loader/BuiltinClassLoader$LoadedModule;"};
-constinit Upcall open_module{kName, "moduleReaderFor",
-                             "(Ljava/lang/module/ModuleReference;)Ljava/lang/module/ModuleReader;"};
-
-constexpr const char* kModule = "jdk/internal/loader/BuiltinClassLoader$LoadedModule";
-constinit JdkClass module{kModule};
-constinit JdkField<> module_loader{module, "loader", "Ljdk/internal/loader/BuiltinClassLoader;"};
-constinit JdkField<> module_reference{module, "mref", "Ljava/lang/module/ModuleReference;"};
-constinit Upcall module_url{kModule, "codeSourceURL", "()Ljava/net/URL;"};
-
-constinit JdkClass image_reader{"jdk/internal/module/SystemModuleFinders$SystemModuleReader"};
-constinit JdkField<> image_reader_module{image_reader, "module", "Ljava/lang/String;"};
-constinit JdkClass jar_reader{"jdk/internal/module/ModuleReferences$JarModuleReader"};
-constinit JdkField<> jar_reader_file{jar_reader, "jf", "Ljava/util/jar/JarFile;"};
-
-constinit JdkClass path_class{"jdk/internal/loader/URLClassPath"};
-constinit JdkField<bool> path_is_closed{path_class, "closed", "Z"};
-constinit JdkField<> opened{path_class, "loaders", "Ljava/util/ArrayList;"};
-constinit JdkClass list{"java/util/ArrayList"};
-constinit JdkField<int32_t> list_size{list, "size", "I"};
-constinit JdkField<Ref<ObjectArray>> list_elements{list, "elementData", "[Ljava/lang/Object;"};
-
-constinit JdkClass jar{"jdk/internal/loader/URLClassPath$JarLoader"};
-constinit JdkField<> jar_file{jar, "jar", "Ljava/util/jar/JarFile;"};
-constinit JdkField<> jar_url{jar, "csu", "Ljava/net/URL;"};
-constinit JdkField<> jar_index{jar, "index", "Ljdk/internal/util/jar/JarIndex;"};
-
-constinit JdkClass any_element{"jdk/internal/loader/URLClassPath$Loader"};
-constinit JdkClass folder{"jdk/internal/loader/URLClassPath$FileLoader"};
-constinit JdkField<> folder_url{any_element, "base", "Ljava/net/URL;"};
-constinit JdkField<> folder_file{folder, "dir", "Ljava/io/File;"};
-constinit JdkClass file{"java/io/File"};
-constinit JdkField<> file_path{file, "path", "Ljava/lang/String;"};
-
-}  // namespace builtin_loader
 
 using MaybeSource = std::optional<ClassSource>;
 using Presence = JarSearch::Outcome;
@@ -77,7 +33,7 @@ bool is_plain_class_name(std::string_view name) {
 
 Presence read_from_folder(Thread& thread, Ref<> folder, const std::string& resource, std::vector<uint8_t>& bytes) {
   constexpr off_t kLargestFile = 16 << 20;
-  const Ref<> folder_path = builtin_loader::file_path.of(builtin_loader::folder_file.of(folder));
+  const Ref<> folder_path = known::File_path.get_if_in(known::FileLoader_dir.get_if_in(folder));
   if (!folder_path) return Presence::Unsure;
   const std::string path = to_utf8(folder_path) + "/" + resource;
   if (std::ranges::any_of(path, [](uint8_t c) { return c >= 0x80; })) return Presence::Unsure;
@@ -134,10 +90,10 @@ MaybeSource take_from_image(const Loader& loader, ClassSource source, std::strin
 // Null past those that the JDK has opened so far. Opening the next is left to it.
 Ref<> opened_element(Thread& thread, Handle<> path, int32_t index) {
   const Synchronized synchronized(thread, path);
-  const Ref<> list = builtin_loader::opened.of(path);
-  const Ref<ObjectArray> elements = builtin_loader::list_elements.of(list);
-  const bool exists = elements && index < std::min(builtin_loader::list_size.of(list), elements->length());
-  return exists && !builtin_loader::path_is_closed.of(path) ? elements->at(index) : nullptr;
+  const Ref<> list = known::URLClassPath_loaders.get_if_in(path);
+  const Ref<ObjectArray> elements = known::ArrayList_elementData.get_if_in(list);
+  const bool exists = elements && index < std::min(known::ArrayList_size.get_if_in(list), elements->length());
+  return exists && !known::URLClassPath_closed.get_if_in(path) ? elements->at(index) : nullptr;
 }
 
 Throws<MaybeSource> search_class_path(Thread& thread, HandleScope& scope, const Loader& loader, Handle<> path,
@@ -145,18 +101,18 @@ Throws<MaybeSource> search_class_path(Thread& thread, HandleScope& scope, const 
   const Handle<> element = scope.root(Ref<>());
   for (int32_t index = 0;; ++index) {
     element.set(opened_element(thread, path, index));
-    if (builtin_loader::jar.is_class_of(element)) {
-      const Ref<> jar_file = builtin_loader::jar_file.of(element);
+    if (is_exactly(element, KnownClass::JarLoader)) {
+      const Ref<> jar_file = known::JarLoader_jar.get_if_in(element);
       const JarSearch entry = search_jar(jar_file, resource);
-      if (entry.outcome == Presence::Absent && !builtin_loader::jar_index.of(element)) continue;
-      return take_from_jar(thread, loader, {scope.root(builtin_loader::jar_url.of(element)), scope.root(jar_file)},
+      if (entry.outcome == Presence::Absent && !known::JarLoader_index.get_if_in(element)) continue;
+      return take_from_jar(thread, loader, {scope.root(known::JarLoader_csu.get_if_in(element)), scope.root(jar_file)},
                            entry);
     }
-    if (!builtin_loader::folder.is_class_of(element)) return MaybeSource();
+    if (!is_exactly(element, KnownClass::FileLoader)) return MaybeSource();
     ClassSource source;
     const Presence presence = read_from_folder(thread, element, resource, source.bytes);
     if (presence == Presence::Absent) continue;
-    source.url = scope.root(builtin_loader::folder_url.of(element));
+    source.url = scope.root(known::ClassPathLoader_base.get_if_in(element));
     return presence == Presence::Found ? MaybeSource(std::move(source)) : MaybeSource();
   }
 }
@@ -164,23 +120,26 @@ Throws<MaybeSource> search_class_path(Thread& thread, HandleScope& scope, const 
 // A module that is patched or is a folder has another kind of reader.
 Throws<MaybeSource> search_module(Thread& thread, HandleScope& scope, Loader& loader, Handle<> module,
                                   const std::string& resource) {
-  if (builtin_loader::module_loader.of(module) != loader.object().get()) return MaybeSource();
-  const Handle<> reference = scope.root(builtin_loader::module_reference.of(module));
-  ClassSource source{scope.root(TRY(builtin_loader::module_url(thread, {module})).ref()), nullptr, true};
-  const Ref<> reader = TRY(builtin_loader::open_module(thread, {loader.object(), reference})).ref();
-  if (const Ref<> name = builtin_loader::image_reader_module.of(reader)) {
+  if (known::LoadedModule_loader.get_if_in(module) != loader.object().get()) return MaybeSource();
+  const Handle<> reference = scope.root(known::LoadedModule_mref.get_if_in(module));
+  ClassSource source{scope.root(TRY(upcall(thread, KnownMethod::LoadedModule_codeSourceURL, {module})).ref()), nullptr,
+                     true};
+  const Ref<> reader =
+      TRY(upcall(thread, KnownMethod::BuiltinClassLoader_moduleReaderFor, {loader.object(), reference})).ref();
+  if (const Ref<> name = known::SystemModuleReader_module.get_if_in(reader)) {
     return take_from_image(loader, std::move(source), to_utf8(name), resource);
   }
-  source.jar_file = scope.root(builtin_loader::jar_reader_file.of(reader));
+  source.jar_file = scope.root(known::JarModuleReader_jf.get_if_in(reader));
   const JarSearch entry = search_jar(source.jar_file, resource);
   return take_from_jar(thread, loader, std::move(source), entry);
 }
 
 // For a class that is in no module.
 Throws<bool> parents_lack(Thread& thread, Loader& loader, Name name) {
-  const Ref<> parent = builtin_loader::parent.of(loader.object());
-  const bool is_usual = builtin_loader::platform.is_class_of(parent) && !builtin_loader::path.of(parent) &&
-                        builtin_loader::boot.is_class_of(builtin_loader::parent.of(parent));
+  const Ref<> parent = known::BuiltinClassLoader_parent.get_if_in(loader.object());
+  const bool is_usual = is_exactly(parent, KnownClass::PlatformClassLoader) &&
+                        !known::BuiltinClassLoader_ucp.get_if_in(parent) &&
+                        is_exactly(known::BuiltinClassLoader_parent.get_if_in(parent), KnownClass::BootClassLoader);
   return is_usual && Loader::of(parent).find(name) == nullptr && TRY(find_boot_class(thread, name)) == nullptr;
 }
 
@@ -190,9 +149,10 @@ Throws<std::optional<ClassSource>> find_class_source(Thread& thread, HandleScope
                                                      Handle<> binary_name, Name name) {
   if (!is_plain_class_name(name.text())) return MaybeSource();
   const std::string resource = std::string(name.text()) + ".class";
-  const Handle<> module = scope.root(TRY(builtin_loader::find_module(thread, {loader.object(), binary_name})).ref());
+  const Handle<> module = scope.root(
+      TRY(upcall(thread, KnownMethod::BuiltinClassLoader_findLoadedModule, {loader.object(), binary_name})).ref());
   if (module) return search_module(thread, scope, loader, module, resource);
-  const Handle<> path = scope.root(builtin_loader::path.of(loader.object()));
+  const Handle<> path = scope.root(known::BuiltinClassLoader_ucp.get_if_in(loader.object()));
   if (!path || !TRY(parents_lack(thread, loader, name))) return MaybeSource();
   return search_class_path(thread, scope, loader, path, resource);
 }

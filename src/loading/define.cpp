@@ -28,8 +28,6 @@ namespace {
 
 using Origin = Definition::Origin;
 
-constinit Upcall add_class{"java/lang/ClassLoader", "addClass", "(Ljava/lang/Class;)V"};
-
 JavaError error_for(ParseError::Kind kind) {
   switch (kind) {
     case ParseError::Kind::UnsupportedClassVersion: return JavaError::UnsupportedClassVersion;
@@ -72,7 +70,7 @@ class Definer {
       if (host != nullptr) TRY(keep_class_with_class(thread_, klass, *host));
       if (ClassSpace::of(klass).life == ClassSpace::Life::WithLoader) TRY(keep_with_loader(thread_, loader_, mirror));
     } else if (!loader_.is_boot()) {
-      TRY(add_class(thread_, {loader_object, mirror}));
+      TRY(upcall(thread_, KnownMethod::ClassLoader_addClass, {loader_object, mirror}));
     }
     return publish(klass);
   }
@@ -179,13 +177,13 @@ class Definer {
       draft_.interface_count = static_cast<uint16_t>(interfaces_.size());
       std::copy(interfaces_.begin(), interfaces_.end(), draft_.interface_list.get());
     }
-    if (loader_.is_boot() && !definition_.hidden) known_id_ = known::class_named(draft_.name.text());
+    if (loader_.is_boot() && !definition_.hidden) draft_.known_id = known::class_named(draft_.name.text());
 
-    Class& klass = build_class(draft_, known_id_);
+    Class& klass = build_class(draft_);
     if (definition_.hidden) {
       klass.name = Name(copy_text(arena, fmt::format("{}.0x{:016x}", draft_.name.text(), Meta(&klass).bits())));
     }
-    TRY(create_mirror(thread_, klass, known_id_));
+    TRY(create_mirror(thread_, klass));
     // Unloading owns them now.
     if (definition_.origin == Origin::Image) exempt_from_limit(*file_);
     klass.file = file_.release();
@@ -200,7 +198,7 @@ class Definer {
   bool try_publish(Class& klass) {
     const Locked locked(loading_mutex);
     // Before the table has it, so that nobody can have the class and find it unknown.
-    if (known_id_) known::classes[static_cast<int>(*known_id_)].publish(&klass);
+    if (klass.known_id != KnownClass::None) known::classes[static_cast<int>(klass.known_id)].publish(&klass);
     if (!definition_.hidden && try_record_class(loader_, klass) != nullptr) return false;
     if (definition_.origin == Origin::AppendedPath && package_->boot_location == nullptr) {
       package_->boot_location = copy_text(loader_.space(), definition_.source).data();
@@ -238,7 +236,6 @@ class Definer {
   Class draft_{};
   Package* package_ = nullptr;
   std::vector<Meta<Class>> interfaces_;
-  std::optional<KnownClass> known_id_;
 };
 
 }  // namespace

@@ -24,8 +24,6 @@
 namespace ijen {
 namespace {
 
-constinit Upcall get_stack_trace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
-
 constinit std::atomic<uint32_t> waiter_count = 0;
 constinit std::atomic<uint32_t> wake_count = 0;
 constinit std::atomic<uint32_t> logged_count = 0;
@@ -119,7 +117,8 @@ Throws<> remember_failure(Thread& thread, Class& klass, Handle<> exception, bool
   known::Throwable_detailMessage.set(error, message);
   // Where stack or memory has run out, running Java code would only spoil the classes that it has to initialize.
   if (!out_of_resources) {
-    const Ref<> trace = TRY(get_stack_trace(thread, {exception})).ref();
+    const Ref<ObjectArray> trace =
+        TRY(upcall(thread, KnownMethod::Throwable_getStackTrace, {exception})).ref<ObjectArray>();
     known::Throwable_stackTrace.set(error, trace);
   } else {
     share_harmless_backtrace(exception, error);

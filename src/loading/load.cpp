@@ -20,10 +20,6 @@ namespace {
 
 using Step = LoadingState::Step;
 
-constinit Upcall java_load_class{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
-constinit Upcall java_check_package_access{"java/lang/ClassLoader", "checkPackageAccess",
-                                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
-
 // With loading_mutex. The loader keeps the class alive, so its address is not reused.
 uint64_t access_key(Ref<> domain, Class& klass) {
   static uint32_t last_serial = 0;
@@ -37,7 +33,7 @@ Throws<> ask_security_manager(Thread& thread, Loader& loader, Class& klass, Hand
     if (loader.approved_accesses().contains(access_key(domain, klass))) return {};
   }
   const LoadingState state(thread, Step::CheckingPackage, loader, klass.name);
-  TRY(java_check_package_access(thread, {loader.object(), mirror_of(klass), domain}));
+  TRY(upcall(thread, KnownMethod::ClassLoader_checkPackageAccess, {loader.object(), mirror_of(klass), domain}));
   return {};
 }
 
@@ -77,7 +73,7 @@ Throws<Class*> ask_loader(Thread& thread, Loader& loader, Name name) {
   const LoadingState state(thread, Step::AskingLoader, loader, name);
   const Unseen unseen(thread);
   const Handle<> binary_name = scope.root(TRY(new_string(thread, with_dots(name.text()))));
-  const Ref<> mirror = TRY(java_load_class(thread, {object, binary_name})).ref();
+  const Ref<> mirror = TRY(upcall(thread, KnownMethod::ClassLoader_loadClass, {object, binary_name})).ref();
   if (!mirror) return nullptr;
   Class& klass = class_of_mirror(mirror);
   if (klass.name != name || klass.file == nullptr || klass.has(trait::kHidden)) return nullptr;

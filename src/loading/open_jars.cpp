@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/file_identity.h"
-#include "loading/jdk_fields.h"
+#include "object/known.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/monitors.h"
@@ -24,38 +24,6 @@ constexpr uint32_t kHeaderSignature = 0x04034b50;
 constexpr size_t kHeaderNameLength = 26, kHeaderExtraLength = 28, kHeaderSize = 30;
 // The directory may claim any size, and ours is not the heap's memory, which has a limit.
 constexpr uint32_t kLargestEntry = 16 << 20;
-
-constinit JdkClass jar_file{"java/util/jar/JarFile"};
-constinit JdkField<bool> knows_manifest{jar_file, "hasCheckedSpecialAttributes", "Z"};
-constinit JdkField<bool> is_multi_release{jar_file, "isMultiRelease", "Z"};
-
-constinit JdkClass zip_file{"java/util/zip/ZipFile"};
-constinit JdkField<bool> is_closed{zip_file, "closeRequested", "Z"};
-constinit JdkField<> resources{zip_file, "res", "Ljava/util/zip/ZipFile$CleanableResource;"};
-
-constexpr const char* kResources = "java/util/zip/ZipFile$CleanableResource";
-constinit JdkClass resources_class{kResources};
-constinit JdkField<> source{resources_class, "zsrc", "Ljava/util/zip/ZipFile$Source;"};
-constinit Upcall borrow_inflater{kResources, "getInflater", "()Ljava/util/zip/Inflater;"};
-constinit Upcall return_inflater{kResources, "releaseInflater", "(Ljava/util/zip/Inflater;)V"};
-
-constinit JdkClass source_class{"java/util/zip/ZipFile$Source"};
-constinit JdkField<Ref<ByteArray>> directory{source_class, "cen", "[B"};
-constinit JdkField<Ref<IntArray>> buckets{source_class, "table", "[I"};
-constinit JdkField<Ref<IntArray>> links{source_class, "entries", "[I"};  // A hash, the next link and a place for each.
-constinit JdkField<Ref<IntArray>> versions{source_class, "metaVersions", "[I"};
-constinit JdkField<> signatures{source_class, "signatureMetaNames", "[I"};
-constinit JdkField<int64_t> first_header{source_class, "locpos", "J"};
-constinit JdkField<> file{source_class, "zfile", "Ljava/io/RandomAccessFile;"};
-
-constinit JdkClass file_class{"java/io/RandomAccessFile"};
-constinit JdkField<> descriptor{file_class, "fd", "Ljava/io/FileDescriptor;"};
-constinit JdkClass descriptor_class{"java/io/FileDescriptor"};
-constinit JdkField<int32_t> descriptor_number{descriptor_class, "fd", "I"};
-
-constinit Upcall set_input{"java/util/zip/Inflater", "setInput", "([B)V"};
-constinit Upcall inflate{"java/util/zip/Inflater", "inflate", "([B)I"};
-constinit Upcall is_finished{"java/util/zip/Inflater", "finished", "()Z"};
 
 }  // namespace zip
 
@@ -77,18 +45,19 @@ JarSearch describe_entry(Ref<> source, Bytes row, std::string_view name) {
   const auto offset = load_unaligned<uint32_t>(&row[zip::kHeaderOffset]);
   const JarSearch entry{JarSearch::Outcome::Found,
                         method == zip::kDeflated,
-                        zip::first_header.of(source) + offset,
+                        known::ZipSource_locpos.get_if_in(source) + offset,
                         load_unaligned<uint32_t>(&row[zip::kStoredSize]),
                         load_unaligned<uint32_t>(&row[zip::kSize]),
                         load_unaligned<uint32_t>(&row[zip::kCrc])};
   const bool is_plain = (entry.is_deflated || (method == zip::kStored && entry.size == entry.stored_size)) &&
                         offset != UINT32_MAX && std::max(entry.size, entry.stored_size) <= zip::kLargestEntry;
-  return is_plain && !zip::signatures.of(source) ? entry : kUnsureOfJar;
+  return is_plain && !known::ZipSource_signatureMetaNames.get_if_in(source) ? entry : kUnsureOfJar;
 }
 
 JarSearch search_directory(Ref<> source, std::string_view name) {
-  const Ref<ByteArray> directory = zip::directory.of(source);
-  const Ref<IntArray> buckets = zip::buckets.of(source), links = zip::links.of(source);
+  const Ref<ByteArray> directory = known::ZipSource_cen.get_if_in(source);
+  const Ref<IntArray> buckets = known::ZipSource_table.get_if_in(source),
+                      links = known::ZipSource_entries.get_if_in(source);
   if (!directory || !buckets || !links || buckets->length() == 0) return kUnsureOfJar;
   const int32_t hash = entry_hash(name);
   for (int32_t at = buckets->data()[(hash & INT32_MAX) % buckets->length()]; at != -1; at = links->data()[at + 1]) {
@@ -102,7 +71,7 @@ JarSearch search_directory(Ref<> source, std::string_view name) {
 }
 
 bool may_have_version_of(Ref<> source, std::string_view name) {
-  const Ref<IntArray> versions = zip::versions.of(source);
+  const Ref<IntArray> versions = known::ZipSource_metaVersions.get_if_in(source);
   return !versions || std::ranges::any_of(versions->elements(), [&](int32_t version) {
     const std::string versioned = fmt::format("META-INF/versions/{}/{}", version, name);
     return search_directory(source, versioned).outcome != JarSearch::Outcome::Absent;
@@ -111,19 +80,21 @@ bool may_have_version_of(Ref<> source, std::string_view name) {
 
 // Under the jar's lock. Negative if it is closed.
 int descriptor_of(Ref<> jar_file) {
-  const Ref<> descriptor = zip::descriptor.of(zip::file.of(zip::source.of(zip::resources.of(jar_file))));
-  const int number = zip::descriptor_number.of(descriptor);
-  return descriptor && !jdk_field_is_missing ? number : -1;
+  const Ref<> descriptor = known::RandomAccessFile_fd.get_if_in(
+      known::ZipSource_zfile.get_if_in(known::ZipResources_zsrc.get_if_in(known::ZipFile_res.get_if_in(jar_file))));
+  const int number = known::FileDescriptor_fd.get_if_in(descriptor);
+  return descriptor && !known::short_cut_lacks_field ? number : -1;
 }
 
 }  // namespace
 
 JarSearch search_jar(Ref<> jar_file, std::string_view name) {
-  if (!zip::jar_file.is_class_of(jar_file) || !zip::knows_manifest.of(jar_file)) return kUnsureOfJar;
-  const Ref<> source = zip::source.of(zip::resources.of(jar_file));
-  if (zip::is_multi_release.of(jar_file) && may_have_version_of(source, name)) return kUnsureOfJar;
+  if (!is_exactly(jar_file, KnownClass::JarFile) || !known::JarFile_hasCheckedSpecialAttributes.get_if_in(jar_file))
+    return kUnsureOfJar;
+  const Ref<> source = known::ZipResources_zsrc.get_if_in(known::ZipFile_res.get_if_in(jar_file));
+  if (known::JarFile_isMultiRelease.get_if_in(jar_file) && may_have_version_of(source, name)) return kUnsureOfJar;
   const JarSearch entry = search_directory(source, name);
-  return zip::is_closed.of(jar_file) ? kUnsureOfJar : entry;
+  return known::ZipFile_closeRequested.get_if_in(jar_file) ? kUnsureOfJar : entry;
 }
 
 std::optional<Digest> identity_of_entry(Thread& thread, Handle<> jar_file, const JarSearch& entry) {
@@ -165,15 +136,15 @@ bool read_stored_bytes(Thread& thread, Handle<> jar_file, const JarSearch& entry
 // With one of the jar's own inflaters, so that the VM needs no zlib.
 Throws<bool> inflate_in_place(Thread& thread, Handle<> jar_file, uint32_t size, std::vector<uint8_t>& bytes) {
   HandleScope scope(thread);
-  const Handle<> resources = scope.root(zip::resources.of(jar_file));
+  const Handle<> resources = scope.root(known::ZipFile_res.get_if_in(jar_file));
   const Handle<> input = scope.root(TRY(new_byte_array(thread, bytes)));
   // With room to show that the data goes on past its size.
   const Handle<> output = scope.root(TRY(new_primitive_array(thread, BasicType::Byte, static_cast<int32_t>(size + 1))));
-  const Handle<> inflater = scope.root(TRY(zip::borrow_inflater(thread, {resources})).ref());
-  TRY(zip::set_input(thread, {inflater, input}));
-  const auto count = TRY(zip::inflate(thread, {inflater, output})).as<uint32_t>();
-  const bool is_finished = TRY(zip::is_finished(thread, {inflater})).as<bool>();
-  TRY(zip::return_inflater(thread, {resources, inflater}));
+  const Handle<> inflater = scope.root(TRY(upcall(thread, KnownMethod::ZipResources_getInflater, {resources})).ref());
+  TRY(upcall(thread, KnownMethod::Inflater_setInput, {inflater, input}));
+  const auto count = TRY(upcall(thread, KnownMethod::Inflater_inflate, {inflater, output})).as<uint32_t>();
+  const bool is_finished = TRY(upcall(thread, KnownMethod::Inflater_finished, {inflater})).as<bool>();
+  TRY(upcall(thread, KnownMethod::ZipResources_releaseInflater, {resources, inflater}));
   const uint8_t* inflated = output.as<ByteArray>()->data();
   bytes.assign(inflated, inflated + size);
   return is_finished && count == size;

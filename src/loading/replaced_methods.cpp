@@ -11,6 +11,7 @@
 #include "loading/boot_files.h"
 #include "loading/boot_loader.h"
 #include "loading/loader.h"
+#include "object/known.h"
 #include "runtime/fallback.h"
 
 namespace ijen {
@@ -21,22 +22,22 @@ constexpr size_t kWorkCount = static_cast<size_t>(JdkWork::Count);
 constexpr char kWorkDescriptions[][40] = {
 #define WORK(id, description) description,
 #define METHODS(work, holder, names)
-#include "loading/replaced_methods.def"
+#include "library/replaced_methods.def"
 #undef WORK
 #undef METHODS
 };
 
 constexpr ReplacedMethods kReplacedMethods[] = {
 #define WORK(id, description)
-#define METHODS(work, holder, names) {JdkWork::work, holder, names},
-#include "loading/replaced_methods.def"
+#define METHODS(work, holder, names) {JdkWork::work, KnownClass::holder, names},
+#include "library/replaced_methods.def"
 #undef WORK
 #undef METHODS
 };
 
 constexpr uint64_t kKnownCode[] = {
 #define CODE(digest, releases) digest,
-#include "loading/known_code.def"
+#include "library/known_code.def"
 #undef CODE
 };
 
@@ -53,7 +54,7 @@ int16_t number_of_row(const ReplacedMethods& row) { return static_cast<int16_t>(
 
 // In lib/modules. A class from elsewhere is judged as it is defined.
 bool has_known_code(const ReplacedMethods& row) {
-  const Class* loaded = Loader::boot().find(Name(row.holder));
+  const Class* loaded = loaded_class(row.holder);
   if (loaded != nullptr && !loaded->has(trait::kTransformed) && !is_java_base_patched())
     return is_known_code(row.digest_in(*loaded->file));
   const std::optional<uint64_t> digest = row.digest_in(module_image());
@@ -81,7 +82,7 @@ void log_stand_down(const ReplacedMethods& culprit) {
   const auto work = static_cast<size_t>(culprit.work);
   if (!log_enabled(LogTag::Cache) || was_stand_down_logged[work].exchange(true)) return;
   log(LogTag::Cache, "Standing down from {}: {} has other code than Ijen knows, in {}", kWorkDescriptions[work],
-      culprit.holder, culprit.names);
+      known::name_of(culprit.holder), culprit.names);
 }
 
 }  // namespace
@@ -99,8 +100,9 @@ uint64_t ReplacedMethods::digest_in(const ClassFile& file) const {
 
 std::optional<uint64_t> ReplacedMethods::digest_in(const ModuleImage& modules) const {
   std::vector<uint8_t> bytes;
-  if (!modules.read("java.base", std::string(holder) + ".class", bytes)) return std::nullopt;
-  const auto parsed = parse_class_file(bytes, {.expected_name = holder, .trusted = true});
+  const std::string_view name = known::name_of(holder);
+  if (!modules.read("java.base", std::string(name) + ".class", bytes)) return std::nullopt;
+  const auto parsed = parse_class_file(bytes, {.expected_name = name, .trusted = true});
   const auto* file = std::get_if<OwnedClassFile>(&parsed);
   return file != nullptr ? std::optional(digest_in(**file)) : std::nullopt;
 }
@@ -118,8 +120,8 @@ bool may_take_over(JdkWork work) {
 }
 
 bool may_take_over(const Method& method) {
-  if (!method.holder->loader->is_boot()) return false;
-  const std::string_view holder = method.holder->name.text();
+  const KnownClass holder = method.holder->known_id;
+  if (holder == KnownClass::None) return false;
   for (const ReplacedMethods& row : kReplacedMethods) {
     if (row.holder == holder && row.has(method.name().text())) return may_take_over(row.work);
   }
@@ -131,9 +133,8 @@ void judge_all_replaced_methods() {
 }
 
 void judge_changed_class(const Class& klass) {
-  if (!klass.loader->is_boot()) return;
   for (const ReplacedMethods& row : kReplacedMethods) {
-    if (klass.name != row.holder || is_known_code(row.digest_in(*klass.file))) continue;
+    if (klass.known_id != row.holder || is_known_code(row.digest_in(*klass.file))) continue;
     if (verdict_on(row.work).exchange(number_of_row(row)) != kAsWritten) continue;
     log_stand_down(row);
     // A leaf of another class may be doing this one's work too.
@@ -143,7 +144,7 @@ void judge_changed_class(const Class& klass) {
 
 void forget_entries_of_replaced_methods(FunctionRef<bool(JdkWork, const Method&)> is_wanted) {
   for (const ReplacedMethods& row : kReplacedMethods) {
-    const Class* holder = Loader::boot().find(Name(row.holder));
+    const Class* holder = loaded_class(row.holder);
     if (holder == nullptr) continue;
     for (Method& method : holder->methods()) {
       if (row.has(method.name().text()) && is_wanted(row.work, method)) method.entry = Method::first_call_entry;

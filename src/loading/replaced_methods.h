@@ -18,16 +18,16 @@ class ModuleImage;
 enum class JdkWork : uint8_t {
 #define WORK(id, description) id,
 #define METHODS(work, holder, names)
-#include "loading/replaced_methods.def"
+#include "library/replaced_methods.def"
 #undef WORK
 #undef METHODS
   Count
 };
 
-// A row of replaced_methods.def.
+// A row of library/replaced_methods.def.
 struct ReplacedMethods {
   JdkWork work;
-  std::string_view holder;
+  KnownClass holder;
   std::string_view names;
 
   bool has(std::string_view method_name) const;

@@ -9,10 +9,10 @@
 #include "classfile/descriptor.h"
 #include "loading/class_sources.h"
 #include "loading/define.h"
-#include "loading/jdk_fields.h"
 #include "loading/load.h"
 #include "loading/packages.h"
 #include "loading/replaced_methods.h"
+#include "object/known.h"
 #include "runtime/calls.h"
 #include "runtime/fallback.h"
 #include "runtime/strings.h"
@@ -20,28 +20,6 @@
 
 namespace ijen {
 namespace {
-namespace defining {
-
-constinit JdkClass builtin_loader{"jdk/internal/loader/BuiltinClassLoader"};
-constinit JdkClass domain{"java/security/ProtectionDomain"};
-constinit JdkField<> code_source_of{domain, "codesource", "Ljava/security/CodeSource;"};
-constinit JdkClass code_source{"java/security/CodeSource"};
-constinit JdkField<> location_of{code_source, "location", "Ljava/net/URL;"};
-
-constinit Upcall get_manifest{"java/util/jar/JarFile", "getManifest", "()Ljava/util/jar/Manifest;"};
-constinit Upcall check_package{"jdk/internal/loader/BuiltinClassLoader", "defineOrCheckPackage",
-                               "(Ljava/lang/String;Ljava/util/jar/Manifest;Ljava/net/URL;)Ljava/lang/Package;"};
-constinit Upcall new_code_source{"java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V"};
-constinit Upcall get_domain{"java/security/SecureClassLoader", "getProtectionDomain",
-                            "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;"};
-constinit Upcall before{"java/lang/ClassLoader", "preDefineClass",
-                        "(Ljava/lang/String;Ljava/security/ProtectionDomain;)Ljava/security/ProtectionDomain;"};
-constinit Upcall describe_source{"java/lang/ClassLoader", "defineClassSourceLocation",
-                                 "(Ljava/security/ProtectionDomain;)Ljava/lang/String;"};
-constinit Upcall after{"java/lang/ClassLoader", "postDefineClass",
-                       "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
-
-}  // namespace defining
 
 // A class for which the JDK has made the package and the domain, and has checked seals and signers. None of that can
 // change, so it holds for the other classes of its package from the same place.
@@ -63,7 +41,8 @@ ShortCutMemory& short_cut_memory() {
 }
 
 Ref<> url_of(const Class& klass) {
-  return defining::location_of.of(defining::code_source_of.of(known::Class_protection_domain.get(klass.mirror)));
+  return known::CodeSource_location.get_if_in(
+      known::ProtectionDomain_codesource.get_if_in(known::Class_protection_domain.get(klass.mirror)));
 }
 
 const Precedent* find_precedent(const Loader& loader, Name name, Ref<> url) {
@@ -93,17 +72,21 @@ Throws<Class*> define_precedent(Thread& thread, Loader& loader, Handle<> binary_
   const Handle<> object = loader.object();
   const std::string package = with_dots(package_of(name.text()));
   if (!source.is_in_module && !package.empty()) {
-    const Handle<> manifest =
-        scope.root(source.jar_file ? TRY(defining::get_manifest(thread, {source.jar_file})).ref() : nullptr);
+    const Handle<> manifest = scope.root(
+        source.jar_file ? TRY(upcall(thread, KnownMethod::JarFile_getManifest, {source.jar_file})).ref() : nullptr);
     const Handle<> package_name = scope.root(TRY(new_string(thread, package)));
-    TRY(defining::check_package(thread, {object, package_name, manifest, source.url}));
+    TRY(upcall(thread, KnownMethod::BuiltinClassLoader_defineOrCheckPackage,
+               {object, package_name, manifest, source.url}));
   }
-  const Handle<> code_source = scope.root(TRY(defining::new_code_source.construct(thread, {source.url, nullptr})));
-  const Handle<> domain = scope.root(TRY(defining::get_domain(thread, {object, code_source})).ref());
-  TRY(defining::before(thread, {object, binary_name, domain}));
-  const std::string source_text = to_utf8(TRY(defining::describe_source(thread, {object, domain})).ref());
+  const Handle<> code_source =
+      scope.root(TRY(upcall_constructor(thread, KnownMethod::CodeSource_new, {source.url, nullptr})));
+  const Handle<> domain =
+      scope.root(TRY(upcall(thread, KnownMethod::SecureClassLoader_getProtectionDomain, {object, code_source})).ref());
+  TRY(upcall(thread, KnownMethod::ClassLoader_preDefineClass, {object, binary_name, domain}));
+  const std::string source_text =
+      to_utf8(TRY(upcall(thread, KnownMethod::ClassLoader_defineClassSourceLocation, {object, domain})).ref());
   Class* klass = TRY(define_from(thread, loader, name, source, domain, source_text));
-  TRY(defining::after(thread, {object, mirror_of(*klass), domain}));
+  TRY(upcall(thread, KnownMethod::ClassLoader_postDefineClass, {object, mirror_of(*klass), domain}));
 
   if (url_of(*klass) == source.url.get() && find_precedent(loader, name, source.url) == nullptr) {
     log(LogTag::Cache, "Short cut for package '{}' from {}", package, source_text);
@@ -116,7 +99,7 @@ Throws<Class*> define_precedent(Thread& thread, Loader& loader, Handle<> binary_
 Throws<Class*> find_and_define(Thread& thread, Loader& loader, Handle<> binary_name, Name name) {
   HandleScope scope(thread);
   std::optional<ClassSource> source = TRY(find_class_source(thread, scope, loader, binary_name, name));
-  if (!source || !source->url || jdk_field_is_missing) return nullptr;
+  if (!source || !source->url || known::short_cut_lacks_field) return nullptr;
   const Precedent* precedent = find_precedent(loader, name, source->url);
   if (precedent == nullptr) return define_precedent(thread, loader, binary_name, name, *source);
   const Handle<> domain = scope.root(known::Class_protection_domain.get(precedent->klass->mirror));
@@ -127,14 +110,13 @@ Throws<Class*> find_and_define(Thread& thread, Loader& loader, Handle<> binary_n
 bool is_about_to_load(const Thread& thread) {
   JavaFrame frame = JavaFrame(thread.anchor).caller();
   if (frame) frame = frame.caller();
-  return frame && frame.method().holder == defining::builtin_loader.find() &&
-         frame.method().name() == "loadClassOrNull";
+  return frame && is_method(frame.method(), KnownMethod::BuiltinClassLoader_loadClassOrNull);
 }
 
 bool is_short_cut_open() {
   static const bool is_wanted = flags.UseRunCache && !flags.MakeBootImage && !is_java_base_patched() &&
                                 settings.property("sun.misc.URLClassPath.debug") == nullptr;
-  return is_wanted && !loader_short_cut_is_closed && !jdk_field_is_missing && !has_security_manager() &&
+  return is_wanted && !loader_short_cut_is_closed && !known::short_cut_lacks_field && !has_security_manager() &&
          may_take_over(JdkWork::ShortCut);
 }
 

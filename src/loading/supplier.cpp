@@ -9,7 +9,6 @@ namespace {
 
 class Supplier final : public ClassSupplier {
   Throws<Class*> known_class(Thread& thread, KnownClass id) override { return ijen::known_class(thread, id); }
-  Throws<Class*> boot_class(Thread& thread, Name name) override { return load_class(thread, Loader::boot(), name); }
   Throws<Class*> array_class(Thread& thread, Class& element) override { return array_class_of(thread, element); }
   Throws<> initialize(Thread& thread, Class& klass) override { return initialize_class(thread, klass); }
   bool is_built_in(const Loader& loader) override { return loader.is_built_in(); }

@@ -4,6 +4,8 @@
 
 #include "base/imaged.h"
 #include "classfile/descriptor.h"
+#include "library/jvms.h"
+#include "library/packages.h"
 
 namespace ijen {
 
@@ -28,6 +30,10 @@ Method* Class::declared_method(Name method_name, Name descriptor) const {
   return index < 0 ? nullptr : method_list + index;
 }
 
+Method* Class::static_initializer() const {
+  return declared_method(Name("<clinit>"), Name(jvms::kTakesAndGivesNothing));
+}
+
 bool Class::is_secondary_subtype_of(const Class& other) const {
   if (other.kind == ClassKind::ObjectArray) {
     return kind == ClassKind::ObjectArray && component->is_subtype_of(*other.component);
@@ -44,7 +50,7 @@ Class& Class::innermost_element() {
 
 std::string_view Class::package() const {
   if (is_array()) return component->package();
-  return is_primitive() ? "java/lang" : package_of(name.text());
+  return is_primitive() ? packages::kJavaLang : package_of(name.text());
 }
 
 bool Class::in_same_package_as(const Class& other) const {

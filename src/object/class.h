@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "classfile/class_file.h"
+#include "library/table.h"
 #include "object/code_pointer.h"
 #include "object/object.h"
 #include "object/slot.h"
@@ -216,6 +217,7 @@ struct Class {
   Meta<ClassExtras> extras;  // Belongs to loading/.
   Meta<Class> next;          // In the list of the classes that share its arena.
   uint32_t serial;           // Tells it from the unloaded classes that had its memory.
+  KnownClass known_id;       // Its row in the table of the JDK. Only a class of the boot loader can have one.
 
   bool has(uint16_t trait) const { return (traits & trait) != 0; }
   bool is(uint16_t flag) const { return (flags & flag) != 0; }
@@ -237,6 +239,7 @@ struct Class {
   // Declared in this very class, or null.
   Field* declared_field(Name field_name, Name descriptor) const;
   Method* declared_method(Name method_name, Name descriptor) const;
+  Method* static_initializer() const;
 
   // Whether a value of this type can be assigned to `other`.
   bool is_subtype_of(const Class& other) const {

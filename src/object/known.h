@@ -1,58 +1,29 @@
-// The classes and fields of known.def: known::Thread_eetop.get(thread_object).
+// Ties the table of the JDK (library/table.def) to the classes that are loaded, and is the one way to read their
+// fields:
+//
+//   known::Thread_name.get(thread_object)
+//
+// As the boot loader defines a class that the table has, the class gets its id, and its fields' offsets are noted.
+// Nothing here loads a class or reaches a safepoint.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string_view>
+#include <atomic>
+#include <type_traits>
 
+#include "library/table.h"
 #include "object/class.h"
 
 namespace ijen {
 
-enum class KnownClass : uint8_t {
-#define KNOWN_CLASS(id, name) id,
-#define KNOWN_FIELD(holder, name, type)
-#define HIDDEN_FIELD(holder, name, type)
-#include "object/known.def"
-#undef KNOWN_CLASS
-#undef KNOWN_FIELD
-#undef HIDDEN_FIELD
-  Count
-};
-
-// Usable once its class is loaded. A static field's object is the mirror.
-template <class T>
-struct KnownField {
-  FieldOffset offset{0};
-
-  T get(Ref<> object) const { return object->get<T>(offset); }
-  void set(Ref<> object, T value) const { object->set<T>(offset, value); }
-  Stored<T>* address(Ref<> object) const { return object->address_at<Stored<T>>(offset); }
-};
-
 namespace known {
 
-#define KNOWN_CLASS(id, name)
-#define KNOWN_FIELD(holder, name, type) [[gnu::visibility("hidden")]] extern KnownField<type> holder##_##name;
-#define HIDDEN_FIELD KNOWN_FIELD
-#include "object/known.def"
-#undef KNOWN_CLASS
-#undef KNOWN_FIELD
-#undef HIDDEN_FIELD
-
+// Loading fills these. An offset is 0 until its class is loaded, and stays so if the class lacks the field.
 [[gnu::visibility("hidden")]] extern Meta<Class> classes[static_cast<int>(KnownClass::Count)];
+[[gnu::visibility("hidden")]] extern FieldOffset offsets[static_cast<int>(KnownFieldId::Count)];
+// Whether a loaded class lacks one of its SHORT_CUT_FIELDs.
+[[gnu::visibility("hidden")]] extern std::atomic<bool> short_cut_lacks_field;
 
-// For loading, which fills `classes` and each row's `offset`.
-struct FieldRow {
-  KnownClass holder;
-  bool hidden;
-  BasicType type;  // Only its size and whether it is a reference are meant.
-  const char* name;
-  FieldOffset* offset;
-};
-std::span<const FieldRow> fields_of(KnownClass id);
-std::string_view name_of(KnownClass id);
-std::optional<KnownClass> class_named(std::string_view name);
+constexpr FieldOffset& offset_of(KnownFieldId id) { return offsets[static_cast<int>(id)]; }
 
 }  // namespace known
 
@@ -64,6 +35,73 @@ inline bool is_subclass(const Class& klass, KnownClass id) {
   return ancestor != nullptr && klass.is_subtype_of(*ancestor);
 }
 inline bool is_instance(Ref<> object, KnownClass id) { return object && is_subclass(object->klass(), id); }
+// An instance of a subclass does not count.
+inline bool is_exactly(Ref<> object, KnownClass id) { return object && object->klass().known_id == id; }
+
+// None if the table has no row for it. That takes one comparison for a method of a class that is not in the table.
+inline KnownMethod id_of(const Method& method) {
+  const KnownClass holder = method.holder->known_id;
+  if (holder == KnownClass::None) return KnownMethod::None;
+  return known::method_named(holder, method.name().text(), method.descriptor().text());
+}
+// The same as id_of(method) == id, but it hashes nothing.
+bool is_method(const Method& method, KnownMethod id);
+// The method of `klass` that has the name and descriptor of a row, whichever class that row is of. Null if none does.
+Method* declared_like(const Class& klass, KnownMethod id);
+
+template <class T>
+struct KnownField {
+  KnownClass holder;
+  FieldOffset& offset;
+
+  // For an object that has the field. A static field's object is the mirror.
+  T get(Ref<> object) const { return object->get<T>(offset); }
+  void set(Ref<> object, T value) const { object->set<T>(offset, value); }
+  Stored<T>* address(Ref<> object) const { return object->address_at<Stored<T>>(offset); }
+
+  // Of an instance field. False for null, for an object of another class, and if this JDK lacks the field.
+  bool is_in(Ref<> object) const { return is_instance(object, holder) && offset != 0; }
+  // Zero or null unless is_in().
+  T get_if_in(Ref<> object) const { return is_in(object) ? get(object) : T(); }
+
+  // Of a static field. Zero or null if its class is not loaded, or this JDK lacks the field.
+  T get_static() const {
+    const Class* klass = loaded_class(holder);
+    return klass != nullptr && offset != 0 ? get(klass->mirror) : T();
+  }
+};
+
+namespace known {
+
+// The C++ type of a field, by the first two letters of its descriptor.
+// clang-format off
+template <char first, char second> struct TypeOf;
+template <> struct TypeOf<'Z', '\0'> { using Type = bool; };
+template <> struct TypeOf<'B', '\0'> { using Type = int8_t; };
+template <> struct TypeOf<'C', '\0'> { using Type = uint16_t; };
+template <> struct TypeOf<'S', '\0'> { using Type = int16_t; };
+template <> struct TypeOf<'I', '\0'> { using Type = int32_t; };
+template <> struct TypeOf<'J', '\0'> { using Type = int64_t; };
+template <char second> struct TypeOf<'L', second> { using Type = Ref<>; };
+template <> struct TypeOf<'[', 'Z'> { using Type = Ref<ByteArray>; };
+template <> struct TypeOf<'[', 'B'> { using Type = Ref<ByteArray>; };
+template <> struct TypeOf<'[', 'I'> { using Type = Ref<IntArray>; };
+template <> struct TypeOf<'[', 'J'> { using Type = Ref<LongArray>; };
+template <> struct TypeOf<'[', 'L'> { using Type = Ref<ObjectArray>; };
+template <> struct TypeOf<'[', '['> { using Type = Ref<ObjectArray>; };
+// clang-format on
+
+// A hidden int holds a size, a count or an address in metaspace, so it is unsigned.
+template <char first, char second, FieldKind kind>
+using FieldType =
+    std::conditional_t<kind == FieldKind::Hidden && first == 'I', uint32_t, typename TypeOf<first, second>::Type>;
+
+#define FIELD_ROW(holder, name, descriptor, versions, is_static, kind)                                       \
+  inline constexpr KnownField<FieldType<(descriptor)[0], (descriptor)[1], FieldKind::kind>> holder##_##name{ \
+      KnownClass::holder, offset_of(KnownFieldId::holder##_##name)};
+#include "library/table.def"
+
+}  // namespace known
 
 inline Class& class_of_mirror(Ref<> mirror) { return *Meta<Class>::from_bits(known::Class_vm_class.get(mirror)); }
 

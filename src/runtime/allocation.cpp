@@ -10,8 +10,6 @@
 namespace ijen {
 namespace {
 
-constinit Upcall finalizer_register{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
-
 Throws<Ref<>> allocate_object(Thread& thread, Class& klass, size_t size, Placement placement) {
   void* memory =
       placement == Placement::Young ? heap::allocate(thread, size) : heap::allocate_slow(thread, size, placement);
@@ -29,8 +27,17 @@ Ref<> report_allocation(Thread& thread, Ref<> object) {
 }  // namespace
 
 KnownClass box_class(BasicType type) {
-  return static_cast<KnownClass>(static_cast<int>(KnownClass::Boolean) + static_cast<int>(type) -
-                                 static_cast<int>(BasicType::Boolean));
+  switch (type) {
+    case BasicType::Boolean: return KnownClass::Boolean;
+    case BasicType::Char: return KnownClass::Character;
+    case BasicType::Float: return KnownClass::Float;
+    case BasicType::Double: return KnownClass::Double;
+    case BasicType::Byte: return KnownClass::Byte;
+    case BasicType::Short: return KnownClass::Short;
+    case BasicType::Int: return KnownClass::Integer;
+    case BasicType::Long: return KnownClass::Long;
+    default: return KnownClass::None;
+  }
 }
 
 Throws<Ref<>> new_instance(Thread& thread, Class& klass, Placement placement) {
@@ -88,7 +95,7 @@ Throws<Ref<Array>> new_multi_array(Thread& thread, Class& array_class, std::span
 }
 
 Throws<> register_finalizer(Thread& thread, Handle<> object) {
-  TRY(finalizer_register(thread, {object}));
+  TRY(upcall(thread, KnownMethod::Finalizer_register, {object}));
   return {};
 }
 

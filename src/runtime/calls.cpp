@@ -44,25 +44,28 @@ Throws<Value> call_virtual(Thread& thread, Method& resolved, Arguments arguments
   return call_java(thread, *target, arguments);
 }
 
-Throws<Method*> Upcall::method(Thread& thread) {
+Throws<Method*> known_method(Thread& thread, KnownMethod id) {
+  static constinit Meta<Method> found_methods[static_cast<int>(KnownMethod::Count)];
   checks::may_reach_safepoint();
-  if (Method* found = method_.acquire()) return found;
-  Class* holder = TRY(class_supplier->boot_class(thread, Name(holder_)));
-  Method* found = lookup_method(*holder, Name(name_), Name(descriptor_));
-  if (found == nullptr) return raise(thread, JavaError::NoSuchMethod, "{}.{}{}", holder_, name_, descriptor_);
-  method_.release(found);
+  Meta<Method>& kept = found_methods[static_cast<int>(id)];
+  if (Method* found = kept.acquire()) return found;
+  Class* holder = TRY(class_supplier->known_class(thread, known::holder_of(id)));
+  const std::string_view name = known::name_of(id), descriptor = known::descriptor_of(id);
+  Method* found = lookup_method(*holder, Name(name), Name(descriptor));
+  if (found == nullptr) return raise(thread, JavaError::NoSuchMethod, "{}.{}{}", holder->name.text(), name, descriptor);
+  kept.release(found);
   return found;
 }
 
-Throws<Value> Upcall::operator()(Thread& thread, Arguments arguments) {
-  Method* target = TRY(method(thread));
-  if (!target->is_static() && name_[0] != '<') return call_virtual(thread, *target, arguments);
+Throws<Value> upcall(Thread& thread, KnownMethod id, Arguments arguments) {
+  Method* target = TRY(known_method(thread, id));
+  if (!target->is_static() && !target->is_constructor()) return call_virtual(thread, *target, arguments);
   TRY(class_supplier->initialize(thread, *target->holder));
   return call_java(thread, *target, arguments);
 }
 
-Throws<Ref<>> Upcall::construct(Thread& thread, Arguments arguments) {
-  Method* constructor = TRY(method(thread));
+Throws<Ref<>> upcall_constructor(Thread& thread, KnownMethod id, Arguments arguments) {
+  Method* constructor = TRY(known_method(thread, id));
   TRY(class_supplier->initialize(thread, *constructor->holder));
   HandleScope scope(thread);
   const Handle<> object = scope.root(TRY(new_instance(thread, *constructor->holder)));

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <span>
 
+#include "library/table.h"
 #include "object/class.h"
 #include "thread/handle.h"
 
@@ -44,25 +45,12 @@ Throws<Value> call_java(Thread& thread, Method& method, Arguments arguments);
 // Selects by the receiver first, if the method can be overridden. A null receiver raises NullPointerException.
 Throws<Value> call_virtual(Thread& thread, Method& resolved, Arguments arguments);
 
-// A method of the JDK that the VM calls, found on first use:
-//   constinit Upcall load_class{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
-class Upcall {
- public:
-  constexpr Upcall(const char* holder, const char* name, const char* descriptor)
-      : holder_(holder), name_(name), descriptor_(descriptor) {}
-
-  // Initializes the class for a static method or a constructor, and dispatches any other.
-  Throws<Value> operator()(Thread& thread, Arguments arguments = {});
-  // For a constructor: makes the object too. The arguments are without it.
-  Throws<Ref<>> construct(Thread& thread, Arguments arguments = {});
-  Throws<Method*> method(Thread& thread);
-
- private:
-  const char* holder_;
-  const char* name_;
-  const char* descriptor_;
-  Meta<Method> method_;
-};
+// Calls a method of the JDK. It initializes the class for a static method or a constructor, and dispatches any other.
+Throws<Value> upcall(Thread& thread, KnownMethod id, Arguments arguments = {});
+// Makes the object too. The arguments are without it.
+Throws<Ref<>> upcall_constructor(Thread& thread, KnownMethod id, Arguments arguments = {});
+// Loads the class if need be. Raises NoSuchMethodError if this JDK lacks the method.
+Throws<Method*> known_method(Thread& thread, KnownMethod id);
 
 // What call_java() comes down to: passes `count` slots to the method's entry, and leaves any exception pending. There
 // must be room to read a slot for each argument register.

@@ -12,9 +12,8 @@ namespace ijen {
 
 class ClassSupplier {
  public:
-  // Both raise NoClassDefFoundError for a class that the boot loader lacks.
+  // Raises NoClassDefFoundError for a class that the boot loader lacks.
   virtual Throws<Class*> known_class(Thread& thread, KnownClass id) = 0;
-  virtual Throws<Class*> boot_class(Thread& thread, Name name) = 0;
   virtual Throws<Class*> array_class(Thread& thread, Class& element) = 0;
   // On success the class is initialized, or this very thread is initializing it.
   virtual Throws<> initialize(Thread& thread, Class& klass) = 0;

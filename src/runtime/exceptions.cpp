@@ -24,17 +24,8 @@
 namespace ijen {
 namespace {
 
-constexpr const char* kClassNames[] = {
-#define JAVA_ERROR(id, name) name,
-#include "runtime/errors.def"
-#undef JAVA_ERROR
-};
-
 constexpr std::string_view kHeapSpace = "Java heap space";
 constexpr std::string_view kMetaspace = "Metaspace";
-
-constinit Meta<Class> error_classes[std::size(kClassNames)];
-constinit Upcall init_cause{"java/lang/Throwable", "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;"};
 
 // For when not even the error fits. They have no stack trace.
 StoredRef* spare_heap_error = nullptr;
@@ -43,21 +34,19 @@ StoredRef* spare_metaspace_error = nullptr;
 constinit std::atomic<StoredRef*> reserve = nullptr;
 constexpr int32_t kReserveBytes = 32 * KiB;
 
+KnownClass class_id_of(JavaError error) { return static_cast<KnownClass>(error); }
+
 Throws<Class*> class_of(Thread& thread, JavaError error) {
-  Meta<Class>& kept = error_classes[static_cast<int>(error)];
-  if (Class* klass = kept.acquire()) return klass;
-  Class* klass = TRY(class_supplier->boot_class(thread, Name(kClassNames[static_cast<int>(error)])));
-  kept.release(klass);
-  return klass;
+  return class_supplier->known_class(thread, class_id_of(error));
 }
 
-// `descriptor` takes `argument`, or nothing.
-Throws<Ref<>> construct(Thread& thread, Class& klass, std::string_view descriptor, Handle<> argument) {
+// Through the constructor that has the parameters of one of Throwable's: `argument`, or none.
+Throws<Ref<>> construct(Thread& thread, Class& klass, KnownMethod like, Handle<> argument) {
   TRY(class_supplier->initialize(thread, klass));
-  Method* constructor = klass.declared_method(Name("<init>"), Name(descriptor));
+  Method* constructor = declared_like(klass, like);
   if (constructor == nullptr) {
     return raise(thread, JavaError::NoSuchMethod, "{}: method 'void <init>({})' not found", klass.java_name(),
-                 source_parameter_list(descriptor));
+                 source_parameter_list(known::descriptor_of(like)));
   }
   HandleScope scope(thread);
   const Handle<> throwable = scope.root(TRY(new_instance(thread, klass)));
@@ -67,13 +56,12 @@ Throws<Ref<>> construct(Thread& thread, Class& klass, std::string_view descripto
 }
 
 Throws<Ref<>> construct(Thread& thread, Class& klass, Handle<> message) {
-  return construct(thread, klass, message ? "(Ljava/lang/String;)V" : "()V", message);
+  return construct(thread, klass, message ? KnownMethod::Throwable_new_message : KnownMethod::Throwable_new, message);
 }
 
 // For an error that comes before the class library could make it.
 [[noreturn]] void fail_to_start(JavaError error, std::string_view message) {
-  std::string name = kClassNames[static_cast<int>(error)];
-  std::replace(name.begin(), name.end(), '/', '.');
+  const std::string name = known::java_name_of(class_id_of(error));
   write_console(Console::Out, fmt::format("Error occurred during initialization of VM\n{}: {}\n", name, message));
   exit_after_failure();
 }
@@ -164,7 +152,7 @@ Thrown raise_caused(Thread& thread, JavaError error, std::string_view message, H
   thread.exception = nullptr;
   HandleScope scope(thread);
   const Handle<> throwable = scope.root(TRY(construct(thread, error, message)));
-  if (cause) TRY(init_cause(thread, {throwable, cause}));
+  if (cause) TRY(upcall(thread, KnownMethod::Throwable_initCause, {throwable, cause}));
   return thread.rethrow(throwable);
 }
 
@@ -172,7 +160,7 @@ Thrown wrap_pending(Thread& thread, JavaError wrapper) {
   HandleScope scope(thread);
   const Handle<> cause = scope.root(thread.take_exception());
   Class* klass = TRY(class_of(thread, wrapper));
-  return thread.rethrow(TRY(construct(thread, *klass, "(Ljava/lang/Throwable;)V", cause)));
+  return thread.rethrow(TRY(construct(thread, *klass, KnownMethod::Throwable_new_cause, cause)));
 }
 
 Thrown raise_instance(Thread& thread, Class& klass, Handle<> message) {
@@ -201,13 +189,7 @@ Thrown raise_stack_overflow(Thread& thread) {
   return thread.rethrow(TRY(make_bare(thread, JavaError::StackOverflow, {}, true)));
 }
 
-bool pending_is(Thread& thread, JavaError error) {
-  if (!thread.has_exception()) return false;
-  for (const Class* klass = &thread.exception->klass(); klass != nullptr; klass = klass->super) {
-    if (klass->name == kClassNames[static_cast<int>(error)] && class_supplier->is_built_in(*klass->loader)) return true;
-  }
-  return false;
-}
+bool pending_is(Thread& thread, JavaError error) { return is_instance(thread.exception, class_id_of(error)); }
 
 Throws<> prepare_errors(Thread& thread) {
   for (const JavaError error :

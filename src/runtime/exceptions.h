@@ -5,15 +5,16 @@
 
 #include <string_view>
 
+#include "library/table.h"
 #include "object/class.h"
 #include "thread/handle.h"
 
 namespace ijen {
 
-enum class JavaError : uint8_t {
-#define JAVA_ERROR(id, name) id,
-#include "runtime/errors.def"
-#undef JAVA_ERROR
+// Each has the number of its KnownClass.
+enum class JavaError : uint16_t {
+#define ERROR_ROW(error, id) error = static_cast<uint16_t>(KnownClass::id),
+#include "library/table.def"
 };
 
 // Each replaces a pending exception. If the throwable cannot be made, the reason is pending instead.

@@ -28,17 +28,6 @@ namespace ijen {
 
 namespace {
 
-constexpr const char* kThread = "java/lang/Thread";
-constexpr const char* kGroup = "java/lang/ThreadGroup";
-constinit Upcall new_system_group{kGroup, "<init>", "()V"};
-constinit Upcall new_group{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit Upcall add_to_group{kGroup, "add", "(Ljava/lang/Thread;)V"};
-constinit Upcall named_thread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit Upcall unnamed_thread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
-constinit Upcall run{kThread, "run", "()V"};
-constinit Upcall dispatch_uncaught{kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
-constinit Upcall clean_up{kThread, "exit", "()V"};
-
 constexpr int32_t kNormalPriority = 5, kNearlyHighestPriority = 9;
 constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
 constexpr size_t kStackEnds = 4 * kPageSize;  // For the guard, and for what glibc keeps at the top.
@@ -106,9 +95,9 @@ Throws<> construct_own_object(Thread& thread, std::optional<std::string_view> na
   known::Thread_priority.set(object, kNormalPriority);
   tie(thread, object, daemon);
   if (name) {
-    TRY(named_thread(thread, {object, group, scope.root(TRY(new_string(thread, *name)))}));
+    TRY(upcall(thread, KnownMethod::Thread_new_named, {object, group, scope.root(TRY(new_string(thread, *name)))}));
   } else {
-    TRY(unnamed_thread(thread, {object, group, nullptr}));
+    TRY(upcall(thread, KnownMethod::Thread_new_unnamed, {object, group, nullptr}));
   }
   known::Thread_daemon.set(object, daemon);
   set_status(thread, JavaStatus::Runnable);
@@ -129,7 +118,7 @@ void run_java_thread(Thread& thread, void (*body)(Thread&), size_t stack_size) {
   if (body != nullptr) {
     body(thread);
   } else if (!known::Thread_stillborn.get(thread.java.object)) {
-    (void)run(thread, {Handle<>(&thread.java.object)});
+    (void)upcall(thread, KnownMethod::Thread_run, {Handle<>(&thread.java.object)});
   }
   end_current_thread(thread);
 }
@@ -145,7 +134,7 @@ void report_uncaught(Thread& thread) {
   const Handle<> object(&thread.java.object);
   const Handle<> exception = scope.root(thread.take_exception());
   runtime_client->report_uncaught(thread, exception, [&] {
-    if (dispatch_uncaught(thread, {object, exception}).ok()) return;
+    if (upcall(thread, KnownMethod::Thread_dispatchUncaughtException, {object, exception}).ok()) return;
     write_console(Console::Err,
                   fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                               thread.take_exception()->klass().java_name(), to_utf8(known::Thread_name.get(object))));
@@ -178,15 +167,16 @@ Thread* adopt_os_thread() {
 Throws<> create_thread_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon) {
   if (!group) group = Handle<>(main_group);
   TRY(construct_own_object(thread, name, group, daemon));
-  TRY(add_to_group(thread, {group, Handle<>(&thread.java.object)}));
+  TRY(upcall(thread, KnownMethod::ThreadGroup_add, {group, Handle<>(&thread.java.object)}));
   return {};
 }
 
 Throws<> create_first_thread(Thread& thread) {
   HandleScope scope(thread);
-  system_group = strong_roots().add(TRY(new_system_group.construct(thread)));
+  system_group = strong_roots().add(TRY(upcall_constructor(thread, KnownMethod::ThreadGroup_new_system)));
   const Handle<> name = scope.root(TRY(new_string(thread, "main")));
-  main_group = strong_roots().add(TRY(new_group.construct(thread, {nullptr, Handle<>(system_group), name})));
+  main_group = strong_roots().add(
+      TRY(upcall_constructor(thread, KnownMethod::ThreadGroup_new_unchecked, {nullptr, Handle<>(system_group), name})));
   // System.initPhase1 adds it to its group.
   return construct_own_object(thread, "main", Handle<>(main_group), false);
 }
@@ -197,7 +187,7 @@ void end_current_thread(Thread& thread) {
   if (thread.java.object) {
     if (thread.has_exception()) report_uncaught(thread);
     thread.withdraw(Thread::kAsyncException);
-    (void)clean_up(thread, {Handle<>(&thread.java.object)});
+    (void)upcall(thread, KnownMethod::Thread_exit, {Handle<>(&thread.java.object)});
     thread.exception = nullptr;
     if (is_observed(Notice::Threads)) observer->thread_ending(thread);
     let_joiners_go(thread);
@@ -236,10 +226,10 @@ Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)
   HandleScope scope(thread);
   const Handle<> group(system_group);
   const Handle<> text = scope.root(TRY(new_string(thread, name)));
-  const Handle<> object = scope.root(TRY(named_thread.construct(thread, {group, text})));
+  const Handle<> object = scope.root(TRY(upcall_constructor(thread, KnownMethod::Thread_new_named, {group, text})));
   known::Thread_daemon.set(object, true);
   known::Thread_priority.set(object, kNearlyHighestPriority);
-  TRY(add_to_group(thread, {group, object}));
+  TRY(upcall(thread, KnownMethod::ThreadGroup_add, {group, object}));
   return start_thread(thread, object, body);
 }
 

@@ -12,12 +12,10 @@
 namespace ijen::service {
 namespace {
 
-constinit Upcall load_module{"jdk/internal/module/Modules", "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;"};
-
 // The program may have been started without the module.
 Throws<> need_module(Thread& thread, std::string_view name) {
   HandleScope scope(thread);
-  TRY(load_module(thread, {scope.root(TRY(new_string(thread, name)))}));
+  TRY(upcall(thread, KnownMethod::Modules_loadModule, {scope.root(TRY(new_string(thread, name)))}));
   return {};
 }
 
@@ -52,9 +50,9 @@ Throws<std::string> start_debugging(Thread& thread, const CommandInput& /*input*
                      transport != nullptr ? transport : "unknown", address != nullptr ? address : "unknown");
 }
 
-Throws<Value> call_jmx_agent(Thread& thread, const char* name, const char* descriptor, Arguments arguments = {}) {
+Throws<Value> call_jmx_agent(Thread& thread, KnownMethod method, Arguments arguments = {}) {
   TRY(need_module(thread, "jdk.management.agent"));
-  return Upcall("jdk/internal/agent/Agent", name, descriptor)(thread, arguments);
+  return upcall(thread, method, arguments);
 }
 
 Throws<std::string> start_remote_jmx(Thread& thread, const CommandInput& input) {
@@ -64,22 +62,22 @@ Throws<std::string> start_remote_jmx(Thread& thread, const CommandInput& input) 
     properties += fmt::format("{}com.sun.management.{}={}", properties.empty() ? "" : ",", parameter->name, *given);
   }
   const Handle<> text = make_handle(thread, TRY(new_string(thread, properties)));
-  TRY(call_jmx_agent(thread, "startRemoteManagementAgent", "(Ljava/lang/String;)V", {text}));
+  TRY(call_jmx_agent(thread, KnownMethod::JmxAgent_startRemoteManagementAgent, {text}));
   return std::string();
 }
 
 Throws<std::string> start_local_jmx(Thread& thread, const CommandInput& /*input*/) {
-  TRY(call_jmx_agent(thread, "startLocalManagementAgent", "()V"));
+  TRY(call_jmx_agent(thread, KnownMethod::JmxAgent_startLocalManagementAgent));
   return std::string();
 }
 
 Throws<std::string> stop_remote_jmx(Thread& thread, const CommandInput& /*input*/) {
-  TRY(call_jmx_agent(thread, "stopRemoteManagementAgent", "()V"));
+  TRY(call_jmx_agent(thread, KnownMethod::JmxAgent_stopRemoteManagementAgent));
   return std::string();
 }
 
 Throws<std::string> jmx_status(Thread& thread, const CommandInput& /*input*/) {
-  const Ref<> status = TRY(call_jmx_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;")).ref();
+  const Ref<> status = TRY(call_jmx_agent(thread, KnownMethod::JmxAgent_getManagementAgentStatus)).ref();
   return status ? to_utf8(status) + "\n" : "Error obtaining management agent status\n";
 }
 

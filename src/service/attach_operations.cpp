@@ -17,8 +17,6 @@
 namespace ijen::service {
 namespace {
 
-constinit Upcall serialize_agent_properties{"jdk/internal/vm/VMSupport", "serializeAgentPropertiesToByteArray", "()[B"};
-
 AttachReply done(std::string text = {}) { return {AttachReply::kDone, std::move(text)}; }
 AttachReply failed(const std::string& reason) { return {AttachReply::kFailed, reason + "\n"}; }
 
@@ -77,7 +75,8 @@ Throws<AttachReply> try_to_perform(Thread& thread, const AttachRequest& request)
     return done();
   }
   if (operation == "agentProperties") {
-    const std::span<const uint8_t> bytes = TRY(serialize_agent_properties(thread)).ref<ByteArray>()->elements();
+    const std::span<const uint8_t> bytes =
+        TRY(upcall(thread, KnownMethod::VMSupport_serializeAgentPropertiesToByteArray)).ref<ByteArray>()->elements();
     return done({bytes.begin(), bytes.end()});
   }
   if (operation == "load") {

@@ -11,10 +11,6 @@
 namespace ijen::service {
 namespace {
 
-constinit Upcall run_finalization{"java/lang/System", "runFinalization", "()V"};
-constinit Upcall finalizer_histogram{"java/lang/ref/FinalizerHistogram", "getFinalizerHistogram",
-                                     "()[Ljava/lang/ref/FinalizerHistogram$Entry;"};
-
 Throws<std::string> heap_info(Thread& /*thread*/, const CommandInput& /*input*/) { return describe_heap(); }
 
 // DisableExplicitGC is meant for the program, not for its operator.
@@ -24,12 +20,13 @@ Throws<std::string> collect(Thread& thread, const CommandInput& /*input*/) {
 }
 
 Throws<std::string> finalize(Thread& thread, const CommandInput& /*input*/) {
-  TRY(run_finalization(thread));
+  TRY(upcall(thread, KnownMethod::System_runFinalization));
   return std::string();
 }
 
 Throws<std::string> finalizer_info(Thread& thread, const CommandInput& /*input*/) {
-  const Ref<ObjectArray> entries = TRY(finalizer_histogram(thread)).ref<ObjectArray>();
+  const Ref<ObjectArray> entries =
+      TRY(upcall(thread, KnownMethod::FinalizerHistogram_getFinalizerHistogram)).ref<ObjectArray>();
   if (entries->length() == 0) return std::string("No instances waiting for finalization found\n");
   const Class& entry = entries->at(0)->klass();
   const Field* count = entry.declared_field(Name("instanceCount"), Name("I"));

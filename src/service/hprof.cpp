@@ -104,9 +104,10 @@ class HprofWriter {
   }
 
   static void for_each_hidden_reference(KnownClass holder, FunctionRef<void(std::string_view, int32_t)> visit) {
-    for (const known::FieldRow& row : known::fields_of(holder)) {
-      if (row.hidden && row.type == BasicType::Reference) visit(row.name, *row.offset);
-    }
+    known::for_each_field_of(holder, [&](const known::FieldRow& row) {
+      const bool is_reference = basic_type_of(row.descriptor[0]) == BasicType::Reference;
+      if (row.kind == known::FieldKind::Hidden && is_reference) visit(row.name, known::offset_of(row.id));
+    });
   }
 
   void announce(const Class& klass) {
@@ -177,8 +178,8 @@ class HprofWriter {
   void write_stack(const Thread& thread, uint32_t serial, bool is_out_of_memory) {
     const uint64_t before = frame_count_;
     if (is_out_of_memory) {
-      const Class& error = *Loader::boot().find(Name("java/lang/OutOfMemoryError"));
-      write_frame(*error.declared_method(Name("<init>"), Name("()V")), kFirstBci);
+      write_frame(*declared_like(*loaded_class(KnownClass::OutOfMemoryError), KnownMethod::OutOfMemoryError_new),
+                  kFirstBci);
     }
     for (const JavaFrame& frame : JavaStack(thread)) write_frame(frame.method(), frame.bci());
     begin_trace(kNoTrace + serial, serial, frame_count_ - before);

@@ -10,19 +10,6 @@
 namespace ijen::service {
 namespace {
 
-constexpr const char* kHelper = "sun/management/ManagementFactoryHelper";
-constexpr const char* kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
-constexpr const char* kCollectorFactory =
-    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
-
-constinit Upcall create_pool{kHelper, "createMemoryPool",
-                             "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;"};
-constinit Upcall create_manager{kHelper, "createMemoryManager",
-                                "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;"};
-constinit Upcall create_plain_collector{kHelper, "createGarbageCollector", kCollectorFactory};
-constinit Upcall create_extended_collector{kExtendedCollector, "createGarbageCollector", kCollectorFactory};
-constinit Upcall memory_usage{"java/lang/management/MemoryUsage", "<init>", "(JJJJ)V"};
-
 // Of several threads that make the same bean, the first to finish wins.
 class KeptBean {
  public:
@@ -55,8 +42,9 @@ Throws<Ref<>> bean_of(Thread& thread, Pool pool) {
   if (const Ref<> bean = pool_beans[pool].get()) return bean;
   HandleScope scope(thread);
   const Handle<> name = scope.root(TRY(new_string(thread, name_of(pool))));
-  const Value bean = TRY(create_pool(
-      thread, {name, is_heap(pool), first_threshold(has_usage_threshold(pool)), first_threshold(is_heap(pool))}));
+  const Value bean =
+      TRY(upcall(thread, KnownMethod::ManagementFactoryHelper_createMemoryPool,
+                 {name, is_heap(pool), first_threshold(has_usage_threshold(pool)), first_threshold(is_heap(pool))}));
   return pool_beans[pool].publish(bean.ref());
 }
 
@@ -65,11 +53,14 @@ Throws<Ref<>> bean_of(Thread& thread, Manager manager) {
   if (const Ref<> bean = kept.get()) return bean;
   HandleScope scope(thread);
   const Handle<> name = scope.root(TRY(new_string(thread, name_of(manager))));
-  if (!collector_of(manager)) return kept.publish(TRY(create_manager(thread, {name})).ref());
+  if (!collector_of(manager))
+    return kept.publish(TRY(upcall(thread, KnownMethod::ManagementFactoryHelper_createMemoryManager, {name})).ref());
   // The module jdk.management may have been left out.
-  const bool has_extensions = TRY(find_boot_class(thread, Name(kExtendedCollector))) != nullptr;
-  Upcall& create = has_extensions ? create_extended_collector : create_plain_collector;
-  return kept.publish(TRY(create(thread, {name, nullptr})).ref());
+  const bool has_extensions =
+      TRY(find_boot_class(thread, Name(known::name_of(KnownClass::GarbageCollectorExtImpl)))) != nullptr;
+  const KnownMethod create = has_extensions ? KnownMethod::GarbageCollectorExtImpl_createGarbageCollector
+                                            : KnownMethod::ManagementFactoryHelper_createGarbageCollector;
+  return kept.publish(TRY(upcall(thread, create, {name, nullptr})).ref());
 }
 
 Throws<Pool> pool_of_bean(Thread& thread, Handle<> bean) {
@@ -96,8 +87,8 @@ Throws<heap::Collector> collector_of_bean(Thread& thread, Handle<> bean) {
 
 Throws<Ref<>> new_memory_usage(Thread& thread, const Usage& usage) {
   auto bytes = [](size_t size) { return static_cast<int64_t>(size); };
-  return memory_usage.construct(thread,
-                                {bytes(usage.init), bytes(usage.used), bytes(usage.committed), bytes(usage.max)});
+  return upcall_constructor(thread, KnownMethod::MemoryUsage_new,
+                            {bytes(usage.init), bytes(usage.used), bytes(usage.committed), bytes(usage.max)});
 }
 
 Throws<> store_usages(Thread& thread, Handle<ObjectArray> array, const PerPool<Usage>& usages) {

@@ -19,19 +19,6 @@ constexpr int64_t kLookEveryMillis = 50;
 // A listener that never returns must not use up the process's memory. The oldest events give way.
 constexpr size_t kMostQueuedEvents = 4096;
 
-constexpr const char* kSensor = "sun/management/Sensor";
-constexpr const char* kCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
-
-constinit Upcall trigger_sensor{kSensor, "trigger", "(ILjava/lang/management/MemoryUsage;)V"};
-constinit Upcall clear_sensor{kSensor, "clear", "()V"};
-constinit Upcall info_builder{kCollector, "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;"};
-constinit Upcall gc_info{"com/sun/management/GcInfo", "<init>",
-                         "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
-                         "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
-constinit Upcall notify_of_collection{
-    kCollector, "createGCNotification",
-    "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
-
 struct Sensor {
   Handle<> object;  // A strong root, for good.
   size_t threshold = 0;
@@ -140,9 +127,9 @@ Events& events() {
 Throws<> deliver(Thread& thread, const SensorChange& change) {
   if (change.turns_on) {
     const Handle<> usage = make_handle(thread, TRY(new_memory_usage(thread, change.usage)));
-    TRY(trigger_sensor(thread, {change.sensor, 1, usage}));
+    TRY(upcall(thread, KnownMethod::Sensor_trigger, {change.sensor, 1, usage}));
   } else {
-    TRY(clear_sensor(thread, {change.sensor}));
+    TRY(upcall(thread, KnownMethod::Sensor_clear, {change.sensor}));
   }
   return {};
 }
@@ -154,14 +141,16 @@ Throws<Handle<>> usage_array(Thread& thread, const PerPool<Usage>& usages) {
 }
 
 Throws<Ref<>> new_gc_info(Thread& thread, Handle<> bean, const CollectionReport& report) {
-  const Handle<> builder = make_handle(thread, TRY(info_builder(thread, {bean})).ref());
+  const Handle<> builder =
+      make_handle(thread, TRY(upcall(thread, KnownMethod::GarbageCollectorExtImpl_getGcInfoBuilder, {bean})).ref());
   const Handle<> before = TRY(usage_array(thread, report.before));
   const Handle<> after = TRY(usage_array(thread, report.after));
   const Handle<ObjectArray> attributes = make_handle(thread, TRY(new_object_array(thread, KnownClass::Object, 1)));
   const Ref<> thread_count = TRY(box(thread, BasicType::Int, heap::worker_count()));
   attributes->store(0, thread_count);
-  return gc_info.construct(thread, {builder, static_cast<int64_t>(report.number), report.start_millis,
-                                    report.end_millis, before, after, attributes});
+  return upcall_constructor(thread, KnownMethod::GcInfo_new,
+                            {builder, static_cast<int64_t>(report.number), report.start_millis, report.end_millis,
+                             before, after, attributes});
 }
 
 Throws<> deliver(Thread& thread, const CollectionReport& report) {
@@ -172,7 +161,8 @@ Throws<> deliver(Thread& thread, const CollectionReport& report) {
   const Handle<> action =
       make_handle(thread, TRY(new_string(thread, is_minor ? "end of minor GC" : "end of major GC")));
   const Handle<> cause = make_handle(thread, TRY(new_string(thread, heap::name_of(report.cause))));
-  TRY(notify_of_collection(thread, {bean, start_time_millis() + report.end_millis, name, action, cause, info}));
+  TRY(upcall(thread, KnownMethod::GarbageCollectorExtImpl_createGCNotification,
+             {bean, start_time_millis() + report.end_millis, name, action, cause, info}));
   return {};
 }
 

@@ -17,9 +17,6 @@ namespace ijen::service {
 namespace {
 
 constexpr const char* kThreadInfo = "java/lang/management/ThreadInfo";
-constinit Upcall thread_info{kThreadInfo, "<init>",
-                             "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
-                             "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
 
 // Beside the JavaStatus in a ThreadInfo's state.
 constexpr int32_t kSuspended = 0x10'0000, kInNative = 0x40'0000;
@@ -131,9 +128,10 @@ Throws<Ref<>> new_thread_info(Thread& thread, const Snapshot& snapshot) {
   const auto monitor_count = static_cast<int32_t>(snapshot.monitors.size());
   const auto depths = scope.root(TRY(new_primitive_array(thread, BasicType::Int, monitor_count)).as<IntArray>());
   std::copy(snapshot.monitor_depths.begin(), snapshot.monitor_depths.end(), depths->data());
-  return thread_info.construct(thread, {snapshot.object, snapshot.state, snapshot.lock, snapshot.lock_owner,
-                                        snapshot.blocked_count, snapshot.blocked_millis, snapshot.waited_count,
-                                        snapshot.waited_millis, elements, monitors, depths, synchronizers});
+  return upcall_constructor(thread, KnownMethod::ThreadInfo_new,
+                            {snapshot.object, snapshot.state, snapshot.lock, snapshot.lock_owner,
+                             snapshot.blocked_count, snapshot.blocked_millis, snapshot.waited_count,
+                             snapshot.waited_millis, elements, monitors, depths, synchronizers});
 }
 
 Throws<> store_infos(Thread& thread, Handle<ObjectArray> infos, const std::vector<Snapshot>& snapshots) {

@@ -14,8 +14,6 @@
 namespace ijen::service {
 namespace {
 
-constinit Upcall serialize_properties{"jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B"};
-
 std::string property_or(std::string_view key, std::string_view otherwise) {
   const std::string* value = settings.property(key);
   return value != nullptr ? *value : std::string(otherwise);
@@ -42,7 +40,7 @@ Throws<std::string> print_flags(Thread& /*thread*/, const CommandInput& input) {
 }
 
 Throws<std::string> system_properties(Thread& thread, const CommandInput& /*input*/) {
-  auto serialized = serialize_properties(thread);
+  auto serialized = upcall(thread, KnownMethod::VMSupport_serializePropertiesToByteArray);
   // A manager may grant the command's permission and not the wider one that this needs. HotSpot too prints the refusal.
   if (!serialized.ok()) return describe_throwable(thread.take_exception()) + "\n";
   const std::span<const uint8_t> bytes = serialized.take().ref<ByteArray>()->elements();

@@ -40,13 +40,6 @@
 namespace ijen {
 namespace {
 
-constinit Upcall init_phase1{"java/lang/System", "initPhase1", "()V"};
-constinit Upcall init_phase2{"java/lang/System", "initPhase2", "(ZZ)I"};
-constinit Upcall init_phase3{"java/lang/System", "initPhase3", "()V"};
-constinit Upcall get_system_loader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
-constinit Upcall start_jmx_agent{"jdk/internal/agent/Agent", "startAgent", "()V"};
-constinit Upcall print_stack_trace{"java/lang/Throwable", "printStackTrace", "(Ljava/io/PrintStream;)V"};
-
 void say_failed() { write_console(Console::Out, "Error occurred during initialization of VM\n"); }
 
 void exit_on(const std::optional<std::string>& error) {
@@ -63,7 +56,7 @@ void exit_on(const std::optional<std::string>& error) {
   Class& system = *loaded_class(KnownClass::System);
   const Field& out = *system.declared_field(Name("out"), Name("Ljava/io/PrintStream;"));
   const Handle<> stream = scope.root(system.mirror->get<Ref<>>(out.offset));
-  if (!stream || !print_stack_trace(thread, {exception, stream}).ok()) {
+  if (!stream || !upcall(thread, KnownMethod::Throwable_printStackTrace_to, {exception, stream}).ok()) {
     for (Ref<> at = exception, previous; at && at != previous;
          previous = std::exchange(at, known::Throwable_cause.get(at))) {
       const Ref<> message = known::Throwable_detailMessage.get(at);
@@ -115,23 +108,24 @@ Throws<> start_class_library(Thread& thread) {
   // Finalizer and its superclasses start the threads that serve references.
   TRY(image::renew_classes(thread, image::Step::Threads));
   TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
-  TRY(init_phase1(thread));
+  TRY(upcall(thread, KnownMethod::System_initPhase1));
   TRY(image::renew_classes(thread, image::Step::Properties));
   note_end_of_phase("threads and properties");
   TRY(start_signal_dispatcher(thread));
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
   TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                               "java/lang/invoke/MethodHandleNatives"}));
-  if (TRY(init_phase2(thread, {false, false})).as<int32_t>() != 0) exit_after_failure();  // It has said why.
+  if (TRY(upcall(thread, KnownMethod::System_initPhase2, {false, false})).as<int32_t>() != 0)
+    exit_after_failure();  // It has said why.
   if (!image::add_to_module_graph(thread).ok()) exit_on_boot_layer_exception(thread);
   finish_module_system();
   note_end_of_phase("module system");
   jvmti::reach(thread, jvmti::Milestone::Modules);
-  TRY(init_phase3(thread));
-  set_system_loader(Loader::of(TRY(get_system_loader(thread)).ref()));
+  TRY(upcall(thread, KnownMethod::System_initPhase3));
+  set_system_loader(Loader::of(TRY(upcall(thread, KnownMethod::ClassLoader_getSystemClassLoader)).ref()));
   TRY(service::open_to_tools(thread));
   jvmti::reach(thread, jvmti::Milestone::Initialized);
-  if (flags.ManagementServer) TRY(start_jmx_agent(thread));
+  if (flags.ManagementServer) TRY(upcall(thread, KnownMethod::JmxAgent_startAgent));
   return {};
 }
 

@@ -20,8 +20,6 @@
 namespace ijen {
 namespace {
 
-constinit Upcall run_shutdown_hooks{"java/lang/Shutdown", "shutdown", "()V"};
-
 void end_vm(Thread& thread) {
   if (observer != nullptr) observer->vm_ending(thread);
   close_journal_file(thread);
@@ -48,7 +46,7 @@ void shut_down(Thread& thread) {
   wait_for_other_threads(thread);
   thread.exception = nullptr;
   if (flags.MakeBootImage != nullptr) image::make_and_exit(thread);
-  (void)run_shutdown_hooks(thread);
+  (void)upcall(thread, KnownMethod::Shutdown_shutdown);
   end_vm(thread);
 }
 

@@ -1,4 +1,4 @@
-// Prints the lines that src/loading/known_code.def lacks for some JDKs, or with --all every line that they need.
+// Prints the lines that src/library/known_code.def lacks for some JDKs, or with --all every line that they need.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,13 +20,13 @@ void print_lines(const ReplacedMethods& row, std::span<const Release> releases, 
   for (const Release& release : releases) {
     const std::optional<uint64_t> digest = row.digest_in(*release.modules);
     if (!digest) {
-      fmt::print("// {} has no {}\n", release.name, row.holder);
+      fmt::print("// {} has no {}\n", release.name, known::name_of(row.holder));
     } else if (prints_known || !is_known_code(*digest)) {
       releases_by_digest[*digest] += " " + release.name;
     }
   }
   for (const auto& [digest, names] : releases_by_digest)
-    fmt::print("CODE({:#018x}, \"{}\")  // {}\n", digest, names.substr(1), row.holder);
+    fmt::print("CODE({:#018x}, \"{}\")  // {}\n", digest, names.substr(1), known::name_of(row.holder));
 }
 
 int run(std::span<char*> arguments) {

@@ -66,19 +66,18 @@ Throws<> show_replaced_classes_to_agents(Thread& thread, JdkWork work) {
   static constinit std::atomic<bool> was_shown[static_cast<size_t>(JdkWork::Count)] = {};
   if (!is_observed(Notice::ClassBytes) || was_shown[static_cast<size_t>(work)].exchange(true)) return {};
   for (const ReplacedMethods& row : replaced_methods()) {
-    if (row.work == work) TRY(find_boot_class(thread, Name(row.holder)));
+    if (row.work == work) TRY(find_boot_class(thread, Name(known::name_of(row.holder))));
   }
   return {};
 }
 
 // The JDK reads these as it links its first lambda, so the program itself may have set them.
 Throws<bool> has_lambda_property(Thread& thread) {
-  static constinit Upcall get_property{"java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;"};
   if (flags.MakeBootImage != nullptr) return false;
   HandleScope scope(thread);
   for (const char* key : {"jdk.internal.lambda.dumpProxyClasses", "jdk.internal.lambda.disableEagerInitialization"}) {
     const Handle<> name = scope.root(TRY(new_string(thread, key)));
-    if (TRY(get_property(thread, {name})).ref()) return true;
+    if (TRY(upcall(thread, KnownMethod::System_getProperty, {name})).ref()) return true;
   }
   return false;
 }

@@ -15,9 +15,6 @@
 namespace ijen {
 namespace {
 
-// Gives back its argument, which here is the appendix, and is always inlined.
-constinit Upcall appendix_itself{"java/util/Objects", "requireNonNull", "(Ljava/lang/Object;)Ljava/lang/Object;"};
-
 constinit std::atomic<uint32_t> lambda_count = 0;
 
 // Takes the static arguments one after another. After one that is not as expected, it gives only null.
@@ -142,7 +139,8 @@ Throws<bool> is_sound(Thread& thread, const Lambda& lambda, const Signature& dec
 }
 
 Throws<Method*> link_to_one_instance(Thread& thread, Class& klass, Handle<ObjectArray> appendix_out) {
-  Method* target = TRY(appendix_itself.method(thread));
+  // It gives back its argument, which here is the appendix, and is always inlined.
+  Method* target = TRY(known_method(thread, KnownMethod::Objects_requireNonNull));
   TRY(initialize_class(thread, *target->holder));
   // Its constructor is empty.
   const Ref<> instance = TRY(new_instance(thread, klass));

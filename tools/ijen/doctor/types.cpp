@@ -133,7 +133,7 @@ void Types::define(Type& type) {
   for (const PoolIndex index : file.interfaces()) {
     draft.interface_list.get()[draft.interface_count++] = load_supertype(index, false);
   }
-  if (is_complete) type.klass = &build_class(draft, std::nullopt);
+  if (is_complete) type.klass = &build_class(draft);
 }
 
 bool Types::check_supertype(const Type& type, const Class& draft, const Type& supertype, bool is_superclass) {
