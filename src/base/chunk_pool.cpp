@@ -95,7 +95,7 @@ bool ChunkPool::make_room_for_image(std::span<uint8_t> imaged) {
 
 void ChunkPool::continue_after(std::span<uint8_t> imaged) {
   assert(make_room_for_image(imaged));
-  committed_ = align_up(imaged.size(), kPageSize);
+  committed_ = align_up(imaged.size(), page_size());
   fresh_ += committed_;
 }
 

@@ -11,6 +11,7 @@
 #include "base/cgroup.h"
 #include "base/flags.h"
 #include "base/recent_figure.h"
+#include "base/virtual_memory.h"
 
 namespace ijen {
 namespace {
@@ -48,7 +49,7 @@ int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind) {
 }
 
 size_t installed_memory() {
-  static const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize;
+  static const size_t installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * page_size();
   return installed;
 }
 

@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/float_mode.h"
 #include "base/spare_memory.h"
+#include "base/virtual_memory.h"
 
 namespace ijen {
 namespace {
@@ -42,7 +43,7 @@ size_t thread_local_bytes() {
 
 std::optional<pthread_t> start_joinable_thread(const char* name, size_t stack_size, std::function<void()> body) {
   static const size_t taken_by_glibc = thread_local_bytes();
-  const size_t size = align_up(stack_size + taken_by_glibc, kPageSize);
+  const size_t size = align_up(stack_size + taken_by_glibc, page_size());
   if (!system_has_room_for(size)) return std::nullopt;
 
   pthread_attr_t attributes;

@@ -20,7 +20,7 @@ int bits_of(Protection protection) {
 // It writes only where it must, so it makes no page resident, and the range may include pages that are only readable.
 void zero_where_written(uintptr_t first, uintptr_t end) {
   while (first < end) {
-    const uintptr_t next = std::min(align_up(first + 1, kPageSize), end);
+    const uintptr_t next = std::min(align_up(first + 1, page_size()), end);
     auto* bytes = reinterpret_cast<uint8_t*>(first);
     const bool is_zero = bytes[0] == 0 && std::memcmp(bytes, bytes + 1, next - first - 1) == 0;
     if (!is_zero) std::memset(bytes, 0, next - first);
@@ -49,7 +49,7 @@ uint8_t* map_memory_at(uintptr_t address, size_t size, Protection protection) {
 uint8_t* map_memory_between(uintptr_t lowest, uintptr_t highest, size_t size, Protection protection) {
   constexpr size_t kStep = 32 * MiB;
   for (uintptr_t end = highest; end >= lowest + size && end >= kStep; end -= kStep) {
-    const uintptr_t address = align_down(end - size, 2 * MiB);
+    const uintptr_t address = align_down(end - size, huge_page_size());
     if (address < lowest) break;
     if (uint8_t* start = map_memory_at(address, size, protection)) return start;
     if (errno != EEXIST) break;
@@ -65,8 +65,8 @@ bool protect_memory(void* start, size_t size, Protection protection) {
 
 void discard_memory(void* start, size_t size) {
   const auto first = reinterpret_cast<uintptr_t>(start);
-  const uintptr_t first_page = align_up(first, kPageSize);
-  const uintptr_t last_page = align_down(first + size, kPageSize);
+  const uintptr_t first_page = align_up(first, page_size());
+  const uintptr_t last_page = align_down(first + size, page_size());
   if (first_page >= last_page || !discard_pages(start, size)) return zero_where_written(first, first + size);
   zero_where_written(first, first_page);
   zero_where_written(last_page, first + size);
@@ -74,8 +74,8 @@ void discard_memory(void* start, size_t size) {
 
 bool discard_pages(void* start, size_t size) {
   constexpr int kDiscardLocked = 24;  // MADV_DONTNEED_LOCKED, of Linux 5.18. The usual advice fails after mlockall.
-  const uintptr_t first_page = align_up(reinterpret_cast<uintptr_t>(start), kPageSize);
-  const uintptr_t last_page = align_down(reinterpret_cast<uintptr_t>(start) + size, kPageSize);
+  const uintptr_t first_page = align_up(reinterpret_cast<uintptr_t>(start), page_size());
+  const uintptr_t last_page = align_down(reinterpret_cast<uintptr_t>(start) + size, page_size());
   auto advise = [&](int advice) {
     return madvise(reinterpret_cast<void*>(first_page), last_page - first_page, advice) == 0;
   };
@@ -84,7 +84,7 @@ bool discard_pages(void* start, size_t size) {
 
 void touch_memory(void* start, size_t size) {
   const auto first = reinterpret_cast<uintptr_t>(start);
-  for (uintptr_t at = first; at < first + size; at = align_up(at + 1, kPageSize))
+  for (uintptr_t at = first; at < first + size; at = align_up(at + 1, page_size()))
     *reinterpret_cast<volatile uint8_t*>(at) = 0;
 }
 
@@ -94,16 +94,16 @@ void populate_memory(void* start, size_t size) {
 }
 
 size_t resident_bytes(const void* start, size_t size) {
-  const uintptr_t first_page = align_down(reinterpret_cast<uintptr_t>(start), kPageSize);
+  const uintptr_t first_page = align_down(reinterpret_cast<uintptr_t>(start), page_size());
   size_t pages = 0;
   unsigned char states[64];
-  for (uintptr_t end = align_up(reinterpret_cast<uintptr_t>(start) + size, kPageSize); end > first_page;) {
-    const size_t count = std::min(std::size(states), (end - first_page) / kPageSize);
-    end -= count * kPageSize;
-    if (mincore(reinterpret_cast<void*>(end), count * kPageSize, states) != 0) break;
+  for (uintptr_t end = align_up(reinterpret_cast<uintptr_t>(start) + size, page_size()); end > first_page;) {
+    const size_t count = std::min(std::size(states), (end - first_page) / page_size());
+    end -= count * page_size();
+    if (mincore(reinterpret_cast<void*>(end), count * page_size(), states) != 0) break;
     pages += std::count_if(states, states + count, [](unsigned char state) { return (state & 1) != 0; });
   }
-  return pages * kPageSize;
+  return pages * page_size();
 }
 
 bool CommittedPrefix::extend_to(size_t size) {

@@ -1,10 +1,17 @@
 // Address space. A page is zero and costs nothing until it is touched.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstddef>
 #include <cstdint>
 
 namespace ijen {
+
+// The kernel says what it is, since some processors offer several sizes.
+inline size_t page_size() { return getpagesize(); }
+// What one page of a page table covers, and so what a single entry of the next level can stand for.
+inline size_t huge_page_size() { return page_size() / sizeof(void*) * page_size(); }
 
 enum class Protection : uint8_t { None, Read, ReadWrite, ReadWriteExecute };
 
@@ -12,7 +19,7 @@ enum class Protection : uint8_t { None, Read, ReadWrite, ReadWriteExecute };
 uint8_t* map_memory(size_t size, Protection protection = Protection::ReadWrite);
 // errno is EEXIST if something else is there.
 uint8_t* map_memory_at(uintptr_t address, size_t size, Protection protection);
-// As high as it fits between the two addresses, aligned to 2 MiB.
+// As high as it fits between the two addresses, aligned to a huge page.
 uint8_t* map_memory_between(uintptr_t lowest, uintptr_t highest, size_t size, Protection protection);
 
 void unmap_memory(void* start, size_t size);

@@ -68,7 +68,7 @@ struct IndexPage {
   std::array<uint64_t, 3> unused;
   uint64_t checksum;
 };
-static_assert(sizeof(IndexPage) == kPageSize);
+static_assert(sizeof(IndexPage) == 4096, "a row is as long as the format says");
 
 // A Bloom filter of the ids, which answers nearly every lookup that fails. Each id has five bits in one word.
 class Filter {

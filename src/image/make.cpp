@@ -100,7 +100,7 @@ bool is_in(std::span<const uint8_t> memory, uintptr_t word) {
 bool is_in_other_mapping(uintptr_t word) {
   constexpr uintptr_t kLowest = uintptr_t{1} << 46, kHighest = uintptr_t{1} << 47;
   return word >= kLowest && word < kHighest &&
-         msync(reinterpret_cast<void*>(align_down(word, kPageSize)), kPageSize, MS_ASYNC) == 0;
+         msync(reinterpret_cast<void*>(align_down(word, page_size())), page_size(), MS_ASYNC) == 0;
 }
 
 // The offsets of the words that a start must correct, since what they point at moves.
@@ -134,11 +134,11 @@ MovingPointers find_moving_pointers(std::span<const uint8_t> memory, std::string
 
 // Those with such pointers. And of what was there before the main class ran, cells and classes to initialize again.
 std::vector<PageRun> pages_that_a_start_writes(const MovingPointers& pointers, std::span<Class* const> classes) {
-  std::vector<bool> is_written(align_up(metaspace::contents().size(), kPageSize) / kPageSize);
+  std::vector<bool> is_written(align_up(metaspace::contents().size(), page_size()) / page_size());
   auto note_if_early = [&](const void* place) {
     const size_t offset =
         reinterpret_cast<uintptr_t>(place) - reinterpret_cast<uintptr_t>(metaspace::contents().data());
-    if (offset < metaspace_before_main) is_written[offset / kPageSize] = true;
+    if (offset < metaspace_before_main) is_written[offset / page_size()] = true;
   };
   for (const Class* klass : classes) {
     if (!klass->is_initialized()) note_if_early(klass);
@@ -146,8 +146,8 @@ std::vector<PageRun> pages_that_a_start_writes(const MovingPointers& pointers, s
       if (method.extras_if_any != nullptr) note_if_early(method.extras_if_any->cells);
     }
   }
-  for (const uint32_t offset : pointers.to_library) is_written[offset / kPageSize] = true;
-  for (const uint32_t offset : pointers.to_code) is_written[offset / kPageSize] = true;
+  for (const uint32_t offset : pointers.to_library) is_written[offset / page_size()] = true;
+  for (const uint32_t offset : pointers.to_code) is_written[offset / page_size()] = true;
   std::vector<PageRun> runs;
   for (uint32_t page = 0; page < is_written.size(); ++page) {
     if (!is_written[page]) continue;
@@ -218,7 +218,7 @@ void write_file(Header header, std::span<const uint8_t> files, std::span<const u
   };
   size_t end = sizeof header;
   auto add = [&](std::span<const uint8_t> bytes, const void* address) {
-    const Section section{reinterpret_cast<uintptr_t>(address), bytes.size(), align_up(end, kPageSize),
+    const Section section{reinterpret_cast<uintptr_t>(address), bytes.size(), align_up(end, page_size()),
                           checksum_of(bytes)};
     write_at(section.file_offset, bytes);
     end = section.file_offset + section.size;

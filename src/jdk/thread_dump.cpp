@@ -6,6 +6,7 @@
 
 #include "base/os.h"
 #include "base/settings.h"
+#include "base/virtual_memory.h"
 #include "heap/reports/statistics.h"
 #include "journal/deadlocks.h"
 #include "loading/modules.h"
@@ -111,7 +112,7 @@ std::string heading_lines(const Thread& thread, bool with_totals) {
       name_of(thread), known::Thread_tid.get(thread.java.object), thread.java.is_daemon ? "daemon " : "",
       known::Thread_priority.get(thread.java.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
       age_millis % 1000 / 10, with_totals ? totals_of(thread) : "", reinterpret_cast<uintptr_t>(&thread), thread.os_id,
-      words.activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), kPageSize), words.state);
+      words.activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), page_size()), words.state);
 }
 
 size_t count_roots(RootTable& table) {

@@ -29,8 +29,9 @@ struct Mapping {
 // The kernel measures each mapping as it is read, so stopping at `end` saves most of the work.
 void for_each_mapping(uintptr_t end, FunctionRef<void(const Mapping&)> visit) {
   // The kernel joins metaspace and a heap that starts at its end, unless a page between them has other advice.
-  constexpr uintptr_t kPageBeforeHeap = metaspace::kHighest - kPageSize;
-  if (metaspace::contains(kPageBeforeHeap)) madvise(reinterpret_cast<void*>(kPageBeforeHeap), kPageSize, MADV_RANDOM);
+  const uintptr_t page_before_heap = metaspace::kHighest - page_size();
+  if (metaspace::contains(page_before_heap))
+    madvise(reinterpret_cast<void*>(page_before_heap), page_size(), MADV_RANDOM);
   FILE* file = std::fopen("/proc/self/smaps", "re");
   if (file == nullptr) return;
   Mapping mapping;

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/bits.h"
+#include "base/virtual_memory.h"
 
 namespace ijen {
 namespace {
@@ -33,8 +34,8 @@ std::optional<NativeStack> work_out_first_stack() {
   const uintptr_t path = getauxval(AT_EXECFN);
   rlimit limit{};
   if (path == 0 || getrlimit(RLIMIT_STACK, &limit) != 0) return std::nullopt;
-  const uintptr_t highest = align_up(path + std::strlen(reinterpret_cast<const char*>(path)), kPageSize);
-  return NativeStack{highest - align_down(std::min<size_t>(limit.rlim_cur, kMostTrusted), kPageSize), highest, true};
+  const uintptr_t highest = align_up(path + std::strlen(reinterpret_cast<const char*>(path)), page_size());
+  return NativeStack{highest - align_down(std::min<size_t>(limit.rlim_cur, kMostTrusted), page_size()), highest, true};
 }
 
 }  // namespace

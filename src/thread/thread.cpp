@@ -47,7 +47,7 @@ Thread* take_spare_thread() {
 uintptr_t new_home() {
   constexpr uintptr_t kDistance = 4096 * GiB;
   static constinit std::atomic<size_t> count = 0;
-  return align_down(reinterpret_cast<uintptr_t>(&count) - kDistance, kPageSize) - count++ * kLargestMapping;
+  return align_down(reinterpret_cast<uintptr_t>(&count) - kDistance, page_size()) - count++ * kLargestMapping;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace ijen {
 namespace {
 
-constexpr size_t kGuardSize = 2 * kPageSize;
+size_t guard_size() { return 2 * page_size(); }
 
 }  // namespace
 
@@ -20,15 +20,15 @@ void ThreadStack::adopt(size_t size) {
   end = native.lowest;
   base = native.highest;
   // The launcher makes its thread without a guard.
-  owns_guard = !native.has_guard && protect_memory(reinterpret_cast<void*>(end), kGuardSize, Protection::None);
+  owns_guard = !native.has_guard && protect_memory(reinterpret_cast<void*>(end), guard_size(), Protection::None);
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  limit = std::max(end + kGuardSize + kSlack, here - std::min(here, size));
+  limit = std::max(end + guard_size() + kSlack, here - std::min(here, size));
   mark = has_memory_budget() ? here - kStep : 0;
 }
 
 void ThreadStack::release() const {
   // Joining two mappings needs nothing that the system could lack.
-  if (owns_guard) (void)protect_memory(reinterpret_cast<void*>(end), kGuardSize, Protection::ReadWrite);
+  if (owns_guard) (void)protect_memory(reinterpret_cast<void*>(end), guard_size(), Protection::ReadWrite);
 }
 
 }  // namespace ijen

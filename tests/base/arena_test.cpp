@@ -55,7 +55,7 @@ TEST(Arena, TrimGivesBackRunsOfSmallChunksAndSparesTheLiving) {
     if (i % kSpacing != 0) arenas[i].reset();
   }
   const int* far_from_the_living = numbers[7 * kSpacing + kSpacing / 2];
-  EXPECT_EQ(resident_bytes(far_from_the_living, sizeof(int)), kPageSize);
+  EXPECT_EQ(resident_bytes(far_from_the_living, sizeof(int)), page_size());
   metaspace::trim();
   EXPECT_EQ(resident_bytes(far_from_the_living, sizeof(int)), 0U);
   for (size_t i = 0; i < arenas.size(); i += kSpacing) EXPECT_EQ(*numbers[i], 7);

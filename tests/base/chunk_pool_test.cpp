@@ -75,8 +75,8 @@ TEST(ChunkPool, MatchesItsModelAsSizesComeAndGo) {
   for (uint32_t seed = 1; seed <= 6; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    const uintptr_t taken_by_host = kSixPieces.lowest + seed % 6 * kPiece + kPageSize;
-    uint8_t* obstacle = map_memory_at(taken_by_host, kPageSize, Protection::ReadWrite);
+    const uintptr_t taken_by_host = kSixPieces.lowest + seed % 6 * kPiece + page_size();
+    uint8_t* obstacle = map_memory_at(taken_by_host, page_size(), Protection::ReadWrite);
     ASSERT_NE(obstacle, nullptr);
     ChunkPool pool(kSixPieces, GiB);
     PoolModel model(pool);
@@ -96,7 +96,7 @@ TEST(ChunkPool, MatchesItsModelAsSizesComeAndGo) {
     EXPECT_FALSE(pool.contains(taken_by_host));
     EXPECT_TRUE(pool.make_room(5 * kPiece, kPiece));
     EXPECT_FALSE(pool.make_room(5 * kPiece + 1, 0));
-    unmap_memory(obstacle, kPageSize);
+    unmap_memory(obstacle, page_size());
   }
 }
 
@@ -113,9 +113,9 @@ TEST(ChunkPool, SmallChunksThatFilledItMakeOneLargeOne) {
 TEST(ChunkPool, HasNoRoomForAnImageWhoseAddressesAreTaken) {
   const std::span image(reinterpret_cast<uint8_t*>(kSixPieces.first), kPiece + 1);
   EXPECT_TRUE(ChunkPool(kSixPieces, GiB).make_room_for_image(image));
-  uint8_t* obstacle = map_memory_at(kSixPieces.first + kPiece, kPageSize, Protection::ReadWrite);
+  uint8_t* obstacle = map_memory_at(kSixPieces.first + kPiece, page_size(), Protection::ReadWrite);
   EXPECT_FALSE(ChunkPool(kSixPieces, GiB).make_room_for_image(image));
-  unmap_memory(obstacle, kPageSize);
+  unmap_memory(obstacle, page_size());
 }
 
 }  // namespace

@@ -33,14 +33,14 @@ TEST(KeptFile, LeavesAloneAFileThatHasTakenItsNumber) {
 }
 
 TEST(VirtualMemory, DiscardingZeroesLockedPagesToo) {
-  constexpr size_t kSize = 4 * kPageSize;
-  uint8_t* memory = map_memory(kSize);
-  ASSERT_EQ(mlock(memory, kSize), 0);
-  std::fill_n(memory, kSize, 1);
-  discard_memory(memory + 10, kSize - 20);
-  EXPECT_EQ(std::count(memory + 10, memory + kSize - 10, 0), static_cast<ptrdiff_t>(kSize - 20));
-  EXPECT_EQ(std::count(memory, memory + kSize, 1), 20);
-  unmap_memory(memory, kSize);
+  const size_t size = 4 * page_size();
+  uint8_t* memory = map_memory(size);
+  ASSERT_EQ(mlock(memory, size), 0);
+  std::fill_n(memory, size, 1);
+  discard_memory(memory + 10, size - 20);
+  EXPECT_EQ(std::count(memory + 10, memory + size - 10, 0), static_cast<ptrdiff_t>(size - 20));
+  EXPECT_EQ(std::count(memory, memory + size, 1), 20);
+  unmap_memory(memory, size);
 }
 
 TEST(OsThread, StartsInJavasFloatMode) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/flags.h"
+#include "base/virtual_memory.h"
 
 namespace ijen::heap {
 
@@ -94,9 +95,9 @@ void CmsSpaces::trim(bool all) {
   if (!all) return;
   discarded_ = 0;
   gaps_.for_each([this](Extent gap) {
-    if (gap.size() < 4 * kPageSize) return;
+    if (gap.size() < 4 * page_size()) return;
     discard_pages(gap.begin, gap.size());
-    discarded_ += gap.size() - 2 * kPageSize;
+    discarded_ += gap.size() - 2 * page_size();
   });
 }
 

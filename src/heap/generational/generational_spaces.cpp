@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "base/memory_budget.h"
+#include "base/virtual_memory.h"
 #include "heap/reports/gc_log.h"
 #include "heap/trace/compaction.h"
 
@@ -93,7 +94,7 @@ YoungSizes GenerationalSpaces::secure_young_sizes() {
     return std::max(generations_.eden.used(), young.eden) + std::max(generations_.survivors().used(), young.survivor);
   };
   while (!generations_.old.keep_room(most_in_use()) && young.eden != 0) {
-    young = {align_down(young.eden / 2, kPageSize), align_down(young.survivor / 2, kPageSize)};
+    young = {align_down(young.eden / 2, page_size()), align_down(young.survivor / 2, page_size())};
   }
   return young;
 }

@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "base/virtual_memory.h"
 #include "heap/policy/algorithm.h"
 
 namespace ijen::heap {
@@ -47,8 +48,8 @@ size_t capacity_leaving(uint64_t free_percentage, size_t used) {
 }
 
 YoungSizes divide_young_by(uint64_t ratio, size_t size) {
-  const size_t survivor = align_down(size / (std::min<uint64_t>(ratio, size) + 2), kPageSize);
-  return {align_down(size - 2 * survivor, kPageSize), survivor};
+  const size_t survivor = align_down(size / (std::min<uint64_t>(ratio, size) + 2), page_size());
+  return {align_down(size - 2 * survivor, page_size()), survivor};
 }
 
 bool may_resize_survivors() {
@@ -137,7 +138,7 @@ SizePolicy::SizePolicy(const HeapLimits& limits)
       last_full_end_(last_end_) {}
 
 void SizePolicy::set_ceiling(size_t ceiling) {
-  ceiling_ = std::min(limits_.max, align_down(std::max(ceiling, kLeastInitialHeap), kPageSize));
+  ceiling_ = std::min(limits_.max, align_down(std::max(ceiling, kLeastInitialHeap), page_size()));
 }
 
 YoungSizes SizePolicy::young_sizes() const {
@@ -158,7 +159,7 @@ size_t SizePolicy::marking_threshold() const {
 size_t SizePolicy::room_for_young(size_t old_used) const {
   const size_t free = ceiling_ - std::min(old_used, ceiling_);
   const double share = std::max(0.5, static_cast<double>(limits_.young_max) / static_cast<double>(limits_.max));
-  return align_down(static_cast<size_t>(static_cast<double>(free) * share), kPageSize);
+  return align_down(static_cast<size_t>(static_cast<double>(free) * share), page_size());
 }
 
 // `share` is what pauses take of the time.
@@ -217,7 +218,7 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
 void SizePolicy::follow_live_data(size_t live, uint64_t least_free, uint64_t most_free) {
   old_wanted_ = std::min(old_wanted_, capacity_leaving(most_free, live));
   old_wanted_ = std::max({old_wanted_, capacity_leaving(least_free, live), live + MiB});
-  old_wanted_ = align_up(std::max({old_wanted_, kOldFloor, limits_.old_first}), kPageSize);
+  old_wanted_ = align_up(std::max({old_wanted_, kOldFloor, limits_.old_first}), page_size());
   live_ = live;
   if (!goals_.is_adaptive) {
     young_wanted_ = std::clamp(old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1), young_wanted_, limits_.young_max);

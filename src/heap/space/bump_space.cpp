@@ -14,7 +14,7 @@ BumpSpace::BumpSpace(Reservation& memory, uint8_t* begin, size_t reserved, size_
 
 bool BumpSpace::commit(size_t size) {
   // In whole huge pages, as trim() gives them back.
-  const size_t wanted = std::min<size_t>(align_up(size, Reservation::kHugePageSize), reserved_end_ - begin_);
+  const size_t wanted = std::min<size_t>(align_up(size, huge_page_size()), reserved_end_ - begin_);
   size_t known = committed_;
   if (wanted <= known) return true;
   if (!memory_.commit({begin_ + known, begin_ + wanted})) return false;
@@ -23,10 +23,10 @@ bool BumpSpace::commit(size_t size) {
 }
 
 void BumpSpace::trim(size_t kept) {
-  uint8_t* from = begin_ + align_up(std::max(kept, used()), kPageSize);
+  uint8_t* from = begin_ + align_up(std::max(kept, used()), page_size());
   if (from >= dirty_end_) return;
   // To the end of a huge page, all of which is resident if any is.
-  discard_memory(from, begin_ + align_up<size_t>(dirty_end_ - begin_, 2 * MiB) - from);
+  discard_memory(from, begin_ + align_up<size_t>(dirty_end_ - begin_, huge_page_size()) - from);
   dirty_end_ = from;
 }
 

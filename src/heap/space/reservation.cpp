@@ -3,26 +3,27 @@
 #include <cassert>
 
 #include "base/spare_memory.h"
+#include "base/virtual_memory.h"
 
 namespace ijen::heap {
 namespace {
 
 // One page short, so that the end of the last object has a reference's form too.
-constexpr uintptr_t kAddressLimit = (uintptr_t{1} << (32 + kRefShift)) - kPageSize;
+uintptr_t address_limit() { return (uintptr_t{1} << (32 + kRefShift)) - page_size(); }
 
 size_t with_tables(size_t size) { return size + size / 12; }
 
 }  // namespace
 
 std::unique_ptr<Reservation> Reservation::make(size_t size, int chunk_shift) {
-  const size_t alignment = std::max(size_t{1} << chunk_shift, kHugePageSize);
-  const size_t slack = alignment - kHugePageSize;
+  const size_t alignment = std::max(size_t{1} << chunk_shift, huge_page_size());
+  const size_t slack = alignment - huge_page_size();
   // The boot image's objects belong at the lowest address.
-  uint8_t* mapped = size + slack <= kAddressLimit - metaspace::kHighest
+  uint8_t* mapped = size + slack <= address_limit() - metaspace::kHighest
                         ? map_memory_at(metaspace::kHighest, size + slack, Protection::None)
                         : nullptr;
   if (mapped == nullptr)
-    mapped = map_memory_between(metaspace::kHighest, kAddressLimit, size + slack, Protection::None);
+    mapped = map_memory_between(metaspace::kHighest, address_limit(), size + slack, Protection::None);
   if (mapped == nullptr) return nullptr;
   auto* begin = reinterpret_cast<uint8_t*>(align_up(reinterpret_cast<uintptr_t>(mapped), alignment));
   if (begin != mapped) unmap_memory(mapped, begin - mapped);
@@ -75,7 +76,7 @@ bool Reservation::commit(Extent extent) {
 
 bool Reservation::make_writable(Extent extent) const {
   // With one more page, since code that reads a vector at a time may pass the end of the last object.
-  const size_t size = std::min(extent.end + kPageSize, range.end) - extent.begin;
+  const size_t size = std::min(extent.end + page_size(), range.end) - extent.begin;
   const auto [begin, end] = extent;
   return protect_memory(begin, size, Protection::ReadWrite) && cards.commit(begin, end) && objects.commit(begin, end) &&
          marks.commit(begin, end) && overflow.commit(begin, end) && destinations.commit(begin, end) &&

@@ -53,8 +53,6 @@ class ChunkTable {
 
 class Reservation {
  public:
-  static constexpr size_t kHugePageSize = 2 * MiB;
-
   // Null if the system has no such room. It starts at a multiple of the chunks' size, and of a huge page's.
   static std::unique_ptr<Reservation> make(size_t size, int chunk_shift);
   ~Reservation();

@@ -22,7 +22,7 @@ class SideTable {
  public:
   // One that is only readable is written where commit() has allowed it.
   SideTable(const uint8_t* begin, size_t size, Protection protection = Protection::ReadWrite)
-      : bytes_(size / kBlockSize * sizeof(Entry) + kPageSize) {
+      : bytes_(size / kBlockSize * sizeof(Entry) + page_size()) {
     memory_ = map_memory(bytes_, protection);
     biased_ = reinterpret_cast<uintptr_t>(memory_) - block_of(begin) * sizeof(Entry);
   }
@@ -35,8 +35,8 @@ class SideTable {
   bool is_mapped() const { return memory_ != nullptr; }
   // With the entry of `end` itself, which a barrier marks for an empty range there.
   bool commit(const uint8_t* begin, const uint8_t* end) const {
-    const uintptr_t first = align_down(biased_ + block_of(begin) * sizeof(Entry), kPageSize);
-    const uintptr_t last = align_up(biased_ + (block_of(end) + 1) * sizeof(Entry), kPageSize);
+    const uintptr_t first = align_down(biased_ + block_of(begin) * sizeof(Entry), page_size());
+    const uintptr_t last = align_up(biased_ + (block_of(end) + 1) * sizeof(Entry), page_size());
     return protect_memory(reinterpret_cast<void*>(first), last - first, Protection::ReadWrite);
   }
   // Where the entry of block 0 would be.
