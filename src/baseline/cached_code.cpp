@@ -19,7 +19,7 @@ struct CachedBaselineHeader {
   uint32_t profile_cell_count;
 };
 
-// Whatever else a template comes to depend on must be added here. They use nothing beyond plain x86-64.
+// Whatever else a template comes to depend on must be added here. They use only what every processor has.
 cache::Key key_of_baseline_code(const Method& method) {
   const ClassFile& file = method.file();
   const struct {

@@ -10,12 +10,13 @@
 #include "code/code_cache.h"
 #include "code/compile_commands.h"
 #include "execution/client.h"
+#include "interpreter/interpreter.h"
 #include "intrinsics/intrinsics.h"
 #include "loading/overriding.h"
+#include "machine/code_buffer.h"
 #include "machine/stubs.h"
 #include "tiering/compiler_thread.h"
 #include "tiering/installed/optimized_code.h"
-#include "x64/assembler/assembler.h"
 
 namespace ijen {
 namespace {
@@ -49,7 +50,7 @@ void leave_interpreter(Method& method, const Code& code) {
 std::optional<std::string> start_execution() {
   if (!code_cache::initialize()) return "Could not reserve enough space for code cache";
   // The baseline compiler's buffer is mapped now, while there is room.
-  (void)x64::Assembler::Lease();
+  (void)CodeBuffer::Lease();
   if (shared_entries.interpreter != nullptr) return std::nullopt;  // The boot image has brought them.
   generate_stubs();
   generate_interpreter();

@@ -6,7 +6,7 @@
 
 namespace ijen {
 
-// Takes rax and rbx, and gives rax.
+// Takes the scratch registers A and B, and gives A.
 using SlowPath = Value (*)(Thread& thread, Value first, Value second);
 
 namespace slow_path {

@@ -9,7 +9,7 @@ struct Resumption {
   uint8_t* frame;
   const void* stack_pointer;
   const void* pc;
-  Value value = {};       // For rax.
+  Value value = {};       // For the result register.
   size_t image_size = 0;  // So much of the thread's frame_image is first copied to the stack pointer.
 };
 

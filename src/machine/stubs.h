@@ -21,8 +21,6 @@ inline const void* address_of(Stub stub) { return Thread::stub_table[static_cast
 
 // Fills Thread::stub_table, Method::first_call_entry, and `native` and `call_from_cpp` of shared_entries.
 void generate_stubs();
-// Fills the rest of shared_entries.
-void generate_interpreter();
 // The entry of a method whose `primitive` is set. Null if the code cache is full.
 const void* generate_handle_primitive(const Method& method);
 

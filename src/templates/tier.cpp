@@ -1,6 +1,9 @@
 #include "templates/tier.h"
 
-namespace ijen::x64 {
+namespace ijen::codegen {
+
+Tier::Tier(CodeBuffer& buffer, Address stack_bottom)
+    : as(buffer, [this](std::function<void()> write) { return defer(std::move(write)); }), stack(as, stack_bottom) {}
 
 Tier::SiteState Tier::state() const {
   return deferred_state_ ? *deferred_state_ : SiteState{bci_, stack.depth_in_frame(), stack.reference_registers()};
@@ -8,6 +11,13 @@ Tier::SiteState Tier::state() const {
 
 Label Tier::defer(std::function<void()> write) {
   return deferred_.emplace_back(Deferred{as.new_label(), state(), std::move(write)}).entry;
+}
+
+Label Tier::defer_call(Stub stub, Label resume) {
+  return defer([this, stub, resume] {
+    call_vm(stub);
+    as.jump(resume);
+  });
 }
 
 Label Tier::defer_throw(Stub stub) {
@@ -24,10 +34,10 @@ void Tier::write_deferred() {
   deferred_.clear();
 }
 
-void Tier::record_site(uint32_t position, bool operands_are_settled) {
+void Tier::record_site(uint32_t return_position, bool operands_are_settled) {
   const SiteState now = state();
-  sites_.push_back(
-      {position, now.reference_registers, operands_are_settled, now.bci, static_cast<uint16_t>(now.depth_in_frame)});
+  sites_.push_back({return_position, now.reference_registers, operands_are_settled, now.bci,
+                    static_cast<uint16_t>(now.depth_in_frame)});
 }
 
 void Tier::call_vm(Stub stub) {
@@ -36,4 +46,4 @@ void Tier::call_vm(Stub stub) {
   record_site(as.position());
 }
 
-}  // namespace ijen::x64
+}  // namespace ijen::codegen

@@ -1,45 +1,18 @@
 #include "templates/virtual_stack.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "base/fatal.h"
-#include "code/frame_layout.h"
 
-namespace ijen::x64 {
+namespace ijen::codegen {
 namespace {
 
-constexpr bool is_64_bits(Kind kind) { return is_wide(kind) || kind == Kind::Unknown; }
 constexpr bool fits_32_bits(int64_t value) { return value == static_cast<int32_t>(value); }
-
-void move(Assembler& as, const Reg& to, const Reg& from) {
-  if (to.isXMM() && from.isXMM()) return as.movaps(Xmm(to.getIdx()), from);
-  if (to.isXMM()) return as.movq(Xmm(to.getIdx()), from.cvt64());
-  if (!from.isXMM()) return as.mov(to, from.changeBit(static_cast<int>(to.getBit())));
-  to.isREG(64) ? as.movq(to.cvt64(), Xmm(from.getIdx())) : as.movd(to.cvt32(), Xmm(from.getIdx()));
-}
+constexpr uint16_t bit_of(int64_t register_index) { return 1 << register_index; }
 
 }  // namespace
-
-Reg VirtualStack::register_for(int number, Kind kind) {
-  if (number >= kGeneralCount) return Xmm(kFirstStackXmm + number - kGeneralCount);
-  return kStackRegisters[number].changeBit(is_64_bits(kind) ? 64 : 32);
-}
-
-int VirtualStack::number_of(const Reg& reg) {
-  if (reg.isXMM()) return reg.getIdx() < kFirstStackXmm ? -1 : kGeneralCount + reg.getIdx() - kFirstStackXmm;
-  for (int number = 0; number < kGeneralCount; ++number) {
-    if (kStackRegisters[number].getIdx() == reg.getIdx()) return number;
-  }
-  return -1;
-}
-
-RegExp VirtualStack::slot(int position) const { return base_ + (offset_ - frame::kSlotSize * position); }
-
-RegExp VirtualStack::memory_of(const Entry& entry) const {
-  const auto index = static_cast<int>(entry.value);
-  return entry.place == Place::Frame ? slot(index) : rbp + frame::slot_offset(FrameSlot{index});
-}
 
 void VirtualStack::reset(int depth, FunctionRef<bool(int)> holds_reference) {
   entries_.clear();
@@ -49,38 +22,35 @@ void VirtualStack::reset(int depth, FunctionRef<bool(int)> holds_reference) {
   on_stack_ = owned_ = references_ = 0;
 }
 
-void VirtualStack::load(const Reg& to, const Entry& entry) {
-  if (entry.place == Place::Register) return move(*as_, to, register_for(static_cast<int>(entry.value), entry.kind));
-  if (entry.place != Place::Constant) {
-    if (!to.isXMM()) return as_->mov(to, ptr[memory_of(entry)]);
-    const Xmm xmm(to.getIdx());
-    return entry.kind == Kind::Float ? as_->movss(xmm, ptr[memory_of(entry)]) : as_->movsd(xmm, ptr[memory_of(entry)]);
-  }
-  const uint64_t bits = is_64_bits(entry.kind) ? entry.value : static_cast<uint32_t>(entry.value);
-  if (!to.isXMM()) return as_->mov(to, to.isREG(64) ? bits : static_cast<uint32_t>(bits));
-  if (bits == 0) return as_->xorps(Xmm(to.getIdx()), to);
-  as_->mov(rdx, bits);
-  move(*as_, to, rdx);
+Address VirtualStack::slot(int position) const { return bottom_ + -frame::kSlotSize * position; }
+
+Address VirtualStack::memory_of(const Entry& entry) const {
+  return entry.place == Place::Frame ? slot(static_cast<int>(entry.value)) : address_of_local(FrameSlot{entry.value});
+}
+
+void VirtualStack::load(MachineType type, Register to, const Entry& entry) {
+  if (entry.place == Place::Register) return as_->move(type, to, kOperandRegisters[entry.value]);
+  if (entry.place == Place::Constant) return as_->move_bits(type, to, entry.value);
+  as_->load(type, to, memory_of(entry));
 }
 
 // Always all eight bytes, so that no later load has to wait for a narrower store.
-void VirtualStack::store(const RegExp& to, const Entry& entry) {
+void VirtualStack::store(Address to, const Entry& entry) {
   if (entry.kind == Kind::Padding) return;
-  if (entry.place == Place::Register) {
-    const Reg from = register_for(static_cast<int>(entry.value), Kind::Long);
-    return from.isXMM() ? as_->movsd(qword[to], Xmm(from.getIdx())) : as_->mov(qword[to], from);
-  }
-  if (entry.place == Place::Constant && fits_32_bits(entry.value)) return as_->mov(qword[to], entry.value);
-  load(rdx.changeBit(is_64_bits(entry.kind) ? 64 : 32), entry);
-  as_->mov(qword[to], rdx);
+  if (entry.place == Place::Register) return as_->store(I64, to, kOperandRegisters[entry.value]);
+  if (entry.place == Place::Constant && fits_32_bits(entry.value)) return as_->store(I64, to, entry.value);
+  load(machine_type_of(entry.kind), kScratchD, entry);
+  as_->store(I64, to, kScratchD);
 }
 
+// Of the deepest value that is not in the frame.
 void VirtualStack::spill_one() {
   require(in_frame_ < depth(), "an instruction needs too many registers");
   Entry& entry = entries_[in_frame_];
   store(slot(in_frame_), entry);
-  if (entry.place == Place::Register) on_stack_ &= ~(1 << entry.value);
-  entry = {entry.kind, Place::Frame, in_frame_++};
+  if (entry.place == Place::Register) on_stack_ &= ~bit_of(entry.value);
+  entry = {entry.kind, Place::Frame, in_frame_};
+  ++in_frame_;
 }
 
 void VirtualStack::flush() {
@@ -88,133 +58,144 @@ void VirtualStack::flush() {
 }
 
 int VirtualStack::take_register(Kind kind) {
-  constexpr uint16_t kGeneral = (1 << kGeneralCount) - 1, kFloating = ((1 << kStackXmmCount) - 1) << kGeneralCount;
-  const uint16_t wanted = is_floating(kind) ? kFloating : kGeneral;
-  while ((wanted & ~(on_stack_ | owned_)) == 0) spill_one();
-  const int number = std::countr_zero<uint16_t>(wanted & ~(on_stack_ | owned_));
-  owned_ |= 1 << number;
-  references_ &= ~(1 << number);
-  return number;
+  constexpr RegisterSet kGeneral = bit_of(kGeneralOperands) - 1;
+  constexpr RegisterSet kFloating = (bit_of(kFloatingOperands) - 1) << kGeneralOperands;
+  auto free_registers = [&]() -> RegisterSet {
+    return (is_floating(kind) ? kFloating : kGeneral) & ~(on_stack_ | owned_);
+  };
+  while (free_registers() == 0) spill_one();
+  const int index = std::countr_zero(free_registers());
+  owned_ |= bit_of(index);
+  references_ &= ~bit_of(index);
+  return index;
 }
 
-Reg VirtualStack::allocate(Kind kind) { return register_for(take_register(kind), kind); }
+Register VirtualStack::allocate(Kind kind) { return kOperandRegisters[take_register(kind)]; }
 
+VirtualStack::Entry VirtualStack::copy_to_register(const Entry& entry) {
+  const int index = take_register(entry.kind);
+  load(machine_type_of(entry.kind), kOperandRegisters[index], entry);
+  return {entry.kind, Place::Register, index};
+}
+
+Register VirtualStack::to_register(const Entry& entry, Kind kind) {
+  const bool is_in_place = is_floating(kind) ? entry.is_in_floating_register() : entry.is_in_general_register();
+  const int index = is_in_place ? static_cast<int>(entry.value) : take_register(kind);
+  const MachineType type = machine_type_of(kind);
+  // An int or a reference must have zeros above it, and a value of unknown kind came with all eight bytes of its slot.
+  const bool needs_narrowing = entry.kind == Kind::Unknown && type == I32;
+  if (!is_in_place || needs_narrowing) load(type, kOperandRegisters[index], entry);
+  if (kind == Kind::Reference) references_ |= bit_of(index);
+  return kOperandRegisters[index];
+}
+
+// Removes the top value, and leaves it where it is.
 VirtualStack::Entry VirtualStack::take(Kind kind) {
   if (is_wide(kind)) drop(1);
   // Only code that was not verified pops what is not there.
   if (entries_.empty()) return {kind, Place::Constant, 0};
   const Entry entry = entries_.back();
   drop(1);
-  if (entry.place == Place::Register) owned_ |= 1 << entry.value;
+  if (entry.place == Place::Register) owned_ |= bit_of(entry.value);
   return entry;
 }
 
 void VirtualStack::drop(int slots) {
   for (; slots > 0 && !entries_.empty(); --slots) {
-    if (entries_.back().place == Place::Register) on_stack_ &= ~(1 << entries_.back().value);
+    if (entries_.back().place == Place::Register) on_stack_ &= ~bit_of(entries_.back().value);
     entries_.pop_back();
   }
   in_frame_ = std::min(in_frame_, depth());
 }
 
-Reg VirtualStack::to_register(const Entry& entry, Kind kind) {
-  const bool in_place = entry.place == Place::Register && (entry.value >= kGeneralCount) == is_floating(kind);
-  const int number = in_place ? static_cast<int>(entry.value) : take_register(kind);
-  const Reg reg = register_for(number, kind);
-  // An int or a reference in a register has zeros above it, so that it can be part of an address.
-  if (!in_place || (entry.kind == Kind::Unknown && reg.isREG(32))) load(reg, entry);
-  if (kind == Kind::Reference) references_ |= 1 << number;
-  return reg;
-}
+Register VirtualStack::pop(Kind kind) { return to_register(take(kind), kind); }
 
-Reg VirtualStack::pop(Kind kind) { return to_register(take(kind), kind); }
-
-Source VirtualStack::pop_source(Kind kind) {
+Operand VirtualStack::pop_operand(Kind kind) {
   const Entry entry = take(kind);
-  if (entry.place == Place::Constant && !is_floating(kind) && fits_32_bits(entry.value)) {
-    return Source(static_cast<int32_t>(entry.value));
-  }
-  if (entry.place == Place::Frame || entry.place == Place::Local) {
-    return Source((is_wide(kind) ? qword : dword)[memory_of(entry)]);
-  }
-  return Source(to_register(entry, kind));
+  if (entry.place == Place::Constant && !is_floating(kind) && fits_32_bits(entry.value)) return entry.value;
+  if (entry.is_in_memory()) return memory_of(entry);
+  return to_register(entry, kind);
 }
 
-Source VirtualStack::pop_operand(Kind kind) {
+Operand VirtualStack::pop_variable(Kind kind) {
   const int position = depth() - (is_wide(kind) ? 2 : 1);
-  return position < 0 || entries_[position].place == Place::Constant ? Source(pop(kind)) : pop_source(kind);
+  if (position < 0 || entries_[position].place == Place::Constant) return pop(kind);
+  return pop_operand(kind);
 }
 
-void VirtualStack::pop_to_local(Kind kind, const RegExp& local) {
+void VirtualStack::pop_to_local(Kind kind, Address local) {
   Entry entry = take(kind);
   entry.kind = kind;
   store(local, entry);
 }
 
-void VirtualStack::peek(const Reg32& to, int above) {
-  if (above < depth()) load(to, entries_[depth() - 1 - above]);
+void VirtualStack::peek(Register to, int above) {
+  if (above < depth()) load(I32, to, entries_[depth() - 1 - above]);
 }
 
-void VirtualStack::push_entry(Entry entry) {
-  if (entry.place == Place::Register) {
-    const uint16_t bit = 1 << entry.value;
-    owned_ &= ~bit;
-    on_stack_ |= bit;
-    references_ = entry.kind == Kind::Reference ? references_ | bit : references_ & ~bit;
-  }
+void VirtualStack::note_on_stack(const Entry& entry) {
+  const RegisterSet bit = bit_of(entry.value);
+  owned_ &= ~bit;
+  on_stack_ |= bit;
+  references_ &= ~bit;
+  if (entry.kind == Kind::Reference) references_ |= bit;
+}
+
+void VirtualStack::push_slot(Entry entry) {
+  if (entry.place == Place::Register) note_on_stack(entry);
   entries_.push_back(entry);
 }
 
-void VirtualStack::push(Kind kind, const Reg& value) {
-  int number = number_of(value);
-  if (number < 0) {
-    number = take_register(kind);
-    move(*as_, register_for(number, kind), value);
-  }
-  push_entry({kind, Place::Register, number});
-  if (is_wide(kind)) push_entry({Kind::Padding, Place::Constant, 0});
+void VirtualStack::push_value(Entry entry) {
+  push_slot(entry);
+  if (is_wide(entry.kind)) push_slot({Kind::Padding, Place::Constant, 0});
+}
+
+void VirtualStack::push(Kind kind, Register value) {
+  const Register* own = std::find(std::begin(kOperandRegisters), std::end(kOperandRegisters), value);
+  if (own != std::end(kOperandRegisters)) return push_value({kind, Place::Register, own - kOperandRegisters});
+  const int index = take_register(kind);
+  as_->move(machine_type_of(kind), kOperandRegisters[index], value);
+  push_value({kind, Place::Register, index});
 }
 
 void VirtualStack::push_constant(Kind kind, int64_t bits) {
-  push_entry({kind, Place::Constant, is_wide(kind) ? bits : static_cast<int32_t>(bits)});
-  if (is_wide(kind)) push_entry({Kind::Padding, Place::Constant, 0});
+  push_value({kind, Place::Constant, is_wide(kind) ? bits : static_cast<int32_t>(bits)});
 }
 
-void VirtualStack::push_local(Kind kind, int index) {
+void VirtualStack::push_local(Kind kind, FrameSlot local) {
   // Keeps the search in detach_from_local() short, however deep the stack.
   constexpr int kMostOutOfFrame = 16;
   while (depth() - in_frame_ > kMostOutOfFrame) spill_one();
-  push_entry({kind, Place::Local, index});
-  if (is_wide(kind)) push_entry({Kind::Padding, Place::Constant, 0});
+  push_value({kind, Place::Local, local});
 }
 
 void VirtualStack::rearrange(int count, std::initializer_list<int> order) {
-  auto copy_to_register = [&](const Entry& entry) {
-    const int number = take_register(entry.kind);
-    load(register_for(number, entry.kind), entry);
-    return Entry{entry.kind, Place::Register, number};
-  };
-  Entry taken[4];
-  for (int i = count; i-- > 0;) taken[i] = take(Kind::Unknown);
+  constexpr int kMostTaken = 4, kMostPushed = 6;
+  Entry taken[kMostTaken];
+  for (int i = count - 1; i >= 0; --i) taken[i] = take(Kind::Unknown);
+
   // Slots that keep their position need not leave the frame. All else is read before any slot is written.
-  Entry result[6];
-  bool used[4] = {};
+  Entry result[kMostPushed];
+  bool is_used[kMostTaken] = {};
   int size = 0;
-  bool in_place = true;
+  bool keeps_position = true;
   for (const int source : order) {
     Entry entry = taken[source];
-    in_place = in_place && source == size;
+    keeps_position = keeps_position && source == size;
+    const bool leaves_frame = entry.place == Place::Frame && !keeps_position;
+    const bool repeats_register = entry.place == Place::Register && is_used[source];
     if (entry.kind == Kind::Padding) {
-      if (!in_place) entry.place = Place::Constant;
-    } else if (entry.place == Place::Frame ? !in_place : entry.place == Place::Register && used[source]) {
+      if (!keeps_position) entry.place = Place::Constant;
+    } else if (leaves_frame || repeats_register) {
       entry = copy_to_register(entry);
     }
-    used[source] = true;
+    is_used[source] = true;
     result[size++] = entry;
   }
-  for (int i = 0; i < size; ++i) {
-    if (result[i].place == Place::Frame) ++in_frame_;
-    push_entry(result[i]);
+  for (const Entry& entry : std::span(result, size)) {
+    if (entry.place == Place::Frame) ++in_frame_;
+    push_slot(entry);
   }
 }
 
@@ -223,56 +204,69 @@ bool VirtualStack::has_copy_of_local() const {
                      [](const Entry& entry) { return entry.place == Place::Local; });
 }
 
-void VirtualStack::detach_from_local(int index) {
+void VirtualStack::detach_from_local(FrameSlot local) {
   for (int i = in_frame_; i < depth(); ++i) {
-    if (entries_[i].place != Place::Local || entries_[i].value != index) continue;
-    const Kind kind = entries_[i].kind;
-    const int number = take_register(kind);
-    owned_ &= ~(1 << number);
-    if (i < in_frame_) continue;  // Making room has stored it.
-    load(register_for(number, kind), entries_[i]);
-    entries_[i] = {kind, Place::Register, number};
-    on_stack_ |= 1 << number;
-    if (kind == Kind::Reference) references_ |= 1 << number;
+    Entry& entry = entries_[i];
+    if (entry.place != Place::Local || entry.value != local) continue;
+    const int index = take_register(entry.kind);
+    if (entry.place == Place::Frame) {
+      // Making room has spilled this very entry, so it needs no register after all.
+      owned_ &= ~bit_of(index);
+      continue;
+    }
+    load(machine_type_of(entry.kind), kOperandRegisters[index], entry);
+    entry = {entry.kind, Place::Register, index};
+    note_on_stack(entry);
+  }
+}
+
+// One argument may be in the register that another goes to. So each move waits until no other still reads its target.
+// If all that are left wait for each other, kScratchA breaks the cycle.
+void VirtualStack::move_between_argument_registers(std::span<const Entry> arguments) {
+  std::array<Register, Thread::kRegisterArguments> sources = {};  // Of the moves that are still to be made.
+  int moves_left = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!arguments[i].is_in_general_register() || kOperandRegisters[arguments[i].value] == kArguments[i]) continue;
+    sources[i] = kOperandRegisters[arguments[i].value];
+    ++moves_left;
+  }
+  auto is_still_read = [&](Register reg) { return std::find(sources.begin(), sources.end(), reg) != sources.end(); };
+  while (moves_left > 0) {
+    const int moves_before = moves_left;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (!sources[i].exists() || is_still_read(kArguments[i])) continue;
+      as_->move(I64, kArguments[i], sources[i]);
+      sources[i] = {};
+      --moves_left;
+    }
+    if (moves_left == moves_before) {
+      Register& waiting = *std::find_if(sources.begin(), sources.end(), [](Register reg) { return reg.exists(); });
+      as_->move(I64, kScratchA, waiting);
+      waiting = kScratchA;
+    }
   }
 }
 
 void VirtualStack::pop_arguments(int slots) {
   slots = std::min(slots, depth());
   const int first = depth() - slots;
-  for (int i = first; i-- > in_frame_;) {
+  // No register survives the call. Constants and copies of locals do.
+  for (int i = first - 1; i >= in_frame_; --i) {
     if (entries_[i].place != Place::Register) continue;
     while (in_frame_ <= i) spill_one();
   }
-  const Entry* arguments = entries_.data() + first;
-  for (int i = Thread::kRegisterArguments; i < slots; ++i) store(extra_argument(i), arguments[i]);
 
-  // First the moves among general registers, each once no other still needs its target; rax breaks a cycle.
-  const int count = std::min(slots, Thread::kRegisterArguments);
-  int sources[Thread::kRegisterArguments];
-  auto in_general_register = [&](int i) {
-    return arguments[i].place == Place::Register && arguments[i].value < kGeneralCount;
-  };
-  for (int i = 0; i < count; ++i) {
-    sources[i] = in_general_register(i) ? kStackRegisters[arguments[i].value].getIdx() : -1;
-    if (sources[i] == kArguments[i].getIdx()) sources[i] = -1;
-  }
-  for (int* waiting = nullptr;
-       (waiting = std::find_if(sources, sources + count, [](int source) { return source >= 0; })) != sources + count;) {
-    bool moved = false;
-    for (int i = 0; i < count; ++i) {
-      if (sources[i] < 0 || std::count(sources, sources + count, kArguments[i].getIdx()) != 0) continue;
-      as_->mov(kArguments[i], Reg64(std::exchange(sources[i], -1)));
-      moved = true;
-    }
-    if (!moved) as_->mov(rax, Reg64(std::exchange(*waiting, rax.getIdx())));
-  }
-  for (int i = 0; i < count; ++i) {
-    if (arguments[i].kind == Kind::Padding || in_general_register(i)) continue;
-    load(kArguments[i].changeBit(is_64_bits(arguments[i].kind) ? 64 : 32), arguments[i]);
+  const std::span<const Entry> arguments = std::span(entries_).subspan(first);
+  for (int i = Thread::kRegisterArguments; i < slots; ++i) store(extra_argument(i), arguments[i]);
+  const std::span<const Entry> for_registers = arguments.first(std::min(slots, Thread::kRegisterArguments));
+  move_between_argument_registers(for_registers);
+  for (size_t i = 0; i < for_registers.size(); ++i) {
+    const Entry& argument = for_registers[i];
+    if (argument.kind == Kind::Padding || argument.is_in_general_register()) continue;
+    load(machine_type_of(argument.kind), kArguments[i], argument);
   }
   drop(slots);
   end_instruction();
 }
 
-}  // namespace ijen::x64
+}  // namespace ijen::codegen

@@ -1,17 +1,22 @@
 // The operand stack while code is being written: where each slot's value is, so far.
 //
-// A value is in its frame slot, in a register, or not yet anywhere because it is a constant or a copy of a local. Those
-// in the frame are always the bottom of the stack, so a stack map needs only their number and a mask of registers.
-// A register that is popped or allocated belongs to the instruction until it ends. Any operation may change rdx; none
-// changes the flags or another scratch register.
+// A value is in its frame slot, in a register, or not yet anywhere because it is a constant or a copy of a local. So
+// `iload_1; iconst_2; iadd` writes no code until the addition, which then reads the local and the constant directly.
+// The values in the frame are always the bottom of the stack, so a stack map needs only their number and a mask of the
+// registers that hold references.
+//
+// A register that is popped or allocated belongs to the instruction until it ends. Any operation may change kScratchD,
+// and no other scratch register.
 #pragma once
 
-#include <optional>
+#include <initializer_list>
+#include <span>
 #include <vector>
 
-#include "x64/assembler/assembler.h"
+#include "base/function_ref.h"
+#include "machine/macro_assembler.h"
 
-namespace ijen::x64 {
+namespace ijen::codegen {
 
 enum class Kind : uint8_t {
   Int,
@@ -25,6 +30,7 @@ enum class Kind : uint8_t {
 
 constexpr bool is_wide(Kind kind) { return kind == Kind::Long || kind == Kind::Double; }
 constexpr bool is_floating(Kind kind) { return kind == Kind::Float || kind == Kind::Double; }
+
 constexpr Kind kind_of(BasicType type) {
   switch (type) {
     case BasicType::Long: return Kind::Long;
@@ -35,60 +41,56 @@ constexpr Kind kind_of(BasicType type) {
   }
 }
 
-// A value that an instruction only reads.
-class Source {
- public:
-  explicit Source(int32_t immediate) : immediate_(immediate) {}
-  explicit Source(const Reg& reg) : register_(reg) {}
-  explicit Source(const Address& address) : address_(address) {}
+constexpr MachineType machine_type_of(Kind kind) {
+  switch (kind) {
+    case Kind::Long:
+    case Kind::Unknown: return I64;
+    case Kind::Float: return F32;
+    case Kind::Double: return F64;
+    default: return I32;
+  }
+}
 
-  std::optional<int32_t> immediate() const { return immediate_; }
-  bool in_memory() const { return address_.has_value(); }
-  const Operand& operand() const { return address_ ? static_cast<const Operand&>(*address_) : register_; }
-
- private:
-  std::optional<int32_t> immediate_;
-  std::optional<Address> address_;
-  Reg register_;
-};
+inline Address address_of_local(FrameSlot local) { return kFrame + frame::slot_offset(local); }
 
 class VirtualStack {
  public:
-  // Slot i is at [base + offset - 8i].
-  VirtualStack(Assembler& as, const Reg64& base, int offset) : as_(&as), base_(base), offset_(offset) {}
+  // Like the frame, the stack grows toward lower addresses from its `bottom` slot.
+  VirtualStack(MacroAssembler& as, Address bottom) : as_(&as), bottom_(bottom) {}
 
   // Starts over with slots that are all in the frame.
   void reset(int depth, FunctionRef<bool(int position)> holds_reference);
   void end_instruction() { owned_ = 0; }
 
   int depth() const { return static_cast<int>(entries_.size()); }
-  RegExp top_slot() const { return slot(depth() - 1); }
+  Address top_slot() const { return slot(depth() - 1); }
   int depth_in_frame() const { return in_frame_; }
   uint8_t reference_registers() const { return references_ & (owned_ | on_stack_); }
 
-  // Of the kind's width: 32 or 64 bits, or an Xmm.
-  Reg allocate(Kind kind);
-  Reg pop(Kind kind);
-  Source pop_source(Kind kind);
-  // Never an immediate.
-  Source pop_operand(Kind kind);
-  void pop_to_local(Kind kind, const RegExp& local);
+  Register allocate(Kind kind);
+  Register pop(Kind kind);
+  // For a value that the instruction only reads, which can stay where it is.
+  Operand pop_operand(Kind kind);
+  // The same, but a constant is brought into a register.
+  Operand pop_variable(Kind kind);
+  void pop_to_local(Kind kind, Address local);
   void drop(int slots);
   // Copies the int or reference that has `above` slots above it.
-  void peek(const Reg32& to, int above);
+  void peek(Register to, int above);
 
   // A register that the instruction owns is handed over; any other is copied.
-  void push(Kind kind, const Reg& value);
+  void push(Kind kind, Register value);
   void push_constant(Kind kind, int64_t bits);
-  void push_local(Kind kind, int index);
+  void push_local(Kind kind, FrameSlot local);
   // Takes `count` slots off and puts them back as `order` lists them, 0 being the deepest.
   void rearrange(int count, std::initializer_list<int> order);
 
   bool has_copy_of_local() const;
-  // Before the local changes.
-  void detach_from_local(int index);
+  // Comes before the local changes, and gives its copies on the stack a place of their own.
+  void detach_from_local(FrameSlot local);
+  // Stores every value in its frame slot.
   void flush();
-  // Pops a call's arguments into their places, and leaves nothing else in a register. Changes rax.
+  // Pops a call's arguments into their places, and leaves nothing else in a register. Changes kScratchA.
   void pop_arguments(int slots);
 
  private:
@@ -96,32 +98,37 @@ class VirtualStack {
   struct Entry {
     Kind kind;
     Place place;
-    int64_t value;  // The slot's position, the register's number, the constant's bits or the local's index.
+    int64_t value;  // The slot's position, the index in kOperandRegisters, the constant's bits or the local's index.
+
+    bool is_in_memory() const { return place == Place::Frame || place == Place::Local; }
+    bool is_in_general_register() const { return place == Place::Register && value < kGeneralOperands; }
+    bool is_in_floating_register() const { return place == Place::Register && value >= kGeneralOperands; }
   };
+  // Has a bit for each of kOperandRegisters.
+  using RegisterSet = uint16_t;
 
-  // Registers are numbered: kStackRegisters, then the Xmms.
-  static constexpr int kGeneralCount = std::size(kStackRegisters);
-  static Reg register_for(int number, Kind kind);
-  static int number_of(const Reg& reg);
-
-  RegExp slot(int position) const;
-  RegExp memory_of(const Entry& entry) const;
-  Entry take(Kind kind);
-  int take_register(Kind kind);
-  Reg to_register(const Entry& entry, Kind kind);
-  void push_entry(Entry entry);
-  void load(const Reg& to, const Entry& entry);
-  void store(const RegExp& to, const Entry& entry);
+  Address slot(int position) const;
+  Address memory_of(const Entry& entry) const;
+  void load(MachineType type, Register to, const Entry& entry);
+  void store(Address to, const Entry& entry);
   void spill_one();
 
-  Assembler* as_;
-  Reg64 base_;
-  int offset_;
+  int take_register(Kind kind);
+  Entry copy_to_register(const Entry& entry);
+  Register to_register(const Entry& entry, Kind kind);
+  Entry take(Kind kind);
+  void note_on_stack(const Entry& entry);
+  void push_slot(Entry entry);
+  void push_value(Entry entry);
+  void move_between_argument_registers(std::span<const Entry> arguments);
+
+  MacroAssembler* as_;
+  Address bottom_;
   std::vector<Entry> entries_;
   int in_frame_ = 0;
-  uint16_t on_stack_ = 0;
-  uint16_t owned_ = 0;
-  uint16_t references_ = 0;
+  RegisterSet on_stack_ = 0;
+  RegisterSet owned_ = 0;  // By the current instruction.
+  RegisterSet references_ = 0;
 };
 
-}  // namespace ijen::x64
+}  // namespace ijen::codegen

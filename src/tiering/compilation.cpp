@@ -8,6 +8,7 @@
 #include "code/compile_commands.h"
 #include "code/compile_log.h"
 #include "code/frame_layout.h"
+#include "machine/code_buffer.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/passes/passes.h"
@@ -26,13 +27,13 @@ namespace {
 // Its entry takes the frame before it checks the stack, so that must fit in the slack.
 constexpr size_t kLargestFrame = 8 * KiB;
 
-x64::Assembler& own_assembler() {
-  static auto* const assembler = new x64::Assembler;
-  return *assembler;
+CodeBuffer& own_buffer() {
+  static CodeBuffer& buffer = CodeBuffer::create();
+  return buffer;
 }
 
 OptimizeOutcome refuse(const OptimizeRequest& request, const char* why) {
-  own_assembler().start_afresh();
+  own_buffer().start_afresh();
   print_refusal(*request.method, request.osr_bci, why);
   return OptimizeOutcome::Refused;
 }
@@ -77,12 +78,12 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
       write_console(Console::Out, fmt::format("; {} @ {}\n", code_name_of(method), request.osr_bci));
     if (const char* why = ir::optimize(graph)) return refuse(request, why);
     const ir::Timed timed("code");
-    table = write_code(graph, code_request, own_assembler(), *info);
+    table = write_code(graph, code_request, own_buffer(), *info);
   }
   if (info->frame_size > kLargestFrame) return refuse(request, "its frame would be too large");
 
   if (broker.is_outdated()) {
-    own_assembler().start_afresh();
+    own_buffer().start_afresh();
     return OptimizeOutcome::Outdated;
   }
   info->assumed_final = broker.assumed_final();
@@ -94,8 +95,8 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   info->scopes.shrink_to_fit();
   info->descriptions.shrink_to_fit();
   const std::string name = profiler_name_of(request);
-  const std::vector<Relocation> relocations = own_assembler().take_relocations();
-  Code* code = own_assembler().install(
+  const std::vector<Relocation> relocations = own_buffer().take_relocations();
+  Code* code = own_buffer().install(
       {.kind = CodeKind::Optimized, .name = name, .instructions = {}, .method = &method, .optimized_info = info.get()});
   if (code == nullptr) return OptimizeOutcome::NoRoom;
   const std::span<StoredRef> objects =

@@ -1,8 +1,8 @@
 // From an optimized graph to machine code.
 #pragma once
 
+#include "machine/code_buffer.h"
 #include "optimizer/ir/graph.h"
-#include "x64/assembler/assembler.h"
 
 namespace ijen {
 
@@ -13,8 +13,8 @@ struct CodeRequest {
   std::vector<bool> kept_objects;
 };
 
-// Writes the code to `as`, and fills `info` but for its objects. Gives the broker's number of each entry in the table
-// of objects, which starts the code and is left blank. It does not touch the heap.
-std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, x64::Assembler& as, OptimizedInfo& info);
+// Writes the code to `buffer`, and fills `info` but for its objects. Gives the broker's number of each entry in the
+// table of objects, which starts the code and is left blank. It does not touch the heap.
+std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, CodeBuffer& buffer, OptimizedInfo& info);
 
 }  // namespace ijen

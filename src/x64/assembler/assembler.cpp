@@ -1,26 +1,23 @@
 #include "x64/assembler/assembler.h"
 
 #include "base/fatal.h"
-#include "base/mutex.h"
 #include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 
-namespace ijen::x64 {
+namespace ijen {
+namespace x64 {
 namespace {
 
 // Site::pc_offset reaches no further, and the largest method needs half of it.
 constexpr size_t kBufferSize = 16 * MiB;
 constexpr size_t kKeptBufferSize = 64 * KiB;
 
-Mutex<LockRank::Assembler> lease_mutex;
+// The opcodes of what refers to a label. A conditional jump has its Condition in the low bits.
+constexpr uint8_t kShortJump = 0xeb, kShortJumpIf = 0x70, kLongJump = 0xe9, kLongJumpIf = 0x80, kCall = 0xe8;
+constexpr uint8_t kTwoByteOpcode = 0x0f;
+constexpr uint32_t kShortJumpSize = 2, kLongJumpSize = 5, kLongJumpIfSize = 6;
 
 }  // namespace
-
-Assembler::Lease::Lease()
-    : locked_(lease_mutex), assembler_(*[] {
-        static auto* const only = new Assembler;
-        return only;
-      }()) {}
 
 Assembler::Assembler()
     : CodeGenerator(kBufferSize, allocate_or_exit("a compiler's buffer", [] { return map_memory(kBufferSize); })) {}
@@ -30,6 +27,12 @@ Label Assembler::new_label() {
   return static_cast<Label>(labels_.size() - 1);
 }
 
+Label Assembler::new_near_label() {
+  const Label label = new_label();
+  labels_.back().is_near = true;
+  return label;
+}
+
 Assembler::LabelState& Assembler::state_of(Label label) {
   LabelState& state = labels_[static_cast<uint32_t>(label)];
   return state.redirected ? state_of(*state.redirected) : state;
@@ -37,7 +40,7 @@ Assembler::LabelState& Assembler::state_of(Label label) {
 
 void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   constexpr uint32_t kChunk = 32;
-  const uint32_t start = may_fuse && comparison_.second == position() ? comparison_.first : position();
+  const uint32_t start = may_fuse && comparison_.end == position() ? comparison_.start : position();
   if (!keeps_jumps_within_chunks_ || start / kChunk == (position() + size) / kChunk) return;
   const std::vector<uint8_t> comparison(top_ + start, top_ + position());
   setSize(start);
@@ -46,25 +49,42 @@ void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   db(comparison.data(), comparison.size());
 }
 
-void Assembler::bind_at(Label label, uint32_t position) {
+void Assembler::note_jump_target() {
   comparison_ = {};
   last_jump_end_ = 0;
+}
+
+void Assembler::set_short_distance(uint32_t jump_end, uint32_t target) {
+  require(target - jump_end <= INT8_MAX, "a short jump is too long");
+  top_[jump_end - 1] = target - jump_end;
+}
+
+void Assembler::bind_at(Label label, uint32_t position) {
+  note_jump_target();
   LabelState& state = labels_[static_cast<uint32_t>(label)];
   state.position = static_cast<int32_t>(position);
   for (uint32_t end = state.last_use; end != 0;) {
-    const auto previous = load_unaligned<uint32_t>(top_ + end - 4);
-    store_unaligned(top_ + end - 4, position - end);
-    end = previous;
+    if (state.is_near) {
+      const uint8_t to_previous = top_[end - 1];
+      set_short_distance(end, position);
+      end = to_previous != 0 ? end - to_previous : 0;
+    } else {
+      const auto previous = load_unaligned<uint32_t>(top_ + end - 4);
+      store_unaligned(top_ + end - 4, position - end);
+      end = previous;
+    }
   }
 }
 
 void Assembler::redirect(Label label, Label target) {
   LabelState& wanted = state_of(target);
   labels_[static_cast<uint32_t>(label)].redirected = target;
-  if (wanted.position >= 0) return bind_at(label, wanted.position);
+  if (wanted.is_bound()) return bind_at(label, wanted.position);
+  // The label's uses join the target's list.
   for (uint32_t end = labels_[static_cast<uint32_t>(label)].last_use; end != 0;) {
     const auto previous = load_unaligned<uint32_t>(top_ + end - 4);
-    store_unaligned(top_ + end - 4, std::exchange(wanted.last_use, end));
+    store_unaligned(top_ + end - 4, wanted.last_use);
+    wanted.last_use = end;
     end = previous;
   }
 }
@@ -78,48 +98,64 @@ Label Assembler::here() {
 void Assembler::emit_distance_to(Label label) {
   LabelState& state = state_of(label);
   const uint32_t end = position() + 4;
-  dd(state.position >= 0 ? state.position - end : std::exchange(state.last_use, end));
+  if (state.is_bound()) return dd(state.position - end);
+  dd(state.last_use);
+  state.last_use = end;
 }
 
-bool Assembler::emit_short_jump(uint8_t opcode, Label label) {
-  const int32_t target = state_of(label).position;
-  const int32_t distance = target - static_cast<int32_t>(position() + 2);
-  if (target < 0 || distance < INT8_MIN) return false;
-  db(opcode);
-  db(distance);
-  return true;
+bool Assembler::is_in_short_reach(Label label) {
+  const LabelState& state = state_of(label);
+  if (!state.is_bound()) return state.is_near;
+  return state.position - static_cast<int32_t>(position() + kShortJumpSize) >= INT8_MIN;
+}
+
+void Assembler::emit_short_distance_to(Label label) {
+  LabelState& state = state_of(label);
+  const uint32_t end = position() + 1;
+  if (state.is_bound()) return db(state.position - static_cast<int32_t>(end));
+  const uint32_t to_previous = state.last_use != 0 ? end - state.last_use : 0;
+  require(to_previous <= INT8_MAX, "a short jump is too long");
+  db(static_cast<int>(to_previous));
+  state.last_use = end;
 }
 
 void Assembler::jump(Label label) {
-  make_room_for_jump(5);
-  if (emit_short_jump(0xeb, label)) return;
-  db(0xe9);
+  make_room_for_jump(kLongJumpSize);
+  if (is_in_short_reach(label)) {
+    db(kShortJump);
+    return emit_short_distance_to(label);
+  }
+  db(kLongJump);
   emit_distance_to(label);
   last_jump_end_ = position();
 }
 
 bool Assembler::drop_jump_to(Label label) {
   LabelState& state = state_of(label);
-  if (last_jump_end_ != position() || state.last_use != position() || state.position >= 0) return false;
+  if (last_jump_end_ != position() || state.last_use != position() || state.is_bound()) return false;
   state.last_use = load_unaligned<uint32_t>(top_ + position() - 4);
-  setSize(position() - 5);
+  setSize(position() - kLongJumpSize);
   last_jump_end_ = 0;
   return true;
 }
 
 void Assembler::jump_if(Condition condition, Label label) {
-  make_room_for_jump(6, true);
-  if (emit_short_jump(0x70 | static_cast<uint8_t>(condition), label)) return;
-  db(0x0f);
-  db(0x80 | static_cast<uint8_t>(condition));
+  make_room_for_jump(kLongJumpIfSize, true);
+  if (is_in_short_reach(label)) {
+    db(kShortJumpIf | static_cast<uint8_t>(condition));
+    return emit_short_distance_to(label);
+  }
+  db(kTwoByteOpcode);
+  db(kLongJumpIf | static_cast<uint8_t>(condition));
   emit_distance_to(label);
 }
 
 void Assembler::call_label(Label label) {
-  db(0xe8);
+  db(kCall);
   emit_distance_to(label);
 }
 
+// Xbyak has a function for each condition. This and move_if() write the one whose code is 0, and add the wanted code.
 void Assembler::set_if(Condition condition, const Xbyak::Reg8& to) {
   seto(to);
   top_[position() - 2] |= static_cast<uint8_t>(condition);
@@ -128,7 +164,8 @@ void Assembler::set_if(Condition condition, const Xbyak::Reg8& to) {
 void Assembler::move_if(Condition condition, const Reg& to, const Operand& from) {
   uint8_t* start = top_ + position();
   cmovo(to, from);
-  start[start[0] == 0x0f ? 1 : 2] |= static_cast<uint8_t>(condition);  // After any REX prefix.
+  const bool has_prefix = start[0] != kTwoByteOpcode;
+  start[has_prefix ? 2 : 1] |= static_cast<uint8_t>(condition);
 }
 
 void Assembler::load_address(const Reg64& to, Label label) {
@@ -138,49 +175,42 @@ void Assembler::load_address(const Reg64& to, Label label) {
 }
 
 Skip Assembler::skip() {
-  dw(0xeb);
+  db(kShortJump);
+  db(0);
   return Skip{position()};
 }
 
 Skip Assembler::skip_if(Condition condition) {
-  make_room_for_jump(2, true);
-  dw(0x70 | static_cast<uint8_t>(condition));
+  make_room_for_jump(kShortJumpSize, true);
+  db(kShortJumpIf | static_cast<uint8_t>(condition));
+  db(0);
   return Skip{position()};
 }
 
 void Assembler::land(Skip skip) {
-  const auto end = static_cast<uint32_t>(skip);
-  comparison_ = {};
-  last_jump_end_ = 0;
-  require(position() - end <= INT8_MAX, "a short jump is too long");
-  top_[end - 1] = position() - end;
+  note_jump_target();
+  set_short_distance(static_cast<uint32_t>(skip), position());
 }
 
-void Assembler::start_afresh() {
-  if (position() > kKeptBufferSize) discard_memory(top_ + kKeptBufferSize, position() - kKeptBufferSize);
-  resetSize();
-  labels_.clear();
-  relocations_.clear();
-  last_jump_end_ = 0;
-  comparison_ = {};
-}
+}  // namespace x64
 
-Bytes Assembler::instructions() const {
+CodeBuffer& CodeBuffer::create() { return *new x64::Assembler; }
+
+Bytes CodeBuffer::instructions() const {
   if (const int error = Xbyak::GetError())
     fatal("cannot encode an instruction: {}", Xbyak::ConvertErrorToString(error));
-  return {top_, position()};
+  const auto& as = static_cast<const x64::Assembler&>(*this);
+  return {as.getCode(), as.position()};
 }
 
-Code* Assembler::install(CodeParts parts) {
-  parts.instructions = instructions();
-  Code* code = Code::install(parts);
-  start_afresh();
-  return code;
+void CodeBuffer::start_afresh() {
+  x64::Assembler& as = x64::Assembler::of(*this);
+  if (as.position() > x64::kKeptBufferSize)
+    discard_memory(as.top_ + x64::kKeptBufferSize, as.position() - x64::kKeptBufferSize);
+  as.resetSize();
+  as.labels_.clear();
+  as.note_jump_target();
+  relocations_.clear();
 }
 
-const uint8_t* Assembler::install_stub(std::string_view name, CodeKind kind) {
-  const Code* code = install({.kind = kind, .name = name, .instructions = {}});
-  return code != nullptr ? code->start() : nullptr;
-}
-
-}  // namespace ijen::x64
+}  // namespace ijen

@@ -1,7 +1,13 @@
-// Writing x86-64 code, and the registers that all generated code agrees on.
+// Writing x86-64 code, with Xbyak to encode the instructions.
 //
-// A call passes the callee's Method in rbx and argument slot i in kArguments[i], floating point as its bits; further
-// slots go through the thread. The result is in rax. Only rbp and the thread survive a call.
+// machine/registers.h describes the calling conventions. Their roles go to these registers:
+//
+//   rax, rbx, rcx, rdx           scratch A to D; rax is also the result, and rbx the callee
+//   xmm0, xmm1                   floating scratch
+//   rdi, rsi, rdx, rcx, r8-r11   the arguments, of which the first six are also those of C
+//   rdi, rsi, r8-r11, xmm2-xmm7  the operand stack
+//   r12, r13                     the interpreter's free slot and bytecode
+//   r14, r15, rbp                the context, the thread and the frame
 #pragma once
 
 #include <xbyak/xbyak.h>
@@ -9,13 +15,16 @@
 #include <optional>
 #include <vector>
 
-#include "code/code.h"
-#include "code/relocation.h"
+#include "machine/code_buffer.h"
+#include "machine/macro_assembler.h"
 #include "machine/stubs.h"
 #include "object/object.h"
 
 namespace ijen::x64 {
 
+using codegen::Defer;
+// Xbyak's own labels cost several hash tables each, which would be most of the time of a baseline compilation.
+using codegen::Label;
 using Xbyak::Address;
 using Xbyak::Operand;
 using Xbyak::Reg;
@@ -34,7 +43,7 @@ inline constexpr Reg64 kArguments[Thread::kRegisterArguments] = {
 // Where the operand stack is kept, and what a call into the VM saves.
 inline constexpr Reg64 kStackRegisters[] = {Reg64(Operand::RDI), Reg64(Operand::RSI), Reg64(Operand::R8),
                                             Reg64(Operand::R9),  Reg64(Operand::R10), Reg64(Operand::R11)};
-inline constexpr int kFirstStackXmm = 2, kStackXmmCount = 6;
+inline constexpr int kFirstStackXmm = 2, kStackXmmCount = codegen::kFloatingOperands, kXmmCount = 16;
 
 inline RegExp thread_field(size_t offset) { return kThread + offset; }
 inline RegExp extra_argument(int slot) {
@@ -44,6 +53,24 @@ inline RegExp operator+(const Reg& address, FieldOffset offset) { return address
 // The place at `offset` in the object that a register refers to.
 inline RegExp in_object(const Reg& reference, int offset) { return reference.cvt64() * kObjectAlignment + offset; }
 
+// The same register as `reg`, in the width of `model`.
+inline Reg like(const Reg& model, const Reg& reg) { return reg.changeBit(static_cast<int>(model.getBit())); }
+inline Xmm as_xmm(const Reg& reg) { return Xmm(reg.getIdx()); }
+inline Xbyak::Reg32e as_general(const Reg& reg) { return Xbyak::Reg32e(reg.getIdx(), static_cast<int>(reg.getBit())); }
+
+// Xbyak takes either as a reference to its base class, which cannot hold an address by value.
+class RegisterOrMemory {
+ public:
+  explicit RegisterOrMemory(const Reg& reg) : register_(reg) {}
+  explicit RegisterOrMemory(const Address& address) : address_(address) {}
+  operator const Operand&() const { return address_ ? static_cast<const Operand&>(*address_) : register_; }
+
+ private:
+  std::optional<Address> address_;
+  Reg register_;
+};
+
+// The values are those of the instructions' encoding.
 enum class Condition : uint8_t {
   Overflow,
   NoOverflow,
@@ -63,29 +90,27 @@ enum class Condition : uint8_t {
   Greater,
 };
 
-// Xbyak's own labels cost several hash tables each, which would be most of the time of a baseline compilation.
-enum class Label : uint32_t {};
+// The encoding has a bit that denies a condition.
+constexpr Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<int>(condition) ^ 1); }
+
 // A forward jump over less than 128 bytes.
 enum class Skip : uint32_t {};
 
-// The optimizer has one of its own. All others share one, each from a Lease's construction to its end.
-class Assembler : public Xbyak::CodeGenerator {
+class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
  public:
-  class Lease {
+  class Lease : CodeBuffer::Lease {
    public:
-    Lease();
-    Assembler& operator*() const { return assembler_; }
-
-   private:
-    Locked<LockRank::Assembler> locked_;
-    Assembler& assembler_;
+    Assembler& operator*() const { return of(CodeBuffer::Lease::operator*()); }
   };
 
   Assembler();
+  static Assembler& of(CodeBuffer& buffer) { return static_cast<Assembler&>(buffer); }
 
   uint32_t position() const { return static_cast<uint32_t>(getSize()); }
 
   Label new_label();
+  // Its jumps come before it, and are as short as a Skip.
+  Label new_near_label();
   void bind(Label label) { bind_at(label, position()); }
   void bind_at(Label label, uint32_t position);
   // In place of binding it: all jumps to `label` go to `target`.
@@ -103,8 +128,8 @@ class Assembler : public Xbyak::CodeGenerator {
   // Four bytes of data: the distance from their own end to the label.
   void emit_distance_to(Label label);
 
-  // From Skylake to Comet Lake, Intel's processors decode 32 bytes of code anew each time if a jump, or a comparison
-  // that is fused with one, reaches their end. This pads to prevent that, and may move the comparison.
+  // From Skylake to Comet Lake, Intel's processors do not cache a decoded chunk of 32 bytes if a jump, or a comparison
+  // that is fused with one, reaches the chunk's end. This pads to prevent that, and may move the comparison.
   void keep_jumps_within_chunks() { keeps_jumps_within_chunks_ = true; }
   // Before a call or a return of that size. Jumps to labels do it themselves.
   void make_room_for_jump(uint32_t size, bool may_fuse = false);
@@ -134,37 +159,40 @@ class Assembler : public Xbyak::CodeGenerator {
   void call_stub(Stub stub) { call(stub_address(stub)); }
   void jump_to_stub(Stub stub) { jmp(stub_address(stub)); }
 
-  // What has been written.
-  Bytes instructions() const;
-
   // Says that the last four bytes are such an address.
   void note_address(Relocation::Kind kind) { relocations_.push_back({position() - 4, kind}); }
-  // Of what has been written since the last start.
-  std::vector<Relocation> take_relocations() { return std::move(relocations_); }
-
-  // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.
-  Code* install(CodeParts parts);
-  const uint8_t* install_stub(std::string_view name, CodeKind kind = CodeKind::Stub);
-  void start_afresh();
 
  private:
+  friend class ijen::CodeBuffer;
+
+  // Until a label is bound, its uses form a list. Each holds, in place of its distance, where the one before it ends.
   struct LabelState {
     int32_t position = -1;
-    uint32_t last_use = 0;  // Unbound uses are chained through their own four bytes.
-    std::optional<Label> redirected;
+    uint32_t last_use = 0;  // Where that ends, or 0.
+    std::optional<Label> redirected = {};
+    bool is_near = false;  // Then a use has one byte, and says how far back the one before it ends.
+
+    bool is_bound() const { return position >= 0; }
+  };
+  struct Range {
+    uint32_t start = 0;
+    uint32_t end = 0;
   };
 
   static bool can_move(const Operand& operand) {
     return !operand.isMEM() || operand.getAddress().getMode() == Address::M_ModRM;
   }
   LabelState& state_of(Label label);
-  bool emit_short_jump(uint8_t opcode, Label label);
+  bool is_in_short_reach(Label label);
+  void emit_short_distance_to(Label label);
+  void set_short_distance(uint32_t jump_end, uint32_t target);
+  // Nothing that was written before a jump's target may move or be taken back.
+  void note_jump_target();
 
   std::vector<LabelState> labels_;
-  std::vector<Relocation> relocations_;
   uint32_t last_jump_end_ = 0;
   bool keeps_jumps_within_chunks_ = false;
-  std::pair<uint32_t, uint32_t> comparison_;  // The start and the end of the last one.
+  Range comparison_;  // The last one.
 };
 
 }  // namespace ijen::x64

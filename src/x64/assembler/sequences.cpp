@@ -1,6 +1,10 @@
 #include "x64/assembler/sequences.h"
 
+#include <bit>
+
 #include "code/frame_layout.h"
+#include "object/observer.h"
+#include "x64/assembler/arithmetic.h"
 
 namespace ijen::x64 {
 namespace {
@@ -32,10 +36,7 @@ void call_if_marking(Assembler& as, Stub stub, const Defer& defer, Load load_ope
 }  // namespace
 
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from) {
-  if (to.isXMM()) {
-    const Xmm xmm(to.getIdx());
-    return type == BasicType::Float ? as.movss(xmm, dword[from]) : as.movsd(xmm, qword[from]);
-  }
+  if (to.isXMM()) return load_floating(as, type == BasicType::Float, as_xmm(to), ptr[from]);
   switch (type) {
     case BasicType::Boolean: return as.movzx(to.cvt32(), byte[from]);
     case BasicType::Byte: return as.movsx(to.cvt32(), byte[from]);
@@ -48,19 +49,16 @@ void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from
 }
 
 void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& value) {
-  if (value.isXMM()) {
-    const Xmm xmm(value.getIdx());
-    return type == BasicType::Float ? as.movss(dword[to], xmm) : as.movsd(qword[to], xmm);
-  }
+  if (value.isXMM()) return store_floating(as, type == BasicType::Float, ptr[to], as_xmm(value));
   as.mov(ptr[to], value.changeBit(8 * size_in_bytes(type)));
   if (type == BasicType::Reference) after_reference_write(as, to);
 }
 
-void after_reference_write(Assembler& as, const RegExp& place) {
-  as.lea(rax, ptr[place]);
-  as.shr(rax, barrier::kCardShift);
-  as.add(rax, qword[thread_field(offsetof(Thread, mutator.card_base))]);
-  as.mov(byte[rax], barrier::kDirtyCard);
+void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary) {
+  as.lea(temporary, ptr[place]);
+  as.shr(temporary, barrier::kCardShift);
+  as.add(temporary, qword[thread_field(offsetof(Thread, mutator.card_base))]);
+  as.mov(byte[temporary], barrier::kDirtyCard);
 }
 
 void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer) {
@@ -98,23 +96,31 @@ void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& t
   as.mov(top, entry);
 }
 
-// The processor gives the smallest integer for NaN and for anything out of range; Java wants 0 and the nearest.
-void truncate(Assembler& as, const Reg& to, const Xmm& value, bool is_float, const Defer& defer) {
-  const Label done = as.new_label();
-  is_float ? as.cvttss2si(to, value) : as.cvttsd2si(to, value);
-  as.cmp(to, 1);
-  as.jump_if(Condition::Overflow, defer([&as, to, value, is_float, done] {
-               as.xorps(xmm0, xmm0);
-               is_float ? as.ucomiss(value, xmm0) : as.ucomisd(value, xmm0);
-               const Skip not_a_number = as.skip_if(Condition::Parity);
-               as.jump_if(Condition::Below, done);
-               as.not_(to);
-               as.jump(done);
-               as.land(not_a_number);
-               as.xor_(to, to);
-               as.jump(done);
-             }));
-  as.bind(done);
+void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const Reg32& temporary, Condition is_recursive,
+                   Label wake_sleeper) {
+  as.lea(entry, ptr[entry - sizeof(LockEntry)]);  // Unlike sub, it keeps the flags.
+  as.mov(qword[thread_field(offsetof(Thread, java.locks.top))], entry);
+  const Skip is_still_held = as.skip_if(is_recursive);
+  as.mov(temporary, -static_cast<int>(status::kHeld));
+  as.lock();
+  as.xadd(dword[in_object(object, Object::kStatusOffset)], temporary);
+  as.test(temporary.cvt8(), status::kParked);
+  as.jump_if(Condition::NotEqual, wake_sleeper);
+  as.land(is_still_held);
+}
+
+void find_secondary(Assembler& as, const Reg32& wanted, Label missing) {
+  const Address list = dword[rax + offsetof(Class, secondary_list)];
+  static_assert(std::has_single_bit(sizeof(Secondary)));
+  as.mov(ecx, dword[rax + offsetof(Class, secondary_count)]);
+  as.shl(ecx, std::countr_zero(sizeof(Secondary)));
+  as.add(ecx, list);
+  const Label next = as.here();
+  as.cmp(ecx, list);
+  as.jump_if(Condition::Equal, missing);
+  as.sub(ecx, sizeof(Secondary));
+  as.cmp(wanted, dword[rcx + offsetof(Secondary, type)]);
+  as.jump_if(Condition::NotEqual, next);
 }
 
 void check_subtype(Assembler& as, Label not_a_subtype) {
@@ -143,16 +149,7 @@ void select_from_tables(Assembler& as, Label not_in_tables) {
   const Skip have_table = as.skip();
 
   as.land(by_interface);
-  as.mov(ecx, dword[rax + offsetof(Class, secondary_count)]);
-  as.shl(ecx, 3);
-  static_assert(sizeof(Secondary) == 8);
-  as.add(ecx, dword[rax + offsetof(Class, secondary_list)]);
-  const Label next = as.here();
-  as.cmp(ecx, dword[rax + offsetof(Class, secondary_list)]);
-  as.jump_if(Condition::Equal, not_in_tables);
-  as.sub(ecx, sizeof(Secondary));
-  as.cmp(edx, dword[rcx + offsetof(Secondary, type)]);
-  as.jump_if(Condition::NotEqual, next);
+  find_secondary(as, edx, not_in_tables);
   as.mov(edx, dword[rcx + offsetof(Secondary, itable)]);
   as.test(edx, edx);
   as.jump_if(Condition::Equal, not_in_tables);
@@ -165,27 +162,46 @@ void select_from_tables(Assembler& as, Label not_in_tables) {
   as.bind(found);
 }
 
+void call_method(Assembler& as) {
+  if (code_is_debuggable) return as.call_stub(Stub::EnterMethod);
+  as.call(qword[rbx + offsetof(Method, entry)]);
+}
+
+void jump_to_method(Assembler& as) {
+  if (code_is_debuggable) return as.jump_to_stub(Stub::EnterMethod);
+  as.jmp(qword[rbx + offsetof(Method, entry)]);
+}
+
+void jump_through_table(Assembler& as, const Reg64& index, Label table) {
+  // An entry is a distance from its own end.
+  constexpr int kEntrySize = sizeof(int32_t);
+  as.load_address(rax, table);
+  as.lea(rax, ptr[rax + index * kEntrySize + kEntrySize]);
+  as.movsxd(index, dword[rax - kEntrySize]);
+  as.add(rax, index);
+  as.jmp(rax);
+}
+
+void push_all(Assembler& as, std::span<const Reg64> registers) {
+  for (const Reg64& reg : registers) as.push(reg);
+}
+
+void pop_all(Assembler& as, std::span<const Reg64> registers) {
+  for (auto reg = registers.rbegin(); reg != registers.rend(); ++reg) as.pop(*reg);
+}
+
 void keeping_arguments(Assembler& as, FunctionRef<void()> call) {
   // C++ keeps rbx itself. With rbp, an odd number of pushes aligns the stack.
   as.push(rbp);
   as.mov(rbp, rsp);
-  for (const Reg64& argument : kArguments) as.push(argument);
+  push_all(as, kArguments);
   call();
-  for (int i = Thread::kRegisterArguments; i-- > 0;) as.pop(kArguments[i]);
+  pop_all(as, kArguments);
   as.pop(rbp);
 }
 
-void refuse_huge_frame(Assembler& as, const RegExp& new_stack_pointer) {
-  as.lea(rcx, ptr[new_stack_pointer + 2 * ThreadStack::kReserved]);
-  as.cmp(rcx, qword[thread_field(offsetof(Thread, stack.limit))]);
-  const Skip fits = as.skip_if(Condition::Above);
-  as.leave();
-  as.jump_to_stub(Stub::ThrowStackOverflow);
-  as.land(fits);
-}
-
 void store_any_arguments(Assembler& as) {
-  // Those that the method does not have fall on slots not yet in use, or in the red zone.
+  // All registers are stored. Those that hold no argument land on slots that are not in use yet, or in the red zone.
   for (int i = 0; i < Thread::kRegisterArguments; ++i)
     as.mov(qword[rbp + frame::slot_offset(FrameSlot{i})], kArguments[i]);
   as.mov(rdi, qword[rbx + offsetof(Method, info)]);

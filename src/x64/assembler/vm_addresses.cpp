@@ -13,7 +13,10 @@ IMAGED size_t words_left = 0;
 }  // namespace
 
 Address word_holding(const void* address) {
-  if (words_left == 0) next_word = metaspace::permanent().make_array<const void*>(words_left = kWordsAtOnce);
+  if (words_left == 0) {
+    next_word = metaspace::permanent().make_array<const void*>(kWordsAtOnce);
+    words_left = kWordsAtOnce;
+  }
   --words_left;
   *next_word = address;
   return qword[RegExp(reinterpret_cast<uintptr_t>(next_word++))];

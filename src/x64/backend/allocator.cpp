@@ -23,7 +23,8 @@ Allocator::Allocator(const Graph& graph, const Layout& layout, const Liveness& l
   find_preferences(graph);
 }
 
-// Backward, so that a wish passes from a result to the input that it is computed in place of.
+// An input of a phi prefers the phi's register, and an argument its own. The second loop goes backward, so that a
+// result hands its preference on to the input whose register it will take over.
 void Allocator::find_preferences(const Graph& graph) {
   for (const Block* block : graph.blocks) {
     for (const Node* phi : block->phis) {
@@ -79,7 +80,7 @@ void Allocator::finish(Node& node) {
   result_ = kNowhere;
 }
 
-// Values whose hulls do not meet can share one.
+// Values that are never alive at the same time can share a slot.
 Place Allocator::slot_of(const Node* value) {
   if (slots_[value->id] != kNowhere) return slots_[value->id];
   if (value->type == Type::Vector) {
@@ -101,8 +102,9 @@ Place Allocator::slot_of(const Node* value) {
 
 void Allocator::move(const Move& move) {
   write_move_(move);
-  if (checker_ != nullptr)
-    move.from == kNowhere ? checker_->write(move.to, move.value) : checker_->copy(move.to, move.from);
+  if (checker_ == nullptr) return;
+  if (move.from == kNowhere) return checker_->write(move.to, move.value);
+  checker_->copy(move.to, move.from);
 }
 
 void Allocator::bind(Node* value, Place reg, bool is_saved) {
@@ -136,7 +138,7 @@ Place Allocator::preferred_among(uint32_t choices, const Node* value) const {
         preference.reg}) {
     if (wanted != kNowhere && (choices & bit_of(wanted)) != 0) return wanted;
   }
-  // Else out of the way of those that the loop wants back.
+  // Otherwise it avoids the registers that the loop's header has given to other values.
   uint32_t unwanted = choices;
   for (Place reg = 0; loop_state != nullptr && reg < kRegisterCount; ++reg) {
     if (loop_state->holders[reg] != nullptr) unwanted &= ~bit_of(reg);
@@ -150,7 +152,7 @@ Place Allocator::take(Type type, const Node* value) {
     uint64_t furthest = 0;
     for (uint32_t rest = registers_for(type) & ~locked_; rest != 0; rest &= rest - 1) {
       const Place reg = std::countr_zero(rest);
-      // One that is saved already leaves for nothing.
+      // A value that is in its slot already needs no store, so it counts as needed later than it is.
       const uint64_t distance = (uint64_t{liveness_.distance_to_use(state_.holders[reg], *block_, position_)} + 1) *
                                 ((state_.saved & bit_of(reg)) != 0 ? 3 : 2);
       if (distance > furthest) victim = reg;

@@ -7,9 +7,10 @@
 namespace ijen::ir {
 namespace {
 
-// A loop that calls in this share of its rounds keeps its invariants in the frame.
+// A loop that calls in this share of its iterations keeps its invariants in the frame.
 constexpr double kOftenCalls = 0.4;
-constexpr Place kSpareRegister = kFirstFloating;
+// rax and xmm0, which hold no value between nodes.
+constexpr Place kSpareGeneral = 0, kSpareFloating = kFirstFloating;
 
 class StateBuilder {
  public:
@@ -91,6 +92,7 @@ RegisterState Allocator::state_at_loop(const Loop& loop) const {
     std::stable_sort(phis.begin(), phis.end(), is_heavier);
     std::stable_sort(invariants.begin(), invariants.end(), is_heavier);
 
+    // Invariants get the registers that the loop's own values leave over.
     const int excess = usage.pressure[floating ? 1 : 0] - register_count;
     const bool saves = excess > 0 || usage.ever_calls;
     phis.resize(std::min<size_t>(phis.size(), register_count));
@@ -99,13 +101,20 @@ RegisterState Allocator::state_at_loop(const Loop& loop) const {
     std::erase_if(invariants,
                   [&](const Node* value) { return usage.weight_of(value) == 0 && (saves || !is_in_register(value)); });
 
-    std::erase_if(invariants, [&](Node* value) {
+    // Each stays in the register where it is if it can. The others take what is left, phis first.
+    std::vector<Node*> displaced_invariants;
+    std::vector<Node*> displaced_phis;
+    for (Node* value : invariants) {
       const Place reg = state_.register_of(value);
-      return reg != kNowhere && builder.put(value, reg, saves || (state_.saved & bit_of(reg)) != 0);
-    });
-    std::erase_if(phis, [&](Node* phi) { return builder.put(phi, state_.register_of((*phi)[0]), false); });
-    for (Node* phi : phis) builder.put_anywhere(phi, false);
-    for (Node* value : invariants) builder.put_anywhere(value, true);
+      const bool stays = reg != kNowhere && builder.put(value, reg, saves || (state_.saved & bit_of(reg)) != 0);
+      if (!stays) displaced_invariants.push_back(value);
+    }
+    for (Node* phi : phis) {
+      const bool stays = builder.put(phi, state_.register_of((*phi)[0]), false);
+      if (!stays) displaced_phis.push_back(phi);
+    }
+    for (Node* phi : displaced_phis) builder.put_anywhere(phi, false);
+    for (Node* value : displaced_invariants) builder.put_anywhere(value, true);
   }
   return builder.state;
 }
@@ -150,9 +159,12 @@ void Allocator::move_at_once(std::vector<Move> moves) {
     const Move first = moves[0];
     const bool is_of_registers =
         std::all_of(moves.begin(), moves.end(), [](const Move& move) { return is_register(move.to); });
-    const Place spare = is_of_registers && first.from < kFirstFloating ? 0 : kSpareRegister;
+    // A move into a slot may itself need the general one.
+    const Place spare = is_of_registers && first.from < kFirstFloating ? kSpareGeneral : kSpareFloating;
     move({spare, first.from, first.value});
-    for (Move& other : moves) other.from = other.from == first.from ? spare : other.from;
+    for (Move& other : moves) {
+      if (other.from == first.from) other.from = spare;
+    }
   }
 }
 

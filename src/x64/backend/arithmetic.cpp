@@ -5,14 +5,22 @@
 namespace ijen::x64 {
 namespace {
 
-Reg like(const Reg& model, const Reg& reg) { return reg.changeBit(static_cast<int>(model.getBit())); }
-Xbyak::Reg32e as_general(const Reg& reg) { return Xbyak::Reg32e(reg.getIdx(), static_cast<int>(reg.getBit())); }
+codegen::Operation floating_operation_of(ir::Op op) {
+  switch (op) {
+    case ir::Op::Add: return codegen::Operation::Add;
+    case ir::Op::Sub: return codegen::Operation::Subtract;
+    case ir::Op::Mul: return codegen::Operation::Multiply;
+    case ir::Op::Div: return codegen::Operation::Divide;
+    default: return codegen::Operation::Remainder;
+  }
+}
 
 }  // namespace
 
 void Emitter::write_integer_operation(Node& node) {
   Node* a = node[0];
   Node* b = node[1];
+  // The result overwrites `a`, so that should be the input that is not needed afterwards.
   auto is_spent = [&](const Node* value) { return allocator_.is_in_register(value) && allocator_.dies_here(value); };
   if (!node.is(Op::Sub) && !is_spent(a) && (is_spent(b) || !is_value(a))) std::swap(a, b);
   const std::optional<int32_t> constant = node.is(Op::Min) || node.is(Op::Max) ? std::nullopt : immediate(b);
@@ -20,6 +28,7 @@ void Emitter::write_integer_operation(Node& node) {
   if (node.is(Op::Add) && !is_spent(a) && allocator_.is_in_register(a) && (constant || allocator_.is_in_register(b))) {
     const Reg64 base = use(a).cvt64();
     const RegExp sum = constant ? base + *constant : base + use(b).cvt64();
+    // lea adds into a third register, which saves a move.
     return as.lea(result(node), ptr[sum]);
   }
   if (node.is(Op::Mul) && constant) {
@@ -58,22 +67,12 @@ void Emitter::write_integer_operation(Node& node) {
 void Emitter::write_floating_operation(Node& node) {
   Node* a = node[0];
   Node* b = node[1];
-  const bool single = node.type == Type::Float;
+
   const bool commutes = node.is(Op::Add) || node.is(Op::Mul);
   if (commutes && !allocator_.dies_here(a) && allocator_.dies_here(b) && allocator_.is_in_register(b)) std::swap(a, b);
   const Source right = source(b);
   const Xmm to = as_xmm(result_from(node, a));
-  switch (node.op) {
-    case Op::Add: return single ? as.addss(to, right) : as.addsd(to, right);
-    case Op::Sub: return single ? as.subss(to, right) : as.subsd(to, right);
-    case Op::Mul: return single ? as.mulss(to, right) : as.mulsd(to, right);
-    case Op::Div: return single ? as.divss(to, right) : as.divsd(to, right);
-    default:
-      as.movaps(xmm0, to);
-      single ? as.movss(xmm1, right) : as.movsd(xmm1, right);
-      as.call_stub(single ? Stub::FloatRemainder : Stub::DoubleRemainder);
-      as.movaps(to, xmm0);
-  }
+  compute_floating(as, floating_operation_of(node.op), node.type == Type::Float, to, right);
 }
 
 void Emitter::write_division(Node& node) {
@@ -105,8 +104,7 @@ void Emitter::write_division(Node& node) {
                as.xor_(edx, edx);
                as.jump(done);
              }));
-  is_wide(node.type) ? as.cqo() : as.cdq();
-  as.idiv(right);
+  divide_signed(as, right);
   as.bind(done);
   as.mov(to, like(to, node.is(Op::Rem) ? rdx : rax));
 }
@@ -128,9 +126,9 @@ void Emitter::write_shift(Node& node) {
     const Source value = source(node[0]);
     const Xbyak::Reg32e to = as_general(result(node));
     const Xbyak::Reg32e by = as_general(like(to, count));
-    return node.is(Op::Shl)   ? as.shlx(to, value, by)
-           : node.is(Op::Shr) ? as.sarx(to, value, by)
-                              : as.shrx(to, value, by);
+    if (node.is(Op::Shl)) return as.shlx(to, value, by);
+    if (node.is(Op::Shr)) return as.sarx(to, value, by);
+    return as.shrx(to, value, by);
   }
   allocator_.reserve(rcx.getIdx());
   as.mov(ecx, source(node[1]));
@@ -145,46 +143,45 @@ void Emitter::write_unary(Node& node) {
   }
   if (node.is(Op::Narrow)) {
     const Reg from = use(input).changeBit(8 * static_cast<int>(size_in_bytes(node.memory_type)));
-    return node.memory_type == BasicType::Char ? as.movzx(result(node), from) : as.movsx(result(node), from);
+    if (node.memory_type == BasicType::Char) return as.movzx(result(node), from);
+    return as.movsx(result(node), from);
   }
-  if (node.op >= Op::BitCount && node.op <= Op::TrailingZeros) {
+  if (node.is(Op::BitCount) || node.is(Op::LeadingZeros) || node.is(Op::TrailingZeros)) {
     const Reg from = use(input);
     const Reg to = like(from, result(node));
-    return node.is(Op::BitCount)       ? as.popcnt(to, from)
-           : node.is(Op::LeadingZeros) ? as.lzcnt(to, from)
-                                       : as.tzcnt(to, from);
+    if (node.is(Op::BitCount)) return as.popcnt(to, from);
+    if (node.is(Op::LeadingZeros)) return as.lzcnt(to, from);
+    return as.tzcnt(to, from);
   }
 
   if (node.is(Op::MultiplyAdd)) {
     const Xmm a = as_xmm(use(input));
     const Source b = source(node[1]);
     const Xmm sum = as_xmm(result_from(node, node[2]));
-    return node.type == Type::Float ? as.vfmadd231ss(sum, a, b) : as.vfmadd231sd(sum, a, b);
+    if (node.type == Type::Float) return as.vfmadd231ss(sum, a, b);
+    return as.vfmadd231sd(sum, a, b);
   }
 
   const Reg to = result_from(node, input);
-  if (!is_floating(node.type)) return node.is(Op::Neg) ? as.neg(to) : as.bswap(as_general(to));
-  const int size = is_wide(node.type) ? 1 : 0;
-  if (node.is(Op::Neg)) return as.xorps(as_xmm(to), literal_at(masks_.sign[size], xword));
-  if (node.is(Op::Abs)) return as.andps(as_xmm(to), literal_at(masks_.magnitude[size], xword));
-  node.is(Op::Round) ? as.roundsd(as_xmm(to), to, node.value) : as.sqrtsd(as_xmm(to), to);
+  if (!is_floating(node.type)) {
+    if (node.is(Op::Neg)) return as.neg(to);
+    return as.bswap(as_general(to));
+  }
+  const Masks& masks = is_wide(node.type) ? double_masks_ : float_masks_;
+  if (node.is(Op::Neg)) return as.xorps(as_xmm(to), literal_at(masks.sign, xword));
+  if (node.is(Op::Abs)) return as.andps(as_xmm(to), literal_at(masks.magnitude, xword));
+  if (node.is(Op::Round)) return as.roundsd(as_xmm(to), to, node.value);
+  as.sqrtsd(as_xmm(to), to);
 }
 
 void Emitter::write_conversion(Node& node) {
   const Type from = node[0]->type;
   const Reg value = use(node[0]);
-  if (!is_floating(from) && !is_floating(node.type)) {
-    return node.type == Type::Long ? as.movsxd(result(node).cvt64(), value) : as.mov(result(node), value.cvt32());
-  }
   const Reg to = result(node);
-  if (is_floating(node.type)) {
-    // Or the conversion waits for the register's last value.
-    if (to != value) as.xorps(as_xmm(to), to);
-    if (is_floating(from))
-      return node.type == Type::Float ? as.cvtsd2ss(as_xmm(to), value) : as.cvtss2sd(as_xmm(to), value);
-    return node.type == Type::Float ? as.cvtsi2ss(to, value) : as.cvtsi2sd(to, value);
-  }
-  truncate(as, to, as_xmm(value), from == Type::Float, deferrer());
+  if (is_floating(node.type)) return convert_to_floating(as, node.type == Type::Float, as_xmm(to), value);
+  if (is_floating(from)) return truncate(as, to, as_xmm(value), from == Type::Float, deferrer());
+  if (node.type == Type::Long) return as.movsxd(to.cvt64(), value);
+  as.mov(to, value.cvt32());
 }
 
 void Emitter::write_comparison(Node& node) {
@@ -195,17 +192,12 @@ void Emitter::write_comparison(Node& node) {
   const Source right = source(node[reversed ? 0 : 1]);
   const Reg to = result(node);
   if (is_floating(type)) {
-    type == Type::Float ? as.ucomiss(as_xmm(left), right) : as.ucomisd(as_xmm(left), right);
-    as.seta(al);
-    as.sbb(al, 0);
-    if (reversed) as.neg(al);
+    compare_floating(as, type == Type::Float, as_xmm(left), right);
+    order_of_floating(as, to, reversed);
   } else {
     as.cmp(left, right);
-    as.setg(al);
-    as.setl(to.cvt8());
-    as.sub(al, to.cvt8());
+    order_of_integers(as, to, to.cvt8());
   }
-  as.movsx(to, al);
 }
 
 }  // namespace ijen::x64

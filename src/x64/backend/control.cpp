@@ -1,6 +1,7 @@
 // The code of tests, branches, switches, calls and returns.
 #include <algorithm>
 
+#include "base/fatal.h"
 #include "base/flags.h"
 #include "x64/assembler/sequences.h"
 #include "x64/backend/emitter.h"
@@ -11,14 +12,29 @@ namespace {
 using ir::Relation;
 using ir::Test;
 
-Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<int>(condition) ^ 1); }
-
 // The processor's answer for NaN is "equal" with parity, which takes two jumps to tell from a true one.
 bool needs_parity(Test test, ir::Type type) {
   return is_floating(type) && is_equality(test.relation) && (test.relation == Relation::Eq) != test.if_unordered;
 }
 
 bool is_bare_edge(const ir::Block& block) { return block.nodes.size() == 1 && block.last().is(ir::Op::Goto); }
+
+// Of two integers.
+Condition condition_for(Relation relation) {
+  switch (relation) {
+    case Relation::Eq: return Condition::Equal;
+    case Relation::Ne: return Condition::NotEqual;
+    case Relation::Lt: return Condition::Less;
+    case Relation::Ge: return Condition::GreaterOrEqual;
+    case Relation::Gt: return Condition::Greater;
+    case Relation::Le: return Condition::LessOrEqual;
+    case Relation::Below: return Condition::Below;
+    case Relation::NotBelow: return Condition::AboveOrEqual;
+    case Relation::Above: return Condition::Above;
+    case Relation::NotAbove: return Condition::BelowOrEqual;
+    default: fatal("a test of subtypes is no comparison");
+  }
+}
 
 }  // namespace
 
@@ -37,7 +53,8 @@ void Emitter::jump(const Block& to) {
 // Sets the flags, and gives the condition under which the test holds.
 Condition Emitter::compare(Test test, Node* a, Node* b) {
   if (is_floating(a->type)) {
-    // "Above" is false for NaN, so each order is asked that way round, or denied.
+    // "Above" is false for NaN. So an order is asked with its larger side first, and one that should hold for NaN is
+    // the denial of its opposite.
     const bool is_order = !is_equality(test.relation);
     const bool is_denied = is_order && test.if_unordered;
     if (is_denied) test = !test;
@@ -47,7 +64,7 @@ Condition Emitter::compare(Test test, Node* a, Node* b) {
     }
     const Xmm left = as_xmm(use(a));
     const Source right = source(b);
-    a->type == Type::Float ? as.ucomiss(left, right) : as.ucomisd(left, right);
+    compare_floating(as, a->type == Type::Float, left, right);
     if (!is_order) return test.relation == Relation::Eq ? Condition::Equal : Condition::NotEqual;
     const Condition condition = test.relation == Relation::Gt ? Condition::Above : Condition::AboveOrEqual;
     return is_denied ? opposite(condition) : condition;
@@ -67,11 +84,7 @@ Condition Emitter::compare(Test test, Node* a, Node* b) {
     const Reg left = use(a);
     as.cmp(left, source(b));
   }
-  constexpr Condition kConditions[] = {Condition::Equal,          Condition::NotEqual,     Condition::Less,
-                                       Condition::GreaterOrEqual, Condition::Greater,      Condition::LessOrEqual,
-                                       Condition::Below,          Condition::AboveOrEqual, Condition::Above,
-                                       Condition::BelowOrEqual};
-  return kConditions[static_cast<int>(test.relation)];
+  return condition_for(test.relation);
 }
 
 void Emitter::jump_unless_subtype(const Reg32& sub, const Node* super, const Reg32& super_register, Label no) {
@@ -114,7 +127,7 @@ std::function<void(Test, Label)> Emitter::prepare_test(Node& node) {
       as.jump_if(test.relation == relation ? holds : opposite(holds), target);
     };
   };
-  if (node.value != 0) {
+  if (node.value != 0) {  // A test of the bits in that mask.
     as.test(source(node[0]), static_cast<uint32_t>(node.value));
     return jump_on(relation == Relation::Eq ? Condition::Equal : Condition::NotEqual);
   }
@@ -181,6 +194,8 @@ void Emitter::write_select(Node& node) {
 void Emitter::write_branch(Node& node) {
   const auto jump_if = prepare_test(node);
   const Block* targets[] = {node.block->successors[0], node.block->successors[1]};
+  // An edge that needs no moves is skipped. The one that is laid out next goes first, since it may choose the
+  // registers of its successor.
   const bool second_is_next = targets[1] == next_block();
   for (const int side : {second_is_next ? 1 : 0, second_is_next ? 0 : 1}) {
     const Block& successor = *targets[side];
@@ -190,6 +205,7 @@ void Emitter::write_branch(Node& node) {
     targets[side] = successor.successors[0];
     as.redirect(label_of(successor), label_of(*targets[side]));
   }
+  // The conditional jump goes to the target that is not next, or else to the likelier one.
   const bool falls_to_first =
       targets[0] == next_block() ||
       (targets[1] != next_block() && node.block->successors[0]->frequency < node.block->successors[1]->frequency);
@@ -205,18 +221,15 @@ void Emitter::search_cases(const Reg32& key, std::span<const ir::SwitchCase> cas
     const Label table = defer([this, cases, otherwise, &from] {
       int64_t next_key = cases[0].key;
       for (const ir::SwitchCase& one : cases) {
-        for (; next_key++ < one.key;) as.emit_distance_to(otherwise);
+        for (; next_key < one.key; ++next_key) as.emit_distance_to(otherwise);
         as.emit_distance_to(label_of(*from.successors[one.successor]));
+        ++next_key;
       }
     });
     if (cases[0].key != 0) as.sub(key, cases[0].key);
     as.cmp(key, span);
     as.jump_if(Condition::AboveOrEqual, otherwise);
-    as.load_address(rax, table);
-    as.lea(rax, ptr[rax + key.cvt64() * 4 + 4]);
-    as.movsxd(key.cvt64(), dword[rax - 4]);
-    as.add(rax, key.cvt64());
-    return as.jmp(rax);
+    return jump_through_table(as, key.cvt64(), table);
   }
   auto try_case = [&](const ir::SwitchCase& one) {
     as.cmp(key, one.key);
@@ -307,7 +320,7 @@ void Emitter::write_call(Node& node) {
       arguments.push_back({kArguments[slot].getIdx(), ir::kNowhere, argument});
       continue;
     }
-    write_move({rax.getIdx(), is_value(argument) ? allocator_.place_of(argument) : ir::kNowhere, argument});
+    load_scratch(argument);
     as.mov(qword[extra_argument(slot)], rax);
   }
   allocator_.prepare_call(std::move(arguments));
@@ -331,8 +344,7 @@ void Emitter::write_call(Node& node) {
 }
 
 void Emitter::write_return(Node& node) {
-  if (!node.inputs.empty())
-    write_move({rax.getIdx(), is_value(node[0]) ? allocator_.place_of(node[0]) : ir::kNowhere, node[0]});
+  if (!node.inputs.empty()) load_scratch(node[0]);
   if (has_frame_) as.leave();
   as.make_room_for_jump(1);
   as.ret();

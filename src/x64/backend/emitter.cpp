@@ -14,7 +14,7 @@ namespace x64 {
 namespace {
 
 constexpr int kLoopAlignment = 32;
-constexpr double kFewestRoundsToAlign = 6;
+constexpr double kFewestIterationsToAlign = 6;
 
 // Whether the code only ever leaves, so that a frame can wait until it deoptimizes.
 bool can_do_without_frame(const ir::Graph& graph, const ir::Liveness& liveness) {
@@ -28,7 +28,7 @@ bool can_do_without_frame(const ir::Graph& graph, const ir::Liveness& liveness) 
          });
 }
 
-// A short header is written again after the loop's body, which saves each round a jump.
+// A short header is written again after the loop's body, which saves each iteration a jump.
 bool is_repeated(const ir::Block& block) {
   constexpr size_t kMostNodes = 8;
   return block.is_loop_header() && block.nodes.size() <= kMostNodes && block.last().is(ir::Op::Branch) &&
@@ -37,6 +37,14 @@ bool is_repeated(const ir::Block& block) {
                       [&](const ir::Block* next) { return next == &block.loop->latch() && next->nodes.size() == 1; }) &&
          std::none_of(block.nodes.begin(), block.nodes.end(),
                       [](const ir::Node* node) { return node->is(ir::Op::Call); });
+}
+
+// For load_value() and store_value() with a register of either kind: the type of that size that has no barrier.
+BasicType raw_bits_of(ir::Type type) { return is_wide(type) ? BasicType::Double : BasicType::Float; }
+
+bool is_plain_edge_of_branch(const ir::Block& block) {
+  return block.id != 0 && block.nodes.size() == 1 && block.last().is(ir::Op::Goto) && block.phis.empty() &&
+         block.predecessors.size() == 1 && block.predecessors[0]->last().is(ir::Op::Branch);
 }
 
 }  // namespace
@@ -105,33 +113,40 @@ Emitter::Source Emitter::source(Node* input) {
   return ir::is_register(place) ? Source(register_at(place, input->type)) : Source(slot_at(place, input->type));
 }
 
-void Emitter::copy(const Reg& to, const Reg& from, Type type) {
-  if (to.isXMM() && from.isXMM()) return as.movaps(as_xmm(to), from);
-  if (to.isXMM()) return is_wide(type) ? as.movq(as_xmm(to), from.cvt64()) : as.movd(as_xmm(to), from.cvt32());
-  if (from.isXMM()) return is_wide(type) ? as.movq(to.cvt64(), as_xmm(from)) : as.movd(to.cvt32(), as_xmm(from));
-  is_wide(type) ? as.mov(to.cvt64(), from.cvt64()) : as.mov(to.cvt32(), from.cvt32());
-}
+void Emitter::copy(const Reg& to, const Reg& from, Type type) { copy_bits(as, is_wide(type), to, from); }
 
 void Emitter::write_constant(const Reg& to, const Node* constant) {
-  if (constant->is_constant(0)) return to.isXMM() ? as.xorps(as_xmm(to), to) : as.xor_(to.cvt32(), to.cvt32());
-  if (to.isXMM())
-    return is_wide(constant->type) ? as.movsd(as_xmm(to), literal(constant)) : as.movss(as_xmm(to), literal(constant));
+  if (to.isXMM()) {
+    if (constant->is_constant(0)) return as.xorps(as_xmm(to), to);
+    return load_floating(as, !is_wide(constant->type), as_xmm(to), literal(constant));
+  }
+  if (constant->is_constant(0)) return as.xor_(to.cvt32(), to.cvt32());
   if (constant->is(Op::Object)) return as.mov(to, literal(constant));
   if (constant->is_class) return move_address(to.cvt32(), class_of_constant(constant));
   as.mov(to, is_wide(constant->type) ? static_cast<uint64_t>(constant->value) : static_cast<uint32_t>(constant->value));
 }
 
+// From one slot to another, a vector goes through ymm1.
+void Emitter::write_vector_move(const ir::Move& move) {
+  auto vector_at = [](Place place) { return Xbyak::Ymm(place - ir::kFirstFloating); };
+  auto memory_at = [](Place place) { return ptr[slot_at(place, Type::Vector).getRegExp()]; };
+  if (ir::is_register(move.to)) {
+    if (ir::is_register(move.from)) return as.vmovdqa(vector_at(move.to), vector_at(move.from));
+    return as.vmovdqu(vector_at(move.to), memory_at(move.from));
+  }
+  if (ir::is_register(move.from)) return as.vmovdqu(memory_at(move.to), vector_at(move.from));
+  as.vmovdqu(ymm1, memory_at(move.from));
+  as.vmovdqu(memory_at(move.to), ymm1);
+}
+
+void Emitter::load_scratch(Node* value) {
+  write_move({rax.getIdx(), is_value(value) ? allocator_.place_of(value) : ir::kNowhere, value});
+}
+
+// A value that is in no register and goes to none passes through rax.
 void Emitter::write_move(const ir::Move& move) {
   const Type type = move.value->type;
-  if (type == Type::Vector) {
-    const Xbyak::Ymm vector((ir::is_register(move.to)     ? move.to
-                             : ir::is_register(move.from) ? move.from
-                                                          : ir::kFirstFloating + 1) -
-                            ir::kFirstFloating);
-    if (!ir::is_register(move.from)) as.vmovdqu(vector, ptr[slot_at(move.from, type).getRegExp()]);
-    if (!ir::is_register(move.to)) return as.vmovdqu(ptr[slot_at(move.to, type).getRegExp()], vector);
-    return ir::is_register(move.from) ? as.vmovdqa(vector, Xbyak::Ymm(move.from - ir::kFirstFloating)) : void();
-  }
+  if (type == Type::Vector) return write_vector_move(move);
   const Reg target = register_at(ir::is_register(move.to) ? move.to : rax.getIdx(), type);
   Reg value = target;
   if (move.from == ir::kNowhere) {
@@ -139,13 +154,12 @@ void Emitter::write_move(const ir::Move& move) {
       return as.mov(slot_at(move.to, type), *immediate(move.value));
     write_constant(target, move.value);
   } else if (!ir::is_register(move.from)) {
-    load_value(as, is_wide(type) ? BasicType::Double : BasicType::Float, target, slot_at(move.from, type).getRegExp());
+    load_value(as, raw_bits_of(type), target, slot_at(move.from, type).getRegExp());
   } else {
     value = register_at(move.from, type);
     if (ir::is_register(move.to)) copy(target, value, type);
   }
-  if (!ir::is_register(move.to))
-    store_value(as, is_wide(type) ? BasicType::Double : BasicType::Float, slot_at(move.to, type).getRegExp(), value);
+  if (!ir::is_register(move.to)) store_value(as, raw_bits_of(type), slot_at(move.to, type).getRegExp(), value);
 }
 
 Label Emitter::defer(std::function<void()> write) {
@@ -197,13 +211,14 @@ void Emitter::write_literals() {
     for (const std::vector<Node*>* list : {&block->phis, &block->nodes}) {
       for (const Node* node : *list) {
         needs_masks |= (node->is(Op::Neg) || node->is(Op::Abs)) && is_floating(node->type);
-        node->for_each_state_value(
-            [&](const Node* value) { value->is(Op::Object) ? add_object(value->value) : void(); });
+        node->for_each_state_value([&](const Node* value) {
+          if (value->is(Op::Object)) add_object(value->value);
+        });
         for (const Node* input : node->inputs) {
           if (input->is(Op::Object)) add_object(input->value);
-          if (input->is(Op::Constant) && !input->is_class && !immediate(input) &&
-              number_offsets_.emplace(input->value, 0).second)
-            numbers.push_back(input->value);
+          if (!input->is(Op::Constant) || input->is_class || immediate(input)) continue;
+          const bool is_new = number_offsets_.emplace(input->value, 0).second;
+          if (is_new) numbers.push_back(input->value);
         }
       }
     }
@@ -220,9 +235,11 @@ void Emitter::write_literals() {
     as.dq(0);
     return as.position() - 16;
   };
-  if (needs_masks)
-    masks_ = {{write_mask(uint64_t{1} << 31), write_mask(uint64_t{1} << 63)},
-              {write_mask(INT32_MAX), write_mask(INT64_MAX)}};
+  if (!needs_masks) return;
+  float_masks_.sign = write_mask(uint64_t{1} << 31);
+  double_masks_.sign = write_mask(uint64_t{1} << 63);
+  float_masks_.magnitude = write_mask(INT32_MAX);
+  double_masks_.magnitude = write_mask(INT64_MAX);
 }
 
 void Emitter::write_prologue() {
@@ -232,38 +249,43 @@ void Emitter::write_prologue() {
     as.mov(rbp, rsp);
   }
   if (has_frame_) {
-    // Its size is not known yet, so this takes room for any.
+    // The frame's size is known only at the end, so this leaves four bytes for it, which run() fills in.
     as.lea(rsp, ptr[rbp - kPageSize]);
     frame_size_at_ = as.position() - sizeof(int32_t);
   }
   for (Node* node : graph_.blocks[0]->nodes) {
     if (!node->is(Op::Parameter) || node->value >= Thread::kRegisterArguments) continue;
     const Reg64& argument = kArguments[node->value];
-    const Place place =
-        is_floating(node->type) ? ir::kFirstFloating + 2 + static_cast<int>(node->value) : argument.getIdx();
+    const Place place = is_floating(node->type) ? ir::kFirstFloating + kFirstStackXmm + static_cast<int>(node->value)
+                                                : argument.getIdx();
     if (node->type != Type::Long) copy(register_at(place, node->type), argument, node->type);
     allocator_.receive(*node, place);
   }
 }
 
+// Only a hot innermost loop is worth the padding.
+void Emitter::align_if_loop_starts(const Block& block) {
+  const ir::Loop* loop = block.loop;
+  if (loop == nullptr || !loop->is_innermost || layout_.rarity[block.id] != 0) return;
+  if (loop->header->frequency < kFewestIterationsToAlign * loop->preheader().frequency) return;
+  const Block* first_of_iteration = is_repeated(*loop->header) ? loop->blocks[1] : loop->header;
+  if (&block == first_of_iteration) as.align(kLoopAlignment);
+}
+
 void Emitter::write_block(const Block& block) {
-  // The blocks between may have turned out empty.
-  if (block.id != 0 && as.drop_jump_to(label_of(block))) falls_through_ = true;
-  if (const ir::Loop* loop = block.loop;
-      loop != nullptr && loop->is_innermost &&
-      loop->header->frequency >= kFewestRoundsToAlign * loop->preheader().frequency) {
-    const bool starts_round = is_repeated(*loop->header) ? &block == loop->blocks[1] : &block == loop->header;
-    if (starts_round && layout_.rarity[block.id] == 0) as.align(kLoopAlignment);
-  }
+  // The last jump leads right here if the blocks between have turned out empty.
+  const bool has_dropped_jump = block.id != 0 && as.drop_jump_to(label_of(block));
+  const bool is_fallen_into = falls_through_ || has_dropped_jump;
+  falls_through_ = false;
+  align_if_loop_starts(block);
   const uint32_t start = as.position();
-  const bool is_fallen_into = std::exchange(falls_through_, false);
+
   allocator_.start_block(block);
   fresh_objects_.clear();
   if (block.id == 0) write_prologue();
 
-  if (block.nodes.size() == 1 && block.last().is(Op::Goto) && block.phis.empty() && !is_fallen_into && block.id != 0 &&
-      block.predecessors.size() == 1 && block.predecessors[0]->last().is(Op::Branch) &&
-      allocator_.can_skip(block, true)) {
+  // An edge that needs no moves needs no code: its branch can go straight to its successor.
+  if (!is_fallen_into && is_plain_edge_of_branch(block) && allocator_.can_skip(block, true)) {
     return as.redirect(label_of(block), label_of(*block.successors[0]));
   }
   as.bind_at(label_of(block), start);
@@ -311,16 +333,16 @@ void Emitter::write_node(Node& node) {
     }
     case Op::Parameter:
       if (node.value < Thread::kRegisterArguments) return;
-      return load_value(as, is_wide(node.type) ? BasicType::Double : BasicType::Float, result(node),
-                        extra_argument(static_cast<int>(node.value)));
+      return load_value(as, raw_bits_of(node.type), result(node), extra_argument(static_cast<int>(node.value)));
     case Op::OsrLocal:
-      return load_value(as, is_wide(node.type) ? BasicType::Double : BasicType::Float, result(node),
-                        rbp + frame::slot_offset(FrameSlot{node.value}));
+      return load_value(as, raw_bits_of(node.type), result(node), rbp + frame::slot_offset(FrameSlot{node.value}));
     case Op::Caught: return as.mov(result(node), eax);
 
     case Op::Div:
     case Op::Rem:
-    case Op::MulHigh: return is_floating(node.type) ? write_floating_operation(node) : write_division(node);
+    case Op::MulHigh:
+      if (is_floating(node.type)) return write_floating_operation(node);
+      return write_division(node);
     case Op::Add:
     case Op::Sub:
     case Op::Mul:
@@ -328,7 +350,9 @@ void Emitter::write_node(Node& node) {
     case Op::Or:
     case Op::Xor:
     case Op::Min:
-    case Op::Max: return is_floating(node.type) ? write_floating_operation(node) : write_integer_operation(node);
+    case Op::Max:
+      if (is_floating(node.type)) return write_floating_operation(node);
+      return write_integer_operation(node);
     case Op::Shl:
     case Op::Shr:
     case Op::Ushr:
@@ -363,7 +387,9 @@ void Emitter::write_node(Node& node) {
     case Op::Goto: {
       const Block& next = *block.successors[0];
       allocator_.flow_to(block);
-      return next.id <= block.id && is_repeated(next) ? repeat_header(next) : jump(next);
+      const bool is_back_edge = next.id <= block.id;
+      if (is_back_edge && is_repeated(next)) return repeat_header(next);
+      return jump(next);
     }
     case Op::Branch: return write_branch(node);
     case Op::Switch: return write_switch(node);
@@ -390,6 +416,7 @@ std::vector<int> Emitter::run() {
   info_.stub_offset = as.position();
   if (!has_frame_) {
     require(allocator_.frame_words() == 0, "code without a frame has spilled");
+    // The VM expects a frame, so one is slipped in under the return address of the site.
     as.pop(rax);
     as.push(rbp);
     as.mov(rbp, rsp);
@@ -408,8 +435,8 @@ std::vector<int> Emitter::run() {
 
 }  // namespace x64
 
-std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, x64::Assembler& as, OptimizedInfo& info) {
-  return x64::Emitter(graph, request, as, info).run();
+std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, CodeBuffer& buffer, OptimizedInfo& info) {
+  return x64::Emitter(graph, request, x64::Assembler::of(buffer), info).run();
 }
 
 }  // namespace ijen

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "optimizer/backend/backend.h"
+#include "x64/assembler/arithmetic.h"
 #include "x64/assembler/sequences.h"
 #include "x64/backend/site_writer.h"
 
@@ -25,22 +26,12 @@ class Emitter {
   using Op = ir::Op;
 
   // A register, a slot or a literal.
-  class Source {
-   public:
-    explicit Source(const Reg& reg) : register_(reg) {}
-    explicit Source(const Address& address) : address_(address) {}
-    operator const Operand&() const { return address_ ? static_cast<const Operand&>(*address_) : register_; }
-
-   private:
-    std::optional<Address> address_;
-    Reg register_;
-  };
+  using Source = RegisterOrMemory;
 
   // emitter.cpp: operands, moves, sites and the walk.
   static Reg register_at(Place place, Type type);
-  static Xmm as_xmm(const Reg& reg) { return Xmm(reg.getIdx()); }
   static Address slot_at(Place place, Type type);
-  // Not of a class, whose address is written only by the three that follow.
+  // A class is never an immediate. Only the three functions below write its address, and they note a relocation.
   static std::optional<int32_t> immediate(const Node* node);
   void move_address(const Operand& to, const Class& klass);
   void move_address(const Operand& to, const Method& method);
@@ -55,6 +46,9 @@ class Emitter {
   Reg result_from(Node& node, Node* input) { return register_at(allocator_.result_from(node, input), node.type); }
   void copy(const Reg& to, const Reg& from, Type type);
   void write_move(const ir::Move& move);
+  void write_vector_move(const ir::Move& move);
+  // Into rax.
+  void load_scratch(Node* value);
   void write_constant(const Reg& to, const Node* constant);
 
   Label defer(std::function<void()> write);
@@ -71,6 +65,7 @@ class Emitter {
 
   void write_literals();
   void write_prologue();
+  void align_if_loop_starts(const Block& block);
   void write_block(const Block& block);
   void repeat_header(const Block& header);
   void write_node(Node& node);
@@ -131,8 +126,8 @@ class Emitter {
 
   // Offsets of 16-byte masks among the literals.
   struct Masks {
-    uint32_t sign[2];  // Of a float and a double.
-    uint32_t magnitude[2];
+    uint32_t sign;
+    uint32_t magnitude;
   };
 
   ir::Graph& graph_;
@@ -149,7 +144,8 @@ class Emitter {
   ir::SiteWriter sites_;
 
   std::unordered_map<int64_t, uint32_t> number_offsets_;
-  Masks masks_ = {};
+  Masks float_masks_ = {};
+  Masks double_masks_ = {};
   std::vector<Label> labels_;
   std::vector<bool> is_skipped_;
   size_t layout_index_ = 0;

@@ -10,11 +10,7 @@ namespace {
 
 using ir::Addressing;
 
-const Address kBufferTop = qword[thread_field(offsetof(Thread, mutator.tlab.top))];
-const Address kBufferEnd = qword[thread_field(offsetof(Thread, mutator.tlab.end))];
-const Address kLockTop = qword[thread_field(offsetof(Thread, java.locks.top))];
-
-constexpr int32_t kLongestInBuffer = 1 << 20;
+constexpr int32_t kLongestInTlab = 1 << 20;
 
 }  // namespace
 
@@ -36,7 +32,7 @@ RegExp Emitter::address_of(Node& access) {
   const auto size = static_cast<int>(size_in_bytes(access.memory_type));
   const Reg64 array = use(access[0]).cvt64();
   const std::optional<int32_t> constant = immediate(access[1]);
-  if (constant && *constant >= 0 && *constant < kLongestInBuffer) {
+  if (constant && *constant >= 0 && *constant < kLongestInTlab) {
     return access.addressing == Addressing::Pointer ? array + (offset + *constant * size)
                                                     : in_object(array, offset + *constant * size);
   }
@@ -77,9 +73,9 @@ void Emitter::write_store(Node& node) {
   log_overwritten(node, place);
   may_fault(node);
   if (is_immediate) {
-    const int64_t narrowed = bits == 8    ? static_cast<int8_t>(value->value)
-                             : bits == 16 ? static_cast<int16_t>(value->value)
-                                          : value->value;
+    int64_t narrowed = value->value;
+    if (bits == 8) narrowed = static_cast<int8_t>(narrowed);  // NOLINT(bugprone-signed-char-misuse)
+    if (bits == 16) narrowed = static_cast<int16_t>(narrowed);
     return as.mov(Xbyak::AddressFrame(bits)[place], narrowed);
   }
   store_value(as, node.memory_type == BasicType::Reference ? BasicType::Int : node.memory_type, place, from);
@@ -103,9 +99,12 @@ void Emitter::write_atomic(Node& node) {
   may_fault(node);
   if (node.is(Op::Exchange)) {
     as.xchg(ptr[place], accumulator);
+  } else if (node.is(Op::FetchAdd)) {
+    as.lock();
+    as.xadd(ptr[place], accumulator);
   } else {
     as.lock();
-    node.is(Op::FetchAdd) ? as.xadd(ptr[place], accumulator) : as.cmpxchg(ptr[place], value);
+    as.cmpxchg(ptr[place], value);
   }
   as.mov(to, accumulator);
   mark_card(node, place);
@@ -120,13 +119,18 @@ void Emitter::write_copy(Node& node) {
     as.lea(to, ptr[in_object(to, Array::data_offset(node.memory_type))]);
     if (immediate(index) != 0) as.lea(to, ptr[to + place * size]);
   };
-  immediate(node[4]) ? as.mov(edx, *immediate(node[4])) : as.mov(edx, source(node[4]));
+  if (const std::optional<int32_t> length = immediate(node[4])) {
+    as.mov(edx, *length);
+  } else {
+    as.mov(edx, source(node[4]));
+  }
   if (size != 1) as.shl(rdx, size_shift(node.memory_type));
   find_element(rcx, node[0], node[1]);
   find_element(rax, node[2], node[3]);
   as.call_stub(node.memory_type == BasicType::Reference ? Stub::CopyReferences : Stub::CopyPrimitives);
 }
 
+// A small number has its box in the class's cache, and any other gets a new one.
 void Emitter::write_box(Node& node) {
   const Reg number = use(node[0]);
   const Place place = allocator_.result_apart(node);
@@ -159,31 +163,34 @@ void Emitter::allocate(Node& node, Place place, std::span<Node*> lengths) {
   for (const Node* input : lengths) operands.push_back(sites_.location_of(input));
   const Label done = as.new_label();
   const Label slow = slow_path(node, SiteAction::Allocate, done, operands);
-  if (lengths.size() > 1 || static_cast<uint32_t>(constant_length.value_or(0)) > kLongestInBuffer) {
+  if (lengths.size() > 1 || static_cast<uint32_t>(constant_length.value_or(0)) > kLongestInTlab) {
     as.jump(slow);
     return as.bind(done);
   }
 
   const Reg length = has_known_size ? Reg() : use(lengths[0]);
-  as.mov(to, kBufferTop);
+  const Address tlab_top = qword[thread_field(offsetof(Thread, mutator.tlab.top))];
+  as.mov(to, tlab_top);
   if (has_known_size) {
     const size_t size = klass.is_array() ? Array::size_for(klass.element_type, *constant_length) : klass.instance_size;
     as.lea(rax, ptr[to + size]);
     if (size <= barrier::kLargestFreshObject) fresh_objects_.push_back(&node);
   } else {
-    as.cmp(length, kLongestInBuffer);
+    as.cmp(length, kLongestInTlab);
     as.jump_if(Condition::Above, slow);
     as.lea(rax, ptr[to + length.cvt64() * static_cast<int>(size_in_bytes(klass.element_type)) +
                     (Array::data_offset(klass.element_type) + kObjectAlignment - 1)]);
     as.and_(rax, -static_cast<int>(kObjectAlignment));
   }
-  as.cmp(rax, kBufferEnd);
+  as.cmp(rax, qword[thread_field(offsetof(Thread, mutator.tlab.end))]);
   as.jump_if(Condition::Above, slow);
-  as.mov(kBufferTop, rax);
+  as.mov(tlab_top, rax);
   move_address(dword[to + Object::kClassOffset], klass);
-  if (klass.is_array())
-    has_known_size ? as.mov(dword[to + Array::kLengthOffset], *constant_length)
-                   : as.mov(dword[to + Array::kLengthOffset], length);
+  if (!has_known_size) {
+    as.mov(dword[to + Array::kLengthOffset], length);
+  } else if (klass.is_array()) {
+    as.mov(dword[to + Array::kLengthOffset], *constant_length);
+  }
   as.shr(to, kRefShift);
   as.bind(done);
 }
@@ -200,24 +207,17 @@ void Emitter::write_lock(Node& node) {
 void Emitter::write_unlock(Node& node) {
   const Place place = allocator_.temporary(Type::Int);
   const Reg32 object(place);
-  as.mov(rax, kLockTop);
+  as.mov(rax, qword[thread_field(offsetof(Thread, java.locks.top))]);
   as.mov(object, dword[rax + offsetof(LockEntry, object)]);
   if (node.state != nullptr) {
     as.cmp(object, source(node[0]));
     as.jump_if(Condition::NotEqual, exit_for(node));
   }
   const Label done = as.new_label();
-  as.test(byte[rax + offsetof(LockEntry, frame)], LockEntry::kRecursive);
-  as.lea(rax, ptr[rax - sizeof(LockEntry)]);
-  as.mov(kLockTop, rax);
-  const Skip recursive = as.skip_if(Condition::NotEqual);
-  as.mov(eax, -static_cast<int>(status::kHeld));
-  as.lock();
-  as.xadd(dword[in_object(object, Object::kStatusOffset)], eax);
-  as.test(al, status::kParked);
   const ValueLocation operand = ir::SiteWriter::location_of(place, true);
-  as.jump_if(Condition::NotEqual, slow_path(node, SiteAction::WakeSleeper, done, {&operand, 1}));
-  as.land(recursive);
+  const Label wake_sleeper = slow_path(node, SiteAction::WakeSleeper, done, {&operand, 1});
+  as.test(byte[rax + offsetof(LockEntry, frame)], LockEntry::kRecursive);
+  unlock_newest(as, rax, object, eax, Condition::NotEqual, wake_sleeper);
   as.bind(done);
 }
 

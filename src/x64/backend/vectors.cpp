@@ -16,13 +16,13 @@ Xmm sized_for(const ir::Node& node, const Reg& reg) {
 void write_lanewise(Assembler& as, ir::Op op, BasicType lane_type, const Xmm& to, const Xmm& a, const Xmm& b) {
   using Instruction = void (Assembler::*)(const Xmm&, const Xmm&, const Operand&);
   using Floating = void (Assembler::*)(const Xmm&, const Operand&, const Operand&);
-  auto by_type = [&](std::array<Instruction, 4> integers, Floating single, Floating twice) {
-    if (lane_type == BasicType::Float || lane_type == BasicType::Double)
-      return (as.*(lane_type == BasicType::Float ? single : twice))(to, a, b);
+  // The instructions for integers are those for lanes of 1, 2, 4 and 8 bytes.
+  auto by_type = [&](std::array<Instruction, 4> integers, Floating for_floats, Floating for_doubles) {
+    if (lane_type == BasicType::Float) return (as.*for_floats)(to, a, b);
+    if (lane_type == BasicType::Double) return (as.*for_doubles)(to, a, b);
     (as.*integers[size_shift(lane_type)])(to, a, b);
   };
   using A = Assembler;
-  const bool is_long = lane_type == BasicType::Long;
   switch (op) {
     case ir::Op::Add: return by_type({&A::vpaddb, &A::vpaddw, &A::vpaddd, &A::vpaddq}, &A::vaddps, &A::vaddpd);
     case ir::Op::Sub: return by_type({&A::vpsubb, &A::vpsubw, &A::vpsubd, &A::vpsubq}, &A::vsubps, &A::vsubpd);
@@ -33,8 +33,12 @@ void write_lanewise(Assembler& as, ir::Op op, BasicType lane_type, const Xmm& to
     case ir::Op::Xor: return as.vpxor(to, a, b);
     case ir::Op::Min: return as.vpminsd(to, a, b);
     case ir::Op::Max: return as.vpmaxsd(to, a, b);
-    case ir::Op::Shl: return is_long ? as.vpsllvq(to, a, b) : as.vpsllvd(to, a, b);
-    case ir::Op::Ushr: return is_long ? as.vpsrlvq(to, a, b) : as.vpsrlvd(to, a, b);
+    case ir::Op::Shl:
+      if (lane_type == BasicType::Long) return as.vpsllvq(to, a, b);
+      return as.vpsllvd(to, a, b);
+    case ir::Op::Ushr:
+      if (lane_type == BasicType::Long) return as.vpsrlvq(to, a, b);
+      return as.vpsrlvd(to, a, b);
     default: return as.vpsravd(to, a, b);
   }
 }
@@ -45,10 +49,29 @@ void write_lane_conversion(Assembler& as, const ir::Node& node, const Reg& resul
   const bool is_of_ints = node[0]->lane_type == BasicType::Int;
   switch (node.lane_type) {
     case BasicType::Long: return as.vpmovsxdq(to, from);
-    case BasicType::Float: return is_of_ints ? as.vcvtdq2ps(to, from) : as.vcvtpd2ps(to, from);
-    case BasicType::Double: return is_of_ints ? as.vcvtdq2pd(to, from) : as.vcvtps2pd(to, from);
-    default: as.vpshufd(whole(to), from, 0b10'00'10'00); return as.vpermq(whole(to), whole(to), 0b10'00'10'00);
+    case BasicType::Float:
+      if (is_of_ints) return as.vcvtdq2ps(to, from);
+      return as.vcvtpd2ps(to, from);
+    case BasicType::Double:
+      if (is_of_ints) return as.vcvtdq2pd(to, from);
+      return as.vcvtps2pd(to, from);
+    default:
+      // From longs to ints: gathers the even lanes within each half, and then the halves.
+      constexpr uint8_t kEvenLanes = 0b10'00'10'00;
+      as.vpshufd(whole(to), from, kEvenLanes);
+      return as.vpermq(whole(to), whole(to), kEvenLanes);
   }
+}
+
+// AVX2 cannot shift longs to the right with their signs.
+void shift_lanes(Assembler& as, const ir::Node& node, const Ymm& to, const Ymm& from, int count) {
+  if (node.lane_type == BasicType::Long) {
+    if (node.is(ir::Op::Shl)) return as.vpsllq(to, from, count);
+    return as.vpsrlq(to, from, count);
+  }
+  if (node.is(ir::Op::Shl)) return as.vpslld(to, from, count);
+  if (node.is(ir::Op::Ushr)) return as.vpsrld(to, from, count);
+  as.vpsrad(to, from, count);
 }
 
 }  // namespace
@@ -57,9 +80,9 @@ void Emitter::write_vector_load(Node& node) {
   const Address from = ptr[address_of(node)];
   const Xmm to = sized_for(node, result(node));
   if (size_shift(node.memory_type) == size_shift(node.lane_type)) return as.vmovdqu(to, from);
-  node.memory_type == BasicType::Byte   ? as.vpmovsxbd(to, from)
-  : node.memory_type == BasicType::Char ? as.vpmovzxwd(to, from)
-                                        : as.vpmovsxwd(to, from);
+  if (node.memory_type == BasicType::Byte) return as.vpmovsxbd(to, from);
+  if (node.memory_type == BasicType::Char) return as.vpmovzxwd(to, from);
+  as.vpmovsxwd(to, from);
 }
 
 void Emitter::write_vector_store(Node& node) {
@@ -74,7 +97,9 @@ void Emitter::write_vector_store(Node& node) {
   as.vpackusdw(xmm0, xmm0, xmm1);
   if (size == 1) as.vpackuswb(xmm0, xmm0, xmm0);
   const int total = size * node.lanes;
-  total == 16 ? as.vmovdqu(to, xmm0) : total == 8 ? as.vmovq(to, xmm0) : as.vmovd(to, xmm0);
+  if (total == 16) return as.vmovdqu(to, xmm0);
+  if (total == 8) return as.vmovq(to, xmm0);
+  as.vmovd(to, xmm0);
 }
 
 void Emitter::write_broadcast(Node& node) {
@@ -82,13 +107,15 @@ void Emitter::write_broadcast(Node& node) {
   const Ymm to = whole(result(node));
   if (!value.isXMM()) as.vmovq(xmm0, value.cvt64());
   const Xmm from = value.isXMM() ? as_xmm(value) : xmm0;
-  const int shift = size_shift(node.lane_type);
-  shift == 0   ? as.vpbroadcastb(to, from)
-  : shift == 1 ? as.vpbroadcastw(to, from)
-  : shift == 2 ? as.vpbroadcastd(to, from)
-               : as.vpbroadcastq(to, from);
+  switch (size_in_bytes(node.lane_type)) {
+    case 1: return as.vpbroadcastb(to, from);
+    case 2: return as.vpbroadcastw(to, from);
+    case 4: return as.vpbroadcastd(to, from);
+    default: return as.vpbroadcastq(to, from);
+  }
 }
 
+// Folds the upper half of the lanes into the lower, until one lane is left.
 void Emitter::write_reduction(Node& node) {
   const Xmm lanes = sized_for(node, use(node[0]));
   const Reg to = result(node);
@@ -123,17 +150,13 @@ void Emitter::write_vector_node(Node& node) {
 
   const Reg a = use(node[0]);
   if (node.is(Op::Convert)) return write_lane_conversion(as, node, result(node), a);
-  if (node.is(Op::Sqrt))
-    return node.lane_type == BasicType::Float ? as.vsqrtps(whole(result(node)), whole(a))
-                                              : as.vsqrtpd(whole(result(node)), whole(a));
-  if (const std::optional<int32_t> count = immediate(node[1])) {
+  if (node.is(Op::Sqrt)) {
     const Ymm to = whole(result(node));
-    if (node.lane_type == BasicType::Long)
-      return node.is(Op::Shl) ? as.vpsllq(to, whole(a), *count) : as.vpsrlq(to, whole(a), *count);
-    return node.is(Op::Shl)    ? as.vpslld(to, whole(a), *count)
-           : node.is(Op::Ushr) ? as.vpsrld(to, whole(a), *count)
-                               : as.vpsrad(to, whole(a), *count);
+    if (node.lane_type == BasicType::Float) return as.vsqrtps(to, whole(a));
+    return as.vsqrtpd(to, whole(a));
   }
+  if (const std::optional<int32_t> count = immediate(node[1]))
+    return shift_lanes(as, node, whole(result(node)), whole(a), *count);
   const Reg b = use(node[1]);
   write_lanewise(as, node.op, node.lane_type, sized_for(node, result(node)), sized_for(node, a), sized_for(node, b));
 }

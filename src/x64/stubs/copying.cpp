@@ -1,7 +1,14 @@
-#include "x64/stubs/copying.h"
+// The stubs that copy part of an array for optimized code.
+//
+// Each copies rdx bytes from the address rcx to the address rax, which may overlap. It keeps all registers but these,
+// xmm0 and xmm1.
+#include <cstring>
 
+#include "x64/assembler/arithmetic.h"
 #include "x64/assembler/sequences.h"
 #include "x64/assembler/vm_addresses.h"
+#include "x64/stubs/generators.h"
+#include "x64/stubs/vm_calls.h"
 
 namespace ijen::x64 {
 namespace {
@@ -15,16 +22,11 @@ void move_references(StoredRef* to, const StoredRef* from, size_t size) {
 }
 
 void call_keeping_registers(Assembler& as, const void* function) {
-  constexpr int kFirstKeptXmm = 2, kXmmSize = 8 * (16 - kFirstKeptXmm) + 8;
-  for (const Reg64& reg : kStackRegisters) as.push(reg);
-  as.sub(rsp, kXmmSize);
-  for (int i = kFirstKeptXmm; i < 16; ++i) as.movsd(qword[rsp + 8 * (i - kFirstKeptXmm)], Xmm(i));
+  save_stack_registers(as, kOptimizedXmmCount);
   as.mov(rdi, rax);
   as.mov(rsi, rcx);
   call_vm_function(as, function);
-  for (int i = kFirstKeptXmm; i < 16; ++i) as.movsd(Xmm(i), qword[rsp + 8 * (i - kFirstKeptXmm)]);
-  as.add(rsp, kXmmSize);
-  for (size_t i = std::size(kStackRegisters); i-- > 0;) as.pop(kStackRegisters[i]);
+  restore_stack_registers(as, kOptimizedXmmCount);
   as.ret();
 }
 
@@ -37,10 +39,12 @@ void copy_any(Assembler& as, Label long_copy, const void* for_long_copies) {
     as.cmp(edx, size);
     const Skip shorter = as.skip_if(Condition::Below);
     auto load = [&](const Xmm& to, const RegExp& from) {
-      size == 16 ? as.movups(to, ptr[from]) : size == 8 ? as.movsd(to, ptr[from]) : as.movss(to, ptr[from]);
+      if (size == 16) return as.movups(to, ptr[from]);
+      load_floating(as, size == 4, to, ptr[from]);
     };
     auto store = [&](const RegExp& to, const Xmm& from) {
-      size == 16 ? as.movups(ptr[to], from) : size == 8 ? as.movsd(ptr[to], from) : as.movss(ptr[to], from);
+      if (size == 16) return as.movups(ptr[to], from);
+      store_floating(as, size == 4, ptr[to], from);
     };
     load(xmm0, rcx);
     load(xmm1, rcx + rdx - size);
@@ -49,6 +53,7 @@ void copy_any(Assembler& as, Label long_copy, const void* for_long_copies) {
     as.ret();
     as.land(shorter);
   }
+  // Up to three bytes are left.
   as.test(edx, edx);
   const Skip empty = as.skip_if(Condition::Equal);
   as.push(rbx);
@@ -98,12 +103,8 @@ void copy_references(Assembler& as) {
     as.jump_if(Condition::NotEqual, in_cpp);
   }
   as.push(rbx);
-  for (const RegExp& end : {RegExp(rax), rax + rdx - 1}) {
-    as.lea(rbx, ptr[end]);
-    as.shr(rbx, barrier::kCardShift);
-    as.add(rbx, qword[thread_field(offsetof(Thread, mutator.card_base))]);
-    as.mov(byte[rbx], barrier::kDirtyCard);
-  }
+  after_reference_write(as, rax, rbx);
+  after_reference_write(as, rax + rdx - 1, rbx);
   as.pop(rbx);
   copy_any(as, in_cpp, reinterpret_cast<const void*>(move_references));
 }

@@ -21,13 +21,16 @@ bool turn_fault_into_exception(const siginfo_t& signal, ucontext_t& context) {
   }
   const bool is_null = signal.si_signo == SIGSEGV && reinterpret_cast<uintptr_t>(signal.si_addr) < kNullRange;
   const bool is_optimized = code->kind() == CodeKind::Optimized;
-  const bool is_expected =
-      is_optimized
-          ? (is_null || signal.si_signo == SIGBUS) && code->optimized_info()->site_at(pc + 1 - code->start()) != nullptr
-          : is_null && code->kind() == CodeKind::Baseline && code->site_at(pc + 1) != nullptr;
-  if (!is_expected) return false;
+  // Code that expects a fault has a site one byte into the instruction, as if that were a call.
+  const uint8_t* return_address = pc + 1;
+  if (is_optimized) {
+    if (!is_null && signal.si_signo != SIGBUS) return false;
+    if (code->optimized_info()->site_at(return_address - code->start()) == nullptr) return false;
+  } else if (!is_null || code->kind() != CodeKind::Baseline || code->site_at(return_address) == nullptr) {
+    return false;
+  }
   registers[REG_RSP] -= sizeof(void*);
-  *reinterpret_cast<const uint8_t**>(registers[REG_RSP]) = pc + 1;
+  *reinterpret_cast<const uint8_t**>(registers[REG_RSP]) = return_address;
   registers[REG_RIP] = reinterpret_cast<greg_t>(is_optimized ? code->start() + code->optimized_info()->stub_offset
                                                              : address_of(Stub::ThrowNullPointer));
   return true;

@@ -4,6 +4,7 @@
 #include "execution/sites.h"
 #include "x64/assembler/vm_addresses.h"
 #include "x64/host/register_dump.h"
+#include "x64/stubs/generators.h"
 
 namespace ijen {
 namespace x64 {
@@ -29,7 +30,9 @@ void resume(Assembler& as) {
 }
 
 void serve_any_site(Assembler& as) {
-  constexpr int kDump = align_up(sizeof(Resumption), 16) + 8, kSize = kDump + sizeof(RegisterDump);
+  // From the stack pointer up: a Resumption, padding, the RegisterDump and the return address.
+  constexpr int kDump = align_up(sizeof(Resumption), 16) + 8;
+  constexpr int kSize = kDump + sizeof(RegisterDump);
   auto for_each_register = [](auto general, auto floating) {
     for (int i = 0; i < 16; ++i) {
       if (Reg64(i) != rsp && Reg64(i) != rbp && Reg64(i) != kThread)
@@ -64,7 +67,7 @@ void serve_invalid_call(Assembler& as) {
 }  // namespace x64
 
 void patch_return(uint8_t* address) {
-  constexpr uint8_t kCallThroughThread[] = {0x41, 0xff, 0x97};
+  constexpr uint8_t kCallThroughThread[] = {0x41, 0xff, 0x97};  // call [r15 + offset]
   static_assert(sizeof kCallThroughThread + sizeof(int32_t) == x64::kPatchSize);
   std::memcpy(address, kCallThroughThread, sizeof kCallThroughThread);
   store_unaligned<int32_t>(address + sizeof kCallThroughThread,

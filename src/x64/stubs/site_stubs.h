@@ -11,7 +11,4 @@ inline const Address kAnchorReturn = qword[thread_field(offsetof(Thread, anchor)
 // Goes on as the Resumption at the stack pointer says.
 void resume(Assembler& as);
 
-void serve_any_site(Assembler& as);
-void serve_invalid_call(Assembler& as);
-
 }  // namespace ijen::x64

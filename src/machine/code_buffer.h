@@ -1,0 +1,48 @@
+// Where machine code is written, before it is copied to the code cache.
+//
+// The processor's folder derives its assembler from this class. Portable code hands a buffer to whatever writes into
+// it, which is a MacroAssembler or the optimizer's back end, and then installs the result.
+#pragma once
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/mutex.h"
+#include "code/code.h"
+#include "code/relocation.h"
+
+namespace ijen {
+
+class CodeBuffer {
+ public:
+  // The optimizer has a buffer of its own. All others share one, each from a Lease's construction to its end.
+  class Lease {
+   public:
+    Lease();
+    CodeBuffer& operator*() const { return buffer_; }
+    CodeBuffer* operator->() const { return &buffer_; }
+
+   private:
+    Locked<LockRank::Assembler> locked_;
+    CodeBuffer& buffer_;
+  };
+
+  // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.
+  Code* install(CodeParts parts);
+  const uint8_t* install_stub(std::string_view name, CodeKind kind = CodeKind::Stub);
+  // Of what has been written since the last start.
+  std::vector<Relocation> take_relocations() { return std::move(relocations_); }
+
+  // The processor's folder defines these three.
+  static CodeBuffer& create();  // It is never destroyed.
+  Bytes instructions() const;
+  void start_afresh();
+
+ protected:
+  CodeBuffer() = default;
+
+  std::vector<Relocation> relocations_;
+};
+
+}  // namespace ijen
