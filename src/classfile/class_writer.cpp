@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "library/jvms.h"
 
 namespace ijen {
 namespace {
@@ -28,7 +29,7 @@ Op typed_like(Op for_int, BasicType type) {
 
 ClassWriter::ClassWriter(std::string_view name, uint16_t major_version) : name_(name), major_version_(major_version) {
   class_entry(name_);
-  class_entry("java/lang/Object");
+  class_entry(jvms::kObject);
 }
 
 uint16_t ClassWriter::pool_entry(Tag tag, std::string_view payload) {
@@ -72,7 +73,7 @@ std::vector<uint8_t> ClassWriter::finish() {
   std::string file = big32(0xcafebabe) + big32(major_version_) + big16(next_index_);
   for (const auto& entry : pool_) file += entry.first;
   file += big16(acc::kSuper | acc::kFinal | acc::kSynthetic) + big16(class_entry(name_)) +
-          big16(class_entry("java/lang/Object"));
+          big16(class_entry(jvms::kObject));
   for (const Section* section : {&interfaces_, &fields_, &methods_})
     file.append(big16(section->count)) += section->bytes;
   file += big16(0);
@@ -99,7 +100,7 @@ void MethodWriter::add_attribute(std::string_view name, std::string_view body) {
 
 void MethodWriter::force_inlining() {
   add_attribute("RuntimeVisibleAnnotations",
-                big16(1) + big16(owner_.utf8("Ljdk/internal/vm/annotation/ForceInline;")) + big16(0));
+                big16(1) + big16(owner_.utf8(known::descriptor_of(KnownClass::ForceInline))) + big16(0));
 }
 
 void MethodWriter::declare_exception(std::string_view name) {
@@ -165,6 +166,13 @@ void MethodWriter::invoke(Op op, std::string_view holder, std::string_view name,
   emit(op, slot_count(basic_type_of(Parameters(descriptor).result()[0])) - arguments,
        owner_.member_entry(is_in_interface ? Tag::InterfaceMethodRef : Tag::MethodRef, holder, name, descriptor));
   if (op == Op::invokeinterface) code_ += big16(arguments << 8);
+}
+
+void MethodWriter::call(KnownMethod id) {
+  const std::string_view name = known::name_of(id);
+  Op op = known::is_static(id) ? Op::invokestatic : Op::invokevirtual;
+  if (name == "<init>") op = Op::invokespecial;
+  invoke(op, known::name_of(known::holder_of(id)), name, known::descriptor_of(id));
 }
 
 size_t MethodWriter::branch(Op op, int operands) {

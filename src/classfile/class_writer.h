@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "classfile/bytecodes.h"
+#include "library/table.h"
 
 namespace ijen {
 
@@ -68,6 +69,8 @@ class MethodWriter {
   void use_field(Op op, std::string_view holder, std::string_view name, std::string_view descriptor);
   void invoke(Op op, std::string_view holder, std::string_view name, std::string_view descriptor,
               bool is_in_interface = false);
+  // Invokes a method of one of the JDK's classes, with the instruction that suits it.
+  void call(KnownMethod id);
   // A branch that pops `operands` slots and goes forward, to where land() is called with the result.
   size_t branch(Op op, int operands);
   void land(size_t branch);

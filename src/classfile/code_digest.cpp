@@ -5,6 +5,7 @@
 
 #include "base/records.h"
 #include "classfile/bytecodes.h"
+#include "library/jvms.h"
 
 namespace ijen {
 namespace {
@@ -103,7 +104,7 @@ class CodeSpeller {
     include(file_.find_method(member.name, member.descriptor));
     const int field = file_.find_field(member.name, member.descriptor);
     if (field >= 0 && (file_.fields()[field].flags & acc::kStatic) != 0)
-      include(file_.find_method(Name("<clinit>"), Name("()V")));
+      include(file_.find_method(Name("<clinit>"), Name(jvms::kTakesAndGivesNothing)));
   }
 
   void spell_dynamic(const DynamicRef& dynamic) {

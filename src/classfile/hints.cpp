@@ -2,22 +2,29 @@
 
 #include <utility>
 
+#include "classfile/descriptor.h"
+#include "library/table.h"
+
 namespace ijen {
 namespace {
 
-constexpr std::string_view kContended = "Ljdk/internal/vm/annotation/Contended;";
-constexpr std::pair<std::string_view, uint16_t> kHints[] = {
-    {"Ljdk/internal/vm/annotation/Hidden;", hint::kHidden},
-    {"Ljdk/internal/reflect/CallerSensitive;", hint::kCallerSensitive},
-    {"Ljava/lang/invoke/LambdaForm$Compiled;", hint::kLambdaFormCompiled},
-    {"Ljdk/internal/vm/annotation/ForceInline;", hint::kForceInline},
-    {"Ljdk/internal/vm/annotation/DontInline;", hint::kDontInline},
-    {"Ljdk/internal/vm/annotation/ReservedStackAccess;", hint::kReservedStackAccess},
-    {"Ljdk/internal/vm/annotation/IntrinsicCandidate;", hint::kIntrinsicCandidate},
-    {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", hint::kScoped},
-    {"Ljdk/internal/vm/annotation/Stable;", hint::kStable},
-    {kContended, hint::kContended},
-};
+// 0 for an annotation that means nothing to the VM. The descriptor of its type has not been checked.
+uint16_t hint_of(Name type) {
+  if (!type.text().starts_with('L') || !type.text().ends_with(';')) return 0;
+  switch (known::class_named(class_name_in(type.text()))) {
+    case KnownClass::CallerSensitive: return hint::kCallerSensitive;
+    case KnownClass::Contended: return hint::kContended;
+    case KnownClass::DontInline: return hint::kDontInline;
+    case KnownClass::ForceInline: return hint::kForceInline;
+    case KnownClass::Hidden: return hint::kHidden;
+    case KnownClass::IntrinsicCandidate: return hint::kIntrinsicCandidate;
+    case KnownClass::LambdaFormCompiled: return hint::kLambdaFormCompiled;
+    case KnownClass::ReservedStackAccess: return hint::kReservedStackAccess;
+    case KnownClass::Scoped: return hint::kScoped;
+    case KnownClass::Stable: return hint::kStable;
+    default: return 0;
+  }
+}
 
 // JVMS 4.7.16. Past the end, or after any damage, everything reads as zero.
 class AnnotationReader {
@@ -87,11 +94,7 @@ void for_each_annotation(const ClassFile& file, Bytes annotations, auto visit) {
 
 uint16_t read_hints(const ClassFile& file, Bytes annotations) {
   uint16_t hints = 0;
-  for_each_annotation(file, annotations, [&](Name type, AnnotationReader /*elements*/) {
-    for (const auto& [descriptor, bit] : kHints) {
-      if (type == descriptor) hints |= bit;
-    }
-  });
+  for_each_annotation(file, annotations, [&](Name type, AnnotationReader /*elements*/) { hints |= hint_of(type); });
   return hints;
 }
 
@@ -99,7 +102,7 @@ std::string_view contention_group(const ClassFile& file, const FieldInfo& field)
   std::string_view group;
   const Bytes annotations = file.find_attribute(field.attributes, "RuntimeVisibleAnnotations").value_or(Bytes());
   for_each_annotation(file, annotations, [&](Name type, AnnotationReader elements) {
-    const std::optional<PoolIndex> name = type == kContended ? elements.only_string() : std::nullopt;
+    const std::optional<PoolIndex> name = hint_of(type) == hint::kContended ? elements.only_string() : std::nullopt;
     if (name && file.tag(*name) == Tag::Utf8) group = file.utf8(*name).text();
   });
   return group;

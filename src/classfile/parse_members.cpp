@@ -4,6 +4,7 @@
 #include "classfile/class_parser.h"
 #include "classfile/descriptor.h"
 #include "classfile/member_index.h"
+#include "library/jvms.h"
 
 namespace ijen {
 namespace {
@@ -111,7 +112,7 @@ bool ClassParser::check_constant_value(const FieldInfo& field) {
     return is(constant_tag(field.type), value) || reject("Inconsistent constant value type");
   }
   if (text(field.descriptor).starts_with('[')) return reject("Unable to set initial value {}", number(value));
-  return (is(Tag::String, value) && text(field.descriptor) == "Ljava/lang/String;") ||
+  return (is(Tag::String, value) && text(field.descriptor) == jvms::kStringDescriptor) ||
          reject("Bad string initial value");
 }
 

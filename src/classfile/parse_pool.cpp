@@ -3,6 +3,7 @@
 
 #include "classfile/class_parser.h"
 #include "classfile/utf8.h"
+#include "library/names.h"
 
 namespace ijen {
 namespace {
@@ -40,34 +41,9 @@ constexpr EntryFormat kFormats[] = {
     {2, 53, BasicType::Void},       // Package
 };
 
-constexpr std::string_view kMethodHandleCalls[] = {
-    "invoke",       "invokeExact",   "invokeBasic",     "linkToVirtual",
-    "linkToStatic", "linkToSpecial", "linkToInterface", "linkToNative",
-};
-constexpr std::string_view kVarHandlePlainCalls[] = {
-    "get",        "set",       "getVolatile", "setVolatile",   "getAcquire",
-    "setRelease", "getOpaque", "setOpaque",   "compareAndSet", "weakCompareAndSetPlain",
-};
-// Each of these also has an Acquire and a Release form.
-constexpr std::string_view kVarHandleOrderedCalls[] = {
-    "compareAndExchange", "weakCompareAndSet", "getAndSet",        "getAndAdd",
-    "getAndBitwiseOr",    "getAndBitwiseAnd",  "getAndBitwiseXor",
-};
-
-bool contains(std::span<const std::string_view> names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-// JVMS 2.9.3.
 bool names_signature_polymorphic_method(const ClassFile& file, PoolIndex method_ref) {
   const MemberRef method = file.member(method_ref);
-  const Name holder = file.class_name(method.holder);
-  std::string_view name = method.name.text();
-  if (holder == "java/lang/invoke/MethodHandle") return contains(kMethodHandleCalls, name);
-  if (holder != "java/lang/invoke/VarHandle") return false;
-  if (contains(kVarHandlePlainCalls, name)) return true;
-  if (name.ends_with("Acquire") || name.ends_with("Release")) name.remove_suffix(7);
-  return contains(kVarHandleOrderedCalls, name);
+  return known::is_signature_polymorphic(file.class_name(method.holder).text(), method.name.text());
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "base/spare_memory.h"
 #include "classfile/class_parser.h"
 #include "classfile/lasting_blocks.h"
+#include "library/jvms.h"
 
 namespace ijen {
 namespace {
@@ -19,7 +20,6 @@ constexpr uint16_t kNewestVersion = 61;
 constexpr uint16_t kPreviewMinor = 65535;
 // The most that a Java array holds. With its tables such a file still has 32-bit offsets.
 constexpr size_t kMaxFileSize = INT32_MAX;
-constexpr std::string_view kObject = "java/lang/Object";
 
 uint8_t* resize_block(void* block, size_t size) {
   return static_cast<uint8_t*>(allocate_or_exit("a class file", [=] { return std::realloc(block, size); }));
@@ -118,7 +118,7 @@ bool ClassParser::parse_identity() {
   class_name_ = file_->name().text();
 
   const PoolIndex super = file_->super_class_ = read_index();
-  if (super == PoolIndex::None && class_name_ == kObject) return true;
+  if (super == PoolIndex::None && class_name_ == jvms::kObject) return true;
   if (!is(Tag::Class, super)) return reject("Invalid superclass index {}", number(super));
   return !file_->class_name(super).text().starts_with('[') || reject("Bad superclass name");
 }
@@ -165,10 +165,11 @@ bool ClassParser::parse_interfaces() {
 
 bool ClassParser::check_ending() {
   if (at_ != input_.size()) return fail("Extra bytes at the end of class file {}", class_name_);
-  if (class_name_ == kObject && !file_->interfaces().empty()) {
+  if (class_name_ == jvms::kObject && !file_->interfaces().empty()) {
     return reject("java.lang.Object cannot implement an interface");
   }
-  if (is_interface() && file_->super_class_ != PoolIndex::None && file_->class_name(file_->super_class_) != kObject) {
+  if (is_interface() && file_->super_class_ != PoolIndex::None &&
+      file_->class_name(file_->super_class_) != jvms::kObject) {
     return reject("Interfaces must have java.lang.Object as superclass");
   }
   return true;

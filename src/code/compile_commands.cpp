@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/text.h"
+#include "library/names.h"
 #include "object/known.h"
 
 namespace ijen {
@@ -69,7 +70,7 @@ bool is_excluded_from_compiling(const Method& method) {
 
 bool may_be_optimized(const Method& method) {
   // A walk for the access context reads this method's arguments from its frame.
-  return method.holder != loaded_class(KnownClass::AccessController) || method.name() != "executePrivileged";
+  return !known::executes_privileged(id_of(method));
 }
 
 bool must_be_inlined(const Method& method) { return is_commanded("inline", method); }

@@ -10,7 +10,7 @@
 namespace ijen {
 namespace {
 
-Method& object_constructor() { return *loaded_class(KnownClass::Object)->declared_method(Name("<init>"), Name("()V")); }
+Method& object_constructor() { return *declared_like(*loaded_class(KnownClass::Object), KnownMethod::Object_new); }
 
 // A call of the method itself would come back here. This one has no frame: it goes on to the entry that it is given.
 Method& go_between() {

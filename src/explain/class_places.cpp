@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "classfile/descriptor.h"
 #include "explain/spelling.h"
+#include "library/packages.h"
 
 namespace ijen::explain {
 namespace {
@@ -113,7 +114,7 @@ bool ClassPlaces::has_member(const std::string& place, std::string_view name, Na
   for (std::vector<std::string> waiting{std::string(name)}; !waiting.empty();) {
     const std::string type = std::move(waiting.back());
     waiting.pop_back();
-    if (type.starts_with("java.") || !seen.insert(type).second) continue;
+    if (packages::is_reserved(with_slashes(type)) || !seen.insert(type).second) continue;
     OwnedClassFile file = parse(place, type);
     for (size_t i = 0; file == nullptr && i < others.size(); ++i) file = parse(others[i], type);
     if (file == nullptr) continue;

@@ -6,6 +6,7 @@
 #include "classfile/descriptor.h"
 #include "explain/linkage.h"
 #include "explain/page.h"
+#include "library/table.h"
 
 namespace ijen::explain {
 namespace {
@@ -20,9 +21,9 @@ std::string explain_refused_class(const Fault& fault) {
   // The verifier's details follow its first line.
   page.add("Reason", throwable_text(fault.error, fault.message.substr(0, fault.message.find("\nException Details:"))));
   if (!fault.work.frames.empty()) page.add("Asked for by", fault.work.frames.front());
-  if (fault.error == "java.lang.UnsupportedClassVersionError")
+  if (fault.error == known::java_name_of(KnownClass::UnsupportedClassVersionError))
     return page.end_with("use a version of it that is compiled for Java 17 or older (javac --release 17).");
-  if (fault.error == "java.lang.VerifyError")
+  if (fault.error == known::java_name_of(KnownClass::VerifyError))
     return page.end_with("recompile it against the libraries that it runs with, or update the tool that rewrote it.");
   return page.end_with("build or download it again, and check that its folder matches its package.");
 }
@@ -123,12 +124,13 @@ std::string explain_metaspace(const Fault& fault) {
 
 bool is_about(const Fault& fault, std::string_view error, std::string_view message) {
   if (fault.kind == fault::kInitializer) {
-    return error == "java.lang.NoClassDefFoundError" && consume_prefix(message, "Could not initialize class ") &&
-           message == fault.subject.name;
+    return error == known::java_name_of(KnownClass::NoClassDefFoundError) &&
+           consume_prefix(message, "Could not initialize class ") && message == fault.subject.name;
   }
   // The VM notes a violated constraint before it words the error.
   if (fault.kind == fault::kSameName && fault.error.empty()) {
-    return error == "java.lang.LinkageError" && message.starts_with("loader constraint violation") &&
+    return error == known::java_name_of(KnownClass::LinkageError) &&
+           message.starts_with("loader constraint violation") &&
            with_dots(message).find(fault.subject.name) != std::string::npos;
   }
   return fault.error == error && fault.message == message;

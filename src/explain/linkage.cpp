@@ -6,6 +6,10 @@
 #include "base/text.h"
 #include "classfile/descriptor.h"
 #include "explain/page.h"
+#include "library/jvms.h"
+#include "library/other_programs.h"
+#include "library/packages.h"
+#include "library/table.h"
 
 namespace ijen::explain {
 namespace {
@@ -92,17 +96,11 @@ std::vector<std::string> find_out_of_reach(std::string_view name, const Search& 
   return found;
 }
 
-// Java EE's packages were renamed, and libraries exist for both names.
+// The name that a class of Java EE has in Jakarta EE, or the other way round. Empty for any other class.
 std::string name_across_jakarta(std::string_view name) {
-  if (consume_prefix(name, "javax.")) return "jakarta." + std::string(name);
-  return consume_prefix(name, "jakarta.") ? "javax." + std::string(name) : "";
-}
-
-bool has_left_the_jdk(std::string_view name) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"javax.activation.", "javax.jws.", "javax.xml.bind.", "javax.xml.soap.",
-                                              "javax.xml.ws.", "org.omg."},
-      [&](std::string_view prefix) { return name.starts_with(prefix); });
+  using other_programs::kJakartaPrefix, other_programs::kJavaEePrefix;
+  if (consume_prefix(name, kJavaEePrefix)) return std::string(kJakartaPrefix).append(name);
+  return consume_prefix(name, kJakartaPrefix) ? std::string(kJavaEePrefix).append(name) : "";
 }
 
 struct ShadowedCopy {
@@ -121,7 +119,7 @@ std::string kind_text(uint16_t flags) {
 
 std::string supertypes_text(const ClassFile& file) {
   std::string text;
-  if (file.super_class() != PoolIndex::None && file.class_name(file.super_class()) != "java/lang/Object")
+  if (file.super_class() != PoolIndex::None && file.class_name(file.super_class()) != jvms::kObject)
     text = " that extends " + with_dots(file.class_name(file.super_class()).text());
   text += text.empty() ? " that implements " : " and implements ";
   for (const char* separator = ""; const PoolIndex index : file.interfaces())
@@ -216,7 +214,7 @@ std::string explain_missing_class(const Fault& fault, const Surroundings& surrou
     page.add("Nearest", fmt::format("{} in {}", renamed, holding.front().path));
     return page.end_with("use libraries that are all for javax, or all for jakarta.");
   }
-  if (has_left_the_jdk(name))
+  if (packages::has_left_the_jdk(name))
     return page.end_with("add the library that has it: the JDK has not had this package since Java 11.");
   return page.end_with("add the jar that has it to the path. `ijen doctor -cp PATH` lists all that is missing.");
 }
@@ -258,7 +256,7 @@ std::string explain_wrong_version(const Fault& fault, const Surroundings& surrou
     return page.end_with(fmt::format("use a version of {} that is made for Java 17, or compile it with --release 17.",
                                      caller_text(fault)));
   }
-  if (fault.error == "java.lang.AbstractMethodError") {
+  if (fault.error == known::java_name_of(KnownClass::AbstractMethodError)) {
     return page.end_with(fmt::format("update or recompile {}, which is older than the type that declares the method.",
                                      source_text(subject)));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "library/other_programs.h"
 #include "loading/initialize.h"
 #include "loading/loader.h"
 #include "loading/unload.h"
@@ -59,10 +60,10 @@ bool is_stateless(const Class& klass) {
   bool has_flag = false;
   for (const Field& field : klass.fields()) {
     if (!field.is_static() || (field.is(acc::kFinal) && field.info->constant_value != PoolIndex::None)) continue;
-    if (field.name() != "$assertionsDisabled") return false;
+    if (field.name() != other_programs::kAssertionsFlag) return false;
     has_flag = true;
   }
-  const Method* initializer = klass.declared_method(Name("<clinit>"), Name("()V"));
+  const Method* initializer = klass.static_initializer();
   return initializer == nullptr || (has_flag && initializer->code().size() <= kLongestToSetFlag);
 }
 

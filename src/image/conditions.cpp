@@ -6,15 +6,13 @@
 #include "base/memory_budget.h"
 #include "base/settings.h"
 #include "image/audit.h"
+#include "library/packages.h"
 
 namespace ijen::image {
 namespace {
 
 bool may_name_jdk_class(const AssertionDirective& directive) {
-  if (!directive.enabled) return false;
-  const std::string_view root = std::string_view(directive.name).substr(0, directive.name.find('.'));
-  return root == "java" || root == "javax" || root == "jdk" || root == "sun" || directive.name == "com" ||
-         directive.name.starts_with("com.sun");
+  return directive.enabled && packages::may_be_of_jdk(directive.name);
 }
 
 bool is_module_addition(std::string_view key) {

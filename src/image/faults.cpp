@@ -7,6 +7,7 @@
 
 #include "heap/heap.h"
 #include "image/audit.h"
+#include "library/packages.h"
 #include "loading/packages.h"
 #include "loading/unload.h"
 #include "object/known.h"
@@ -43,7 +44,7 @@ std::string_view fault_of(Ref<> object) {
 bool is_found_again(Ref<> object, const std::unordered_set<uint32_t>& in_kept_statics) {
   const Class& klass = object->klass();
   const bool is_box =
-      klass.package() == "java/lang" && klass.super != nullptr && klass.super->name == "java/lang/Number";
+      klass.package() == packages::kJavaLang && klass.super != nullptr && klass.super->known_id == KnownClass::Number;
   return in_kept_statics.contains(object.bits()) || is_box || klass.kind == ClassKind::Mirror ||
          is_instance(object, KnownClass::String) || is_instance(object, KnownClass::ClassLoader) ||
          is_instance(object, KnownClass::Module) || is_instance(object, KnownClass::MethodType) ||

@@ -119,8 +119,7 @@ bool is_restored() { return restored; }
 Throws<> renew_classes(Thread& thread, Step step) {
   if (!restored) return {};
   for (const Class* klass : renewed_at(step)) {
-    if (Method* initializer = klass->declared_method(Name("<clinit>"), Name("()V")))
-      TRY(call_java(thread, *initializer, {}));
+    if (Method* initializer = klass->static_initializer()) TRY(call_java(thread, *initializer, {}));
   }
   return {};
 }

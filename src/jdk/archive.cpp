@@ -5,12 +5,13 @@
 namespace ijen {
 namespace {
 
-constexpr const char* kCds = "jdk/internal/misc/CDS";
-
 constexpr BuiltinRow kArchiveNatives[] = {
-    {kCds, "isDumpingClassList0", nullptr, no_effect},     {kCds, "isDumpingArchive0", nullptr, no_effect},
-    {kCds, "isSharingEnabled0", nullptr, no_effect},       {kCds, "initializeFromArchive", nullptr, no_effect},
-    {kCds, "getRandomSeedForDumping", nullptr, no_effect}, {kCds, "defineArchivedModules", nullptr, no_effect},
+    builtin<KnownMethod::CDS_isDumpingClassList0, no_effect>,
+    builtin<KnownMethod::CDS_isDumpingArchive0, no_effect>,
+    builtin<KnownMethod::CDS_isSharingEnabled0, no_effect>,
+    builtin<KnownMethod::CDS_initializeFromArchive, no_effect>,
+    builtin<KnownMethod::CDS_getRandomSeedForDumping, no_effect>,
+    builtin<KnownMethod::CDS_defineArchivedModules, no_effect>,
 };
 
 }  // namespace

@@ -148,15 +148,13 @@ Throws<Ref<>> make_nested_array(Thread& thread, Class* element, Handle<IntArray>
   return make_array(thread, element, copy);
 }
 
-constexpr const char* kArray = "java/lang/reflect/Array";
-
 constexpr BuiltinRow kArrayNatives[] = {
-    {"java/lang/System", "arraycopy", nullptr, builtin<copy_array>},
-    {kArray, "getLength", nullptr, builtin<array_length>},
-    {kArray, "get", nullptr, builtin<get_element>},
-    {kArray, "set", nullptr, builtin<set_element>},
-    {kArray, "newArray", nullptr, builtin<make_flat_array>},
-    {kArray, "multiNewArray", nullptr, builtin<make_nested_array>},
+    builtin<KnownMethod::System_arraycopy, copy_array>,
+    builtin<KnownMethod::ReflectArray_getLength, array_length>,
+    builtin<KnownMethod::ReflectArray_get, get_element>,
+    builtin<KnownMethod::ReflectArray_set, set_element>,
+    builtin<KnownMethod::ReflectArray_newArray, make_flat_array>,
+    builtin<KnownMethod::ReflectArray_multiNewArray, make_nested_array>,
 };
 
 }  // namespace

@@ -41,8 +41,8 @@ Throws<Ref<>> assertion_directives(Thread& thread) {
 }
 
 constexpr BuiltinRow kAssertionNatives[] = {
-    {"java/lang/Class", "desiredAssertionStatus0", nullptr, builtin<desired_assertion_status>},
-    {"java/lang/ClassLoader", "retrieveDirectives", nullptr, builtin<assertion_directives>},
+    builtin<KnownMethod::Class_desiredAssertionStatus0, desired_assertion_status>,
+    builtin<KnownMethod::ClassLoader_retrieveDirectives, assertion_directives>,
 };
 
 }  // namespace

@@ -7,14 +7,31 @@
 #include <span>
 
 #include "jdk/entry.h"
+#include "jdk/signatures.h"
 
 namespace ijen {
 
+struct BuiltinRow {
+  KnownMethod method;
+  NativeBody body;
+};
 using BuiltinTable = std::span<const BuiltinRow>;
 
-// The classes whose natives are in several tables.
-inline constexpr const char* kClass = "java/lang/Class";
-inline constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
+template <KnownMethod id, auto function>
+consteval BuiltinRow checked_row() {
+  if constexpr (std::is_same_v<decltype(function), NativeBody>) {
+    return {id, function};
+  } else {
+    static_assert(entry::takes_parameters_of(function, known::row_of(id)),
+                  "The parameters differ from the descriptor's");
+    static_assert(entry::gives_result_of(function, known::row_of(id)), "The result differs from the descriptor's");
+    return {id, &entry::Native<function>::body};
+  }
+}
+
+// Binds a native method to a function as entry.h describes it, or to a NativeBody, which reads the arguments itself.
+template <KnownMethod id, auto function>
+inline constexpr BuiltinRow builtin = checked_row<id, function>();
 
 // The body of a native that takes anything, does nothing and gives zero, false or null.
 Value no_effect(Thread& thread, Method& method, Value* arguments);
@@ -26,6 +43,7 @@ BuiltinTable class_natives();
 BuiltinTable constant_pool_natives();
 BuiltinTable invocation_natives();
 BuiltinTable loader_natives();
+BuiltinTable method_handle_natives();
 BuiltinTable module_natives();
 BuiltinTable nesting_natives();
 BuiltinTable object_natives();

@@ -4,6 +4,7 @@
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/object_arrays.h"
+#include "library/names.h"
 #include "loading/loader.h"
 #include "runtime/allocation.h"
 #include "runtime/callers.h"
@@ -55,12 +56,11 @@ struct StackAuthority {
 StackAuthority authority_of_stack(Thread& thread) {
   // Of AccessController.executePrivileged(action, context, caller), which keeps them live for this walk.
   constexpr FrameSlot kContextLocal{1}, kCallerLocal{2};
-  const Class* controller = loaded_class(KnownClass::AccessController);
   StackAuthority authority;
   for (JavaFrame frame(thread.anchor); frame && !authority.is_privileged; frame = frame.caller()) {
     const Method& method = frame.method();
     Ref<> mirror = method.holder->mirror;
-    if (method.holder == controller && method.name() == "executePrivileged") {
+    if (method.holder->known_id == KnownClass::AccessController && known::executes_privileged(id_of(method))) {
       authority.is_privileged = true;
       authority.privileged_context = make_handle(thread, frame.local(kContextLocal).ref());
       mirror = frame.local(kCallerLocal).ref();
@@ -92,14 +92,12 @@ Ref<> inherited_access_context(Thread& thread) {
   return known::Thread_inheritedAccessControlContext.get(thread.java.object);
 }
 
-constexpr const char* kController = "java/security/AccessController";
-
 constexpr BuiltinRow kCallerNatives[] = {
-    {"jdk/internal/reflect/Reflection", "getCallerClass", nullptr, builtin<caller_class>},
-    {"jdk/internal/misc/VM", "latestUserDefinedLoader0", nullptr, builtin<latest_user_loader>},
-    {kController, "getStackAccessControlContext", nullptr, builtin<stack_access_context>},
-    {kController, "getInheritedAccessControlContext", nullptr, builtin<inherited_access_context>},
-    {kController, "ensureMaterializedForStackWalk", nullptr, no_effect},
+    builtin<KnownMethod::Reflection_getCallerClass, caller_class>,
+    builtin<KnownMethod::VM_latestUserDefinedLoader0, latest_user_loader>,
+    builtin<KnownMethod::AccessController_getStackAccessControlContext, stack_access_context>,
+    builtin<KnownMethod::AccessController_getInheritedAccessControlContext, inherited_access_context>,
+    builtin<KnownMethod::AccessController_ensureMaterializedForStackWalk, no_effect>,
 };
 
 }  // namespace

@@ -126,16 +126,14 @@ Throws<Ref<>> name_and_type_at(Thread& thread, Handle<> /*pool*/, Class& klass, 
   return strings_of(thread, {pair.name, pair.descriptor});
 }
 
-constexpr const char* kPool = "jdk/internal/reflect/ConstantPool";
-
 // Those that reading annotations needs.
 constexpr BuiltinRow kConstantPoolNatives[] = {
-    {"java/lang/Class", "getConstantPool", nullptr, builtin<pool_of>},
-    {kPool, "getUTF8At0", nullptr, builtin<utf8_at>},
-    {kPool, "getIntAt0", nullptr, builtin<int_at>},
-    {kPool, "getLongAt0", nullptr, builtin<long_at>},
-    {kPool, "getFloatAt0", nullptr, builtin<float_at>},
-    {kPool, "getDoubleAt0", nullptr, builtin<double_at>},
+    builtin<KnownMethod::Class_getConstantPool, pool_of>,
+    builtin<KnownMethod::ConstantPool_getUTF8At0, utf8_at>,
+    builtin<KnownMethod::ConstantPool_getIntAt0, int_at>,
+    builtin<KnownMethod::ConstantPool_getLongAt0, long_at>,
+    builtin<KnownMethod::ConstantPool_getFloatAt0, float_at>,
+    builtin<KnownMethod::ConstantPool_getDoubleAt0, double_at>,
 };
 
 }  // namespace

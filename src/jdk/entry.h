@@ -2,8 +2,9 @@
 //
 //   Throws<Ref<>> declaring_class(Thread& thread, Class& klass);
 //
-// and its conversions come from its signature. builtin<f> is the body of a Java native method that takes those
-// arguments, the receiver first. from_native<f>(env, ...) is for an exported or JNI function that C calls.
+// and its conversions come from its signature. builtin<id, f> of builtins.h makes it the body of a Java native method
+// that takes those arguments, the receiver first. from_native<f>(env, ...) is for an exported or JNI function that C
+// calls.
 //
 // A parameter is a Handle<T>; a Class& or, if it may be null, a Class*, which arrive as mirrors; or a number. From C it
 // may be any other C type too. A result is a Ref<T>, a Class* or a number, perhaps within Throws, or from C any C type.
@@ -151,22 +152,11 @@ struct Native<function> {
 
 }  // namespace entry
 
-template <auto function>
-inline constexpr NativeBody builtin = &entry::Native<function>::body;
-
 // A reference result comes back as a jobject.
 template <auto function, class... Given>
 auto from_native(JNIEnv* env, Given... given) {
   return entry::Native<function>::enter(thread_of(env), given...);
 }
-
-// A row of a table of built-in natives. A null descriptor matches any.
-struct BuiltinRow {
-  const char* holder;
-  const char* name;
-  const char* descriptor;
-  NativeBody body;
-};
 
 }  // namespace ijen
 

@@ -42,29 +42,22 @@ Value lacks_foreign_linker(Thread& thread, Method& method, Value* /*arguments*/)
   return {};
 }
 
-constexpr const char* kScopedAccess = "jdk/internal/misc/ScopedMemoryAccess";
-constexpr const char* kVectors = "jdk/internal/vm/vector/VectorSupport";
-constexpr const char* kEntryPoint = "jdk/internal/invoke/NativeEntryPoint";
-constexpr const char* kInvoker = "jdk/internal/foreign/abi/ProgrammableInvoker";
-constexpr const char* kUpcalls = "jdk/internal/foreign/abi/ProgrammableUpcallHandler";
-constexpr const char* kUpcallStubs = "jdk/internal/foreign/abi/UpcallStubs";
-
 constexpr BuiltinRow kIncubatorNatives[] = {
-    {kScopedAccess, "registerNatives", nullptr, no_effect},
-    {kScopedAccess, "closeScope0", nullptr, builtin<close_scope>},
-    {kVectors, "registerNatives", nullptr, no_effect},
-    {kVectors, "getMaxLaneCount", nullptr, builtin<max_lane_count>},
-    {kEntryPoint, "registerNatives", nullptr, no_effect},
-    {kEntryPoint, "vmStorageToVMReg", nullptr, lacks_foreign_linker},
-    {kInvoker, "registerNatives", nullptr, no_effect},
-    {kInvoker, "generateAdapter", nullptr, lacks_foreign_linker},
-    {kInvoker, "invokeNative", nullptr, lacks_foreign_linker},
-    {kUpcalls, "registerNatives", nullptr, no_effect},
-    {kUpcalls, "supportsOptimizedUpcalls", nullptr, no_effect},
-    {kUpcalls, "allocateUpcallStub", nullptr, lacks_foreign_linker},
-    {kUpcalls, "allocateOptimizedUpcallStub", nullptr, lacks_foreign_linker},
-    {kUpcallStubs, "registerNatives", nullptr, no_effect},
-    {kUpcallStubs, "freeUpcallStub0", nullptr, lacks_foreign_linker},
+    builtin<KnownMethod::ScopedMemoryAccess_registerNatives, no_effect>,
+    builtin<KnownMethod::ScopedMemoryAccess_closeScope0, close_scope>,
+    builtin<KnownMethod::VectorSupport_registerNatives, no_effect>,
+    builtin<KnownMethod::VectorSupport_getMaxLaneCount, max_lane_count>,
+    builtin<KnownMethod::NativeEntryPoint_registerNatives, no_effect>,
+    builtin<KnownMethod::NativeEntryPoint_vmStorageToVMReg, lacks_foreign_linker>,
+    builtin<KnownMethod::ProgrammableInvoker_registerNatives, no_effect>,
+    builtin<KnownMethod::ProgrammableInvoker_generateAdapter, lacks_foreign_linker>,
+    builtin<KnownMethod::ProgrammableInvoker_invokeNative, lacks_foreign_linker>,
+    builtin<KnownMethod::ProgrammableUpcallHandler_registerNatives, no_effect>,
+    builtin<KnownMethod::ProgrammableUpcallHandler_supportsOptimizedUpcalls, no_effect>,
+    builtin<KnownMethod::ProgrammableUpcallHandler_allocateUpcallStub, lacks_foreign_linker>,
+    builtin<KnownMethod::ProgrammableUpcallHandler_allocateOptimizedUpcallStub, lacks_foreign_linker>,
+    builtin<KnownMethod::UpcallStubs_registerNatives, no_effect>,
+    builtin<KnownMethod::UpcallStubs_freeUpcallStub0, lacks_foreign_linker>,
 };
 
 }  // namespace

@@ -68,8 +68,8 @@ Throws<Ref<>> invoke_constructor(Thread& thread, Handle<> reflected, Handle<Obje
 }
 
 constexpr BuiltinRow kInvocationNatives[] = {
-    {"jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0", nullptr, builtin<invoke_method>},
-    {"jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", nullptr, builtin<invoke_constructor>},
+    builtin<KnownMethod::NativeMethodAccessorImpl_invoke0, invoke_method>,
+    builtin<KnownMethod::NativeConstructorAccessorImpl_newInstance0, invoke_constructor>,
 };
 
 }  // namespace

@@ -136,13 +136,11 @@ Throws<Class*> define_for_unsafe(Thread& thread, Handle<> /*unsafe*/, Handle<> b
                                protection_domain);
 }
 
-constexpr const char* kClassLoader = "java/lang/ClassLoader";
-
 constexpr BuiltinRow kLoaderNatives[] = {
-    {"java/lang/Class", "getPrimitiveClass", nullptr, builtin<primitive_class_named>},
-    {kClassLoader, "registerNatives", nullptr, no_effect},
-    {kClassLoader, "findLoadedClass0", nullptr, builtin<find_loaded_or_load>},
-    {"jdk/internal/misc/Unsafe", "defineClass0", nullptr, builtin<define_for_unsafe>},
+    builtin<KnownMethod::Class_getPrimitiveClass, primitive_class_named>,
+    builtin<KnownMethod::ClassLoader_registerNatives, no_effect>,
+    builtin<KnownMethod::ClassLoader_findLoadedClass0, find_loaded_or_load>,
+    builtin<KnownMethod::Unsafe_defineClass0, define_for_unsafe>,
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
+// The natives of java.lang.invoke.
+//
 // getMembers and copyOutBootstrapArguments are left out: nothing calls the one, and the other serves a form of static
 // arguments that Ijen never passes.
-#include "jdk/method_handle_natives.h"
 
+#include "jdk/builtins.h"
 #include "linking/members/member_names.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -9,8 +11,6 @@
 
 namespace ijen {
 namespace {
-
-void do_nothing(Thread& /*thread*/) {}
 
 Throws<> require_member_name(Thread& thread, Handle<> member_name) {
   if (!member_name) return raise(thread, JavaError::Internal, "mname is null");
@@ -91,28 +91,25 @@ Value refuse_reflective_call(Thread& thread, Method& method, Value* /*arguments*
   return {};
 }
 
-constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
-constexpr const char* kMethodHandle = "java/lang/invoke/MethodHandle";
-
 constexpr BuiltinRow kMethodHandleNatives[] = {
-    {kNatives, "registerNatives", nullptr, builtin<do_nothing>},
-    {kNatives, "init", nullptr, builtin<init>},
-    {kNatives, "expand", nullptr, builtin<expand>},
-    {kNatives, "resolve", nullptr, builtin<resolve>},
-    {kNatives, "objectFieldOffset", nullptr, builtin<object_field_offset>},
-    {kNatives, "staticFieldOffset", nullptr, builtin<static_field_offset>},
-    {kNatives, "staticFieldBase", nullptr, builtin<static_member_base>},
-    {kNatives, "getMemberVMInfo", nullptr, builtin<member_vm_info>},
-    {kNatives, "getNamedCon", nullptr, builtin<named_constant>},
-    {kNatives, "setCallSiteTargetNormal", nullptr, builtin<set_target>},
-    {kNatives, "setCallSiteTargetVolatile", nullptr, builtin<set_target>},
-    {kNatives, "clearCallSiteContext", nullptr, builtin<do_nothing>},
-    {kMethodHandle, "invoke", nullptr, refuse_reflective_call},
-    {kMethodHandle, "invokeExact", nullptr, refuse_reflective_call},
+    builtin<KnownMethod::MethodHandleNatives_registerNatives, no_effect>,
+    builtin<KnownMethod::MethodHandleNatives_init, init>,
+    builtin<KnownMethod::MethodHandleNatives_expand, expand>,
+    builtin<KnownMethod::MethodHandleNatives_resolve, resolve>,
+    builtin<KnownMethod::MethodHandleNatives_objectFieldOffset, object_field_offset>,
+    builtin<KnownMethod::MethodHandleNatives_staticFieldOffset, static_field_offset>,
+    builtin<KnownMethod::MethodHandleNatives_staticFieldBase, static_member_base>,
+    builtin<KnownMethod::MethodHandleNatives_getMemberVMInfo, member_vm_info>,
+    builtin<KnownMethod::MethodHandleNatives_getNamedCon, named_constant>,
+    builtin<KnownMethod::MethodHandleNatives_setCallSiteTargetNormal, set_target>,
+    builtin<KnownMethod::MethodHandleNatives_setCallSiteTargetVolatile, set_target>,
+    builtin<KnownMethod::MethodHandleNatives_clearCallSiteContext, no_effect>,
+    builtin<KnownMethod::MethodHandle_invoke, refuse_reflective_call>,
+    builtin<KnownMethod::MethodHandle_invokeExact, refuse_reflective_call>,
 };
 
 }  // namespace
 
-std::span<const BuiltinRow> method_handle_natives() { return kMethodHandleNatives; }
+BuiltinTable method_handle_natives() { return kMethodHandleNatives; }
 
 }  // namespace ijen

@@ -7,15 +7,13 @@
 namespace ijen {
 namespace {
 
-constexpr const char* kModule = "java/lang/Module";
-
 constexpr BuiltinRow kModuleNatives[] = {
-    {kModule, "defineModule0", nullptr, builtin<define_module>},
-    {kModule, "addReads0", nullptr, builtin<add_reads>},
-    {kModule, "addExports0", nullptr, builtin<add_exports>},
-    {kModule, "addExportsToAll0", nullptr, builtin<add_exports_to_all>},
-    {kModule, "addExportsToAllUnnamed0", nullptr, builtin<add_exports_to_all_unnamed>},
-    {"jdk/internal/loader/BootLoader", "setBootLoaderUnnamedModule0", nullptr, builtin<set_boot_unnamed_module>},
+    builtin<KnownMethod::Module_defineModule0, define_module>,
+    builtin<KnownMethod::Module_addReads0, add_reads>,
+    builtin<KnownMethod::Module_addExports0, add_exports>,
+    builtin<KnownMethod::Module_addExportsToAll0, add_exports_to_all>,
+    builtin<KnownMethod::Module_addExportsToAllUnnamed0, add_exports_to_all_unnamed>,
+    builtin<KnownMethod::BootLoader_setBootLoaderUnnamedModule0, set_boot_unnamed_module>,
 };
 
 }  // namespace

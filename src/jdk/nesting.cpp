@@ -132,14 +132,14 @@ Throws<Ref<>> permitted_subclasses(Thread& thread, Class& klass) {
 }
 
 constexpr BuiltinRow kNestingNatives[] = {
-    {kClass, "getDeclaringClass0", nullptr, builtin<declaring_class>},
-    {kClass, "getDeclaredClasses0", nullptr, builtin<declared_classes>},
-    {kClass, "getSimpleBinaryName0", nullptr, builtin<simple_binary_name>},
-    {kClass, "getEnclosingMethod0", nullptr, builtin<enclosing_method>},
-    {kClass, "getNestHost0", nullptr, builtin<nest_host>},
-    {kClass, "getNestMembers0", nullptr, builtin<nest_members>},
-    {kClass, "getPermittedSubclasses0", nullptr, builtin<permitted_subclasses>},
-    {"jdk/internal/reflect/Reflection", "areNestMates", nullptr, builtin<are_nestmates>},
+    builtin<KnownMethod::Class_getDeclaringClass0, declaring_class>,
+    builtin<KnownMethod::Class_getDeclaredClasses0, declared_classes>,
+    builtin<KnownMethod::Class_getSimpleBinaryName0, simple_binary_name>,
+    builtin<KnownMethod::Class_getEnclosingMethod0, enclosing_method>,
+    builtin<KnownMethod::Class_getNestHost0, nest_host>,
+    builtin<KnownMethod::Class_getNestMembers0, nest_members>,
+    builtin<KnownMethod::Class_getPermittedSubclasses0, permitted_subclasses>,
+    builtin<KnownMethod::Reflection_areNestMates, are_nestmates>,
 };
 
 }  // namespace

@@ -31,30 +31,27 @@ void clear_reference(Thread& /*thread*/, Handle<> reference) {
 Ref<> take_pending(Thread& /*thread*/) { return heap::take_pending_references(); }
 bool has_pending(Thread& /*thread*/) { return heap::has_pending_references(); }
 
-constexpr const char* kObject = "java/lang/Object";
-constexpr const char* kReference = "java/lang/ref/Reference";
-
 constexpr BuiltinRow kObjectNatives[] = {
-    {kObject, "getClass", nullptr, builtin<get_class>},
-    {kObject, "hashCode", nullptr, builtin<hash_code>},
-    {kObject, "clone", nullptr, builtin<clone_object>},
-    {kObject, "notify", nullptr, builtin<notify_one>},
-    {kObject, "notifyAll", nullptr, builtin<notify_all>},
-    {kObject, "wait", nullptr, builtin<wait_on_monitor>},
-    {"java/lang/System", "identityHashCode", nullptr, builtin<hash_code>},
-    {"java/lang/String", "intern", nullptr, builtin<intern_string>},
-    {"java/lang/StringUTF16", "isBigEndian", nullptr, no_effect},
-    {"java/lang/Float", "floatToRawIntBits", nullptr, same_bits},
-    {"java/lang/Float", "intBitsToFloat", nullptr, same_bits},
-    {"java/lang/Double", "doubleToRawLongBits", nullptr, same_bits},
-    {"java/lang/Double", "longBitsToDouble", nullptr, same_bits},
-    {"java/lang/StrictMath", "sqrt", nullptr, builtin<square_root>},
-    {kReference, "refersTo0", nullptr, builtin<refers_to>},
-    {kReference, "clear0", nullptr, builtin<clear_reference>},
-    {kReference, "getAndClearReferencePendingList", nullptr, builtin<take_pending>},
-    {kReference, "hasReferencePendingList", nullptr, builtin<has_pending>},
-    {kReference, "waitForReferencePendingList", nullptr, builtin<heap::wait_for_pending_references>},
-    {"java/lang/ref/PhantomReference", "refersTo0", nullptr, builtin<refers_to>},
+    builtin<KnownMethod::Object_getClass, get_class>,
+    builtin<KnownMethod::Object_hashCode, hash_code>,
+    builtin<KnownMethod::Object_clone, clone_object>,
+    builtin<KnownMethod::Object_notify, notify_one>,
+    builtin<KnownMethod::Object_notifyAll, notify_all>,
+    builtin<KnownMethod::Object_wait, wait_on_monitor>,
+    builtin<KnownMethod::System_identityHashCode, hash_code>,
+    builtin<KnownMethod::String_intern, intern_string>,
+    builtin<KnownMethod::StringUTF16_isBigEndian, no_effect>,
+    builtin<KnownMethod::Float_floatToRawIntBits, same_bits>,
+    builtin<KnownMethod::Float_intBitsToFloat, same_bits>,
+    builtin<KnownMethod::Double_doubleToRawLongBits, same_bits>,
+    builtin<KnownMethod::Double_longBitsToDouble, same_bits>,
+    builtin<KnownMethod::StrictMath_sqrt, square_root>,
+    builtin<KnownMethod::Reference_refersTo0, refers_to>,
+    builtin<KnownMethod::Reference_clear0, clear_reference>,
+    builtin<KnownMethod::Reference_getAndClearReferencePendingList, take_pending>,
+    builtin<KnownMethod::Reference_hasReferencePendingList, has_pending>,
+    builtin<KnownMethod::Reference_waitForReferencePendingList, heap::wait_for_pending_references>,
+    builtin<KnownMethod::PhantomReference_refersTo0, refers_to>,
 };
 
 }  // namespace

@@ -104,16 +104,14 @@ void detach(Thread& /*thread*/, Handle<> /*perf*/, Handle<> buffer) {
 int64_t ticks(Thread& /*thread*/) { return uptime_nanos(); }
 int64_t ticks_per_second(Thread& /*thread*/) { return 1'000'000'000; }
 
-constexpr const char* kPerf = "jdk/internal/perf/Perf";
-
 constexpr BuiltinRow kPerfNatives[] = {
-    {kPerf, "registerNatives", nullptr, no_effect},
-    {kPerf, "createLong", nullptr, builtin<create_long>},
-    {kPerf, "createByteArray", nullptr, builtin<create_bytes>},
-    {kPerf, "attach", nullptr, builtin<attach>},
-    {kPerf, "detach", nullptr, builtin<detach>},
-    {kPerf, "highResCounter", nullptr, builtin<ticks>},
-    {kPerf, "highResFrequency", nullptr, builtin<ticks_per_second>},
+    builtin<KnownMethod::Perf_registerNatives, no_effect>,
+    builtin<KnownMethod::Perf_createLong, create_long>,
+    builtin<KnownMethod::Perf_createByteArray, create_bytes>,
+    builtin<KnownMethod::Perf_attach, attach>,
+    builtin<KnownMethod::Perf_detach, detach>,
+    builtin<KnownMethod::Perf_highResCounter, ticks>,
+    builtin<KnownMethod::Perf_highResFrequency, ticks_per_second>,
 };
 
 }  // namespace

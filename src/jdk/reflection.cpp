@@ -161,11 +161,11 @@ Throws<Ref<>> method_type_annotations(Thread& thread, Handle<> executable) {
 }
 
 constexpr BuiltinRow kReflectionNatives[] = {
-    {kClass, "getDeclaredFields0", nullptr, builtin<declared_fields>},
-    {kClass, "getDeclaredMethods0", nullptr, builtin<declared_methods>},
-    {kClass, "getDeclaredConstructors0", nullptr, builtin<declared_constructors>},
-    {kClass, "getRecordComponents0", nullptr, builtin<record_components>},
-    {"java/lang/reflect/Executable", "getParameters0", nullptr, builtin<method_parameters>},
+    builtin<KnownMethod::Class_getDeclaredFields0, declared_fields>,
+    builtin<KnownMethod::Class_getDeclaredMethods0, declared_methods>,
+    builtin<KnownMethod::Class_getDeclaredConstructors0, declared_constructors>,
+    builtin<KnownMethod::Class_getRecordComponents0, record_components>,
+    builtin<KnownMethod::Executable_getParameters0, method_parameters>,
 };
 
 }  // namespace

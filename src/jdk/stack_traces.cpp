@@ -98,16 +98,13 @@ Throws<int32_t> continue_walk(Thread& thread, Handle<> /*walker*/, int64_t mode,
   return fill_batch(thread, *reinterpret_cast<JavaFrame*>(place), mode, batch_size, start, frames);
 }
 
-constexpr const char* kElement = "java/lang/StackTraceElement";
-constexpr const char* kWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
-
 constexpr BuiltinRow kStackTraceNatives[] = {
-    {"java/lang/Throwable", "fillInStackTrace", nullptr, builtin<record_stack>},
-    {"java/lang/NullPointerException", "getExtendedNPEMessage", nullptr, builtin<null_pointer_message>},
-    {kElement, "initStackTraceElements", nullptr, builtin<describe_backtrace>},
-    {kElement, "initStackTraceElement", nullptr, builtin<describe_walked_frame>},
-    {kWalker, "callStackWalk", nullptr, builtin<begin_walk>},
-    {kWalker, "fetchStackFrames", nullptr, builtin<continue_walk>},
+    builtin<KnownMethod::Throwable_fillInStackTrace, record_stack>,
+    builtin<KnownMethod::NullPointerException_getExtendedNPEMessage, null_pointer_message>,
+    builtin<KnownMethod::StackTraceElement_initStackTraceElements, describe_backtrace>,
+    builtin<KnownMethod::StackTraceElement_initStackTraceElement, describe_walked_frame>,
+    builtin<KnownMethod::AbstractStackWalker_callStackWalk, begin_walk>,
+    builtin<KnownMethod::AbstractStackWalker_fetchStackFrames, continue_walk>,
 };
 
 }  // namespace

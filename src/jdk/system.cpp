@@ -92,23 +92,19 @@ Throws<Ref<>> temporary_directory(Thread& thread) {
   return new_string(thread, "/tmp");
 }
 
-constexpr const char* kSystem = "java/lang/System";
-constexpr const char* kRuntime = "java/lang/Runtime";
-constexpr const char* kVm = "jdk/internal/misc/VM";
-
 constexpr BuiltinRow kSystemNatives[] = {
-    {kSystem, "registerNatives", nullptr, no_effect},
-    {kSystem, "currentTimeMillis", nullptr, builtin<current_time_millis>},
-    {kSystem, "nanoTime", nullptr, builtin<nano_time>},
+    builtin<KnownMethod::System_registerNatives, no_effect>,
+    builtin<KnownMethod::System_currentTimeMillis, current_time_millis>,
+    builtin<KnownMethod::System_nanoTime, nano_time>,
     // These ignore their receiver.
-    {kRuntime, "availableProcessors", nullptr, builtin<available_processors>},
-    {kRuntime, "freeMemory", nullptr, builtin<free_heap_memory>},
-    {kRuntime, "totalMemory", nullptr, builtin<total_memory>},
-    {kRuntime, "maxMemory", nullptr, builtin<max_memory>},
-    {kRuntime, "gc", nullptr, builtin<collect_garbage>},
-    {kVm, "initialize", nullptr, no_effect},
-    {kVm, "getNanoTimeAdjustment", nullptr, builtin<nanos_since>},
-    {"jdk/internal/util/SystemProps$Raw", "vmProperties", nullptr, builtin<vm_properties>},
+    builtin<KnownMethod::Runtime_availableProcessors, available_processors>,
+    builtin<KnownMethod::Runtime_freeMemory, free_heap_memory>,
+    builtin<KnownMethod::Runtime_totalMemory, total_memory>,
+    builtin<KnownMethod::Runtime_maxMemory, max_memory>,
+    builtin<KnownMethod::Runtime_gc, collect_garbage>,
+    builtin<KnownMethod::VM_initialize, no_effect>,
+    builtin<KnownMethod::VM_getNanoTimeAdjustment, nanos_since>,
+    builtin<KnownMethod::SystemPropsRaw_vmProperties, vm_properties>,
 };
 
 }  // namespace

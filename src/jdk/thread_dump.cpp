@@ -79,7 +79,7 @@ std::string awaited_line(const Thread& thread, const Method& newest) {
     return object_line("parking to wait for ", known::Thread_parkBlocker.get(thread.java.object));
   }
   if (status != JavaStatus::Blocked) return object_line("waiting on", thread.java.awaited);
-  const bool has_waited = newest.holder == loaded_class(KnownClass::Object) && newest.name() == "wait";
+  const bool has_waited = is_method(newest, KnownMethod::Object_wait);
   return object_line(has_waited ? "waiting to re-lock in wait()" : "waiting to lock", thread.java.awaited);
 }
 

@@ -81,24 +81,22 @@ Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
   return all.get();
 }
 
-constexpr const char* kThread = "java/lang/Thread";
-
 constexpr BuiltinRow kThreadNatives[] = {
-    {kThread, "registerNatives", nullptr, no_effect},
-    {kThread, "currentThread", nullptr, builtin<current_thread>},
-    {kThread, "start0", nullptr, builtin<start>},
-    {kThread, "yield", nullptr, builtin<yield>},
-    {kThread, "sleep", nullptr, builtin<sleep_thread>},
-    {kThread, "interrupt0", nullptr, builtin<interrupt_thread>},
-    {kThread, "clearInterruptEvent", nullptr, no_effect},
-    {kThread, "holdsLock", nullptr, builtin<holds_lock>},
-    {kThread, "setPriority0", nullptr, builtin<set_priority>},
-    {kThread, "setNativeName", nullptr, builtin<set_native_name>},
-    {kThread, "getThreads", nullptr, builtin<all_threads>},
-    {kThread, "dumpThreads", nullptr, builtin<stack_traces>},
-    {kThread, "stop0", nullptr, builtin<stop_thread>},
-    {kThread, "suspend0", nullptr, builtin<suspend_thread>},
-    {kThread, "resume0", nullptr, builtin<resume_thread>},
+    builtin<KnownMethod::Thread_registerNatives, no_effect>,
+    builtin<KnownMethod::Thread_currentThread, current_thread>,
+    builtin<KnownMethod::Thread_start0, start>,
+    builtin<KnownMethod::Thread_yield, yield>,
+    builtin<KnownMethod::Thread_sleep, sleep_thread>,
+    builtin<KnownMethod::Thread_interrupt0, interrupt_thread>,
+    builtin<KnownMethod::Thread_clearInterruptEvent, no_effect>,
+    builtin<KnownMethod::Thread_holdsLock, holds_lock>,
+    builtin<KnownMethod::Thread_setPriority0, set_priority>,
+    builtin<KnownMethod::Thread_setNativeName, set_native_name>,
+    builtin<KnownMethod::Thread_getThreads, all_threads>,
+    builtin<KnownMethod::Thread_dumpThreads, stack_traces>,
+    builtin<KnownMethod::Thread_stop0, stop_thread>,
+    builtin<KnownMethod::Thread_suspend0, suspend_thread>,
+    builtin<KnownMethod::Thread_resume0, resume_thread>,
 };
 
 }  // namespace

@@ -175,14 +175,13 @@ Throws<> copy_swap_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, in
 }
 
 // clang-format off
-#define ACCESSORS(Word, Type)                                             \
-  {kUnsafe, "get" #Word, nullptr, builtin<get<Type>>},                    \
-  {kUnsafe, "put" #Word, nullptr, builtin<put<Type>>},                    \
-  {kUnsafe, "get" #Word "Volatile", nullptr, builtin<get<Type>>},         \
-  {kUnsafe, "put" #Word "Volatile", nullptr, builtin<put_volatile<Type>>}
+#define ACCESSORS(Word, Type)                                          \
+  builtin<KnownMethod::Unsafe_get##Word, get<Type>>,                   \
+  builtin<KnownMethod::Unsafe_put##Word, put<Type>>,                   \
+  builtin<KnownMethod::Unsafe_get##Word##Volatile, get<Type>>,         \
+  builtin<KnownMethod::Unsafe_put##Word##Volatile, put_volatile<Type>>
 // clang-format on
 
-// Floating-point values are only moved, so their bits will do.
 constexpr BuiltinRow kUnsafeMemoryNatives[] = {
     ACCESSORS(Boolean, bool),
     ACCESSORS(Byte, int8_t),
@@ -190,29 +189,29 @@ constexpr BuiltinRow kUnsafeMemoryNatives[] = {
     ACCESSORS(Short, int16_t),
     ACCESSORS(Int, int32_t),
     ACCESSORS(Long, int64_t),
-    ACCESSORS(Float, uint32_t),
-    ACCESSORS(Double, int64_t),
-    {kUnsafe, "getReference", nullptr, builtin<get_reference>},
-    {kUnsafe, "putReference", nullptr, builtin<put_reference>},
-    {kUnsafe, "getReferenceVolatile", nullptr, builtin<get_reference>},
-    {kUnsafe, "putReferenceVolatile", nullptr, builtin<put_reference_volatile>},
-    {kUnsafe, "compareAndSetInt", nullptr, builtin<compare_and_set<int32_t>>},
-    {kUnsafe, "compareAndSetLong", nullptr, builtin<compare_and_set<int64_t>>},
-    {kUnsafe, "compareAndSetReference", nullptr, builtin<compare_and_set_reference>},
-    {kUnsafe, "compareAndExchangeInt", nullptr, builtin<compare_and_exchange<int32_t>>},
-    {kUnsafe, "compareAndExchangeLong", nullptr, builtin<compare_and_exchange<int64_t>>},
-    {kUnsafe, "compareAndExchangeReference", nullptr, builtin<exchange_reference>},
-    {kUnsafe, "getUncompressedObject", nullptr, builtin<get_uncompressed_object>},
+    ACCESSORS(Float, float),
+    ACCESSORS(Double, double),
+    builtin<KnownMethod::Unsafe_getReference, get_reference>,
+    builtin<KnownMethod::Unsafe_putReference, put_reference>,
+    builtin<KnownMethod::Unsafe_getReferenceVolatile, get_reference>,
+    builtin<KnownMethod::Unsafe_putReferenceVolatile, put_reference_volatile>,
+    builtin<KnownMethod::Unsafe_compareAndSetInt, compare_and_set<int32_t>>,
+    builtin<KnownMethod::Unsafe_compareAndSetLong, compare_and_set<int64_t>>,
+    builtin<KnownMethod::Unsafe_compareAndSetReference, compare_and_set_reference>,
+    builtin<KnownMethod::Unsafe_compareAndExchangeInt, compare_and_exchange<int32_t>>,
+    builtin<KnownMethod::Unsafe_compareAndExchangeLong, compare_and_exchange<int64_t>>,
+    builtin<KnownMethod::Unsafe_compareAndExchangeReference, exchange_reference>,
+    builtin<KnownMethod::Unsafe_getUncompressedObject, get_uncompressed_object>,
     // x86-64 keeps these two orders by itself.
-    {kUnsafe, "loadFence", nullptr, no_effect},
-    {kUnsafe, "storeFence", nullptr, no_effect},
-    {kUnsafe, "fullFence", nullptr, builtin<full_fence>},
-    {kUnsafe, "allocateMemory0", nullptr, builtin<allocate_memory>},
-    {kUnsafe, "reallocateMemory0", nullptr, builtin<reallocate_memory>},
-    {kUnsafe, "freeMemory0", nullptr, builtin<free_memory>},
-    {kUnsafe, "setMemory0", nullptr, builtin<set_memory>},
-    {kUnsafe, "copyMemory0", nullptr, builtin<copy_memory>},
-    {kUnsafe, "copySwapMemory0", nullptr, builtin<copy_swap_memory>},
+    builtin<KnownMethod::Unsafe_loadFence, no_effect>,
+    builtin<KnownMethod::Unsafe_storeFence, no_effect>,
+    builtin<KnownMethod::Unsafe_fullFence, full_fence>,
+    builtin<KnownMethod::Unsafe_allocateMemory0, allocate_memory>,
+    builtin<KnownMethod::Unsafe_reallocateMemory0, reallocate_memory>,
+    builtin<KnownMethod::Unsafe_freeMemory0, free_memory>,
+    builtin<KnownMethod::Unsafe_setMemory0, set_memory>,
+    builtin<KnownMethod::Unsafe_copyMemory0, copy_memory>,
+    builtin<KnownMethod::Unsafe_copySwapMemory0, copy_swap_memory>,
 };
 
 #undef ACCESSORS

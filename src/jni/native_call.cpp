@@ -94,7 +94,8 @@ Value java_result(BasicType type, CCall::Result result) {
 
 // The natives of CRC32 and Adler32 for direct buffers. They call nothing of JNI, and hold nothing.
 bool sums_native_memory(const Method& method) {
-  return method.has_hint(hint::kIntrinsicCandidate) && method.name().text().starts_with("updateByteBuffer");
+  return method.has_hint(hint::kIntrinsicCandidate) && (is_method(method, KnownMethod::CRC32_updateByteBuffer0) ||
+                                                        is_method(method, KnownMethod::Adler32_updateByteBuffer));
 }
 
 Value run_on_mapped_memory(Thread& thread, const CCall& call, void* function) {

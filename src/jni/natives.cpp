@@ -1,7 +1,6 @@
 #include "jni/natives.h"
 
 #include "jdk/builtins.h"
-#include "jdk/method_handle_natives.h"
 #include "jni/native_call.h"
 #include "loading/loader.h"
 #include "object/observer.h"
@@ -16,19 +15,13 @@ constexpr BuiltinTable (*kTables[])() = {
     method_handle_natives, constant_pool_natives, assertion_natives,  perf_natives,        incubator_natives,
 };
 
+// By class, name and descriptor, so a native whose parameters an update of the JDK has changed is not bound.
 NativeBody find_builtin(const Method& method, std::string_view name) {
-  // Neighbouring rows share their holder's text, so it is compared once for them all.
-  const char* holder = nullptr;
-  bool holder_matches = false;
+  const KnownMethod id = known::method_named(method.holder->known_id, name, method.descriptor().text());
+  if (id == KnownMethod::None) return nullptr;
   for (const auto table : kTables) {
     for (const BuiltinRow& row : table()) {
-      if (row.holder != holder) {
-        holder = row.holder;
-        holder_matches = method.holder->name == holder;
-      }
-      if (holder_matches && name == row.name && (row.descriptor == nullptr || method.descriptor() == row.descriptor)) {
-        return row.body;
-      }
+      if (row.method == id) return row.body;
     }
   }
   return nullptr;

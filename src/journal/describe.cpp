@@ -10,41 +10,19 @@
 #include "explain/class_places.h"
 #include "explain/json_lines.h"
 #include "explain/spelling.h"
+#include "journal/foreign_objects.h"
 #include "loading/packages.h"
 #include "runtime/strings.h"
 
 namespace ijen {
 namespace {
 
-// Of any class of the object. Null for null.
-const Field* instance_field(Ref<> object, std::string_view name) {
-  for (const Class* klass = object ? &object->klass() : nullptr; klass != nullptr; klass = klass->super) {
-    for (const Field& field : klass->fields()) {
-      if (!field.is_static() && field.name() == name) return &field;
-    }
-  }
-  return nullptr;
-}
+std::string text_of(Ref<> string) { return string ? to_utf8(string) : std::string(); }
 
-// Null if there is no such field.
-Ref<> follow(Ref<> object, std::string_view name) {
-  const Field* field = instance_field(object, name);
-  return field != nullptr && field->type() == BasicType::Reference ? object->get<Ref<>>(field->offset) : nullptr;
-}
-
-std::string text_in(Ref<> object, std::string_view name) {
-  const Ref<> string = follow(object, name);
-  return is_instance(string, KnownClass::String) ? to_utf8(string) : std::string();
-}
-
-bool is_set(Ref<> object, std::string_view name) {
-  const Field* field = instance_field(object, name);
-  return field != nullptr && field->type() == BasicType::Boolean && object->get<bool>(field->offset);
-}
-
+// Null for a loader that is not one of the JDK's kinds.
 Ref<> url_class_path_of(Ref<> loader) {
-  const Ref<> path = follow(loader, "ucp");
-  return path && path->klass().name == "jdk/internal/loader/URLClassPath" ? path : nullptr;
+  const Ref<> path = known::URLClassLoader_ucp.get_if_in(loader);
+  return path ? path : known::BuiltinClassLoader_ucp.get_if_in(loader);
 }
 
 std::vector<std::string> path_of(Loader& loader) {
@@ -52,9 +30,10 @@ std::vector<std::string> path_of(Loader& loader) {
   if (loader.is_boot()) {
     for (const std::string_view place : split(settings.boot_class_path_append, ':')) path.emplace_back(place);
   }
-  const Ref<> urls = follow(follow(url_class_path_of(loader.object()), "path"), "elementData");
-  for (int32_t i = 0; urls && i < urls.as<ObjectArray>()->length(); ++i) {
-    if (const Ref<> url = urls.as<ObjectArray>()->at(i)) path.push_back(place_of_url(url));
+  const Ref<> list = known::URLClassPath_path.get_if_in(url_class_path_of(loader.object()));
+  const Ref<ObjectArray> urls = known::ArrayList_elementData.get_if_in(list);
+  for (int32_t i = 0; urls && i < urls->length(); ++i) {
+    if (const Ref<> url = urls->at(i)) path.push_back(place_of_url(url));
   }
   const bool is_known = !path.empty() || loader.is_built_in();
   auto add = [&](std::string_view url) {
@@ -166,39 +145,21 @@ explain::LoaderRecord describe_loader(Loader& loader) {
 }
 
 bool is_closed_loader(Ref<> loader) {
-  if (is_set(url_class_path_of(loader), "closed") || is_set(follow(loader, "m_wiring"), "m_isDisposed"))
-    return true;  // The second is Felix's.
-  for (const char* name : {"closed", "isClosed", "stopped", "destroyed", "disposed"}) {
-    if (is_set(loader, name)) return true;
-    const Ref<> flag = follow(loader, name);
-    if (flag && flag->klass().name == "java/util/concurrent/atomic/AtomicBoolean" &&
-        flag->get<int32_t>(instance_field(flag, "value")->offset) != 0)
-      return true;
-  }
-  const std::string state = text_in(follow(loader, "state"), "name");  // An enum, as in Tomcat.
-  return state == "STOPPED" || state == "DESTROYED" || state == "CLOSED";
+  return known::URLClassPath_closed.get_if_in(url_class_path_of(loader)) || says_it_is_closed(loader);
 }
 
 std::string place_of_url(Ref<> url) {
-  const std::string host = text_in(url, "host");
+  const std::string host = text_of(known::URL_host.get_if_in(url));
   const bool is_remote = !host.empty() && host != "localhost";
-  return explain::path_of_url(
-      fmt::format("{}:{}{}", text_in(url, "protocol"), is_remote ? "//" + host : "", text_in(url, "path")));
+  return explain::path_of_url(fmt::format("{}:{}{}", text_of(known::URL_protocol.get_if_in(url)),
+                                          is_remote ? "//" + host : "", text_of(known::URL_path.get_if_in(url))));
 }
 
 Ref<> cause_of(Ref<> throwable) {
   const Ref<> cause = known::Throwable_cause.get(throwable);
-  if (cause && cause != throwable) return cause;
-  // InvocationTargetException and RemoteException are older than that field.
-  for (const char* name : {"target", "detail"}) {
-    if (const Ref<> other = follow(throwable, name); is_instance(other, KnownClass::Throwable)) return other;
-  }
-  return nullptr;
+  return cause && cause != throwable ? cause : cause_in_own_field(throwable);
 }
 
-std::string message_of(Ref<> throwable) {
-  const Ref<> message = known::Throwable_detailMessage.get(throwable);
-  return message ? to_utf8(message) : std::string();
-}
+std::string message_of(Ref<> throwable) { return text_of(known::Throwable_detailMessage.get(throwable)); }
 
 }  // namespace ijen

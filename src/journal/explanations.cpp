@@ -55,12 +55,12 @@ std::optional<explain::Fault> infer_fault(Thread& thread, Ref<> throwable) {
   fault.work.frames = describe_frames({&*asker, 1});
   const std::string message = message_of(throwable);
   std::string_view rest = message;
-  if (throwable->klass().name == "java/lang/ClassCastException" && consume_prefix(rest, "Cannot cast ")) {
+  if (is_exactly(throwable, KnownClass::ClassCastException) && consume_prefix(rest, "Cannot cast ")) {
     fault.kind = explain::fault::kSameName;
     fault.subject.name = take_until(rest, ' ');
     return rest == "to " + fault.subject.name ? std::optional(fault) : std::nullopt;
   }
-  if (throwable->klass().name != "java/lang/ClassNotFoundException" || message.empty() ||
+  if (!is_exactly(throwable, KnownClass::ClassNotFoundException) || message.empty() ||
       message.find(' ') != std::string::npos)
     return std::nullopt;
   const Loader* asked = likely_loader(thread, caller, *all.front().method().holder);
@@ -72,13 +72,9 @@ std::optional<explain::Fault> infer_fault(Thread& thread, Ref<> throwable) {
 }
 
 bool may_have_explanation(Ref<> throwable) {
-  for (const Class* klass = &throwable->klass(); klass != nullptr; klass = klass->super) {
-    for (const char* name : {"java/lang/LinkageError", "java/lang/ClassNotFoundException",
-                             "java/lang/ClassCastException", "java/lang/OutOfMemoryError"}) {
-      if (klass->name == name) return true;
-    }
-  }
-  return false;
+  return is_instance(throwable, KnownClass::LinkageError) ||
+         is_instance(throwable, KnownClass::ClassNotFoundException) ||
+         is_instance(throwable, KnownClass::ClassCastException) || is_instance(throwable, KnownClass::OutOfMemoryError);
 }
 
 std::optional<explain::Fault> fault_behind(Thread& thread, Ref<> throwable) {

@@ -11,6 +11,7 @@
 #include "explain/spelling.h"
 #include "journal/describe.h"
 #include "journal/journal_file.h"
+#include "library/table.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
 
@@ -64,7 +65,7 @@ class FaultLog {
   // any push out a failed initializer, which is noted only once, however often the class is refused.
   List& list_for(const explain::Fault& fault) {
     if (fault.kind == explain::fault::kInitializer || fault.kind == explain::fault::kDeadlock) return lasting_;
-    return fault.error == "java.lang.ClassNotFoundException" ? probes_ : errors_;
+    return fault.error == known::java_name_of(KnownClass::ClassNotFoundException) ? probes_ : errors_;
   }
 
   Mutex<LockRank::Faults> mutex_;
@@ -114,7 +115,7 @@ Loader* loader_of(Party needer) { return needer.klass != nullptr ? needer.klass-
 
 std::string shown_message(Ref<> throwable) {
   const std::string message = message_of(throwable);
-  return message.empty() && throwable->klass().name == "java/lang/NullPointerException"
+  return message.empty() && is_exactly(throwable, KnownClass::NullPointerException)
              ? null_pointer_text(throwable).value_or("")
              : message;
 }
@@ -301,7 +302,7 @@ void note_full_metaspace(Thread& thread) {
             [&] {
               explain::Fault fault;
               fault.kind = explain::fault::kMetaspace;
-              fault.error = "java.lang.OutOfMemoryError";
+              fault.error = known::java_name_of(KnownClass::OutOfMemoryError);
               fault.message = "Metaspace";
               fault.work = describe_work(thread);
               fault.holdings = measure_holdings();

@@ -27,8 +27,7 @@ constinit size_t phase_count = 0;
 
 // Tomcat's loaders are URLClassLoaders in name only.
 void ask_for_path(Thread& thread, Handle<> loader, std::vector<std::string>& path) {
-  const Class* base = Loader::boot().find(Name("java/net/URLClassLoader"));
-  if (base == nullptr || loader->klass().loader->is_boot() || !loader->klass().is_subtype_of(*base)) return;
+  if (loader->klass().loader->is_boot() || !is_instance(loader, KnownClass::URLClassLoader)) return;
   Throws<Value> answer = upcall(thread, KnownMethod::URLClassLoader_getURLs, {loader});
   thread.exception = nullptr;
   const Ref<ObjectArray> urls = answer.ok() ? answer.take().ref<ObjectArray>() : nullptr;

@@ -6,6 +6,8 @@
 #include "base/os.h"
 #include "journal/journal_file.h"
 #include "journal/requests.h"
+#include "library/other_programs.h"
+#include "library/packages.h"
 #include "loading/loader.h"
 #include "loading/outcomes.h"
 #include "runtime/strings.h"
@@ -73,10 +75,10 @@ bool only_passes_request_on(const Method& method) {
   const Class& holder = *method.holder;
   const Class* any_loader = loaded_class(KnownClass::ClassLoader);
   const bool is_loader = any_loader != nullptr && holder.is_subtype_of(*any_loader);
-  if (!holder.loader->is_boot()) return is_loader && method.name().text().find("Class") != std::string_view::npos;
-  const std::string_view name = holder.name.text();
-  return is_loader || &holder == loaded_class(KnownClass::Class) || name.starts_with("jdk/internal/loader/") ||
-         name.starts_with("java/net/URLClassLoader$") || name == "java/security/AccessController";
+  if (!holder.loader->is_boot())
+    return is_loader && method.name().text().find(other_programs::kInNamesOfLoadingMethods) != std::string_view::npos;
+  return is_loader || holder.known_id == KnownClass::Class || holder.known_id == KnownClass::AccessController ||
+         packages::helps_loaders(holder.name.text());
 }
 
 size_t find_requesters(const Thread& thread, std::span<RecordedFrame> frames) {

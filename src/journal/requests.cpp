@@ -8,6 +8,7 @@
 #include "base/os.h"
 #include "classfile/descriptor.h"
 #include "journal/describe.h"
+#include "library/table.h"
 #include "loading/loading_clock.h"
 
 namespace ijen {
@@ -75,7 +76,7 @@ bool can_see(const Loader& loader, Name name) {
 explain::Fault describe_request(const ClassRequest& request, const Loader& loader) {
   explain::Fault fault;
   fault.kind = explain::fault::kMissingClass;
-  fault.error = "java.lang.ClassNotFoundException";
+  fault.error = known::java_name_of(KnownClass::ClassNotFoundException);
   fault.message = with_dots(request.name);
   fault.work.start = request.at;
   fault.work.thread_id = request.thread_id;

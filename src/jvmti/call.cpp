@@ -104,16 +104,6 @@ void give_text(char** out, std::optional<std::string_view> text) {
   if (out != nullptr) *out = text ? copy_of(*text) : nullptr;
 }
 
-Value field_value(Ref<> object, const char* name, const char* descriptor) {
-  // From the top, since a subclass may have a field of the same name.
-  const Field* found = nullptr;
-  for (const Class* klass = &object->klass(); klass != nullptr; klass = klass->super) {
-    if (const Field* field = klass->declared_field(Name(name), Name(descriptor))) found = field;
-  }
-  if (found == nullptr) fatal("this JDK's {} lacks the field {}", object->klass().java_name(), name);
-  return object->get_value(found->type(), found->offset);
-}
-
 Error conversion::check_env(const jvmtiEnv* env, Can needed) {
   if (env == nullptr || !static_cast<const Env*>(env)->is_valid()) return JVMTI_ERROR_INVALID_ENVIRONMENT;
   return static_cast<const Env*>(env)->can(needed) ? kOk : JVMTI_ERROR_MUST_POSSESS_CAPABILITY;

@@ -115,9 +115,6 @@ Error give_array(jint& count, T*& out, const Items& items) {
   return kOk;
 }
 
-// Of a class of the JDK.
-Value field_value(Ref<> object, const char* name, const char* descriptor);
-
 namespace conversion {
 
 // The first error counts.

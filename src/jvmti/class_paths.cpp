@@ -52,8 +52,9 @@ Error add_to_system_search(Env& env, const char& path) {
   JVMTI_TRY(check_jar(&path));
   Call call(env, *Thread::current());
   const Handle<> loader = call.root(system_loader()->object());
-  Method* append =
-      lookup_method(loader->klass(), Name("appendToClassPathForInstrumentation"), Name("(Ljava/lang/String;)V"));
+  // A system loader of the program's own may offer the same method as the JDK's.
+  constexpr KnownMethod kAppend = KnownMethod::AppClassLoader_appendToClassPathForInstrumentation;
+  Method* append = lookup_method(loader->klass(), Name(known::name_of(kAppend)), Name(known::descriptor_of(kAppend)));
   if (append == nullptr || append->is_static()) return JVMTI_ERROR_CLASS_LOADER_UNSUPPORTED;
   const Handle<> text = call.root(new_platform_string(call.thread, &path).take());
   return text && call_java(call.thread, *append, {loader, text}).ok() ? kOk : JVMTI_ERROR_INTERNAL;

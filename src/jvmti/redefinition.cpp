@@ -115,12 +115,10 @@ Error prepare_change(Call& call, const Request& request, Change& change) {
 
 // Reflection drops what it has cached of a class when this count changes.
 void count_redefinition(std::span<Class* const> classes) {
-  const FieldOffset offset =
-      loaded_class(KnownClass::Class)->declared_field(Name("classRedefinedCount"), Name("I"))->offset;
   for_each_enlisted_class([&](Class& klass) {
     if (klass.mirror &&
         std::ranges::any_of(classes, [&](const Class* changed) { return klass.is_subtype_of(*changed); }))
-      klass.mirror->set(offset, klass.mirror->get<int32_t>(offset) + 1);
+      ++*known::Class_classRedefinedCount.address(klass.mirror);
   });
 }
 

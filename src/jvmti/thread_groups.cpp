@@ -17,17 +17,16 @@ Error get_top_groups(Call& call, jint& count, jthreadGroup*& out) {
 
 Error get_group_info(Call& call, Handle<> group, jvmtiThreadGroupInfo& info) {
   JVMTI_TRY(check_group(group));
-  const Ref<> name = field_value(group, "name", "Ljava/lang/String;").ref();
+  const Ref<> name = known::ThreadGroup_name.get(group);
   info.name = name ? copy_of(to_utf8(name)) : nullptr;
-  info.max_priority = field_value(group, "maxPriority", "I").as<jint>();
-  info.is_daemon = field_value(group, "daemon", "Z").as<jboolean>();
-  return call.give_object(info.parent, field_value(group, "parent", "Ljava/lang/ThreadGroup;").ref());
+  info.max_priority = known::ThreadGroup_maxPriority.get(group);
+  info.is_daemon = known::ThreadGroup_daemon.get(group);
+  return call.give_object(info.parent, known::ThreadGroup_parent.get(group));
 }
 
 // Without the group's monitor, which a suspended thread may hold. So an array may be in the middle of a change.
-std::vector<Handle<>> members_of(Call& call, Handle<> group, const char* field, const char* descriptor) {
+std::vector<Handle<>> members_of(Call& call, Ref<ObjectArray> array) {
   std::vector<Handle<>> members;
-  const Ref<ObjectArray> array = field_value(group, field, descriptor).ref<ObjectArray>();
   for (int32_t i = 0; array && i < array->length(); ++i) {
     const Ref<> member = array->at(i);
     if (member && (members.empty() || members.back().get() != member)) members.push_back(call.root(member));
@@ -38,8 +37,8 @@ std::vector<Handle<>> members_of(Call& call, Handle<> group, const char* field, 
 Error get_group_children(Call& call, Handle<> group, jint& thread_count, jthread*& threads, jint& group_count,
                          jthreadGroup*& groups) {
   JVMTI_TRY(check_group(group));
-  call.give_objects(thread_count, threads, members_of(call, group, "threads", "[Ljava/lang/Thread;"));
-  return call.give_objects(group_count, groups, members_of(call, group, "groups", "[Ljava/lang/ThreadGroup;"));
+  call.give_objects(thread_count, threads, members_of(call, known::ThreadGroup_threads.get(group)));
+  return call.give_objects(group_count, groups, members_of(call, known::ThreadGroup_groups.get(group)));
 }
 
 }  // namespace

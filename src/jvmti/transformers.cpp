@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "jvmti/events.h"
+#include "library/packages.h"
 #include "linking/bootstraps/direct_linking.h"
 #include "loading/class_space.h"
 #include "loading/loader.h"
@@ -70,8 +71,7 @@ void adopt_transformed_class(Thread& thread, Class& klass, ClassBytes& bytes) {
 void prepare_for_agent_code(Thread& thread, Class& klass) {
   if (klass.loader->is_boot()) {
     loader_short_cut_is_closed = true;
-    if (klass.package() == "java/lang/invoke" || klass.package() == "java/lang/runtime")
-      direct_linking_is_closed = true;
+    if (packages::links_call_sites(klass.package())) direct_linking_is_closed = true;
   }
   if (phase != JVMTI_PHASE_LIVE || !klass.module->is_named()) return;
   // Once for each module, and noted first: the call may load and transform more of its classes.

@@ -140,7 +140,7 @@ Throws<> check_field_access(Thread& thread, Class& from, Class& referenced, Fiel
 
 Throws<> check_method_access(Thread& thread, Class& from, Class& referenced, Method& method) {
   // An array's clone is public (JLS 10.7).
-  if (referenced.is_array() && method.name() == "clone") return {};
+  if (referenced.is_array() && is_method(method, KnownMethod::Object_clone)) return {};
   Class& holder = *method.holder;
   if (TRY(may_use_member(thread, from, referenced, holder, method.flags()))) return {};
   return raise(thread, JavaError::IllegalAccess, "class {} tried to access {}{}method '{}' ({})", from.java_name(),

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "library/packages.h"
 #include "loading/access.h"
 #include "loading/journal.h"
 #include "runtime/exceptions.h"
@@ -47,7 +48,7 @@ SharedAgreement& agreement_of(Loader& loader, Name name) {
 }
 
 // Only the JDK's own loaders may define such a class, so there is just one of each name.
-bool is_unique(std::string_view class_name) { return class_name.starts_with("java/"); }
+bool is_unique(std::string_view class_name) { return packages::is_reserved(class_name); }
 
 // Takes from the rest of a descriptor the next name that may stand for several classes; empty if there is none.
 std::string_view take_ambiguous_name(std::string_view& rest) {

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "classfile/descriptor.h"
+#include "library/packages.h"
 #include "loading/access.h"
 #include "loading/build.h"
 #include "loading/cached_classes.h"
@@ -108,7 +109,7 @@ class Definer {
       draft_.name = Name(*definition_.name);
     }
     const bool is_jdks_own = loader_.is_boot() || loader_.is_platform();
-    if (!is_jdks_own && draft_.name.text().starts_with("java/")) {
+    if (!is_jdks_own && packages::is_reserved(draft_.name.text())) {
       return raise(thread_, JavaError::Security,
                    "Class loader (instance of): {} tried to load prohibited package name: {}", loader_.name_and_id(),
                    with_dots(draft_.package()));

@@ -92,9 +92,7 @@ Throws<> initialize_supertypes(Thread& thread, const Class& klass) {
 }
 
 Throws<> run_initializer(Thread& thread, Class& klass) {
-  static const Name name("<clinit>");
-  static const Name descriptor("()V");
-  Method* initializer = klass.declared_method(name, descriptor);
+  Method* initializer = klass.static_initializer();
   if (log_enabled(LogTag::ClassInit)) {
     log(LogTag::ClassInit, "{} Initializing '{}'{} (0x{:016x})", logged_count++, klass.name.text(),
         initializer == nullptr ? "(no method)" : "", Meta(&klass).bits());
@@ -111,7 +109,7 @@ Throws<> remember_failure(Thread& thread, Class& klass, Handle<> exception, bool
   const std::string text = fmt::format("Exception {} [in thread \"{}\"]", describe_throwable(exception),
                                        thread_name ? to_utf8(thread_name) : "");
   const Handle<> message = scope.root(TRY(new_string(thread, text)));
-  Class* error_class = TRY(load_class(thread, Loader::boot(), Name("java/lang/ExceptionInInitializerError")));
+  Class* error_class = TRY(known_class(thread, KnownClass::ExceptionInInitializerError));
   TRY(link_class(thread, *error_class));
   const Handle<> error = scope.root(TRY(new_instance(thread, *error_class)));
   known::Throwable_detailMessage.set(error, message);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "library/packages.h"
 #include "loading/keep.h"
 #include "loading/loader.h"
 #include "loading/packages.h"
@@ -64,7 +65,7 @@ Throws<std::vector<std::string>> read_packages(Thread& thread, Loader& loader, s
     if (name.empty() || name.find_first_of(";[") != std::string::npos) {
       return raise(thread, JavaError::IllegalArgument, "Invalid package name: {} for module: {}", name, module_name);
     }
-    if (!loader.is_boot() && !loader.is_platform() && (name == "java" || name.starts_with("java/"))) {
+    if (!loader.is_boot() && !loader.is_platform() && packages::is_reserved_package(name)) {
       return raise(thread, JavaError::IllegalArgument,
                    "Class loader (instance of): {} tried to define prohibited package name: {}",
                    loader.object()->klass().java_name(), with_dots(name));

@@ -10,8 +10,8 @@ namespace {
 
 bool can_be_remade(const Class& type) {
   return is_permanent(type) && type.loader->is_boot() && !type.is(acc::kAbstract) &&
-         type.declared_method(Name("<init>"), Name("(Ljava/lang/String;)V")) != nullptr &&
-         type.declared_method(Name("<init>"), Name("()V")) != nullptr;
+         declared_like(type, KnownMethod::Throwable_new_message) != nullptr &&
+         declared_like(type, KnownMethod::Throwable_new) != nullptr;
 }
 
 SavedThrowable save(Ref<> throwable) {

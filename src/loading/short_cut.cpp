@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "classfile/descriptor.h"
+#include "library/names.h"
 #include "loading/class_sources.h"
 #include "loading/define.h"
 #include "loading/load.h"
@@ -115,7 +116,7 @@ bool is_about_to_load(const Thread& thread) {
 
 bool is_short_cut_open() {
   static const bool is_wanted = flags.UseRunCache && !flags.MakeBootImage && !is_java_base_patched() &&
-                                settings.property("sun.misc.URLClassPath.debug") == nullptr;
+                                settings.property(known::kClassPathDebugProperty) == nullptr;
   return is_wanted && !loader_short_cut_is_closed && !known::short_cut_lacks_field && !has_security_manager() &&
          may_take_over(JdkWork::ShortCut);
 }

@@ -49,7 +49,8 @@ JavaFrame skip_own_frames(JavaFrame frame, const Class& throwable, std::string_v
 
 void record_frames(const Thread& thread, const Class& throwable, FrameBuffer& buffer) {
   const size_t limit = flags.MaxJavaStackTraceDepth > 0 ? flags.MaxJavaStackTraceDepth : SIZE_MAX;
-  JavaFrame frame = skip_own_frames(JavaFrame(thread.anchor), throwable, "fillInStackTrace");
+  JavaFrame frame =
+      skip_own_frames(JavaFrame(thread.anchor), throwable, known::name_of(KnownMethod::Throwable_fillInStackTrace));
   bool below_hidden = false;
   for (frame = skip_own_frames(frame, throwable, "<init>"); frame && buffer.size() < limit; frame = frame.caller()) {
     Method& method = frame.method();

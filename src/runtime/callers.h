@@ -9,7 +9,7 @@ namespace ijen {
 inline bool is_go_between(const Method& method) {
   const Class& holder = *method.holder;
   return method.has_hint(hint::kLambdaFormCompiled) || is_subclass(holder, KnownClass::MethodAccessorImpl) ||
-         (&holder == loaded_class(KnownClass::ReflectMethod) && method.name() == "invoke");
+         (holder.known_id == KnownClass::ReflectMethod && is_method(method, KnownMethod::ReflectMethod_invoke));
 }
 
 }  // namespace ijen

@@ -70,10 +70,7 @@ bool take_from_budget(int64_t size, Need need) {
 }
 
 bool reference_handler_is_busy() {
-  const Class* reference = loaded_class(KnownClass::Reference);
-  if (reference == nullptr) return false;
-  const Field* is_active = reference->declared_field(Name("processPendingActive"), Name("Z"));
-  return heap::has_pending_references() || (is_active != nullptr && reference->mirror->get<bool>(is_active->offset));
+  return heap::has_pending_references() || known::Reference_processPendingActive.get_static();
 }
 
 // Reference.waitForReferenceProcessing would wait for ever if a cleaner needed a lock that this thread holds.

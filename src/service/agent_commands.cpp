@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jdk/entry.h"
 #include "jvmti/agents.h"
+#include "library/names.h"
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -59,7 +60,8 @@ Throws<std::string> start_remote_jmx(Thread& thread, const CommandInput& input) 
   std::string properties;
   for (const auto& [parameter, given] : input.arguments) {
     if (!given) continue;
-    properties += fmt::format("{}com.sun.management.{}={}", properties.empty() ? "" : ",", parameter->name, *given);
+    properties +=
+        fmt::format("{}{}.{}={}", properties.empty() ? "" : ",", known::kJmxAgentProperties, parameter->name, *given);
   }
   const Handle<> text = make_handle(thread, TRY(new_string(thread, properties)));
   TRY(call_jmx_agent(thread, KnownMethod::JmxAgent_startRemoteManagementAgent, {text}));

@@ -9,8 +9,8 @@
 namespace ijen::service {
 
 // `element` names a class of the boot loader. The handle is in the innermost scope.
-inline Throws<Handle<ObjectArray>> new_rooted_array(Thread& thread, std::string_view element, size_t length) {
-  Class* klass = TRY(load_class(thread, Loader::boot(), Name(element)));
+inline Throws<Handle<ObjectArray>> new_rooted_array(Thread& thread, KnownClass element, size_t length) {
+  Class* klass = TRY(known_class(thread, element));
   return make_handle(thread, TRY(new_object_array(thread, *klass, static_cast<int32_t>(length))));
 }
 

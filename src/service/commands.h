@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "library/names.h"
 #include "thread/thread.h"
 
 namespace ijen::service {
@@ -62,8 +63,8 @@ struct CommandPermission {
   const char* name = nullptr;
   const char* action = nullptr;
 };
-inline constexpr CommandPermission kToMonitor = {"java.lang.management.ManagementPermission", "monitor"};
-inline constexpr CommandPermission kToControl = {"java.lang.management.ManagementPermission", "control"};
+inline constexpr CommandPermission kToMonitor = {known::kManagementPermission, "monitor"};
+inline constexpr CommandPermission kToControl = {known::kManagementPermission, "control"};
 
 enum class Caller : uint8_t { Bean, Attach };
 

@@ -28,15 +28,14 @@ Throws<std::string> finalizer_info(Thread& thread, const CommandInput& /*input*/
   const Ref<ObjectArray> entries =
       TRY(upcall(thread, KnownMethod::FinalizerHistogram_getFinalizerHistogram)).ref<ObjectArray>();
   if (entries->length() == 0) return std::string("No instances waiting for finalization found\n");
-  const Class& entry = entries->at(0)->klass();
-  const Field* count = entry.declared_field(Name("instanceCount"), Name("I"));
-  const Field* name = entry.declared_field(Name("className"), Name("Ljava/lang/String;"));
-  if (count == nullptr || name == nullptr) return raise(thread, JavaError::NoSuchField, "instanceCount or className");
+  constexpr auto kCount = known::FinalizerHistogramEntry_instanceCount;
+  constexpr auto kName = known::FinalizerHistogramEntry_className;
+  if (!kCount.is_in(entries->at(0)) || !kName.is_in(entries->at(0)))
+    return raise(thread, JavaError::NoSuchField, "instanceCount or className");
   std::string text =
       "Unreachable instances waiting for finalization\n#instances  class name\n-----------------------\n";
   for (int32_t i = 0; i < entries->length(); ++i) {
-    text += fmt::format("{:10}  {}\n", entries->at(i)->get<int32_t>(count->offset),
-                        to_utf8(entries->at(i)->get<Ref<>>(name->offset)));
+    text += fmt::format("{:10}  {}\n", kCount.get(entries->at(i)), to_utf8(kName.get(entries->at(i))));
   }
   return text;
 }

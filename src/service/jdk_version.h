@@ -3,17 +3,17 @@
 
 #include <string>
 
-#include "loading/loader.h"
+#include "object/known.h"
 #include "runtime/strings.h"
 
 namespace ijen::service {
 
 // Empty until System.initPhase1 has run. The caller is a running thread; there is no safepoint.
 inline std::string jdk_version() {
-  const Class* properties = Loader::boot().find(Name("java/lang/VersionProps"));
+  const Class* properties = loaded_class(KnownClass::VersionProps);
   if (properties == nullptr || !properties->is_initialized()) return {};
-  const Field* field = properties->declared_field(Name("java_version"), Name("Ljava/lang/String;"));
-  return field != nullptr ? to_utf8(properties->mirror->get<Ref<>>(field->offset)) : "";
+  const Ref<> version = known::VersionProps_java_version.get_static();
+  return version ? to_utf8(version) : "";
 }
 
 }  // namespace ijen::service

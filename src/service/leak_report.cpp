@@ -23,9 +23,7 @@ bool is_mirror_of_class(Ref<> object) {
   return object->klass().kind == ClassKind::Mirror && known::Class_vm_class.get(object) != 0;
 }
 
-bool is_thread_local_entry(Ref<> object) {
-  return object->klass().name == "java/lang/ThreadLocal$ThreadLocalMap$Entry";
-}
+bool is_thread_local_entry(Ref<> object) { return is_exactly(object, KnownClass::ThreadLocalEntry); }
 
 const Field* reference_field_at(const Class& klass, int64_t offset, bool is_static) {
   for (const Field& field : klass.fields()) {
@@ -112,7 +110,7 @@ class LeakWriter {
     for (const Field& field : klass.fields()) {
       if (!field.is_static() || field.type() != BasicType::Reference) continue;
       const Ref<> value = klass.mirror->get<Ref<>>(field.offset);
-      if (value && thread_local_ != nullptr && value->klass().is_subtype_of(*thread_local_)) {
+      if (is_instance(value, KnownClass::ThreadLocal)) {
         thread_local_fields_.emplace(value.bits(), &field);
       }
     }
@@ -166,7 +164,6 @@ class LeakWriter {
     return steps;
   }
 
-  const Class* thread_local_ = Loader::boot().find(Name("java/lang/ThreadLocal"));
   std::unordered_map<uint32_t, const Field*> thread_local_fields_;  // By the bits of the object.
   std::unordered_map<const Loader*, Contents> contents_;
 };

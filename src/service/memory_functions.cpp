@@ -34,7 +34,7 @@ struct GcStatistics {
 };
 
 template <class Id>
-Throws<Ref<>> bean_array(Thread& thread, std::string_view element, const std::vector<Id>& ids) {
+Throws<Ref<>> bean_array(Thread& thread, KnownClass element, const std::vector<Id>& ids) {
   const Handle<ObjectArray> array = TRY(new_rooted_array(thread, element, ids.size()));
   for (size_t i = 0; i < ids.size(); ++i) {
     const Ref<> bean = TRY(bean_of(thread, ids[i]));
@@ -50,7 +50,7 @@ Throws<Ref<>> pools_of(Thread& thread, Handle<> manager_bean) {
     const Manager manager = TRY(manager_of_bean(thread, manager_bean));
     std::erase_if(pools, [&](Pool pool) { return !manages(manager, pool); });
   }
-  return bean_array(thread, "java/lang/management/MemoryPoolMXBean", pools);
+  return bean_array(thread, KnownClass::MemoryPoolMXBean, pools);
 }
 
 Throws<Ref<>> managers_of(Thread& thread, Handle<> pool_bean) {
@@ -59,7 +59,7 @@ Throws<Ref<>> managers_of(Thread& thread, Handle<> pool_bean) {
     const Pool pool = TRY(pool_of_bean(thread, pool_bean));
     std::erase_if(managers, [&](Manager manager) { return !manages(manager, pool); });
   }
-  return bean_array(thread, "java/lang/management/MemoryManagerMXBean", managers);
+  return bean_array(thread, KnownClass::MemoryManagerMXBean, managers);
 }
 
 Throws<Ref<>> total_usage(Thread& thread, bool of_heap) {

@@ -20,37 +20,27 @@ MemoryArea area_from(const char* id, const char* name, const Usage& usage, const
   return {id, name, part_of, as_figure(usage.used), as_figure(usage.committed), as_figure(usage.max)};
 }
 
-// A static int, long or AtomicLong of the JDK. Its class is not loaded for this, so 0 if the program has had no use for
-// it.
-int64_t jdk_counter(const char* class_name, std::string_view field_name) {
-  const Class* klass = Loader::boot().find(Name(class_name));
-  if (klass == nullptr) return 0;
-  const auto field =
-      std::ranges::find_if(klass->fields(), [&](const Field& each) { return each.name() == field_name; });
-  if (field == klass->fields().end()) return 0;
-  if (field->type() == BasicType::Int) return klass->mirror->get<int32_t>(field->offset);
-  if (field->type() == BasicType::Long) return klass->mirror->get<int64_t>(field->offset);
-  const Ref<> atomic = klass->mirror->get<Ref<>>(field->offset);
-  return atomic ? atomic->get<int64_t>(atomic->klass().declared_field(Name("value"), Name("J"))->offset) : 0;
-}
-
+// The JDK's classes are not loaded for these two, so the figures are 0 if the program has had no use for them.
 MemoryArea direct_buffer_area() {
-  constexpr const char* kBits = "java/nio/Bits";
+  auto counter = [](KnownField<Ref<>> field) { return known::AtomicLong_value.get_if_in(field.get_static()); };
   return {"direct",
           "Direct buffers",
           "",
-          jdk_counter(kBits, "TOTAL_CAPACITY"),
-          jdk_counter(kBits, "RESERVED_MEMORY"),
-          jdk_counter("jdk/internal/misc/VM", "directMemory"),
-          jdk_counter(kBits, "COUNT")};
+          counter(known::Bits_TOTAL_CAPACITY),
+          counter(known::Bits_RESERVED_MEMORY),
+          known::VM_directMemory.get_static(),
+          counter(known::Bits_COUNT)};
 }
 
 MemoryArea mapped_buffer_area() {
-  auto sum = [](std::string_view field) {
-    return jdk_counter("sun/nio/ch/FileChannelImpl$DefaultUnmapper", field) +
-           jdk_counter("sun/nio/ch/FileChannelImpl$SyncUnmapper", field);
-  };
-  return {"mapped", "Mapped buffers", "", sum("totalCapacity"), sum("totalSize"), kNoFigure, sum("count")};
+  auto sum = [](auto first, auto second) { return int64_t{first.get_static()} + second.get_static(); };
+  return {"mapped",
+          "Mapped buffers",
+          "",
+          sum(known::DefaultUnmapper_totalCapacity, known::SyncUnmapper_totalCapacity),
+          sum(known::DefaultUnmapper_totalSize, known::SyncUnmapper_totalSize),
+          kNoFigure,
+          sum(known::DefaultUnmapper_count, known::SyncUnmapper_count)};
 }
 
 MemoryArea stack_area(Thread& thread) {

@@ -135,7 +135,7 @@ Throws<> deliver(Thread& thread, const SensorChange& change) {
 }
 
 Throws<Handle<>> usage_array(Thread& thread, const PerPool<Usage>& usages) {
-  const Handle<ObjectArray> array = TRY(new_rooted_array(thread, "java/lang/management/MemoryUsage", usages.size()));
+  const Handle<ObjectArray> array = TRY(new_rooted_array(thread, KnownClass::MemoryUsage, usages.size()));
   TRY(store_usages(thread, array, usages));
   return array;
 }

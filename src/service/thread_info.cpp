@@ -16,8 +16,6 @@
 namespace ijen::service {
 namespace {
 
-constexpr const char* kThreadInfo = "java/lang/management/ThreadInfo";
-
 // Beside the JavaStatus in a ThreadInfo's state.
 constexpr int32_t kSuspended = 0x10'0000, kInNative = 0x40'0000;
 constexpr int32_t kInNoFrame = -1;
@@ -152,7 +150,7 @@ Throws<int32_t> describe_threads(Thread& thread, Handle<LongArray> ids, int32_t 
 Throws<Ref<>> describe_threads_and_locks(Thread& thread, Handle<LongArray> ids, bool monitors, bool synchronizers,
                                          int32_t max_depth) {
   const std::vector<Snapshot> snapshots = take_snapshots(thread, ids, {max_depth, monitors, synchronizers});
-  const Handle<ObjectArray> infos = TRY(new_rooted_array(thread, kThreadInfo, snapshots.size()));
+  const Handle<ObjectArray> infos = TRY(new_rooted_array(thread, KnownClass::ThreadInfo, snapshots.size()));
   TRY(store_infos(thread, infos, snapshots));
   return infos.get();
 }

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/settings.h"
 #include "jdk/thread_dump.h"
+#include "library/names.h"
 #include "loading/outcomes.h"
 #include "runtime/calls.h"
 #include "service/clock.h"
@@ -77,7 +78,7 @@ Throws<std::string> list_mappings(Thread& /*thread*/, const CommandInput& /*inpu
   return read_file("/proc/self/maps").value_or("Can not get library information: /proc is not mounted\n");
 }
 
-constexpr CommandPermission reading(const char* property) { return {"java.util.PropertyPermission", property, "read"}; }
+constexpr CommandPermission reading(const char* property) { return {known::kPropertyPermission, property, "read"}; }
 
 }  // namespace
 

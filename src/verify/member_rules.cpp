@@ -1,6 +1,8 @@
 // The rules for fields, calls and constructors.
 #include "verify/instruction_rules.h"
 
+#include "library/table.h"
+
 namespace ijen {
 
 bool InstructionRules::access_field(Op op, PoolIndex index) {
@@ -54,7 +56,8 @@ bool InstructionRules::pop_receiver(Op op, PoolIndex index) {
   if (!pop(holder, Fault::Receiver)) return false;
   if (op == Op::invokeinterface) return true;
   // An array's clone() is public, and old compilers name it as Object's.
-  if (receiver.is_array() && holder == known_type::kObject && method.name == "clone") return true;
+  if (receiver.is_array() && holder == known_type::kObject && method.name == known::name_of(KnownMethod::Object_clone))
+    return true;
   return check_protected(index, receiver, Fault::ProtectedMember);
 }
 

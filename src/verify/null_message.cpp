@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "classfile/descriptor.h"
+#include "library/packages.h"
+#include "library/table.h"
 #include "verify/operand_sources.h"
 #include "verify/slot_effect.h"
 
@@ -16,8 +18,6 @@ constexpr int kMaxLinks = 5;
 // Array indexes nest without using up links, so only this bounds the recursion.
 constexpr int kMaxParts = 200;
 
-constexpr std::string_view kJavaLang = "java.lang.";
-
 bool is_invoke(Op op) { return op >= Op::invokevirtual && op <= Op::invokeinterface; }
 
 std::optional<MemberRef> member_of(const ClassFile& file, Instruction instruction) {
@@ -27,10 +27,15 @@ std::optional<MemberRef> member_of(const ClassFile& file, Instruction instructio
   return fits ? std::optional(file.member(instruction.pool_index())) : std::nullopt;
 }
 
+// The messages leave out the package of these two.
+constexpr KnownClass kShortenedClasses[] = {KnownClass::Object, KnownClass::String};
+
+std::string without_package(const std::string& name) { return name.substr(packages::kJavaLang.size() + 1); }
+
 std::string holder_name(const ClassFile& file, const MemberRef& member) {
-  std::string name = with_dots(file.class_name(member.holder).text());
-  if (name == "java.lang.Object" || name == "java.lang.String") name.erase(0, kJavaLang.size());
-  return name;
+  const std::string name = with_dots(file.class_name(member.holder).text());
+  auto is_named = [&](KnownClass id) { return name == known::java_name_of(id); };
+  return std::ranges::any_of(kShortenedClasses, is_named) ? without_package(name) : name;
 }
 
 std::string method_name(const ClassFile& file, const MemberRef& method) {
@@ -38,7 +43,8 @@ std::string method_name(const ClassFile& file, const MemberRef& method) {
   for (const std::string_view type : Parameters(method.descriptor.text())) {
     std::string name = source_type_name(type);
     // Unlike a holder, a parameter such as StringBuilder is shortened too.
-    if (name.starts_with("java.lang.Object") || name.starts_with("java.lang.String")) name.erase(0, kJavaLang.size());
+    auto starts_name = [&](KnownClass id) { return name.starts_with(known::java_name_of(id)); };
+    if (std::ranges::any_of(kShortenedClasses, starts_name)) name = without_package(name);
     parameters.append(parameters.empty() ? "" : ", ").append(name);
   }
   return fmt::format("{}.{}({})", holder_name(file, method), method.name.text(), parameters);

@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 
 #include "classfile/descriptor.h"
+#include "library/table.h"
 #include "verify/report.h"
 
 namespace ijen {
 namespace {
 
-constexpr std::string_view kKnownNames[] = {
-    "java/lang/Object", "java/lang/Throwable", "java/lang/Cloneable",           "java/io/Serializable",
-    "java/lang/String", "java/lang/Class",     "java/lang/invoke/MethodHandle", "java/lang/invoke/MethodType"};
+// In the order of known_type.
+constexpr KnownClass kKnownTypes[] = {KnownClass::Object,       KnownClass::Throwable, KnownClass::Cloneable,
+                                      KnownClass::Serializable, KnownClass::String,    KnownClass::Class,
+                                      KnownClass::MethodHandle, KnownClass::MethodType};
 constexpr size_t kInitialBuckets = 128;
 constexpr size_t kMaxParameters = 16 * MiB;
 
@@ -21,7 +23,7 @@ TypeTable::TypeTable(const ClassFile& file, Name own_name, Report& report)
   parameters_.reserve(kInitialBuckets);
   parameters_.emplace_back();
   names_.reserve(kInitialBuckets / 2);
-  for (const std::string_view name : kKnownNames) number_of(Name(name));
+  for (const KnownClass id : kKnownTypes) number_of(Name(known::name_of(id)));
   this_class_ = of_name(own_name);
   entries_[static_cast<size_t>(file.this_class())].type = this_class_;
   if (file.super_class() != PoolIndex::None) super_class_ = of_class_entry(file.super_class());

@@ -53,9 +53,7 @@ void exit_on(const std::optional<std::string>& error) {
   say_failed();
   HandleScope scope(thread);
   const Handle<> exception = scope.root(thread.take_exception());
-  Class& system = *loaded_class(KnownClass::System);
-  const Field& out = *system.declared_field(Name("out"), Name("Ljava/io/PrintStream;"));
-  const Handle<> stream = scope.root(system.mirror->get<Ref<>>(out.offset));
+  const Handle<> stream = scope.root(known::System_out.get_static());
   if (!stream || !upcall(thread, KnownMethod::Throwable_printStackTrace_to, {exception, stream}).ok()) {
     for (Ref<> at = exception, previous; at && at != previous;
          previous = std::exchange(at, known::Throwable_cause.get(at))) {
@@ -73,32 +71,28 @@ void exit_on(const std::optional<std::string>& error) {
   exit_after_failure();
 }
 
-Throws<Class*> initialize(Thread& thread, std::string_view name) {
-  Class* klass = TRY(load_class(thread, Loader::boot(), Name(name)));
+Throws<Class*> initialize(Thread& thread, KnownClass id) {
+  Class* klass = TRY(known_class(thread, id));
   TRY(initialize_class(thread, *klass));
   return klass;
 }
 
-Throws<> initialize_all(Thread& thread, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) TRY(initialize(thread, name));
+Throws<> initialize_all(Thread& thread, std::initializer_list<KnownClass> ids) {
+  for (const KnownClass id : ids) TRY(initialize(thread, id));
   return {};
 }
 
 // Its initializer sets them to zero, so that javac does not copy them into other classes.
 Throws<> set_unsafe_constants(Thread& thread) {
-  Class* constants = TRY(initialize(thread, "jdk/internal/misc/UnsafeConstants"));
-  auto set = [&](const char* name, const char* descriptor, Value value) {
-    const Field& field = *constants->declared_field(Name(name), Name(descriptor));
-    constants->mirror->set_value(field.type(), field.offset, value);
-  };
-  set("ADDRESS_SIZE0", "I", sizeof(void*));
-  set("PAGE_SIZE", "I", kPageSize);
-  set("UNALIGNED_ACCESS", "Z", true);
+  Class* constants = TRY(initialize(thread, KnownClass::UnsafeConstants));
+  known::UnsafeConstants_ADDRESS_SIZE0.set(constants->mirror, sizeof(void*));
+  known::UnsafeConstants_PAGE_SIZE.set(constants->mirror, kPageSize);
+  known::UnsafeConstants_UNALIGNED_ACCESS.set(constants->mirror, true);
   return {};
 }
 
 Throws<> start_class_library(Thread& thread) {
-  TRY(initialize_all(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}));
+  TRY(initialize_all(thread, {KnownClass::String, KnownClass::System, KnownClass::Class}));
   TRY(set_unsafe_constants(thread));
   TRY(image::renew_classes(thread, image::Step::First));
   TRY(create_first_thread(thread));
@@ -107,14 +101,13 @@ Throws<> start_class_library(Thread& thread) {
   heap::allow_collections();
   // Finalizer and its superclasses start the threads that serve references.
   TRY(image::renew_classes(thread, image::Step::Threads));
-  TRY(initialize_all(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
+  TRY(initialize_all(thread, {KnownClass::Module, KnownClass::ReflectMethod, KnownClass::Finalizer}));
   TRY(upcall(thread, KnownMethod::System_initPhase1));
   TRY(image::renew_classes(thread, image::Step::Properties));
   note_end_of_phase("threads and properties");
   TRY(start_signal_dispatcher(thread));
   // Now, on one thread: their initializers use one another, and two threads could deadlock in them.
-  TRY(initialize_all(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
-                              "java/lang/invoke/MethodHandleNatives"}));
+  TRY(initialize_all(thread, {KnownClass::MethodHandle, KnownClass::MemberName, KnownClass::MethodHandleNatives}));
   if (TRY(upcall(thread, KnownMethod::System_initPhase2, {false, false})).as<int32_t>() != 0)
     exit_after_failure();  // It has said why.
   if (!image::add_to_module_graph(thread).ok()) exit_on_boot_layer_exception(thread);

@@ -12,6 +12,7 @@
 #include "base/processor.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "library/names.h"
 
 namespace ijen {
 namespace {
@@ -48,7 +49,7 @@ bool is_read_only(std::string_view key) {
   return key == "java.vm.name" || key == "java.vm.version" || key == "java.vm.vendor" || key == "jdk.debug" ||
          key == "java.vm.specification.name" || key == "java.vm.specification.vendor" ||
          key == "java.vm.specification.version" || key == "java.vm.compressedOopsMode" ||
-         key == "sun.nio.MaxDirectMemorySize" || key == kBootClassPathAppend;
+         key == known::kDirectMemoryProperty || key == kBootClassPathAppend;
 }
 
 std::string default_library_path() {
@@ -115,7 +116,7 @@ std::optional<OptionError> define_property(std::string_view definition) {
   }
   if (key == "java.compiler" && (value.empty() || strcasecmp(std::string(value).c_str(), "none") == 0))
     flags.UseCompiler = false;
-  if (key.starts_with("com.sun.management")) flags.ManagementServer = true;
+  if (key.starts_with(known::kJmxAgentProperties)) flags.ManagementServer = true;
 
   if (is_module_property(key)) {
     has_ignored_module_property = true;
@@ -153,10 +154,10 @@ void add_derived_properties() {
     settings.set_property(kBootClassPathAppend, settings.boot_class_path_append);
   }
   if (flags.is_set(Flag::MaxDirectMemorySize)) {
-    settings.set_property("sun.nio.MaxDirectMemorySize", fmt::format("{}", flags.MaxDirectMemorySize));
+    settings.set_property(known::kDirectMemoryProperty, fmt::format("{}", flags.MaxDirectMemorySize));
   }
   if (flags.is_set(Flag::AutoBoxCacheMax)) {
-    settings.set_property("java.lang.Integer.IntegerCache.high", fmt::format("{}", flags.AutoBoxCacheMax));
+    settings.set_property(known::kIntegerCacheProperty, fmt::format("{}", flags.AutoBoxCacheMax));
   }
 }
 

@@ -10,8 +10,6 @@
 namespace ijen {
 namespace {
 
-using Bytes = std::vector<uint8_t>;
-
 class BootFilesTest : public testing::Test {
  protected:
   // The JDK's libraries need a libjvm.so for their locks. The stock one serves, without being started.
@@ -28,7 +26,7 @@ class BootFilesTest : public testing::Test {
 
   const TempFolder folder;
   const std::unique_ptr<ModuleImage> image = ModuleImage::open(IJEN_STOCK_JDK "/lib/modules");
-  Bytes bytes;
+  std::vector<uint8_t> bytes;
 };
 
 TEST_F(BootFilesTest, ReadsClassesFromTheImage) {
@@ -60,7 +58,7 @@ TEST_F(BootFilesTest, ReadsCompressedImages) {
   ASSERT_EQ(run_tool("jlink --add-modules java.base --compress=2:filter=**/Object.class --output small"), 0);
   const std::unique_ptr<ModuleImage> compressed = ModuleImage::open(folder.path() + "/small/lib/modules");
   ASSERT_TRUE(compressed);
-  Bytes expected;
+  std::vector<uint8_t> expected;
   ASSERT_TRUE(image->read("java.base", "java/lang/Object.class", expected));
   ASSERT_TRUE(compressed->read("java.base", "java/lang/Object.class", bytes));
   EXPECT_EQ(bytes, expected);

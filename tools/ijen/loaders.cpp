@@ -8,6 +8,7 @@
 
 #include "explain/spelling.h"
 #include "ijen/report.h"
+#include "library/table.h"
 
 namespace ijen::tool {
 namespace {
@@ -104,7 +105,7 @@ LoaderTree tree_of_loaders(const Journal& journal) {
   std::multimap<explain::LoaderId, explain::LoaderId> children;
   for (const bool takes_reflection : {false, true}) {
     for (const auto& [id, node] : unplaced) {
-      if ((node.class_name == "jdk.internal.reflect.DelegatingClassLoader") == takes_reflection)
+      if ((node.class_name == known::java_name_of(KnownClass::DelegatingClassLoader)) == takes_reflection)
         children.emplace(node.parent, id);
     }
   }

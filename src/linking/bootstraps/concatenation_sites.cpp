@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "library/jvms.h"
 #include "linking/bootstraps/call_site.h"
+#include "linking/bootstraps/typed_methods.h"
 #include "loading/define.h"
 #include "loading/initialize.h"
 #include "loading/keep.h"
@@ -13,9 +15,6 @@
 
 namespace ijen {
 namespace {
-
-constexpr std::string_view kConcatHelper = "java/lang/StringConcatHelper";
-constexpr std::string_view kStringType = "Ljava/lang/String;";
 
 // The texts before, between and after the parameters.
 std::optional<std::vector<std::string>> split_recipe(const ResolvedSite& site) {
@@ -55,8 +54,8 @@ class ConcatenationWriter {
   // False if the JDK lacks a method that the code needs.
   bool write(ClassWriter& writer) {
     std::string descriptor = "(";
-    for (const Part& part : parts_) descriptor += type_text(part.type, "Ljava/lang/Object;");
-    MethodWriter code(writer, acc::kStatic, "concatenate", descriptor.append(")").append(kStringType));
+    for (const Part& part : parts_) descriptor += erased_descriptor(part.type);
+    MethodWriter code(writer, acc::kStatic, "concatenate", descriptor.append(")").append(jvms::kStringDescriptor));
     code.force_inlining();
     const size_t count = parts_.size() + texts_.size() - std::ranges::count(texts_, "");
     const bool has_primitive = std::ranges::any_of(parts_, is_primitive, &Part::type);
@@ -77,20 +76,19 @@ class ConcatenationWriter {
     int local;
   };
 
-  static std::string type_text(BasicType type, std::string_view of_reference = kStringType) {
-    return is_primitive(type) ? std::string(1, descriptor_letter(type)) : std::string(of_reference);
+  static std::string erased_descriptor(BasicType type) {
+    return is_primitive(type) ? std::string(1, descriptor_letter(type)) : std::string(jvms::kObjectDescriptor);
   }
 
-  void call(MethodWriter& code, std::string_view name, std::string_view descriptor) {
-    const Method* method = helper_.declared_method(Name(name), Name(descriptor));
+  void call(MethodWriter& code, KnownMethod id) {
+    const Method* method = declared_like(helper_, id);
     has_all_helpers_ &= method != nullptr && method->is_static() && !method->is(acc::kPrivate);
-    code.invoke(Op::invokestatic, kConcatHelper, name, descriptor);
+    code.call(id);
   }
 
   static void write_value_of(MethodWriter& code, Part part) {
     code.load(part.type, part.local);
-    code.invoke(Op::invokestatic, "java/lang/String", "valueOf",
-                fmt::format("({}){}", type_text(part.type), kStringType));
+    code.call(methods_for(part.type).to_string);
   }
 
   void write_of_objects(MethodWriter& code, size_t count) {
@@ -98,8 +96,8 @@ class ConcatenationWriter {
       if (!texts_[i].empty() || count == 0) code.push_string(texts_[i]);
       if (i < parts_.size()) code.load(BasicType::Reference, parts_[i].local);
     }
-    if (count == 2) return call(code, "simpleConcat", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/String;");
-    call(code, "newStringOf", "(Ljava/lang/Object;)Ljava/lang/String;");
+    if (count == 2) return call(code, KnownMethod::StringConcatHelper_simpleConcat);
+    call(code, KnownMethod::StringConcatHelper_newStringOf);
   }
 
   void make_string_of(MethodWriter& code, Part& part) {
@@ -107,7 +105,7 @@ class ConcatenationWriter {
       write_value_of(code, part);
     } else {
       code.load(part.type, part.local);
-      call(code, "stringOf", "(Ljava/lang/Object;)Ljava/lang/String;");
+      call(code, KnownMethod::StringConcatHelper_stringOf);
     }
     part.type = BasicType::Reference;
     code.store(part.type, part.local);
@@ -130,19 +128,20 @@ class ConcatenationWriter {
     for (Part& part : parts_) {
       if (part.type == BasicType::Reference || is_floating(part.type)) make_string_of(code, part);
     }
-    call(code, "initialCoder", "()J");
+    call(code, KnownMethod::StringConcatHelper_initialCoder);
     code.push_long(measure_texts());
     code.emit(Op::lor, -2);
     for (const Part& part : parts_) {
       code.load(part.type, part.local);
-      call(code, "mix", fmt::format("(J{})J", type_text(part.type)));
+      call(code, methods_for(part.type).measure);
     }
     code.store(BasicType::Long, measure);
 
     const bool has_suffix = !texts_.back().empty();
     if (has_suffix) code.push_string(texts_.back());
     code.load(BasicType::Long, measure);
-    has_suffix ? call(code, "newArrayWithSuffix", "(Ljava/lang/String;J)[B") : call(code, "newArray", "(J)[B");
+    call(code,
+         has_suffix ? KnownMethod::StringConcatHelper_newArrayWithSuffix : KnownMethod::StringConcatHelper_newArray);
     code.emit(Op::dup, 1);
     code.store(BasicType::Reference, array);
 
@@ -150,10 +149,14 @@ class ConcatenationWriter {
     for (size_t i = parts_.size(); i-- > 0;) {
       code.load(BasicType::Reference, array);
       code.load(parts_[i].type, parts_[i].local);
-      texts_[i].empty() ? code.emit(Op::aconst_null, 1) : code.push_string(texts_[i]);
-      call(code, "prepend", fmt::format("(J[B{}{})J", type_text(parts_[i].type), kStringType));
+      if (texts_[i].empty()) {
+        code.emit(Op::aconst_null, 1);
+      } else {
+        code.push_string(texts_[i]);
+      }
+      call(code, methods_for(parts_[i].type).prepend);
     }
-    call(code, "newString", "([BJ)Ljava/lang/String;");
+    call(code, KnownMethod::StringConcatHelper_newString);
   }
 
   const Class& helper_;
@@ -177,8 +180,8 @@ Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site) {
   std::optional<std::vector<std::string>> texts = split_recipe(site);
   if (!texts || site.signature.result != loaded_class(KnownClass::String))
     return leave_to_jdk(site, "an unusual recipe");
-  Class* helper = TRY(load_class(thread, Loader::boot(), Name(kConcatHelper)));
-  ClassWriter writer("java/lang/String$$Concat", kVersion);
+  Class* helper = TRY(known_class(thread, KnownClass::StringConcatHelper));
+  ClassWriter writer(fmt::format("{}$$Concat", known::name_of(KnownClass::String)), kVersion);
   const bool has_text = std::ranges::any_of(*texts, [](const std::string& text) { return !text.empty(); });
   if (has_text && !site.host.loader->is_boot()) make_as_secret_as(site.file, writer);
   if (!ConcatenationWriter(*helper, site.signature, std::move(*texts)).write(writer) || writer.has_overflowed()) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "library/jvms.h"
+#include "linking/bootstraps/typed_methods.h"
 #include "loading/load.h"
 #include "runtime/allocation.h"
 
@@ -34,19 +36,21 @@ void write_widening(MethodWriter& code, BasicType from, BasicType to) {
   if (to == BasicType::Double) code.emit(is_long ? Op::l2d : from == BasicType::Float ? Op::f2d : Op::i2d, growth);
 }
 
+std::string_view box_name(BasicType type) { return known::name_of(box_class(type)); }
+
 void write_cast(MethodWriter& code, std::string_view from, std::string_view to) {
-  if (from != to && to != "java/lang/Object") code.use_class(Op::checkcast, to);
+  if (from != to && to != jvms::kObject) code.use_class(Op::checkcast, to);
 }
 
 void write_value_call(MethodWriter& code, std::string_view holder, BasicType type) {
-  code.invoke(Op::invokevirtual, holder, fmt::format("{}Value", type_keyword(type)),
-              fmt::format("(){}", descriptor_letter(type)));
+  const KnownMethod unbox = methods_for(type).unbox;
+  code.invoke(Op::invokevirtual, holder, known::name_of(unbox), known::descriptor_of(unbox));
 }
 
 void write_unboxing(MethodWriter& code, const Class& from, BasicType to) {
   const BasicType held = type_in_box(from);
   if (held == BasicType::Reference) {
-    const std::string_view holder = is_number(to) ? "java/lang/Number" : box_name(to);
+    const std::string_view holder = is_number(to) ? known::name_of(KnownClass::Number) : box_name(to);
     write_cast(code, from.name.text(), holder);
     return write_value_call(code, holder, to);
   }
@@ -56,8 +60,6 @@ void write_unboxing(MethodWriter& code, const Class& from, BasicType to) {
 
 }  // namespace
 
-std::string_view box_name(BasicType type) { return known::name_of(box_class(type)); }
-
 Throws<bool> is_adaptable(Thread& thread, Class& from, Class& to, bool may_cast) {
   if (from.is_primitive()) {
     if (to.is_primitive()) return widens_to(from.element_type, to.element_type);
@@ -65,13 +67,12 @@ Throws<bool> is_adaptable(Thread& thread, Class& from, Class& to, bool may_cast)
   }
   if (!to.is_primitive()) return may_cast || from.is_subtype_of(to);
   const BasicType held = type_in_box(from);
-  return held != BasicType::Reference ? widens_to(held, to.element_type) : may_cast && from.name != "java/lang/Void";
+  return held != BasicType::Reference ? widens_to(held, to.element_type)
+                                      : may_cast && from.known_id != KnownClass::Void;
 }
 
 void write_boxing(MethodWriter& code, BasicType type) {
-  if (!is_primitive(type)) return;
-  code.invoke(Op::invokestatic, box_name(type), "valueOf",
-              fmt::format("({})L{};", descriptor_letter(type), box_name(type)));
+  if (is_primitive(type)) code.call(methods_for(type).box);
 }
 
 void write_adaptation(MethodWriter& code, Class& from, Class& checked, Class& to) {
@@ -83,10 +84,10 @@ void write_adaptation(MethodWriter& code, Class& from, Class& checked, Class& to
     write_boxing(code, widened);
     return write_cast(code, box_name(widened), to.name.text());
   }
-  const Class& known = checked.is_primitive() ? from : checked;
-  write_cast(code, from.name.text(), known.name.text());
-  if (to.is_primitive()) return write_unboxing(code, known, to.element_type);
-  write_cast(code, known.name.text(), to.name.text());
+  const Class& cast = checked.is_primitive() ? from : checked;
+  write_cast(code, from.name.text(), cast.name.text());
+  if (to.is_primitive()) return write_unboxing(code, cast, to.element_type);
+  write_cast(code, cast.name.text(), to.name.text());
 }
 
 }  // namespace ijen

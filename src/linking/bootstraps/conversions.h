@@ -16,7 +16,5 @@ void write_adaptation(MethodWriter& code, Class& from, Class& checked, Class& to
 
 // Nothing for a reference.
 void write_boxing(MethodWriter& code, BasicType type);
-// Of a primitive type: "java/lang/Integer".
-std::string_view box_name(BasicType type);
 
 }  // namespace ijen

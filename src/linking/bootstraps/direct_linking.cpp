@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cache/store.h"
 #include "classfile/descriptor.h"
+#include "library/names.h"
 #include "linking/bootstraps/call_site.h"
 #include "linking/members/member_names.h"
 #include "loading/access.h"
@@ -20,43 +21,23 @@
 namespace ijen {
 namespace {
 
-enum class Bootstrap : uint8_t { Lambda, AlternateLambda, Concatenation, RecordMethod };
-
-struct BootstrapRow {
-  Bootstrap bootstrap;
-  std::string_view holder, name, descriptor;
-};
-
-constexpr BootstrapRow kBootstraps[] = {
-    {Bootstrap::Lambda, "java/lang/invoke/LambdaMetafactory", "metafactory",
-     "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;"
-     "Ljava/lang/invoke/MethodType;Ljava/lang/invoke/MethodHandle;Ljava/lang/invoke/MethodType;)"
-     "Ljava/lang/invoke/CallSite;"},
-    {Bootstrap::AlternateLambda, "java/lang/invoke/LambdaMetafactory", "altMetafactory",
-     "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)"
-     "Ljava/lang/invoke/CallSite;"},
-    {Bootstrap::Concatenation, "java/lang/invoke/StringConcatFactory", "makeConcatWithConstants",
-     "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;Ljava/lang/String;"
-     "[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;"},
-    {Bootstrap::RecordMethod, "java/lang/runtime/ObjectMethods", "bootstrap",
-     "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/TypeDescriptor;Ljava/lang/Class;"
-     "Ljava/lang/String;[Ljava/lang/invoke/MethodHandle;)Ljava/lang/Object;"},
-};
+constexpr KnownMethod kLambda = KnownMethod::LambdaMetafactory_metafactory;
+constexpr KnownMethod kAlternateLambda = KnownMethod::LambdaMetafactory_altMetafactory;
+constexpr KnownMethod kConcatenation = KnownMethod::StringConcatFactory_makeConcatWithConstants;
+constexpr KnownMethod kRecordMethod = KnownMethod::ObjectMethods_bootstrap;
 
 bool is_direct_linking_wanted() {
-  // These watch or steer the JDK's own linking.
-  static const bool is_wanted =
-      flags.UseRunCache && !is_java_base_patched() &&
-      std::ranges::none_of(settings.properties, [](const SystemProperty& property) {
-        return property.key.starts_with("jdk.internal.lambda.") || property.key.starts_with("java.lang.invoke.");
-      });
+  static const bool is_wanted = flags.UseRunCache && !is_java_base_patched() &&
+                                std::ranges::none_of(settings.properties, [](const SystemProperty& property) {
+                                  return known::steers_linking(property.key);
+                                });
   return is_wanted && !direct_linking_is_closed && !has_security_manager();
 }
 
-JdkWork work_of(Bootstrap bootstrap) {
+JdkWork work_of(KnownMethod bootstrap) {
   switch (bootstrap) {
-    case Bootstrap::Concatenation: return JdkWork::Concatenations;
-    case Bootstrap::RecordMethod: return JdkWork::Records;
+    case kConcatenation: return JdkWork::Concatenations;
+    case kRecordMethod: return JdkWork::Records;
     default: return JdkWork::Lambdas;
   }
 }
@@ -75,24 +56,25 @@ Throws<> show_replaced_classes_to_agents(Thread& thread, JdkWork work) {
 Throws<bool> has_lambda_property(Thread& thread) {
   if (flags.MakeBootImage != nullptr) return false;
   HandleScope scope(thread);
-  for (const char* key : {"jdk.internal.lambda.dumpProxyClasses", "jdk.internal.lambda.disableEagerInitialization"}) {
+  for (const char* key : known::kLambdaProperties) {
     const Handle<> name = scope.root(TRY(new_string(thread, key)));
     if (TRY(upcall(thread, KnownMethod::System_getProperty, {name})).ref()) return true;
   }
   return false;
 }
 
-const BootstrapRow* find_bootstrap(const ClassFile& file, PoolIndex index) {
+// None unless it is one of the four whose sites the VM can link.
+KnownMethod find_bootstrap(const ClassFile& file, PoolIndex index) {
   const MethodHandleRef handle = file.method_handle(index);
-  if (handle.kind != RefKind::InvokeStatic || file.tag(handle.member) != Tag::MethodRef) return nullptr;
+  if (handle.kind != RefKind::InvokeStatic || file.tag(handle.member) != Tag::MethodRef) return KnownMethod::None;
   const MemberRef member = file.member(handle.member);
-  for (const BootstrapRow& row : kBootstraps) {
-    if (member.name == row.name && member.descriptor == row.descriptor &&
-        file.class_name(member.holder) == row.holder) {
-      return &row;
+  for (const KnownMethod id : {kLambda, kAlternateLambda, kConcatenation, kRecordMethod}) {
+    if (member.name == known::name_of(id) && member.descriptor == known::descriptor_of(id) &&
+        file.class_name(member.holder) == known::name_of(known::holder_of(id))) {
+      return id;
     }
   }
-  return nullptr;
+  return KnownMethod::None;
 }
 
 Throws<Class*> resolve_site_type(Thread& thread, Class& host, std::string_view descriptor) {
@@ -211,9 +193,9 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
                               Handle<ObjectArray> appendix_out) {
   const DynamicRef dynamic = host.file.dynamic(call_site);
   const BootstrapMethod bootstrap = host.file.bootstrap_method(dynamic.bootstrap);
-  const BootstrapRow* row = find_bootstrap(host.file, bootstrap.handle);
-  if (row == nullptr || !is_direct_linking_wanted()) return nullptr;
-  const JdkWork work = work_of(row->bootstrap);
+  const KnownMethod id = find_bootstrap(host.file, bootstrap.handle);
+  if (id == KnownMethod::None || !is_direct_linking_wanted()) return nullptr;
+  const JdkWork work = work_of(id);
   for (const JdkWork needed : {JdkWork::CallSites, work}) {
     TRY(show_replaced_classes_to_agents(thread, needed));
     if (!may_take_over(needed)) return nullptr;
@@ -221,12 +203,11 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
   ResolvedSite site{host.owner, host.file, dynamic.name, {}, {}};
   // The JDK's linking reads properties as it starts, which a manager may forbid. The lambdas in this class's
   // initializer start it before there can be one.
-  if (host.owner.name == "java/lang/SecurityManager") return leave_to_jdk(site, "a security manager may follow");
+  if (host.owner.known_id == KnownClass::SecurityManager) return leave_to_jdk(site, "a security manager may follow");
   if (work == JdkWork::Lambdas && TRY(has_lambda_property(thread)))
     return leave_to_jdk(site, "a property steers the JDK's linking");
   // Another class could not name it.
-  if (host.owner.has(trait::kHidden) && row->bootstrap != Bootstrap::Concatenation)
-    return leave_to_jdk(site, "a hidden host");
+  if (host.owner.has(trait::kHidden) && id != kConcatenation) return leave_to_jdk(site, "a hidden host");
 
   StaticArgument handle{bootstrap.handle, Tag::MethodHandle, nullptr, {}};
   if (!TRY(resolve_types_of(thread, host, handle)) || !handle.klass->loader->is_boot()) return nullptr;
@@ -236,10 +217,10 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
     StaticArgument& argument = site.arguments.emplace_back(StaticArgument{index, host.file.tag(index), nullptr, {}});
     if (!TRY(resolve_argument(thread, host, argument))) return leave_to_jdk(site, "an unusual static argument");
   }
-  switch (row->bootstrap) {
-    case Bootstrap::Concatenation: return link_concatenation(thread, site);
-    case Bootstrap::RecordMethod: return link_record_method(thread, site);
-    default: return link_lambda(thread, site, row->bootstrap == Bootstrap::AlternateLambda, appendix_out);
+  switch (id) {
+    case kConcatenation: return link_concatenation(thread, site);
+    case kRecordMethod: return link_record_method(thread, site);
+    default: return link_lambda(thread, site, id == kAlternateLambda, appendix_out);
   }
 }
 

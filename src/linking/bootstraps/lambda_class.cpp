@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "library/jvms.h"
+#include "library/names.h"
 #include "linking/bootstraps/conversions.h"
 #include "linking/bootstraps/direct_linking.h"
 #include "object/known.h"
@@ -33,8 +35,8 @@ class LambdaClassWriter {
     if (lambda_.is_serializable) {
       write_replacer();
     } else if (std::ranges::any_of(lambda_.interfaces, is_serializable)) {
-      write_refusal("writeObject", "(Ljava/io/ObjectOutputStream;)V");
-      write_refusal("readObject", "(Ljava/io/ObjectInputStream;)V");
+      write_refusal(known::kWriteObject);
+      write_refusal(known::kReadObject);
     }
   }
 
@@ -54,7 +56,7 @@ class LambdaClassWriter {
   void write_constructor() {
     MethodWriter code(writer_, acc::kPrivate, "<init>", captured_list_ + "V");
     code.load(BasicType::Reference, 0);
-    code.invoke(Op::invokespecial, "java/lang/Object", "<init>", "()V");
+    code.call(KnownMethod::Object_new);
     int local = 1;
     for (size_t i = 0; i < captured_.size(); local += slot_count(captured_[i++]->value_type())) {
       code.load(BasicType::Reference, 0);
@@ -65,7 +67,8 @@ class LambdaClassWriter {
   }
 
   void write_factory() {
-    MethodWriter code(writer_, acc::kPrivate | acc::kStatic, kLambdaFactoryName, captured_list_ + "Ljava/lang/Object;");
+    MethodWriter code(writer_, acc::kPrivate | acc::kStatic, kLambdaFactoryName,
+                      captured_list_ + std::string(jvms::kObjectDescriptor));
     code.force_inlining();
     start_new(code, writer_.name());
     int local = 0;
@@ -113,9 +116,8 @@ class LambdaClassWriter {
   }
 
   void write_replacer() {
-    constexpr std::string_view kReplacement = "java/lang/invoke/SerializedLambda";
-    MethodWriter code(writer_, acc::kPrivate | acc::kFinal, "writeReplace", "()Ljava/lang/Object;");
-    start_new(code, kReplacement);
+    MethodWriter code(writer_, acc::kPrivate | acc::kFinal, known::kWriteReplace.name, known::kWriteReplace.descriptor);
+    start_new(code, known::name_of(KnownClass::SerializedLambda));
     code.push_class(lambda_.site.host.name.text());
     code.push_string(lambda_.interfaces[0]->name.text());
     code.push_string(lambda_.site.name.text());
@@ -126,7 +128,7 @@ class LambdaClassWriter {
     code.push_string(lambda_.call.descriptor);
     code.push_string(lambda_.instantiated->descriptor);
     code.push_int(static_cast<int16_t>(captured_.size()));
-    code.use_class(Op::anewarray, "java/lang/Object");
+    code.use_class(Op::anewarray, jvms::kObject);
     for (size_t i = 0; i < captured_.size(); ++i) {
       code.emit(Op::dup, 1);
       code.push_int(static_cast<int16_t>(i));
@@ -134,19 +136,17 @@ class LambdaClassWriter {
       write_boxing(code, captured_[i]->value_type());
       code.emit(Op::aastore, -3);
     }
-    code.invoke(Op::invokespecial, kReplacement, "<init>",
-                "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;"
-                "Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V");
+    code.call(KnownMethod::SerializedLambda_new);
     code.return_value(BasicType::Reference);
   }
 
-  void write_refusal(std::string_view name, std::string_view descriptor) {
-    constexpr std::string_view kRefusal = "java/io/NotSerializableException";
-    MethodWriter code(writer_, acc::kPrivate | acc::kFinal, name, descriptor);
-    code.declare_exception(kRefusal);
-    start_new(code, kRefusal);
+  void write_refusal(known::SerializationHook hook) {
+    const std::string_view refusal = known::name_of(KnownClass::NotSerializableException);
+    MethodWriter code(writer_, acc::kPrivate | acc::kFinal, hook.name, hook.descriptor);
+    code.declare_exception(refusal);
+    start_new(code, refusal);
     code.push_string("Non-serializable lambda");
-    code.invoke(Op::invokespecial, kRefusal, "<init>", "(Ljava/lang/String;)V");
+    code.call(KnownMethod::NotSerializableException_new);
     code.emit(Op::athrow, -1);
   }
 

@@ -1,6 +1,7 @@
 // Linking a site of LambdaMetafactory. The checks accept nothing that the JDK's would refuse.
 #include <algorithm>
 
+#include "library/packages.h"
 #include "linking/bootstraps/conversions.h"
 #include "linking/bootstraps/direct_linking.h"
 #include "linking/bootstraps/lambda_class.h"
@@ -72,7 +73,8 @@ bool can_call_by_name(const Lambda& lambda) {
   const Method& body = *lambda.body;
   if (lambda.kind == RefKind::InvokeSpecial && (lambda.referenced != &host || !body.is(acc::kPrivate))) return false;
   if (body.is(acc::kProtected) && !body.holder->in_same_package_as(host)) return false;
-  return !body.has_hint(hint::kCallerSensitive) && body.name() != "getContextClassLoader";
+  return !body.has_hint(hint::kCallerSensitive) &&
+         body.name() != known::name_of(KnownMethod::Thread_getContextClassLoader);
 }
 
 // The JDK also wants the body's own class to be accessible, and to mean the same classes by its descriptor.
@@ -84,7 +86,7 @@ Throws<bool> sees_body_alike(Thread& thread, const Lambda& lambda, const Signatu
   for (Class* type : types) {
     const Class& element = type->innermost_element();
     if (element.is_primitive() || element.loader == holder.loader) continue;
-    if (element.loader->is_boot() && element.name.text().starts_with("java/")) continue;
+    if (element.loader->is_boot() && packages::is_reserved(element.name.text())) continue;
     if (holder.loader->is_boot() || TRY(load_class_for_name(thread, *holder.loader, element.name)) != &element)
       return false;
   }

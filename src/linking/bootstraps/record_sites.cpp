@@ -4,16 +4,15 @@
 
 #include <algorithm>
 
+#include "classfile/class_writer.h"
 #include "linking/bootstraps/call_site.h"
-#include "linking/bootstraps/conversions.h"
+#include "linking/bootstraps/typed_methods.h"
 #include "loading/initialize.h"
 #include "loading/resolve.h"
 #include "runtime/fallback.h"
 
 namespace ijen {
 namespace {
-
-constexpr std::string_view kObjects = "java/util/Objects";
 
 class RecordMethodWriter {
  public:
@@ -47,31 +46,26 @@ class RecordMethodWriter {
     for (size_t i = 0; i < getters_.size(); ++i) {
       code_.push_int(31);
       code_.emit(Op::imul, -1);
-      const BasicType type = load_component(0, i);
-      code_.invoke(Op::invokestatic, is_primitive(type) ? box_name(type) : kObjects, "hashCode",
-                   fmt::format("({})I", erased(type)));
+      code_.call(methods_for(load_component(0, i)).hash_code);
       code_.emit(Op::iadd, -1);
     }
     code_.return_value(BasicType::Int);
   }
 
   void write_to_string() {
-    code_.use_class(Op::new_, kBuilder);
+    code_.use_class(Op::new_, known::name_of(KnownClass::StringBuilder));
     code_.emit(Op::dup, 1);
     code_.push_class(record_.name.text());
-    code_.invoke(Op::invokevirtual, "java/lang/Class", "getSimpleName", "()Ljava/lang/String;");
-    code_.invoke(Op::invokespecial, kBuilder, "<init>", "(Ljava/lang/String;)V");
+    code_.call(KnownMethod::Class_getSimpleName);
+    code_.call(KnownMethod::StringBuilder_new);
     for (size_t i = 0; i < getters_.size(); ++i) {
       append_text(fmt::format("{}{}=", i == 0 ? "[" : ", ", field_of(file_, getters_[i]).name.text()));
       const BasicType type = load_component(0, i);
-      if (!is_primitive(type)) {
-        code_.invoke(Op::invokestatic, kObjects, "toString", "(Ljava/lang/Object;)Ljava/lang/String;");
-      }
-      const bool is_small = type == BasicType::Byte || type == BasicType::Short;
-      append(is_small ? "I" : is_primitive(type) ? erased(type) : "Ljava/lang/String;");
+      if (!is_primitive(type)) code_.call(methods_for(type).to_string);
+      code_.call(methods_for(type).append);
     }
     append_text(getters_.empty() ? "[]" : "]");
-    code_.invoke(Op::invokevirtual, kBuilder, "toString", "()Ljava/lang/String;");
+    code_.call(KnownMethod::StringBuilder_toString);
     code_.return_value(BasicType::Reference);
   }
 
@@ -80,12 +74,6 @@ class RecordMethodWriter {
   }
 
  private:
-  static constexpr std::string_view kBuilder = "java/lang/StringBuilder";
-
-  static std::string erased(BasicType type) {
-    return is_primitive(type) ? std::string(1, descriptor_letter(type)) : "Ljava/lang/Object;";
-  }
-
   BasicType load_component(int local, size_t i) {
     const MemberRef field = field_of(file_, getters_[i]);
     code_.load(BasicType::Reference, local);
@@ -95,11 +83,11 @@ class RecordMethodWriter {
 
   size_t branch_if_different(BasicType type) {
     if (type == BasicType::Reference) {
-      code_.invoke(Op::invokestatic, kObjects, "equals", "(Ljava/lang/Object;Ljava/lang/Object;)Z");
+      code_.call(KnownMethod::Objects_equals);
       return code_.branch(Op::ifeq, 1);
     }
     if (is_floating(type)) {
-      code_.invoke(Op::invokestatic, box_name(type), "compare", fmt::format("({0}{0})I", erased(type)));
+      code_.call(type == BasicType::Float ? KnownMethod::Float_compare : KnownMethod::Double_compare);
     } else if (type == BasicType::Long) {
       code_.emit(Op::lcmp, -3);
     } else {
@@ -108,12 +96,9 @@ class RecordMethodWriter {
     return code_.branch(Op::ifne, 1);
   }
 
-  void append(std::string_view type) {
-    code_.invoke(Op::invokevirtual, kBuilder, "append", fmt::format("({})L{};", type, kBuilder));
-  }
   void append_text(std::string_view text) {
     code_.push_string(text);
-    append("Ljava/lang/String;");
+    code_.call(KnownMethod::StringBuilder_append_string);
   }
 
   MethodWriter& code_;
@@ -122,8 +107,17 @@ class RecordMethodWriter {
   std::span<const StaticArgument> getters_;
 };
 
+// The method of Object that the site stands for, or None.
+KnownMethod object_method_of(const ResolvedSite& site) {
+  for (const KnownMethod id :
+       {KnownMethod::Object_equals, KnownMethod::Object_hashCode, KnownMethod::Object_toString}) {
+    if (site.name == known::name_of(id)) return id;
+  }
+  return KnownMethod::None;
+}
+
 // The record is the host, and its components have the names of their fields.
-bool is_as_javac_writes_it(const ResolvedSite& site) {
+bool is_as_javac_writes_it(const ResolvedSite& site, KnownMethod method) {
   constexpr size_t kMostComponents = 200;
   const Class& host = site.host;
   if (site.arguments.size() < 2 || site.arguments.size() > kMostComponents || site.arguments[0].tag != Tag::Class ||
@@ -135,10 +129,8 @@ bool is_as_javac_writes_it(const ResolvedSite& site) {
     if (getter.tag != Tag::MethodHandle || getter.method != nullptr) return false;
     names.append(names.empty() ? "" : ";").append(RecordMethodWriter::field_of(site.file, getter).name.text());
   }
-  const std::string_view rest = site.name == "equals"     ? "Ljava/lang/Object;)Z"
-                                : site.name == "hashCode" ? ")I"
-                                : site.name == "toString" ? ")Ljava/lang/String;"
-                                                          : "";
+  // The site takes the record, and then the parameters of the method.
+  const std::string_view rest = known::descriptor_of(method).substr(1);
   // The JDK makes the names into a format.
   const bool has_percent = names.find('%') != std::string::npos || host.name.text().find('%') != std::string_view::npos;
   return !has_percent && site.file.text(site.arguments[1].index) == names &&
@@ -158,15 +150,16 @@ Throws<> resolve_every_class(Thread& thread, Class& klass) {
 
 Throws<Method*> link_record_method(Thread& thread, const ResolvedSite& site) {
   constexpr uint16_t kLastVersionWithoutFrames = 49;
-  if (!is_as_javac_writes_it(site)) return leave_to_jdk(site, "an unusual record");
+  const KnownMethod id = object_method_of(site);
+  if (id == KnownMethod::None || !is_as_javac_writes_it(site, id)) return leave_to_jdk(site, "an unusual record");
   ClassWriter writer(fmt::format("{}$${}", site.host.name.text(), site.name.text()), kLastVersionWithoutFrames);
   {
     MethodWriter code(writer, acc::kPrivate | acc::kStatic, site.name.text(), site.signature.descriptor);
     code.force_inlining();
     RecordMethodWriter method(code, site, std::span(site.arguments).subspan(2));
-    if (site.name == "equals") method.write_equals();
-    if (site.name == "hashCode") method.write_hash_code();
-    if (site.name == "toString") method.write_to_string();
+    if (id == KnownMethod::Object_equals) method.write_equals();
+    if (id == KnownMethod::Object_hashCode) method.write_hash_code();
+    if (id == KnownMethod::Object_toString) method.write_to_string();
   }
   Class* klass = TRY(define_nestmate(thread, site.host, writer, writer.name()));
   if (klass != nullptr && resolve_every_class(thread, *klass).ok()) {

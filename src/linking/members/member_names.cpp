@@ -18,11 +18,19 @@ constexpr int32_t kIsMethod = 0x1'0000, kIsConstructor = 0x2'0000, kIsField = 0x
                   kTrustedFinal = 0x20'0000;
 constexpr int kKindShift = 24, kKindMask = 0xf;
 
-// In the order of HandlePrimitive.
-constexpr std::string_view kPrimitiveNames[] = {"invokeBasic", "linkToStatic", "linkToSpecial", "linkToVirtual",
-                                                "linkToInterface"};
+struct PrimitiveRow {
+  HandlePrimitive primitive;
+  KnownMethod method;
+};
+constexpr PrimitiveRow kPrimitiveRows[] = {
+    {HandlePrimitive::InvokeBasic, KnownMethod::MethodHandle_invokeBasic},
+    {HandlePrimitive::LinkToStatic, KnownMethod::MethodHandle_linkToStatic},
+    {HandlePrimitive::LinkToSpecial, KnownMethod::MethodHandle_linkToSpecial},
+    {HandlePrimitive::LinkToVirtual, KnownMethod::MethodHandle_linkToVirtual},
+    {HandlePrimitive::LinkToInterface, KnownMethod::MethodHandle_linkToInterface},
+};
 constexpr int kMostArgumentSlots = 255;
-IMAGED Meta<Method> primitives[std::size(kPrimitiveNames)][kMostArgumentSlots + 1];
+IMAGED Meta<Method> primitives[std::size(kPrimitiveRows)][kMostArgumentSlots + 1];
 
 void fill(Ref<> member_name, Class& klass, uint32_t target, int32_t member_flags, RefKind kind) {
   known::MemberName_clazz.set(member_name, klass.mirror);
@@ -207,19 +215,19 @@ Method* find_polymorphic_method(const Class& holder, Name name) {
 }
 
 HandlePrimitive primitive_of(const Method& polymorphic) {
-  for (size_t i = 0; i < std::size(kPrimitiveNames); ++i) {
-    if (polymorphic.name() == kPrimitiveNames[i]) return static_cast<HandlePrimitive>(i + 1);
+  for (const PrimitiveRow& row : kPrimitiveRows) {
+    if (is_method(polymorphic, row.method)) return row.primitive;
   }
   return HandlePrimitive::None;
 }
 
 Method& method_handle_primitive(HandlePrimitive primitive, int argument_slots) {
-  const int row = static_cast<int>(primitive) - 1;
-  Meta<Method>& kept = primitives[row][argument_slots];
+  const PrimitiveRow* row = std::ranges::find(kPrimitiveRows, primitive, &PrimitiveRow::primitive);
+  Meta<Method>& kept = primitives[row - kPrimitiveRows][argument_slots];
   if (Method* existing = kept.acquire()) return *existing;
 
   Class& holder = *loaded_class(KnownClass::MethodHandle);
-  auto* info = holder.arena->make<MethodInfo>(*find_polymorphic_method(holder, Name(kPrimitiveNames[row]))->info);
+  auto* info = holder.arena->make<MethodInfo>(*declared_like(holder, row->method)->info);
   info->flags = (info->flags & acc::kStatic) | acc::kNative | acc::kSynthetic | acc::kFinal;
   info->argument_slots = static_cast<uint8_t>(argument_slots);
   auto* method = holder.arena->make<Method>();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "library/packages.h"
 #include "loading/loader.h"
 #include "object/known.h"
 
@@ -14,10 +15,7 @@ bool is_truly_final(const Field& field) {
   if (!field.is(acc::kFinal)) return false;
   if (field.is_static()) return &holder != loaded_class(KnownClass::System) || field.type() != BasicType::Reference;
   if (holder.has(trait::kHidden | trait::kRecord)) return true;
-  const std::string_view package = holder.package();
-  return holder.loader->is_boot() &&
-         (package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
-          holder.name.text().ends_with("FieldUpdaterImpl"));
+  return holder.loader->is_boot() && packages::has_trusted_finals(holder.package(), holder.name.text());
 }
 
 uint64_t place_of(BasicType type, int64_t offset_or_index) { return offset_or_index << 8 | static_cast<uint8_t>(type); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "library/packages.h"
 #include "loading/access.h"
 #include "loading/load.h"
 #include "loading/loader.h"
@@ -17,7 +18,7 @@ namespace {
 // A security manager is asked at each resolution, and one that comes later guards these packages by default.
 bool is_watched(const Class& user, std::string_view name) {
   return !user.loader->is_boot() &&
-         (known::System_security.get(loaded_class(KnownClass::System)->mirror) || name.starts_with("sun/"));
+         (known::System_security.get(loaded_class(KnownClass::System)->mirror) || packages::is_restricted(name));
 }
 
 // What loading would give, if it would run no code.
@@ -40,7 +41,7 @@ bool agree_already(const Loader& first, const Loader& second, std::string_view d
   for (size_t start = 0; (start = descriptor.find('L', start)) != std::string_view::npos;) {
     const size_t end = descriptor.find(';', start);
     const Name name(descriptor.substr(start + 1, end - start - 1));
-    const bool is_unique = name.text().starts_with("java/");
+    const bool is_unique = packages::is_reserved(name.text());
     if (!is_unique && (first.find(name) == nullptr || first.find(name) != second.find(name))) return false;
     start = end;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/bytecodes.h"
+#include "library/packages.h"
 #include "loading/loader.h"
 #include "loading/modules.h"
 #include "object/known.h"
@@ -15,16 +16,11 @@ bool is_from_jdk(const Class& klass) {
          !klass.has(trait::kHidden);
 }
 
-bool extends_jdk_class(const Class& klass, std::string_view name) {
-  return klass.name == name || (klass.super != nullptr && extends_jdk_class(*klass.super, name));
-}
-
 // Its numbers are serial numbers, offsets and flags. Those of a bound handle are arguments, and may be anything.
 bool holds_no_data(const Class& klass) {
-  if (extends_jdk_class(klass, "java/lang/Enum") || extends_jdk_class(klass, "java/lang/ThreadLocal")) return true;
-  if (!is_from_jdk(klass) || extends_jdk_class(klass, "java/lang/invoke/BoundMethodHandle")) return false;
-  return klass.package() == "java/lang/invoke" || klass.package().starts_with("sun/invoke") ||
-         klass.name.text().ends_with("FieldUpdaterImpl");
+  if (is_subclass(klass, KnownClass::Enum) || is_subclass(klass, KnownClass::ThreadLocal)) return true;
+  if (!is_from_jdk(klass) || is_subclass(klass, KnownClass::BoundMethodHandle)) return false;
+  return packages::is_of_handles(klass.package(), klass.name.text());
 }
 
 bool is_string_literal(const ClassFile& file, uint64_t constant_number) {
@@ -47,7 +43,7 @@ std::optional<int64_t> number_pushed_by(const ClassFile& file, Instruction instr
 
 // As the length of a table is, or the default of a setting.
 bool is_written_in_initializer(const Class& klass, BasicType type, uint64_t bits) {
-  const Method* initializer = klass.declared_method(Name("<clinit>"), Name("()V"));
+  const Method* initializer = klass.static_initializer();
   if (initializer == nullptr) return false;
   const uint64_t mask = is_wide(type) ? UINT64_MAX : UINT32_MAX;
   bool is_written = false;

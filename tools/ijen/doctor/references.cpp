@@ -5,6 +5,7 @@
 #include <set>
 
 #include "classfile/descriptor.h"
+#include "library/jvms.h"
 #include "loading/resolve.h"
 #include "loading/rules.h"
 #include "object/dispatch.h"
@@ -128,7 +129,7 @@ const Type* References::resolve_class(const Site& site, Name name) {
   if (!text.starts_with('[')) return types_.resolve(site, name);
   while (text.starts_with('[')) text.remove_prefix(1);
   if (text.ends_with(';') && types_.resolve(site, Name(class_name_in(text))) == nullptr) return nullptr;
-  return &types_.load(Name("java/lang/Object"));
+  return &types_.load(Name(jvms::kObject));
 }
 
 const Class& References::nest_host_of(const Class& klass) {

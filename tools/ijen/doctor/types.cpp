@@ -4,6 +4,8 @@
 
 #include "classfile/descriptor.h"
 #include "explain/spelling.h"
+#include "library/packages.h"
+#include "library/table.h"
 #include "loading/build.h"
 #include "loading/loader.h"
 #include "loading/rules.h"
@@ -27,9 +29,12 @@ bool is_caught(const Site& site, std::string_view error) {
     const ExceptionHandler handler = file.handler(*site.method, i);
     if (site.bci < handler.start || site.bci >= handler.end || handler.catch_type == PoolIndex::None) continue;
     const Name caught = file.class_name(handler.catch_type);
-    if (caught == "java/lang/LinkageError" || caught == fmt::format("java/lang/{}", error)) return true;
+    if (caught == known::name_of(KnownClass::LinkageError) ||
+        caught == fmt::format("{}/{}", packages::kJavaLang, error))
+      return true;
     // Of the errors that an instruction can meet, all others are kinds of this one.
-    if (caught == "java/lang/IncompatibleClassChangeError" && error != "NoClassDefFoundError") return true;
+    if (caught == known::name_of(KnownClass::IncompatibleClassChangeError) && error != "NoClassDefFoundError")
+      return true;
   }
   return false;
 }
@@ -199,8 +204,7 @@ void Types::report_internal(const Site& site, const Type& target) {
 // A library that has the class's package but not the class is of the wrong version. Null if there is none.
 const Place* Types::find_library_of(Name missing) const {
   const std::string_view package = package_of(missing.text());
-  // These two are shared by libraries that have nothing to do with each other.
-  if (package.empty() || package == "javax/annotation") return nullptr;
+  if (packages::is_shared_by_libraries(package)) return nullptr;
   const auto found = libraries_.find(package);
   return found != libraries_.end() ? found->second : nullptr;
 }

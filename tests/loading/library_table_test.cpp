@@ -1,0 +1,118 @@
+// Checks the table of the JDK against the lib/modules of the build's JDK, or of the one that TABLE_JDK names.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "classfile/parser.h"
+#include "library/rows.h"
+#include "loading/boot_files.h"
+#include "object/modifiers.h"
+
+namespace ijen {
+namespace {
+
+class LibraryTable : public testing::Test {
+ protected:
+  // Of a class file. A JDK's major version is its feature release plus 44.
+  static constexpr size_t kLowByteOfMajor = 7;
+  static constexpr int kMajorOfRelease0 = 44;
+
+  void SetUp() override {
+    const char* home = std::getenv("TABLE_JDK");
+    modules_ = ModuleImage::open(std::string(home != nullptr ? home : IJEN_STOCK_JDK) + "/lib/modules");
+    ASSERT_NE(modules_, nullptr);
+    version_ = bytes_of("java/lang/Object").at(kLowByteOfMajor) - kMajorOfRelease0;
+  }
+
+  // Empty if the JDK lacks the class.
+  std::vector<uint8_t> bytes_of(std::string_view name) const {
+    std::vector<uint8_t> bytes;
+    for (const char* module :
+         {"java.base", "java.management", "jdk.management", "jdk.management.agent", "jdk.incubator.foreign"}) {
+      if (modules_->read(module, std::string(name) + ".class", bytes)) return bytes;
+    }
+    return {};
+  }
+
+  // Null if the JDK lacks the class.
+  const ClassFile* file_of(KnownClass id) {
+    if (files_.contains(id)) return files_[id].get();
+    std::vector<uint8_t> bytes = bytes_of(known::name_of(id));
+    if (bytes.empty()) return nullptr;
+    // The parser refuses a later JDK's version, though the format is the same.
+    bytes[kLowByteOfMajor] = known::kJdkVersion + kMajorOfRelease0;
+    files_[id] =
+        std::get<OwnedClassFile>(parse_class_file(bytes, {.expected_name = known::name_of(id), .trusted = true}));
+    return files_[id].get();
+  }
+
+  // Nothing if the JDK lacks the member.
+  std::optional<uint16_t> flags_of(KnownClass holder, std::string_view name, std::string_view descriptor) {
+    const ClassFile* file = file_of(holder);
+    if (file == nullptr) return std::nullopt;
+    if (const int index = file->find_field(Name(name), Name(descriptor)); index >= 0)
+      return file->fields()[index].flags;
+    if (const int index = file->find_method(Name(name), Name(descriptor)); index >= 0)
+      return file->methods()[index].flags;
+    return std::nullopt;
+  }
+
+  void expect_as_its_row_says(const auto& row) {
+    const std::optional<uint16_t> flags = flags_of(row.holder, row.name, row.descriptor);
+    const bool is_present = flags && ((*flags & acc::kStatic) != 0) == row.is_static;
+    EXPECT_EQ(is_present, row.versions.contain(version_))
+        << known::name_of(row.holder) << " " << row.name << " " << row.descriptor << " in JDK " << version_;
+  }
+
+  int version_ = 0;
+
+ private:
+  std::unique_ptr<ModuleImage> modules_;
+  std::map<KnownClass, OwnedClassFile> files_;
+};
+
+TEST_F(LibraryTable, AClassIsInExactlyItsVersions) {
+  for (const known::ClassRow& row : std::span(known::kClassRows).subspan(1))
+    EXPECT_EQ(!bytes_of(row.name).empty(), row.versions.contain(version_)) << row.name << " in JDK " << version_;
+}
+
+TEST_F(LibraryTable, AFieldIsInExactlyItsVersions) {
+  for (const known::FieldRow& row : known::kFieldRows) {
+    if (row.kind != known::FieldKind::Hidden) expect_as_its_row_says(row);
+  }
+}
+
+TEST_F(LibraryTable, AMethodIsInExactlyItsVersions) {
+  for (const known::MethodRow& row : std::span(known::kMethodRows).subspan(1)) expect_as_its_row_says(row);
+}
+
+// These two also fail if something has two rows.
+TEST(LibraryIds, AClassIsFoundByItsName) {
+  for (uint16_t number = 1; number < std::size(known::kClassRows); ++number) {
+    const KnownClass id{number};
+    const std::string_view name = known::kClassRows[number].name;
+    EXPECT_EQ(known::class_named(name) == id, known::has(id)) << name;
+  }
+  EXPECT_EQ(known::class_named("java/lang/Objec"), KnownClass::None);
+  EXPECT_EQ(known::class_named(""), KnownClass::None);
+}
+
+TEST(LibraryIds, AMethodIsFoundByItsClassNameAndDescriptor) {
+  for (uint16_t number = 1; number < std::size(known::kMethodRows); ++number) {
+    const KnownMethod id{number};
+    const known::MethodRow& row = known::kMethodRows[number];
+    EXPECT_EQ(known::method_named(row.holder, row.name, row.descriptor) == id, known::has(id))
+        << known::name_of(row.holder) << " " << row.name << " " << row.descriptor;
+  }
+}
+
+TEST(LibraryIds, AnotherDescriptorOrClassIsAnotherMethod) {
+  EXPECT_EQ(known::method_named(KnownClass::Thread, "sleep", "(J)V"), KnownMethod::Thread_sleep);
+  EXPECT_EQ(known::method_named(KnownClass::Thread, "sleep", "(I)V"), KnownMethod::None);
+  EXPECT_EQ(known::method_named(KnownClass::Object, "sleep", "(J)V"), KnownMethod::None);
+  EXPECT_EQ(known::method_named(KnownClass::None, "sleep", "(J)V"), KnownMethod::None);
+}
+
+}  // namespace
+}  // namespace ijen
