@@ -1,5 +1,7 @@
 #include "verify/null_message.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "classfile/descriptor.h"

@@ -89,8 +89,8 @@ TEST_F(LibraryTable, AMethodIsInExactlyItsVersions) {
 
 // These two also fail if something has two rows.
 TEST(LibraryIds, AClassIsFoundByItsName) {
-  for (uint16_t number = 1; number < std::size(known::kClassRows); ++number) {
-    const KnownClass id{number};
+  for (size_t number = 1; number < std::size(known::kClassRows); ++number) {
+    const auto id = static_cast<KnownClass>(number);
     const std::string_view name = known::kClassRows[number].name;
     EXPECT_EQ(known::class_named(name) == id, known::has(id)) << name;
   }
@@ -99,8 +99,8 @@ TEST(LibraryIds, AClassIsFoundByItsName) {
 }
 
 TEST(LibraryIds, AMethodIsFoundByItsClassNameAndDescriptor) {
-  for (uint16_t number = 1; number < std::size(known::kMethodRows); ++number) {
-    const KnownMethod id{number};
+  for (size_t number = 1; number < std::size(known::kMethodRows); ++number) {
+    const auto id = static_cast<KnownMethod>(number);
     const known::MethodRow& row = known::kMethodRows[number];
     EXPECT_EQ(known::method_named(row.holder, row.name, row.descriptor) == id, known::has(id))
         << known::name_of(row.holder) << " " << row.name << " " << row.descriptor;

@@ -57,6 +57,7 @@ def check(root: Path, sources: Sequence[Source]) -> Iterator[Breach]:
         if source.is_under(HOME):
             continue
         for string in source.strings():
-            before = source.text[max(0, string.start() - LONGEST_USE) : string.start()]
+            start = string.start()
+            before = source.text[max(0, start - LONGEST_USE):start]
             if kind := kind_of_name(string[0][1:-1], before, packages):
-                yield source.breach(string.start(), f"{string[0]} names {kind} of the JDK; see {HOME}/table.def")
+                yield source.breach(start, f"{string[0]} names {kind} of the JDK; see {HOME}/table.def")
