@@ -165,7 +165,7 @@ void strip_class(Class& klass) {
   }
   if (ClassExtras* extras = klass.extras) extras->rare = nullptr;
   for (Method& method : klass.methods()) {
-    if (leaf_intrinsic_of(method) != nullptr) method.entry = Method::first_call_entry;
+    if (leaf_intrinsic_of(method)) method.entry = Method::first_call_entry;
     MethodExtras* extras = method.extras_if_any;
     if (extras == nullptr) continue;
     delete extras->frame_map.exchange(nullptr);

@@ -1,44 +1,30 @@
-// Methods of the JDK that run as a few instructions or as plain C++, with no frame, in every tier.
+// Which methods have an intrinsic in this run. table.def has the model, and is where to start reading.
 #pragma once
 
-#include "object/barrier.h"
-#include "object/class.h"
+#include "intrinsics/leaf.h"
+#include "object/known.h"
 
 namespace ijen {
 
-// Those that the collector cannot do without; see debugging/vital_methods.h.
-inline bool is_vital_intrinsic(const Method& method) {
-  return (method.holder->super == nullptr && method.is_constructor()) ||
-         (barrier::uses_satb && method.holder->name == "java/lang/ref/Reference" && method.name() == "get");
-}
-// Whether nothing may take the place of its own code: it has no row in loading/replaced_methods.def, its code is not
-// what the VM knows, an agent has changed it, a debugger watches it, or -XX:DisableIntrinsic names it.
-bool must_run_its_bytecode(const Method& method);
-// The boot image's methods come with their entries chosen.
-void forget_disabled_intrinsics();
+// The method's row in table.def. None if it has no row, or must run its bytecode.
+KnownMethod intrinsic_of(const Method& method);
 
-// Null for any other method. An intrinsic leaves every case that throws or collects to the method's compiled code, or
+// Whether nothing may take the place of a method that has a row: its code is not what the VM knows, an agent has
+// changed it, a debugger watches it, or -XX:DisableIntrinsic names it.
+bool must_run_its_bytecode(const Method& method);
+
+// The two that the collector cannot do without; see debugging/vital_methods.h.
+bool is_vital_intrinsic(const Method& method);
+
+// Whether its entry is a stub or a leaf, in every tier.
+bool has_intrinsic(const Method& method);
+// No leaf, unless that entry is one.
+Leaf leaf_intrinsic_of(const Method& method);
+// At the method's first call: makes that entry, or gives null. What it declines goes to the method's compiled code, or
 // to `ordinary_entry` if it has none.
 const void* intrinsic_entry(Method& method, const void* ordinary_entry);
 
-// A function that takes the method's argument slots, at most eight, and has no frame.
-struct LeafIntrinsic {
-  // What a function that `may_decline` returns for the ordinary entry to take over. By then it has changed nothing,
-  // or only what that will write again with the same values.
-  static constexpr uint64_t kDeclined = uint64_t{1} << 62;
-
-  const char* holder;
-  const char* name;
-  const char* descriptor;
-  const void* function;
-  bool may_decline;
-  bool only_reads = false;  // Then optimized code keeps what it knows of the heap across the call.
-  bool may_pause = false;   // For a safepoint, if it has much to do: see leaves/long_work.h.
-  uint8_t needs = 0;        // Of the processor: see leaves/leaf.h.
-};
-
-const LeafIntrinsic* leaf_intrinsic_of(const Method& method);  // Or null.
-// Apart from the accessors of Unsafe.
-bool has_intrinsic(const Method& method);
+// The boot image's methods come with their entries chosen.
+void forget_disabled_intrinsics();
 
 }  // namespace ijen

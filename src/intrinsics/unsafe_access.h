@@ -1,30 +1,24 @@
-// Unsafe's accessors are named by an operation, a type and an order, and take an object and an offset first.
+// What one of Unsafe's accessors does. Each takes an object and an offset, and then its operands.
 #pragma once
 
-#include <optional>
-
-#include "object/class.h"
+#include "classfile/basic_type.h"
 #include "object/memory_order.h"
 
 namespace ijen {
 
+enum class UnsafeOperation : uint8_t {
+  Get,
+  Put,
+  GetAndSet,
+  GetAndAdd,
+  CompareAndSet,       // Gives whether it has succeeded.
+  CompareAndExchange,  // Gives what was there.
+};
+
 struct UnsafeAccess {
-  enum class Operation : uint8_t {
-    Get,
-    Put,
-    Swap,      // getAndSet
-    Add,       // getAndAdd
-    Set,       // compareAndSet, which gives whether it has succeeded
-    Exchange,  // compareAndExchange, which gives what was there
-  };
-
-  // Of a method of Unsafe; nothing if it is not one that the processor does in one step.
-  static std::optional<UnsafeAccess> of(const Method& method);
-
-  Operation operation;
+  UnsafeOperation operation;
   BasicType type;
   MemoryOrder order;
-  bool is_volatile = order == MemoryOrder::SequentiallyConsistent;
 };
 
 }  // namespace ijen

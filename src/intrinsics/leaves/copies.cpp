@@ -1,8 +1,8 @@
 // Copying arrays and objects.
 #include <algorithm>
 
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/fresh_objects.h"
-#include "intrinsics/leaves/leaf.h"
 #include "intrinsics/leaves/long_work.h"
 #include "object/shape.h"
 #include "runtime/array_copy.h"
@@ -50,16 +50,34 @@ Value shallow_copy(Ref<> original) {
   return copy;
 }
 
+// UTF-16 text, between a char[] and the byte[] of a string.
+Value chars_to_bytes(Ref<CharArray> from, int32_t start, int32_t count) {
+  if (!holds(from, start, count)) return kDeclined;
+  const auto bytes = try_allocate_array<ByteArray>(primitive_array_class(BasicType::Byte), int64_t{count} * 2);
+  if (!bytes) return kDeclined;
+  std::memcpy(bytes->data(), from->data() + start, bytes->length());
+  return bytes;
+}
+
+Value bytes_to_chars(Ref<ByteArray> from, int32_t start, int32_t end, Ref<CharArray> to, int32_t to_index) {
+  const int64_t count = int64_t{end} - start;
+  if (!holds_as<char16_t>(from, start, count) || !holds(to, to_index, count)) return kDeclined;
+  auto copy = [&](int64_t first, int64_t length) {
+    std::memcpy(to->data() + to_index + first, view_as<char16_t>(from).data() + start + first,
+                length * sizeof(char16_t));
+    return true;
+  };
+  in_pieces({count}, copy, from, to);
+  return {};
+}
+
 }  // namespace
 
-Rows copy_rows() {
-  static const LeafIntrinsic kRows[] = {
-      partial("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", copy_array),
-      partial(kArrays, "copyOf", "([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;", copy_of),
-      partial(kArrays, "copyOfRange", "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;", copy_of_range),
-      partial("java/lang/Object", "clone", "()Ljava/lang/Object;", shallow_copy),
-  };
-  return kRows;
-}
+Leaf array_copy_leaf() { return {copy_array, kMayDecline}; }
+Leaf copy_of_leaf() { return {copy_of, kMayDecline}; }
+Leaf copy_of_range_leaf() { return {copy_of_range, kMayDecline}; }
+Leaf clone_leaf() { return {shallow_copy, kMayDecline}; }
+Leaf chars_to_bytes_leaf() { return {chars_to_bytes, kMayDecline}; }
+Leaf bytes_to_chars_leaf() { return {bytes_to_chars, kMayDecline | kMayPause}; }
 
 }  // namespace ijen::leaves

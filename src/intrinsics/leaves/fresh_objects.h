@@ -1,4 +1,4 @@
-// Allocation without a safepoint: from the thread's buffer or not at all. What is there is young, so it is
+// Allocation without a safepoint: from the thread's TLAB or not at all. What is there is young, so it is
 // fresh whatever its size (see barrier::kLargestFreshObject).
 #pragma once
 
@@ -7,11 +7,11 @@
 
 namespace ijen::leaves {
 
-// Zeroed; null if the buffer has no room.
+// Zeroed; null if the TLAB has no room.
 inline Ref<> try_allocate(Class& klass, size_t size) {
-  Tlab& buffer = Thread::current()->mutator.tlab;
-  if (size > static_cast<size_t>(buffer.end - buffer.top)) return nullptr;
-  auto* object = reinterpret_cast<Object*>(std::exchange(buffer.top, buffer.top + size));
+  Tlab& tlab = Thread::current()->mutator.tlab;
+  if (size > static_cast<size_t>(tlab.end - tlab.top)) return nullptr;
+  auto* object = reinterpret_cast<Object*>(std::exchange(tlab.top, tlab.top + size));
   object->set_class(klass);
   return Ref<>(object);
 }

@@ -4,7 +4,7 @@
 // leaf's entry leaves the thread's anchor there.
 #pragma once
 
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "thread/pieces.h"
 
 namespace ijen::leaves {
@@ -15,13 +15,6 @@ inline bool has_declined(Value result) { return result.bits() == kDeclined.bits(
 template <class Step, class... T>
 void in_pieces(Pieces pieces, Step step, Ref<T>&... objects) {
   ijen::in_pieces(*Thread::current(), pieces, step, objects...);
-}
-
-// The entry has kept the arguments for the ordinary one, below the return address. After a pause they may be stale.
-inline Value decline_after_pause(std::initializer_list<Value> arguments) {
-  auto* kept = reinterpret_cast<Value*>(Thread::current()->anchor.return_address);
-  for (const Value argument : arguments) *--kept = argument;
-  return kDeclined;
 }
 
 }  // namespace ijen::leaves

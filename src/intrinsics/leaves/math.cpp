@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "base/os.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/elementary.h"
-#include "intrinsics/leaves/leaf.h"
 
 namespace ijen::leaves {
 namespace {
@@ -39,31 +39,24 @@ Value reverse_long(uint64_t bits) { return __builtin_bswap64(bits); }
 
 }  // namespace
 
-Rows math_rows() {
-  constexpr const char* kMath = "java/lang/Math";
-  static const LeafIntrinsic kRows[] = {
-      total("java/lang/System", "nanoTime", "()J", nano_time, kOnlyReads),
-      // StrictMath keeps the JDK's own.
-      total(kMath, "sin", "(D)D", of_double<sine>, kOnlyReads),
-      total(kMath, "cos", "(D)D", of_double<cosine>, kOnlyReads),
-      total(kMath, "tan", "(D)D", of_double<tangent>, kOnlyReads),
-      total(kMath, "log", "(D)D", of_double<std::log>, kOnlyReads),
-      total(kMath, "exp", "(D)D", of_double<std::exp>, kOnlyReads),
-      total(kMath, "floor", "(D)D", of_double<std::floor>, kOnlyReads),
-      total(kMath, "ceil", "(D)D", of_double<std::ceil>, kOnlyReads),
-      total(kMath, "rint", "(D)D", of_double<std::nearbyint>, kOnlyReads),
-      total(kMath, "pow", "(DD)D", power_of, kOnlyReads),
-      total(kMath, "fma", "(DDD)D", fused_doubles, kOnlyReads),
-      total(kMath, "fma", "(FFF)F", fused_floats, kOnlyReads),
-      total(kMath, "multiplyHigh", "(JJ)J", multiply_high, kOnlyReads),
-      total("java/lang/Integer", "numberOfLeadingZeros", "(I)I", leading_zeros<uint32_t>, kOnlyReads),
-      total("java/lang/Integer", "numberOfTrailingZeros", "(I)I", trailing_zeros<uint32_t>, kOnlyReads),
-      total("java/lang/Integer", "reverseBytes", "(I)I", reverse_int, kOnlyReads),
-      total("java/lang/Long", "numberOfLeadingZeros", "(J)I", leading_zeros<uint64_t>, kOnlyReads),
-      total("java/lang/Long", "numberOfTrailingZeros", "(J)I", trailing_zeros<uint64_t>, kOnlyReads),
-      total("java/lang/Long", "reverseBytes", "(J)J", reverse_long, kOnlyReads),
-  };
-  return kRows;
-}
+Leaf nano_time_leaf() { return {nano_time, kOnlyReads}; }
+Leaf sin_leaf() { return {of_double<sine>, kOnlyReads}; }
+Leaf cos_leaf() { return {of_double<cosine>, kOnlyReads}; }
+Leaf tan_leaf() { return {of_double<tangent>, kOnlyReads}; }
+Leaf log_leaf() { return {of_double<std::log>, kOnlyReads}; }
+Leaf exp_leaf() { return {of_double<std::exp>, kOnlyReads}; }
+Leaf floor_leaf() { return {of_double<std::floor>, kOnlyReads}; }
+Leaf ceil_leaf() { return {of_double<std::ceil>, kOnlyReads}; }
+Leaf rint_leaf() { return {of_double<std::nearbyint>, kOnlyReads}; }
+Leaf pow_leaf() { return {power_of, kOnlyReads}; }
+Leaf fma_double_leaf() { return {fused_doubles, kOnlyReads}; }
+Leaf fma_float_leaf() { return {fused_floats, kOnlyReads}; }
+Leaf multiply_high_leaf() { return {multiply_high, kOnlyReads}; }
+Leaf leading_zeros_int_leaf() { return {leading_zeros<uint32_t>, kOnlyReads}; }
+Leaf leading_zeros_long_leaf() { return {leading_zeros<uint64_t>, kOnlyReads}; }
+Leaf trailing_zeros_int_leaf() { return {trailing_zeros<uint32_t>, kOnlyReads}; }
+Leaf trailing_zeros_long_leaf() { return {trailing_zeros<uint64_t>, kOnlyReads}; }
+Leaf reverse_bytes_int_leaf() { return {reverse_int, kOnlyReads}; }
+Leaf reverse_bytes_long_leaf() { return {reverse_long, kOnlyReads}; }
 
 }  // namespace ijen::leaves

@@ -1,6 +1,6 @@
 // Reference.get, for a collector that must be shown the referent: getfield has no barrier in the interpreter or in
 // baseline code. Unlike an intrinsic in machine code, a leaf is there even when the code cache is full.
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "object/known.h"
 
 namespace ijen::leaves {
@@ -10,11 +10,6 @@ Value referent_of(Ref<> reference) { return barrier::load_weak(known::Reference_
 
 }  // namespace
 
-Rows reference_rows() {
-  static const LeafIntrinsic kRows[] = {
-      total("java/lang/ref/Reference", "get", "()Ljava/lang/Object;", referent_of, kOnlyReads),
-  };
-  return barrier::uses_satb ? Rows(kRows) : Rows();
-}
+Leaf reference_get_leaf() { return barrier::uses_satb ? Leaf(referent_of, kOnlyReads) : Leaf(); }
 
 }  // namespace ijen::leaves

@@ -1,6 +1,6 @@
 // The hot questions about classes, arrays and monitors. As native methods they would each build a frame.
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/fresh_objects.h"
-#include "intrinsics/leaves/leaf.h"
 #include "object/known.h"
 #include "object/modifiers.h"
 #include "runtime/monitors.h"
@@ -31,18 +31,11 @@ Value holds_lock(Ref<> object) { return object ? Value(holds_monitor(*Thread::cu
 
 }  // namespace
 
-Rows reflection_rows() {
-  constexpr const char* kReflectArray = "java/lang/reflect/Array";
-  static const LeafIntrinsic kRows[] = {
-      total("java/lang/Class", "getSuperclass", "()Ljava/lang/Class;", superclass_of, kOnlyReads),
-      total("java/lang/Class", "getModifiers", "()I", modifiers_of, kOnlyReads),
-      partial("jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I", access_flags_of,
-              kOnlyReads),
-      partial(kReflectArray, "getLength", "(Ljava/lang/Object;)I", length_of, kOnlyReads),
-      partial(kReflectArray, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array_of),
-      partial("java/lang/Thread", "holdsLock", "(Ljava/lang/Object;)Z", holds_lock, kOnlyReads),
-  };
-  return kRows;
-}
+Leaf superclass_leaf() { return {superclass_of, kOnlyReads}; }
+Leaf modifiers_leaf() { return {modifiers_of, kOnlyReads}; }
+Leaf access_flags_leaf() { return {access_flags_of, kMayDecline | kOnlyReads}; }
+Leaf array_length_leaf() { return {length_of, kMayDecline | kOnlyReads}; }
+Leaf new_array_leaf() { return {new_array_of, kMayDecline}; }
+Leaf holds_lock_leaf() { return {holds_lock, kMayDecline | kOnlyReads}; }
 
 }  // namespace ijen::leaves

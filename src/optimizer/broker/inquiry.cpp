@@ -122,10 +122,7 @@ Answer Inquiry::look_up_in_class(Class& klass, Question question) const {
     case Topic::ClassInDescriptor: return answer_of(class_in_descriptor(klass, question.operand));
     case Topic::IsNotOverridden:
       return answer_of((klass.methods()[question.operand].marks.load() & Method::kOverridden) == 0);
-    case Topic::OnlyReads: {
-      const LeafIntrinsic* leaf = leaf_intrinsic_of(klass.methods()[question.operand]);
-      return answer_of(leaf != nullptr && leaf->only_reads);
-    }
+    case Topic::OnlyReads: return answer_of(leaf_intrinsic_of(klass.methods()[question.operand]).has(Leaf::kOnlyReads));
     default: break;
   }
   if (klass.slots.acquire() == nullptr) return {};

@@ -1,4 +1,4 @@
-// Building System.arraycopy and the clone of an array.
+// Building System.arraycopy, the clone of an array and Array.newInstance.
 #include "optimizer/builder/method_builder.h"
 
 #include "thread/pieces.h"
@@ -19,33 +19,49 @@ void MethodBuilder::call_if_long(Method& target, const Slots& arguments, Node* c
   path_ = std::move(short_copy);
 }
 
-// Where the type of either array is known, the guards leave only the copying.
-bool MethodBuilder::try_array_copy(Method& target, const Slots& arguments) {
-  Node* from = without_casts(arguments[0]);
-  Node* to = without_casts(arguments[2]);
-  Node* count = arguments[4];
-  Class* klass = type_of(to).klass;
-  if (klass == nullptr || !klass->is_array()) {
-    klass = type_of(from).klass;
-    if (klass == nullptr || klass->kind != ClassKind::PrimitiveArray) return false;
-  }
-  if (!may_guess(DeoptReason::Intrinsic)) return false;
-  auto guess = [&](Test test, Node* a, Node* b) { guard(test, a, b, DeoptReason::Intrinsic); };
-  const BasicType type = klass->element_type;
+// The class that both arrays must have, or for arrays of references be like. Null if nothing tells.
+Class* MethodBuilder::array_class_of_copy(Node* from, Node* to) {
+  Class* target = type_of(to).klass;
+  if (target != nullptr && target->is_array()) return target;
+  Class* source = type_of(from).klass;
+  return source != nullptr && source->kind == ClassKind::PrimitiveArray ? source : nullptr;
+}
+
+// That neither array is null, and that no element needs a check of its type.
+void MethodBuilder::speculate_on_copyable(Node* from, Node* to, Class& klass) {
+  const bool holds_references = klass.element_type == BasicType::Reference;
   for (Node* array : {from, to}) {
-    guess(Relation::Ne, array, graph_.null());
-    if (path_ && type != BasicType::Reference) guess(Relation::Eq, load_class(array), class_constant(*klass));
+    guard(Relation::Ne, array, graph_.null(), DeoptReason::Intrinsic);
+    if (path_ && !holds_references)
+      guard(Relation::Eq, load_class(array), class_constant(klass), DeoptReason::Intrinsic);
   }
-  if (path_ && type == BasicType::Reference && from != to) guess(Relation::Subtype, load_class(from), load_class(to));
+  if (path_ && holds_references && from != to)
+    guard(Relation::Subtype, load_class(from), load_class(to), DeoptReason::Intrinsic);
+}
+
+// Where the type of either array is known, guards rule out all that could throw, and leave only the copying.
+bool MethodBuilder::build_array_copy(Method& target, const Slots& arguments) {
+  Node* from = arguments[0];
+  Node* from_index = arguments[1];
+  Node* to = arguments[2];
+  Node* to_index = arguments[3];
+  Node* count = arguments[4];
+  Class* klass = array_class_of_copy(without_casts(from), without_casts(to));
+  if (klass == nullptr || !may_guess(DeoptReason::Intrinsic)) return false;
+  speculate_on_copyable(without_casts(from), without_casts(to), *klass);
   if (!path_) return true;
+
   std::vector<Path> results;
   call_if_long(target, arguments, count, results);
-  guess(Relation::Ge, add(Op::Or, Type::Int, {arguments[1], arguments[3]}), graph_.int_constant(0));
-  for (const int side : {0, 2}) {
-    Node* length = load_length(trusted_as(arguments[side], klass));
-    guess(Relation::Le, count, add(Op::Sub, Type::Int, {length, arguments[side + 1]}));
-  }
-  copy_elements(type, arguments);
+  // Neither index is negative if the two together have no sign bit.
+  guard(Relation::Ge, add(Op::Or, Type::Int, {from_index, to_index}), graph_.int_constant(0), DeoptReason::Intrinsic);
+  auto speculate_on_room = [&](Node* array, Node* index) {
+    Node* length = load_length(trusted_as(array, klass));
+    guard(Relation::Le, count, add(Op::Sub, Type::Int, {length, index}), DeoptReason::Intrinsic);
+  };
+  speculate_on_room(from, from_index);
+  speculate_on_room(to, to_index);
+  copy_elements(klass->element_type, arguments);
   set_aside(results);
   merge(results);
   return true;
@@ -58,7 +74,9 @@ void MethodBuilder::copy_elements(BasicType type, std::span<Node* const> operand
   append(copy);
 }
 
-bool MethodBuilder::try_array_clone(Method& target, Node* array) {
+// Object.clone, where the receiver is known to be an array of one class.
+bool MethodBuilder::build_array_clone(Method& target, const Slots& arguments) {
+  Node* array = arguments[0];
   const KnownType known = type_of(array);
   if (!known.exact || !known.klass->is_array()) return false;
   Node* length = load_length(known_as(array, *known.klass));
@@ -72,6 +90,16 @@ bool MethodBuilder::try_array_clone(Method& target, Node* array) {
   merge(results);
   if (path_) learn_type(path_.slots.back(), clone->known, reached());
   return true;
+}
+
+// Where the elements' class is a constant.
+bool MethodBuilder::build_new_array(const Slots& arguments) {
+  Class* element = class_in_mirror(arguments[0]);
+  Class* array_class = element != nullptr ? broker_.array_class(*element) : nullptr;
+  if (array_class == nullptr || !may_guess(DeoptReason::Intrinsic)) return false;
+  Node* length = arguments[1];
+  guard(Relation::Ge, length, graph_.int_constant(0), DeoptReason::Intrinsic);
+  return result_is(allocate_array(*array_class, length));
 }
 
 }  // namespace ijen::ir

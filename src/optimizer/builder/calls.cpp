@@ -209,7 +209,7 @@ void MethodBuilder::call_direct(Method& target, Slots arguments) {
   // It may have been chosen because a test has shown the receiver's class.
   if (!target.is_static() && !target.holder->is_interface() && target.holder->super != nullptr)
     arguments[0] = known_as(arguments[0], *target.holder);
-  if (!must_run_its_bytecode(target) && try_intrinsic(target, arguments)) return;
+  if (try_intrinsic(target, arguments)) return;
   if (const BytecodeFlow* flow = flow_for_inlining(target, arguments)) return inline_call(target, *flow, arguments);
   emit_call(target, Dispatch::Direct, arguments);
 }

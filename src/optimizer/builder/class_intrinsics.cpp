@@ -1,70 +1,88 @@
-// Building the methods of Class, and getCallerClass.
+// Building the methods of Class, and getCallerClass. Each folds away where the java.lang.Class, or *mirror*, is a
+// constant.
 #include "object/known.h"
 #include "optimizer/builder/method_builder.h"
 #include "runtime/callers.h"
 
 namespace ijen::ir {
 
-bool MethodBuilder::try_caller_class() {
-  if (!method_.has_hint(hint::kCallerSensitive)) return false;
-  const MethodBuilder* caller = caller_;
-  while (caller != nullptr && is_go_between(caller->method_)) caller = caller->caller_;
-  return caller != nullptr && result_is(broker_.mirror(caller->holder_));
-}
-
+// Null unless the mirror is a constant.
 Class* MethodBuilder::class_in_mirror(const Node* mirror) {
-  return mirror->is(Op::Object) && mirror->known.klass->kind == ClassKind::Mirror ? &broker_.mirrored_class(mirror)
-                                                                                  : nullptr;
+  const bool is_constant_mirror = mirror->is(Op::Object) && mirror->known.klass->kind == ClassKind::Mirror;
+  return is_constant_mirror ? &broker_.mirrored_class(mirror) : nullptr;
 }
 
 Node* MethodBuilder::load_class_in_mirror(Node* mirror) {
   if (Class* klass = class_in_mirror(mirror)) return class_constant(*klass);
+  // The mirror of getClass() was loaded from its class, which is therefore at hand.
   if (mirror->is(Op::Load) && mirror->addressing == Addressing::Metadata) return (*mirror)[0];
   return access(Op::Load, Addressing::Field, BasicType::Int, alias::kImmutable, known::Class_vm_class.offset, {mirror});
 }
 
-bool MethodBuilder::try_class_intrinsic(std::string_view name, const Slots& arguments) {
+// The caller is known if the method that asks has been inlined into it.
+bool MethodBuilder::build_caller_class() {
+  if (!method_.has_hint(hint::kCallerSensitive)) return false;
+  const MethodBuilder* caller = caller_;
+  while (caller != nullptr && is_go_between(caller->method_)) caller = caller->caller_;
+  if (caller == nullptr) return false;
+  return result_is(broker_.mirror(caller->holder_));
+}
+
+bool MethodBuilder::build_cast(const Slots& arguments) {
+  if (!may_guess(DeoptReason::Check)) return false;
+  return result_is(check_cast(arguments[1], load_class_in_mirror(arguments[0])));
+}
+
+bool MethodBuilder::build_is_instance(const Slots& arguments) {
+  std::vector<Path> instances;
+  std::vector<Path> answers;
+  test_instance(arguments[1], load_class_in_mirror(arguments[0]), instances, answers);
+  for (Path& other : answers) other.slots.push_back(graph_.int_constant(0));
+  for (Path& instance : instances) {
+    instance.slots.push_back(graph_.int_constant(1));
+    answers.push_back(std::move(instance));
+  }
+  merge(answers);
+  return true;
+}
+
+bool MethodBuilder::build_is_assignable_from(const Slots& arguments) {
+  constexpr double kShareOfSame = 0.3, kShareOfSubtypes = 0.5;
+  const Class* constant_super = class_in_mirror(arguments[0]);
+  const Class* constant_sub = constant_super != nullptr ? class_in_mirror(arguments[1]) : nullptr;
+  if (constant_sub != nullptr) return result_is(graph_.int_constant(constant_sub->is_subtype_of(*constant_super)));
+  if (!may_guess(DeoptReason::Null)) return false;
+  if (!guard(Relation::Ne, arguments[1], graph_.null(), DeoptReason::Null)) return true;
+
+  // A test against a known interface looks only among the supertypes, so the class itself has a test of its own.
+  Node* sub = load_class_in_mirror(arguments[1]);
+  std::vector<Path> answers{split(Relation::Eq, sub, load_class_in_mirror(arguments[0]), kShareOfSame)};
+  if (path_) answers.push_back(split(Relation::Subtype, sub, load_class_in_mirror(arguments[0]), kShareOfSubtypes));
+  for (Path& assignable : answers) assignable.slots.push_back(graph_.int_constant(1));
+  push(graph_.int_constant(0));
+  set_aside(answers);
+  merge(answers);
+  return true;
+}
+
+bool MethodBuilder::build_is_array(const Slots& arguments) {
+  if (const Class* constant = class_in_mirror(arguments[0]))
+    return result_is(graph_.int_constant(constant->is_array()));
+  Node* component = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, component));
+  return result_is(as_boolean(Relation::Ne, component, graph_.int_constant(0)));
+}
+
+bool MethodBuilder::build_is_primitive(const Slots& arguments) {
+  if (const Class* constant = class_in_mirror(arguments[0]))
+    return result_is(graph_.int_constant(constant->is_primitive()));
+  Node* kind = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, kind), BasicType::Byte);
+  return result_is(as_boolean(Relation::Eq, kind, graph_.int_constant(static_cast<int>(ClassKind::Primitive))));
+}
+
+bool MethodBuilder::build_is_interface(const Slots& arguments) {
   const Class* constant = class_in_mirror(arguments[0]);
-  Node* yes = graph_.int_constant(1);
-  Node* no = graph_.int_constant(0);
-  if (name == "cast" && may_guess(DeoptReason::Check)) {
-    return result_is(check_cast(arguments[1], load_class_in_mirror(arguments[0])));
-  }
-  if (name == "isInstance") {
-    std::vector<Path> instances;
-    std::vector<Path> all;
-    test_instance(arguments[1], load_class_in_mirror(arguments[0]), instances, all);
-    for (Path& path : all) path.slots.push_back(no);
-    for (Path& path : instances) all.emplace_back(std::move(path)).slots.push_back(yes);
-    merge(all);
-    return true;
-  }
-  if (name == "isAssignableFrom" && constant != nullptr && class_in_mirror(arguments[1]) != nullptr) {
-    return result_is(class_in_mirror(arguments[1])->is_subtype_of(*constant) ? yes : no);
-  }
-  if (name == "isAssignableFrom" && may_guess(DeoptReason::Null)) {
-    if (!guard(Relation::Ne, arguments[1], graph_.null(), DeoptReason::Null)) return true;
-    Node* sub = load_class_in_mirror(arguments[1]);
-    // A test against a known interface looks only among the supertypes.
-    std::vector<Path> answers{split(Relation::Eq, sub, load_class_in_mirror(arguments[0]), 0.3)};
-    if (path_) answers.push_back(split(Relation::Subtype, sub, load_class_in_mirror(arguments[0]), 0.5));
-    for (Path& path : answers) path.slots.push_back(yes);
-    push(no);
-    set_aside(answers);
-    merge(answers);
-    return true;
-  }
-  if (name == "isArray") {
-    if (constant != nullptr) return result_is(constant->is_array() ? yes : no);
-    return result_is(select(Relation::Ne, load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, component)),
-                            no, yes, no));
-  }
-  if (name == "isPrimitive") {
-    if (constant != nullptr) return result_is(constant->is_primitive() ? yes : no);
-    Node* kind = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, kind), BasicType::Byte);
-    return result_is(select(Relation::Eq, kind, graph_.int_constant(static_cast<int>(ClassKind::Primitive)), yes, no));
-  }
-  return name == "isInterface" && constant != nullptr && result_is(constant->is_interface() ? yes : no);
+  if (constant == nullptr) return false;
+  return result_is(graph_.int_constant(constant->is_interface()));
 }
 
 }  // namespace ijen::ir

@@ -4,9 +4,11 @@
 // travels with it into callees, so an object that was just made and stored is still known when it is called.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "intrinsics/unsafe_access.h"
+#include "object/known.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/builder/flow.h"
 #include "optimizer/ir/facts.h"
@@ -37,6 +39,18 @@ struct Compilation {
   size_t inlined_bytes = 0;
   double most_allocations = 0;  // The highest frequency of a New so far.
 };
+
+// Null if its class is not loaded, or this JDK lacks it.
+template <class T>
+const Field* declaration_of(KnownField<T> known) {
+  const Class* holder = loaded_class(known.holder);
+  if (holder == nullptr) return nullptr;
+  const auto found = std::ranges::find(holder->fields(), known.offset, &Field::offset);
+  return found != holder->fields().end() ? &*found : nullptr;
+}
+
+// The `value` of a Round node.
+enum class Rounding : uint8_t { ToNearest = 0, Down = 1, Up = 2 };
 
 class MethodBuilder {
  public:
@@ -166,25 +180,58 @@ class MethodBuilder {
   void inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments);
   Type result_type() const { return ir::type_of(file_.use(instruction().pool_index()).type); }
 
-  // *intrinsics.cpp. False if it has done nothing.
+  // The NODES column of intrinsics/table.def. Each `build_` function is false if it has done nothing, and a call is
+  // needed.
   bool try_intrinsic(Method& target, const Slots& arguments);
-  bool try_number_intrinsic(std::string_view name, Type type, const Slots& arguments);
-  bool try_boxing(Method& value_of, Node* number);
-  bool try_array_copy(Method& target, const Slots& arguments);
-  void copy_elements(BasicType type, std::span<Node* const> operands);
-  bool try_array_clone(Method& target, Node* array);
+  bool result_is(Node* value);
+
+  // intrinsics.cpp: objects, references, threads and strings.
+  bool build_object_constructor(const Slots& arguments);
+  bool build_get_class(const Slots& arguments);
+  bool build_identity_hash(Method& target, const Slots& arguments);
+  bool build_reference_get(const Slots& arguments);
+  bool build_refers_to(const Slots& arguments);
+  bool build_reachability_fence(const Slots& arguments);
+  bool build_is_compile_constant(const Slots& arguments);
+  bool build_current_thread(Method& target);
+  bool build_get_char(const Slots& arguments);
+  bool build_put_char(const Slots& arguments);
+
+  // number_intrinsics.cpp
+  bool build_unary(Op op, const Slots& arguments);
+  bool build_binary(Op op, const Slots& arguments);
+  bool build_count_bits(Op op, const Slots& arguments);
+  bool build_abs(const Slots& arguments);
+  bool build_round(Rounding rounding, const Slots& arguments);
+  bool build_fma(const Slots& arguments);
+  bool build_check_index(const Slots& arguments);
+  bool build_value_of(Method& target, KnownField<Ref<ObjectArray>> cache_field, const Slots& arguments);
+
+  // array_intrinsics.cpp
+  bool build_array_copy(Method& target, const Slots& arguments);
+  bool build_array_clone(Method& target, const Slots& arguments);
+  bool build_new_array(const Slots& arguments);
+  Class* array_class_of_copy(Node* from, Node* to);
+  void speculate_on_copyable(Node* from, Node* to, Class& klass);
   void call_if_long(Method& target, const Slots& arguments, Node* count, std::vector<Path>& results);
-  bool try_identity_hash(Method& target, const Slots& arguments);
-  bool try_caller_class();
-  bool try_class_intrinsic(std::string_view name, const Slots& arguments);
-  bool try_unsafe_intrinsic(Method& target, const Slots& arguments);
-  bool build_fence(MemoryOrder order);
-  bool try_allocate_instance(const Node* mirror);
-  bool try_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments);
-  Node* add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs);
+  void copy_elements(BasicType type, std::span<Node* const> operands);
+
+  // class_intrinsics.cpp
+  bool build_caller_class();
+  bool build_cast(const Slots& arguments);
+  bool build_is_instance(const Slots& arguments);
+  bool build_is_assignable_from(const Slots& arguments);
+  bool build_is_array(const Slots& arguments);
+  bool build_is_primitive(const Slots& arguments);
+  bool build_is_interface(const Slots& arguments);
   Class* class_in_mirror(const Node* mirror);
   Node* load_class_in_mirror(Node* mirror);
-  bool result_is(Node* value);
+
+  // unsafe_intrinsics.cpp
+  bool build_fence(MemoryOrder order);
+  bool build_allocate_instance(const Slots& arguments);
+  bool build_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments);
+  Node* add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs);
 
   Instruction instruction() const { return {code_, bci_}; }
 

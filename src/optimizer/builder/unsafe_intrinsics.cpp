@@ -28,16 +28,6 @@ uint32_t alias_within(const Node& base, const Class* klass) {
 
 }  // namespace
 
-bool MethodBuilder::try_unsafe_intrinsic(Method& target, const Slots& arguments) {
-  const std::string_view name = target.name().text();
-  if (name == "loadFence") return build_fence(MemoryOrder::Acquire);
-  if (name == "storeFence") return build_fence(MemoryOrder::Release);
-  if (name == "fullFence") return build_fence(MemoryOrder::SequentiallyConsistent);
-  if (name == "allocateInstance") return try_allocate_instance(arguments[1]);
-  const std::optional<UnsafeAccess> unsafe = UnsafeAccess::of(target);
-  return unsafe && try_unsafe_access(*unsafe, arguments);
-}
-
 bool MethodBuilder::build_fence(MemoryOrder order) {
   Node* fence = graph_.make(Op::Fence, Type::Void);
   fence->order = order;
@@ -45,8 +35,8 @@ bool MethodBuilder::build_fence(MemoryOrder order) {
   return true;
 }
 
-bool MethodBuilder::try_allocate_instance(const Node* mirror) {
-  Class* klass = class_in_mirror(mirror);
+bool MethodBuilder::build_allocate_instance(const Slots& arguments) {
+  Class* klass = class_in_mirror(arguments[1]);
   if (klass == nullptr || klass->kind != ClassKind::Instance) return false;
   if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract)) return false;
   return result_is(allocate(*klass));
@@ -64,8 +54,8 @@ Node* MethodBuilder::add_raw_access(Op op, const UnsafeAccess& unsafe, std::init
   return node;
 }
 
-bool MethodBuilder::try_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments) {
-  using Operation = UnsafeAccess::Operation;
+bool MethodBuilder::build_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments) {
+  using Operation = UnsafeOperation;
   Node* base = arguments[kBaseSlot];
   Node* offset = arguments[kOffsetSlot];
   auto operand = [&](size_t number) { return arguments[kFirstOperandSlot + number * slot_count(unsafe.type)]; };
@@ -80,10 +70,10 @@ bool MethodBuilder::try_unsafe_access(const UnsafeAccess& unsafe, const Slots& a
       return result_is(value);
     }
     case Operation::Put: add_raw_access(Op::Store, unsafe, {base, offset, operand(0)}); return true;
-    case Operation::Swap: return result_is(add_raw_access(Op::Exchange, unsafe, {base, offset, operand(0)}));
-    case Operation::Add: return result_is(add_raw_access(Op::FetchAdd, unsafe, {base, offset, operand(0)}));
-    case Operation::Exchange: return result_is(compare_and_exchange());
-    case Operation::Set: return result_is(as_boolean(Relation::Eq, compare_and_exchange(), operand(0)));
+    case Operation::GetAndSet: return result_is(add_raw_access(Op::Exchange, unsafe, {base, offset, operand(0)}));
+    case Operation::GetAndAdd: return result_is(add_raw_access(Op::FetchAdd, unsafe, {base, offset, operand(0)}));
+    case Operation::CompareAndExchange: return result_is(compare_and_exchange());
+    case Operation::CompareAndSet: return result_is(as_boolean(Relation::Eq, compare_and_exchange(), operand(0)));
   }
   return false;
 }

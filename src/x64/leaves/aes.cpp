@@ -1,23 +1,11 @@
 // AES (FIPS 197), one block at a time and in the modes CTR and CBC. The JDK expands the keys.
-#include "intrinsics/leaves/jdk_field.h"
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
-
-constexpr const char* kAesCrypt = "com/sun/crypto/provider/AESCrypt";
-constexpr const char* kCounterMode = "com/sun/crypto/provider/CounterMode";
-constexpr const char* kChainingMode = "com/sun/crypto/provider/CipherBlockChaining";
-
-constinit JdkField<Ref<IntArray>> aes_round_keys{kAesCrypt, "K", "[I"};
-constinit JdkField<Ref<>> mode_cipher{"com/sun/crypto/provider/FeedbackCipher", "embeddedCipher",
-                                      "Lcom/sun/crypto/provider/SymmetricCipher;"};
-constinit JdkField<Ref<ByteArray>> ctr_counter{kCounterMode, "counter", "[B"};
-constinit JdkField<Ref<ByteArray>> ctr_key_stream{kCounterMode, "encryptedCounter", "[B"};
-constinit JdkField<int32_t> ctr_used{kCounterMode, "used", "I"};
-constinit JdkField<Ref<ByteArray>> cbc_previous{kChainingMode, "r", "[B"};
 
 constexpr int kAesBlock = 16;
 // A round's latency is several times its cost, so this many independent blocks go through it together.
@@ -30,7 +18,7 @@ class RoundKeys {
  public:
   // False unless the cipher is AES and has a key.
   explicit RoundKeys(Ref<> cipher) {
-    if (const Ref<IntArray> keys = aes_round_keys.get_if_in(cipher)) {
+    if (const Ref<IntArray> keys = known::AESCrypt_K.get_if_in(cipher)) {
       words_ = keys->data();
       rounds_ = keys->length() / 4 - 1;
     }
@@ -103,14 +91,16 @@ template <int count>
 
 [[gnu::target("avx2,aes")]] Value crypt_counting(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size,
                                                  Ref<ByteArray> out, int32_t out_start) {
-  const RoundKeys keys(mode_cipher.get_if_in(mode));
-  const Ref<ByteArray> counter_array = ctr_counter.get_if_in(mode), stream_array = ctr_key_stream.get_if_in(mode);
+  const RoundKeys keys(known::FeedbackCipher_embeddedCipher.get_if_in(mode));
+  const Ref<ByteArray> counter_array = known::CounterMode_counter.get_if_in(mode);
+  const Ref<ByteArray> stream_array = known::CounterMode_encryptedCounter.get_if_in(mode);
   if (!keys || !holds(counter_array, 0, kAesBlock) || !holds(stream_array, 0, kAesBlock)) return kDeclined;
-  if (!ctr_used.is_in(mode) || !holds(in, in_start, size) || !holds(out, out_start, size)) return kDeclined;
+  if (!known::CounterMode_used.is_in(mode) || !holds(in, in_start, size) || !holds(out, out_start, size))
+    return kDeclined;
   const uint8_t* source = in->data() + in_start;
   const uint8_t* end = source + size;
   uint8_t* target = out->data() + out_start;
-  int32_t used = ctr_used.get(mode);
+  int32_t used = known::CounterMode_used.get(mode);
   if (used < 0 || output_overtakes(source, target, size)) return kDeclined;
 
   uint8_t* stream = stream_array->data();
@@ -130,7 +120,7 @@ template <int count>
     for (used = 0; source != end; ++used) *target++ = *source++ ^ stream[used];
   }
   store128(counter_bytes, reverse_bytes(_mm_set_epi64x(counter >> 64, counter)));
-  ctr_used.set(mode, used);
+  known::CounterMode_used.set(mode, used);
   return size;
 }
 
@@ -154,8 +144,8 @@ template <int count>
 template <Direction direction>
 [[gnu::target("avx2,aes")]] Value crypt_chaining(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size,
                                                  Ref<ByteArray> out, int32_t out_start) {
-  const RoundKeys keys(mode_cipher.get_if_in(mode));
-  const Ref<ByteArray> previous_array = cbc_previous.get_if_in(mode);
+  const RoundKeys keys(known::FeedbackCipher_embeddedCipher.get_if_in(mode));
+  const Ref<ByteArray> previous_array = known::CipherBlockChaining_r.get_if_in(mode);
   if (!keys || !holds(previous_array, 0, kAesBlock) || size % kAesBlock != 0) return kDeclined;
   if (!holds(in, in_start, size) || !holds(out, out_start, size)) return kDeclined;
   const uint8_t* source = in->data() + in_start;
@@ -196,19 +186,17 @@ Value crypt_any(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size, R
   return size;
 }
 
+template <auto crypt>
+Leaf mode_leaf() {
+  return with(Feature::Aes, {crypt_any<crypt>, kMayDecline | kMayPause});
+}
+
 }  // namespace
 
-Rows aes_rows() {
-  static const LeafIntrinsic kRows[] = {
-      partial(kAesCrypt, "implEncryptBlock", "([BI[BI)V", crypt_block<Direction::Encrypt>, kAes),
-      partial(kAesCrypt, "implDecryptBlock", "([BI[BI)V", crypt_block<Direction::Decrypt>, kAes),
-      partial(kCounterMode, "implCrypt", "([BII[BI)I", crypt_any<crypt_counting>, kMayPause | kAes),
-      partial(kChainingMode, "implEncrypt", "([BII[BI)I", crypt_any<crypt_chaining<Direction::Encrypt>>,
-              kMayPause | kAes),
-      partial(kChainingMode, "implDecrypt", "([BII[BI)I", crypt_any<crypt_chaining<Direction::Decrypt>>,
-              kMayPause | kAes),
-  };
-  return kRows;
-}
+Leaf aes_encrypt_block_leaf() { return with(Feature::Aes, {crypt_block<Direction::Encrypt>, kMayDecline}); }
+Leaf aes_decrypt_block_leaf() { return with(Feature::Aes, {crypt_block<Direction::Decrypt>, kMayDecline}); }
+Leaf aes_ctr_leaf() { return mode_leaf<crypt_counting>(); }
+Leaf aes_cbc_encrypt_leaf() { return mode_leaf<crypt_chaining<Direction::Encrypt>>(); }
+Leaf aes_cbc_decrypt_leaf() { return mode_leaf<crypt_chaining<Direction::Decrypt>>(); }
 
 }  // namespace ijen::leaves

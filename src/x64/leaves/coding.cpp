@@ -1,11 +1,10 @@
 // Moving text between Latin-1, ASCII and UTF-16. UTF-16 is `Stored` in a char[] or a byte[].
 //
 // A range that is no multiple of the vector ends with a step that overlaps the one before.
-#include "intrinsics/leaves/fresh_objects.h"
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
-#include "loading/load.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -106,6 +105,16 @@ Value compress(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArr
   return done.bits() == Value(count).bits() ? done : kDeclined;
 }
 
+// The entry has kept the arguments for the ordinary one, below the return address. After a pause they may be stale.
+Value decline_after_pause(std::initializer_list<Value> arguments) {
+  auto* kept = reinterpret_cast<Value*>(Thread::current()->anchor.return_address);
+  for (const Value argument : arguments) {
+    --kept;
+    *kept = argument;
+  }
+  return kDeclined;
+}
+
 template <auto convert, class From, class To>
 [[gnu::noinline]] Value convert_long(Ref<From> from, int32_t from_index, Ref<To> to, int32_t to_index, int32_t count) {
   Value result;
@@ -133,45 +142,20 @@ constexpr auto compress_any = convert_any<compress<Stored>, PrimitiveArray<Store
 template <class Stored, uint16_t largest>
 constexpr auto narrow_any = convert_any<narrow<Stored, largest>, PrimitiveArray<Stored>, ByteArray>;
 
-Value chars_to_bytes(Ref<CharArray> from, int32_t start, int32_t count) {
-  if (!holds(from, start, count)) return kDeclined;
-  const auto bytes = try_allocate_array<ByteArray>(primitive_array_class(BasicType::Byte), int64_t{count} * 2);
-  if (!bytes) return kDeclined;
-  std::memcpy(bytes->data(), from->data() + start, bytes->length());
-  return bytes;
-}
-
-Value bytes_to_chars(Ref<ByteArray> from, int32_t start, int32_t end, Ref<CharArray> to, int32_t to_index) {
-  const int64_t count = int64_t{end} - start;
-  if (!holds_as<char16_t>(from, start, count) || !holds(to, to_index, count)) return kDeclined;
-  auto copy = [&](int64_t first, int64_t length) {
-    std::memcpy(to->data() + to_index + first, view_as<char16_t>(from).data() + start + first,
-                length * sizeof(char16_t));
-    return true;
-  };
-  in_pieces({count}, copy, from, to);
-  return {};
+template <class Function>
+Leaf coding(Function* function, uint8_t more_traits = 0) {
+  return with(Feature::Avx2, Leaf(function, kMayDecline | kMayPause | more_traits));
 }
 
 }  // namespace
 
-Rows coding_rows() {
-  constexpr const char* kCoding = "java/lang/StringCoding";
-  constexpr uint8_t kTraits = kMayPause | kAvx2;
-  static const LeafIntrinsic kRows[] = {
-      partial(kLatin1, "inflate", "([BI[CII)V", inflate_any<char16_t>, kTraits),
-      partial(kLatin1, "inflate", "([BI[BII)V", inflate_any<uint8_t>, kTraits),
-      partial(kUtf16, "compress", "([CI[BII)I", compress_any<char16_t>, kTraits),
-      partial(kUtf16, "compress", "([BI[BII)I", compress_any<uint8_t>, kTraits),
-      partial(kUtf16, "toBytes", "([CII)[B", chars_to_bytes),
-      partial(kUtf16, "getChars", "([BII[CI)V", bytes_to_chars, kMayPause),
-      partial(kCoding, "hasNegatives", "([BII)Z", has_negatives, kOnlyReads | kTraits),
-      partial(kCoding, "implEncodeISOArray", "([BI[BII)I", narrow_any<uint8_t, UINT8_MAX>, kTraits),
-      partial(kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow_any<char16_t, INT8_MAX>, kTraits),
-      partial("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow_any<char16_t, UINT8_MAX>,
-              kTraits),
-  };
-  return kRows;
-}
+Leaf inflate_to_chars_leaf() { return coding(inflate_any<char16_t>); }
+Leaf inflate_to_bytes_leaf() { return coding(inflate_any<uint8_t>); }
+Leaf compress_chars_leaf() { return coding(compress_any<char16_t>); }
+Leaf compress_bytes_leaf() { return coding(compress_any<uint8_t>); }
+Leaf has_negatives_leaf() { return coding(has_negatives, kOnlyReads); }
+Leaf encode_bytes_as_latin1_leaf() { return coding(narrow_any<uint8_t, UINT8_MAX>); }
+Leaf encode_chars_as_ascii_leaf() { return coding(narrow_any<char16_t, INT8_MAX>); }
+Leaf encode_chars_as_latin1_leaf() { return coding(narrow_any<char16_t, UINT8_MAX>); }
 
 }  // namespace ijen::leaves

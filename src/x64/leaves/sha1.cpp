@@ -1,7 +1,8 @@
 // SHA-1 (FIPS 180-4, 6.1).
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/compression.h"
-#include "intrinsics/leaves/leaf.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -72,7 +73,7 @@ namespace {
 }  // namespace
 
 void compress_sha1(uint32_t* state, const uint8_t* blocks, size_t count) {
-  if (processor_has(kSha)) return sha1_in_hardware(state, blocks, count);
+  if (processor_has(Feature::Sha)) return sha1_in_hardware(state, blocks, count);
   for (; count > 0; --count, blocks += 64) sha1_block(state, blocks);
 }
 

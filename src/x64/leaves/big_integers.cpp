@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <memory>
 
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/fresh_objects.h"
-#include "intrinsics/leaves/leaf.h"
 #include "intrinsics/leaves/long_work.h"
+#include "x64/leaves/features.h"
 
 namespace ijen::leaves {
 namespace {
@@ -223,16 +224,10 @@ Value montgomery_square(Ref<IntArray> x, Ref<IntArray> modulus, int32_t length, 
 
 }  // namespace
 
-Rows big_integer_rows() {
-  constexpr const char* kBigInteger = "java/math/BigInteger";
-  static const LeafIntrinsic kRows[] = {
-      partial(kBigInteger, "implMultiplyToLen", "([II[II[I)[I", multiply_ints, kAdx),
-      partial(kBigInteger, "implSquareToLen", "([II[II)[I", square_ints, kAdx),
-      partial(kBigInteger, "implMulAdd", "([I[IIII)I", add_product_of_ints),
-      partial(kBigInteger, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomery_multiply, kAdx),
-      partial(kBigInteger, "implMontgomerySquare", "([I[IIJ[I)[I", montgomery_square, kAdx),
-  };
-  return kRows;
-}
+Leaf big_multiply_leaf() { return with(Feature::Adx, {multiply_ints, kMayDecline}); }
+Leaf big_square_leaf() { return with(Feature::Adx, {square_ints, kMayDecline}); }
+Leaf big_multiply_add_leaf() { return {add_product_of_ints, kMayDecline}; }
+Leaf montgomery_multiply_leaf() { return with(Feature::Adx, {montgomery_multiply, kMayDecline}); }
+Leaf montgomery_square_leaf() { return with(Feature::Adx, {montgomery_square, kMayDecline}); }
 
 }  // namespace ijen::leaves

@@ -1,9 +1,10 @@
 // Comparing strings and arrays. A character is a uint8_t in Latin-1 and a uint16_t in UTF-16.
 #include <algorithm>
 
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -26,8 +27,13 @@ ptrdiff_t long_prefix(Ref<>& first, ptrdiff_t first_offset, Ref<>& second, ptrdi
   return same;
 }
 
+[[gnu::noinline]] ptrdiff_t long_mismatch(Ref<> first, int64_t first_offset, Ref<> second, int64_t second_offset,
+                                          ptrdiff_t size) {
+  return long_prefix<uint8_t, uint8_t>(first, first_offset, second, second_offset, size);
+}
+
 [[gnu::noinline]] Value have_equal_bytes(Ref<> first, Ref<> second, ptrdiff_t offset, ptrdiff_t size) {
-  return long_prefix<uint8_t, uint8_t>(first, offset, second, offset, size) == size;
+  return long_mismatch(first, offset, second, offset, size) == size;
 }
 
 [[gnu::target("avx2,bmi,bmi2")]] Value equal_bytes(Ref<ByteArray> first, Ref<ByteArray> second) {
@@ -60,11 +66,6 @@ template <class First, class Second>
   constexpr int kOffset = Array::data_offset(BasicType::Byte);
   const ptrdiff_t same = long_prefix<First, Second>(first, kOffset, second, kOffset, shorter);
   return order_of(view_as<First>(first.as<ByteArray>()), view_as<Second>(second.as<ByteArray>()), same);
-}
-
-[[gnu::noinline]] ptrdiff_t long_mismatch(Ref<> first, int64_t first_offset, Ref<> second, int64_t second_offset,
-                                          ptrdiff_t size) {
-  return long_prefix<uint8_t, uint8_t>(first, first_offset, second, second_offset, size);
 }
 
 template <class First, class Second>
@@ -100,24 +101,21 @@ template <class First, class Second>
   return ~(length - (size >> shift));
 }
 
+template <class Function>
+Leaf comparing(Function* function, uint8_t more_traits = 0) {
+  return with(Feature::Avx2, Leaf(function, kOnlyReads | kMayPause | more_traits));
+}
+
 }  // namespace
 
-Rows comparison_rows() {
-  constexpr uint8_t kTraits = kOnlyReads | kMayPause | kAvx2;
-  static const LeafIntrinsic kRows[] = {
-      total(kArrays, "equals", "([B[B)Z", equal_bytes, kTraits),
-      total(kArrays, "equals", "([C[C)Z", equal_chars, kTraits),
-      // A string's array is never null, and in UTF-16 its length is even.
-      total(kLatin1, "equals", "([B[B)Z", equal_bytes, kTraits),
-      total(kUtf16, "equals", "([B[B)Z", equal_bytes, kTraits),
-      partial(kLatin1, "compareTo", "([B[B)I", compare_text<uint8_t, uint8_t>, kTraits),
-      partial(kLatin1, "compareToUTF16", "([B[B)I", compare_text<uint8_t, uint16_t>, kTraits),
-      partial(kUtf16, "compareTo", "([B[B)I", compare_text<uint16_t, uint16_t>, kTraits),
-      partial(kUtf16, "compareToLatin1", "([B[B)I", compare_text<uint16_t, uint8_t>, kTraits),
-      partial("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I",
-              mismatch, kTraits),
-  };
-  return kRows;
-}
+// These serve strings too. A string's array is never null, and in UTF-16 its length is even.
+Leaf equal_bytes_leaf() { return comparing(equal_bytes); }
+Leaf equal_chars_leaf() { return comparing(equal_chars); }
+
+Leaf compare_latin1_leaf() { return comparing(compare_text<uint8_t, uint8_t>, kMayDecline); }
+Leaf compare_latin1_to_utf16_leaf() { return comparing(compare_text<uint8_t, uint16_t>, kMayDecline); }
+Leaf compare_utf16_leaf() { return comparing(compare_text<uint16_t, uint16_t>, kMayDecline); }
+Leaf compare_utf16_to_latin1_leaf() { return comparing(compare_text<uint16_t, uint8_t>, kMayDecline); }
+Leaf mismatch_leaf() { return comparing(mismatch, kMayDecline); }
 
 }  // namespace ijen::leaves

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
 #include "thread/bus_errors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -110,7 +111,10 @@ Value add_byte_to_crc32(uint32_t crc, uint32_t byte) { return ~Crc32::add_byte(~
     first = (first + sum_of_ints(sums)) % kModulus;
     size -= run;
   }
-  for (; size > 0; --size) second += first += *at++;
+  for (const uint8_t byte : std::span(at, size)) {
+    first += byte;
+    second += first;
+  }
   return second % kModulus << 16 | first % kModulus;
 }
 
@@ -137,28 +141,30 @@ Value sum_memory(uint32_t checksum, const uint8_t* address, Value /*unused*/, in
   // After a fault, the method's ordinary entry meets it again and throws.
   bool is_done = true;
   in_pieces({size}, [&](int64_t first, int64_t count) {
-    return is_done = runs_without_bus_error([&] { checksum = add(checksum, address + start + first, count); });
+    is_done = runs_without_bus_error([&] { checksum = add(checksum, address + start + first, count); });
+    return is_done;
   });
   return is_done ? Value(checksum) : kDeclined;
 }
 
+constexpr uint8_t kSumsBytes = kMayDecline | kOnlyReads | kMayPause;
+
 }  // namespace
 
-Rows checksum_rows() {
-  constexpr const char* kCrc32 = "java/util/zip/CRC32";
-  constexpr const char* kCrc32c = "java/util/zip/CRC32C";
-  constexpr const char* kAdler32 = "java/util/zip/Adler32";
-  constexpr uint8_t kFolds = kOnlyReads | kMayPause | kCarrylessMultiply, kAdds = kOnlyReads | kMayPause | kAvx2;
-  static const LeafIntrinsic kRows[] = {
-      total(kCrc32, "update", "(II)I", add_byte_to_crc32, kOnlyReads),
-      partial(kCrc32, "updateBytes0", "(I[BII)I", sum_array<add_to_crc32, Extent::Size>, kFolds),
-      partial(kCrc32, "updateByteBuffer0", "(IJII)I", sum_memory<add_to_crc32, Extent::Size>, kFolds),
-      partial(kCrc32c, "updateBytes", "(I[BII)I", sum_array<add_to_crc<Crc32c>, Extent::End>, kFolds),
-      partial(kCrc32c, "updateDirectByteBuffer", "(IJII)I", sum_memory<add_to_crc<Crc32c>, Extent::End>, kFolds),
-      partial(kAdler32, "updateBytes", "(I[BII)I", sum_array<add_to_adler32, Extent::Size>, kAdds),
-      partial(kAdler32, "updateByteBuffer", "(IJII)I", sum_memory<add_to_adler32, Extent::Size>, kAdds),
-  };
-  return kRows;
+Leaf crc32_of_byte_leaf() { return {add_byte_to_crc32, kOnlyReads}; }
+Leaf crc32_of_array_leaf() {
+  return with(Feature::CarrylessMultiply, {sum_array<add_to_crc32, Extent::Size>, kSumsBytes});
 }
+Leaf crc32_of_memory_leaf() {
+  return with(Feature::CarrylessMultiply, {sum_memory<add_to_crc32, Extent::Size>, kSumsBytes});
+}
+Leaf crc32c_of_array_leaf() {
+  return with(Feature::CarrylessMultiply, {sum_array<add_to_crc<Crc32c>, Extent::End>, kSumsBytes});
+}
+Leaf crc32c_of_memory_leaf() {
+  return with(Feature::CarrylessMultiply, {sum_memory<add_to_crc<Crc32c>, Extent::End>, kSumsBytes});
+}
+Leaf adler32_of_array_leaf() { return with(Feature::Avx2, {sum_array<add_to_adler32, Extent::Size>, kSumsBytes}); }
+Leaf adler32_of_memory_leaf() { return with(Feature::Avx2, {sum_memory<add_to_adler32, Extent::Size>, kSumsBytes}); }
 
 }  // namespace ijen::leaves

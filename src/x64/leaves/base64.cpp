@@ -1,7 +1,8 @@
 // Base64 encoding (RFC 4648) of whole groups of three bytes.
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -47,11 +48,6 @@ Value encode_base64(Ref<> /*encoder*/, Ref<ByteArray> in, int32_t start, int32_t
 
 }  // namespace
 
-Rows base64_rows() {
-  static const LeafIntrinsic kRows[] = {
-      partial("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", encode_base64, kMayPause | kAvx2),
-  };
-  return kRows;
-}
+Leaf encode_base64_leaf() { return with(Feature::Avx2, {encode_base64, kMayDecline | kMayPause}); }
 
 }  // namespace ijen::leaves

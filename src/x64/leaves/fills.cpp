@@ -1,9 +1,10 @@
 // Arrays.fill. An element is handled as the unsigned integer of its width.
 #include <limits>
 
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -81,31 +82,25 @@ Value fill_whole(Ref<Array> array, Value value) {
   return array ? fill_range<Element>(array, 0, array->length(), value) : kDeclined;
 }
 
+template <class Function>
+Leaf filling(Function* function) {
+  return with(Feature::Avx2, Leaf(function, kMayDecline | kMayPause));
+}
+
 }  // namespace
 
-Rows fill_rows() {
-  constexpr uint8_t kTraits = kMayPause | kAvx2;
-  static const LeafIntrinsic kRows[] = {
-      partial(kArrays, "fill", "([ZZ)V", fill_whole<bool>, kTraits),
-      partial(kArrays, "fill", "([ZIIZ)V", fill_range<bool>, kTraits),
-      partial(kArrays, "fill", "([BB)V", fill_whole<uint8_t>, kTraits),
-      partial(kArrays, "fill", "([BIIB)V", fill_range<uint8_t>, kTraits),
-      partial(kArrays, "fill", "([CC)V", fill_whole<uint16_t>, kTraits),
-      partial(kArrays, "fill", "([CIIC)V", fill_range<uint16_t>, kTraits),
-      partial(kArrays, "fill", "([SS)V", fill_whole<uint16_t>, kTraits),
-      partial(kArrays, "fill", "([SIIS)V", fill_range<uint16_t>, kTraits),
-      partial(kArrays, "fill", "([II)V", fill_whole<uint32_t>, kTraits),
-      partial(kArrays, "fill", "([IIII)V", fill_range<uint32_t>, kTraits),
-      partial(kArrays, "fill", "([FF)V", fill_whole<uint32_t>, kTraits),
-      partial(kArrays, "fill", "([FIIF)V", fill_range<uint32_t>, kTraits),
-      partial(kArrays, "fill", "([JJ)V", fill_whole<uint64_t>, kTraits),
-      partial(kArrays, "fill", "([JIIJ)V", fill_range<uint64_t>, kTraits),
-      partial(kArrays, "fill", "([DD)V", fill_whole<uint64_t>, kTraits),
-      partial(kArrays, "fill", "([DIID)V", fill_range<uint64_t>, kTraits),
-      partial(kArrays, "fill", "([Ljava/lang/Object;Ljava/lang/Object;)V", fill_whole<Ref<>>, kTraits),
-      partial(kArrays, "fill", "([Ljava/lang/Object;IILjava/lang/Object;)V", fill_range<Ref<>>, kTraits),
-  };
-  return kRows;
-}
+Leaf fill_booleans_leaf() { return filling(fill_whole<bool>); }
+Leaf fill_8_bits_leaf() { return filling(fill_whole<uint8_t>); }
+Leaf fill_16_bits_leaf() { return filling(fill_whole<uint16_t>); }
+Leaf fill_32_bits_leaf() { return filling(fill_whole<uint32_t>); }
+Leaf fill_64_bits_leaf() { return filling(fill_whole<uint64_t>); }
+Leaf fill_references_leaf() { return filling(fill_whole<Ref<>>); }
+
+Leaf fill_range_booleans_leaf() { return filling(fill_range<bool>); }
+Leaf fill_range_8_bits_leaf() { return filling(fill_range<uint8_t>); }
+Leaf fill_range_16_bits_leaf() { return filling(fill_range<uint16_t>); }
+Leaf fill_range_32_bits_leaf() { return filling(fill_range<uint32_t>); }
+Leaf fill_range_64_bits_leaf() { return filling(fill_range<uint64_t>); }
+Leaf fill_range_references_leaf() { return filling(fill_range<Ref<>>); }
 
 }  // namespace ijen::leaves

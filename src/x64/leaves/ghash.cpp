@@ -2,9 +2,10 @@
 //
 // With its bytes reversed and its key multiplied by x, GHASH is POLYVAL, whose bits are in the order that carry-less
 // multiplication has them. There a product is a * b / x^128, modulo x^128 + x^127 + x^126 + x^121 + 1.
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -79,12 +80,6 @@ Value authenticate_any(Ref<ByteArray> data, int32_t start, int32_t blocks, Ref<L
 
 }  // namespace
 
-Rows ghash_rows() {
-  static const LeafIntrinsic kRows[] = {
-      partial("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", authenticate_any,
-              kMayPause | kCarrylessMultiply),
-  };
-  return kRows;
-}
+Leaf ghash_leaf() { return with(Feature::CarrylessMultiply, {authenticate_any, kMayDecline | kMayPause}); }
 
 }  // namespace ijen::leaves

@@ -1,7 +1,8 @@
 // The hash of strings and arrays: h = 31h + element. Each of eight lanes takes every eighth element.
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -91,18 +92,17 @@ template <class Element>
   return extend_hash(1, array->elements());
 }
 
+template <class Function>
+Leaf hashing(Function* function, uint8_t more_traits = 0) {
+  return with(Feature::Avx2, Leaf(function, kOnlyReads | kMayPause | more_traits));
+}
+
 }  // namespace
 
-Rows hash_code_rows() {
-  constexpr uint8_t kTraits = kOnlyReads | kMayPause | kAvx2;
-  static const LeafIntrinsic kRows[] = {
-      partial(kLatin1, "hashCode", "([B)I", hash_text<uint8_t>, kTraits),
-      partial(kUtf16, "hashCode", "([B)I", hash_text<char16_t>, kTraits),
-      total(kArrays, "hashCode", "([B)I", hash_array<int8_t>, kTraits),
-      total(kArrays, "hashCode", "([C)I", hash_array<char16_t>, kTraits),
-      total(kArrays, "hashCode", "([I)I", hash_array<int32_t>, kTraits),
-  };
-  return kRows;
-}
+Leaf hash_latin1_leaf() { return hashing(hash_text<uint8_t>, kMayDecline); }
+Leaf hash_utf16_leaf() { return hashing(hash_text<char16_t>, kMayDecline); }
+Leaf hash_bytes_leaf() { return hashing(hash_array<int8_t>); }
+Leaf hash_chars_leaf() { return hashing(hash_array<char16_t>); }
+Leaf hash_ints_leaf() { return hashing(hash_array<int32_t>); }
 
 }  // namespace ijen::leaves

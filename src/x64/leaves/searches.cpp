@@ -1,7 +1,8 @@
 // Finding a character or a string in a string. A character is a uint8_t in Latin-1 and a uint16_t in UTF-16.
-#include "intrinsics/leaves/leaf.h"
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -108,18 +109,17 @@ Value index_of_text(Ref<ByteArray> array, int32_t length, Ref<ByteArray> wanted,
   return find_text<Char, WantedChar>(array, length, wanted, wanted_length, from);
 }
 
+template <class Function>
+Leaf searching(Function* function) {
+  return with(Feature::Avx2, Leaf(function, kMayDecline | kOnlyReads | kMayPause));
+}
+
 }  // namespace
 
-Rows search_rows() {
-  constexpr uint8_t kTraits = kOnlyReads | kMayPause | kAvx2;
-  static const LeafIntrinsic kRows[] = {
-      partial(kLatin1, "indexOfChar", "([BIII)I", index_of_char<uint8_t>, kTraits),
-      partial(kUtf16, "indexOfCharUnsafe", "([BIII)I", index_of_char<uint16_t>, kTraits),
-      partial(kLatin1, "indexOf", "([BI[BII)I", index_of_text<uint8_t, uint8_t>, kTraits),
-      partial(kUtf16, "indexOfUnsafe", "([BI[BII)I", index_of_text<uint16_t, uint16_t>, kTraits),
-      partial(kUtf16, "indexOfLatin1Unsafe", "([BI[BII)I", index_of_text<uint16_t, uint8_t>, kTraits),
-  };
-  return kRows;
-}
+Leaf find_char_in_latin1_leaf() { return searching(index_of_char<uint8_t>); }
+Leaf find_char_in_utf16_leaf() { return searching(index_of_char<uint16_t>); }
+Leaf find_latin1_leaf() { return searching(index_of_text<uint8_t, uint8_t>); }
+Leaf find_utf16_leaf() { return searching(index_of_text<uint16_t, uint16_t>); }
+Leaf find_latin1_in_utf16_leaf() { return searching(index_of_text<uint16_t, uint8_t>); }
 
 }  // namespace ijen::leaves

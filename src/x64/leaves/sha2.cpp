@@ -1,9 +1,10 @@
 // SHA-256 and SHA-512 (FIPS 180-4, 6.2 and 6.4), which differ in the width of a word and in their constants.
 #include <array>
 
+#include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/compression.h"
-#include "intrinsics/leaves/leaf.h"
-#include "intrinsics/leaves/vectors.h"
+#include "x64/leaves/features.h"
+#include "x64/leaves/vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -150,7 +151,7 @@ class Sha2 {
 }  // namespace
 
 void compress_sha256(uint32_t* state, const uint8_t* blocks, size_t count) {
-  if (processor_has(kSha)) return sha256_in_hardware(state, blocks, count);
+  if (processor_has(Feature::Sha)) return sha256_in_hardware(state, blocks, count);
   for (; count > 0; --count, blocks += 64) Sha2<Sha256>::compress(state, blocks);
 }
 

@@ -1,0 +1,52 @@
+// What each row of intrinsics/table.def needs, and the compiler cannot check.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <string>
+
+#include "classfile/spelling.h"
+#include "library/table.h"
+#include "loading/replaced_methods.h"
+#include "thread/thread.h"
+
+namespace ijen {
+namespace {
+
+struct IntrinsicRow {
+  KnownMethod method;
+  bool has_entry;
+
+  std::string name() const {
+    return std::string(known::name_of(known::holder_of(method))) + "." + std::string(known::name_of(method));
+  }
+};
+
+constexpr IntrinsicRow kIntrinsicRows[] = {
+#define INTRINSIC(method, names, nodes, entry) {KnownMethod::method, entry},
+#define STUB(...) true
+#define LEAF(name) true
+#define NONE false
+#include "intrinsics/table.def"
+};
+
+TEST(IntrinsicTable, TheCodeOfEachMethodIsJudgedBeforeItIsReplaced) {
+  for (const IntrinsicRow& row : kIntrinsicRows) {
+    // Its intrinsic stands down by a trait of the class, and Object has it from the start.
+    if (row.method == KnownMethod::Object_new) continue;
+    const bool is_listed = std::ranges::any_of(replaced_methods(), [&](const ReplacedMethods& replaced) {
+      return replaced.holder == known::holder_of(row.method) && replaced.has(known::name_of(row.method));
+    });
+    EXPECT_TRUE(is_listed) << row.name() << " is missing from library/replaced_methods.def, so it is never used";
+  }
+}
+
+TEST(IntrinsicTable, AStubOrALeafFindsAllItsArgumentsInRegisters) {
+  for (const IntrinsicRow& row : kIntrinsicRows) {
+    if (!row.has_entry) continue;
+    const int slots = scan_method_descriptor(known::descriptor_of(row.method), NameRules::Any).argument_slots;
+    EXPECT_LE(slots + (known::is_static(row.method) ? 0 : 1), Thread::kRegisterArguments) << row.name();
+  }
+}
+
+}  // namespace
+}  // namespace ijen
