@@ -20,7 +20,7 @@ namespace {
 
 Throws<> reset_loader(Thread& thread, Handle<> loader) {
   for (Class* klass = &loader->klass(); klass != nullptr; klass = klass->super) {
-    if (Method* reset = klass->declared_method(Name("resetArchivedStates"), Name("()V")))
+    if (Method* reset = declared_like(*klass, KnownMethod::ClassLoader_resetArchivedStates))
       TRY(call_java(thread, *reset, {loader}));
   }
   known::ClassLoader_kept.set(loader, nullptr);

@@ -1,8 +1,8 @@
 #include "verify/null_message.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "classfile/descriptor.h"
 #include "library/packages.h"

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "intrinsics/intrinsics.h"
+#include "library/packages.h"
 #include "linking/members/member_names.h"
 #include "loading/load.h"
 #include "loading/loader.h"
@@ -69,7 +70,7 @@ Answer look_up_in_object(Ref<> object, Question question) {
 
 Class* find_known_class(const Loader& loader, Name name) {
   if (Class* klass = loader.find(name)) return klass;
-  Class* klass = loader.is_built_in() && name.text().starts_with("java/") ? Loader::boot().find(name) : nullptr;
+  Class* klass = loader.is_built_in() && packages::is_reserved(name.text()) ? Loader::boot().find(name) : nullptr;
   // For one that was appended to the boot class path, the loader's own code runs.
   return klass != nullptr && klass->module->is_named() ? klass : nullptr;
 }

@@ -6,6 +6,7 @@
 #include "code/compile_commands.h"
 #include "code/frame_layout.h"
 #include "intrinsics/intrinsics.h"
+#include "library/jvms.h"
 #include "object/dispatch.h"
 #include "object/known.h"
 #include "optimizer/builder/method_builder.h"
@@ -35,7 +36,7 @@ void MethodBuilder::parse_call(Bytecode op) {
     return call_linked(op, arguments);
 
   Method* resolved = nullptr;
-  if (op == Bytecode::invokespecial && file_.class_name(file_.member(index).holder) == "java/lang/Object") {
+  if (op == Bytecode::invokespecial && file_.class_name(file_.member(index).holder) == jvms::kObject) {
     // Baseline code does not call Object's constructor, so it may not have been resolved.
     const MemberRef member = file_.member(index);
     if (member.name == "<init>")
@@ -118,7 +119,7 @@ void MethodBuilder::trust_arguments(Method& target, Slots& arguments) {
     const BasicType type = basic_type_of(parameter[0]);
     Node*& argument = arguments[slot];
     slot += slot_count(type);
-    if (type != BasicType::Reference || parameter == "Ljava/lang/Object;" || argument->known.exact) continue;
+    if (type != BasicType::Reference || parameter == jvms::kObjectDescriptor || argument->known.exact) continue;
     argument = trusted_as(argument, declared_type(*target.holder, target.info->descriptor, parameter).klass);
   }
 }
