@@ -18,15 +18,24 @@
 
 namespace ijen::codegen {
 
-struct Register {
-  enum class Bank : uint8_t { None, General, Floating };
+class Register {
+ public:
+  constexpr Register() = default;  // None.
+  // By the processor's own numbers.
+  static constexpr Register general(int number) { return Register(number); }
+  static constexpr Register floating(int number) { return Register(kFirstFloating + number); }
 
-  Bank bank = Bank::None;
-  uint8_t number = 0;  // The processor's own.
-
-  bool exists() const { return bank != Bank::None; }
-  bool is_floating() const { return bank == Bank::Floating; }
+  bool exists() const { return code_ != kNone; }
+  bool is_floating() const { return exists() && code_ >= kFirstFloating; }
+  int number() const { return code_ % kFirstFloating; }
   bool operator==(const Register&) const = default;
+
+ private:
+  static constexpr uint8_t kFirstFloating = 64, kNone = UINT8_MAX;
+
+  constexpr explicit Register(int code) : code_(static_cast<uint8_t>(code)) {}
+
+  uint8_t code_ = kNone;  // One byte, so that an Address fits in a word.
 };
 
 // The running Thread.

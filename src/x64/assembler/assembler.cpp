@@ -155,6 +155,30 @@ void Assembler::call_label(Label label) {
   emit_distance_to(label);
 }
 
+void Assembler::emit_with_base(uint8_t opcode, bool is_wide, int reg, int base, int32_t offset) {
+  // The REX prefix has the width, and the fourth bit of each register's number.
+  constexpr int kRex = 0x40;
+  const int rex_bits = (is_wide ? 8 : 0) | (reg >> 3) << 2 | base >> 3;
+  if (rex_bits != 0) db(kRex | rex_bits);
+  db(opcode);
+
+  // The ModR/M byte has the size of the offset, and the other three bits. Those of rbp always need an offset, and those
+  // of rsp mean that a SIB byte follows.
+  constexpr int kNoOffset = 0x00, kShortOffset = 0x40, kLongOffset = 0x80, kOnlyBaseInSib = 0x24;
+  const int low_base = base & 7;
+  int mode = offset == static_cast<int8_t>(offset) ? kShortOffset : kLongOffset;
+  if (offset == 0 && low_base != Operand::RBP) mode = kNoOffset;
+  db(mode | (reg & 7) << 3 | low_base);
+  if (low_base == Operand::RSP) db(kOnlyBaseInSib);
+  if (mode == kShortOffset) db(offset);
+  if (mode == kLongOffset) dd(offset);
+}
+
+void Assembler::call_stub(Stub stub) {
+  constexpr uint8_t kIndirect = 0xff, kIndirectCall = 2;  // The second goes in the place of a register.
+  emit_with_base(kIndirect, false, kIndirectCall, kThread.getIdx(), offset_of(stub));
+}
+
 // Xbyak has a function for each condition. This and move_if() write the one whose code is 0, and add the wanted code.
 void Assembler::set_if(Condition condition, const Xbyak::Reg8& to) {
   seto(to);

@@ -153,10 +153,16 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
   [[nodiscard]] Skip skip_if(Condition condition);
   void land(Skip skip);
 
-  Address stub_address(Stub stub) const {
-    return qword[thread_field(offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(stub))];
+  // Most of baseline code is these three with [base + offset]. Writing them through Xbyak's general addresses would
+  // make a baseline compilation a quarter slower.
+  enum class Access : uint8_t { Store = 0x89, Load = 0x8b, LoadAddress = 0x8d };
+  void access(Access access, bool is_wide, int reg, int base, int32_t offset) {
+    emit_with_base(static_cast<uint8_t>(access), is_wide, reg, base, offset);
   }
-  void call_stub(Stub stub) { call(stub_address(stub)); }
+
+  static int32_t offset_of(Stub stub) { return offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(stub); }
+  Address stub_address(Stub stub) const { return qword[thread_field(offset_of(stub))]; }
+  void call_stub(Stub stub);
   void jump_to_stub(Stub stub) { jmp(stub_address(stub)); }
 
   // Says that the last four bytes are such an address.
@@ -183,6 +189,7 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
     return !operand.isMEM() || operand.getAddress().getMode() == Address::M_ModRM;
   }
   LabelState& state_of(Label label);
+  void emit_with_base(uint8_t opcode, bool is_wide, int reg, int base, int32_t offset);
   bool is_in_short_reach(Label label);
   void emit_short_distance_to(Label label);
   void set_short_distance(uint32_t jump_end, uint32_t target);

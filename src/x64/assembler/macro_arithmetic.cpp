@@ -66,7 +66,7 @@ void quotient_by_constant(x64::Assembler& as, const x64::Reg& dividend, int32_t 
 void MacroAssembler::compute(Operation operation, MachineType type, Operand to, Operand right) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
   if (is_floating(type))
-    return x64::compute_floating(as, operation, type == F32, x64::Xmm(to.reg().number), x64::operand_of(type, right));
+    return x64::compute_floating(as, operation, type == F32, x64::Xmm(to.reg().number()), x64::operand_of(type, right));
 
   const x64::RegisterOrMemory held = x64::operand_of(type, to);
   const Xbyak::Operand& target = held;
@@ -92,7 +92,7 @@ void MacroAssembler::increment(Operand counter) { x64::Assembler::of(buffer_).in
 
 void MacroAssembler::negate(MachineType type, Register to) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg target = x64::register_of(type, to);
+  const x64::Reg& target = x64::register_of(type, to);
   if (!is_floating(type)) return as.neg(target);
   // Flips the sign bit. Its mask is made from all ones, since baseline code has no table of literals.
   as.pcmpeqd(xmm0, xmm0);
@@ -106,7 +106,7 @@ void MacroAssembler::negate(MachineType type, Register to) {
 
 void MacroAssembler::divide(Operation operation, MachineType type, Register to, Operand divisor, Label by_zero) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg target = x64::register_of(type, to);
+  const x64::Reg& target = x64::register_of(type, to);
   const bool wants_remainder = operation == Operation::Remainder;
   const Label done = as.new_label();
   const Label by_zero_or_minus_one = defer_([&as, target, wants_remainder, by_zero, done] {
@@ -132,7 +132,7 @@ void MacroAssembler::divide(Operation operation, MachineType type, Register to, 
 
 void MacroAssembler::divide_by_constant(Operation operation, MachineType type, Register to, int32_t divisor) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg target = x64::register_of(type, to);
+  const x64::Reg& target = x64::register_of(type, to);
   const x64::Reg quotient = x64::like(target, rdx);
   quotient_by_constant(as, target, divisor);
   if (operation == Operation::Divide) return as.mov(target, quotient);
@@ -142,32 +142,32 @@ void MacroAssembler::divide_by_constant(Operation operation, MachineType type, R
 
 void MacroAssembler::convert(MachineType to_type, Register to, MachineType from_type, Operand from) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg target = x64::register_of(to_type, to);
+  const x64::Reg& target = x64::register_of(to_type, to);
   if (is_floating(to_type))
     return x64::convert_to_floating(as, to_type == F32, x64::as_xmm(target), x64::register_of(from_type, from.reg()));
-  if (is_floating(from_type)) return x64::truncate(as, target, x64::Xmm(from.reg().number), from_type == F32, defer_);
+  if (is_floating(from_type)) return x64::truncate(as, target, x64::Xmm(from.reg().number()), from_type == F32, defer_);
   if (to_type == I64) return as.movsxd(target.cvt64(), x64::operand_of(I32, from));
   move(to_type, to, from);
 }
 
 void MacroAssembler::compare(MachineType type, Register to, Register left, Operand right, int if_nan) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg target = x64::register_of(I32, to);
+  const x64::Reg& target = x64::register_of(I32, to);
   if (!is_floating(type)) {
     x64::set_flags(as, {type, left, Less, right});
     return x64::order_of_integers(as, target, cl);
   }
   // The processor counts NaN as below. Where it should count as above, the question is asked the other way round.
   const bool is_reversed = if_nan > 0;
-  const x64::Xmm a(left.number);
-  const x64::Xmm b(right.reg().number);
+  const x64::Xmm a(left.number());
+  const x64::Xmm b(right.reg().number());
   x64::compare_floating(as, type == F32, is_reversed ? b : a, is_reversed ? a : b);
   x64::order_of_floating(as, target, is_reversed);
 }
 
 void MacroAssembler::set_if(const Condition& condition, Register to) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg32 target(to.number);
+  const x64::Reg32 target(to.number());
   as.set_if(x64::set_flags(as, condition), target.cvt8());
   as.movzx(target, target.cvt8());
 }

@@ -43,7 +43,7 @@ void MacroAssembler::decrement_and_branch_if_negative(MachineType type, Address 
 void MacroAssembler::jump_through_table(Register index, int count, FunctionRef<Label(int)> target) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
   const Label table = as.new_label();
-  x64::jump_through_table(as, x64::Reg64(index.number), table);
+  x64::jump_through_table(as, x64::Reg64(index.number()), table);
   as.bind(table);
   for (int i = 0; i < count; ++i) as.emit_distance_to(target(i));
 }

@@ -14,7 +14,7 @@ using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the regis
 
 // `from` has the type's own width.
 void extend(x64::Assembler& as, MachineType type, Register to, const Xbyak::Operand& from) {
-  const x64::Reg target = x64::register_of(type, to);
+  const x64::Reg& target = x64::register_of(type, to);
   switch (type) {
     case U8:
     case U16: return as.movzx(target, from);
@@ -24,33 +24,47 @@ void extend(x64::Assembler& as, MachineType type, Register to, const Xbyak::Oper
   }
 }
 
+using Access = x64::Assembler::Access;
+
+// Whether Assembler::access() can do the job.
+bool is_simple(MachineType type, Register reg, Address address) {
+  return x64::bits_of(type) >= 32 && !reg.is_floating() && !address.scaled.index.exists();
+}
+
+void write_simple(x64::Assembler& as, Access access, MachineType type, Register reg, Address address) {
+  as.access(access, has_64_bits(type), reg.number(), address.base.number(), address.offset);
+}
+
 }  // namespace
 
 void MacroAssembler::move(MachineType type, Register to, Operand from) {
   if (from.is_constant()) return move_bits(type, to, from.constant());
   if (from.is_in_memory()) return load(type, to, from.address());
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg source = x64::register_of(type, from.reg());
+  const x64::Reg& source = x64::register_of(type, from.reg());
   if (x64::bits_of(type) < 32) return extend(as, type, to, source.changeBit(x64::bits_of(type)));
-  x64::copy_bits(as, has_64_bits(type), x64::register_of(type, to), source);
+  const x64::Reg& target = x64::register_of(type, to);
+  if (target.isXMM() || source.isXMM()) return x64::copy_bits(as, has_64_bits(type), target, source);
+  as.mov(target, source);
 }
 
 void MacroAssembler::move_bits(MachineType type, Register to, int64_t bits) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
-  const x64::Reg target = x64::register_of(type, to);
+  const x64::Reg& target = x64::register_of(type, to);
   if (to.is_floating()) {
     if (bits == 0) return as.xorps(x64::as_xmm(target), target);
     move_bits(type, kScratchD, bits);
     return move(type, to, kScratchD);
   }
-  if (bits == 0) return as.xor_(target.cvt32(), target.cvt32());
+  if (bits == 0) return as.xor_(x64::register_of(I32, to), x64::register_of(I32, to));
   as.mov(target, has_64_bits(type) ? static_cast<uint64_t>(bits) : static_cast<uint32_t>(bits));
 }
 
 void MacroAssembler::load(MachineType type, Register to, Address from, Order /*order*/) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
+  if (is_simple(type, to, from)) return write_simple(as, Access::Load, type, to, from);
   const x64::Address memory = x64::memory_of(type, from);
-  if (to.is_floating()) return x64::load_floating(as, !has_64_bits(type), x64::Xmm(to.number), memory);
+  if (to.is_floating()) return x64::load_floating(as, !has_64_bits(type), x64::Xmm(to.number()), memory);
   extend(as, type, to, memory);
 }
 
@@ -65,14 +79,18 @@ void MacroAssembler::load_big_endian(MachineType type, Register to, Address from
 }
 
 void MacroAssembler::load_address(MachineType type, Register to, Address address) {
-  x64::Assembler::of(buffer_).lea(x64::register_of(type, to), ptr[x64::sum_of(address)]);
+  x64::Assembler& as = x64::Assembler::of(buffer_);
+  if (is_simple(type, to, address)) return write_simple(as, Access::LoadAddress, type, to, address);
+  as.lea(x64::register_of(type, to), x64::memory_of(type, address));
 }
 
 void MacroAssembler::store(MachineType type, Address to, Operand value, Order /*order*/) {
   x64::Assembler& as = x64::Assembler::of(buffer_);
+  if (value.is_register() && is_simple(type, value.reg(), to))
+    return write_simple(as, Access::Store, type, value.reg(), to);
   const x64::Address memory = x64::memory_of(type, to);
   if (value.is_constant()) return as.mov(memory, value.constant());
-  const x64::Reg source = x64::register_of(type, value.reg());
+  const x64::Reg& source = x64::register_of(type, value.reg());
   if (source.isXMM()) return x64::store_floating(as, !has_64_bits(type), memory, x64::as_xmm(source));
   as.mov(memory, source.changeBit(x64::bits_of(type)));
 }

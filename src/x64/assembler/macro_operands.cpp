@@ -1,5 +1,7 @@
 #include "x64/assembler/macro_operands.h"
 
+#include <array>
+
 #include "x64/assembler/arithmetic.h"
 
 namespace ijen {
@@ -7,6 +9,18 @@ namespace x64 {
 namespace {
 
 using codegen::Relation;
+
+// Xbyak's registers are bit fields, which are slow to put together, so each is made once.
+struct Forms {
+  Reg narrow;
+  Reg wide;
+  Reg floating;
+};
+constexpr auto kForms = [] {
+  std::array<Forms, kXmmCount> forms;
+  for (int i = 0; i < kXmmCount; ++i) forms[i] = {Reg32(i), Reg64(i), Xmm(i)};
+  return forms;
+}();
 
 Condition flags_for(Relation relation) {
   switch (relation) {
@@ -32,8 +46,8 @@ Condition set_flags_for_floating(Assembler& as, const codegen::Condition& condit
   const bool is_single = condition.type == codegen::F32;
   const bool left_is_smaller = relation == Relation::Less || relation == Relation::LessOrEqual;
   const bool is_strict = relation == Relation::Less || relation == Relation::Greater;
-  const Xmm smaller((left_is_smaller ? condition.left : condition.right).reg().number);
-  const Xmm larger((left_is_smaller ? condition.right : condition.left).reg().number);
+  const Xmm smaller((left_is_smaller ? condition.left : condition.right).reg().number());
+  const Xmm larger((left_is_smaller ? condition.right : condition.left).reg().number());
   if (condition.holds_for_nan) {
     compare_floating(as, is_single, smaller, larger);
     return is_strict ? Condition::Below : Condition::BelowOrEqual;
@@ -44,11 +58,21 @@ Condition set_flags_for_floating(Assembler& as, const codegen::Condition& condit
 
 }  // namespace
 
+const Reg& register_of(codegen::MachineType type, codegen::Register reg) {
+  const Forms& forms = kForms[reg.number()];
+  if (reg.is_floating()) return forms.floating;
+  return has_64_bits(type) ? forms.wide : forms.narrow;
+}
+
 RegExp sum_of(codegen::Address address) {
   const auto [index, scale] = address.scaled;
-  if (!index.exists()) return Reg64(address.base.number) + address.offset;
-  if (!address.base.exists()) return Reg64(index.number) * scale + address.offset;
-  return Reg64(address.base.number) + Reg64(index.number) * scale + address.offset;
+  if (!index.exists()) return Reg64(address.base.number()) + address.offset;
+  if (!address.base.exists()) return Reg64(index.number()) * scale + address.offset;
+  return Reg64(address.base.number()) + Reg64(index.number()) * scale + address.offset;
+}
+
+Address memory_of(codegen::MachineType type, codegen::Address address) {
+  return Xbyak::AddressFrame(bits_of(type))[sum_of(address)];
 }
 
 RegisterOrMemory operand_of(codegen::MachineType type, codegen::Operand operand) {
@@ -66,7 +90,7 @@ Condition set_flags(Assembler& as, const codegen::Condition& condition) {
   } else if (!right.is_constant()) {
     as.cmp(operand_of(type, left), operand_of(type, right));
   } else if (right.constant() == 0 && left.is_register()) {
-    const Reg value = register_of(type, left.reg());
+    const Reg& value = register_of(type, left.reg());
     as.test(value, value);
   } else {
     as.cmp(operand_of(type, left), right.constant());
@@ -81,14 +105,10 @@ namespace {
 
 using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the registers' names.
 
-constexpr Register general(const Xbyak::Reg64& reg) {
-  return {Register::Bank::General, static_cast<uint8_t>(reg.getIdx())};
-}
-constexpr Register floating(int number) { return {Register::Bank::Floating, static_cast<uint8_t>(number)}; }
-
+constexpr Register general(const Xbyak::Reg64& reg) { return Register::general(reg.getIdx()); }
 constexpr Register argument(int slot) { return general(x64::kArguments[slot]); }
 constexpr Register general_operand(int number) { return general(x64::kStackRegisters[number]); }
-constexpr Register floating_operand(int number) { return floating(x64::kFirstStackXmm + number); }
+constexpr Register floating_operand(int number) { return Register::floating(x64::kFirstStackXmm + number); }
 
 }  // namespace
 
@@ -101,7 +121,7 @@ constinit const Register kScratchA = general(rax);
 constinit const Register kScratchB = general(rbx);
 constinit const Register kScratchC = general(rcx);
 constinit const Register kScratchD = general(rdx);
-constinit const Register kFloatingScratch = floating(0);
+constinit const Register kFloatingScratch = Register::floating(0);
 
 constinit const Register kArguments[] = {argument(0), argument(1), argument(2), argument(3),
                                          argument(4), argument(5), argument(6), argument(7)};

@@ -20,16 +20,10 @@ constexpr int bits_of(codegen::MachineType type) {
 }
 
 // A general register comes in 32 or 64 bits.
-inline Reg register_of(codegen::MachineType type, codegen::Register reg) {
-  if (reg.is_floating()) return Xmm(reg.number);
-  return Reg(reg.number, Operand::REG, has_64_bits(type) ? 64 : 32);
-}
+const Reg& register_of(codegen::MachineType type, codegen::Register reg);
 
 RegExp sum_of(codegen::Address address);
-
-inline Address memory_of(codegen::MachineType type, codegen::Address address) {
-  return Xbyak::AddressFrame(bits_of(type))[sum_of(address)];
-}
+Address memory_of(codegen::MachineType type, codegen::Address address);
 
 // Not of a constant.
 RegisterOrMemory operand_of(codegen::MachineType type, codegen::Operand operand);
