@@ -114,7 +114,11 @@ void free_baseline_code_of_dead_classes() {
   std::erase_if(compiled_methods(), [](const CompiledMethod& compiled) {
     const bool is_dead = compiled.method->holder->has(trait::kDead);
     const MethodExtras& extras = compiled.method->extras();
-    is_dead ? extras.baseline.load()->free() : forget_classes_in_cells(extras, kIsUnloaded);
+    if (is_dead) {
+      extras.baseline.load()->free();
+    } else {
+      forget_classes_in_cells(extras, kIsUnloaded);
+    }
     return is_dead;
   });
 }
@@ -133,7 +137,8 @@ void evict_baseline_code(FunctionRef<bool(const Code*)> has_frames, bool even_if
   std::erase_if(compiled_methods(), [&](CompiledMethod& compiled) {
     MethodExtras& extras = compiled.method->extras();
     const uint32_t calls = extras.cells.get()[kCallCountCell];
-    const bool was_called = std::exchange(compiled.calls_at_last_eviction, calls) != calls;
+    const bool was_called = calls != compiled.calls_at_last_eviction;
+    compiled.calls_at_last_eviction = calls;
     if (has_frames(extras.baseline) || (was_called && !even_if_called)) return false;
     // The cells stay for the next time, and nothing tells them of unloading meanwhile.
     forget_classes_in_cells(extras, [](const Class& /*klass*/) { return true; });

@@ -25,9 +25,10 @@ Throws<> access_memory(Thread& thread, Handle<> base, Access access) {
   return {};
 }
 
+void load_fence(Thread& /*thread*/) { std::atomic_thread_fence(std::memory_order_acquire); }
+void store_fence(Thread& /*thread*/) { std::atomic_thread_fence(std::memory_order_release); }
 void full_fence(Thread& /*thread*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
-// On x86-64 every load is fit to be a volatile one.
 template <class T>
 Throws<T> get(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset) {
   // Memory may hold any byte where a boolean is read.
@@ -43,7 +44,15 @@ Throws<> put(Thread& thread, Handle<> /*unsafe*/, Handle<> base, int64_t offset,
 }
 
 template <class T>
+Throws<T> get_volatile(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset) {
+  const T value = TRY(get<T>(thread, unsafe, base, offset));
+  load_fence(thread);
+  return value;
+}
+
+template <class T>
 Throws<> put_volatile(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, T value) {
+  store_fence(thread);
   TRY(put(thread, unsafe, base, offset, value));
   full_fence(thread);
   return {};
@@ -74,7 +83,14 @@ Throws<> put_reference(Thread& thread, Handle<> unsafe, Handle<> base, int64_t o
   return {};
 }
 
+Ref<> get_reference_volatile(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset) {
+  const Ref<> value = get_reference(thread, unsafe, base, offset);
+  load_fence(thread);
+  return value;
+}
+
 Throws<> put_reference_volatile(Thread& thread, Handle<> unsafe, Handle<> base, int64_t offset, Handle<> value) {
+  store_fence(thread);
   TRY(put_reference(thread, unsafe, base, offset, value));
   full_fence(thread);
   return {};
@@ -175,10 +191,10 @@ Throws<> copy_swap_memory(Thread& thread, Handle<> /*unsafe*/, Handle<> from, in
 }
 
 // clang-format off
-#define ACCESSORS(Word, Type)                                          \
-  builtin<KnownMethod::Unsafe_get##Word, get<Type>>,                   \
-  builtin<KnownMethod::Unsafe_put##Word, put<Type>>,                   \
-  builtin<KnownMethod::Unsafe_get##Word##Volatile, get<Type>>,         \
+#define ACCESSORS(Word, Type)                                           \
+  builtin<KnownMethod::Unsafe_get##Word, get<Type>>,                    \
+  builtin<KnownMethod::Unsafe_put##Word, put<Type>>,                    \
+  builtin<KnownMethod::Unsafe_get##Word##Volatile, get_volatile<Type>>, \
   builtin<KnownMethod::Unsafe_put##Word##Volatile, put_volatile<Type>>
 // clang-format on
 
@@ -193,7 +209,7 @@ constexpr BuiltinRow kUnsafeMemoryNatives[] = {
     ACCESSORS(Double, double),
     builtin<KnownMethod::Unsafe_getReference, get_reference>,
     builtin<KnownMethod::Unsafe_putReference, put_reference>,
-    builtin<KnownMethod::Unsafe_getReferenceVolatile, get_reference>,
+    builtin<KnownMethod::Unsafe_getReferenceVolatile, get_reference_volatile>,
     builtin<KnownMethod::Unsafe_putReferenceVolatile, put_reference_volatile>,
     builtin<KnownMethod::Unsafe_compareAndSetInt, compare_and_set<int32_t>>,
     builtin<KnownMethod::Unsafe_compareAndSetLong, compare_and_set<int64_t>>,
@@ -202,9 +218,8 @@ constexpr BuiltinRow kUnsafeMemoryNatives[] = {
     builtin<KnownMethod::Unsafe_compareAndExchangeLong, compare_and_exchange<int64_t>>,
     builtin<KnownMethod::Unsafe_compareAndExchangeReference, exchange_reference>,
     builtin<KnownMethod::Unsafe_getUncompressedObject, get_uncompressed_object>,
-    // x86-64 keeps these two orders by itself.
-    builtin<KnownMethod::Unsafe_loadFence, no_effect>,
-    builtin<KnownMethod::Unsafe_storeFence, no_effect>,
+    builtin<KnownMethod::Unsafe_loadFence, load_fence>,
+    builtin<KnownMethod::Unsafe_storeFence, store_fence>,
     builtin<KnownMethod::Unsafe_fullFence, full_fence>,
     builtin<KnownMethod::Unsafe_allocateMemory0, allocate_memory>,
     builtin<KnownMethod::Unsafe_reallocateMemory0, reallocate_memory>,

@@ -21,12 +21,14 @@ IN_TEXT = (
 )
 IN_CODE = (
     (re.compile(r"\b(?:asm|__asm|__asm__)\b"), "inline assembly"),
-    (re.compile(r"\b(?:__builtin_(?:ia32|cpu)_\w+|_mm\d*_\w+|__m(?:64|128|256|512)\w*)"), "an intrinsic of the processor"),
+    (re.compile(r"\b(?:__builtin_(?:ia32|cpu)_|_mm\d*_|__m(?:64|128|256|512))\w*"), "an intrinsic of the processor"),
     (re.compile(r"(?:\bgnu::|\b__attribute__\s*\(\(\s*|\bGCC\s+)_*target\w*"), "a choice of instructions"),
     (re.compile(r"\b(?:uc_mcontext|__x86_64__|__amd64__|x64(?=::))"), "a part of one processor's interface"),
 )
 # A definition of a name such as kPageSize or PAGE_SHIFT from a number.
-PAGE_SIZE = re.compile(r"\b(?:k|k?(?:Os|Small|System))?_?page_?(?:size|shift|mask)\s*[={ ]\s*(?:size_t\W+)?\d", re.IGNORECASE)
+PAGE_SIZE = re.compile(
+    r"\b(?:k|k?(?:Os|Small|System))?_?page_?(?:size|shift|mask)\s*[={ ]\s*(?:size_t\W+)?\d", re.IGNORECASE
+)
 
 
 def check(_root: Path, sources: list[Source]) -> Iterator[Breach]:

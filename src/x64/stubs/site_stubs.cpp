@@ -70,8 +70,7 @@ void patch_return(uint8_t* address) {
   constexpr uint8_t kCallThroughThread[] = {0x41, 0xff, 0x97};  // call [r15 + offset]
   static_assert(sizeof kCallThroughThread + sizeof(int32_t) == x64::kPatchSize);
   std::memcpy(address, kCallThroughThread, sizeof kCallThroughThread);
-  store_unaligned<int32_t>(address + sizeof kCallThroughThread,
-                           offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(Stub::ServeInvalidCall));
+  store_unaligned<int32_t>(address + sizeof kCallThroughThread, x64::Assembler::offset_of(Stub::ServeInvalidCall));
 }
 
 }  // namespace ijen

@@ -32,7 +32,7 @@ const void*& stub_for_primitive(const Method& method) {
     const void* invoke_basic;
     BySlots to_virtual, to_static, to_special, to_interface;
   };
-  IMAGED static Stubs stubs;
+  IMAGED static Stubs stubs = {};
   const int slots = method.info->argument_slots;
   switch (method.primitive) {
     case HandlePrimitive::LinkToVirtual: return stubs.to_virtual[slots];
