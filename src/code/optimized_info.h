@@ -8,9 +8,9 @@
 
 namespace ijen {
 
-// Which guess was wrong. A site that has failed for a reason does not guess so again.
+// Which speculation was wrong. A site that has failed for a reason does not speculate so again.
 enum class DeoptReason : uint8_t {
-  Expected,  // No guess: the interpreter just handles this case, and the code stays.
+  Expected,  // No speculation: the interpreter just handles this case, and the code stays.
   Unlinked,
   Unreached,
   Null,
@@ -104,7 +104,7 @@ struct OptimizedInfo {
   uint32_t hot_size = 0;  // Of the instructions, without the rare paths.
   std::atomic<State> state = State::InUse;
   bool is_from_cache = false;
-  uint32_t failures_known = 0;  // The guesses that had failed when it was begun have numbers up to this.
+  uint32_t failures_known = 0;  // The speculations that had failed when it was begun have numbers up to this.
   Code* next_osr = nullptr;     // Of the same method.
 
   std::vector<OptimizedSite> sites;  // In order of address.
