@@ -1,5 +1,6 @@
 // The calls of baseline code.
 #include "baseline/compiler.h"
+#include "library/table.h"
 #include "object/observer.h"
 #include "templates/steps.h"
 
@@ -49,7 +50,8 @@ void BaselineCompiler::prepare_linked_call(Op op) {
 bool BaselineCompiler::calls_object_constructor() {
   if (instruction().op() != Op::invokespecial) return false;
   const MemberRef callee = file_.member(instruction().pool_index());
-  return callee.name == "<init>" && callee.descriptor == "()V" && file_.class_name(callee.holder) == "java/lang/Object";
+  return callee.name == "<init>" && callee.descriptor == known::descriptor_of(KnownMethod::Object_new) &&
+         file_.class_name(callee.holder) == known::name_of(KnownClass::Object);
 }
 
 void BaselineCompiler::if_in_interface(FunctionRef<void()> write) {
