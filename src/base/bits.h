@@ -10,7 +10,6 @@ namespace ijen {
 inline constexpr size_t KiB = 1024;
 inline constexpr size_t MiB = 1024 * KiB;
 inline constexpr size_t GiB = 1024 * MiB;
-inline constexpr size_t kPageSize = 4 * KiB;
 
 // `alignment` is a power of two.
 template <class T>

@@ -70,7 +70,7 @@ void take_over(const Header& header, const std::string& path) {
   std::ranges::copy(tables.get_array<uint8_t>(), imaged_variables().begin());
   correct_pointers(imaged_variables(), tables, header);
   for (const auto [first, count] : tables.get_array<PageRun>())
-    populate_memory(header.metaspace.memory().data() + first * kPageSize, count * kPageSize);
+    populate_memory(header.metaspace.memory().data() + first * page_size(), count * page_size());
   correct_pointers(header.metaspace.memory(), tables, header);
   CodePointer::imaged_code_start = header.code.address;
   code_cache::add_imaged({header.code.memory(), tables.get_array<uint8_t>()});

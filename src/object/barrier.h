@@ -35,7 +35,7 @@ inline constinit SatbMarking* satb_marking = nullptr;
 // The one case in which a store needs no barrier: its object is *fresh*, which is to say that the thread has made it
 // since its last safepoint, and that it is no larger than this.
 //
-// Nothing was in the field, so a snapshot loses nothing. An object from the thread's buffer is young, and needs no
+// Nothing was in the field, so a snapshot loses nothing. An object from the thread's TLAB is young, and needs no
 // card. One that the VM had to put elsewhere gets all its cards marked by treat_as_fresh(), and only a pause cleans
 // them.
 inline constexpr size_t kLargestFreshObject = 512;

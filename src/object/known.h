@@ -52,6 +52,7 @@ Method* declared_like(const Class& klass, KnownMethod id);
 template <class T>
 struct KnownField {
   KnownClass holder;
+  bool is_static;
   FieldOffset& offset;
 
   // For an object that has the field. A static field's object is the mirror.
@@ -68,6 +69,16 @@ struct KnownField {
   T get_static() const {
     const Class* klass = loaded_class(holder);
     return klass != nullptr && offset != 0 ? get(klass->mirror) : T();
+  }
+
+  // Null in the same cases.
+  const Field* declaration() const {
+    const Class* klass = loaded_class(holder);
+    if (klass == nullptr) return nullptr;
+    for (const Field& field : klass->fields()) {
+      if (field.offset == offset && field.is_static() == is_static) return &field;
+    }
+    return nullptr;
   }
 };
 
@@ -98,7 +109,7 @@ using FieldType =
 
 #define FIELD_ROW(holder, name, descriptor, versions, is_static, kind)                                       \
   inline constexpr KnownField<FieldType<(descriptor)[0], (descriptor)[1], FieldKind::kind>> holder##_##name{ \
-      KnownClass::holder, offset_of(KnownFieldId::holder##_##name)};
+      KnownClass::holder, is_static, offset_of(KnownFieldId::holder##_##name)};
 #include "library/table.def"
 
 }  // namespace known

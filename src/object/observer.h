@@ -65,7 +65,7 @@ class Observer {
   virtual void pause(bool begins) = 0;                                                  // At the collector's safepoint.
   virtual void code_changed(const Code& code, bool is_new, std::string_view name) = 0;  // No safepoint.
   virtual void exhausted(Thread& thread, std::string_view area) = 0;
-  // For each object that C++ makes, as generated code has it do past the thread's buffer. Gives the object, which may
+  // For each object that C++ makes, as generated code has it do past the thread's TLAB. Gives the object, which may
   // have moved.
   virtual Ref<> allocated(Thread& thread, Ref<> object) = 0;
 

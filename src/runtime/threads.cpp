@@ -12,6 +12,7 @@
 #include "base/os_thread.h"
 #include "base/process_files.h"
 #include "base/settings.h"
+#include "base/virtual_memory.h"
 #include "heap/reports/statistics.h"
 #include "object/observer.h"
 #include "runtime/allocation.h"
@@ -30,7 +31,6 @@ namespace {
 
 constexpr int32_t kNormalPriority = 5, kNearlyHighestPriority = 9;
 constexpr size_t kSmallestStack = 32 * KiB, kLargestStack = GiB;
-constexpr size_t kStackEnds = 4 * kPageSize;  // For the guard, and for what glibc keeps at the top.
 // What a thread touches unasked: the first step of its stack, its Thread, and the kernel's share.
 constexpr size_t kNewThreadBytes = ThreadStack::kStep + 48 * KiB;
 
@@ -201,7 +201,8 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
   const int64_t asked = known::Thread_stackSize.get(thread_object);
   const size_t stack_size = asked > 0 ? std::clamp<size_t>(asked, kSmallestStack, kLargestStack) : default_stack_size();
 
-  const size_t whole_stack = stack_size + ThreadStack::kSlack + kStackEnds;
+  const size_t stack_ends = 4 * page_size();  // For the guard, and for what glibc keeps at the top.
+  const size_t whole_stack = stack_size + ThreadStack::kSlack + stack_ends;
   make_room_for_mapping(thread, whole_stack);
   const Grant grant(thread, kNewThreadBytes, Need::Ordinary, "a thread");
   if (Thread* child = grant ? make_thread() : nullptr) {

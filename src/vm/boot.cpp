@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/spare_memory.h"
+#include "base/virtual_memory.h"
 #include "execution/entries.h"
 #include "heap/heap.h"
 #include "image/make.h"
@@ -86,7 +87,7 @@ Throws<> initialize_all(Thread& thread, std::initializer_list<KnownClass> ids) {
 Throws<> set_unsafe_constants(Thread& thread) {
   Class* constants = TRY(initialize(thread, KnownClass::UnsafeConstants));
   known::UnsafeConstants_ADDRESS_SIZE0.set(constants->mirror, sizeof(void*));
-  known::UnsafeConstants_PAGE_SIZE.set(constants->mirror, kPageSize);
+  known::UnsafeConstants_PAGE_SIZE.set(constants->mirror, page_size());
   known::UnsafeConstants_UNALIGNED_ACCESS.set(constants->mirror, true);
   return {};
 }

@@ -77,7 +77,7 @@ bool MethodBuilder::build_identity_hash(Method& target, const Slots& arguments) 
 // Under SATB its entry is a leaf, so its bytecode never runs, is never linked, and could not be inlined.
 bool MethodBuilder::build_reference_get(const Slots& arguments) {
   if (!barrier::uses_satb) return false;
-  return result_is(load_field(arguments[0], *declaration_of(known::Reference_referent)));
+  return result_is(load_field(arguments[0], *known::Reference_referent.declaration()));
 }
 
 // The referent is only compared, so a marking need not hear of it.

@@ -4,7 +4,6 @@
 // travels with it into callees, so an object that was just made and stored is still known when it is called.
 #pragma once
 
-#include <algorithm>
 #include <map>
 
 #include "intrinsics/unsafe_access.h"
@@ -39,15 +38,6 @@ struct Compilation {
   size_t inlined_bytes = 0;
   double most_allocations = 0;  // The highest frequency of a New so far.
 };
-
-// Null if its class is not loaded, or this JDK lacks it.
-template <class T>
-const Field* declaration_of(KnownField<T> known) {
-  const Class* holder = loaded_class(known.holder);
-  if (holder == nullptr) return nullptr;
-  const auto found = std::ranges::find(holder->fields(), known.offset, &Field::offset);
-  return found != holder->fields().end() ? &*found : nullptr;
-}
 
 // The `value` of a Round node.
 enum class Rounding : uint8_t { ToNearest = 0, Down = 1, Up = 2 };

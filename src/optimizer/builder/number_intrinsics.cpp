@@ -59,7 +59,7 @@ bool MethodBuilder::build_check_index(const Slots& arguments) {
 // One Box node stands for both taking a small number's box from the JDK's cache and making a new one. So it can be
 // removed as a whole where only the number is used.
 bool MethodBuilder::build_value_of(Method& target, KnownField<Ref<ObjectArray>> cache_field, const Slots& arguments) {
-  const Field* field = declaration_of(cache_field);
+  const Field* field = cache_field.declaration();
   if (field == nullptr || !field->holder->is_initialized()) return false;
   Class& holder = *field->holder;
   if (!broker_.is_initialized(broker_.adopt(holder))) return false;

@@ -250,7 +250,8 @@ void Emitter::write_prologue() {
   }
   if (has_frame_) {
     // The frame's size is known only at the end, so this leaves four bytes for it, which run() fills in.
-    as.lea(rsp, ptr[rbp - kPageSize]);
+    constexpr int kNeedsFourBytes = 0x1000;
+    as.lea(rsp, ptr[rbp - kNeedsFourBytes]);
     frame_size_at_ = as.position() - sizeof(int32_t);
   }
   for (Node* node : graph_.blocks[0]->nodes) {
