@@ -11,7 +11,7 @@
 #include "machine/code_buffer.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
-#include "optimizer/passes/passes.h"
+#include "optimizer/passes/pipeline.h"
 #include "optimizer/passes/timing.h"
 #include "optimizer/profile/profile.h"
 #include "tiering/cached/keys.h"

@@ -9,7 +9,7 @@ namespace ijen::ir {
 void MethodBuilder::call_if_long(Method& target, const Slots& arguments, Node* count, std::vector<Path>& results) {
   constexpr double kShareOfShort = 0.99;
   Node* most = graph_.int_constant(kPieceLength);
-  if (may_guess(DeoptReason::LongLoop)) {
+  if (may_speculate(DeoptReason::LongLoop)) {
     guard(Relation::NotAbove, count, most, DeoptReason::LongLoop);
     return;
   }
@@ -47,7 +47,7 @@ bool MethodBuilder::build_array_copy(Method& target, const Slots& arguments) {
   Node* to_index = arguments[3];
   Node* count = arguments[4];
   Class* klass = array_class_of_copy(without_casts(from), without_casts(to));
-  if (klass == nullptr || !may_guess(DeoptReason::Intrinsic)) return false;
+  if (klass == nullptr || !may_speculate(DeoptReason::Intrinsic)) return false;
   speculate_on_copyable(without_casts(from), without_casts(to), *klass);
   if (!path_) return true;
 
@@ -96,7 +96,7 @@ bool MethodBuilder::build_array_clone(Method& target, const Slots& arguments) {
 bool MethodBuilder::build_new_array(const Slots& arguments) {
   Class* element = class_in_mirror(arguments[0]);
   Class* array_class = element != nullptr ? broker_.array_class(*element) : nullptr;
-  if (array_class == nullptr || !may_guess(DeoptReason::Intrinsic)) return false;
+  if (array_class == nullptr || !may_speculate(DeoptReason::Intrinsic)) return false;
   Node* length = arguments[1];
   guard(Relation::Ge, length, graph_.int_constant(0), DeoptReason::Intrinsic);
   return result_is(allocate_array(*array_class, length));

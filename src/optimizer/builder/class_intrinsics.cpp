@@ -29,20 +29,15 @@ bool MethodBuilder::build_caller_class() {
 }
 
 bool MethodBuilder::build_cast(const Slots& arguments) {
-  if (!may_guess(DeoptReason::Check)) return false;
+  if (!may_speculate(DeoptReason::Check)) return false;
   return result_is(check_cast(arguments[1], load_class_in_mirror(arguments[0])));
 }
 
 bool MethodBuilder::build_is_instance(const Slots& arguments) {
-  std::vector<Path> instances;
-  std::vector<Path> answers;
-  test_instance(arguments[1], load_class_in_mirror(arguments[0]), instances, answers);
-  for (Path& other : answers) other.slots.push_back(graph_.int_constant(0));
-  for (Path& instance : instances) {
-    instance.slots.push_back(graph_.int_constant(1));
-    answers.push_back(std::move(instance));
-  }
-  merge(answers);
+  std::vector<Path> yes;
+  std::vector<Path> no;
+  test_instance(arguments[1], load_class_in_mirror(arguments[0]), yes, no);
+  merge_answers(yes, no);
   return true;
 }
 
@@ -51,7 +46,7 @@ bool MethodBuilder::build_is_assignable_from(const Slots& arguments) {
   const Class* constant_super = class_in_mirror(arguments[0]);
   const Class* constant_sub = constant_super != nullptr ? class_in_mirror(arguments[1]) : nullptr;
   if (constant_sub != nullptr) return result_is(graph_.int_constant(constant_sub->is_subtype_of(*constant_super)));
-  if (!may_guess(DeoptReason::Null)) return false;
+  if (!may_speculate(DeoptReason::Null)) return false;
   if (!guard(Relation::Ne, arguments[1], graph_.null(), DeoptReason::Null)) return true;
 
   // A test against a known interface looks only among the supertypes, so the class itself has a test of its own.

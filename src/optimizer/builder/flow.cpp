@@ -7,10 +7,8 @@
 namespace ijen {
 namespace {
 
-using Range = LocalLiveness::Range;
-
 template <class Visit>
-void for_each_successor(const Range& range, Visit visit) {
+void for_each_successor(const LocalLiveness::Range& range, Visit visit) {
   // The handler of a synchronized block covers itself, but that is no loop.
   for (const Bci handler : range.handlers) {
     if (handler != range.start) visit(handler);
@@ -28,58 +26,74 @@ BytecodeFlow::BytecodeFlow(const ClassFile& file, const MethodInfo& method, Bci 
   if (supported_) find_loops();
 }
 
+// A depth-first search, which gives the blocks in reverse postorder.
 void BytecodeFlow::order_blocks(Bci entry) {
-  // Copying for deeply nested loops must not run away.
-  const size_t most_blocks = 4 * liveness_.ranges().size();
-  using Key = std::pair<Bci, Bci>;
-  std::vector<std::pair<Key, bool>> stack{{{entry, entry}, false}};
+  struct Visit {
+    Key key;
+    bool is_leaving;  // Its successors have all been visited.
+  };
+  const size_t most_blocks = 4 * liveness_.ranges().size();  // Copying for deeply nested loops must not run away.
+  std::vector<Visit> stack{{{entry, entry}, false}};
   while (!stack.empty() && supported_) {
-    const auto [key, finished] = stack.back();
+    const Visit visit = stack.back();
     stack.pop_back();
-    const Range& range = liveness_.range_at(key.first);
-    if (finished) blocks_.push_back({range.start, range.end, key.second, false, {}});
-    if (finished || !block_numbers_.emplace(key, 0).second) continue;
+    const LocalLiveness::Range& range = liveness_.range_at(visit.key.first);
+    const Bci floor = visit.key.second;
+    if (visit.is_leaving) {
+      blocks_.push_back({range.start, range.end, floor, false, {}});
+      continue;
+    }
+    const bool is_new = block_numbers_.emplace(visit.key, 0).second;
+    if (!is_new) continue;
     supported_ = block_numbers_.size() <= most_blocks;
-    stack.emplace_back(key, true);
-    const size_t first = stack.size();
-    for_each_successor(range, [&, floor = key.second](Bci target) {
-      stack.push_back({{target, std::min(floor, target)}, false});
-    });
-    std::sort(stack.begin() + static_cast<ptrdiff_t>(first), stack.end());
+    stack.push_back({visit.key, true});
+    const ptrdiff_t first_successor = std::ssize(stack);
+    for_each_successor(range, [&](Bci target) { stack.push_back({key_after_jump(floor, target), false}); });
+    // This keeps the blocks in the order of the bytecode where it can.
+    std::sort(stack.begin() + first_successor, stack.end(),
+              [](const Visit& a, const Visit& b) { return a.key < b.key; });
   }
-  std::reverse(blocks_.begin(), blocks_.end());
+  std::ranges::reverse(blocks_);
   for (size_t i = 0; i < blocks_.size(); ++i) block_numbers_[{blocks_[i].start, blocks_[i].floor}] = i;
 }
 
 size_t BytecodeFlow::successor(const Block& from, Bci target) const {
-  return block_numbers_.find({target, std::min(from.floor, target)})->second;
+  return block_numbers_.find(key_after_jump(from.floor, target))->second;
 }
 
+// A loop's blocks are those on the way backward from a back edge to its header.
 void BytecodeFlow::find_loops() {
   std::vector<std::vector<size_t>> predecessors(blocks_.size());
   for (size_t i = 0; i < blocks_.size(); ++i) {
     for_each_successor(liveness_.range_at(blocks_[i].start),
                        [&](Bci target) { predecessors[successor(blocks_[i], target)].push_back(i); });
   }
-  std::vector<size_t> seen_for(blocks_.size(), SIZE_MAX);
+  std::vector<size_t> last_header_of(blocks_.size(), SIZE_MAX);  // Keeps a walk from visiting a block twice.
   for (size_t header = 0; header < blocks_.size(); ++header) {
     std::vector<size_t> pending;
-    std::copy_if(predecessors[header].begin(), predecessors[header].end(), std::back_inserter(pending),
-                 [&](size_t from) { return from >= header; });
+    for (const size_t from : predecessors[header]) {
+      if (from >= header) pending.push_back(from);
+    }
     blocks_[header].is_loop_header = !pending.empty();
     while (!pending.empty()) {
       const size_t number = pending.back();
       pending.pop_back();
-      if (number < header) supported_ = false;  // A way into the loop that avoids its header.
-      if (!supported_) return;
-      if (std::exchange(seen_for[number], header) == header) continue;
-      for (Instruction at(code_.data(), blocks_[number].start); at.bci() < blocks_[number].end;
-           at = {code_.data(), at.next()}) {
-        if (is_local_store(at.op()) || at.op() == Op::iinc)
-          blocks_[header].assigned_in_loop[at.local() % kMostLocals] = true;
+      if (number < header) {
+        supported_ = false;  // The loop is irreducible: this way into it avoids its header.
+        return;
       }
+      if (last_header_of[number] == header) continue;
+      last_header_of[number] = header;
+      add_assigned_locals(blocks_[number], blocks_[header].assigned_in_loop);
       if (number != header) pending.insert(pending.end(), predecessors[number].begin(), predecessors[number].end());
     }
+  }
+}
+
+void BytecodeFlow::add_assigned_locals(const Block& block, Locals& assigned) const {
+  for (Instruction at(code_.data(), block.start); at.bci() < block.end; at = {code_.data(), at.next()}) {
+    const bool assigns = is_local_store(at.op()) || at.op() == Op::iinc;
+    if (assigns && at.local() < kMostLocals) assigned[at.local()] = true;
   }
 }
 

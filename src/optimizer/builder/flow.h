@@ -1,6 +1,7 @@
 // A method's bytecode as the graph builder needs it: blocks in order, their loops, and which locals are live.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -13,9 +14,9 @@ class BytecodeFlow {
   static constexpr int kMostLocals = LocalLiveness::kMostLocals;
   using Locals = LocalLiveness::Locals;
 
-  // Entered in the middle of nested loops, a method would have one loop for all of them. So the rest of each enclosing
-  // loop's current round gets blocks of its own: a block is copied for each `floor`, the lowest index that control has
-  // jumped back to so far. An ordinary entry has just the floor 0.
+  // If code is entered in the middle of nested loops (OSR), each loop around the entry has two ways in, which the
+  // optimizer cannot handle. So the rest of that loop's current iteration gets blocks of its own. A block is copied for
+  // each `floor`, the lowest index that control has been at so far. From a method's start, all have the floor 0.
   struct Block {
     Bci start;
     Bci end;
@@ -28,20 +29,25 @@ class BytecodeFlow {
 
   // False for a method with subroutines, irreducible loops or too many locals.
   bool is_supported() const { return supported_; }
-  const std::vector<Block>& blocks() const { return blocks_; }  // Each before all that it reaches, but for back edges.
+  // Each comes before all that it leads to, except by a back edge.
+  const std::vector<Block>& blocks() const { return blocks_; }
   size_t successor(const Block& from, Bci target) const;
   const Locals& live_at(Bci bci) const { return liveness_.live_at(bci); }
   char kind_of_local(Bci from, FrameSlot local) const { return liveness_.kind_of_local(from, local); }
 
  private:
+  using Key = std::pair<Bci, Bci>;  // A block's start and its floor.
+
+  static Key key_after_jump(Bci floor, Bci target) { return {target, std::min(floor, target)}; }
   void order_blocks(Bci entry);
   void find_loops();
+  void add_assigned_locals(const Block& block, Locals& assigned) const;
 
   Bytes code_;
   LocalLiveness liveness_;
   bool supported_;
   std::vector<Block> blocks_;
-  std::map<std::pair<Bci, Bci>, size_t> block_numbers_;
+  std::map<Key, size_t> block_numbers_;
 };
 
 }  // namespace ijen

@@ -39,7 +39,7 @@ bool MethodBuilder::result_is(Node* value) {
 bool MethodBuilder::build_object_constructor(const Slots& arguments) {
   const KnownType known = type_of(arguments[0]);
   if (known.exact) return !known.klass->has(trait::kFinalizable);
-  if (!may_guess(DeoptReason::Intrinsic)) return false;
+  if (!may_speculate(DeoptReason::Intrinsic)) return false;
   Node* traits = load_metadata(load_class(arguments[0]), offsetof(Class, traits), BasicType::Char);
   Node* is_finalizable = add(Op::And, Type::Int, {traits, graph_.int_constant(trait::kFinalizable)});
   guard(Relation::Eq, is_finalizable, graph_.int_constant(0), DeoptReason::Intrinsic);

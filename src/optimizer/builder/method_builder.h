@@ -1,9 +1,14 @@
-// The graph builder's insides: one MethodBuilder for the method and one for each call that is inlined.
+// The graph builder's insides: one MethodBuilder for the method, and one more for each call that is inlined.
 //
-// It runs the bytecode abstractly, block by block, and folds as it goes. What it has learned of types and memory
-// travels with it into callees, so an object that was just made and stored is still known when it is called.
+// It runs the bytecode abstractly, block by block. Where the interpreter would have a value in a local or on the
+// operand stack, the builder has the node that computes it. It folds as it goes, and what it has learned of types and
+// memory travels with it into callees, so an object that was just made and stored is still known when it is called.
+//
+// Any step may find that control goes no further, because a guard must fail or the method is refused. `path_` is then
+// false, and the functions that add nodes do nothing.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "intrinsics/unsafe_access.h"
@@ -28,6 +33,7 @@ struct Path {
   explicit operator bool() const { return block != nullptr; }
 };
 
+// What the builders of one graph share.
 struct Compilation {
   Graph& graph;
   Broker& broker;
@@ -42,42 +48,75 @@ struct Compilation {
 // The `value` of a Round node.
 enum class Rounding : uint8_t { ToNearest = 0, Down = 1, Up = 2 };
 
+// Only code that the verifier has not seen can be refused for the first reason.
+inline constexpr const char* kUnverifiable = "its code would not pass verification";
+inline constexpr const char* kUnbalanced = "its monitors or operands are not balanced";
+
 class MethodBuilder {
  public:
-  static void parse_root(Compilation& compilation);
+  static void build_root(Compilation& compilation);
 
  private:
   using Slots = std::vector<Node*>;
 
-  MethodBuilder(Compilation& compilation, Method& method, const BytecodeFlow& flow, MethodBuilder* caller);
+  struct OpenLoop {
+    Block* header = nullptr;
+    Slots phis;  // By slot.
+    size_t lock_count = 0;
+  };
+  // How often a branch has gone each way. A count is 0 only if that way may be left out.
+  struct BranchCounts {
+    double taken;
+    double not_taken;
+  };
+  struct LikelyReceivers;
 
-  // parser.cpp: nodes, paths and states.
+  // method_builder.cpp: nodes, the operand stack, frame states and guards.
+  MethodBuilder(Compilation& compilation, Method& method, const BytecodeFlow& flow, MethodBuilder* caller);
   Node* append(Node* node);
+  // Each of these simplifies a pure node, appends what is left of it, and gives its value.
   Node* add(Node* node);
   Node* add(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph_.make(op, type, inputs)); }
   Node* select(Test test, Node* a, Node* b, Node* if_so, Node* if_not);
-  // 1 if the test holds, and otherwise 0.
-  Node* as_boolean(Test test, Node* a, Node* b);
+  Node* as_boolean(Test test, Node* a, Node* b);  // 1 if the test holds, and otherwise 0.
   Node* narrow(Node* value, BasicType type);
+  Node* pop_slot();
   Node* pop(Type type);
   void push(Node* value);
   void refuse(const char* why);
-
-  BytecodeFlow::Locals kept_at(Bci bci) const;  // Those that are live, or that a debugger may ask for.
-  FrameState* make_state(Bci bci, std::span<Node* const> slots);
+  // Clears the locals that are not live there, unless a debugger may ask for them.
+  void clear_dead_locals(Slots& slots, Bci bci) const;
+  FrameState* make_state(Bci bci, Slots slots);
+  // The state in which the interpreter would run the current instruction again.
   FrameState* state_before();
-  bool may_guess(DeoptReason reason) const { return !profile_.has_failed(state_bci_, reason); }
-  // A check that the language demands. Once it has failed, it is known to, and failing no longer discards the code.
-  DeoptReason check_reason(DeoptReason reason) const { return may_guess(reason) ? reason : DeoptReason::Expected; }
+  // False if such a speculation has failed at this instruction before.
+  bool may_speculate(DeoptReason reason) const { return !profile_.has_failed(state_bci_, reason); }
+  // Whether cases that the profile has never seen may be left out.
+  bool may_prune(DeoptReason reason) const { return compilation_.prunes && may_speculate(reason); }
+  // For a check that the language demands. Once it is known to fail at times, failing does not discard the code.
+  DeoptReason check_reason(DeoptReason reason) const { return may_speculate(reason) ? reason : DeoptReason::Expected; }
   // Gives its proof, or null if control does not get past it.
   Node* guard(Test test, Node* a, Node* b, DeoptReason reason);
   void deoptimize(DeoptReason reason);
+
+  // entry.cpp
+  Node* receive(Op op, int slot, Type type);
+  void receive_parameters();
+  void receive_osr_locals(Bci osr_bci);
+  void build_entry();
+
+  // paths.cpp
   // Goes on where the test fails, and gives the path on which it holds.
   Path split(Test test, Node* a, Node* b, double probability);
   void note_passed(Path& path, Test test, Node* a, Node* b);
-  Node* merge_values(Block& block, std::span<Node* const> inputs);
-  void merge(std::vector<Path>& paths);
+  // Each of these ends the current path, so that it can be taken up again later.
+  Path take_path() { return std::exchange(path_, {}); }
   void set_aside(std::vector<Path>& paths);
+  // Goes on where they all meet, and empties the list.
+  void merge(std::vector<Path>& paths);
+  // The same, with a boolean on the stack that tells which way control has come.
+  void merge_answers(std::vector<Path>& yes, std::vector<Path>& no);
+  Node* merge_values(Block& block, std::span<Node* const> inputs);
 
   // proofs.cpp
   auto adder() {
@@ -92,34 +131,54 @@ class MethodBuilder {
   // For a value whose type nothing in sight has checked.
   Node* trusted_as(Node* value, Class* klass);
   void learn_type(Node* value, KnownType type, Node* proof = nullptr);
+  KnownType type_of(const Node* value) const { return path_.facts.type_of(value); }
+  // `type` is a part of that descriptor of `user`.
+  KnownType declared_type(Class& user, PoolIndex descriptor, std::string_view type);
 
-  // control.cpp
-  void parse_blocks();
-  void enter_loop(size_t number);
-  void close_loop(size_t number);
-  void parse_block();
+  // blocks.cpp
+  const BytecodeFlow::Block& current_block() const { return flow_.blocks()[block_number_]; }
+  void build_blocks();
+  void build_block();
+  void open_loop();
+  FrameState* make_loop_state();
+  void close_loop(const OpenLoop& loop, std::vector<Path>& back_edges);
   void jump(Path path, Bci target);
-  std::optional<Bytecode> take_following_branch();
-  // How often the current branch was taken, and not.
-  std::pair<double, double> branch_counts() const;
+
+  // branches.cpp
+  // The next instruction, if it is in this block and compares an int with zero.
+  std::optional<Instruction> following_branch() const;
+  BranchCounts counts_of(Instruction branch) const;
   void branch(Test test, Node* a, Node* b);
-  void parse_branch(Bytecode op);
-  void parse_switch();
-  void parse_return(Bytecode op);
+  void build_branch(Bytecode op);
+  void build_comparison(Type type, int result_for_nan);
+  void build_switch();
+
+  // exits.cpp: returns, monitors and exceptions.
+  bool is_synchronized() const { return method_.is(acc::kSynchronized); }
+  size_t own_lock_count() const { return is_synchronized() ? 1 : 0; }
   Node* make_with_optional_input(Op op, Node* input);
+  void build_return(Bytecode op);
   void publish_final_fields();
   void lock(Node* object, Bci resume_at);
+  void lock_method();
   void unlock(Node* object);
+  void unlock_method();
   bool is_handler_in_use(Bci handler) const;
   bool has_handler_in_use() const;
-  void throw_from_here(Node* exception, bool needs_unwinder = false);
+  void build_throw(Node* exception);
+  void throw_from_here(Node* exception);
+  void try_handler(const ExceptionHandler& handler, Node* exception);
+  void throw_in_caller(Node* exception);
+  void leave_to_unwinder(Node* exception);
 
   // instructions.cpp
-  void parse_instruction(Bytecode op);
-  void parse_arithmetic(Bytecode op);
-  void parse_constant();
+  void build_instruction(Bytecode op);
+  void build_local_access(Bytecode op);
+  void build_shuffle(Bytecode op);
+  void build_constant();
+  void build_arithmetic(Op op, Type type);
 
-  // objects.cpp
+  // accesses.cpp
   Node* make_access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
                     std::initializer_list<Node*> inputs);
   // Gives the access, or the value that a load is known to give.
@@ -128,47 +187,78 @@ class MethodBuilder {
   Node* access(Op op, Addressing addressing, BasicType type, uint32_t alias, int64_t offset,
                std::initializer_list<Node*> inputs, Node* in_bounds = nullptr);
   Node* access_field(Op op, const Field& field, std::initializer_list<Node*> inputs);
+  Node* access_element(Op op, BasicType type, std::initializer_list<Node*> inputs, Node* in_bounds = nullptr);
   Node* load_metadata(Node* klass, size_t offset, BasicType type = BasicType::Int);
   Node* load_class(Node* object);
   Node* load_length(Node* array);
   Node* load_field(Node* holder, const Field& field);
-  // `type` is a part of that descriptor of `user`.
-  KnownType declared_type(Class& user, PoolIndex descriptor, std::string_view type);
-  Node* class_constant(Class& klass) { return graph_.class_constant(broker_.keep(klass)); }
-  KnownType type_of(const Node* value) const { return path_.facts.type_of(value); }
+  // False if control does not get past it.
   bool check_null(Node* object) {
     return guard(Relation::Ne, object, graph_.null(), check_reason(DeoptReason::Null)) != nullptr;
   }
-  // As guard().
+  // Gives the proof that the index is in bounds, or null if control does not get past the checks.
   Node* check_element(Node* array, Node* index);
-  // Each gives the value with what it has proved.
-  Node* check_array_store(Node* array, Node* value);
-  // `has_class` is needed if `klass` is that of an array's elements; see proofs.h.
-  Node* check_cast(Node* object, Node* klass, Node* has_class = nullptr);
-  void guess_type(Node* object);
-  Class* resolved_class();
-  Node* allocate(Class& klass);
-  // Before a node through which an object may escape.
-  void add_checkpoint();
-  Node* allocate_array(Class& klass, Node* length);
-  void parse_field_access(Bytecode op);
-  void parse_array_access(Bytecode op);
-  void parse_allocation(Bytecode op);
-  void parse_instanceof();
-  void test_instance(Node* object, Node* klass, std::vector<Path>& yes, std::vector<Path>& no);
+  void build_field_access(Bytecode op);
+  void build_array_load(BasicType type);
+  void build_array_store(BasicType type);
+  Node* mask_for_boolean_array(Node* array, Node* value);
 
-  // calls.cpp. Each leaves the result on the stack.
-  void parse_call(Bytecode op);
-  void call_linked(Bytecode op, Slots& arguments);
-  void call_primitive(Method& primitive, Slots& arguments);
-  void trust_arguments(Method& target, Slots& arguments);
+  // allocation.cpp
+  // Of the current instruction. If it is not resolved yet, this deoptimizes and gives null.
+  Class* resolved_class();
+  Node* allocate(Op op, Class& klass, std::span<Node* const> lengths);
+  Node* allocate(Class& klass);
+  Node* allocate_array(Class& klass, Node* length) { return allocate(Op::NewArray, klass, {&length, 1}); }
+  // Goes before a node through which an object may escape.
+  void add_checkpoint();
+  void build_allocation(Bytecode op);
+  void build_multi_array(Class& klass);
+
+  // type_tests.cpp
+  Node* class_constant(Class& klass) { return graph_.class_constant(broker_.keep(klass)); }
+  void speculate_on_class(Node* object);
+  bool may_speculate_non_null(const SeenTypes& seen) const;
+  // Each gives the value with what it has proved. `has_class` is needed if `klass` is that of an array's elements; see
+  // proofs.h.
+  Node* check_cast(Node* object, Node* klass, Node* has_class = nullptr);
+  Node* check_array_store(Node* array, Node* value);
+  void let_null_pass(Node* object, Class* wanted, std::vector<Path>& passed);
+  void build_checkcast();
+  // Ends the current path, and adds the paths for each answer.
+  void test_instance(Node* object, Node* klass, std::vector<Path>& yes, std::vector<Path>& no);
+  double probability_of_instance() const;
+  void build_instanceof();
+  void branch_on_paths(std::vector<Path>& taken, std::vector<Path>& not_taken);
+
+  // calls.cpp. A call leaves its result on the stack. `referenced` is the interface that an invokeinterface names.
+  Type result_type() const { return ir::type_of(file_.use(instruction().pool_index()).type); }
+  void build_call(Bytecode op);
+  Method* resolved_callee(Bytecode op);
+  void call_special(Method& resolved, const Slots& arguments);
+  bool check_implements(Node* receiver, Class& interface);
+  Method* only_target(Method& resolved, KnownType receiver);
   void call_overridable(Method& resolved, Class* referenced, const Slots& arguments, std::optional<SeenReceivers> seen);
-  bool call_by_profile(Method& resolved, Class* referenced, const Slots& arguments, const SeenReceivers& seen);
+  LikelyReceivers likely_receivers(Method& resolved, Class* referenced, Node* receiver, const SeenReceivers& seen);
+  void call_likely_receivers(Method& resolved, Class* referenced, const Slots& arguments,
+                             const LikelyReceivers& likely);
   void call_direct(Method& target, Slots arguments);
   void emit_call(Method& target, Dispatch dispatch, const Slots& arguments);
+  void add_landing();
+
+  // linked_calls.cpp
+  void call_linked(Bytecode op, Slots& arguments);
+  Method* target_of_primitive(const Method& primitive, const Slots& arguments);
+  void call_primitive(Method& primitive, Slots& arguments);
+  void trust_arguments(Method& target, Slots& arguments);
+
+  // inlining.cpp
+  // Null if the call stays a call.
   const BytecodeFlow* flow_for_inlining(Method& target, const Slots& arguments);
+  bool can_inline(Method& target);
+  bool has_room_to_inline(const Method& target) const;
+  bool recurses_too_deeply(const Method& target, const Slots& arguments) const;
+  bool is_worth_inlining(Method& target, const Slots& arguments);
   void inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments);
-  Type result_type() const { return ir::type_of(file_.use(instruction().pool_index()).type); }
 
   // The NODES column of intrinsics/table.def. Each `build_` function is false if it has done nothing, and a call is
   // needed.
@@ -235,29 +325,26 @@ class MethodBuilder {
   const BytecodeFlow& flow_;
   const Profile& profile_;
   const int local_count_;
-  MethodBuilder* caller_;
+  MethodBuilder* caller_;  // Null unless the method is being inlined.
   FrameState* caller_state_ = nullptr;
   Node* new_receiver_ = nullptr;    // The receiver, if a caller in this compilation has allocated it.
   int depth_ = 0;                   // Of inlining, not counting what the JDK forces.
-  double frequency_per_count_ = 0;  // 0 if there is no profile.
+  double frequency_per_count_ = 0;  // Turns the profile's counts into frequencies. It is 0 if there is no profile.
 
   Path path_;
   size_t block_number_ = 0;
   Bci bci_{0};
-  // Where deoptimization resumes: before the current instruction, or the one that it is fused with.
-  Bci state_bci_{0};
-  Slots popped_;
-  size_t slots_untouched_ = 0;
-  FrameState* state_before_ = nullptr;
 
-  std::vector<std::vector<Path>> incoming_;
-  struct OpenLoop {
-    Block* header = nullptr;
-    Slots phis;  // By slot.
-    size_t lock_count = 0;
-  };
-  std::map<size_t, OpenLoop> loops_;
-  std::vector<Path> returns_;  // Each has only the result in its slots.
+  // Deoptimization resumes before the current instruction, or before the comparison that a branch is built with.
+  Bci state_bci_{0};
+  // The slots as they were at that point are the first `slots_untouched_` of the path's, and then `popped_` backward.
+  size_t slots_untouched_ = 0;
+  Slots popped_;
+  FrameState* state_before_ = nullptr;  // Made when it is first needed.
+
+  std::vector<std::vector<Path>> incoming_;  // By block number: the paths that have jumped there.
+  std::map<size_t, OpenLoop> loops_;         // By the header's block number.
+  std::vector<Path> returns_;                // Each has only the result in its slots.
 };
 
 }  // namespace ijen::ir

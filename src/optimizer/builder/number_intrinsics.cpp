@@ -48,7 +48,7 @@ bool MethodBuilder::build_fma(const Slots& arguments) {
 
 // As guards, these checks look like those of an array, and the passes remove them in the same ways.
 bool MethodBuilder::build_check_index(const Slots& arguments) {
-  if (!may_guess(DeoptReason::Intrinsic)) return false;
+  if (!may_speculate(DeoptReason::Intrinsic)) return false;
   Node* index = arguments[0];
   Node* length = parameter(arguments, 1);
   guard(Relation::Ge, length, graph_.constant(length->type, 0), DeoptReason::Intrinsic);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "code/optimized_info.h"
 #include "object/class.h"
 
 namespace ijen {
@@ -11,6 +12,8 @@ struct OptimizeRequest {
   Method* method;
   Bci osr_bci;    // OptimizedInfo::kWholeMethod, or the loop at which baseline code hands over.
   int osr_locks;  // How many monitors the frame holds there.
+
+  bool is_osr() const { return osr_bci != OptimizedInfo::kWholeMethod; }
 };
 
 // Empty unless a profiler wants it.

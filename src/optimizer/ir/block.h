@@ -57,6 +57,10 @@ struct Block {
   void append(Node* node);
   void insert_before_last(Node* node);
   void remove_all(Op op);
+  void take_loop_entry_from(const Block& other) {
+    loop_entry_state = other.loop_entry_state;
+    loop_entry_virtual_states = other.loop_entry_virtual_states;
+  }
   // Also removes that edge's input from each phi.
   void remove_predecessor(const Block* predecessor);
 

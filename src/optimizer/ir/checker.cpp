@@ -1,9 +1,10 @@
-// The rules that every pass must leave standing.
+// Each function named check_... gives the rule that is broken, or null.
+#include "optimizer/ir/checker.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "optimizer/ir/checker.h"
 #include "optimizer/ir/proofs.h"
 
 namespace ijen::ir {
@@ -12,45 +13,51 @@ namespace {
 const char* check_shape(const Block& block) {
   if (block.nodes.empty() || block.last().effect() != Effect::Ends) return "does not end";
   for (const Block* successor : block.successors) {
-    if (std::count(successor->predecessors.begin(), successor->predecessors.end(), &block) != 1)
-      return "has a one-sided or a double edge";
-    if (successor->id <= block.id && (!successor->is_loop_header() || !successor->dominates(&block)))
+    if (std::ranges::count(successor->predecessors, &block) != 1) return "has a one-sided or a double edge";
+    const bool goes_back = successor->id <= block.id;
+    if (goes_back && (!successor->is_loop_header() || !successor->dominates(&block)))
       return "goes back to no loop header";
   }
   if (block.is_loop_header() && !block.loop->preheader().last().is(Op::Goto)) return "has no preheader";
-  if (block.last().is(Op::Catch) && (block.nodes.size() < 2 || !block.nodes.end()[-2]->is(Op::Call)))
-    return "catches no call";
+  const size_t size = block.nodes.size();
+  if (block.last().is(Op::Catch) && (size < 2 || !block.nodes[size - 2]->is(Op::Call))) return "catches no call";
   return nullptr;
 }
 
+bool takes_its_own_type(Op op) {
+  return is_commutative(op) || op == Op::Sub || op == Op::Div || op == Op::Rem || op == Op::Phi;
+}
+
 const char* check_types(const Node& node) {
-  const bool same_as_result =
-      (node.op >= Op::Add && node.op <= Op::Xor) || node.is(Op::Phi) || node.is(Op::Min) || node.is(Op::Max);
-  if (same_as_result && std::any_of(node.inputs.begin(), node.inputs.end(),
-                                    [&](const Node* input) { return input->type != node.type; })) {
-    return "mixes types";
-  }
+  auto has_other_type = [&](const Node* input) { return input->type != node.type; };
+  if (takes_its_own_type(node.op) && std::ranges::any_of(node.inputs, has_other_type)) return "mixes types";
   const bool compares = node.is_test() || node.is(Op::Compare);
-  return compares && node[0]->type != node[1]->type ? "compares different types" : nullptr;
+  if (compares && node[0]->type != node[1]->type) return "compares different types";
+  return nullptr;
 }
 
-// Whether the proof comes from a test that `is_fit`. What stands for many ways or tests is taken on trust.
-bool rests_on(const Node* proof, FunctionRef<bool(const Node& test)> is_fit) {
-  if (proof == nullptr || proof->type != Type::Proof) return false;
-  if (proof->is(Op::Both)) return rests_on((*proof)[0], is_fit) || rests_on((*proof)[1], is_fit);
-  return proof->is_test() ? is_fit(*proof) : proof->is(Op::Phi) || proof->is(Op::Reached);
+const char* check_order(const Node& node) {
+  const bool needs_order = node.is(Op::Fence) || node.is_atomic_update();
+  if (node.order == MemoryOrder::Plain) return needs_order ? "has no memory order" : nullptr;
+  const bool may_have_order = needs_order || (node.is_load_or_store() && node.alias != alias::kImmutable);
+  const bool is_backward = (node.is(Op::Load) && node.order == MemoryOrder::Release) ||
+                           (node.is(Op::Store) && node.order == MemoryOrder::Acquire);
+  return !may_have_order || is_backward ? "has a memory order that makes no sense for it" : nullptr;
 }
 
-bool is_known_not_null(const Node& load) {
-  Node* object = without_casts(load[0]);
-  return object->known.non_null || rests_on(load.proofs.defined, [&](const Node& test) {
-           return without_casts(test[0]->is_class_load() ? (*test[0])[0] : test[0]) == object;
-         });
-}
-
-// A test of numbers may have been rewritten, or decided by ranges, so any proof passes for it.
 bool is_proof(const Node* proof) { return proof != nullptr && proof->type == Type::Proof; }
 
+// Whether the proof comes from a test of the object or of its class. One that stands for many tests is taken on trust.
+bool proves_not_null(const Node* proof, const Node* object) {
+  if (!is_proof(proof)) return false;
+  if (proof->is(Op::Both)) return proves_not_null(proof->input(0), object) || proves_not_null(proof->input(1), object);
+  if (!proof->is_test()) return proof->is(Op::Phi) || proof->is(Op::Reached);
+  Node* tested = proof->input(0);
+  if (tested->is_class_load()) tested = tested->input(0);
+  return without_casts(tested) == object;
+}
+
+// Such a guard tests a class against the class of an array's elements.
 bool checks_array_store(const Node& node) {
   return node.is(Op::Guard) && node.test.relation == Relation::Subtype && node[1]->is(Op::Load) &&
          node[1]->addressing == Addressing::Metadata;
@@ -62,61 +69,101 @@ bool may_have_wrong_type(const Node& load) {
   const Node& object = *load[0];
   if (!needs_array && load.holder == nullptr) return false;
   if (object.is(Op::Cast) || object.is(Op::Phi) || object.is(Op::Select) || object.known.exact) return false;
-  if (load.proofs.typed != nullptr && !load.proofs.typed->is(Op::Constant)) return false;
+  if (load.proofs.typed != nullptr && !load.proofs.typed->is_constant()) return false;
   const Class* declared = object.known.klass;
   if (declared == nullptr) return object.known.is_opaque;
   return needs_array ? !declared->is_array() : !declared->is_subtype_of(*load.holder);
 }
 
+// A test of numbers may have been rewritten, or decided by ranges, so any proof will do for a divisor or an index.
 const char* check_proofs(const Node& node) {
   if (checks_array_store(node) && node.proofs.typed == nullptr) return "has no proof that it stores in an array";
-  if (needs_divisor_proof(node) && !node[1]->is(Op::Constant) && !is_proof(node.proofs.defined))
+  if (needs_divisor_proof(node) && !node[1]->is_constant() && !is_proof(node.proofs.defined))
     return "has no proof that its divisor is not zero";
   if (node.is(Op::Cast) && node.proofs.typed == nullptr) return "has no proof of its type";
   if (!needs_object_proof(node)) return nullptr;
-  if (!is_known_not_null(node)) return "has no proof that its object is not null";
+
+  const Node* object = without_casts(node[0]);
+  if (!object->known.non_null && !proves_not_null(node.proofs.defined, object))
+    return "has no proof that its object is not null";
   if (may_have_wrong_type(node)) return "has no proof of its object's type";
   if (node.addressing == Addressing::Element && !is_proof(node.proofs.in_bounds))
     return "has no proof that its index is in bounds";
   return nullptr;
 }
 
+class Checker {
+ public:
+  explicit Checker(const Graph& graph) : graph_(graph), is_defined_(graph.node_count()) {}
+
+  std::string run() {
+    for (const Block* block : graph_.blocks) {
+      if (const char* fault = check_shape(*block)) return fmt::format("b{} {}", block->id, fault);
+      for (const Node* phi : block->phis) is_defined_[phi->id] = true;
+      for (Node* node : block->nodes) {
+        if (const char* fault = check_node(*node, *block))
+          return fmt::format("%{} in b{} {}", node->id, block->id, fault);
+        is_defined_[node->id] = true;
+      }
+    }
+    // Phis come last, since those of a loop use values that are defined after them.
+    for (const Block* block : graph_.blocks) {
+      for (const Node* phi : block->phis) {
+        if (!is_sound_phi(*phi, *block)) return fmt::format("%{} in b{} is a bad phi", phi->id, block->id);
+      }
+    }
+    return {};
+  }
+
+ private:
+  bool reaches(const Node* value, const Block& user) const {
+    if (value->replacement != nullptr) return false;
+    return value->effect() == Effect::Floats || (is_defined_[value->id] && value->block->dominates(&user));
+  }
+
+  const char* check_node(Node& node, const Block& block) const {
+    if (node.block != &block) return "is in the wrong block";
+    if (const char* fault = check_operands(node)) return fault;
+    if (const char* fault = check_state(node)) return fault;
+    if (const char* fault = check_types(node)) return fault;
+    if (const char* fault = check_order(node)) return fault;
+    return graph_.has_proofs ? check_proofs(node) : nullptr;
+  }
+
+  const char* check_operands(Node& node) const {
+    const char* fault = nullptr;
+    node.for_each_operand([&](const Node* operand) {
+      if (reaches(operand, *node.block) && !operand->is(Op::VirtualObject)) return;
+      fault = is_proof(operand) ? "comes before its proof" : "has an input that does not reach it";
+    });
+    return fault;
+  }
+
+  const char* check_state(const Node& node) const {
+    const char* fault = nullptr;
+    node.for_each_state_value([&](const Node* value) {
+      auto describes_it = [&](const Node* virtual_state) { return virtual_state->input(0) == value; };
+      const bool is_undescribed =
+          value->is(Op::VirtualObject) && std::ranges::none_of(node.virtual_states, describes_it);
+      if (!reaches(value, *node.block) || is_undescribed) fault = "has a state with a value that does not reach it";
+    });
+    return fault;
+  }
+
+  bool is_sound_phi(const Node& phi, const Block& block) const {
+    if (phi.inputs.size() != block.predecessors.size() || check_types(phi) != nullptr) return false;
+    for (size_t i = 0; i < phi.inputs.size(); ++i) {
+      if (!reaches(phi[i], *block.predecessors[i])) return false;
+    }
+    return true;
+  }
+
+  const Graph& graph_;
+  std::vector<bool> is_defined_;  // By id: whether the walk has passed its definition.
+};
+
 }  // namespace
 
-std::string check(const Graph& graph) {
-  std::vector<bool> defined(graph.node_count());
-  auto reaches = [&](const Node* value, const Block* user) {
-    if (value->replacement != nullptr) return false;
-    return value->effect() == Effect::Floats || (defined[value->id] && value->block->dominates(user));
-  };
-  for (const Block* block : graph.blocks) {
-    if (const char* fault = check_shape(*block)) return fmt::format("b{} {}", block->id, fault);
-    for (const Node* phi : block->phis) defined[phi->id] = true;
-    for (Node* node : block->nodes) {
-      const char* fault = node->block != block ? "is in the wrong block" : check_types(*node);
-      if (fault == nullptr && graph.has_proofs) fault = check_proofs(*node);
-      node->for_each_operand([&](const Node* operand) {
-        if (reaches(operand, block) && !operand->is(Op::VirtualObject)) return;
-        fault = operand->type == Type::Proof ? "comes before its proof" : "has an input that does not reach it";
-      });
-      node->for_each_state_value([&](const Node* value) {
-        const bool described = std::any_of(node->virtual_states.begin(), node->virtual_states.end(),
-                                           [&](const Node* virtual_state) { return (*virtual_state)[0] == value; });
-        if (!reaches(value, block) || (value->is(Op::VirtualObject) && !described))
-          fault = "has a state with a value that does not reach it";
-      });
-      if (fault != nullptr) return fmt::format("%{} in b{} {}", node->id, block->id, fault);
-      defined[node->id] = true;
-    }
-  }
-  for (const Block* block : graph.blocks) {
-    for (const Node* phi : block->phis) {
-      bool is_sound = phi->inputs.size() == block->predecessors.size() && check_types(*phi) == nullptr;
-      for (size_t i = 0; is_sound && i < phi->inputs.size(); ++i) is_sound = reaches((*phi)[i], block->predecessors[i]);
-      if (!is_sound) return fmt::format("%{} in b{} is a bad phi", phi->id, block->id);
-    }
-  }
-  return {};
-}
+std::string check(const Graph& graph) { return Checker(graph).run(); }
 
 }  // namespace ijen::ir

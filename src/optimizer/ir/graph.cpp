@@ -18,6 +18,12 @@ void Graph::add_goto(Block& from, Block& to) {
   add_edge(from, to);
 }
 
+void Graph::add_goto_in_place_of(Block& from, Block& to, const Block& earlier) {
+  from.append(make(Op::Goto, Type::Void));
+  from.successors.push_back(&to);
+  to.predecessors[to.index_of_predecessor(&earlier)] = &from;
+}
+
 Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   auto* node = new (memory_.allocate(sizeof(Node), alignof(Node))) Node;
   node->op = op;

@@ -26,6 +26,8 @@ class Graph {
   Block* new_block(double frequency);
   // Ends `from` with a jump to `to`.
   void add_goto(Block& from, Block& to);
+  // The same, but `from` takes the place of an earlier predecessor of `to`, with its inputs of the phis.
+  void add_goto_in_place_of(Block& from, Block& to, const Block& earlier);
 
   // These give nodes that are in no block yet.
   Node* make(Op op, Type type, std::initializer_list<Node*> inputs = {}) {

@@ -24,6 +24,7 @@ struct KnownType {
   // It is declared as an Object or an interface, so it has no field or element until a test says so.
   bool is_opaque = false;
 
+  bool is_within(const Class& other) const { return klass != nullptr && klass->is_subtype_of(other); }
   bool operator==(const KnownType&) const = default;
 };
 
@@ -134,6 +135,10 @@ struct Node {
   bool is_with_constant(Op other) const { return op == other && inputs[1]->is_constant(); }
   bool is_test() const { return op == Op::Guard || op == Op::Branch || op == Op::Passed || op == Op::Select; }
   bool is_allocation() const { return op == Op::New || op == Op::NewArray; }
+  bool makes_array_of_at_most(int64_t length) const {
+    return op == Op::NewArray && inputs.size() == 1 && inputs[0]->is_constant() && inputs[0]->value >= 0 &&
+           inputs[0]->value <= length;
+  }
   // Whether it is a Guard that has never failed. One that is expected to fail at times must stay where it is.
   bool is_speculative_guard() const { return op == Op::Guard && reason != DeoptReason::Expected; }
   bool may_collect() const {

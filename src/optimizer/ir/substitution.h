@@ -1,5 +1,6 @@
-// Puts values in place of others in some of a graph's nodes. Frame states and virtual_states, which other nodes may
-// share, are copied.
+// Puts values in place of others in some of a graph's nodes, where Graph::settle() would do so in all.
+//
+// Other nodes may share a frame state or a virtual state, so those are copied before they are changed.
 #pragma once
 
 #include "optimizer/ir/graph.h"
@@ -10,7 +11,7 @@ class Substitution {
  public:
   explicit Substitution(Graph& graph) : graph_(graph) {}
 
-  // Before any state that names `old` is seen.
+  // Copies of states are remembered, so this must come before any state that names `old` is seen.
   void set(const Node* old, Node* value) { values_[old] = value; }
   void clear();
 
@@ -18,6 +19,9 @@ class Substitution {
   FrameState* of(FrameState* state);
   std::span<Node*> of(std::span<Node*> virtual_states);
   void apply(Node& node);
+  // To its nodes and to its state for a loop's entry, but not to its phis, whose inputs belong to the edges.
+  void apply(Block& block);
+  void apply_to_loop_entry(Block& block);
 
  private:
   Graph& graph_;

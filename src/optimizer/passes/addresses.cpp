@@ -1,7 +1,6 @@
-// Makes array accesses cheaper, once nothing else will look at them.
+// Folds arithmetic into the accesses and tests that use it, where the processor does it for nothing.
 //
-// An index that is a constant away from one that has been used, and so is not negative, becomes an offset from that. In
-// a loop where no object can move, an array's address is found once.
+// It runs late, since the other passes would not recognize such nodes. Each step says why it is sound.
 #include <algorithm>
 #include <map>
 
@@ -11,91 +10,99 @@
 namespace ijen::ir {
 namespace {
 
-constexpr int64_t kFarthestIndex = 1 << 20;
+// This keeps an access's offset well within 32 bits.
+constexpr int64_t kLargestFoldedConstant = 1 << 20;
 
-bool is_element_access(const Node* node) {
-  return (node->is(Op::Load) || node->is(Op::Store)) && node->addressing == Addressing::Element;
-}
-
-void share_indexes(const Graph& graph) {
-  struct Used {
-    Node* index;
-    int64_t constant;
-    const Block* block;
-  };
-  std::map<std::pair<uint32_t, uint32_t>, Used> used;
-  for (const Block* block : graph.blocks) {
-    for (Node* node : block->nodes) {
-      if (!is_element_access(node) || (*node)[1]->is(Op::Constant)) continue;
-      const IndexForm form = IndexForm::of((*node)[1]);
-      const Used own{(*node)[1], form.constant, block};
-      Used& earlier =
-          used.try_emplace(std::minmax(form.first->id, form.second != nullptr ? form.second->id : UINT32_MAX), own)
-              .first->second;
-      if (!earlier.block->dominates(block) || earlier.block->loop != block->loop ||
-          std::abs(form.constant - earlier.constant) > kFarthestIndex)
-        earlier = own;
-      node->inputs[1] = earlier.index;
-      node->value += (form.constant - earlier.constant) * static_cast<int64_t>(size_in_bytes(node->memory_type));
-    }
-  }
-}
-
+// `(x & mask) == 0` becomes one test with a mask. A mask of 255 is left for fold_unsigned_byte().
 void fold_tested_mask(Node& test, std::span<const uint32_t> uses) {
   const Node* masked = test[0];
-  if (test.test.relation > Relation::Ne || !test[1]->is_constant(0) || !masked->is(Op::And) || uses[masked->id] != 1)
-    return;
-  if (!(*masked)[1]->is(Op::Constant) || (*masked)[1]->value <= 0 || (*masked)[1]->value == UINT8_MAX ||
-      (*masked)[1]->value > INT32_MAX)
-    return;
-  test.value = (*masked)[1]->value;
-  test.inputs[0] = (*masked)[0];
+  if (!is_equality(test.test.relation) || !test[1]->is_constant(0)) return;
+  if (!masked->is_with_constant(Op::And) || uses[masked->id] != 1) return;
+  const int64_t mask = masked->input(1)->value;
+  if (mask <= 0 || mask == UINT8_MAX || mask > INT32_MAX) return;
+  test.value = mask;
+  test.inputs[0] = masked->input(0);
 }
 
-// Java has no unsigned bytes, so programs load signed ones and mask them.
-void fold_masks(Graph& graph) {
+// Java has no unsigned bytes, so programs write `b[i] & 255`. That is just what a load of a boolean does.
+void fold_unsigned_byte(Node& masked, std::span<const uint32_t> uses) {
+  Node* load = masked[0];
+  if (!masked[1]->is_constant(UINT8_MAX)) return;
+  if (!load->is(Op::Load) || load->memory_type != BasicType::Byte || uses[load->id] != 1) return;
+  load->memory_type = BasicType::Boolean;
+  masked.replacement = load;
+}
+
+// A constant that is added to Unsafe's offset becomes the access's own offset. Both additions are of 64 bits.
+void fold_raw_offset(Node& access) {
+  const Node* sum = access[1];
+  if (!sum->is_with_constant(Op::Add)) return;
+  const int64_t constant = sum->input(1)->value;
+  if (constant < 0 || constant > kLargestFoldedConstant) return;
+  access.value = constant;
+  access.inputs[1] = sum->input(0);
+}
+
+void fold_operands(Graph& graph) {
   const std::vector<uint32_t> uses = count_uses(graph);
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes) {
       if (node->is(Op::Guard) || node->is(Op::Branch)) fold_tested_mask(*node, uses);
-      if (!node->is(Op::And) || !(*node)[1]->is_constant(UINT8_MAX)) continue;
-      Node* load = (*node)[0];
-      if (!load->is(Op::Load) || load->memory_type != BasicType::Byte || uses[load->id] != 1) continue;
-      load->memory_type = BasicType::Boolean;
-      node->replacement = load;
+      if (node->is(Op::And)) fold_unsigned_byte(*node, uses);
+      if (node->addressing == Addressing::Raw) fold_raw_offset(*node);
     }
   }
   graph.settle();
 }
 
-void fold_raw_offsets(const Graph& graph) {
+// After a[i], a[i + 1] is addressed by i and a larger offset. That is sound because both indexes are in bounds, so
+// neither is negative or has wrapped around.
+void share_indexes(const Graph& graph) {
+  struct Anchor {
+    Node* index;
+    int64_t constant;  // Of its IndexForm.
+    const Block* block;
+  };
+  constexpr uint32_t kNoId = UINT32_MAX;
+  std::map<std::pair<uint32_t, uint32_t>, Anchor> anchors;  // By the ids of the form's values, the smaller first.
   for (const Block* block : graph.blocks) {
-    for (Node* node : block->nodes) {
-      if (node->addressing != Addressing::Raw) continue;
-      const Node* offset = (*node)[1];
-      if (!offset->is(Op::Add) || !(*offset)[1]->is(Op::Constant) || (*offset)[1]->value < 0 ||
-          (*offset)[1]->value > kFarthestIndex)
-        continue;
-      node->value = (*offset)[1]->value;
-      node->inputs[1] = (*offset)[0];
+    for (Node* access : block->nodes) {
+      if (!access->is_element_access() || access->input(1)->is_constant()) continue;
+      const IndexForm form = IndexForm::of(access->input(1));
+      const uint32_t second_id = form.second != nullptr ? form.second->id : kNoId;
+      const Anchor own{access->input(1), form.constant, block};
+      Anchor& anchor = anchors.try_emplace(std::minmax(form.first->id, second_id), own).first->second;
+      const int64_t distance = form.constant - anchor.constant;
+      if (anchor.block->dominates(block) && anchor.block->loop == block->loop &&
+          std::abs(distance) <= kLargestFoldedConstant) {
+        access->inputs[1] = anchor.index;
+        access->value += distance * size_in_bytes(access->memory_type);
+      } else {
+        anchor = own;
+      }
     }
   }
 }
 
+bool may_collect_in(const Loop& loop) {
+  return std::ranges::any_of(loop.blocks,
+                             [](const Block* block) { return std::ranges::any_of(block->nodes, &Node::may_collect); });
+}
+
+// A reference has to be expanded into an address. In a loop where no object can move, that is done once for each array.
 void hoist_addresses(Graph& graph, const Loop& loop) {
-  for (const Block* block : loop.blocks) {
-    if (std::any_of(block->nodes.begin(), block->nodes.end(), [](const Node* node) { return node->may_collect(); }))
-      return;
-  }
   std::unordered_map<const Node*, Node*> addresses;
   for (const Block* block : loop.blocks) {
-    for (Node* node : block->nodes) {
-      if (!is_element_access(node) || !loop.is_invariant((*node)[0])) continue;
-      Node*& address = addresses[(*node)[0]];
-      if (address == nullptr)
-        loop.preheader().insert_before_last(address = graph.make(Op::Address, Type::Long, {(*node)[0]}));
-      node->inputs[0] = address;
-      node->addressing = Addressing::Pointer;
+    for (Node* access : block->nodes) {
+      if (!access->is_element_access() || !loop.is_invariant(access->input(0))) continue;
+      Node* array = access->input(0);
+      Node*& address = addresses[array];
+      if (address == nullptr) {
+        address = graph.make(Op::Address, Type::Long, {array});
+        loop.preheader().insert_before_last(address);
+      }
+      access->inputs[0] = address;
+      access->addressing = Addressing::Pointer;
     }
   }
 }
@@ -103,11 +110,10 @@ void hoist_addresses(Graph& graph, const Loop& loop) {
 }  // namespace
 
 void lower_addresses(Graph& graph) {
-  fold_masks(graph);
-  fold_raw_offsets(graph);
+  fold_operands(graph);
   share_indexes(graph);
   for (const Loop& loop : graph.loops) {
-    if (loop.is_innermost) hoist_addresses(graph, loop);
+    if (loop.is_innermost && !may_collect_in(loop)) hoist_addresses(graph, loop);
   }
 }
 

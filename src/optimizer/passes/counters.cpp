@@ -1,22 +1,24 @@
-// Finds the counters that start at zero or above and never wrap. For them, being below a length is being in bounds.
-#include "optimizer/ir/simplify.h"
+// Marks the loop counters that are never negative. For such a counter `i < length` proves all that a bounds check does,
+// so value numbering can then remove the check in `for (int i = 0; i < a.length; i++) a[i]`.
+//
+// Sound because the counter starts at zero or above and grows by one. It cannot wrap around, since each iteration has
+// found some int to be greater.
+#include "optimizer/ir/range.h"
+#include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/passes.h"
 
 namespace ijen::ir {
 namespace {
 
-// Whether every round that goes on has seen that something is greater.
-bool is_below_something(const Node* counter, const Loop& loop) {
-  for (const Block* block : loop.blocks) {
-    if (block->loop != &loop || !block->dominates(&loop.latch())) continue;
-    for (const Node* node : block->nodes) {
-      const bool leaves =
-          node->is(Op::Branch) && loop.contains(block->successors[0]) != loop.contains(block->successors[1]);
-      if (!leaves && !node->is(Op::Guard)) continue;
-      const Relation relation = (leaves && !loop.contains(block->successors[0]) ? !node->test : node->test).relation;
-      if ((relation == Relation::Lt && (*node)[0] == counter) || (relation == Relation::Gt && (*node)[1] == counter))
-        return true;
-    }
+bool grows_by_one(const Node& phi) {
+  const Node* next = phi[1];
+  return phi.type == Type::Int && next->is(Op::Add) && next->input(0) == &phi && next->input(1)->is_constant(1);
+}
+
+bool is_always_less_than_something(const Node* counter, const Loop& loop) {
+  for (const LoopTest& test : tests_of_each_iteration(loop)) {
+    if (test.to_go_on.relation == Relation::Lt && test.node->input(0) == counter) return true;
+    if (test.to_go_on.relation == Relation::Gt && test.node->input(1) == counter) return true;
   }
   return false;
 }
@@ -24,11 +26,11 @@ bool is_below_something(const Node* counter, const Loop& loop) {
 }  // namespace
 
 void find_rising_counters(Graph& graph) {
+  // Outer loops go first, since an inner counter may start at an outer one.
   for (auto loop = graph.loops.rbegin(); loop != graph.loops.rend(); ++loop) {
     for (Node* phi : loop->header->phis) {
-      const Node* next = (*phi)[1];
-      const bool rises = phi->type == Type::Int && next->is(Op::Add) && (*next)[0] == phi && (*next)[1]->is_constant(1);
-      phi->is_never_negative = rises && range_of((*phi)[0]).least >= 0 && is_below_something(phi, *loop);
+      phi->is_never_negative =
+          grows_by_one(*phi) && !may_be_negative(phi->input(0)) && is_always_less_than_something(phi, *loop);
     }
   }
 }

@@ -1,4 +1,7 @@
 // Removes phis that merge one value with itself, and then every node that nothing with an effect depends on.
+//
+// It marks what is live and drops the rest, so values that only use each other in a loop go too. Sound because a frame
+// state counts as a use, so deoptimization still finds all that the interpreter needs.
 #include <algorithm>
 
 #include "optimizer/passes/passes.h"
@@ -6,20 +9,28 @@
 namespace ijen::ir {
 namespace {
 
+// The phi's one input apart from itself, or null if it has several.
+Node* only_input_of(const Node& phi) {
+  Node* only = nullptr;
+  for (Node* input : phi.inputs) {
+    Node* value = resolved(input);
+    if (value == &phi || value == only) continue;
+    if (only != nullptr) return nullptr;
+    only = value;
+  }
+  return only;
+}
+
+// Removing one may make another trivial, so it goes on until it finds none.
 void remove_trivial_phis(Graph& graph) {
-  for (bool changed = true; changed;) {
-    changed = false;
+  bool has_found_one = true;
+  while (has_found_one) {
+    has_found_one = false;
     for (const Block* block : graph.blocks) {
       for (Node* phi : block->phis) {
-        Node* only = nullptr;
-        bool is_trivial = phi->replacement == nullptr;
-        for (size_t i = 0; is_trivial && i < phi->inputs.size(); ++i) {
-          Node* input = resolved((*phi)[i]);
-          is_trivial = input == phi || only == nullptr || input == only;
-          if (input != phi) only = input;
-        }
-        if (is_trivial) phi->replacement = only;
-        changed |= is_trivial;
+        if (phi->replacement != nullptr) continue;
+        phi->replacement = only_input_of(*phi);
+        if (phi->replacement != nullptr) has_found_one = true;
       }
     }
   }
@@ -27,16 +38,16 @@ void remove_trivial_phis(Graph& graph) {
 }
 
 bool has_effect(const Node& node) {
-  if (node.is(Op::NewArray))
-    return node.inputs.size() != 1 || !node[0]->is(Op::Constant) || node[0]->value < 0 || node[0]->value > 1024;
-  if (node.is(Op::Load)) return node.clobbers_memory() || node.state != nullptr;
+  // Making an array throws if its length is negative, or too much for the heap.
+  constexpr int64_t kLongestHarmlessArray = 1024;
+  if (node.is(Op::NewArray)) return !node.makes_array_of_at_most(kLongestHarmlessArray);
+  // A load may order other accesses, or stand for a check.
+  if (node.is(Op::Load)) return node.order != MemoryOrder::Plain || node.state != nullptr;
   return node.effect() != Effect::Pure && node.effect() != Effect::Reads;
 }
 
-}  // namespace
-
-void remove_dead_code(Graph& graph) {
-  remove_trivial_phis(graph);
+// By id.
+std::vector<bool> find_live_nodes(Graph& graph) {
   std::vector<bool> is_live(graph.node_count());
   std::vector<Node*> pending;
   auto mark = [&](Node* node) {
@@ -45,17 +56,13 @@ void remove_dead_code(Graph& graph) {
     pending.push_back(node);
   };
   const uint32_t visit = graph.new_visit();
-  auto mark_state = [&](FrameState* state) {
-    for (; state != nullptr && std::exchange(state->visited, visit) != visit; state = state->caller) {
-      for (Node* value : state->values) {
-        if (value != nullptr) mark(value);
-      }
-    }
+  auto mark_state = [&](FrameState* state, std::span<Node*> virtual_states) {
+    for_each_unvisited_value(state, visit, mark);
+    std::ranges::for_each(virtual_states, mark);
   };
+
   for (const Block* block : graph.blocks) {
-    mark_state(block->loop_entry_state);
-    if (block->loop_entry_state != nullptr)
-      std::for_each(block->loop_entry_virtual_states.begin(), block->loop_entry_virtual_states.end(), mark);
+    if (block->loop_entry_state != nullptr) mark_state(block->loop_entry_state, block->loop_entry_virtual_states);
     for (Node* node : block->nodes) {
       if (has_effect(*node)) mark(node);
     }
@@ -64,12 +71,20 @@ void remove_dead_code(Graph& graph) {
     Node* node = pending.back();
     pending.pop_back();
     node->for_each_operand(mark);
-    for (Node* virtual_state : node->virtual_states) mark(virtual_state);
-    mark_state(node->state);
+    mark_state(node->state, node->virtual_states);
   }
+  return is_live;
+}
+
+}  // namespace
+
+void remove_dead_code(Graph& graph) {
+  remove_trivial_phis(graph);
+  const std::vector<bool> is_live = find_live_nodes(graph);
+  auto is_dead = [&](const Node* node) { return !is_live[node->id]; };
   for (Block* block : graph.blocks) {
-    std::erase_if(block->phis, [&](const Node* node) { return !is_live[node->id]; });
-    std::erase_if(block->nodes, [&](const Node* node) { return !is_live[node->id]; });
+    std::erase_if(block->phis, is_dead);
+    std::erase_if(block->nodes, is_dead);
   }
 }
 

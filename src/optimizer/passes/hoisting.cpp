@@ -1,36 +1,36 @@
-// Moves what does not change out of loops: values, loads that the loop does not overwrite, and guards.
+// Moves what does not change out of loops: pure values, plain loads that the loop does not overwrite, and guards.
 //
-// Sound because a node moves only if its proofs are outside the loop too (ir/proofs.h). A moved guard resumes at the
-// loop's start, so failing early is only slower; after that the loop keeps its guards.
+// Sound because a node moves only if its inputs and its proofs are outside the loop too (ir/proofs.h). A moved guard
+// resumes at the loop's start, so if it fails where the loop would never have reached it, that only costs time.
 #include <algorithm>
 
 #include "base/fatal.h"
 #include "optimizer/passes/passes.h"
-#include "optimizer/profile/profile.h"
+#include "optimizer/passes/preheader.h"
 
 namespace ijen::ir {
 namespace {
 
-// Of the header's frequency. Anything rarer would cost more before the loop than in it.
-constexpr double kOften = 0.3;
+// Of the header's frequency. Anything rarer might cost more before the loop than in it.
+constexpr double kLeastShareToHoist = 0.3;
 
 class Hoister {
  public:
   explicit Hoister(const Loop& loop) : loop_(loop), may_move_guards_(may_guard_before(loop, DeoptReason::Hoisted)) {
     for (const Block* block : loop.blocks) {
       for (const Node* node : block->nodes) {
-        if (node->writes()) written_.push_back(node->written_alias());
+        if (node->writes()) written_aliases_.push_back(node->written_alias());
       }
     }
-    std::sort(written_.begin(), written_.end());
+    std::ranges::sort(written_aliases_);
   }
 
+  // A node comes after its operands, so one walk moves a whole chain.
   void run() {
-    Block& preheader = loop_.preheader();
     for (Block* block : loop_.blocks) {
-      if (block->frequency < kOften * loop_.header->frequency) continue;
+      if (block->frequency < kLeastShareToHoist * loop_.header->frequency) continue;
       for (Node* node : block->nodes) {
-        if (uses_only_invariants(*node) && can_move(*node, *block)) move(*node, preheader);
+        if (uses_only_invariants(*node) && can_move(*node)) move(node);
       }
       std::erase_if(block->nodes, [&](const Node* node) { return node->block != block; });
     }
@@ -43,51 +43,36 @@ class Hoister {
     return are_invariant;
   }
 
-  bool is_written(uint32_t alias) const {
-    return std::binary_search(written_.begin(), written_.end(), alias) ||
-           std::binary_search(written_.begin(), written_.end(), alias::kAnything);
+  bool can_move(const Node& node) const {
+    if (node.is(Op::Guard)) return may_move_guards_ && node.is_speculative_guard() && loop_.always_runs(*node.block);
+    if (node.is(Op::Load)) return node.order == MemoryOrder::Plain && !may_change(node.alias);
+    return node.is_pure();
   }
 
-  bool can_move(const Node& node, const Block& block) const {
-    if (node.is(Op::Guard))
-      return may_move_guards_ && node.reason != DeoptReason::Expected && block.dominates(&loop_.latch());
-    if (node.is(Op::Load))
-      return node.alias == alias::kImmutable || (node.alias > alias::kUnstable && !is_written(node.alias));
-    return node.effect() == Effect::Pure;
+  bool may_change(uint32_t alias) const {
+    if (alias == alias::kImmutable) return false;
+    return alias == alias::kUnstable || std::ranges::binary_search(written_aliases_, alias) ||
+           std::ranges::binary_search(written_aliases_, alias::kAnything);
   }
 
-  static void move(Node& node, Block& preheader) {
-    preheader.insert_before_last(&node);
-    if (!node.is(Op::Guard)) return;
-    node.state = preheader.loop_entry_state;
-    node.virtual_states = preheader.loop_entry_virtual_states;
-    node.reason = DeoptReason::Hoisted;
+  void move(Node* node) const {
+    if (node->is(Op::Guard)) {
+      guard_before(loop_, node, DeoptReason::Hoisted);
+    } else {
+      loop_.preheader().insert_before_last(node);
+    }
   }
 
   const Loop& loop_;
-  std::vector<uint32_t> written_;
-  bool may_move_guards_;
+  const bool may_move_guards_;
+  std::vector<uint32_t> written_aliases_;  // Sorted.
 };
 
 }  // namespace
 
-bool may_guard_before(const Loop& loop, DeoptReason reason) {
-  const FrameState* state = loop.preheader().loop_entry_state;
-  return state != nullptr && (state->method == nullptr || !Profile(*state->method).has_failed(state->bci, reason));
-}
-
-void guard_before(Graph& graph, const Loop& loop, Test test, Node* a, Node* b, DeoptReason reason) {
-  Block& preheader = loop.preheader();
-  Node* guard = graph.make(Op::Guard, Type::Void, {a, b});
-  guard->test = test;
-  guard->reason = reason;
-  guard->state = preheader.loop_entry_state;
-  guard->virtual_states = preheader.loop_entry_virtual_states;
-  preheader.insert_before_last(guard);
-}
-
 void hoist_invariants(Graph& graph) {
   require(graph.has_proofs, "nothing may be hoisted once the proofs are gone");
+  // Inner loops come first, so what has left one may leave the next too.
   for (const Loop& loop : graph.loops) Hoister(loop).run();
 }
 

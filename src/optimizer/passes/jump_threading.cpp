@@ -1,46 +1,54 @@
 // An inlined predicate merges its answers into a phi, which its caller at once tests again. This sends each answer
-// straight to where the test would send it.
+// straight to where that test would send it.
+//
+//   if (x < 0) answer = 1; else answer = 0;     becomes     if (x < 0) A(); else B();
+//   if (answer != 0) A(); else B();
 //
 // Sound because the phi is the block's only value and the test its only use, so no later block loses a definition.
 #include <algorithm>
 
-#include "optimizer/ir/simplify.h"
+#include "optimizer/ir/evaluate.h"
 #include "optimizer/passes/passes.h"
 
 namespace ijen::ir {
 namespace {
 
-// Predecessors of a phi's block all end in a Goto, so one can take the test for itself.
-void give_test_to(Graph& graph, Block& from, Block& block, Node* value) {
-  Test test = block.last().test;
-  Node* other = block.last()[1];
-  normalize(graph, test, value, other);
-  block.remove_predecessor(&from);
-  from.successors.clear();
-  if (const std::optional<bool> holds = evaluate(test, value, other))
-    return add_edge(from, *block.successors[*holds ? 0 : 1]);
-  from.nodes.pop_back();
-  from.append(graph.make(Op::Branch, Type::Void, {value, other}));
-  from.last().test = test;
-  for (Block* successor : block.successors) {
-    Block& edge = *graph.new_block(from.frequency * successor->frequency / std::max(block.frequency, 1e-9));
-    edge.append(graph.make(Op::Goto, Type::Void));
-    add_edge(from, edge);
-    add_edge(edge, *successor);
-  }
+bool only_tests_its_phi(const Block& block, const std::vector<uint32_t>& uses) {
+  if (block.phis.size() != 1 || block.nodes.size() != 1 || !block.last().is(Op::Branch)) return false;
+  const Node* phi = block.phis[0];
+  const Node& branch = block.last();
+  return branch[0] == phi && uses[phi->id] == 1 && branch[1]->is_constant();
 }
 
 bool is_threadable(const Block& block, const std::vector<uint32_t>& uses) {
-  if (block.phis.size() != 1 || block.nodes.size() != 1 || !block.last().is(Op::Branch) || block.is_loop_header())
-    return false;
-  const Node* phi = block.phis[0];
-  auto is_constant = [](const Node* node) { return node->is(Op::Constant); };
-  return block.last()[0] == phi && uses[phi->id] == 1 && is_constant(block.last()[1]) &&
-         std::any_of(phi->inputs.begin(), phi->inputs.end(), is_constant) &&
-         std::all_of(block.successors.begin(), block.successors.end(),
-                     [](const Block* successor) { return successor->phis.empty(); }) &&
-         std::all_of(block.predecessors.begin(), block.predecessors.end(),
-                     [](const Block* from) { return from->last().is(Op::Goto); });
+  if (!only_tests_its_phi(block, uses) || block.is_loop_header()) return false;
+  // Without a constant answer there is nothing to gain.
+  return std::ranges::any_of(block.phis[0]->inputs, [](const Node* answer) { return answer->is_constant(); }) &&
+         std::ranges::all_of(block.successors, [](const Block* to) { return to->phis.empty(); }) &&
+         std::ranges::all_of(block.predecessors, [](const Block* from) { return from->last().is(Op::Goto); });
+}
+
+// The predecessor jumps to the right side if its answer decides the test. Otherwise it makes the test itself.
+void bypass_for_first_predecessor(Graph& graph, Block& block) {
+  constexpr double kLeastFrequency = 1e-9;
+  Block& from = *block.predecessors[0];
+  Test test = block.last().test;
+  Node* answer = block.phis[0]->input(0);
+  Node* other = block.last()[1];
+  normalize(graph, test, answer, other);
+  block.remove_predecessor(&from);
+  from.successors.clear();
+  if (const std::optional<bool> holds = evaluate(test, answer, other)) {
+    add_edge(from, *block.successors[*holds ? 0 : 1]);
+    return;
+  }
+  from.nodes.pop_back();
+  from.append(graph.make_test(Op::Branch, Type::Void, test, {answer, other}));
+  for (Block* successor : block.successors) {
+    Block& edge = *graph.new_block(from.frequency * successor->frequency / std::max(block.frequency, kLeastFrequency));
+    add_edge(from, edge);
+    graph.add_goto(edge, *successor);
+  }
 }
 
 }  // namespace
@@ -48,10 +56,11 @@ bool is_threadable(const Block& block, const std::vector<uint32_t>& uses) {
 void thread_jumps(Graph& graph) {
   const std::vector<uint32_t> uses = count_uses(graph);
   bool changed = false;
-  for (size_t i = graph.blocks.size(); i-- > 0;) {
+  // It goes backward, since a predecessor that takes over a test may be threadable in its turn.
+  for (ptrdiff_t i = std::ssize(graph.blocks) - 1; i >= 0; --i) {
     Block& block = *graph.blocks[i];
     if (!is_threadable(block, uses)) continue;
-    while (!block.predecessors.empty()) give_test_to(graph, *block.predecessors[0], block, (*block.phis[0])[0]);
+    while (!block.predecessors.empty()) bypass_for_first_predecessor(graph, block);
     changed = true;
   }
   if (changed) graph.analyze();

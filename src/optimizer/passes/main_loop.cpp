@@ -3,152 +3,166 @@
 #include <algorithm>
 
 #include "optimizer/ir/simplify.h"
+#include "optimizer/passes/loop_work.h"
 
 namespace ijen::ir {
 namespace {
 
-constexpr int64_t kMostRoundsInStrip = 1 << 15, kFewestRoundsInStrip = 1 << 6;
-constexpr double kRoundsLeftOver = 2.5;
+constexpr int64_t kMostIterationsInStrip = 1 << 15, kFewestIterationsInStrip = 1 << 6;
+// These are estimates, for the frequencies of the new blocks.
+constexpr double kShareSkipped = 0.1, kIterationsLeftOver = 2.5, kLeastShareRepeated = 0.01;
 
 }  // namespace
 
-std::optional<CountedLoop> MainLoop::count_of(const Loop& loop, double fewest_rounds) {
-  if (loop.header->frequency < fewest_rounds * loop.preheader().frequency || !has_poll(loop)) return std::nullopt;
-  const std::optional<int64_t> cost = cost_of_round(loop);
-  if (!cost || *cost > kMostWorkBetweenPolls / kFewestRoundsInStrip) return std::nullopt;
+std::optional<MainLoopCandidate> MainLoopCandidate::of(const Loop& loop, double fewest_iterations) {
+  if (loop.header->frequency < fewest_iterations * loop.preheader().frequency || !has_poll(loop)) return std::nullopt;
+  const std::optional<int64_t> work = ir::work_per_iteration(loop);
+  if (!work || *work > kMostWorkBetweenPolls / kFewestIterationsInStrip) return std::nullopt;
   const std::optional<CountedLoop> counted = CountedLoop::of(loop);
-  if (!counted || int64_t{counted->tested_offset} * counted->step < 0) return std::nullopt;
+  if (!counted) return std::nullopt;
+  // A tested value that lags behind the counter could wrap around at the start, which find_stop() does not allow for.
+  if (counted->tested_offset * counted->direction() < 0) return std::nullopt;
   for (const Block* block : loop.blocks) {
-    const bool leaves = std::any_of(block->successors.begin(), block->successors.end(),
-                                    [&](const Block* to) { return !loop.contains(to); });
-    if (leaves && &block->last() != counted->test) return std::nullopt;
+    if (loop.is_left_from(*block) && &block->last() != counted->test) return std::nullopt;
   }
-  return counted;
+  return MainLoopCandidate{loop, *counted, *work};
 }
 
-MainLoop::MainLoop(Graph& graph, const Loop& loop, const CountedLoop& counted, int rounds,
+MainLoop::MainLoop(Graph& graph, const MainLoopCandidate& candidate, int iterations_at_once,
                    std::span<const Pair> must_differ)
     : graph_(graph),
-      loop_(loop),
-      counted_(counted),
-      counter_number_(std::find(loop.header->phis.begin(), loop.header->phis.end(), counted.counter) -
-                      loop.header->phis.begin()),
-      entries_(loop.preheader().frequency),
-      body_frequency_(loop.header->frequency / rounds),
+      loop_(candidate.loop),
+      counted_(candidate.counted),
+      counter_number_(std::ranges::find(loop_.header->phis, counted_.counter) - loop_.header->phis.begin()),
+      entry_frequency_(loop_.preheader().frequency),
+      body_frequency_(loop_.header->frequency / iterations_at_once),
       may_be_skipped_(!must_differ.empty()),
-      current_(&loop.preheader()),
+      current_(&loop_.preheader()),
       copies_(graph) {
-  for (const Node* phi : loop.header->phis) values.push_back((*phi)[0]);
+  for (const Node* phi : loop_.header->phis) values_.push_back(phi->input(0));
+  // The preheader's jump to the old loop gives way to the new code.
   current_->nodes.pop_back();
   current_->successors.clear();
-  stop_ = find_stop(rounds, must_differ);
-  std::tie(current_, skipped_) = branch_on_counter(stop_, 0.9 * entries_, 0.1 * entries_);
-  strip_ = open_loop(entries_);
+  stop_ = find_stop(iterations_at_once, must_differ);
+  skipped_ = leave_unless_before(stop_, (1 - kShareSkipped) * entry_frequency_, kShareSkipped * entry_frequency_);
+
+  strip_header_ = open_loop(entry_frequency_);
   start_copying();
-  current_->append(copy_of(*loop.header->nodes[0]));
-  const int64_t rounds_in_strip = std::min(kMostWorkBetweenPolls / *cost_of_round(loop), kMostRoundsInStrip);
-  Node* far =
-      add(Op::Add, Type::Long,
-          {add(Op::Convert, Type::Long, {counter()}), graph.constant(Type::Long, rounds_in_strip * counted.step)});
-  strip_stop_ = add(Op::Convert, Type::Int, {toward_start(add(Op::Convert, Type::Long, {stop_}), far)});
+  const Node& poll = *loop_.header->nodes[0];
+  current_->append(copy_of(poll));
+  strip_stop_ = find_strip_stop(candidate.work_per_iteration);
 }
 
 Node* MainLoop::add(Node* node) {
-  Node* simpler = node->effect() == Effect::Pure && node->type != Type::Vector && !node->is(Op::Reduce)
-                      ? simplify(graph_, node, [this](Node* other) { return add(other); })
-                      : node;
-  if (simpler == node) current_->append(node);
-  return simpler;
+  if (node->is_pure() && node->lanes == 0) {
+    Node* simpler = simplify(graph_, node, [this](Node* other) { return add(other); });
+    if (simpler != node) return simpler;
+  }
+  current_->append(node);
+  return node;
 }
 
-Node* MainLoop::toward_start(Node* a, Node* b) {
-  return add(counted_.step > 0 ? Op::Min : Op::Max, Type::Long, {a, b});
-}
+// Of two longs, the one that the counter reaches first.
+Node* MainLoop::nearer_of(Node* a, Node* b) { return add(counted_.rises() ? Op::Min : Op::Max, Type::Long, {a, b}); }
 
-// While the counter is short of it, all the next rounds would pass their tests, and nothing wraps.
-Node* MainLoop::find_stop(int rounds, std::span<const Pair> must_differ) {
+// While the counter is before the stop, all iterations of one more body would pass their tests, and nothing wraps.
+Node* MainLoop::find_stop(int iterations_at_once, std::span<const Pair> must_differ) {
   const int64_t step = counted_.step;
-  const int direction = step > 0 ? 1 : -1;
-  auto number = [&](int64_t value) { return graph_.constant(Type::Long, value); };
-  Node* limit = add(Op::Convert, Type::Long, {counted_.limit});
-  Node* stop =
-      add(Op::Add, Type::Long,
-          {limit, number((counted_.is_inclusive ? direction : 0) - counted_.tested_offset - (rounds - 1) * step)});
-  stop = toward_start(stop, number((step > 0 ? INT32_MAX : INT32_MIN) - rounds * step - counted_.tested_offset));
-  stop = add(Op::Convert, Type::Int,
-             {add(step > 0 ? Op::Max : Op::Min, Type::Long, {stop, number(step > 0 ? INT32_MIN : INT32_MAX)})});
-  for (const auto& [a, b] : must_differ) stop = add(Op::Select, Type::Int, {a, b, counter(), stop});
+  const int64_t last_int = counted_.rises() ? INT32_MAX : INT32_MIN;
+  const int64_t first_int = counted_.rises() ? INT32_MIN : INT32_MAX;
+  // How far the value in the body's last test is ahead of the counter at the body's start.
+  const int64_t lead = (iterations_at_once - 1) * step + counted_.tested_offset;
+  const int64_t past_limit = counted_.is_inclusive ? counted_.direction() : 0;
+
+  Node* stop = add(Op::Add, Type::Long, {widen(counted_.limit), graph_.long_constant(past_limit - lead)});
+  stop = nearer_of(stop, graph_.long_constant(last_int - lead - step));
+  stop = add(counted_.rises() ? Op::Max : Op::Min, Type::Long, {stop, graph_.long_constant(first_int)});
+  stop = add(Op::Convert, Type::Int, {stop});
+  // A stop at the counter's start skips the main loop.
+  for (const auto& [a, b] : must_differ)
+    stop = add(graph_.make_test(Op::Select, Type::Int, Relation::Eq, {a, b, counter(), stop}));
   return stop;
 }
 
-// To the first if the counter is short of `stop`.
-std::pair<Block*, Block*> MainLoop::branch_on_counter(Node* stop, double taken_frequency, double other_frequency) {
-  current_->append(graph_.make(Op::Branch, Type::Void, {counter(), stop}));
-  current_->last().test = counted_.step > 0 ? Relation::Lt : Relation::Gt;
-  for (const double frequency : {taken_frequency, other_frequency}) add_edge(*current_, *graph_.new_block(frequency));
-  return {current_->successors[0], current_->successors[1]};
+Node* MainLoop::find_strip_stop(int64_t work_per_iteration) {
+  const int64_t iterations = std::min(kMostWorkBetweenPolls / work_per_iteration, kMostIterationsInStrip);
+  Node* after_full_strip =
+      add(Op::Add, Type::Long, {widen(counter()), graph_.long_constant(iterations * counted_.step)});
+  return add(Op::Convert, Type::Int, {nearer_of(widen(stop_), after_full_strip)});
 }
 
-void MainLoop::go_to(Block& from, Block& to) {
-  from.append(graph_.make(Op::Goto, Type::Void));
-  add_edge(from, to);
+// Branches on the counter. It goes on where that is before the stop, and gives the block for the other case.
+Block* MainLoop::leave_unless_before(Node* stop, double staying_frequency, double leaving_frequency) {
+  const Relation is_before = counted_.rises() ? Relation::Lt : Relation::Gt;
+  current_->append(graph_.make_test(Op::Branch, Type::Void, is_before, {counter(), stop}));
+  Block* staying = graph_.new_block(staying_frequency);
+  Block* leaving = graph_.new_block(leaving_frequency);
+  add_edge(*current_, *staying);
+  add_edge(*current_, *leaving);
+  current_ = staying;
+  return leaving;
 }
 
+// Gives the header, which has a phi for each value. close_loop() sets their second inputs.
 Block* MainLoop::open_loop(double frequency) {
   Block* header = graph_.new_block(frequency);
-  go_to(*std::exchange(current_, header), *header);
-  for (Node*& value : values) {
+  graph_.add_goto(*current_, *header);
+  current_ = header;
+  for (Node*& value : values_) {
     Node* phi = graph_.make(Op::Phi, value->type, {value, value});
     phi->lane_type = value->lane_type;
     phi->lanes = value->lanes;
-    header->append(value = phi);
+    header->append(phi);
+    value = phi;
   }
   return header;
 }
 
 void MainLoop::close_loop(Block& header, Node* stop) {
-  const auto [latch, exit] = branch_on_counter(stop, std::max(header.frequency - entries_, entries_ / 100), entries_);
-  go_to(*latch, header);
-  for (size_t i = 0; i < values.size(); ++i) header.phis[i]->inputs[1] = values[i];
+  const double repeats = std::max(header.frequency - entry_frequency_, kLeastShareRepeated * entry_frequency_);
+  Block* exit = leave_unless_before(stop, repeats, entry_frequency_);
+  graph_.add_goto(*current_, header);
+  for (size_t i = 0; i < values_.size(); ++i) header.phis[i]->inputs[1] = values_[i];
   current_ = exit;
 }
 
-void MainLoop::begin_body() { body_ = open_loop(body_frequency_); }
-void MainLoop::end_body() { close_loop(*body_, strip_stop_); }
+void MainLoop::begin_body() { body_header_ = open_loop(body_frequency_); }
+void MainLoop::end_body() { close_loop(*body_header_, strip_stop_); }
 
 void MainLoop::finish() {
-  close_loop(*strip_, stop_);
-  Block& join = *graph_.new_block(entries_);
-  go_to(*current_, join);
-  go_to(*skipped_, join);
+  close_loop(*strip_header_, stop_);
+  // The old loop gets a new preheader, and starts with the main loop's results unless that was skipped.
   Block& header = *loop_.header;
-  for (size_t i = 0; i < values.size(); ++i) {
-    Node*& start = header.phis[i]->inputs[0];
-    join.append(start = graph_.make(Op::Phi, start->type, {values[i], start}));
+  Block& preheader = *graph_.new_block(entry_frequency_);
+  graph_.add_goto(*current_, preheader);
+  graph_.add_goto(*skipped_, preheader);
+  for (size_t i = 0; i < values_.size(); ++i) {
+    Node* old_start = header.phis[i]->input(0);
+    values_[i] = graph_.make(Op::Phi, old_start->type, {values_[i], old_start});
+    preheader.append(values_[i]);
+    header.phis[i]->inputs[0] = values_[i];
   }
-  join.append(graph_.make(Op::Goto, Type::Void));
-  join.successors = {&header};
-  header.predecessors[0] = &join;
-  bound_old_loop(join);
-  const double share = kRoundsLeftOver * entries_ / header.frequency;
-  for (Block* block : loop_.blocks) block->frequency *= share;
+  graph_.add_goto_in_place_of(preheader, header, loop_.preheader());
+  prepare_old_loop(preheader);
 }
 
-// It needs no poll for the few rounds that are left, unless it may get them all, or its counter may wrap.
-void MainLoop::bound_old_loop(Block& preheader) {
-  const bool may_wrap = counted_.is_inclusive || std::abs(counted_.step) != 1 || counted_.tested_offset != 0;
-  if (!may_be_skipped_ && !may_wrap) return remove_poll(loop_);
-  // So that the pass for polls can guard it.
-  for (size_t i = 0; i < values.size(); ++i) values[i] = (*loop_.header->phis[i])[0];
+void MainLoop::prepare_old_loop(Block& preheader) {
+  const double share_left_over = kIterationsLeftOver * entry_frequency_ / loop_.header->frequency;
+  for (Block* block : loop_.blocks) block->frequency *= share_left_over;
+  const bool is_surely_short = !may_be_skipped_ && !counted_.may_wrap();
+  if (is_surely_short) return remove_poll(loop_);
+
+  // With a state for its entry, the pass `polls` can still remove its poll behind a guard.
   start_copying();
   const Node& poll = *loop_.header->nodes[0];
   preheader.loop_entry_state = copies_.of(poll.state);
   preheader.loop_entry_virtual_states = copies_.of(poll.virtual_states);
 }
 
+// In the copies that follow, the old header's phis have their current values.
 void MainLoop::start_copying() {
   copies_.clear();
-  for (size_t i = 0; i < values.size(); ++i) copies_.set(loop_.header->phis[i], values[i]);
+  for (size_t i = 0; i < values_.size(); ++i) copies_.set(loop_.header->phis[i], values_[i]);
 }
 
 Node* MainLoop::copy_of(const Node& node) {
@@ -158,30 +172,37 @@ Node* MainLoop::copy_of(const Node& node) {
   return copy;
 }
 
-void MainLoop::copy_round() {
-  start_copying();
-  std::unordered_map<const Block*, Block*> blocks;
-  for (const Block* block : loop_.blocks) {
-    blocks[block] = block == loop_.header
-                        ? current_
-                        : graph_.new_block(block->frequency * body_frequency_ / loop_.header->frequency);
+// The latch's copy is left open, for whatever follows the iteration.
+void MainLoop::copy_nodes(const Block& block, Block& copy) {
+  for (const Node* node : block.nodes) {
+    if (node == counted_.test) {
+      if (node->is(Op::Branch)) copy.append(graph_.make(Op::Goto, Type::Void));
+    } else if (!node->is(Op::Poll) && node != &loop_.latch().last()) {
+      copy.append(copy_of(*node));
+    }
   }
+}
+
+void MainLoop::copy_iteration() {
+  start_copying();
+  // The header's copy is the current block, so it has its predecessors and needs no phis.
+  std::unordered_map<const Block*, Block*> copied_blocks{{loop_.header, current_}};
+  for (const Block* block : std::span(loop_.blocks).subspan(1))
+    copied_blocks[block] = graph_.new_block(block->frequency * body_frequency_ / loop_.header->frequency);
+
   for (const Block* block : loop_.blocks) {
-    Block& copy = *blocks[block];
+    Block& copy = *copied_blocks[block];
     if (block != loop_.header) {
-      for (const Block* from : block->predecessors) copy.predecessors.push_back(blocks[from]);
+      for (const Block* from : block->predecessors) copy.predecessors.push_back(copied_blocks[from]);
       for (const Node* phi : block->phis) copy.append(copy_of(*phi));
     }
-    for (const Node* node : block->nodes) {
-      if (node == counted_.test && node->is(Op::Branch)) copy.append(graph_.make(Op::Goto, Type::Void));
-      if (node != counted_.test && !node->is(Op::Poll) && node != &loop_.latch().last()) copy.append(copy_of(*node));
-    }
+    copy_nodes(*block, copy);
     for (const Block* to : block->successors) {
-      if (to != loop_.header && loop_.contains(to)) copy.successors.push_back(blocks[to]);
+      if (to != loop_.header && loop_.contains(to)) copy.successors.push_back(copied_blocks[to]);
     }
   }
-  current_ = blocks[&loop_.latch()];
-  for (size_t i = 0; i < values.size(); ++i) values[i] = copies_.of((*loop_.header->phis[i])[1]);
+  current_ = copied_blocks[&loop_.latch()];
+  for (size_t i = 0; i < values_.size(); ++i) values_[i] = copies_.of(loop_.header->phis[i]->input(1));
 }
 
 }  // namespace ijen::ir

@@ -1,7 +1,15 @@
-// Puts a loop that does several rounds at a time in front of a counted one, which is left the last few.
+// Puts a *main loop*, which does several iterations at a time, in front of a counted loop. Unrolling and vectorizing
+// both use it, and each supplies the body.
 //
-// The new loop leads only to the old, so no value gets a second definition. It runs in strips and polls between them,
-// which bounds the wait for a safepoint at no cost to a round.
+//   if (i < stop) do {                       // While i < stop, a whole body's iterations are left.
+//     poll;
+//     strip_stop = min(stop, i + strip);
+//     do { body } while (i < strip_stop);
+//   } while (i < stop);
+//   the old loop, for the few iterations that are left
+//
+// The main loop leads only to the old one, so no value gets a second definition that later code could see. It polls
+// only between *strips* of iterations, which bounds the wait for a safepoint at no cost to the body.
 #pragma once
 
 #include "optimizer/ir/substitution.h"
@@ -9,53 +17,64 @@
 
 namespace ijen::ir {
 
+// A loop whose iterations are short, and which ends only by its count.
+struct MainLoopCandidate {
+  // Nothing unless it is such a loop, and runs at least so many iterations on average.
+  static std::optional<MainLoopCandidate> of(const Loop& loop, double fewest_iterations);
+
+  const Loop& loop;
+  CountedLoop counted;
+  int64_t work_per_iteration;
+};
+
+// The user calls the constructor, begin_body(), end_body() and finish(), in that order. In between, add() puts nodes at
+// the start of a strip, into the body, and at the end of a strip.
 class MainLoop {
  public:
   using Pair = std::pair<Node*, Node*>;
 
-  // Nothing unless it is a loop whose rounds are short, that ends only by its count and runs at least so many rounds
-  // on average.
-  static std::optional<CountedLoop> count_of(const Loop& loop, double fewest_rounds);
-
-  // It is skipped if the two references of any of `must_differ` are the same. Nodes now go to the start of a strip.
-  MainLoop(Graph& graph, const Loop& loop, const CountedLoop& counted, int rounds,
+  // The main loop is skipped if the two references of any pair in `must_differ` are the same.
+  MainLoop(Graph& graph, const MainLoopCandidate& candidate, int iterations_at_once,
            std::span<const Pair> must_differ = {});
-  // Each takes `values` as they are. Nodes then go to the loop's body, and to the end of a strip.
   void begin_body();
   void end_body();
-  // The graph must be analyzed again.
+  // The graph must then be analyzed again.
   void finish();
 
   Node* add(Node* node);
   Node* add(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph_.make(op, type, inputs)); }
-  // Appends one round of the old loop, without its poll and its test.
-  void copy_round();
+  // Appends one iteration of the old loop, without its poll and its test.
+  void copy_iteration();
 
-  std::vector<Node*> values;  // Of the old header's phis, at this point.
-  Node*& counter() { return values[counter_number_]; }
+  // What a phi of the old header holds at this point. The user sets it to carry a value on.
+  Node*& value_of_phi(size_t number) { return values_[number]; }
+  Node*& counter() { return values_[counter_number_]; }
 
  private:
-  Node* find_stop(int rounds, std::span<const Pair> must_differ);
-  Node* toward_start(Node* a, Node* b);
-  std::pair<Block*, Block*> branch_on_counter(Node* stop, double taken_frequency, double other_frequency);
-  void go_to(Block& from, Block& to);
+  Node* widen(Node* value) { return add(Op::Convert, Type::Long, {value}); }
+  Node* nearer_of(Node* a, Node* b);
+  Node* find_stop(int iterations_at_once, std::span<const Pair> must_differ);
+  Node* find_strip_stop(int64_t work_per_iteration);
+  Block* leave_unless_before(Node* stop, double staying_frequency, double leaving_frequency);
   Block* open_loop(double frequency);
   void close_loop(Block& header, Node* stop);
-  void bound_old_loop(Block& preheader);
+  void prepare_old_loop(Block& preheader);
   void start_copying();
   Node* copy_of(const Node& node);
+  void copy_nodes(const Block& block, Block& copy);
 
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop& counted_;
   const size_t counter_number_;
-  const double entries_;
+  const double entry_frequency_;
   const double body_frequency_;
-  const bool may_be_skipped_;
+  const bool may_be_skipped_;  // Even if many iterations are left.
+  std::vector<Node*> values_;
   Block* current_;
   Block* skipped_ = nullptr;
-  Block* strip_ = nullptr;
-  Block* body_ = nullptr;
+  Block* strip_header_ = nullptr;
+  Block* body_header_ = nullptr;
   Node* stop_ = nullptr;
   Node* strip_stop_ = nullptr;
   Substitution copies_;

@@ -1,3 +1,5 @@
+#include "optimizer/passes/pipeline.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,47 +17,91 @@
 namespace ijen::ir {
 namespace {
 
+// For a pass that does not tell whether it has changed anything.
+template <void (*kRun)(Graph&)>
+bool always(Graph& graph) {
+  kRun(graph);
+  return true;
+}
+
+constexpr Pass kDeadCode{"dead-code", always<remove_dead_code>};
+constexpr Pass kTidy{"tidy", always<tidy_blocks>};
+constexpr Pass kJumpThreading{"jump-threading", always<thread_jumps>};
+constexpr Pass kValueNumbering{"value-numbering", always<number_values>};
+constexpr Pass kScalarReplacement{"scalar-replacement", replace_scalars};
+constexpr Pass kAllocationSinking{"allocation-sinking", always<sink_allocations>};
+constexpr Pass kCheckpoints{"checkpoints", always<remove_checkpoints>};
+constexpr Pass kPublications{"publications", always<remove_needless_publications>};
+constexpr Pass kSelects{"selects", make_selects};
+constexpr Pass kCounters{"counters", always<find_rising_counters>};
+constexpr Pass kHoisting{"hoisting", always<hoist_invariants>};
+constexpr Pass kUnswitching{"unswitching", unswitch_loop};
+constexpr Pass kForgetProofs{.name = "forget-proofs", .run = always<forget_proofs>, .is_required = true};
+constexpr Pass kRangeChecks{"range-checks", always<remove_range_checks>};
+constexpr Pass kVectorizing{"vectorizing", always<vectorize_loops>};
+constexpr Pass kUnrolling{"unrolling", unroll_loops};
+constexpr Pass kPolls{"polls", always<remove_polls>};
+constexpr Pass kAddresses{"addresses", always<lower_addresses>};
+constexpr Pass kImplicitNullChecks{"implicit-null-checks", always<make_null_checks_implicit>};
+
+// If the pass changes the graph, its clean-up follows, and then it is tried again, up to `most_runs` times in all.
+struct Step {
+  const Pass* pass;
+  std::span<const Pass* const> clean_up = {};
+  int most_runs = 1;
+};
+
+constexpr const Pass* kAfterScalarReplacement[] = {&kDeadCode, &kValueNumbering, &kDeadCode};
+constexpr const Pass* kAfterSelects[] = {&kTidy};
+constexpr const Pass* kAfterUnswitching[] = {&kDeadCode, &kValueNumbering, &kDeadCode,
+                                             &kTidy,     &kHoisting,       &kValueNumbering};
+constexpr const Pass* kAfterUnrolling[] = {&kValueNumbering};
+
+constexpr Step kPipeline[] = {
+    {&kDeadCode},
+    {&kTidy},
+    {&kJumpThreading},
+    {&kValueNumbering},
+    {&kDeadCode},
+
+    // Objects.
+    {&kScalarReplacement, kAfterScalarReplacement, 6},
+    {&kAllocationSinking},
+    {&kCheckpoints},
+    {&kScalarReplacement, kAfterScalarReplacement, 6},
+    {&kPublications},
+    {&kTidy},
+
+    // Moving nodes, which takes the proofs.
+    {&kSelects, kAfterSelects},
+    {&kCounters},
+    {&kHoisting},
+    {&kValueNumbering},
+    {&kUnswitching, kAfterUnswitching, 6},
+    {&kForgetProofs},
+    {&kDeadCode},
+    {&kTidy},
+
+    // Counted loops.
+    {&kRangeChecks},
+    {&kDeadCode},
+    {&kVectorizing},
+    {&kUnrolling, kAfterUnrolling},
+    {&kPolls},
+
+    // Getting ready for the back end.
+    {&kAddresses},
+    {&kDeadCode},
+    {&kTidy},
+    {&kImplicitNullChecks},
+};
+
 // Several passes visit a block once for each loop that it is in.
 constexpr int kDeepestLoop = 32;
 constexpr int64_t kMostNanos = 2'000'000'000;
 constexpr uint32_t kFewNodes = 5000;  // Not worth a look at the clock.
 
-struct Pass {
-  const char* name;
-  void (*run)(Graph&);
-  bool is_required = false;
-};
-
-constexpr Pass kPipeline[] = {
-    {"dead-code", remove_dead_code},
-    {"tidy", tidy_blocks},
-    {"jump-threading", thread_jumps},
-    {"value-numbering", number_values},
-    {"dead-code", remove_dead_code},
-    {"scalar-replacement", replace_scalars},
-    {"allocation-sinking", sink_allocations},
-    {"checkpoints", remove_checkpoints},
-    {"scalar-replacement", replace_scalars},
-    {"publications", remove_needless_publications},
-    {"tidy", tidy_blocks},
-    {"selects", make_selects},
-    {"counters", find_rising_counters},
-    {"hoisting", hoist_invariants},
-    {"value-numbering", number_values},
-    {"unswitching", unswitch_loops},
-    {"forget-proofs", forget_proofs, true},
-    {"dead-code", remove_dead_code},
-    {"tidy", tidy_blocks},
-    {"range-checks", remove_range_checks},
-    {"dead-code", remove_dead_code},
-    {"vectorizing", vectorize_loops},
-    {"unrolling", unroll_loops},
-    {"polls", remove_polls},
-    {"addresses", lower_addresses},
-    {"dead-code", remove_dead_code},
-    {"tidy", tidy_blocks},
-    {"implicit-null-checks", make_null_checks_implicit},
-};
+int64_t own_cpu_nanos() { return thread_cpu_nanos(gettid(), CpuTime::UserAndSystem); }
 
 bool is_listed(const char* list, std::string_view name) {
   return list != nullptr && fmt::format(",{},", list).find(fmt::format(",{},", name)) != std::string::npos;
@@ -69,21 +115,45 @@ void inspect(const Graph& graph, const char* after) {
   if (!fault.empty()) fatal("the IR is broken after {}: {}\n{}", after, fault, to_text(graph));
 }
 
+bool run_pass(const Pass& pass, Graph& graph) {
+  if (!pass.is_required && is_listed(flags.DisablePasses, pass.name)) return false;
+  const Timed timed(pass.name);
+  const bool has_changed = pass.run(graph);
+  inspect(graph, pass.name);
+  return has_changed;
+}
+
+void run_step(const Step& step, Graph& graph) {
+  for (int run = 0; run < step.most_runs; ++run) {
+    const bool has_changed = run_pass(*step.pass, graph);
+    if (!has_changed) return;
+    for (const Pass* pass : step.clean_up) run_pass(*pass, graph);
+  }
+}
+
 }  // namespace
 
+std::vector<const Pass*> all_passes() {
+  std::vector<const Pass*> passes;
+  auto add = [&](const Pass* pass) {
+    if (std::ranges::find(passes, pass) == passes.end()) passes.push_back(pass);
+  };
+  for (const Step& step : kPipeline) {
+    add(step.pass);
+    std::ranges::for_each(step.clean_up, add);
+  }
+  return passes;
+}
+
 const char* optimize(Graph& graph) {
-  const int64_t deadline = thread_cpu_nanos(gettid(), CpuTime::UserAndSystem) + kMostNanos;
+  const int64_t deadline = own_cpu_nanos() + kMostNanos;
   graph.analyze();
-  if (std::any_of(graph.loops.begin(), graph.loops.end(), [](const Loop& loop) { return loop.depth > kDeepestLoop; }))
+  if (std::ranges::any_of(graph.loops, [](const Loop& loop) { return loop.depth > kDeepestLoop; }))
     return "its loops are too deep";
   inspect(graph, "building");
-  for (const Pass& pass : kPipeline) {
-    if (!pass.is_required && is_listed(flags.DisablePasses, pass.name)) continue;
-    const Timed timed(pass.name);
-    pass.run(graph);
-    inspect(graph, pass.name);
-    if (graph.node_count() > kFewNodes && thread_cpu_nanos(gettid(), CpuTime::UserAndSystem) > deadline)
-      return "it takes too long";
+  for (const Step& step : kPipeline) {
+    run_step(step, graph);
+    if (graph.node_count() > kFewNodes && own_cpu_nanos() > deadline) return "it takes too long";
   }
   return nullptr;
 }

@@ -1,23 +1,37 @@
 // Replaces the checks of an index that follows a loop's counter with checks of its first and last value, made once.
 //
-// They are made in 64 bits, and one more makes sure that the counter does not wrap, so every value in between is in
-// range too. A loop that runs no round passes them all. If one fails, the loop is compiled again with its checks.
+//   for (i = from; i < to; i++) a[i]     checks before the loop that     from >= 0 && to - 1 < a.length
+//
+// Sound because the two ends are computed in 64 bits, and further guards make sure that the counter does not wrap
+// around. So every value in between is in range too. A loop that runs no iteration passes the checks of both ends. If a
+// guard fails, the method is compiled again, and the loop keeps its checks.
 #include <algorithm>
 
-#include "optimizer/ir/simplify.h"
+#include "optimizer/ir/evaluate.h"
 #include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/passes.h"
+#include "optimizer/passes/preheader.h"
 
 namespace ijen::ir {
 namespace {
 
-constexpr int64_t kLargestScale = 1 << 16;
-
-// scale * counter + invariant + constant
+// An index as `scale * counter + invariant + constant`. The scale is positive, so the index grows with the counter.
 struct Affine {
   int64_t scale = 1;
   Node* invariant = nullptr;
   int64_t constant = 0;
+
+  std::optional<Affine> plus(Node* term) const {
+    if (term->is_constant()) return Affine{scale, invariant, constant + term->value};
+    if (invariant != nullptr) return std::nullopt;
+    return Affine{scale, term, constant};
+  }
+
+  std::optional<Affine> times(int64_t factor) const {
+    constexpr int64_t kLargestScale = 1 << 16;
+    if (invariant != nullptr || factor <= 0 || factor > kLargestScale / scale) return std::nullopt;
+    return Affine{scale * factor, nullptr, constant * factor};
+  }
 };
 
 class RangeCheckRemover {
@@ -27,108 +41,121 @@ class RangeCheckRemover {
 
   void run() {
     for (Block* block : loop_.blocks) {
-      // A check on a path that only some rounds take may be there just because the index is out of range in others.
-      if (!block->dominates(&loop_.latch())) continue;
-      std::vector<const Node*> removed;
-      for (const Node* node : block->nodes) {
-        if (node->is(Op::Guard) && node != counted_.test && node->reason != DeoptReason::Expected && replace(*node))
-          removed.push_back(node);
+      // A check that only some iterations make may be there just because the index is out of range in the others.
+      if (!loop_.always_runs(*block)) continue;
+      for (Node* node : block->nodes) {
+        const std::optional<Affine> index = index_checked_by(*node);
+        if (!index) continue;
+        check_ends(*node, *index);
+        node->block = nullptr;
       }
-      std::erase_if(block->nodes,
-                    [&](const Node* node) { return std::find(removed.begin(), removed.end(), node) != removed.end(); });
+      std::erase_if(block->nodes, [](const Node* node) { return node->block == nullptr; });
     }
   }
 
  private:
+  static bool checks_upper_bound(const Node& check) {
+    return check.test.relation == Relation::Below || check.test.relation == Relation::Lt;
+  }
+
+  // Nothing unless the node is a check that can be replaced.
+  std::optional<Affine> index_checked_by(const Node& check) const {
+    if (!check.is_speculative_guard() || &check == counted_.test) return std::nullopt;
+    const bool checks_sign = check.test.relation == Relation::Ge && check[1]->is_constant(0);
+    if ((!checks_sign && !checks_upper_bound(check)) || !loop_.is_invariant(check[1])) return std::nullopt;
+    // Before the loop's own test, the counter takes one more value.
+    if (!comes_before(*counted_.test, check)) return std::nullopt;
+    return as_affine(check[0]);
+  }
+
   // Wrapping on the way does no harm: if the exact value is in range, the int is that value.
   std::optional<Affine> as_affine(Node* value, int depth = 4) const {
     if (value == counted_.counter) return Affine{};
-    if (depth == 0 || value->type != Type::Int || value->effect() != Effect::Pure || value->inputs.size() != 2)
-      return std::nullopt;
-    Node* varying = (*value)[0];
-    Node* fixed = (*value)[1];
+    const bool may_be_affine =
+        value->is(Op::Add) || value->is_with_constant(Op::Mul) || value->is_with_constant(Op::Shl);
+    if (depth == 0 || value->type != Type::Int || !may_be_affine) return std::nullopt;
+    Node* varying = value->input(0);
+    Node* fixed = value->input(1);
     if (value->is(Op::Add) && loop_.is_invariant(varying)) std::swap(varying, fixed);
-    std::optional<Affine> form = loop_.is_invariant(fixed) ? as_affine(varying, depth - 1) : std::nullopt;
-    if (!form) return form;
-    if (value->is(Op::Add) && fixed->is(Op::Constant))
-      return Affine{form->scale, form->invariant, form->constant + fixed->value};
-    if (form->invariant != nullptr) return std::nullopt;
-    if (value->is(Op::Add)) return Affine{form->scale, fixed, form->constant};
-    if (!fixed->is(Op::Constant) || (!value->is(Op::Shl) && !value->is(Op::Mul))) return std::nullopt;
-    const int64_t factor = value->is(Op::Shl) ? int64_t{1} << (fixed->value & 31) : fixed->value;
-    if (factor <= 0 || factor > kLargestScale / form->scale) return std::nullopt;
-    return Affine{form->scale * factor, nullptr, form->constant * factor};
+    if (!loop_.is_invariant(fixed)) return std::nullopt;
+
+    const std::optional<Affine> inner = as_affine(varying, depth - 1);
+    if (!inner) return std::nullopt;
+    if (value->is(Op::Add)) return inner->plus(fixed);
+    return inner->times(value->is(Op::Mul) ? fixed->value : int64_t{1} << (fixed->value & 31));
   }
 
-  Node* add(Node* node) { return add_before(graph_, loop_, node); }
-  Node* number(int64_t value) { return graph_.constant(Type::Long, value); }
-  Node* widen(Node* value) { return add(graph_.make(Op::Convert, Type::Long, {value})); }
-  Node* sum(Node* a, Node* b) { return add(graph_.make(Op::Add, Type::Long, {a, b})); }
+  // These work in 64 bits, before the loop.
+  Node* compute(Op op, Node* a, Node* b) { return add_before(graph_, loop_, graph_.make(op, Type::Long, {a, b})); }
+  Node* widen(Node* value) { return add_before(graph_, loop_, graph_.make(Op::Convert, Type::Long, {value})); }
+  Node* number(int64_t value) { return graph_.long_constant(value); }
 
   void guard(Relation relation, Node* a, Node* b) {
-    if (evaluate(relation, a, b) != true) guard_before(graph_, loop_, relation, a, b, DeoptReason::RangeHoisted);
+    if (evaluate(relation, a, b) == true) return;
+    guard_before(loop_, graph_.make_test(Op::Guard, Type::Void, relation, {a, b}), DeoptReason::RangeHoisted);
   }
 
-  // Finds the counter's first and last value after the test.
-  void find_ends() {
-    const int direction = counted_.step > 0 ? 1 : -1;
-    first_ = widen(counted_.start());
-    last_ = sum(widen(counted_.limit), number(-counted_.tested_offset - (counted_.is_inclusive ? 0 : direction)));
-    const int64_t reach = std::abs(counted_.step) + std::abs(counted_.tested_offset);
-    if (reach > 1 || counted_.is_inclusive) {
-      guard(direction > 0 ? Relation::Le : Relation::Ge, last_,
-            number(direction > 0 ? INT32_MAX - reach : INT32_MIN + reach));
-    }
-    if (counted_.tested_offset != 0) {
-      guard(counted_.tested_offset > 0 ? Relation::Le : Relation::Ge, first_,
-            number((counted_.tested_offset > 0 ? INT32_MAX : INT32_MIN) - int64_t{counted_.tested_offset}));
-    }
-    if (std::abs(counted_.step) > 1) {
-      // It stops short of the limit, by less than a step.
-      Node* distance =
-          add(graph_.make(Op::Sub, Type::Long, {direction > 0 ? last_ : first_, direction > 0 ? first_ : last_}));
-      Node* rest = add(
-          graph_.make(Op::Rem, Type::Long,
-                      {add(graph_.make(Op::Max, Type::Long, {distance, number(0)})), number(std::abs(counted_.step))}));
-      last_ = add(graph_.make(direction > 0 ? Op::Sub : Op::Add, Type::Long, {last_, rest}));
-    }
-    if (direction < 0) std::swap(first_, last_);
+  // Guards that `value + change` is still an int.
+  void guard_against_wrapping(Node* value, int64_t change) {
+    if (change > 0) guard(Relation::Le, value, number(INT32_MAX - change));
+    if (change < 0) guard(Relation::Ge, value, number(INT32_MIN - change));
   }
 
-  // `if_idle` if the loop runs no round.
-  Node* value_at(const Affine& form, Node* counter, int64_t if_idle) {
-    Node* value = sum(add(graph_.make(Op::Mul, Type::Long, {counter, number(form.scale)})), number(form.constant));
-    if (form.invariant != nullptr) value = sum(value, widen(form.invariant));
-    if (value->is(Op::Constant) && if_idle > 0 && value->value >= 0) return value;
-    Node* chosen = graph_.make(Op::Select, Type::Long, {first_, last_, value, number(if_idle)});
-    chosen->test = Relation::Le;
-    return add(chosen);
+  // Finds the least and the greatest value with which the counter passes the loop's test.
+  void find_counter_range() {
+    const int direction = counted_.direction();
+    const int64_t step = std::abs(counted_.step);
+    Node* first = widen(counted_.start());
+    const int64_t short_of_limit = counted_.is_inclusive ? 0 : direction;
+    Node* last = compute(Op::Add, widen(counted_.limit), number(-counted_.tested_offset - short_of_limit));
+    if (counted_.may_wrap()) guard_against_wrapping(last, direction * (step + std::abs(counted_.tested_offset)));
+    guard_against_wrapping(first, counted_.tested_offset);
+    if (step > 1) {
+      // The counter stops short of that last value, by less than a step.
+      Node* distance = counted_.rises() ? compute(Op::Sub, last, first) : compute(Op::Sub, first, last);
+      Node* rest = compute(Op::Rem, compute(Op::Max, distance, number(0)), number(step));
+      last = compute(counted_.rises() ? Op::Sub : Op::Add, last, rest);
+    }
+    least_counter_ = counted_.rises() ? first : last;
+    greatest_counter_ = counted_.rises() ? last : first;
   }
 
-  bool replace(const Node& check) {
-    const Relation relation = check.test.relation;
-    const bool checks_least = relation == Relation::Below || (relation == Relation::Ge && check[1]->is_constant(0));
-    const bool checks_most = relation == Relation::Below || relation == Relation::Lt;
-    if ((!checks_least && !checks_most) || !loop_.is_invariant(check[1]) || !counted_.is_tested_before(check))
-      return false;
-    const std::optional<Affine> form = as_affine(check[0]);
-    if (!form) return false;
-    if (first_ == nullptr) find_ends();
-    // Both ends, whichever was asked for, since only then is the int sure to be the exact value.
-    guard(Relation::Ge, value_at(*form, first_, INT32_MAX), number(0));
-    const bool is_whole_range = checks_most && counted_.step > 0 && !counted_.is_inclusive &&
-                                check[1] == counted_.limit && form->scale == 1 && form->invariant == nullptr &&
-                                form->constant <= counted_.tested_offset;
-    if (!is_whole_range)
-      guard(Relation::Lt, value_at(*form, last_, INT64_MIN), checks_most ? widen(check[1]) : number(INT32_MAX));
-    return true;
+  Node* index_for(const Affine& index, Node* counter) {
+    Node* value = compute(Op::Add, compute(Op::Mul, counter, number(index.scale)), number(index.constant));
+    return index.invariant != nullptr ? compute(Op::Add, value, widen(index.invariant)) : value;
+  }
+
+  // Gives `harmless` instead of the value if the loop runs no iteration.
+  Node* if_loop_runs(Node* value, int64_t harmless) {
+    Node* choice = graph_.make_test(Op::Select, Type::Long, Relation::Le,
+                                    {least_counter_, greatest_counter_, value, number(harmless)});
+    return add_before(graph_, loop_, choice);
+  }
+
+  // As in `for (i = ...; i < a.length; i++) a[i]`.
+  bool loop_test_implies(const Node& check, const Affine& index) const {
+    const bool is_counter_or_less =
+        index.scale == 1 && index.invariant == nullptr && index.constant <= counted_.tested_offset;
+    return checks_upper_bound(check) && check[1] == counted_.limit && counted_.rises() && !counted_.is_inclusive &&
+           is_counter_or_less;
+  }
+
+  // It checks both ends, whichever was asked for, since only then is the int sure to be the exact value.
+  void check_ends(const Node& check, const Affine& index) {
+    if (least_counter_ == nullptr) find_counter_range();
+    Node* least = index_for(index, least_counter_);
+    const bool is_surely_not_negative = least->is_constant() && least->value >= 0;
+    if (!is_surely_not_negative) guard(Relation::Ge, if_loop_runs(least, INT32_MAX), number(0));
+    if (loop_test_implies(check, index)) return;
+    Node* bound = checks_upper_bound(check) ? widen(check[1]) : number(INT32_MAX);
+    guard(Relation::Lt, if_loop_runs(index_for(index, greatest_counter_), INT64_MIN), bound);
   }
 
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop& counted_;
-  Node* first_ = nullptr;  // The least, once both are known.
-  Node* last_ = nullptr;
+  Node* least_counter_ = nullptr;  // Both are found when the first check needs them.
+  Node* greatest_counter_ = nullptr;
 };
 
 }  // namespace

@@ -1,238 +1,186 @@
-// Escape analysis: an object that only this code reads, writes and locks is never made, and its fields become values.
+// An object that does not escape (escape_analysis.h) is never made. Its fields become values, and its locks go.
 //
-// Paths that have never run are deoptimizations, and a frame state is no escape: each site gets a virtual_state of the
-// fields, from which the VM makes the object and takes its locks if the frame is ever rebuilt. Storing an object in
-// another counts as an escape, until a round has removed the other; so rounds repeat from the outside in.
+//   p = new Point(); p.x = a; return p.x;     becomes     return a;
+//
+// Sound because no other code can see the object. The interpreter can, after a deoptimization. So the allocation
+// becomes a *virtual object*, and each frame state that names it gets the values of its fields, from which the VM makes
+// the object and takes its locks.
+//
+// An object that is stored in another escapes until that other is gone. So the pipeline repeats this pass, which
+// removes nested objects from the outside in.
 #include <algorithm>
 
-#include "optimizer/ir/simplify.h"
+#include "optimizer/passes/escape_analysis.h"
 #include "optimizer/passes/passes.h"
 
 namespace ijen::ir {
 namespace {
 
-constexpr int kMostRounds = 6;
-constexpr int64_t kLongestArray = 16;
-
-struct Candidate {
-  Node* allocation;
-  bool escapes = false;
-  std::vector<VirtualField> fields = {};
-  size_t first_value = 0;  // Its place among the values of all fields.
-  std::span<const VirtualField> kept_fields = {};
-};
-
+// It walks the blocks in order, and follows the current value of each field of each object, much as the builder follows
+// the locals. The fields of all objects are numbered together.
 class ScalarReplacement {
  public:
-  explicit ScalarReplacement(Graph& graph) : graph_(graph), numbers_(graph.node_count(), -1) {}
-
-  bool run() {
-    find_candidates();
-    if (candidates_.empty()) return false;
-    find_escapes();
-    for (Candidate& candidate : candidates_) {
-      if (candidate.escapes) continue;
-      candidate.first_value = std::exchange(value_count_, value_count_ + candidate.fields.size());
-      candidate.kept_fields = graph_.copy<VirtualField>(candidate.fields);
-      replaced_.push_back(&candidate);
+  ScalarReplacement(Graph& graph, std::span<const LocalObject> objects)
+      : graph_(graph), by_id_(graph.node_count()), values_after_(graph.blocks.size()) {
+    for (const LocalObject& object : objects) {
+      replaced_.push_back({object, field_count_, graph.copy<VirtualField>(object.fields)});
+      field_count_ += object.fields.size();
     }
-    if (replaced_.empty()) return false;
-    rewrite();
-    return true;
+    for (const Replaced& one : replaced_) by_id_[one.object.allocation->id] = &one;
+  }
+
+  void run() {
+    for (Block* block : graph_.blocks) visit_block(*block);
+    for (const auto& [phi, field] : loop_phis_) phi->inputs[1] = values_after_[phi->block->loop->latch().id][field];
+    for (const Replaced& one : replaced_) make_virtual(*one.object.allocation);
+    graph_.settle();
   }
 
  private:
   using Values = std::vector<Node*>;
 
-  Candidate* candidate_of(const Node* node) {
-    return node->id < numbers_.size() && numbers_[node->id] >= 0 ? &candidates_[numbers_[node->id]] : nullptr;
-  }
-  Candidate* replaced(const Node* node) {
-    Candidate* candidate = candidate_of(node);
-    return candidate != nullptr && !candidate->escapes ? candidate : nullptr;
+  struct Replaced {
+    const LocalObject& object;
+    size_t first_field;
+    std::span<const VirtualField> fields;  // A copy that lives as long as the graph.
+  };
+  struct LoopPhi {
+    Node* phi;
+    size_t field;
+  };
+
+  // Null unless the node is the allocation of an object that is being replaced.
+  const Replaced* replaced(const Node* node) const { return node->id < by_id_.size() ? by_id_[node->id] : nullptr; }
+  std::span<Node*> values_of(const Replaced& one) {
+    return std::span(values_).subspan(one.first_field, one.fields.size());
   }
 
-  void find_candidates() {
-    for (const Block* block : graph_.blocks) {
-      for (Node* node : block->nodes) {
-        const bool is_small_array = node->is(Op::NewArray) && node->inputs.size() == 1 &&
-                                    (*node)[0]->is(Op::Constant) && (*node)[0]->value >= 0 &&
-                                    (*node)[0]->value <= kLongestArray;
-        if (!is_small_array && !node->is(Op::Box) &&
-            !(node->is(Op::New) && node->known.klass->kind == ClassKind::Instance))
-          continue;
-        numbers_[node->id] = static_cast<int>(candidates_.size());
-        candidates_.push_back({node});
-        if (node->is(Op::Box))
-          candidates_.back().fields = {{Object::kHeaderSize, node->memory_type},
-                                       {kBoxCacheOffset, BasicType::Reference}};
-      }
+  void visit_block(Block& block) {
+    values_.assign(field_count_, nullptr);
+    for (const Replaced& one : replaced_) {
+      const Block* birthplace = one.object.allocation->block;
+      if (birthplace == &block || !birthplace->dominates(&block)) continue;
+      for (size_t field = one.first_field; field < one.first_field + one.fields.size(); ++field)
+        values_[field] = value_on_entry(block, field);
     }
+    const std::vector<Node*> nodes = std::exchange(block.nodes, {});
+    for (Node* node : nodes) visit(block, node);
+    if (block.loop_entry_state != nullptr)
+      block.loop_entry_virtual_states =
+          with_new_virtual_states(block.loop_entry_state, block.loop_entry_virtual_states);
+    values_after_[block.id] = values_;
   }
 
-  // Of a load or a store, or nothing if it is not known.
-  static std::optional<int32_t> offset_of(const Node& access) {
-    const Node& object = *access[0];
-    if (access.addressing == Addressing::Field) {
-      // Code that can never run may name a field that the object lacks.
-      const bool is_inside = !object.known.klass->is_array() &&
-                             access.value + size_in_bytes(access.memory_type) <= object.known.klass->instance_size;
-      return is_inside && access.alias != alias::kImmutable ? std::optional<int32_t>(access.value) : std::nullopt;
+  Node* value_on_entry(Block& block, size_t field) {
+    Node* first = values_after_[block.predecessors[0]->id][field];
+    if (block.is_loop_header()) {
+      // The value from the latch is filled in at the end.
+      Node* phi = add_phi(block, {first, first});
+      loop_phis_.push_back({phi, field});
+      return phi;
     }
-    if (access.addressing != Addressing::Element || !object.known.klass->is_array() || !access[1]->is(Op::Constant))
-      return std::nullopt;
-    if (size_shift(access.memory_type) != size_shift(object.known.klass->element_type) || access[1]->value < 0 ||
-        access[1]->value >= object[0]->value)
-      return std::nullopt;
-    return access.value + (access[1]->value << size_shift(access.memory_type));
-  }
-
-  static size_t field_number(const Candidate& candidate, int32_t offset) {
-    return std::find_if(candidate.fields.begin(), candidate.fields.end(),
-                        [&](const VirtualField& field) { return field.offset == offset; }) -
-           candidate.fields.begin();
-  }
-
-  static bool stays_local(Candidate& candidate, const Node& user, size_t input) {
-    if (candidate.allocation->is(Op::Box)) return false;
-    if (user.is(Op::Publish)) return true;
-    if (user.is(Op::Lock) || user.is(Op::Unlock)) return user.elidable;
-    if ((!user.is(Op::Load) && !user.is(Op::Store)) || input != 0) return false;
-    const std::optional<int32_t> offset = offset_of(user);
-    if (!offset) return false;
-    const size_t number = field_number(candidate, *offset);
-    if (number == candidate.fields.size()) candidate.fields.push_back({*offset, user.memory_type});
-    return candidate.fields[number].type == user.memory_type;
-  }
-
-  void find_escapes() {
-    for (const Block* block : graph_.blocks) {
-      for (const std::vector<Node*>* list : {&block->phis, &block->nodes}) {
-        for (const Node* node : *list) {
-          for (size_t i = 0; i < node->inputs.size(); ++i) {
-            if (Candidate* candidate = candidate_of((*node)[i]))
-              candidate->escapes |= !stays_local(*candidate, *node, i);
-          }
-        }
-      }
-    }
-  }
-
-  void rewrite() {
-    std::vector<Values> after(graph_.blocks.size());
-    struct LoopPhi {
-      Node* phi;
-      size_t value;
-    };
-    std::vector<LoopPhi> loop_phis;
-    for (Block* block : graph_.blocks) {
-      values_.assign(value_count_, nullptr);
-      for (const Candidate* candidate : replaced_) {
-        if (candidate->allocation->block == block || !candidate->allocation->block->dominates(block)) continue;
-        for (size_t value = candidate->first_value; value < candidate->first_value + candidate->fields.size();
-             ++value) {
-          values_[value] = merged(*block, after, value);
-          if (block->is_loop_header()) loop_phis.push_back({values_[value], value});
-        }
-      }
-      for (Node* node : std::exchange(block->nodes, {})) visit(*block, node);
-      if (block->loop_entry_state != nullptr)
-        block->loop_entry_virtual_states =
-            virtual_states_for(block->loop_entry_state, block->loop_entry_virtual_states);
-      after[block->id] = values_;
-    }
-    for (const auto& [phi, value] : loop_phis) phi->inputs[1] = after[phi->block->predecessors[1]->id][value];
-    for (const Candidate* candidate : replaced_) {
-      Node& allocation = *candidate->allocation;
-      allocation.value = allocation.is(Op::NewArray) ? allocation[0]->value : -allocation.value;
-      allocation.op = Op::VirtualObject;
-      allocation.inputs = {};
-      allocation.state = nullptr;
-      allocation.virtual_states = {};
-      allocation.block = nullptr;
-    }
-    graph_.settle();
-  }
-
-  Node* merged(Block& block, const std::vector<Values>& after, size_t value) {
     Values inputs;
-    for (const Block* predecessor : block.predecessors)
-      inputs.push_back(predecessor->id < block.id ? after[predecessor->id][value] : inputs[0]);
-    if (!block.is_loop_header() && std::count(inputs.begin(), inputs.end(), inputs[0]) == std::ssize(inputs))
-      return inputs[0];
+    for (const Block* predecessor : block.predecessors) inputs.push_back(values_after_[predecessor->id][field]);
+    const bool all_agree = std::ranges::count(inputs, first) == std::ssize(inputs);
+    return all_agree ? first : add_phi(block, inputs);
+  }
+
+  Node* add_phi(Block& block, const Values& inputs) {
     Node* phi = graph_.make(Op::Phi, inputs[0]->type, inputs);
     block.append(phi);
     return phi;
   }
 
-  // Adds one for each replaced object that the state, or another virtual_state, names.
-  std::span<Node*> virtual_states_for(const FrameState* state, std::span<Node*> earlier) {
-    Values virtual_states(earlier.begin(), earlier.end());
-    auto describe = [&](Node* value) {
-      const Candidate* candidate = value != nullptr ? replaced(resolved(value)) : nullptr;
-      if (candidate == nullptr) return;
-      if (std::any_of(virtual_states.begin(), virtual_states.end(),
-                      [&](const Node* virtual_state) { return (*virtual_state)[0] == candidate->allocation; }))
-        return;
-      Values inputs{candidate->allocation};
-      const auto first = values_.begin() + static_cast<ptrdiff_t>(candidate->first_value);
-      inputs.insert(inputs.end(), first, first + std::ssize(candidate->fields));
-      virtual_states.push_back(graph_.make(Op::VirtualState, Type::Void, inputs));
-      virtual_states.back()->fields = candidate->kept_fields;
-    };
-    for (; state != nullptr; state = state->caller) std::for_each(state->values.begin(), state->values.end(), describe);
-    for (const Node* virtual_state : earlier)
-      std::for_each(virtual_state->inputs.begin() + 1, virtual_state->inputs.end(), describe);
-    return virtual_states.size() == earlier.size() ? earlier : graph_.copy<Node*>(virtual_states);
-  }
-
+  // Appends the node to the block again, unless it is about a replaced object.
   void visit(Block& block, Node* node) {
-    if (const Candidate* made = replaced(node)) {
-      for (size_t i = 0; i < made->fields.size(); ++i)
-        values_[made->first_value + i] =
-            node->is(Op::Box) ? resolved((*node)[i]) : graph_.constant(type_of(made->fields[i].type), 0);
+    if (const Replaced* made = replaced(node)) return start_values(*made);
+    const Replaced* used = node->inputs.empty() ? nullptr : replaced(node->input(0));
+    if (used == nullptr) {
+      if (node->state != nullptr) node->virtual_states = with_new_virtual_states(node->state, node->virtual_states);
+      block.append(node);
       return;
     }
-    const Candidate* candidate = node->inputs.empty() ? nullptr : replaced((*node)[0]);
-    if (candidate == nullptr) {
-      if (node->state != nullptr) node->virtual_states = virtual_states_for(node->state, node->virtual_states);
-      return block.append(node);
-    }
-    if (node->is(Op::Lock) || node->is(Op::Unlock) || node->is(Op::Publish)) return;
-    Node*& value = values_[candidate->first_value + field_number(*candidate, *offset_of(*node))];
+    if (!node->is_load_or_store()) return;  // Locking and publishing it are just dropped.
+    Node*& value = values_of(*used)[used->object.field_number(*offset_within_object(*node))];
     if (node->is(Op::Load)) {
       node->replacement = value;
-      return;
+    } else {
+      value = replace_store(block, *node);
     }
-    value = resolved(node->inputs.back());
-    if (value->type == Type::Int && node->memory_type != BasicType::Int && node->memory_type != BasicType::Boolean) {
-      value = graph_.make(Op::Narrow, Type::Int, {value});
-      value->memory_type = node->memory_type;
+  }
+
+  void start_values(const Replaced& made) {
+    const Node& allocation = *made.object.allocation;
+    const std::span<Node*> values = values_of(made);
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = allocation.is(Op::Box) ? resolved(allocation[i]) : graph_.constant(type_of(made.fields[i].type), 0);
+  }
+
+  // Gives what a load would find after it.
+  Node* replace_store(Block& block, const Node& store) {
+    Node* value = resolved(store.inputs.back());
+    if (truncates_int(store.memory_type)) {
+      value = graph_.make_narrow(value, store.memory_type);
       block.append(value);
     }
-    if (node->order == MemoryOrder::SequentiallyConsistent) {
+    // The memory model does not demand this, but a program may write a volatile field only for the sake of its fence.
+    if (store.order == MemoryOrder::SequentiallyConsistent) {
       Node* fence = graph_.make(Op::Fence, Type::Void);
-      fence->order = node->order;
+      fence->order = store.order;
       block.append(fence);
     }
+    return value;
+  }
+
+  // Adds one for each replaced object that the state names, or that is in a field of an earlier virtual object.
+  std::span<Node*> with_new_virtual_states(const FrameState* state, std::span<Node*> earlier) {
+    Values all(earlier.begin(), earlier.end());
+    auto describe = [&](Node* value) {
+      const Replaced* one = replaced(resolved(value));
+      if (one == nullptr) return;
+      auto describes_it = [&](const Node* other) { return other->input(0) == one->object.allocation; };
+      if (std::ranges::none_of(all, describes_it)) all.push_back(make_virtual_state(*one));
+    };
+    for_each_value(state, describe);
+    for (const Node* virtual_state : earlier) std::ranges::for_each(virtual_state->inputs.subspan(1), describe);
+    return all.size() == earlier.size() ? earlier : graph_.copy<Node*>(all);
+  }
+
+  Node* make_virtual_state(const Replaced& one) {
+    Values inputs{one.object.allocation};
+    for (Node* value : values_of(one)) inputs.push_back(value);
+    Node* virtual_state = graph_.make(Op::VirtualState, Type::Void, inputs);
+    virtual_state->fields = one.fields;
+    return virtual_state;
+  }
+
+  // The node itself becomes the virtual object, so the frame states need no change.
+  static void make_virtual(Node& allocation) {
+    if (allocation.is(Op::NewArray)) allocation.value = allocation[0]->value;
+    if (allocation.is(Op::Box)) allocation.value = -allocation.value;  // The index of 0 in its cache.
+    allocation.op = Op::VirtualObject;
+    allocation.inputs = {};
+    allocation.state = nullptr;
+    allocation.virtual_states = {};
+    allocation.block = nullptr;
   }
 
   Graph& graph_;
-  std::vector<int> numbers_;
-  std::vector<Candidate> candidates_;
-  std::vector<const Candidate*> replaced_;
-  size_t value_count_ = 0;
-  Values values_;
+  std::vector<Replaced> replaced_;
+  std::vector<const Replaced*> by_id_;
+  size_t field_count_ = 0;
+  Values values_;                     // By field, at the node in hand.
+  std::vector<Values> values_after_;  // By block.
+  std::vector<LoopPhi> loop_phis_;
 };
 
 }  // namespace
 
-void replace_scalars(Graph& graph) {
-  for (int round = 0; round < kMostRounds && ScalarReplacement(graph).run(); ++round) {
-    remove_dead_code(graph);
-    number_values(graph);
-    remove_dead_code(graph);
-  }
+bool replace_scalars(Graph& graph) {
+  const std::vector<LocalObject> objects = find_local_objects(graph);
+  if (objects.empty()) return false;
+  ScalarReplacement(graph, objects).run();
+  return true;
 }
 
 }  // namespace ijen::ir

@@ -1,5 +1,9 @@
-// Replaces a branch that only chooses between cheap values with conditional moves, unless the profile says that the
-// processor would predict it. Both sides then always run, so they may hold nothing that can fault.
+// Replaces a branch that only chooses between cheap values with Selects, which become conditional moves. It leaves a
+// branch that mostly goes one way, since the processor predicts that, and need not wait for the test.
+//
+//   if (a < b) x = a + 1; else x = b;     becomes     x = a < b ? a + 1 : b;
+//
+// Both sides then always run. That is sound because they hold only pure nodes that cannot fault.
 #include <algorithm>
 
 #include "optimizer/ir/facts.h"
@@ -9,67 +13,109 @@
 namespace ijen::ir {
 namespace {
 
-constexpr size_t kMostNodesInSide = 2, kMostPhis = 2;
+constexpr size_t kMostNodesInSide = 2, kMostSelects = 2;
+// A branch is predictable if its rarer side has less than this share.
 constexpr double kPredictable = 0.12;
 
-bool is_cheap(const Node* node) {
-  return node->is(Op::Goto) ||
-         (node->effect() == Effect::Pure && !is_floating(node->type) && !needs_divisor_proof(*node));
+std::span<Node* const> nodes_before_jump(const Block& side) {
+  return std::span(side.nodes).first(side.nodes.size() - 1);
 }
 
-bool is_side(const Block& side) {
-  return side.predecessors.size() == 1 && side.phis.empty() && side.nodes.size() <= kMostNodesInSide + 1 &&
-         side.successors.size() == 1 && std::all_of(side.nodes.begin(), side.nodes.end(), is_cheap);
+bool is_cheap_side(const Block& side) {
+  if (side.predecessors.size() != 1 || !side.phis.empty() || !side.last().is(Op::Goto)) return false;
+  auto is_cheap = [](const Node* node) {
+    return node->is_pure() && !is_floating(node->type) && !needs_divisor_proof(*node);
+  };
+  const std::span<Node* const> nodes = nodes_before_jump(side);
+  return nodes.size() <= kMostNodesInSide && std::ranges::all_of(nodes, is_cheap);
 }
 
-bool convert(Graph& graph, Block& block) {
-  Node& branch = block.last();
-  if (!branch.is(Op::Branch) || branch.test.relation >= Relation::Subtype) return false;
-  if (is_floating(branch[0]->type) && branch.test.relation <= Relation::Ne) return false;
-  Block& yes = *block.successors[0];
-  Block& no = *block.successors[1];
-  if (!is_side(yes) || !is_side(no) || yes.successors[0] != no.successors[0]) return false;
-  Block& join = *yes.successors[0];
-  const size_t if_yes = join.index_of_predecessor(&yes);
-  const size_t if_no = join.index_of_predecessor(&no);
-  std::vector<Node*> phis;
-  std::copy_if(join.phis.begin(), join.phis.end(), std::back_inserter(phis),
-               [&](const Node* phi) { return (*phi)[if_yes] != (*phi)[if_no]; });
-  auto can_be_moved = [](const Node* phi) { return !is_floating(phi->type) && phi->type != Type::Proof; };
-  if (phis.size() > kMostPhis || !std::all_of(phis.begin(), phis.end(), can_be_moved)) return false;
-  const bool of_constants = std::all_of(phis.begin(), phis.end(), [&](const Node* phi) {
-    return (*phi)[if_yes]->is(Op::Constant) && (*phi)[if_no]->is(Op::Constant);
-  });
-  if (!of_constants && std::min(yes.frequency, no.frequency) < kPredictable * (yes.frequency + no.frequency))
-    return false;
+// A conditional move takes one condition. A test of subtypes needs more, and so does equality with its case for NaN.
+bool is_one_condition(const Node& branch) {
+  const Relation relation = branch.test.relation;
+  return !is_subtyping(relation) && !(is_floating(branch[0]->type) && is_equality(relation));
+}
 
-  block.nodes.pop_back();
-  for (const Block* side : {&yes, &no})
-    std::for_each(side->nodes.begin(), side->nodes.end() - 1, [&](Node* node) { block.append(node); });
-  for (Node* phi : phis) {
-    Node* select = graph.make(Op::Select, phi->type, {branch[0], branch[1], (*phi)[if_yes], (*phi)[if_no]});
-    select->test = branch.test;
-    select->known = either((*select)[2]->known, (*select)[3]->known);
-    block.append(phi->inputs[if_yes] = select);
+// A branch whose two sides meet again at once.
+class Diamond {
+ public:
+  static bool starts_at(const Block& top) {
+    if (!top.last().is(Op::Branch) || !is_one_condition(top.last())) return false;
+    const Block& yes = *top.successors[0];
+    const Block& no = *top.successors[1];
+    return is_cheap_side(yes) && is_cheap_side(no) && yes.successors[0] == no.successors[0];
   }
-  block.append(graph.make(Op::Goto, Type::Void));
-  block.successors = {&join};
-  join.predecessors[if_yes] = &block;
-  join.remove_predecessor(&no);
-  yes.successors.clear();
-  no.successors.clear();
-  return true;
-}
+
+  explicit Diamond(Block& top)
+      : top_(top),
+        yes_(*top.successors[0]),
+        no_(*top.successors[1]),
+        join_(*yes_.successors[0]),
+        if_yes_(join_.index_of_predecessor(&yes_)),
+        if_no_(join_.index_of_predecessor(&no_)) {
+    for (Node* phi : join_.phis) {
+      if (phi->input(if_yes_) != phi->input(if_no_)) choices_.push_back(phi);
+    }
+  }
+
+  bool is_worth_flattening() const {
+    auto can_be_selected = [](const Node* phi) { return !is_floating(phi->type) && phi->type != Type::Proof; };
+    if (choices_.size() > kMostSelects || !std::ranges::all_of(choices_, can_be_selected)) return false;
+    // A choice of constants is flattened in any case, since a later test can then look through it.
+    auto is_of_constants = [this](const Node* phi) {
+      return phi->input(if_yes_)->is_constant() && phi->input(if_no_)->is_constant();
+    };
+    const bool is_predictable =
+        std::min(yes_.frequency, no_.frequency) < kPredictable * (yes_.frequency + no_.frequency);
+    return !is_predictable || std::ranges::all_of(choices_, is_of_constants);
+  }
+
+  // The top takes the place of the first side as a predecessor of the join. Both sides are left unreachable.
+  void flatten(Graph& graph) {
+    const Node& branch = top_.last();
+    top_.nodes.pop_back();
+    for (Block* side : {&yes_, &no_}) {
+      for (Node* node : nodes_before_jump(*side)) top_.append(node);
+      side->successors.clear();
+    }
+    for (Node* phi : choices_) {
+      Node* if_so = phi->input(if_yes_);
+      Node* if_not = phi->input(if_no_);
+      Node* select = graph.make_test(Op::Select, phi->type, branch.test, {branch[0], branch[1], if_so, if_not});
+      select->known = either(if_so->known, if_not->known);
+      top_.append(select);
+      phi->inputs[if_yes_] = select;
+    }
+    top_.append(graph.make(Op::Goto, Type::Void));
+    top_.successors = {&join_};
+    join_.predecessors[if_yes_] = &top_;
+    join_.remove_predecessor(&no_);
+  }
+
+ private:
+  Block& top_;
+  Block& yes_;
+  Block& no_;
+  Block& join_;
+  const size_t if_yes_;  // Which input of the join's phis comes from that side.
+  const size_t if_no_;
+  std::vector<Node*> choices_;  // The phis that get different values from the two sides.
+};
 
 }  // namespace
 
-void make_selects(Graph& graph) {
+bool make_selects(Graph& graph) {
   bool changed = false;
-  // Backward, so that a choice within a side is a value by the time that the side is looked at.
-  for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block) changed |= convert(graph, **block);
-  if (!changed) return;
-  graph.analyze();
-  tidy_blocks(graph);
+  // It goes backward, so that a choice within a side has become a value by the time that the side is looked at.
+  for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block) {
+    if (!Diamond::starts_at(**block)) continue;
+    Diamond diamond(**block);
+    if (!diamond.is_worth_flattening()) continue;
+    diamond.flatten(graph);
+    changed = true;
+  }
+  if (changed) graph.analyze();
+  return changed;
 }
 
 }  // namespace ijen::ir

@@ -1,4 +1,6 @@
 // Turns a branch to a bare deoptimization into a guard, and joins blocks that always follow one another.
+//
+// Neither changes what runs, but long blocks and guards are what the other passes work on best.
 #include <algorithm>
 
 #include "optimizer/passes/passes.h"
@@ -6,51 +8,55 @@
 namespace ijen::ir {
 namespace {
 
-void turn_into_guard(Graph& graph, Block& block) {
-  Node& branch = block.last();
-  for (size_t side = 0; side < 2; ++side) {
-    Block& exit = *block.successors[side];
-    if (exit.nodes.size() != 1 || !exit.last().is(Op::Deoptimize) || exit.predecessors.size() != 1 ||
-        !exit.phis.empty())
-      continue;
-    branch.op = Op::Guard;
-    if (graph.has_proofs) branch.type = Type::Proof;
-    branch.resumes_past_test = true;
-    branch.test = side == 0 ? !branch.test : branch.test;
-    branch.state = exit.last().state;
-    branch.virtual_states = exit.last().virtual_states;
-    branch.reason = exit.last().reason;
-    block.append(graph.make(Op::Goto, Type::Void));
-    block.successors = {block.successors[1 - side]};
-    exit.predecessors.clear();
-    return;
-  }
+bool only_deoptimizes(const Block& block) {
+  return block.nodes.size() == 1 && block.last().is(Op::Deoptimize) && block.predecessors.size() == 1 &&
+         block.phis.empty();
 }
 
-bool join_successor(Block& block) {
-  if (!block.last().is(Op::Goto)) return false;
+void try_to_make_guard(Graph& graph, Block& block) {
+  Node& branch = block.last();
+  if (!branch.is(Op::Branch)) return;
+  const bool exits_if_true = only_deoptimizes(*block.successors[0]);
+  if (!exits_if_true && !only_deoptimizes(*block.successors[1])) return;
+  Block& exit = *block.successors[exits_if_true ? 0 : 1];
+  Block& onward = *block.successors[exits_if_true ? 1 : 0];
+
+  branch.op = Op::Guard;
+  if (graph.has_proofs) branch.type = Type::Proof;
+  if (exits_if_true) branch.test = !branch.test;
+  branch.deoptimize_like(exit.last());
+  branch.resumes_past_test = true;
+  block.append(graph.make(Op::Goto, Type::Void));
+  block.successors = {&onward};
+  exit.predecessors.clear();
+}
+
+bool can_join_successor(const Block& block) {
+  return block.last().is(Op::Goto) && block.successors[0]->predecessors.size() == 1 && block.successors[0] != &block;
+}
+
+// The successor is left empty and unreachable.
+void join_successor(Block& block) {
   Block& next = *block.successors[0];
-  if (next.predecessors.size() != 1 || &next == &block) return false;
-  for (Node* phi : next.phis) phi->replacement = (*phi)[0];
+  for (Node* phi : next.phis) phi->replacement = phi->input(0);
   block.nodes.pop_back();
   for (Node* node : next.nodes) block.append(node);
-  block.loop_entry_state = next.loop_entry_state;
-  block.loop_entry_virtual_states = next.loop_entry_virtual_states;
+  block.take_loop_entry_from(next);
   block.successors = std::exchange(next.successors, {});
-  for (Block* successor : block.successors)
-    std::replace(successor->predecessors.begin(), successor->predecessors.end(), &next, &block);
+  for (Block* successor : block.successors) std::ranges::replace(successor->predecessors, &next, &block);
   next.nodes.clear();
   next.phis.clear();
-  return true;
 }
 
 }  // namespace
 
 void tidy_blocks(Graph& graph) {
   for (Block* block : graph.blocks) {
-    while (!block->nodes.empty()) {
-      if (block->last().is(Op::Branch)) turn_into_guard(graph, *block);
-      if (!join_successor(*block)) break;
+    if (block->nodes.empty()) continue;  // It has been joined to an earlier one.
+    try_to_make_guard(graph, *block);
+    while (can_join_successor(*block)) {
+      join_successor(*block);
+      try_to_make_guard(graph, *block);
     }
   }
   graph.analyze();

@@ -1,36 +1,39 @@
-// Unrolls small counted loops, which saves their tests and polls and lets a round reuse what the last one loaded.
+// Gives a small counted loop a main loop (main_loop.h) whose body is two or four iterations. That saves their tests and
+// polls, and lets one iteration reuse what the last has loaded.
+//
+// Sound because the copies run in their old order, and the main loop runs only while all of their tests would pass.
+#include <algorithm>
+#include <bit>
+
 #include "optimizer/passes/main_loop.h"
 #include "optimizer/passes/passes.h"
 
 namespace ijen::ir {
 namespace {
 
-constexpr size_t kMostUnrolledNodes = 100;
-constexpr int kMostRoundsAtOnce = 4;
-constexpr double kFewestRoundsToUnroll = 20;
+constexpr size_t kMostUnrolledNodes = 100, kMostIterationsAtOnce = 4;
+constexpr double kFewestIterationsToUnroll = 20;
 
 }  // namespace
 
-void unroll_loops(Graph& graph) {
+bool unroll_loops(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
-    const std::optional<CountedLoop> counted = MainLoop::count_of(loop, kFewestRoundsToUnroll);
-    if (!counted) continue;
-    size_t size = 0;
-    for (const Block* block : loop.blocks) size += block->nodes.size();
-    const auto rounds =
-        static_cast<int>(std::bit_floor(std::min<size_t>(kMostUnrolledNodes / size, kMostRoundsAtOnce)));
-    if (rounds < 2) continue;
-    MainLoop main(graph, loop, *counted, rounds);
+    const std::optional<MainLoopCandidate> candidate = MainLoopCandidate::of(loop, kFewestIterationsToUnroll);
+    if (!candidate) continue;
+    const size_t most_copies = std::min(kMostUnrolledNodes / loop.node_count(), kMostIterationsAtOnce);
+    const auto copies = static_cast<int>(std::bit_floor(most_copies));
+    if (copies < 2) continue;
+
+    MainLoop main(graph, *candidate, copies);
     main.begin_body();
-    for (int round = 0; round < rounds; ++round) main.copy_round();
+    for (int i = 0; i < copies; ++i) main.copy_iteration();
     main.end_body();
     main.finish();
     changed = true;
   }
-  if (!changed) return;
-  graph.analyze();
-  number_values(graph);
+  if (changed) graph.analyze();
+  return changed;
 }
 
 }  // namespace ijen::ir

@@ -1,7 +1,12 @@
-// Makes two loops of one that tests the same thing in every round, and tests it once before them.
+// Makes two loops of one that tests the same thing in every iteration, and tests it once before them.
 //
-// Each value of the loop then has two definitions. They meet at each exit, and a use further on finds its own by going
-// backward and making phis where ways meet, as in Braun and others' construction of SSA form.
+//   for (...) { if (flag) A(); else B(); }     becomes     if (flag) for (...) A(); else for (...) B();
+//
+// The pass only copies the hottest such loop and adds the test in front, which is sound whichever way that goes. Value
+// numbering then removes the test from both loops.
+//
+// Each value of the loop gets a second definition. The two meet in a phi at each exit. A use further on finds its value
+// by going backward and making phis where ways meet, as in Braun and others' construction of SSA form.
 #include <algorithm>
 #include <map>
 
@@ -12,38 +17,46 @@ namespace ijen::ir {
 namespace {
 
 constexpr size_t kMostNodesToUnswitch = 300;
-constexpr int kMostUnswitchings = 6;
-// Rounds for each entry of the loop, and for each call of the method; and the share of rounds that make the test.
-constexpr double kFewestRoundsForEntry = 4, kFewestRoundsForCall = 2, kLeastShareTested = 0.3;
+constexpr double kFewestIterationsPerEntry = 4, kFewestIterationsPerCall = 2;
+constexpr double kLeastShareTested = 0.3;  // Of the iterations.
 
-const Node* find_invariant_branch(const Loop& loop) {
-  const double rounds = loop.header->frequency;
-  if (!loop.is_innermost || rounds < kFewestRoundsForCall ||
-      rounds < kFewestRoundsForEntry * loop.preheader().frequency)
-    return nullptr;
-  size_t size = 0;
-  const Node* found = nullptr;
-  for (const Block* block : loop.blocks) {
-    size += block->nodes.size();
-    const Node& last = block->last();
-    if (last.is(Op::Catch)) return nullptr;  // Nothing may come between a call and its landing.
-    const bool stays = std::all_of(block->successors.begin(), block->successors.end(),
-                                   [&](const Block* next) { return loop.contains(next); });
-    const bool is_invariant = last.is(Op::Branch) && loop.is_invariant(last[0]) && loop.is_invariant(last[1]);
-    if (found == nullptr && stays && is_invariant && block->frequency >= kLeastShareTested * rounds) found = &last;
-  }
-  return size <= kMostNodesToUnswitch ? found : nullptr;
+bool is_worth_unswitching(const Loop& loop) {
+  const double iterations = loop.header->frequency;
+  return loop.is_innermost && iterations >= kFewestIterationsPerCall &&
+         iterations >= kFewestIterationsPerEntry * loop.preheader().frequency &&
+         loop.node_count() <= kMostNodesToUnswitch;
 }
 
+// Null if the loop is to stay as it is.
+const Node* branch_to_unswitch(const Loop& loop) {
+  if (!is_worth_unswitching(loop)) return nullptr;
+  // Each exit gets a block of its own, but nothing may come between a call and its landing.
+  if (std::ranges::any_of(loop.blocks, [](const Block* block) { return block->last().is(Op::Catch); })) return nullptr;
+  for (const Block* block : loop.blocks) {
+    const Node& last = block->last();
+    const bool is_invariant = last.is(Op::Branch) && loop.is_invariant(last[0]) && loop.is_invariant(last[1]);
+    const bool is_frequent = block->frequency >= kLeastShareTested * loop.header->frequency;
+    if (is_invariant && is_frequent && !loop.is_left_from(*block)) return &last;
+  }
+  return nullptr;
+}
+
+// The original loop serves the branch's first side, and the copy its second.
 class Unswitcher {
  public:
   Unswitcher(Graph& graph, const Loop& loop, const Node& branch)
-      : graph_(graph), loop_(loop), branch_(branch), copies_(graph) {}
+      : graph_(graph),
+        loop_(loop),
+        branch_(branch),
+        original_share_(share_of_side(0)),
+        copy_share_(share_of_side(1)),
+        copied_values_(graph) {}
 
   void run() {
     const std::vector<Block*> later(graph_.blocks.begin() + loop_.blocks.back()->id + 1, graph_.blocks.end());
     copy_blocks();
-    choose_before();
+    connect_copies();
+    branch_before_loops();
     for (Block* block : loop_.blocks) {
       for (size_t i = 0; i < block->successors.size(); ++i) {
         if (!loop_.contains(block->successors[i])) join_exits(*block, i);
@@ -52,82 +65,85 @@ class Unswitcher {
     for (Block* block : later) {
       if (loop_.header->dominates(block)) repair_uses_in(*block);
     }
-    for (Block* join : joins_) repair_phis_after(*join);
+    for (Block* join : exit_joins_) repair_phis_after(*join);
     share_frequencies();
   }
 
  private:
-  Block* block_with_goto(double frequency) {
-    Block* block = graph_.new_block(frequency);
-    block->append(graph_.make(Op::Goto, Type::Void));
-    return block;
+  double share_of_side(size_t side) const {
+    constexpr double kAgainstZero = 1e-9;
+    const std::vector<Block*>& sides = branch_.block->successors;
+    return (sides[side]->frequency + kAgainstZero) / (sides[0]->frequency + sides[1]->frequency + 2 * kAgainstZero);
   }
 
   void copy_blocks() {
     for (const Block* block : loop_.blocks) {
-      Block* copy = blocks_[block] = graph_.new_block(block->frequency);
-      for (const std::vector<Node*>* list : {&block->phis, &block->nodes}) {
-        for (const Node* node : *list) {
-          Node* other = graph_.clone(*node);
-          copy->append(other);
-          copies_.set(node, other);
-        }
-      }
+      Block* copy = graph_.new_block(block->frequency);
+      copied_blocks_[block] = copy;
+      block->for_each_node([&](const Node* node) {
+        Node* copied = graph_.clone(*node);
+        copy->append(copied);
+        copied_values_.set(node, copied);
+      });
     }
+  }
+
+  // This is a step of its own, since a phi uses values that are copied after it.
+  void connect_copies() {
+    auto counterpart = [this](Block* block) { return loop_.contains(block) ? copied_blocks_[block] : block; };
     for (const Block* block : loop_.blocks) {
-      Block& copy = *blocks_[block];
-      for (const std::vector<Node*>* list : {&copy.phis, &copy.nodes})
-        std::for_each(list->begin(), list->end(), [&](Node* node) { copies_.apply(*node); });
-      for (Block* from : block->predecessors) copy.predecessors.push_back(loop_.contains(from) ? blocks_[from] : from);
-      for (Block* to : block->successors) copy.successors.push_back(loop_.contains(to) ? blocks_[to] : to);
+      Block& copy = *copied_blocks_[block];
+      copy.for_each_node([this](Node* node) { copied_values_.apply(*node); });
+      for (Block* from : block->predecessors) copy.predecessors.push_back(counterpart(from));
+      for (Block* to : block->successors) copy.successors.push_back(counterpart(to));
     }
   }
 
-  double share_of(size_t side) const {
-    const std::vector<Block*>& sides = branch_.block->successors;
-    return (sides[side]->frequency + 1e-9) / (sides[0]->frequency + sides[1]->frequency + 2e-9);
-  }
-
-  // Value numbering then removes the test from each loop.
-  void choose_before() {
+  void branch_before_loops() {
     Block& before = loop_.preheader();
     before.nodes.pop_back();
     before.append(graph_.clone(branch_));
     before.successors.clear();
-    for (Block* header : {loop_.header, blocks_[loop_.header]}) {
-      Block* preheader = block_with_goto(before.frequency * share_of(before.successors.size()));
-      preheader->loop_entry_state = before.loop_entry_state;
-      preheader->loop_entry_virtual_states = before.loop_entry_virtual_states;
-      add_edge(before, *preheader);
-      preheader->successors = {header};
-      header->predecessors[0] = preheader;
-    }
+    add_preheader(before, *loop_.header, original_share_);
+    add_preheader(before, *copied_blocks_[loop_.header], copy_share_);
   }
 
-  void join_exits(Block& from, size_t number) {
-    Block& to = *from.successors[number];
-    Block* join = joins_.emplace_back(block_with_goto(std::min(from.frequency, to.frequency)));
-    join->successors = {&to};
-    to.predecessors[to.index_of_predecessor(&from)] = join;
-    for (Block* leaving : {&from, blocks_[&from]}) {
-      Block* edge = leaving->successors[number] =
-          block_with_goto(join->frequency * share_of(join->predecessors.size()));
-      edge->predecessors = {leaving};
-      add_edge(*edge, *join);
-    }
+  void add_preheader(Block& before, Block& header, double share) {
+    Block& preheader = *graph_.new_block(before.frequency * share);
+    preheader.take_loop_entry_from(before);
+    add_edge(before, preheader);
+    graph_.add_goto_in_place_of(preheader, header, before);
   }
 
-  // What stands for a value throughout a block outside the loops.
+  // Leads that exit of both loops to a new block, which goes on to where the exit went.
+  void join_exits(Block& from, size_t successor) {
+    Block& to = *from.successors[successor];
+    Block& join = *graph_.new_block(std::min(from.frequency, to.frequency));
+    graph_.add_goto_in_place_of(join, to, from);
+    exit_joins_.push_back(&join);
+    auto lead_to_join = [&](Block& leaving, double share) {
+      Block& edge = *graph_.new_block(join.frequency * share);
+      leaving.successors[successor] = &edge;
+      edge.predecessors = {&leaving};
+      graph_.add_goto(edge, join);
+    };
+    lead_to_join(from, original_share_);
+    lead_to_join(*copied_blocks_[&from], copy_share_);
+  }
+
+  // What stands for a value throughout a block after the loops.
   Node* value_in(Block* block, Node* value) {
-    if (value->block == nullptr || !loop_.contains(value->block)) return value;
+    if (loop_.is_invariant(value)) return value;
     while (block->predecessors.size() == 1) block = block->predecessors[0];
-    Node*& known = phis_[{block, value}];
-    if (known != nullptr) return known;
-    Node* phi = known = graph_.make(Op::Phi, value->type, std::vector<Node*>(block->predecessors.size(), value));
+    if (const auto found = phis_.find({block, value}); found != phis_.end()) return found->second;
+
+    // The phi is noted before its inputs are sought, since the search may come round to it.
+    Node* phi = graph_.make(Op::Phi, value->type, std::vector<Node*>(block->predecessors.size(), value));
     phi->known = value->known;
     block->append(phi);
-    if (std::find(joins_.begin(), joins_.end(), block) != joins_.end()) {
-      phi->inputs[1] = copies_.of(value);
+    phis_[{block, value}] = phi;
+    if (std::ranges::find(exit_joins_, block) != exit_joins_.end()) {
+      phi->inputs[1] = copied_values_.of(value);
     } else {
       for (size_t i = 0; i < phi->inputs.size(); ++i) phi->inputs[i] = value_in(block->predecessors[i], value);
     }
@@ -135,67 +151,63 @@ class Unswitcher {
   }
 
   void repair_uses_in(Block& block) {
-    Substitution repaired(graph_);
-    auto note = [&](Node* value) {
-      if (value != nullptr && value->block != nullptr && loop_.contains(value->block))
-        repaired.set(value, value_in(&block, value));
+    Substitution repairs(graph_);
+    auto find_repair = [&](Node* value) {
+      if (!loop_.is_invariant(value)) repairs.set(value, value_in(&block, value));
     };
     for (Node* node : block.nodes) {
-      node->for_each_operand(note);
-      node->for_each_state_value(note);
+      node->for_each_operand(find_repair);
+      node->for_each_state_value(find_repair);
     }
-    for (const FrameState* state = block.loop_entry_state; state != nullptr; state = state->caller)
-      std::for_each(state->values.begin(), state->values.end(), note);
-    for (const Node* virtual_state : block.loop_entry_virtual_states)
-      std::for_each(virtual_state->inputs.begin(), virtual_state->inputs.end(), note);
-    for (Node* node : block.nodes) repaired.apply(*node);
-    block.loop_entry_state = repaired.of(block.loop_entry_state);
-    block.loop_entry_virtual_states = repaired.of(block.loop_entry_virtual_states);
+    block.for_each_loop_entry_value(find_repair);
+    repairs.apply(block);
     repair_phis_after(block);
   }
 
   void repair_phis_after(Block& block) {
     for (const Block* next : block.successors) {
       const size_t way = next->index_of_predecessor(&block);
-      // Those that are added meanwhile are right already.
-      for (Node* phi : std::vector(next->phis)) phi->inputs[way] = value_in(&block, (*phi)[way]);
+      const std::vector<Node*> phis = next->phis;  // value_in() may add more, which are right already.
+      for (Node* phi : phis) phi->inputs[way] = value_in(&block, phi->input(way));
     }
   }
 
+  // The side that a loop serves keeps its frequency, since all of its runs are in that loop.
   void share_frequencies() {
-    const double shares[] = {share_of(0), share_of(1)};
     const std::vector<Block*>& sides = branch_.block->successors;
     for (Block* block : loop_.blocks) {
-      if (!sides[1]->dominates(block)) blocks_[block]->frequency *= shares[1];
-      if (!sides[0]->dominates(block)) block->frequency *= shares[0];
+      if (!sides[0]->dominates(block)) block->frequency *= original_share_;
+      if (!sides[1]->dominates(block)) copied_blocks_[block]->frequency *= copy_share_;
     }
   }
 
   Graph& graph_;
   const Loop& loop_;
   const Node& branch_;
-  Substitution copies_;
-  std::unordered_map<const Block*, Block*> blocks_;
-  std::vector<Block*> joins_;
-  std::map<std::pair<const Block*, const Node*>, Node*> phis_;
+  const double original_share_;
+  const double copy_share_;
+  Substitution copied_values_;
+  std::unordered_map<const Block*, Block*> copied_blocks_;
+  std::vector<Block*> exit_joins_;
+  std::map<std::pair<const Block*, const Node*>, Node*> phis_;  // By their block and the loop's value.
 };
 
 }  // namespace
 
-void unswitch_loops(Graph& graph) {
-  for (int count = 0; count < kMostUnswitchings; ++count) {
-    const Loop* hottest = nullptr;
-    for (const Loop& loop : graph.loops) {
-      if ((hottest == nullptr || loop.header->frequency > hottest->header->frequency) &&
-          find_invariant_branch(loop) != nullptr)
-        hottest = &loop;
+bool unswitch_loop(Graph& graph) {
+  const Loop* hottest = nullptr;
+  const Node* its_branch = nullptr;
+  for (const Loop& loop : graph.loops) {
+    if (hottest != nullptr && loop.header->frequency <= hottest->header->frequency) continue;
+    if (const Node* branch = branch_to_unswitch(loop)) {
+      hottest = &loop;
+      its_branch = branch;
     }
-    if (hottest == nullptr) return;
-    Unswitcher(graph, *hottest, *find_invariant_branch(*hottest)).run();
-    graph.analyze();
-    for (auto* pass : {remove_dead_code, number_values, remove_dead_code, tidy_blocks, hoist_invariants, number_values})
-      pass(graph);
   }
+  if (hottest == nullptr) return false;
+  Unswitcher(graph, *hottest, *its_branch).run();
+  graph.analyze();
+  return true;
 }
 
 }  // namespace ijen::ir

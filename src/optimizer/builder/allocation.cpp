@@ -1,0 +1,61 @@
+// Building the allocation of objects and arrays.
+#include <algorithm>
+
+#include "optimizer/builder/method_builder.h"
+
+namespace ijen::ir {
+
+Class* MethodBuilder::resolved_class() {
+  Class* klass = broker_.resolved_class(holder_, instruction().pool_index());
+  if (klass == nullptr) deoptimize(DeoptReason::Unlinked);
+  return klass;
+}
+
+Node* MethodBuilder::allocate(Op op, Class& klass, std::span<Node* const> lengths) {
+  Node* object = append(graph_.make(op, Type::Ref, lengths));
+  object->known = {.klass = &broker_.keep(klass), .exact = true, .non_null = true};
+  object->state = state_before();
+  return object;
+}
+
+Node* MethodBuilder::allocate(Class& klass) {
+  if (path_) compilation_.most_allocations = std::max(compilation_.most_allocations, path_.block->frequency);
+  return allocate(Op::New, klass, {});
+}
+
+// Allocation sinking can move an allocation only to a Checkpoint. That pays only where control comes less often.
+void MethodBuilder::add_checkpoint() {
+  if (!path_ || path_.block->frequency >= compilation_.most_allocations) return;
+  Node* checkpoint = append(graph_.make(Op::Checkpoint, Type::Void));
+  checkpoint->state = state_before();
+}
+
+void MethodBuilder::build_allocation(Bytecode op) {
+  if (op == Bytecode::newarray) {
+    Node* length = pop(Type::Int);
+    return push(allocate_array(broker_.primitive_array(static_cast<BasicType>(instruction().byte(1))), length));
+  }
+  Class* klass = resolved_class();
+  if (klass == nullptr) return;
+  if (op == Bytecode::multianewarray) return build_multi_array(*klass);
+  if (op == Bytecode::anewarray) {
+    Class* array_class = broker_.array_class(*klass);
+    if (array_class == nullptr) return deoptimize(DeoptReason::Unlinked);
+    return push(allocate_array(*array_class, pop(Type::Int)));
+  }
+  if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)
+    return deoptimize(DeoptReason::Unlinked);
+  push(allocate(*klass));
+}
+
+// The node takes the length of each dimension, and the VM makes them all.
+void MethodBuilder::build_multi_array(Class& klass) {
+  constexpr int kMostDimensions = 4;
+  const int dimensions = instruction().byte(3);
+  Slots lengths(dimensions);
+  for (int i = dimensions - 1; i >= 0; --i) lengths[i] = pop(Type::Int);
+  if (dimensions == 0 || dimensions > kMostDimensions) return refuse("it makes an array of many dimensions");
+  push(allocate(Op::NewArray, klass, lengths));
+}
+
+}  // namespace ijen::ir

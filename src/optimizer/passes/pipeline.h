@@ -1,0 +1,22 @@
+// Runs the passes in their order. -XX:DisablePasses, PrintIR, VerifyIR and TimePasses apply to each run of each pass.
+#pragma once
+
+#include <vector>
+
+#include "optimizer/ir/graph.h"
+
+namespace ijen::ir {
+
+struct Pass {
+  const char* name;
+  bool (*run)(Graph&);       // False if it is sure that it has changed nothing.
+  bool is_required = false;  // It cannot be disabled.
+};
+
+// Each pass that the pipeline runs, once.
+std::vector<const Pass*> all_passes();
+
+// Gives why the method must stay in baseline code, or null.
+const char* optimize(Graph& graph);
+
+}  // namespace ijen::ir

@@ -1,0 +1,18 @@
+// Putting nodes in front of a loop.
+//
+// A guard there is a speculation about the whole loop. If it fails, the interpreter runs the loop from its start, and
+// the next compilation does without that kind of guard.
+#pragma once
+
+#include "optimizer/ir/graph.h"
+
+namespace ijen::ir {
+
+// Simplifies a pure node, puts what is left of it at the end of the preheader, and gives its value.
+Node* add_before(Graph& graph, const Loop& loop, Node* node);
+
+bool may_guard_before(const Loop& loop, DeoptReason reason);
+// Puts the guard at the end of the preheader, and makes it resume at the loop's start.
+void guard_before(const Loop& loop, Node* guard, DeoptReason reason);
+
+}  // namespace ijen::ir
