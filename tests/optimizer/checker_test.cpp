@@ -41,6 +41,18 @@ TEST(TheChecker, RefusesAProofAboutAnotherObject) {
                "no proof that its object is not null");
 }
 
+TEST(TheChecker, RefusesAProofAboutOnlyOneInputOfAPhi) {
+  expect_fault(R"(
+  %p:proof = Guard.ne %a null [ 0: ]
+  Branch.eq %i 0 -> side join
+side: 0.5 <- entry
+  Goto -> join
+join: 1 <- entry side
+  %either:ref = Phi %a %b
+  %x:int = Load Point.x %either defined=%p)",
+               "no proof that its object is not null");
+}
+
 TEST(TheChecker, RefusesALoadAboveItsGuard) {
   expect_fault("%x:int = Load Point.x %a defined=%p\n %p:proof = Guard.ne %a null [ 0: ]", "comes before its proof");
 }

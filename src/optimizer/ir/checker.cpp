@@ -47,14 +47,24 @@ const char* check_order(const Node& node) {
 
 bool is_proof(const Node* proof) { return proof != nullptr && proof->type == Type::Proof; }
 
+// Whether `value` is `original`, or merges only that. Unswitching leaves such phis for the removal of dead code.
+bool is_same_value(Node* value, const Node* original, std::vector<const Node*>& seen_phis) {
+  value = without_casts(value);
+  if (value == original || std::ranges::find(seen_phis, value) != seen_phis.end()) return true;
+  if (!value->is(Op::Phi)) return false;
+  seen_phis.push_back(value);
+  return std::ranges::all_of(value->inputs, [&](Node* input) { return is_same_value(input, original, seen_phis); });
+}
+
 // Whether the proof comes from a test of the object or of its class. One that stands for many tests is taken on trust.
-bool proves_not_null(const Node* proof, const Node* object) {
+bool proves_not_null(const Node* proof, Node* object) {
   if (!is_proof(proof)) return false;
   if (proof->is(Op::Both)) return proves_not_null(proof->input(0), object) || proves_not_null(proof->input(1), object);
   if (!proof->is_test()) return proof->is(Op::Phi) || proof->is(Op::Reached);
   Node* tested = proof->input(0);
   if (tested->is_class_load()) tested = tested->input(0);
-  return without_casts(tested) == object;
+  std::vector<const Node*> seen_phis;
+  return is_same_value(object, without_casts(tested), seen_phis);
 }
 
 // Such a guard tests a class against the class of an array's elements.
@@ -83,7 +93,7 @@ const char* check_proofs(const Node& node) {
   if (node.is(Op::Cast) && node.proofs.typed == nullptr) return "has no proof of its type";
   if (!needs_object_proof(node)) return nullptr;
 
-  const Node* object = without_casts(node[0]);
+  Node* object = without_casts(node[0]);
   if (!object->known.non_null && !proves_not_null(node.proofs.defined, object))
     return "has no proof that its object is not null";
   if (may_have_wrong_type(node)) return "has no proof of its object's type";
