@@ -18,8 +18,8 @@ foreach(source IN LISTS sources)
   add_executable(${name} ${source})
   # The option parser is in the top layer, but needs only the lowest.
   if(name STREQUAL options_fuzz)
-    target_sources(${name} PRIVATE src/vm/flag_checks.cpp src/vm/option_error.cpp src/vm/option_sources.cpp
-                                   src/vm/options.cpp src/vm/system_properties.cpp)
+    target_sources(${name} PRIVATE src/vm/escape_flags.cpp src/vm/flag_checks.cpp src/vm/option_error.cpp
+                                   src/vm/option_sources.cpp src/vm/options.cpp src/vm/system_properties.cpp)
     set(library ijen_base)
   endif()
   target_include_directories(${name} PRIVATE tests)

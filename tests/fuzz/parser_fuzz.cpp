@@ -18,7 +18,7 @@ void analyze_method(const ClassFile& file, const MethodInfo& method) {
   };
   // Each query replays a block, so a long method is only sampled.
   int queries_left = 64;
-  for (Bci bci = 0; const int length = checked_instruction_length(code, bci); bci += length) {
+  for (Bci bci{0}; const int length = checked_instruction_length(code, bci); bci += length) {
     if (queries_left-- == 0) break;
     map->for_each_reference(bci, method.max_stack, read, check_slot);
     describe_null_pointer(file, method, bci);
