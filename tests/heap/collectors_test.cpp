@@ -118,6 +118,34 @@ TEST_P(CycleTest, UnloadsClassesAndMovesNothingOld) {
 }
 
 TEST_P(CycleTest, FindsAnObjectThatIsMovedBehindTheMarking) {
+  start(32 * MiB);
+  // The object is at the end of a list, which the marking takes far longer to follow than the move takes.
+  const Handle<> head = root(make_node(7, Placement::Tenured));
+  weak_table_ = {head.get()};
+  for (int i = 0; i < 100'000; ++i) {
+    const Ref<> node = make_node(0, Placement::Tenured);
+    node->set(kLeft, head.get());
+    head.set(node);
+  }
+  collect_full();
+  StoredRef last = head;  // It is no root, and a cycle does not move it.
+  while (last->get<Ref<>>(kLeft) != weak_table_[0]) last = last->get<Ref<>>(kLeft);
+
+  heap::collect_soon(thread(), CollectionCause::Metaspace);
+  const uint64_t pauses_before_remark = heap::policy_figures.cycle_pauses;
+  const Handle<> holder = root(make_node(1));
+  holder->set(kLeft, last->get<Ref<>>(kLeft));
+  last->set(kLeft, Ref<>());
+  ASSERT_EQ(heap::policy_figures.cycle_pauses, pauses_before_remark);
+
+  collect_concurrently();
+  EXPECT_GT(heap::policy_figures.cycle_pauses, pauses_before_remark);
+  // A marking that had missed the object would have cleared its weak entry.
+  ASSERT_EQ(weak_table_[0], holder->get<Ref<>>(kLeft));
+  EXPECT_EQ(id_of(weak_table_[0]), 7);
+}
+
+TEST_P(CycleTest, KeepsAnObjectThatIsPassedFromOneHolderToTheNext) {
   start(16 * MiB);
   const Handle<> from = root(make_node(1, Placement::Tenured));
   const Ref<> hidden = make_node(7, Placement::Tenured);
