@@ -26,7 +26,11 @@ int64_t wall_clock_millis() {
 std::string format_time(int64_t millis, const char* pattern, bool in_utc) {
   const time_t seconds = millis / 1000;
   tm parts{};
-  (in_utc ? gmtime_r : localtime_r)(&seconds, &parts);
+  if (in_utc) {
+    gmtime_r(&seconds, &parts);
+  } else {
+    localtime_r(&seconds, &parts);
+  }
   char text[64];
   return {text, strftime(text, sizeof text, pattern, &parts)};
 }

@@ -7,7 +7,8 @@ namespace {
 int64_t wide_length(const uint8_t* at, int64_t available) {
   if (available < 2 || at[1] >= kOpCount) return 0;
   const OperandFormat format = info(Op{at[1]}).format;
-  return format == OperandFormat::Increment ? 6 : format == OperandFormat::Local ? 4 : 0;
+  if (format == OperandFormat::Increment) return 6;
+  return format == OperandFormat::Local ? 4 : 0;
 }
 
 int64_t switch_length(const uint8_t* at, Bci bci, int64_t available) {

@@ -179,8 +179,8 @@ bool ClassParser::check_reference(PoolIndex index) {
   const PoolIndex descriptor = file_->second_link(pair);
   const bool is_call = tag != Tag::FieldRef && tag != Tag::Dynamic;
   if (is_call != text(descriptor).starts_with('(')) {
-    const std::string_view what = is_call ? "Method" : tag == Tag::FieldRef ? "Field" : "CONSTANT_Dynamic";
-    return reject_descriptor(what, text(name), descriptor);
+    if (is_call) return reject_descriptor("Method", text(name), descriptor);
+    return reject_descriptor(tag == Tag::FieldRef ? "Field" : "CONSTANT_Dynamic", text(name), descriptor);
   }
   if (tag == Tag::MethodRef && text(name).starts_with('<') && text(name) != "<init>") {
     return reject("Bad method name at constant pool index {}", number(name));
@@ -212,7 +212,7 @@ void ClassParser::number_entries() {
     }
     if (tag == Tag::MethodRef && names_signature_polymorphic_method(*file_, index)) {
       polymorphic_calls.push_back(index);
-    } else if (tag != Tag::String && tag <= Tag::InterfaceMethodRef) {
+    } else if (tag == Tag::Class || tag == Tag::FieldRef || tag == Tag::MethodRef || tag == Tag::InterfaceMethodRef) {
       use.number = slots++;
     } else if (tag != Tag::InvokeDynamic) {
       use.number = constants++;

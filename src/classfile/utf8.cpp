@@ -34,7 +34,10 @@ char16_t next_char(std::string_view text, size_t& at) {
   return lead;
 }
 
-size_t encoded_size(char16_t c) { return c >= 0x800 ? 3 : c >= 0x80 || c == 0 ? 2 : 1; }
+size_t encoded_size(char16_t c) {
+  if (c >= 0x800) return 3;
+  return c >= 0x80 || c == 0 ? 2 : 1;
+}
 
 template <class Char>
 void decode(std::string_view text, Char* out) {

@@ -101,7 +101,11 @@ void settle_events(std::span<Thread* const> threads) {
 }
 
 void change(std::atomic<EventSet>& events, jvmtiEvent event, bool enables) {
-  enables ? events |= event_bit(event) : events &= ~event_bit(event);
+  if (enables) {
+    events |= event_bit(event);
+  } else {
+    events &= ~event_bit(event);
+  }
 }
 
 Error set_for_thread(Env& env, jthread given, jvmtiEvent event, bool enables) {

@@ -43,10 +43,11 @@ void report_field_use(Thread& thread, const JavaFrame& frame, Instruction instru
   Method& method = frame.method();
   const Op op = instruction.op();
   const bool is_put = op == Op::putfield || op == Op::putstatic;
+  const bool is_static = op == Op::getstatic || op == Op::putstatic;
   if (!may_be_watched_field(method.file().member(instruction.pool_index()))) return;
   Field* field = resolve_field(thread, ConstantPool(method), instruction.pool_index()).take();
   thread.exception = nullptr;  // The instruction will meet it again.
-  if (field == nullptr || field->is_static() != (op <= Op::putstatic)) return;
+  if (field == nullptr || field->is_static() != is_static) return;
 
   HandleScope scope(thread);
   const int value_slots = is_put ? slot_count(field->type()) : 0;
@@ -104,8 +105,11 @@ void report_field_event(Thread& thread, Field& field, Handle<> object, std::opti
       post_to(*env, which, thread, OwnThread(), method, location, mirror_of(*field.holder), object, id_of(field),
               more...);
     };
-    stored ? post_with(&Callbacks::FieldModification, descriptor_letter(field.type()), value)
-           : post_with(&Callbacks::FieldAccess);
+    if (stored) {
+      post_with(&Callbacks::FieldModification, descriptor_letter(field.type()), value);
+    } else {
+      post_with(&Callbacks::FieldAccess);
+    }
   }
 }
 

@@ -114,9 +114,9 @@ void HeapGraph::show_class(Class& klass, Visit visit) {
     const Class* resolved = tag == ijen::Tag::Class ? klass.slot(index).klass.resolved.get() : nullptr;
     const bool is_object = tag == ijen::Tag::String || tag == ijen::Tag::MethodHandle || tag == ijen::Tag::MethodType ||
                            tag == ijen::Tag::Dynamic;
-    const Ref<> constant = resolved != nullptr ? Ref<>(resolved->mirror)
-                           : is_object         ? klass.constants.as<ObjectArray>()->at(klass.file->use(index).number)
-                                               : nullptr;
+    Ref<> constant = nullptr;
+    if (resolved != nullptr) constant = resolved->mirror;
+    if (is_object) constant = klass.constants.as<ObjectArray>()->at(klass.file->use(index).number);
     visit({JVMTI_HEAP_REFERENCE_CONSTANT_POOL, mirror, constant, info_with_index(i)});
   }
 }

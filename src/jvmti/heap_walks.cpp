@@ -27,12 +27,14 @@ class HeapWalk {
     if (callbacks_.heap_reference_callback == nullptr || !passes(edge.to)) return Onward::Follow;
     HeapGraph::Tag tag(graph_, edge.to);
     HeapGraph::Tag referrer(graph_, edge.from != edge.to ? edge.from : nullptr);
-    jlong* referrer_tag = !edge.from ? nullptr : edge.from == edge.to ? &tag.value : &referrer.value;
+    jlong* referrer_tag = nullptr;
+    if (edge.from) referrer_tag = edge.from == edge.to ? &tag.value : &referrer.value;
     const jint answer = callbacks_.heap_reference_callback(
         edge.kind, edge.info ? &*edge.info : nullptr, graph_.class_tag_of(edge.to), graph_.class_tag_of(edge.from),
         size_of(edge.to), &tag.value, referrer_tag, length_of(edge.to), data_);
     note(answer);
-    return is_aborted_ ? Onward::Stop : (answer & JVMTI_VISIT_OBJECTS) != 0 ? Onward::Follow : Onward::Skip;
+    if (is_aborted_) return Onward::Stop;
+    return (answer & JVMTI_VISIT_OBJECTS) != 0 ? Onward::Follow : Onward::Skip;
   }
 
   // Its primitive fields or elements, and the text of a string.

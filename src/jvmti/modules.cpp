@@ -13,9 +13,8 @@ namespace ijen::jvmti {
 namespace {
 
 Error check_module(Handle<> module) {
-  return !module                                   ? JVMTI_ERROR_NULL_POINTER
-         : is_instance(module, KnownClass::Module) ? kOk
-                                                   : JVMTI_ERROR_INVALID_MODULE;
+  if (!module) return JVMTI_ERROR_NULL_POINTER;
+  return is_instance(module, KnownClass::Module) ? kOk : JVMTI_ERROR_INVALID_MODULE;
 }
 
 Error change_module(Call& call, KnownMethod change, Handle<> module, Arguments arguments) {

@@ -79,9 +79,9 @@ class AgentObserver final : public Observer {
     // The callback may itself run out.
     static thread_local constinit bool is_reporting = false;
     if (std::exchange(is_reporting, true)) return;
-    const jint kind = area == "Java heap space"                            ? JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP
-                      : area.starts_with("unable to create native thread") ? JVMTI_RESOURCE_EXHAUSTED_THREADS
-                                                                           : 0;
+    jint kind = 0;
+    if (area == "Java heap space") kind = JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP;
+    if (area.starts_with("unable to create native thread")) kind = JVMTI_RESOURCE_EXHAUSTED_THREADS;
     post(JVMTI_EVENT_RESOURCE_EXHAUSTED, &Callbacks::ResourceExhausted, thread,
          kind | JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR, nullptr, std::string(area).c_str());
     is_reporting = false;

@@ -27,9 +27,9 @@ bool is_sample_due(Thread& thread, AgentThread& state) {
   const bool is_due = allocated >= state.next_sample && (state.next_sample != 0 || sampling_interval == 0);
   if (allocated >= state.next_sample) state.next_sample = allocated + distance_to_sample();
   const size_t room = align_down(state.next_sample - allocated, kObjectAlignment);
-  Tlab& buffer = thread.mutator.tlab;
-  buffer.end = buffer.top + std::min<size_t>(buffer.end - buffer.top, room);
-  buffer.next_size = std::min(buffer.next_size, room);
+  Tlab& tlab = thread.mutator.tlab;
+  tlab.end = tlab.top + std::min<size_t>(tlab.end - tlab.top, room);
+  tlab.next_size = std::min(tlab.next_size, room);
   return is_due;
 }
 

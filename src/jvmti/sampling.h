@@ -1,4 +1,4 @@
-// The events of allocation. Generated code is not changed for them: the thread's buffer is cut short where the next
+// The events of allocation. Generated code is not changed for them: the thread's TLAB is cut short where the next
 // sample is due, so that allocation comes to the VM.
 #pragma once
 

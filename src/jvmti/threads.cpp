@@ -44,7 +44,11 @@ Error change_suspension(JavaThread target, bool suspends) {
   if (thread == nullptr) return JVMTI_ERROR_THREAD_NOT_ALIVE;
   if (is_suspended(*thread) == suspends)
     return suspends ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
-  suspends ? thread->request(Thread::kSuspend) : thread->withdraw(Thread::kSuspend);
+  if (suspends) {
+    thread->request(Thread::kSuspend);
+  } else {
+    thread->withdraw(Thread::kSuspend);
+  }
   return kOk;
 }
 

@@ -11,10 +11,11 @@
 namespace ijen::jvmti {
 
 template <class Number>
-inline constexpr BasicType kTypeOf = std::is_same_v<Number, jint>     ? BasicType::Int
-                                     : std::is_same_v<Number, jlong>  ? BasicType::Long
-                                     : std::is_same_v<Number, jfloat> ? BasicType::Float
-                                                                      : BasicType::Double;
+inline constexpr BasicType kTypeOf = [] {
+  if (std::is_same_v<Number, jint>) return BasicType::Int;
+  if (std::is_same_v<Number, jlong>) return BasicType::Long;
+  return std::is_same_v<Number, jfloat> ? BasicType::Float : BasicType::Double;
+}();
 
 constexpr BasicType on_stack(BasicType type) {
   return is_primitive(type) && !is_floating(type) && !is_wide(type) ? BasicType::Int : type;

@@ -42,7 +42,7 @@ struct Scaled {
   uint8_t scale = 1;
 };
 
-// The sum of its parts, each of which may be missing. It is written as that sum: `kFrame + kScratchA * 8 + 16`.
+// The sum of its parts, which include at least one register. It is written as that sum: `kFrame + kScratchA * 8 + 16`.
 struct Address {
   Register base = {};
   Scaled scaled = {};

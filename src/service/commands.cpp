@@ -163,7 +163,8 @@ Thrown refuse_command(Thread& thread, std::string_view name) {
 }  // namespace
 
 const char* CommandParameter::type_name() const {
-  return type == Type::Switch ? "BOOLEAN" : type == Type::Number ? "INT" : "STRING";
+  if (type == Type::Switch) return "BOOLEAN";
+  return type == Type::Number ? "INT" : "STRING";
 }
 
 CommandParameter switch_option(const char* name, const char* description, bool is_on) {

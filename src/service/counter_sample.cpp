@@ -141,7 +141,11 @@ void add_classes_and_threads(CounterWriter& out) {
 
 void add_compilers(CounterWriter& out) {
   const CompileCounts counts = compile_counts();
-  auto type = [](uint64_t count, bool is_osr) { return count == 0 ? 0 : is_osr ? 2 : 1; };
+  auto type = [](uint64_t count, bool is_osr) {
+    constexpr int kNone = 0, kOrdinary = 1, kOsr = 2;
+    if (count == 0) return kNone;
+    return is_osr ? kOsr : kOrdinary;
+  };
   out.time("java.ci.totalTime", compile_nanos);
   out.events("sun.ci.totalCompiles", counts.compiled);
   out.events("sun.ci.totalBailouts", counts.refused);

@@ -53,7 +53,11 @@ class HprofWriter {
     write_other_roots();
     heap::for_each_reachable(threads_, [&](Ref<> object) {
       if (file_.has_failed() || class_mirrored_by(object) != nullptr) return;
-      object->klass().is_array() ? write_array(object.as<Array>()) : write_instance(object);
+      if (object->klass().is_array()) {
+        write_array(object.as<Array>());
+      } else {
+        write_instance(object);
+      }
     });
     out_.begin(HprofRecord::HeapEnd, 0);
     out_.flush();
@@ -288,7 +292,11 @@ class HprofWriter {
     out_.id(array);
     out_.u4(kNoTrace);
     out_.u4(length);
-    of_objects ? out_.id(klass.mirror) : out_.type(type);
+    if (of_objects) {
+      out_.id(klass.mirror);
+    } else {
+      out_.type(type);
+    }
     const char* elements = array->address_at<char>(Array::data_offset(type));
     if (element_size == 1) return out_.bytes({elements, length});
     for (size_t i = 0; i < length; ++i) out_.value(type, elements + (i << size_shift(type)));

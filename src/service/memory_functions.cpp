@@ -81,7 +81,8 @@ Throws<Ref<>> pool_collection_usage(Thread& thread, Handle<> bean) {
 }
 
 Threshold kind_of(ThresholdType type) {
-  return type <= ThresholdType::UsageLow ? Threshold::Usage : Threshold::CollectionUsage;
+  const bool is_of_usage = type == ThresholdType::UsageHigh || type == ThresholdType::UsageLow;
+  return is_of_usage ? Threshold::Usage : Threshold::CollectionUsage;
 }
 
 Throws<> set_pool_sensor(Thread& thread, Handle<> bean, ThresholdType type, Handle<> sensor) {

@@ -22,7 +22,11 @@ constinit PerPool<Usage> peaks{};
 constinit Mutex<LockRank::Leaf> peak_mutex;
 
 heap::Pool heap_pool(Pool pool) {
-  return static_cast<heap::Pool>(static_cast<int>(pool) - static_cast<int>(Pool::Eden));
+  switch (pool) {
+    case Pool::Eden: return heap::Pool::Eden;
+    case Pool::Survivor: return heap::Pool::Survivor;
+    default: return heap::Pool::Tenured;
+  }
 }
 
 // MemoryUsage refuses figures that are out of order, and these are read one by one while other threads allocate.

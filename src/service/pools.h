@@ -24,7 +24,7 @@ struct PerPool : std::array<T, kPools.size()> {
 
 const char* name_of(Pool pool);
 const char* name_of(Manager manager);
-inline bool is_heap(Pool pool) { return pool >= Pool::Eden; }
+inline bool is_heap(Pool pool) { return pool == Pool::Eden || pool == Pool::Survivor || pool == Pool::Tenured; }
 // The young spaces fill up all the time, so a threshold would tell nothing.
 inline bool has_usage_threshold(Pool pool) { return pool != Pool::Eden && pool != Pool::Survivor; }
 bool manages(Manager manager, Pool pool);

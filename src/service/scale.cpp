@@ -7,7 +7,21 @@
 namespace ijen::service {
 namespace {
 
-const char* unit_name(size_t unit) { return unit == GiB ? "GB" : unit == MiB ? "MB" : unit == KiB ? "KB" : ""; }
+const char* unit_name(size_t unit) {
+  switch (unit) {
+    case GiB: return "GB";
+    case MiB: return "MB";
+    case KiB: return "KB";
+    default: return "";
+  }
+}
+
+size_t largest_unit_in(size_t bytes) {
+  for (const size_t unit : {GiB, MiB, KiB}) {
+    if (bytes >= unit) return unit;
+  }
+  return 1;
+}
 
 }  // namespace
 
@@ -23,8 +37,7 @@ Throws<Scale> Scale::parse(Thread& thread, std::string_view text) {
 }
 
 std::string Scale::with_fraction(size_t bytes) const {
-  const size_t fitting = bytes >= GiB ? GiB : bytes >= MiB ? MiB : bytes >= KiB ? KiB : 1;
-  const size_t chosen = unit != 0 ? unit : fitting;
+  const size_t chosen = unit != 0 ? unit : largest_unit_in(bytes);
   if (chosen == 1) return fmt::format("{} bytes", bytes);
   return fmt::format("{:.2f} {}", static_cast<double>(bytes) / static_cast<double>(chosen), unit_name(chosen));
 }

@@ -193,9 +193,12 @@ bool InstructionRules::check_local(size_t index, Kind kind) {
   } else if (found.kind() == Kind::ReturnAddress) {
     fault = Fault::ReturnAddressLoaded;
   }
-  const std::string expected = kind == Kind::Reference       ? "a reference"
-                               : kind == Kind::ReturnAddress ? "a return address"
-                                                             : types_.describe(kind);
+  std::string expected;
+  switch (kind) {
+    case Kind::Reference: expected = "a reference"; break;
+    case Kind::ReturnAddress: expected = "a return address"; break;
+    default: expected = types_.describe(kind);
+  }
   return refuse_type(fault, found, fmt::format("{} in local variable {}", expected, index), static_cast<int>(index));
 }
 

@@ -62,11 +62,11 @@ void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temp
 }
 
 void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer) {
-  call_if_marking(as, Stub::LogOverwritten, defer, [&as, place] { as.lea(rax, ptr[place]); });
+  call_if_marking(as, Stub::EnqueueOverwritten, defer, [&as, place] { as.lea(rax, ptr[place]); });
 }
 
 void after_weak_read(Assembler& as, const Reg& value, const Defer& defer) {
-  call_if_marking(as, Stub::LogReference, defer, [&as, value] { as.mov(eax, value.cvt32()); });
+  call_if_marking(as, Stub::EnqueueReference, defer, [&as, value] { as.mov(eax, value.cvt32()); });
 }
 
 void test_marking(Assembler& as) { as.cmp(byte[thread_field(offsetof(Thread, mutator.is_marking))], 0); }

@@ -15,7 +15,7 @@ void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& val
 void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary = rax);
 
 // The barriers of a collector that marks a snapshot at the beginning (SATB); for any other they write nothing. While it
-// marks, they log the reference that is about to be overwritten, or the weak one that has just been read. Otherwise
+// marks, they enqueue the reference that is about to be overwritten, or the weak one that has just been read. Otherwise
 // they cost a comparison and a jump. They keep every register, reach no safepoint, and change the flags and the red
 // zone. Without `defer`, the logging is in line.
 //

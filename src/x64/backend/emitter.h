@@ -100,7 +100,7 @@ class Emitter {
   // memory.cpp
   RegExp address_of(Node& access);
   bool is_fresh(const Node* object) const;
-  void log_overwritten(const Node& access, const RegExp& place);
+  void enqueue_overwritten(const Node& access, const RegExp& place);
   void mark_card(const Node& access, const RegExp& place);
   void write_load(Node& node);
   void write_store(Node& node);

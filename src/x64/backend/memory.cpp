@@ -47,7 +47,7 @@ bool Emitter::is_fresh(const Node* object) const {
   return std::find(fresh_objects_.begin(), fresh_objects_.end(), object) != fresh_objects_.end();
 }
 
-void Emitter::log_overwritten(const Node& access, const RegExp& place) {
+void Emitter::enqueue_overwritten(const Node& access, const RegExp& place) {
   if (access.memory_type == BasicType::Reference && !is_fresh(access[0])) before_reference_write(as, place, deferrer());
 }
 
@@ -70,7 +70,7 @@ void Emitter::write_store(Node& node) {
   const bool is_immediate = value->is(Op::Constant) && value->value == static_cast<int32_t>(value->value);
   const Reg from = is_immediate ? Reg() : use(value);
   const RegExp place = address_of(node);
-  log_overwritten(node, place);
+  enqueue_overwritten(node, place);
   may_fault(node);
   if (is_immediate) {
     int64_t narrowed = value->value;
@@ -95,7 +95,7 @@ void Emitter::write_atomic(Node& node) {
   const Source first = node.is(Op::CompareExchange) ? source(node[2]) : Source(value);
   const Reg to = result_apart(node);
   as.mov(accumulator, first);
-  log_overwritten(node, place);
+  enqueue_overwritten(node, place);
   may_fault(node);
   if (node.is(Op::Exchange)) {
     as.xchg(ptr[place], accumulator);

@@ -29,7 +29,12 @@ constexpr uint32_t kSines[64] = {
     if (round == 1) sum += c & ~d;
     // Only b is new. This keeps the compiler from putting the other terms after it, on the critical path.
     asm("" : "+r"(sum));
-    sum += round == 0 ? ((c ^ d) & b) ^ d : round == 1 ? b & d : round == 2 ? c ^ d ^ b : (b | ~d) ^ c;
+    switch (round) {
+      case 0: sum += ((c ^ d) & b) ^ d; break;
+      case 1: sum += b & d; break;
+      case 2: sum += c ^ d ^ b; break;
+      default: sum += (b | ~d) ^ c;
+    }
     a = d;
     d = c;
     c = b;

@@ -19,7 +19,9 @@ namespace {
             ? load_big32(block + 4 * step)
             : std::rotl(word ^ schedule[(step + 2) % 16] ^ schedule[(step + 8) % 16] ^ schedule[(step + 13) % 16], 1);
     const int stage = step / 20;
-    const uint32_t mixed = stage == 0 ? ((c ^ d) & b) ^ d : stage == 2 ? (b & c) + ((b ^ c) & d) : b ^ c ^ d;
+    uint32_t mixed = b ^ c ^ d;
+    if (stage == 0) mixed = ((c ^ d) & b) ^ d;        // Each bit of b chooses between c and d.
+    if (stage == 2) mixed = (b & c) + ((b ^ c) & d);  // The majority of the three.
     const uint32_t next = e + word + kConstants[stage] + mixed + std::rotl(a, 5);
     e = d;
     d = c;

@@ -127,7 +127,7 @@ void count_bits(Assembler& as, int width, Label decline) {
   }
 }
 
-// After a load from the offset rdx into rax. A field of another class at the referent's offset is logged too.
+// After a load from the offset rdx into rax. A field of another class at the referent's offset is enqueued too.
 void keep_alive_if_referent(Assembler& as) {
   if (!barrier::uses_satb) return;
   // Reference may not be loaded yet.

@@ -29,7 +29,7 @@ void call_keep_alive(Assembler& as) {
 
 }  // namespace
 
-void log_reference(Assembler& as) {
+void enqueue_reference(Assembler& as) {
   const Address top = qword[thread_field(offsetof(Thread, mutator.satb_queue.top))];
   as.test(eax, eax);
   const Skip is_null = as.skip_if(Condition::Equal);
@@ -48,14 +48,14 @@ void log_reference(Assembler& as) {
   call_keep_alive(as);
 }
 
-void log_overwritten(Assembler& as) {
+void enqueue_overwritten(Assembler& as) {
   // The heap lies above metaspace. For a lower address, the store that follows is to fault.
   as.cmp(rax, metaspace::kHighest);
   const Skip in_heap = as.skip_if(Condition::AboveOrEqual);
   as.ret();
   as.land(in_heap);
   as.mov(eax, dword[rax]);
-  as.jump_to_stub(Stub::LogReference);
+  as.jump_to_stub(Stub::EnqueueReference);
 }
 
 }  // namespace ijen::x64
