@@ -5,6 +5,7 @@
 #include "code/code.h"
 #include "debugging/diversions.h"
 #include "debugging/vital_methods.h"
+#include "deoptimization/interpreter_frame.h"
 #include "intrinsics/intrinsics.h"
 #include "loading/loader.h"
 #include "machine/stubs.h"
@@ -19,13 +20,14 @@ bool is_equivalent_to_current(const Method& method) {
   return !method.has_mark(Method::kSuperseded) || !method.history()->is_obsolete;
 }
 
-// So that it meets the breakpoints that are set from now on.
+// Breakpoints are set in a method's newest version. A frame can move to that if it has the same bytecode.
 void adopt_newest_version(const JavaFrame& frame) {
   Method& method = frame.method();
   if (method.has_mark(Method::kSuperseded) && is_equivalent_to_current(method))
     make_interpreter_frame(frame.base(), method.current(), frame.bci(), operand_depth(frame));
 }
 
+// Gives the attention word for the thread's newest frame, which is of that method.
 uint32_t attention_needed(Thread& thread, Method& method) {
   if (thread.java.debug.is_interpreted) return kEachInstruction;
   if (is_equivalent_to_current(method) && method.current().has_mark(Method::kWatched))
@@ -63,7 +65,9 @@ void ask_for_attention(const JavaFrame& frame) {
 }
 
 void set_interpreted(Thread& thread, bool is_interpreted) {
-  if (std::exchange(thread.java.debug.is_interpreted, is_interpreted) || !is_interpreted) return;
+  const bool begins = is_interpreted && !thread.java.debug.is_interpreted;
+  thread.java.debug.is_interpreted = is_interpreted;
+  if (!begins) return;
   for (const JavaFrame& frame : JavaStack(thread)) ask_for_attention(frame);
 }
 
@@ -107,6 +111,7 @@ void attend(Thread& thread, Resumption& resumption) {
   }
   adopt_newest_version(frame);
   const bool returns = is_return(Op{frame.method().code()[frame.bci()]});
+  // The debugger may ask to end the frame in answer to any of these events, and then gets no more of them.
   if ((attention_of(frame) & kEntry) != 0 && !is_diverted(thread)) observer->frame_entered(thread);
   if (!is_diverted(thread)) observer->before_instruction(thread);
   if (returns && !is_diverted(thread)) report_return(thread, frame);
@@ -139,14 +144,13 @@ Value run_native(Thread& thread, Method& method, Value* arguments) {
   return is_object ? Value(object.get()) : result;
 }
 
-bool diverts_exception(Thread& thread, bool is_caught, Resumption& resumption) {
+std::optional<Resumption> divert_exception(Thread& thread, bool is_caught) {
   const JavaFrame frame(thread.anchor);
-  if (frame.method().is(acc::kNative) || attention_of(frame) == 0) return false;
+  if (frame.method().is(acc::kNative) || attention_of(frame) == 0) return std::nullopt;
   if (!is_caught && !is_diverted(thread)) observer->frame_leaving(thread, nullptr);
-  if (!is_diverted(thread)) return false;
+  if (!is_diverted(thread)) return std::nullopt;
   thread.exception = nullptr;
-  resumption = divert(thread);
-  return true;
+  return divert(thread);
 }
 
 }  // namespace ijen::debugging

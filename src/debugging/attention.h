@@ -9,6 +9,8 @@
 // steps or for the events of calls; or if something is to happen at its end. All other frames run at full speed.
 #pragma once
 
+#include <optional>
+
 #include "classfile/bytecodes.h"
 #include "code/attention_word.h"
 #include "code/frame_layout.h"
@@ -37,7 +39,7 @@ void attend(Thread& thread, Resumption& resumption);
 const void* interpreted_entry_of(Method& method);
 Value run_native(Thread& thread, Method& method, Value* arguments);
 
-// For the unwinder, at a frame that is not optimized. True if the debugger has ended the frame in another way.
-bool diverts_exception(Thread& thread, bool is_caught, Resumption& resumption);
+// For the unwinder, at a frame that is not optimized. Gives nothing unless the debugger ends the frame instead.
+std::optional<Resumption> divert_exception(Thread& thread, bool is_caught);
 
 }  // namespace ijen::debugging

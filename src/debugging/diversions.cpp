@@ -6,6 +6,7 @@
 #include "debugging/locals.h"
 #include "deoptimization/deoptimize.h"
 #include "deoptimization/edits.h"
+#include "deoptimization/interpreter_frame.h"
 #include "machine/stubs.h"
 #include "runtime/monitors.h"
 
@@ -18,9 +19,9 @@ Instruction instruction_of(const JavaFrame& frame) { return {frame.method().code
 bool can_repeat_call(const JavaFrame& callee) {
   const JavaFrame caller = callee.caller();
   if (!caller || caller.method().is(acc::kNative)) return false;
-  if (caller.base() != callee.base() &&
-      Code::containing(*callee.caller_anchor().return_address)->kind() == CodeKind::CallStub)
-    return false;
+  const bool is_inlined = caller.base() == callee.base();
+  if (!is_inlined && Code::containing(*callee.caller_anchor().return_address)->kind() == CodeKind::CallStub)
+    return false;  // The VM has made the call.
   // A method handle's primitive has dropped its last argument.
   const Instruction call = instruction_of(caller);
   return call.op() != Op::invokestatic || !caller.method().file().is_signature_polymorphic(call.pool_index());
@@ -81,14 +82,15 @@ int frame_count(const Thread& thread) {
 
 bool ask_to_repeat_call(Thread& thread) {
   const JavaFrame frame(thread.anchor);
-  return !frame.method().is(acc::kNative) && can_repeat_call(frame) && ask_to_end(thread, frame, std::nullopt);
+  if (frame.method().is(acc::kNative) || !can_repeat_call(frame)) return false;
+  return ask_to_end(thread, frame, std::nullopt);
 }
 
 bool ask_to_return(Thread& thread, Value result) {
   const JavaFrame frame(thread.anchor);
   const Method& method = frame.method();
-  return !method.is(acc::kNative) &&
-         ask_to_end(thread, frame, KeptValue(result, method.info->result == BasicType::Reference));
+  if (method.is(acc::kNative)) return false;
+  return ask_to_end(thread, frame, KeptValue(result, method.info->result == BasicType::Reference));
 }
 
 bool is_diverted(Thread& thread) {
@@ -98,8 +100,9 @@ bool is_diverted(Thread& thread) {
 
 Resumption divert(Thread& thread) {
   const JavaFrame frame(thread.anchor);
-  const std::optional<KeptValue> result =
-      std::move(std::exchange(thread.java.debug.edits->diversion, std::nullopt)->result);
+  std::optional<DebuggerEdits::Diversion>& diversion = thread.java.debug.edits->diversion;
+  const std::optional<KeptValue> result = std::move(diversion->result);
+  diversion.reset();
   if (!result) {
     observer->frame_dropped(thread);
     exit_monitors_of(thread, frame.id());
@@ -118,14 +121,6 @@ int operand_depth(const JavaFrame& frame) {
   if (frame.is_compiled()) return frame.code().site_at(frame.pc())->stack_depth;
   const int bottom = frame::slot_offset(frame::operand_slot(*frame.method().info, 0));
   return (bottom - load_unaligned<int32_t>(frame.base() + frame::kFreeSlot)) / frame::kSlotSize;
-}
-
-void make_interpreter_frame(uint8_t* base, Method& method, Bci bci, int operand_depth) {
-  store_unaligned(base + frame::kMethod, Meta(&method));
-  store_unaligned(base + frame::kContext, method.version().slots);
-  store_unaligned(base + frame::kBytecode, method.code().data() + bci);
-  store_unaligned(base + frame::kClassFile, &method.file());
-  store_unaligned(base + frame::kFreeSlot, frame::slot_offset(frame::operand_slot(*method.info, operand_depth)));
 }
 
 }  // namespace ijen::debugging

@@ -21,6 +21,5 @@ Resumption divert(Thread& thread);
 
 // Of a frame that is not optimized, with all its operands in it.
 int operand_depth(const JavaFrame& frame);
-void make_interpreter_frame(uint8_t* base, Method& method, Bci bci, int operand_depth);
 
 }  // namespace ijen::debugging

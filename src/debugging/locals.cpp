@@ -49,7 +49,8 @@ LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame&
   contents_.emplace(handles, frame);
   const DebuggerEdits::Frame* edits = find_edits(owner, frame);
   if (edits != nullptr) show_edits(*edits, *contents_);
-  held_ = contents_->scopes.rbegin()[static_cast<ptrdiff_t>(scope_of(frame))].slots[local];
+  held_ = contents_->local(scope_of(frame), local);
+  // An earlier reading may have made the objects already.
   if (awaits_objects() && edits != nullptr && !edits->objects.empty())
     held_ = contents_->hold(contents_->value_of(held_), true);
 }

@@ -20,14 +20,15 @@ bool holds_wide_value(const JavaFrame& frame, FrameSlot local);
 // The place of an optimized frame's method among those inlined at its site, counted from the outermost.
 size_t scope_of(const JavaFrame& frame);
 
-// Reads at a safepoint. If the value `awaits_objects`, they are made after it and kept at another.
+// Reads a local at a safepoint. Nothing can be allocated there, so a value that is an eliminated object takes two more
+// steps: make_objects() after that safepoint, and keep_objects() at another.
 class LocalReading {
  public:
   LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, FrameSlot local);
 
-  bool awaits_objects() const { return held_.eliminated >= 0; }
+  bool awaits_objects() const { return held_.is_eliminated(); }
   Throws<> make_objects(Thread& thread) { return contents_->make_objects(thread); }
-  // False if the frame is no longer where it was.
+  // False if the frame has moved on meanwhile.
   bool keep_objects(Thread& owner, const JavaFrame& frame);
 
   Value value() const { return held_.is_reference ? Value(held_.object.get()) : held_.number; }

@@ -12,7 +12,8 @@ namespace {
 
 Method& object_constructor() { return *declared_like(*loaded_class(KnownClass::Object), KnownMethod::Object_new); }
 
-// A call of the method itself would come back here. This one has no frame: it goes on to the entry that it is given.
+// Calling a vital method would come back here, so this stand-in is called instead. It has no frame, and jumps to the
+// entry in its third argument, for the method in its second.
 Method& go_between() {
   static Method* const method = [] {
     auto* made = metaspace::permanent().make<Method>();
@@ -50,7 +51,7 @@ Throws<Value> debugging::run_vital_method(Thread& thread, Method& method, Handle
     TRY(run_object_constructor(thread, receiver));
     return Value();
   }
-  // The bytecode reads it with no barrier. With this root, a marking sees it whenever that starts.
+  // The bytecode reads the referent with no barrier. With this root, a marking sees it whenever that starts.
   HandleScope scope(thread);
   scope.root(barrier::load_weak(known::Reference_referent.address(receiver)));
   return interpret(thread, method, receiver);

@@ -1,5 +1,5 @@
 // Two methods of the JDK do more than their bytecode says. Object.<init> registers an object that has a finalizer, and
-// under a collector that keeps a snapshot, Reference.get shows it the referent. Their intrinsics do only that.
+// under SATB marking, Reference.get shows the collector the referent. Their intrinsics do only that.
 //
 // When an agent has changed such a method or a debugger watches it, each call goes to the VM, which does that duty and
 // has the bytecode interpreted. Generated code has Object.<init> inline, and is sent to the VM by a trait of the class.

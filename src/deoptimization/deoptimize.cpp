@@ -8,6 +8,7 @@
 #include "code/attention_word.h"
 #include "code/frame_layout.h"
 #include "deoptimization/edits.h"
+#include "deoptimization/interpreter_frame.h"
 #include "deoptimization/site_contents.h"
 #include "machine/stubs.h"
 #include "runtime/allocation.h"
@@ -31,10 +32,12 @@ class Deoptimizer {
         scopes_(contents_.scopes) {}
 
   Resumption run() {
-    // Code that makes no call checks no stack, but a handler that it leaves to the interpreter may call it again.
+    // Code without calls does not check the stack, so a recursion through a handler that it leaves to the interpreter
+    // could go on past the limit. Baseline code does check.
     if (reinterpret_cast<uintptr_t>(frame_.base()) < thread_.stack.limit) retire(frame_.code());
     if (has_returned() && !exception_) result_ = contents_.read_result();
-    if (!contents_.make_objects(thread_).ok()) return abandon_frame();
+    const Throws<> made = contents_.make_objects(thread_);
+    if (!made.ok()) return abandon_frame();
     take_method_lock();
     if (thread_.java.debug.edits != nullptr) apply_edits(thread_, frame_, contents_);
     lay_out_frames();
@@ -57,7 +60,7 @@ class Deoptimizer {
     return throwing_at(thread_.anchor);
   }
 
-  // The interpreter has it before its first instruction.
+  // Optimized code locks after its entry check, but the interpreter expects the lock at its first instruction.
   void take_method_lock() {
     Scope& scope = scopes_[0];
     if (site_.action != SiteAction::EntryCheck || !scope.method.is(acc::kSynchronized)) return;
@@ -66,7 +69,7 @@ class Deoptimizer {
     scope.locks.emplace_back();
   }
 
-  // The outermost keeps the base.
+  // The outermost frame keeps the base. Between two frames lie a return address and the saved base.
   void lay_out_frames() {
     uint8_t* base = frame_.base();
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
@@ -76,57 +79,76 @@ class Deoptimizer {
     }
   }
 
-  // Gives each entry to its new frame, and puts those of eliminated objects in between.
+  // Takes the optimized frame's entries off the thread's lock stack, and gives them with the oldest first.
+  std::vector<LockEntry> pop_locks() {
+    LockStack& locks = thread_.java.locks;
+    LockEntry* end = locks.top + 1;
+    while (locks.top->frame_id() == frame_.id()) --locks.top;
+    return {locks.top + 1, end};
+  }
+
+  // No other thread has seen the object, so it can be held only by an earlier entry of these frames. Gives whether it
+  // is.
+  static bool lock_eliminated(Ref<> object) { return (object->status().fetch_or(status::kHeld) & status::kHeld) != 0; }
+
+  // Gives each lock to its new frame, and takes those of eliminated objects in between.
   void move_locks() {
-    const LockEntry* end = thread_.java.locks.top + 1;
-    while (thread_.java.locks.top->frame_id() == frame_.id()) --thread_.java.locks.top;
-    const std::vector<LockEntry> held(static_cast<const LockEntry*>(thread_.java.locks.top + 1), end);
-    auto next = held.begin();
+    const std::vector<LockEntry> held = pop_locks();
+    auto next_held = held.begin();
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+      const uint32_t frame_id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(scope->base)) + LockEntry::kFrameTag;
       for (const Held& lock : scope->locks) {
-        LockEntry entry = lock.eliminated < 0 ? *next++ : LockEntry{value_of(lock).ref(), 0};
-        if (lock.eliminated >= 0 && (entry.object->status().fetch_or(status::kHeld) & status::kHeld) != 0)
-          entry.frame = LockEntry::kRecursive;
-        entry.frame = (entry.frame & LockEntry::kRecursive) +
-                      static_cast<uint32_t>(reinterpret_cast<uintptr_t>(scope->base)) + LockEntry::kFrameTag;
+        LockEntry entry{};
+        if (lock.is_eliminated()) {
+          entry.object = value_of(lock).ref();
+          const bool is_recursive = lock_eliminated(entry.object);
+          entry.frame = is_recursive ? LockEntry::kRecursive : 0;
+        } else {
+          entry = *next_held++;
+        }
+        entry.frame = frame_id + (entry.frame & LockEntry::kRecursive);
         thread_.java.locks.push(entry);
       }
     }
   }
 
+  // The interpreter has one for each of the invoke instructions, in the order of their opcodes.
   static const void* return_address_in(const Scope& scope) {
     return shared_entries.interpreter_returns[scope.instruction().op() - Op::invokevirtual];
   }
 
-  Resumption write_frames() {
-    for (const Argument& slot : repeated_call_.value_or(Arguments{})) scopes_[0].slots.push_back({slot.value()});
-    uint8_t* lowest = stack_pointer_ - (exception_ ? sizeof(void*) : 0);
-    auto put = [&](const uint8_t* address, auto value) {
-      store_unaligned(thread_.frame_image + (address - lowest), value);
-    };
-    for (size_t i = 0; i < scopes_.size(); ++i) {
-      const Scope& scope = scopes_[i];
-      const Class& version = scope.method.version();
-      put(scope.base + frame::kMethod, Meta(&scope.method));
-      put(scope.base + frame::kContext, version.slots);
-      put(scope.base + frame::kBytecode, scope.method.code().data() + scope.bci);
-      put(scope.base + frame::kClassFile, version.file);
-      put(scope.base + frame::kAttention, debugging::kEachInstruction);
-      put(scope.base + frame::kFreeSlot, frame::slot_offset(FrameSlot{scope.slots.size()}));
-      for (FrameSlot slot{0}; slot < std::ssize(scope.slots); ++slot)
-        put(scope.base + frame::slot_offset(slot), value_of(scope.slots[slot]));
-      if (i + 1 == scopes_.size()) break;
-      put(scope.base, scopes_[i + 1].base);
-      put(scope.base + frame::kReturnAddress, return_address_in(scopes_[i + 1]));
-    }
+  // Where the thread's frame image has what is to be at that address of the stack.
+  uint8_t* in_image(const uint8_t* address) const { return thread_.frame_image + (address - image_start_); }
 
-    const void* pc = has_returned() ? return_address_in(scopes_[0]) : shared_entries.interpreter_resume;
+  // `caller` is null for the outermost, which keeps the optimized frame's link to its caller.
+  void write_frame(const Scope& scope, const Scope* caller) const {
+    uint8_t* base = in_image(scope.base);
+    const auto slot_count = static_cast<int>(scope.slots.size());
+    make_interpreter_frame(base, scope.method, scope.bci, slot_count - scope.method.info->max_locals);
+    store_unaligned(base + frame::kAttention, debugging::kEachInstruction);
+    for (FrameSlot slot{0}; slot < slot_count; ++slot)
+      store_unaligned(base + frame::slot_offset(slot), value_of(scope.slots[slot]));
+    if (caller == nullptr) return;
+    store_unaligned(base, caller->base);
+    store_unaligned(base + frame::kReturnAddress, return_address_in(*caller));
+  }
+
+  Resumption write_frames() {
+    Scope& innermost = scopes_.front();
+    if (repeated_call_) {
+      for (const Argument& slot : *repeated_call_) innermost.slots.push_back({slot.value()});
+    }
+    image_start_ = exception_ ? stack_pointer_ - sizeof(void*) : stack_pointer_;
+    for (size_t i = 0; i < scopes_.size(); ++i)
+      write_frame(scopes_[i], i + 1 < scopes_.size() ? &scopes_[i + 1] : nullptr);
+
+    const void* pc = has_returned() ? return_address_in(innermost) : shared_entries.interpreter_resume;
     if (exception_) {
-      // As if a call had thrown. Any of the interpreter's return addresses will do.
-      put(lowest, shared_entries.interpreter_returns[0]);
+      // It goes on as if a call had thrown, for which any of the interpreter's return addresses will do.
+      store_unaligned(in_image(image_start_), shared_entries.interpreter_returns[0]);
       pc = address_of(Stub::Rethrow);
     }
-    return {scopes_[0].base, lowest, pc, value_of(result_), static_cast<size_t>(frame_.base() - lowest)};
+    return {innermost.base, image_start_, pc, value_of(result_), static_cast<size_t>(frame_.base() - image_start_)};
   }
 
   Thread& thread_;
@@ -138,7 +160,8 @@ class Deoptimizer {
   SiteContents contents_;
   std::vector<Scope>& scopes_;
   Held result_;
-  uint8_t* stack_pointer_ = nullptr;
+  uint8_t* stack_pointer_ = nullptr;  // Of the innermost new frame.
+  uint8_t* image_start_ = nullptr;    // The lowest address of the stack that is replaced.
 };
 
 }  // namespace

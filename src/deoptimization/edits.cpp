@@ -21,8 +21,7 @@ void show_edits(const DebuggerEdits::Frame& edits, SiteContents& contents) {
   for (size_t i = 0; i < edits.objects.size(); ++i)
     contents.eliminated[i].made = contents.hold(edits.objects[i].get(), true).object;
   for (const auto& [scope, local, value] : edits.writes)
-    contents.scopes.rbegin()[static_cast<ptrdiff_t>(scope)].slots[local] =
-        contents.hold(value.get(), value.is_reference());
+    contents.local(scope, local) = contents.hold(value.get(), value.is_reference());
 }
 
 void apply_edits(Thread& thread, const JavaFrame& frame, SiteContents& contents) {

@@ -34,7 +34,7 @@ class KeptValue {
 };
 
 struct DebuggerEdits {
-  // The end of a frame.
+  // The debugger has asked for a frame to end.
   struct Diversion {
     int height;                       // The frame's place, from the oldest.
     std::optional<KeptValue> result;  // Without one, the call is made again.
@@ -53,8 +53,8 @@ struct DebuggerEdits {
   };
 
   static DebuggerEdits& of(Thread& thread) {
-    return *(thread.java.debug.edits != nullptr ? thread.java.debug.edits
-                                                : thread.java.debug.edits = new DebuggerEdits);
+    if (thread.java.debug.edits == nullptr) thread.java.debug.edits = new DebuggerEdits;
+    return *thread.java.debug.edits;
   }
 
   std::optional<Diversion> diversion;
@@ -66,8 +66,9 @@ DebuggerEdits::Frame* find_edits(Thread& owner, const JavaFrame& frame);
 // Puts the values that the debugger has written in place of those that the frame holds.
 void show_edits(const DebuggerEdits::Frame& edits, SiteContents& contents);
 
-// For deoptimization, once it has made its objects; and for a frame that ends without.
+// Shows the edits and then drops them. Deoptimization calls it once it has made its objects.
 void apply_edits(Thread& thread, const JavaFrame& frame, SiteContents& contents);
+// For a frame that ends instead.
 void drop_edits(Thread& thread, const JavaFrame& frame);
 
 }  // namespace ijen

@@ -7,7 +7,7 @@ namespace ijen {
 
 SiteValues::SiteValues(const OptimizedInfo& info, const OptimizedSite& site, Anchor anchor)
     : reader(info.reader(site)), info_(info), anchor_(anchor) {
-  reader.skip_list();
+  reader.skip_list();  // The locations of references, which are for the collector.
 }
 
 Value SiteValues::value_at(ValueLocation location) const {
@@ -24,27 +24,39 @@ SiteContents::SiteContents(HandleScope& handles, const JavaFrame& frame)
     : handles_(handles), values_(*frame.code().optimized_info(), *frame.optimized_site(), frame.anchor()) {
   const OptimizedInfo& info = *frame.code().optimized_info();
   SiteReader& reader = values_.reader;
-  reader.skip_list();
-  for (uint64_t count = reader.number(); count > 0; --count) {
-    Eliminated& object =
-        eliminated.emplace_back(Eliminated{info.classes[reader.number()], static_cast<int32_t>(reader.number())});
-    for (uint64_t fields = reader.number(); fields > 0; --fields) {
-      object.fields.push_back({FieldOffset{reader.number()}, static_cast<BasicType>(reader.number()), read_value()});
-    }
-  }
-  for (int32_t number = frame.optimized_site()->scope; number != InlineScope::kNone;
-       number = info.scopes[number].caller) {
-    scopes.push_back({*info.scopes[number].method, info.scopes[number].bci, read_values(), read_values()});
+  reader.skip_list();  // The operands of the site's action.
+  for (uint64_t left = reader.number(); left > 0; --left) eliminated.push_back(read_eliminated(info));
+  int32_t number = frame.optimized_site()->scope;
+  while (number != InlineScope::kNone) {
+    const InlineScope& scope = info.scopes[number];
+    std::vector<Held> slots = read_values();
+    std::vector<Held> locks = read_values();
+    scopes.push_back({*scope.method, scope.bci, std::move(slots), std::move(locks)});
+    number = scope.caller;
   }
 }
 
+SiteContents::Eliminated SiteContents::read_eliminated(const OptimizedInfo& info) {
+  SiteReader& reader = values_.reader;
+  Class* klass = info.classes[reader.number()];
+  const auto length = static_cast<int32_t>(reader.number());
+  Eliminated object{klass, length};
+  for (uint64_t left = reader.number(); left > 0; --left) {
+    const FieldOffset offset{reader.number()};
+    const auto type = static_cast<BasicType>(reader.number());
+    object.fields.push_back({offset, type, read_value()});
+  }
+  return object;
+}
+
 SiteContents::Held SiteContents::hold(Value value, bool is_reference) {
-  return is_reference ? Held{{}, handles_.root(value.ref()), true} : Held{value};
+  return is_reference ? Held{.object = handles_.root(value.ref()), .is_reference = true} : Held{.number = value};
 }
 
 SiteContents::Held SiteContents::read_value() {
   const ValueLocation location = values_.reader.location();
-  if (location.kind == ValueLocation::Kind::Eliminated) return {{}, {}, true, static_cast<int>(location.index)};
+  if (location.kind == ValueLocation::Kind::Eliminated)
+    return {.is_reference = true, .eliminated = static_cast<int>(location.index)};
   return hold(values_.value_at(location), location.is_reference);
 }
 
@@ -60,10 +72,12 @@ SiteContents::Held SiteContents::read_result() {
 }
 
 Value SiteContents::value_of(const Held& held) const {
-  return !held.is_reference ? held.number
-                            : Value((held.eliminated >= 0 ? eliminated[held.eliminated].made : held.object).get());
+  if (held.is_eliminated()) return eliminated[held.eliminated].made.get();
+  return held.is_reference ? Value(held.object.get()) : held.number;
 }
 
+// They may refer to each other, so all are made before any is filled. Boxes come next, since one may be exchanged for
+// the cached box of its number.
 Throws<> SiteContents::make_objects(Thread& thread) {
   for (Eliminated& object : eliminated) {
     object.made = handles_.root<Object>(object.klass->is_array() ? TRY(new_array(thread, *object.klass, object.length))
@@ -83,10 +97,14 @@ Throws<> SiteContents::make_objects(Thread& thread) {
 void SiteContents::finish_box(const Eliminated& box) const {
   const EliminatedField& number = box.fields[0];
   const Value value = value_of(number.value);
-  const uint64_t index = (number.type == BasicType::Long ? value.bits() : value.as<int32_t>()) + box.length;
+  const uint64_t index_of_zero = box.length;
+  const uint64_t index = index_of_zero + (number.type == BasicType::Long ? value.bits() : value.as<int32_t>());
   const Ref<ObjectArray> cache = value_of(box.fields[1].value).ref<ObjectArray>();
-  index < static_cast<uint64_t>(cache->length()) ? box.made.set(cache->at(index))
-                                                 : box.made->set_value(number.type, number.offset, value);
+  if (index < static_cast<uint64_t>(cache->length())) {
+    box.made.set(cache->at(index));
+  } else {
+    box.made->set_value(number.type, number.offset, value);
+  }
 }
 
 }  // namespace ijen

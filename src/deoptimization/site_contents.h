@@ -32,17 +32,21 @@ class SiteValues {
 // A copy, which lasts as long as the handles. The frame is the current thread's, or is stopped at a safepoint.
 class SiteContents {
  public:
+  // A number, a reference, or an object that was eliminated.
   struct Held {
     Value number = {};
     Handle<> object = {};
     bool is_reference = false;
-    int eliminated = -1;
+    int eliminated = -1;  // Its place in that list.
+
+    bool is_eliminated() const { return eliminated >= 0; }
   };
   struct EliminatedField {
     FieldOffset offset;
     BasicType type;
     Held value;
   };
+  // One of the optimizer's virtual objects.
   struct Eliminated {
     Class* klass;
     int32_t length;
@@ -65,9 +69,11 @@ class SiteContents {
 
   Held hold(Value value, bool is_reference);
   Held read_result();  // Of a call that has returned.
-  // Those that were eliminated.
+  // Allocates and fills the objects that were eliminated.
   Throws<> make_objects(Thread& thread);
   Value value_of(const Held& held) const;
+  // `scope` counts from the outermost method.
+  Held& local(size_t scope, FrameSlot slot) { return scopes[scopes.size() - 1 - scope].slots[slot]; }
 
   std::vector<Eliminated> eliminated;
   std::vector<Scope> scopes;  // From the innermost out.
@@ -75,6 +81,7 @@ class SiteContents {
  private:
   Held read_value();
   std::vector<Held> read_values();
+  Eliminated read_eliminated(const OptimizedInfo& info);
   void finish_box(const Eliminated& box) const;
 
   HandleScope& handles_;

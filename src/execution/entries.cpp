@@ -31,7 +31,7 @@ const void* ordinary_entry(Method& method) {
   return shared_entries.native;
 }
 
-// Code takes memory, with its cells and its profile, and the interpreter takes none.
+// When memory is short a method stays in the interpreter, which needs none for code, cells or a profile.
 bool may_compile(Method& method) {
   constexpr size_t kBytesForEachOfBytecode = 64;
   const size_t size = method.info->code_length * kBytesForEachOfBytecode;

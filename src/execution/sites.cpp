@@ -28,36 +28,47 @@ void allocate(Thread& thread, const OptimizedInfo& info, SiteValues& values, siz
   *result = object.bits();
 }
 
-}  // namespace
+// By -XX:DeoptimizeEvery or by deoptimize_newest_frame(). No speculation has failed then.
+bool is_forced_to_deoptimize(const Thread& thread) { return thread.deoptimization_countdown < 0; }
 
-bool serve_site(Thread& thread, Resumption& resumption) {
-  const Code& code = *Code::containing(*thread.anchor.return_address);
+void perform_action(Thread& thread, const Code& code, const OptimizedSite& site) {
   const OptimizedInfo& info = *code.optimized_info();
-  const OptimizedSite& site = *info.site_at(*thread.anchor.return_address - code.start());
   SiteValues values(info, site, thread.anchor);
   const size_t operand_count = values.reader.number();
-
   switch (site.action) {
     case SiteAction::Call: break;
     case SiteAction::Deoptimize:
-      if (thread.deoptimization_countdown >= 0)
+      if (!is_forced_to_deoptimize(thread))
         note_failed_speculation(code, *info.scopes[site.scope].method, info.scopes[site.scope].bci, site.reason);
       break;
     case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
     case SiteAction::Poll: slow_path::poll(thread, {}, {}); break;
     case SiteAction::Allocate: allocate(thread, info, values, operand_count); break;
     case SiteAction::Lock: slow_path::lock(thread, values.next(), {}); break;
-    case SiteAction::WakeSleeper: wake_monitor_sleeper(values.next().ref()); return true;
+    case SiteAction::WakeSleeper: wake_monitor_sleeper(values.next().ref()); break;
     case SiteAction::Throw: thread.exception = values.next().ref(); break;
   }
+}
 
-  const bool is_forced = thread.deoptimization_countdown < 0;
+}  // namespace
+
+bool serve_site(Thread& thread, Resumption& resumption) {
+  const Code& code = *Code::containing(*thread.anchor.return_address);
+  const OptimizedInfo& info = *code.optimized_info();
+  const OptimizedSite& site = *info.site_at(*thread.anchor.return_address - code.start());
+  perform_action(thread, code, site);
+  if (site.action == SiteAction::WakeSleeper)
+    return true;  // It is in the middle of an instruction, where it cannot deoptimize.
+
+  const bool is_forced = is_forced_to_deoptimize(thread);
   if (is_forced) thread.deoptimization_countdown = std::max(flags.DeoptimizeEvery - 1, 0);
   if (thread.has_exception()) {
     unwind(thread, resumption);
     return false;
   }
-  if (site.action > SiteAction::Deoptimize && !is_forced && info.state != OptimizedInfo::State::Invalid) return true;
+  // A call comes here only by the patch that invalid code gets.
+  const bool asks_for_it = site.action == SiteAction::Deoptimize || site.action == SiteAction::Call;
+  if (!asks_for_it && !is_forced && info.state != OptimizedInfo::State::Invalid) return true;
   resumption = deoptimize(thread);
   return false;
 }

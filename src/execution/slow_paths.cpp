@@ -27,10 +27,12 @@ Value failure(Thrown /*thrown*/) { return {}; }
 // The locks of java.util.concurrent must not be left half changed, so they may finish in a reserve below the limit.
 bool may_use_reserved_stack(Thread& thread, uintptr_t stack_pointer) {
   if (stack_pointer < thread.stack.limit - ThreadStack::kReserved) return false;
-  int frames_left = 16;
+  constexpr int kMostFramesSearched = 16;
+  int searched = 0;
   for (const JavaFrame& frame : JavaStack(thread)) {
     if (frame.method().has_hint(hint::kReservedStackAccess)) return true;
-    if (--frames_left == 0) break;
+    ++searched;
+    if (searched == kMostFramesSearched) break;
   }
   return false;
 }
@@ -106,7 +108,7 @@ Value enter_compiled_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
   return reinterpret_cast<uintptr_t>(entry);
 }
 
-// The boot image's code reports whatever the flags say, and the image itself has no optimized code.
+// Baseline code from the boot image reports even if the optimizer is off, and an image must hold no optimized code.
 static bool heeds_reports() { return optimizer_is_on() && flags.MakeBootImage == nullptr; }
 
 Value note_hot_call(Thread& thread, Value /*unused*/, Value /*unused*/) {
@@ -139,7 +141,9 @@ Value wake_sleeper(Thread& /*thread*/, Value object, Value /*unused*/) {
 
 Value leave_locked_frame(Thread& thread, Value /*unused*/, Value /*unused*/) {
   const JavaFrame frame(thread.anchor);
-  if (exit_monitors_of(thread, frame.id()) == (frame.method().is(acc::kSynchronized) ? 1 : 0)) return {};
+  const int expected = frame.method().is(acc::kSynchronized) ? 1 : 0;
+  const int released = exit_monitors_of(thread, frame.id());
+  if (released == expected) return {};
   return failure(raise(thread, JavaError::IllegalMonitorState));
 }
 

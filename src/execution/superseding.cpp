@@ -19,6 +19,7 @@ namespace {
 
 constinit std::atomic<const void*> forwarding_entry = nullptr;
 
+// Makes each method of an old version pass its calls on to its successor.
 void pass_calls_on(const Class& klass) {
   for (const Class* version = klass.previous_version; version != nullptr; version = version->previous_version) {
     for (Method& method : version->methods()) {
@@ -40,19 +41,21 @@ void empty_dispatch_tables(Class& klass) {
 
 bool is_new_in_this_version(Method& method) { return &method.first_version() == &method; }
 
+bool has_rewritten_method(const Class* klass) {
+  return std::ranges::any_of(klass->methods(),
+                             [](const Method& method) { return method.has_mark(Method::kRewritten); });
+}
+
 // An added method may hide or override one that references have resolved to.
 class HiddenMethods {
  public:
-  void add_those_behind(const Method& added) {
-    auto add = [&](const Class* type) {
-      for (; type != nullptr; type = type->previous_version) {
-        if (Method* namesake = type->declared_method(added.name(), added.descriptor()))
-          addresses_.insert(Meta(namesake).bits());
+  explicit HiddenMethods(std::span<Class* const> redefined) {
+    for (const Class* klass : redefined) {
+      for (Method& method : klass->methods()) {
+        const bool is_initializer = method.name().text().starts_with('<');
+        if (is_new_in_this_version(method) && !is_initializer) add_those_behind(method);
       }
-    };
-    for (const Class* ancestor = added.holder->super; ancestor != nullptr; ancestor = ancestor->super) add(ancestor);
-    for (const Secondary& secondary : added.holder->secondaries()) add(secondary.type);
-    add(added.holder->previous_version);
+    }
   }
 
   bool is_empty() const { return addresses_.empty(); }
@@ -68,12 +71,25 @@ class HiddenMethods {
         continue;
       MethodSlot& slot = version.slot(index).method;
       if (!is_link_to_one(slot.resolved.bits()) && !is_link_to_one(slot.direct)) continue;
-      slot.resolved = slot.dispatched = nullptr;
+      slot.resolved = nullptr;
+      slot.dispatched = nullptr;
       slot.direct = 0;
     }
   }
 
  private:
+  void add_those_behind(const Method& added) {
+    auto add = [&](const Class* type) {
+      for (; type != nullptr; type = type->previous_version) {
+        if (Method* namesake = type->declared_method(added.name(), added.descriptor()))
+          addresses_.insert(Meta(namesake).bits());
+      }
+    };
+    for (const Class* ancestor = added.holder->super; ancestor != nullptr; ancestor = ancestor->super) add(ancestor);
+    for (const Secondary& secondary : added.holder->secondaries()) add(secondary.type);
+    add(added.holder->previous_version);
+  }
+
   std::unordered_set<uint32_t> addresses_;
 };
 
@@ -95,15 +111,9 @@ void withdraw_built_in(Method& native) {
 
 void supersede_code(std::span<Class* const> classes) {
   ++interventions;
-  HiddenMethods hidden;
+  const HiddenMethods hidden(classes);
   // Code keeps no list of the intrinsics that it has used.
-  bool may_lose_intrinsics = false;
-  for (Class* klass : classes) {
-    for (Method& method : klass->methods()) {
-      if (is_new_in_this_version(method) && !method.name().text().starts_with('<')) hidden.add_those_behind(method);
-      may_lose_intrinsics |= method.has_mark(Method::kRewritten);
-    }
-  }
+  const bool may_lose_intrinsics = std::ranges::any_of(classes, has_rewritten_method);
   auto is_superseded = [](const Method* method) { return method->has_mark(Method::kSuperseded); };
   invalidate_code_for_agent([&](const Code& code) {
     const OptimizedInfo& info = *code.optimized_info();

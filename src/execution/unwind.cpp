@@ -31,6 +31,7 @@ Throws<bool> catches(Thread& thread, ConstantPool pool, PoolIndex type) {
   return thread.exception->klass().is_subtype_of(*caught);
 }
 
+// If resolving a handler's class fails, the search starts again as if that handler had thrown the error.
 std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
   const Method& method = frame.method();
   if (method.is(acc::kNative)) return std::nullopt;
@@ -38,17 +39,21 @@ std::optional<Bci> find_handler(Thread& thread, const JavaFrame& frame) {
   const int count = file.handler_count(*method.info);
   if (count == 0) return std::nullopt;
   Bci bci = frame.bci();
-  int failures_left = count;
-  for (int i = 0; i < count; ++i) {
-    const ExceptionHandler handler = file.handler(*method.info, i);
+  int failures = 0;
+  int next = 0;
+  // Handlers may cover one another, so the failures need a bound.
+  while (next < count && failures <= count) {
+    const ExceptionHandler handler = file.handler(*method.info, next);
+    ++next;
     if (bci < handler.start || bci >= handler.end) continue;
-    Throws<bool> answer = catches(thread, ConstantPool(method), handler.catch_type);
-    if (answer.take()) return handler.handler;
-    if (answer.ok()) continue;
-    // As if that handler had thrown the error. Handlers may cover one another, so there is a bound.
-    if (failures_left-- == 0) break;
-    bci = handler.handler;
-    i = -1;
+    Throws<bool> is_caught = catches(thread, ConstantPool(method), handler.catch_type);
+    if (!is_caught.ok()) {
+      ++failures;
+      bci = handler.handler;
+      next = 0;
+    } else if (is_caught.take()) {
+      return handler.handler;
+    }
   }
   return std::nullopt;
 }
@@ -65,15 +70,14 @@ Resumption enter_handler(Thread& thread, const JavaFrame& frame, Bci handler) {
   return {base, stack_pointer, shared_entries.interpreter_resume};
 }
 
-// One whose class is not resolved yet may catch anything.
+// It resolves nothing, so a handler whose class is not resolved yet may catch anything.
 std::optional<Bci> possible_handler(const Method& method, Bci bci, const Class& thrown) {
   const ClassFile& file = method.file();
   for (int i = 0; i < file.handler_count(*method.info); ++i) {
     const ExceptionHandler handler = file.handler(*method.info, i);
     if (bci < handler.start || bci >= handler.end) continue;
-    const Class* caught = handler.catch_type != PoolIndex::None
-                              ? method.version().slot(handler.catch_type).klass.resolved.acquire()
-                              : nullptr;
+    if (handler.catch_type == PoolIndex::None) return handler.handler;
+    const Class* caught = method.version().slot(handler.catch_type).klass.resolved.acquire();
     if (caught == nullptr || thrown.is_subtype_of(*caught)) return handler.handler;
   }
   return std::nullopt;
@@ -86,7 +90,8 @@ bool may_catch(const OptimizedInfo& info, const OptimizedSite& site, const Class
   return false;
 }
 
-// Nothing, if the exception just passes through. Handlers that the code lacks are left to the interpreter.
+// This and the next give nothing if the exception passes through the frame, whose monitors they have then released.
+// Handlers that optimized code lacks are left to the interpreter.
 std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& frame) {
   const Code& code = frame.code();
   const OptimizedInfo& info = *code.optimized_info();
@@ -94,8 +99,8 @@ std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& fr
   // A debugger may be waiting for the frame to end.
   if (code_is_debuggable && info.state == OptimizedInfo::State::Invalid) return deoptimize(thread);
   const bool is_watched = is_observed(Notice::Exceptions);
-  if (site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid &&
-      !(is_watched && observer->wants_catches())) {
+  const bool has_landing = site.landing_offset != 0 && info.state != OptimizedInfo::State::Invalid;
+  if (has_landing && !(is_watched && observer->wants_catches())) {
     // The landing throws it on if no handler takes it, and that is no new throw.
     if (is_watched && may_catch(info, site, thread.exception->klass())) observer->forget_throw(thread);
     return Resumption{frame.base(), frame.base() - info.frame_size, code.start() + site.landing_offset,
@@ -105,9 +110,30 @@ std::optional<Resumption> catch_in_optimized(Thread& thread, const JavaFrame& fr
     const InlineScope& scope = info.scopes[number];
     const std::optional<Bci> handler = possible_handler(*scope.method, scope.bci, thread.exception->klass());
     if (handler) note_failed_speculation(code, *scope.method, *handler, DeoptReason::Exception);
-    if (handler || scope.lock_count != (scope.method->is(acc::kSynchronized) ? 1 : 0)) return deoptimize(thread);
+    const bool holds_other_locks = scope.lock_count != (scope.method->is(acc::kSynchronized) ? 1 : 0);
+    if (handler || holds_other_locks) return deoptimize(thread);
   }
   exit_monitors_of(thread, frame.id());
+  return std::nullopt;
+}
+
+// For a frame of the interpreter, of baseline code or of a native method.
+std::optional<Resumption> catch_in_unoptimized(Thread& thread, const JavaFrame& frame) {
+  const std::optional<Bci> handler = find_handler(thread, frame);
+  if (handler) {
+    thread.poll();  // A loop made only of handlers has no other poll.
+    if (is_observed(Notice::Exceptions)) observer->exception_caught(thread, *handler);
+  }
+  if (code_is_debuggable) {
+    if (const std::optional<Resumption> diverted = debugging::divert_exception(thread, handler.has_value()))
+      return diverted;
+  }
+  if (handler) return enter_handler(thread, frame, *handler);
+
+  const Method& method = frame.method();
+  const int expected = method.is(acc::kSynchronized) && !method.is(acc::kNative) ? 1 : 0;
+  const int released = exit_monitors_of(thread, frame.id());
+  if (released != expected) (void)raise(thread, JavaError::IllegalMonitorState);
   return std::nullopt;
 }
 
@@ -118,30 +144,16 @@ void unwind(Thread& thread, Resumption& resumption) {
   while (Code::containing(*thread.anchor.return_address)->kind() != CodeKind::CallStub) {
     if (is_observed(Notice::Exceptions)) observer->exception_thrown(thread);
     const JavaFrame frame(thread.anchor);
-    if (frame.optimized_site() != nullptr) {
-      if (const std::optional<Resumption> caught = catch_in_optimized(thread, frame)) {
-        resumption = *caught;
-        return;
-      }
-      thread.anchor = frame.caller_anchor();
-      continue;
-    }
-    const std::optional<Bci> handler = find_handler(thread, frame);
-    if (handler) {
-      // A loop made only of handlers has no other poll.
-      thread.poll();
-      if (is_observed(Notice::Exceptions)) observer->exception_caught(thread, *handler);
-    }
-    if (code_is_debuggable && debugging::diverts_exception(thread, handler.has_value(), resumption)) return;
-    if (handler) {
-      resumption = enter_handler(thread, frame, *handler);
+    const bool is_optimized = frame.optimized_site() != nullptr;
+    const std::optional<Resumption> caught =
+        is_optimized ? catch_in_optimized(thread, frame) : catch_in_unoptimized(thread, frame);
+    if (caught) {
+      resumption = *caught;
       return;
     }
-    const Method& method = frame.method();
-    const int expected = method.is(acc::kSynchronized) && !method.is(acc::kNative) ? 1 : 0;
-    if (exit_monitors_of(thread, frame.id()) != expected) (void)raise(thread, JavaError::IllegalMonitorState);
     thread.anchor = frame.caller_anchor();
   }
+  // The call from C++ returns, with the exception pending.
   resumption = {thread.anchor.frame, thread.anchor.return_address + 1, *thread.anchor.return_address};
 }
 

@@ -24,7 +24,7 @@
 namespace ijen {
 namespace {
 
-// Its entry takes the frame before it checks the stack, so that must fit in the slack.
+// Optimized code takes its frame before it checks the stack, so the frame must fit in the slack below the limit.
 constexpr size_t kLargestFrame = 8 * KiB;
 
 CodeBuffer& own_buffer() {
@@ -38,77 +38,126 @@ OptimizeOutcome refuse(const OptimizeRequest& request, const char* why) {
   return OptimizeOutcome::Refused;
 }
 
+bool has_code_already(const OptimizeRequest& request) {
+  if (request.is_osr()) return osr_entry_of(*request.method, request.osr_bci) != nullptr;
+  return request.method->extras().optimized != nullptr;
+}
+
+// One run of the optimizer. A step that can fail gives why the method must stay in baseline code, or null.
+class OptimizerRun {
+ public:
+  OptimizerRun(Thread& thread, const OptimizeRequest& request)
+      : thread_(thread),
+        request_(request),
+        prunes_(may_prune(*request.method)),
+        saved_profiles_{mark_failures_known()},
+        broker_(thread, graph_, *request.method->holder, prunes_, saved_profiles_) {
+    info_->osr_bci = request.osr_bci;
+    info_->failures_known = saved_profiles_.failures_known;
+    broker_.do_not_fold(varying_fields(request));
+  }
+
+  OptimizeOutcome run() {
+    const char* refusal = build();
+    if (broker_.is_outdated()) return OptimizeOutcome::Outdated;
+    if (refusal == nullptr) refusal = optimize_and_write();
+    if (refusal != nullptr) return refuse(request_, refusal);
+    if (broker_.is_outdated()) {
+      own_buffer().start_afresh();
+      return OptimizeOutcome::Outdated;
+    }
+    note_dependencies();
+    return install();
+  }
+
+ private:
+  struct SavedProfiles {
+    uint32_t failures_known;
+
+    void operator()(Method& method, Profile& profile) const { add_saved_profile(method, profile, failures_known); }
+  };
+
+  const char* build() {
+    const ir::Timed timed("building");
+    return build_graph(graph_, broker_, request_, prunes_);
+  }
+
+  CodeRequest make_code_request() const {
+    CodeRequest code_request{.osr_words = 0, .kept_objects = {}};
+    if (request_.is_osr()) {
+      const FrameSlot last_local{request_.method->info->max_locals - 1};
+      code_request.osr_words = -frame::slot_offset(last_local) / frame::kSlotSize;
+    }
+    for (size_t number = 0; number < broker_.object_count(); ++number)
+      code_request.kept_objects.push_back(broker_.is_needed(number));
+    return code_request;
+  }
+
+  const char* optimize_and_write() {
+    const CodeRequest code_request = make_code_request();
+    // This reads only classes that the broker keeps, so collections need not wait for it.
+    const Stopped stopped(thread_);
+    if (flags.PrintIR != nullptr)
+      write_console(Console::Out, fmt::format("; {} @ {}\n", code_name_of(*request_.method), request_.osr_bci));
+    if (const char* refusal = ir::optimize(graph_)) return refusal;
+    const ir::Timed timed("code");
+    object_table_ = write_code(graph_, code_request, own_buffer(), *info_);
+    return info_->frame_size > kLargestFrame ? "its frame would be too large" : nullptr;
+  }
+
+  // These are what the code is invalidated by.
+  void note_dependencies() {
+    info_->assumed_final = broker_.assumed_final();
+    info_->parsed = broker_.parsed();
+    for (const Broker::FoldedCallSite& folded : broker_.call_sites())
+      info_->call_sites.push_back(std::ranges::find(object_table_, folded.site->value) - object_table_.begin());
+  }
+
+  OptimizeOutcome install() {
+    info_->sites.shrink_to_fit();
+    info_->scopes.shrink_to_fit();
+    info_->descriptions.shrink_to_fit();
+    const std::string name = profiler_name_of(request_);
+    const std::vector<Relocation> relocations = own_buffer().take_relocations();
+    Code* code = own_buffer().install({.kind = CodeKind::Optimized,
+                                       .name = name,
+                                       .instructions = {},
+                                       .method = request_.method,
+                                       .optimized_info = info_.get()});
+    if (code == nullptr) return OptimizeOutcome::NoRoom;
+    (void)info_.release();  // NOLINT(bugprone-unused-return-value): the code owns it.
+    fill_object_table(*code, object_table_, broker_.inquiry());
+
+    // The cache's copy is made first, since code that is in use may be patched.
+    RecordWriter entry;
+    const bool is_portable = caches_optimized_code() && cache::is_recording() &&
+                             write_portable_code(entry, *code, broker_, object_table_, relocations);
+    const bool is_in_use = publish(*code, [this] { return broker_.call_sites_are_unchanged(); });
+    if (!is_in_use) return OptimizeOutcome::Outdated;
+    print_compilation(*code);
+    const bool is_saved = is_portable && save_version(request_, entry.bytes());
+    if (is_saved) save_profiles_later(broker_.parsed());
+    return OptimizeOutcome::Installed;
+  }
+
+  Thread& thread_;
+  const OptimizeRequest& request_;
+  const bool prunes_;
+  SavedProfiles saved_profiles_;
+  std::unique_ptr<OptimizedInfo> info_ = std::make_unique<OptimizedInfo>();
+  ir::Graph graph_;
+  Broker broker_;
+  std::vector<int> object_table_;  // The broker's number of each object that the code names.
+};
+
 OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
   Method& method = *request.method;
   if (!Profile(method).exists() || method.has_mark(Method::kSuperseded | Method::kWatched))
     return OptimizeOutcome::Outdated;
   if (!may_be_optimized(method)) return refuse(request, "the VM reads its frame");
-  const bool is_osr = request.osr_bci != OptimizedInfo::kWholeMethod;
-  if (is_osr ? osr_entry_of(method, request.osr_bci) != nullptr : method.extras().optimized != nullptr)
-    return OptimizeOutcome::Installed;
+  if (has_code_already(request)) return OptimizeOutcome::Installed;
   if (install_cached_code(thread, request) == CachedCode::Installed) return OptimizeOutcome::Installed;
-
-  auto info = std::make_unique<OptimizedInfo>();
-  info->osr_bci = request.osr_bci;
-  info->failures_known = mark_failures_known();
-
-  ir::Graph graph;
-  const bool prunes = may_prune(method);
-  auto complete_profile = [mark = info->failures_known](Method& profiled, Profile& profile) {
-    add_saved_profile(profiled, profile, mark);
-  };
-  Broker broker(thread, graph, *method.holder, prunes, complete_profile);
-  broker.do_not_fold(varying_fields(request));
-  {
-    const ir::Timed timed("building");
-    const char* why = build_graph(graph, broker, request, prunes);
-    if (broker.is_outdated()) return OptimizeOutcome::Outdated;
-    if (why != nullptr) return refuse(request, why);
-  }
-  CodeRequest code_request{is_osr ? -frame::slot_offset(FrameSlot{method.info->max_locals - 1}) / frame::kSlotSize : 0,
-                           {}};
-  for (size_t number = 0; number < broker.object_count(); ++number)
-    code_request.kept_objects.push_back(broker.is_needed(number));
-
-  std::vector<int> table;
-  {
-    // From here on it reads only classes that the broker keeps, so collections need not wait for it.
-    const Stopped stopped(thread);
-    if (flags.PrintIR != nullptr)
-      write_console(Console::Out, fmt::format("; {} @ {}\n", code_name_of(method), request.osr_bci));
-    if (const char* why = ir::optimize(graph)) return refuse(request, why);
-    const ir::Timed timed("code");
-    table = write_code(graph, code_request, own_buffer(), *info);
-  }
-  if (info->frame_size > kLargestFrame) return refuse(request, "its frame would be too large");
-
-  if (broker.is_outdated()) {
-    own_buffer().start_afresh();
-    return OptimizeOutcome::Outdated;
-  }
-  info->assumed_final = broker.assumed_final();
-  info->parsed = broker.parsed();
-  for (const Broker::FoldedCallSite& folded : broker.call_sites()) {
-    info->call_sites.push_back(std::find(table.begin(), table.end(), folded.site->value) - table.begin());
-  }
-  info->sites.shrink_to_fit();
-  info->scopes.shrink_to_fit();
-  info->descriptions.shrink_to_fit();
-  const std::string name = profiler_name_of(request);
-  const std::vector<Relocation> relocations = own_buffer().take_relocations();
-  Code* code = own_buffer().install(
-      {.kind = CodeKind::Optimized, .name = name, .instructions = {}, .method = &method, .optimized_info = info.get()});
-  if (code == nullptr) return OptimizeOutcome::NoRoom;
-  const std::span<StoredRef> objects =
-      info.release()->objects = {reinterpret_cast<StoredRef*>(const_cast<uint8_t*>(code->start())), table.size()};
-  for (size_t i = 0; i < table.size(); ++i) objects[i] = broker.inquiry().object_at(table[i]);
-  RecordWriter entry;
-  const bool is_portable =
-      caches_optimized_code() && cache::is_recording() && write_portable_code(entry, *code, broker, table, relocations);
-  if (!publish(*code, [&] { return broker.call_sites_are_unchanged(); })) return OptimizeOutcome::Outdated;
-  print_compilation(*code);
-  if (is_portable && save_version(request, entry.bytes())) save_profiles_later(broker.parsed());
-  return OptimizeOutcome::Installed;
+  return OptimizerRun(thread, request).run();
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace ijen {
 
 enum class OptimizeOutcome : uint8_t {
   Installed,
-  Refused,   // For good.
+  Refused,   // The method stays in baseline code for good.
   Outdated,  // The program changed meanwhile.
   NoRoom,
 };

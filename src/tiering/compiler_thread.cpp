@@ -29,18 +29,22 @@ std::vector<OptimizeRequest>& waiting() {
   return *requests;
 }
 
-// Of MethodExtras::queued and refusals.
-uint8_t bit_of(const OptimizeRequest& request) { return request.osr_bci == OptimizedInfo::kWholeMethod ? 1 : 2; }
+// The bits of MethodExtras::queued and refusals.
+constexpr uint8_t kWholeMethodBit = 1, kOsrBit = 2;
 
-// Heat goes on rising while a method waits, so it tells which are hot now.
+uint8_t bit_of(const OptimizeRequest& request) { return request.is_osr() ? kOsrBit : kWholeMethodBit; }
+
+// Heat goes on rising while a method waits, so it tells which are still hot. At equal heat, a running loop goes first.
+bool is_less_urgent(const OptimizeRequest& a, const OptimizeRequest& b) {
+  return std::pair(a.method->extras().heat, a.is_osr()) < std::pair(b.method->extras().heat, b.is_osr());
+}
+
 std::optional<OptimizeRequest> take_hottest() {
   const Locked locked(queue_mutex);
   if (waiting().empty()) return std::nullopt;
-  const auto hottest =
-      std::max_element(waiting().begin(), waiting().end(), [](const OptimizeRequest& a, const OptimizeRequest& b) {
-        return std::pair(a.method->extras().heat, bit_of(a)) < std::pair(b.method->extras().heat, bit_of(b));
-      });
-  const OptimizeRequest request = std::exchange(*hottest, waiting().back());
+  const auto hottest = std::ranges::max_element(waiting(), is_less_urgent);
+  const OptimizeRequest request = *hottest;
+  *hottest = waiting().back();
   waiting().pop_back();
   return request;
 }
@@ -84,8 +88,18 @@ void wait_for_work(Thread& thread) {
   }
 }
 
-// False if the system has no thread to spare. It may have one later, so that is tried again after a while.
-bool has_thread() {
+void wait_until_served(Thread& thread, const OptimizeRequest& request) {
+  const Stopped stopped(thread);
+  for (;;) {
+    // The count is read first, so that the wait ends at once if a compilation finishes after the test.
+    const uint32_t seen = finished_count;
+    if (!is_queued(request)) return;
+    futex_wait(finished_count, seen);
+  }
+}
+
+// Starts the thread if need be. False if the system has none to spare, which is tried again after a while.
+bool ensure_thread() {
   if (is_started) return true;
   const Locked locked(queue_mutex);
   if (!is_started && monotonic_nanos() >= next_attempt) {
@@ -99,7 +113,7 @@ bool has_thread() {
 
 void request_optimization(Thread& thread, const OptimizeRequest& request) {
   MethodExtras& extras = request.method->extras();
-  if (!has_thread()) {
+  if (!ensure_thread()) {
     extras.heat = 0;
     return;
   }
@@ -110,9 +124,7 @@ void request_optimization(Thread& thread, const OptimizeRequest& request) {
     waiting().push_back(request);
   }
   work_parker.unpark();
-  if (flags.BackgroundCompilation) return;
-  const Stopped stopped(thread);
-  for (uint32_t seen = 0; seen = finished_count, is_queued(request);) futex_wait(finished_count, seen);
+  if (!flags.BackgroundCompilation) wait_until_served(thread, request);
 }
 
 bool is_queued(const OptimizeRequest& request) {
@@ -121,7 +133,7 @@ bool is_queued(const OptimizeRequest& request) {
 
 void ask_for_room_in_code_cache() {
   needs_room = true;
-  if (has_thread()) work_parker.unpark();
+  if (ensure_thread()) work_parker.unpark();
 }
 
 void forget_requests_of_dead_classes() {

@@ -21,34 +21,60 @@ constexpr uint8_t kStreakForOsr = 12;
 constexpr uint64_t kPatience = 2;
 constexpr uint8_t kMostDiscardsToPrune = 10, kMostDiscards = 60;
 
-bool is_hot(Method& method, uint32_t more_heat) {
-  MethodExtras& extras = method.extras();
+bool is_hot(Method& method) {
+  const MethodExtras& extras = method.extras();
   const uint64_t discards = extras.discards;
-  extras.heat += more_heat;
+  const uint64_t threshold = flags.OptimizeThreshold * (2 + discards * discards) / 2;
   // The code of a class that is still being initialized would only deoptimize.
-  return extras.heat >= flags.OptimizeThreshold * (2 + discards * discards) / 2 && discards < kMostDiscards &&
-         method.holder->is_initialized();
+  return extras.heat >= threshold && discards < kMostDiscards && method.holder->is_initialized();
 }
 
-// Whether the optimizer need not be asked: cached code is in use now, or is worth waiting for.
-bool is_served_by_cache(Thread& thread, const OptimizeRequest& request) {
+void extend_loop_streak(MethodExtras& extras, uint32_t calls) {
+  if (calls != extras.calls_at_last_loop) {
+    extras.calls_at_last_loop = calls;
+    extras.loop_streak = 0;
+  } else if (extras.loop_streak < kStreakForOsr) {
+    ++extras.loop_streak;
+  }
+}
+
+// Installs cached code if some fits. True if it has, or if there is some that is worth waiting for.
+bool try_the_cache(Thread& thread, const OptimizeRequest& request) {
   if (!request.method->holder->is_initialized()) return false;
   const CachedCode cached = install_cached_code(thread, request);
   return cached == CachedCode::Installed ||
          (cached == CachedCode::TooEarly && request.method->extras().heat < kPatience * flags.OptimizeThreshold);
 }
 
+// The cache is tried at each report, since its code costs little. Only a method that is worth it is compiled afresh.
+// Gives whether it has asked the optimizer.
+bool consider(Thread& thread, const OptimizeRequest& request, bool is_worth_compiling) {
+  if (is_queued(request)) return false;
+  const bool is_served_by_cache = try_the_cache(thread, request);
+  if (is_served_by_cache || !is_worth_compiling) return false;
+  request_optimization(thread, request);
+  return true;
+}
+
 void consider_whole_method(Thread& thread, Method& method, bool is_worth_compiling) {
-  const OptimizeRequest request{&method, OptimizedInfo::kWholeMethod, 0};
-  if (method.extras().optimized != nullptr || is_queued(request) || is_served_by_cache(thread, request)) return;
-  if (is_worth_compiling) request_optimization(thread, request);
+  if (method.extras().optimized == nullptr)
+    consider(thread, {&method, OptimizedInfo::kWholeMethod, 0}, is_worth_compiling);
+}
+
+// As -XX:+PrintCompilation has it.
+const char* describe(DeoptReason reason) {
+  constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",    "type",
+                                      "hoisted", "hoisted range", "exception", "intrinsic", "long loop"};
+  static_assert(std::size(kReasons) == static_cast<size_t>(DeoptReason::Count));
+  return kReasons[static_cast<int>(reason)];
 }
 
 }  // namespace
 
 void consider_hot_call(Thread& thread, Method& method) {
   if (method.has_mark(Method::kSuperseded | Method::kWatched)) return;
-  consider_whole_method(thread, method, is_hot(method, call_report_period()));
+  method.extras().heat += call_report_period();
+  consider_whole_method(thread, method, is_hot(method));
 }
 
 const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
@@ -57,41 +83,41 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
   MethodExtras& extras = method.extras();
   const Bci bci = frame.bci();
   if (osr_entry_of(method, bci) != nullptr) {
-    // Each call would begin its loop in baseline code, and report no more than this.
-    consider_whole_method(thread, method, is_hot(method, flags.OptimizeThreshold));
+    // Each call would begin in baseline code and leave it at this first report, so the report counts for much.
+    extras.heat += flags.OptimizeThreshold;
+    consider_whole_method(thread, method, is_hot(method));
     return osr_entry_of(method, bci);
   }
 
   const uint32_t calls = Profile(method).calls();
-  extras.loop_streak = std::exchange(extras.calls_at_last_loop, calls) == calls
-                           ? std::min<uint8_t>(extras.loop_streak + 1, kStreakForOsr)
-                           : 0;
-  const bool is_worth_compiling = is_hot(method, call_report_period());
+  extend_loop_streak(extras, calls);
+  extras.heat += call_report_period();
+  const bool is_worth_compiling = is_hot(method);
   if (calls > 0) consider_whole_method(thread, method, is_worth_compiling);
+
+  // Only locals are handed over, so the operand stack must be empty.
   if (!flags.UseOnStackReplacement || frame.code().site_at(frame.pc())->stack_depth != 0) return nullptr;
   const OptimizeRequest request{&method, bci, static_cast<int>(frame.locks(thread).size())};
-  if (!is_queued(request) && !is_served_by_cache(thread, request) && is_worth_compiling &&
-      extras.loop_streak == kStreakForOsr) {
-    extras.loop_streak = 0;
-    request_optimization(thread, request);
-  }
+  const bool has_asked = consider(thread, request, is_worth_compiling && extras.loop_streak == kStreakForOsr);
+  if (has_asked) extras.loop_streak = 0;
   return osr_entry_of(method, bci);
 }
 
 bool may_prune(Method& method) { return method.extras().discards < kMostDiscardsToPrune; }
 
 void note_failed_speculation(const Code& code, Method& speculated_in, Bci bci, DeoptReason reason) {
-  constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",    "type",
-                                      "hoisted", "hoisted range", "exception", "intrinsic", "long loop"};
-  static_assert(std::size(kReasons) == static_cast<size_t>(DeoptReason::Count));
   if (reason == DeoptReason::Expected) return;
-  // If the compiler knew of this failure, it had no other way, and would have none the next time.
-  if (reason != DeoptReason::Unlinked &&
-      record_failure(speculated_in, bci, reason) <= code.optimized_info()->failures_known)
-    return;
-  if (!retire(code) || !flags.PrintCompilation) return;
-  print_retirement(code, fmt::format("made not entrant: {} in {} @ {}", kReasons[static_cast<int>(reason)],
-                                     code_name_of(speculated_in), bci));
+  // What was unlinked is linked by the interpreter, so that needs no record.
+  if (reason != DeoptReason::Unlinked) {
+    const uint32_t failure = record_failure(speculated_in, bci, reason);
+    // If the compiler knew of this failure, it had no other way, and would have none the next time.
+    if (failure <= code.optimized_info()->failures_known) return;
+  }
+  const bool was_in_use = retire(code);
+  if (was_in_use && flags.PrintCompilation) {
+    print_retirement(
+        code, fmt::format("made not entrant: {} in {} @ {}", describe(reason), code_name_of(speculated_in), bci));
+  }
 }
 
 }  // namespace ijen

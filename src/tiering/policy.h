@@ -1,7 +1,7 @@
 // When baseline code is optimized, and when optimized code is given up.
 //
-// Baseline code reports once in so many calls or rounds of a loop, and the reports add up to the method's heat. Each
-// time that a method's code is discarded, it must get hotter before the next try.
+// Baseline code reports once in so many calls or iterations of a loop, and the reports add up to the method's *heat*.
+// Each time that a method's code is discarded, it must get hotter before the next try.
 #pragma once
 
 #include "code/code.h"

@@ -20,7 +20,13 @@ size_t retired_after_last_sweep = 0;
 
 bool is_crowded() { return code_cache::used() > code_cache::capacity() / 2; }
 
-// The coldest first: what has not been called lately, what is only baseline code, and at last everything.
+void warn_once_of_full_cache() {
+  static bool has_warned = false;
+  if (!has_warned) warn("CodeCache is full. Methods stay interpreted until classes are unloaded.");
+  has_warned = true;
+}
+
+// The coldest go first: what has not been called lately, what is only baseline code, and at last everything.
 void evict(FunctionRef<bool(const Code*)> has_frames) {
   evict_baseline_code(has_frames, false);
   if (is_crowded()) evict_baseline_code(has_frames, true);
@@ -31,9 +37,7 @@ void evict(FunctionRef<bool(const Code*)> has_frames) {
 
 void sweep_code_cache(Thread& thread, bool is_full) {
   if (is_full && !flags.UseCodeCacheFlushing) {
-    static bool has_warned = false;
-    if (!std::exchange(has_warned, true))
-      warn("CodeCache is full. Methods stay interpreted until classes are unloaded.");
+    warn_once_of_full_cache();
     is_full = false;
   }
   if (!is_full && retired_code_size() < retired_after_last_sweep + kWorthSweeping) return;

@@ -5,19 +5,19 @@
 namespace ijen::ir {
 namespace {
 
+// One side of a branch is unlikely if it has less than this share of the runs.
 constexpr double kUnlikely = 0.03;
 
 void split_critical_edges(Graph& graph) {
-  for (size_t i = 0, count = graph.blocks.size(); i < count; ++i) {
+  const size_t old_count = graph.blocks.size();
+  for (size_t i = 0; i < old_count; ++i) {
     Block& from = *graph.blocks[i];
     if (from.successors.size() < 2) continue;
     for (Block*& to : from.successors) {
       if (to->predecessors.size() < 2 && to->phis.empty()) continue;
       Block* edge = graph.new_block(std::min(from.frequency, to->frequency) / 2);
-      edge->append(graph.make(Op::Goto, Type::Void));
       edge->predecessors = {&from};
-      edge->successors = {to};
-      to->predecessors[to->index_of_predecessor(&from)] = edge;
+      graph.add_goto_in_place_of(*edge, *to, from);
       to = edge;
     }
   }
@@ -26,10 +26,12 @@ void split_critical_edges(Graph& graph) {
 
 bool is_unlikely(const Block& from, const Block& to) {
   if (from.successors.size() == 1) return false;
-  // Leaving a loop is no surprise, however many rounds it has run.
+  // Leaving a loop is no surprise, however many iterations it has run, so an exit is measured by the loop's entry.
   const Block* start = &from;
   while (start->loop != nullptr && !start->loop->contains(&to)) start = &start->loop->preheader();
-  return to.frequency * static_cast<double>(from.successors.size()) < 2 * kUnlikely * start->frequency;
+  // For a switch, the share is smaller in proportion to its successors.
+  const double unlikely_share = kUnlikely * 2 / static_cast<double>(from.successors.size());
+  return to.frequency < unlikely_share * start->frequency;
 }
 
 }  // namespace

@@ -18,12 +18,12 @@ bool is_truly_final(const Field& field) {
   return holder.loader->is_boot() && packages::has_trusted_finals(holder.package(), holder.name.text());
 }
 
-uint64_t place_of(BasicType type, int64_t offset_or_index) { return offset_or_index << 8 | static_cast<uint8_t>(type); }
-
 }  // namespace
 
 FieldMark FieldMark::of(Ref<> holder, uint64_t place) {
-  return {(holder->klass().kind == ClassKind::Mirror ? class_of_mirror(holder) : holder->klass()).shape.start(), place};
+  const bool has_statics = holder->klass().kind == ClassKind::Mirror;
+  const Class& klass = has_statics ? class_of_mirror(holder) : holder->klass();
+  return {klass.shape.start(), place};
 }
 
 Class& Broker::keep(Class& klass) {
@@ -36,7 +36,9 @@ Class& Broker::adopt(Class& klass) {
   if (inquiry_.find(klass)) return keep(klass);
   const ClassMark mark = ClassMark::of(&klass);
   inquiry_.suppose({Topic::ClassWithMark, 0, mark.shape}, klass.innermost_element());
-  for (Class* element = &klass.innermost_element(); element != &klass;) element = array_class(*element);
+  // For an array, a question for each dimension leads from the element to it.
+  Class* reached = &klass.innermost_element();
+  while (reached != &klass) reached = array_class(*reached);
   return keep(klass);
 }
 
@@ -79,36 +81,41 @@ ir::Node* Broker::constant(BasicType type, const Answer& answer, int stable_dime
   return node;
 }
 
+// A call site's target is final in name only, so the code is invalidated if it changes.
+ir::Node* Broker::fold_call_site(const ir::Node* site) {
+  if (!folds_call_sites_) return nullptr;
+  const Answer answer = ask(Topic::CallSiteTarget, site);
+  if (!answer.exists) return nullptr;
+  ir::Node* target = object(answer.object);
+  objects_[site->value].is_needed = true;
+  call_sites_.push_back({site, target});
+  return target;
+}
+
 ir::Node* Broker::constant_field(const ir::Node* holder, const Field& field) {
   if (!holder->is(ir::Op::Object)) return nullptr;
   // Code that can never run may ask for a field that the object lacks.
   if (!field.is_static() && !holder->known.klass->is_subtype_of(*field.holder)) return nullptr;
-  // A call site's target is final in name only.
-  if (field.holder == loaded_class(KnownClass::CallSite) && !field.is_static() &&
-      field.offset == known::CallSite_target.offset) {
-    const Answer answer = folds_call_sites_ ? ask(Topic::CallSiteTarget, holder) : Answer{};
-    if (!answer.exists) return nullptr;
-    ir::Node* target = object(answer.object);
-    objects_[holder->value].is_needed = true;
-    call_sites_.push_back({holder, target});
-    return target;
-  }
+  const bool is_call_site_target = field.holder == loaded_class(KnownClass::CallSite) && !field.is_static() &&
+                                   field.offset == known::CallSite_target.offset;
+  if (is_call_site_target) return fold_call_site(holder);
   const bool is_stable = (field.info->hints & hint::kStable) != 0 && field.holder->has(trait::kPrivileged);
   const bool is_final = is_truly_final(field);
   if (!is_final && !is_stable) return nullptr;
-  const uint64_t place = place_of(field.type(), field.offset);
+  const uint64_t place = ObjectPart{field.type(), static_cast<uint64_t>(field.offset)}.encoded();
   if (std::find(unfolded_.begin(), unfolded_.end(), FieldMark::of(object_of(holder), place)) != unfolded_.end())
     return nullptr;
   const Answer answer = ask(is_final ? Topic::FinalField : Topic::StableField, holder, place);
   if (!answer.exists) return nullptr;
-  return constant(field.type(), answer,
-                  is_stable ? static_cast<int>(field.descriptor().text().find_first_not_of('[')) : 0);
+  // @Stable on a field of an array type also holds for the elements, in each dimension.
+  const auto dimensions = static_cast<int>(field.descriptor().text().find_first_not_of('['));
+  return constant(field.type(), answer, is_stable ? dimensions : 0);
 }
 
 ir::Node* Broker::constant_element(const ir::Node* array, int64_t index, BasicType type) {
   if (!array->is(ir::Op::Object) || array->stable_dimensions == 0) return nullptr;
   if (!array->known.klass->is_array() || array->known.klass->element_type != type || index < 0) return nullptr;
-  const Answer answer = ask(Topic::StableElement, array, place_of(type, index));
+  const Answer answer = ask(Topic::StableElement, array, ObjectPart{type, static_cast<uint64_t>(index)}.encoded());
   return answer.exists ? constant(type, answer, array->stable_dimensions - 1) : nullptr;
 }
 
@@ -119,9 +126,8 @@ bool Broker::call_sites_are_unchanged() const {
 }
 
 bool Broker::assume_final(Method& method) {
-  if (method.holder->is_interface() || method.is(acc::kAbstract) || method.has_mark(Method::kSuperseded) ||
-      !ask(Topic::IsNotOverridden, *method.holder, method.index()).exists)
-    return false;
+  if (method.holder->is_interface() || method.is(acc::kAbstract) || method.has_mark(Method::kSuperseded)) return false;
+  if (!ask(Topic::IsNotOverridden, *method.holder, method.index()).exists) return false;
   keep(*method.holder);
   if (std::find(assumed_final_.begin(), assumed_final_.end(), &method) == assumed_final_.end())
     assumed_final_.emplace_back(&method);

@@ -18,7 +18,7 @@ namespace ijen {
 // A field, by the shape of the class that has it or of the object that it is in.
 struct FieldMark {
   uint64_t shape;
-  uint64_t place;  // As a question has it.
+  uint64_t place;  // An encoded ObjectPart.
 
   static FieldMark of(Ref<> holder, uint64_t place);
   bool operator==(const FieldMark&) const = default;
@@ -58,8 +58,8 @@ class Broker {
 
   // The code names the class, and must go when that does.
   Class& keep(Class& klass);
-  // The same for a class that has not come from the broker. It must be one that the code only guesses at, or one of the
-  // boot loader, since another run may take a class that is just like it.
+  // The same for a class that has not come from the broker. Another run may take a class that is just like it, so it
+  // must be one that the code only speculates on, or one of the boot loader.
   Class& adopt(Class& klass);
   Class& known_class(KnownClass id) { return *inquiry_.ask({Topic::Known, 0, static_cast<uint64_t>(id)}).klass; }
   Class& primitive_array(BasicType type) {
@@ -71,7 +71,7 @@ class Broker {
   bool is_linked(Class& klass) { return ask(Topic::IsLinked, klass).exists; }
   bool is_initialized(Class& klass) { return ask(Topic::IsInitialized, klass).exists; }
   Class* class_in_descriptor(Class& user, PoolIndex descriptor, size_t offset) {
-    return ask(Topic::ClassInDescriptor, user, offset << 16 | static_cast<uint16_t>(descriptor)).klass;
+    return ask(Topic::ClassInDescriptor, user, NameInDescriptor{descriptor, offset}.encoded()).klass;
   }
   Class* resolved_class(Class& user, PoolIndex index) { return ask(Topic::ResolvedClass, user, index).klass; }
   Field* resolved_field(Class& user, PoolIndex index) { return ask(Topic::ResolvedField, user, index).field; }
@@ -131,6 +131,7 @@ class Broker {
   }
 
   ir::Node* object(Ref<> value);
+  ir::Node* fold_call_site(const ir::Node* site);
   Ref<> object_of(const ir::Node* node) const { return inquiry_.object_at(node->value); }
   ir::Node* constant(BasicType type, const Answer& answer, int stable_dimensions);
 

@@ -18,17 +18,18 @@
 
 namespace ijen {
 
+// The comments say what a question's operand is.
 enum class Topic : uint8_t {
-  // Of nothing.
-  ClassWithMark,   // Operand: a ClassMark without dimensions.
+  // These have no subject.
+  ClassWithMark,   // The shape of a ClassMark.
   Known,           // A KnownClass.
   PrimitiveArray,  // A BasicType.
-  // Of a class.
+  // These are about a class.
   Mirror,
   ArrayClass,
   IsLinked,
   IsInitialized,
-  ClassInDescriptor,  // The descriptor's pool index, and above 16 bits the offset of the name's 'L' in it.
+  ClassInDescriptor,  // A NameInDescriptor.
   ResolvedClass,      // These five: a pool index.
   ResolvedField,
   ResolvedMethod,
@@ -36,30 +37,80 @@ enum class Topic : uint8_t {
   SpecialTarget,
   LinkedTarget,     // The slot's number.
   Constant,         // These two: the number among the class's constants.
-  Appendix,         // Of a call that is linked, so null is an answer.
+  Appendix,         // It is asked only of a call that is linked, so null is an answer.
   IsNotOverridden,  // These two: the method's index.
   OnlyReads,
-  // Of an object.
-  FinalField,  // These three: the BasicType, and above 8 bits the offset or the index.
+  // These are about an object.
+  FinalField,  // These three: an ObjectPart.
   StableField,
   StableElement,
   Length,
   MirroredClass,
-  HandleTarget,  // What a method handle's form runs now.
+  HandleTarget,  // What a method handle's form runs at present.
   MemberTarget,
   CallSiteTarget,
 };
 
+enum class Subject : uint8_t { None, Class, Object };
+
+constexpr Subject subject_of(Topic topic) {
+  switch (topic) {
+    case Topic::ClassWithMark:
+    case Topic::Known:
+    case Topic::PrimitiveArray: return Subject::None;
+    case Topic::FinalField:
+    case Topic::StableField:
+    case Topic::StableElement:
+    case Topic::Length:
+    case Topic::MirroredClass:
+    case Topic::HandleTarget:
+    case Topic::MemberTarget:
+    case Topic::CallSiteTarget: return Subject::Object;
+    default: return Subject::Class;
+  }
+}
+
+constexpr bool reads_object_part(Topic topic) {
+  return topic == Topic::FinalField || topic == Topic::StableField || topic == Topic::StableElement;
+}
+
+// A field or an element, which an operand holds with the type in its lowest byte.
+struct ObjectPart {
+  static constexpr int kTypeBits = 8;
+
+  BasicType type;
+  uint64_t position;  // A field's offset, or an element's index.
+
+  uint64_t encoded() const { return position << kTypeBits | static_cast<uint8_t>(type); }
+  static ObjectPart decode(uint64_t operand) {
+    return {BasicType{static_cast<uint8_t>(operand)}, operand >> kTypeBits};
+  }
+};
+
+// A class's name within a descriptor, which an operand holds with the pool index in its lowest bits.
+struct NameInDescriptor {
+  static constexpr int kIndexBits = 16;
+
+  PoolIndex descriptor;
+  uint64_t offset;  // Of the 'L' before the name.
+
+  uint64_t encoded() const { return offset << kIndexBits | static_cast<uint16_t>(descriptor); }
+  static NameInDescriptor decode(uint64_t operand) {
+    return {PoolIndex{static_cast<uint16_t>(operand)}, operand >> kIndexBits};
+  }
+};
+
 struct Question {
   Topic topic : 8;
-  uint64_t subject : 16;
+  uint64_t subject : 16;  // The number of a class or an object.
   uint64_t operand : 40;
 
   // No later question builds on such an answer, so it can be checked last.
   bool asks_for_number() const {
-    return topic == Topic::Length || (topic >= Topic::FinalField && topic <= Topic::StableElement &&
-                                      static_cast<BasicType>(operand) != BasicType::Reference);
+    if (reads_object_part(topic)) return ObjectPart::decode(operand).type != BasicType::Reference;
+    return topic == Topic::Length;
   }
+  PoolIndex pool_index() const { return PoolIndex{static_cast<uint16_t>(operand)}; }
 };
 
 struct Answer {
@@ -78,7 +129,7 @@ struct Finding {
   std::optional<uint32_t> object = {};  // Its number, if the answer is an object.
 };
 
-// The class that the loader has of that name, or is sure to take from the boot loader. Else null.
+// The class of that name that the loader has, or is sure to take from the boot loader. Null if there is none.
 Class* find_known_class(const Loader& loader, Name name);
 
 // A method's index in its class, or a negative number for the methods that stand behind method handles.
@@ -95,9 +146,9 @@ class Inquiry {
 
   // Asks, numbers what is new, and keeps the finding.
   Answer ask(Question question);
-  // For a question that may have other answers that are as good.
+  // Keeps a finding without asking. It is for a question that may have several answers which are equally good.
   void suppose(Question question, Class& answer);
-  // Only asks.
+  // Asks, but numbers and keeps nothing.
   Answer look_up(Question question) const;
   std::span<const Finding> findings() const { return findings_; }
   // False if it has had to number something that no question gave.
@@ -105,7 +156,8 @@ class Inquiry {
     return can_be_repeated_ && std::max(classes_.size(), objects_.size()) < kMostSubjects;
   }
 
-  // The other half of asking, for a run that checks another's findings. The description lasts until the next call.
+  // Numbers what is new in the answer, and gives its description, which lasts until the next call. A run that checks
+  // another's findings calls this after look_up().
   std::string_view take_in(const Answer& answer);
   std::string_view root_description() const { return root_description_; }
   // Of the files of all classes that it has numbered. Unlike their shapes, it cannot be had from descriptions.
@@ -124,7 +176,8 @@ class Inquiry {
   }
   void take_in(Class& klass);
   void take_in(Ref<> object);
-  Answer look_up_in_class(Class& klass, Question question) const;
+  template <class T>
+  void describe_by_number(std::vector<T>& known, std::type_identity_t<T> item);
 
   HandleScope scope_;
   std::vector<Meta<Class>> classes_;

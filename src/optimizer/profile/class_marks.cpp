@@ -14,13 +14,15 @@ class MarkIndex {
  public:
   Class* find(uint64_t shape, const Loader& preferred) {
     catch_up();
-    Class* best = nullptr;
-    for (auto row = std::lower_bound(rows_.begin(), rows_.end(), Row{static_cast<uint32_t>(shape), nullptr});
-         row != rows_.end() && row->hash == static_cast<uint32_t>(shape); ++row) {
-      if (ClassMark::of(row->klass).shape != shape || !is_published(*row->klass)) continue;
-      if (best == nullptr || best->loader != &preferred || row->klass->loader == &preferred) best = row->klass;
+    Class* newest = nullptr;
+    Class* newest_of_preferred = nullptr;
+    const auto [first, end] = std::equal_range(rows_.begin(), rows_.end(), Row{static_cast<uint32_t>(shape), nullptr});
+    for (const Row& row : std::span(first, end)) {
+      if (ClassMark::of(row.klass).shape != shape || !is_published(*row.klass)) continue;
+      newest = row.klass;
+      if (row.klass->loader == &preferred) newest_of_preferred = row.klass;
     }
-    return best;
+    return newest_of_preferred != nullptr ? newest_of_preferred : newest;
   }
 
   void forget_dead() {
@@ -37,10 +39,11 @@ class MarkIndex {
 
   void catch_up() {
     const uint64_t loaded = class_counts.loaded;
-    if (std::exchange(loaded_, loaded) == loaded) return;
+    if (loaded == loaded_) return;
+    loaded_ = loaded;
     std::vector<Row> fresh;
     for_each_space([&](ClassSpace& space) {
-      // The newest come first.
+      // The newest come first, so the first that has a row ends the search.
       for (Class* klass = space.classes; klass != nullptr; klass = klass->next) {
         if (klass->file == nullptr) continue;
         const Row row{static_cast<uint32_t>(klass->shape.start()), klass};
@@ -57,6 +60,11 @@ class MarkIndex {
   std::vector<Row> rows_;  // In order of hash, and then of age.
   uint64_t loaded_ = UINT64_MAX;
 };
+
+// The shape of a primitive class is its type's code in the newarray instruction.
+bool is_shape_of_primitive(uint64_t shape) {
+  return shape >= static_cast<uint64_t>(BasicType::Boolean) && shape <= static_cast<uint64_t>(BasicType::Long);
+}
 
 MarkIndex& mark_index() {
   static auto* const index = new MarkIndex;
@@ -76,7 +84,7 @@ ClassMark ClassMark::of(Class* klass) {
 Class* ClassMark::find(const Loader& preferred) const {
   if (shape == 0) return nullptr;
   Class* klass = nullptr;
-  if (shape >= static_cast<uint64_t>(BasicType::Boolean) && shape <= static_cast<uint64_t>(BasicType::Long)) {
+  if (is_shape_of_primitive(shape)) {
     klass = &primitive_class(static_cast<BasicType>(shape));
   } else {
     const Locked locked(loading_mutex);

@@ -1,6 +1,6 @@
 // Finding again, in another run, a class that no reference leads to: one that a profile has seen.
 //
-// Several classes may have the same mark. That does no harm to a guess, which the code checks.
+// Several classes may have the same mark. That does no harm to a speculation, which the code checks.
 #pragma once
 
 #include "object/class.h"

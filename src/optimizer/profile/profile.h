@@ -1,4 +1,4 @@
-// What a method's baseline code has seen, and which of the optimizer's guesses about it have failed.
+// What a method's baseline code has seen, and which of the optimizer's speculations about it have failed.
 #pragma once
 
 #include <optional>
@@ -22,13 +22,14 @@ class Profile {
  public:
   explicit Profile(Method& method);
 
-  // From now on it tells what an earlier run has seen too.
+  // Makes it also tell what an earlier run has seen.
   void add(const PortableProfile& earlier);
   PortableProfile portable() const;
 
   // If not, every count is 0.
   bool exists() const { return code_ != nullptr || (sum_ && !sum_->counters.empty()); }
   uint32_t calls() const;
+  // How often the instruction has been reached, and how often the branch has not been taken.
   uint32_t count_at(Bci bci) const;
   uint32_t fallthrough_count(Bci branch) const;
   std::optional<SeenReceivers> receivers_at(Bci bci) const;
@@ -37,20 +38,24 @@ class Profile {
   bool has_failed(Bci bci, DeoptReason reason) const;
 
  private:
+  void add_to(PortableProfile& profile, const ProfileCell& cell) const;
   const void* find(Bci bci, ProfileCell::Kind kind) const;
   Class* class_with(ClassMark mark, std::initializer_list<Class*> seen_in_this_run) const;
 
   Method& method_;
   const Code* code_ = nullptr;
   const uint32_t* cells_ = nullptr;
-  std::optional<PortableProfile> sum_;  // Stands in for the cells.
+  std::optional<PortableProfile> sum_;  // Of this run and an earlier one. It stands in for the cells.
 };
 
-// Failures in all methods are numbered together, from 1. Gives the number of the first that was like this one.
+// Failures and the starts of compilations are numbered together, from 1. So the numbers tell whether a compilation
+// could have known of a failure.
+
+// Gives the number of the first failure that was like this one.
 uint32_t record_failure(Method& method, Bci bci, DeoptReason reason);
-// Gives a number that no failure so far exceeds, and that is larger than any it has given.
+// For a compilation that starts. Its *mark* is a number that no failure so far exceeds.
 uint32_t mark_failures_known();
-// A failure of an earlier run, which the compilation that has that mark knows of.
+// Adds a failure of an earlier run, as one that the compilation with that mark knows of.
 void restore_failure(Method& method, Bci bci, DeoptReason reason, uint32_t mark);
 bool was_failure_known(const Method& method, Bci bci, DeoptReason reason, uint32_t mark);
 

@@ -35,15 +35,17 @@ Class* find_without_loading(const Class& user, std::string_view name) {
   return klass;
 }
 
-// Such a constraint can never be violated.
+// Whether both loaders have the same class for each name in the descriptor, so that a loader constraint on it could
+// never be violated.
 bool agree_already(const Loader& first, const Loader& second, std::string_view descriptor) {
   if (&first == &second) return true;
-  for (size_t start = 0; (start = descriptor.find('L', start)) != std::string_view::npos;) {
+  size_t start = descriptor.find('L');
+  while (start != std::string_view::npos) {
     const size_t end = descriptor.find(';', start);
     const Name name(descriptor.substr(start + 1, end - start - 1));
     const bool is_unique = packages::is_reserved(name.text());
     if (!is_unique && (first.find(name) == nullptr || first.find(name) != second.find(name))) return false;
-    start = end;
+    start = descriptor.find('L', end);
   }
   return true;
 }
@@ -54,9 +56,10 @@ class EarlyResolver {
   EarlyResolver(Thread& thread, Class& user) : thread_(thread), user_(user), file_(*user.file) {}
 
   Class* klass(PoolIndex index) {
-    if (Class* resolved = user_.slots.acquire() != nullptr ? user_.slot(index).klass.resolved.acquire() : nullptr)
-      return resolved;
-    // It may have a failure to repeat.
+    if (user_.slots.acquire() != nullptr) {
+      if (Class* resolved = user_.slot(index).klass.resolved.acquire()) return resolved;
+    }
+    // An earlier resolution may have failed, and that failure would have to be repeated.
     if (find_rare_outcomes(user_) != nullptr || user_.loader->is_for_reflection()) return nullptr;
     Class* found = index == file_.this_class() ? &user_ : find_without_loading(user_, file_.class_name(index).text());
     if (found == nullptr) return nullptr;
@@ -89,11 +92,10 @@ class EarlyResolver {
     MethodSlot& slot = user_.slot(index).method;
     Method* resolved = slot.resolved.acquire();
     if (resolved == nullptr || resolved->is(acc::kStatic | acc::kAbstract)) return;
-    const bool is_declared_there = resolved->holder == slot.referenced;
-    const bool is_plain = resolved->is_constructor() || slot.referenced == &user_
-                              ? is_declared_there
-                              : slot.referenced == user_.super && !resolved->holder->is_interface();
-    if (!is_plain) return;
+    const bool is_exact_call = resolved->is_constructor() || slot.referenced == &user_;
+    if (is_exact_call && resolved->holder != slot.referenced) return;
+    const bool is_plain_super_call = slot.referenced == user_.super && !resolved->holder->is_interface();
+    if (!is_exact_call && !is_plain_super_call) return;
     if (Method* target = succeeded(select_special(thread_, user_, *slot.referenced, *resolved)))
       __atomic_store_n(&slot.direct, static_cast<int32_t>(Meta(target).bits()), __ATOMIC_RELEASE);
   }
@@ -126,7 +128,8 @@ class EarlyResolver {
     const ClassExtras* extras = user_.extras.acquire();
     const bool is_settled =
         (extras != nullptr && extras->nest_host.acquire() != nullptr) || file_.nest_host() == PoolIndex::None;
-    return is_settled || klass(file_.nest_host()) != nullptr ? succeeded(nest_host_of(thread_, user_)) : nullptr;
+    if (!is_settled && klass(file_.nest_host()) == nullptr) return nullptr;
+    return succeeded(nest_host_of(thread_, user_));
   }
 
   Thread& thread_;
@@ -139,11 +142,13 @@ class EarlyResolver {
 void resolve_early(Thread& thread, Class& user, Question question) {
   if (user.slots.acquire() == nullptr) return;
   EarlyResolver resolver(thread, user);
-  const PoolIndex index{static_cast<uint16_t>(question.operand)};
-  if (question.topic == Topic::ResolvedClass) resolver.klass(index);
-  if (question.topic == Topic::ResolvedField) resolver.field(index);
-  if (question.topic == Topic::ResolvedMethod) resolver.method(index);
-  if (question.topic == Topic::SpecialTarget) resolver.special_target(index);
+  switch (question.topic) {
+    case Topic::ResolvedClass: resolver.klass(question.pool_index()); break;
+    case Topic::ResolvedField: resolver.field(question.pool_index()); break;
+    case Topic::ResolvedMethod: resolver.method(question.pool_index()); break;
+    case Topic::SpecialTarget: resolver.special_target(question.pool_index()); break;
+    default: break;
+  }
 }
 
 }  // namespace ijen

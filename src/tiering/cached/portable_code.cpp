@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "cache/seal.h"
 #include "code/compile_log.h"
-#include "tiering/cached/early_resolution.h"
 #include "tiering/cached/saved_profiles.h"
 #include "tiering/cached/secrets.h"
 #include "tiering/installed/optimized_code.h"
@@ -76,7 +75,8 @@ class Numbering {
   std::unordered_map<const Method*, uint32_t> numbers_;
 };
 
-// The next run knows of no failure, and would discard the code for one that the compiler could not avoid.
+// The next run knows of no failure, and would discard the code for one that the compiler knew of and could not avoid.
+// So such a site is marked as expected to fail.
 std::vector<OptimizedSite> portable_sites(const OptimizedInfo& info) {
   std::vector<OptimizedSite> sites = info.sites;
   for (OptimizedSite& site : sites) {
@@ -86,86 +86,6 @@ std::vector<OptimizedSite> portable_sites(const OptimizedInfo& info) {
       site.reason = DeoptReason::Expected;
   }
   return sites;
-}
-
-CodeLoading::Outcome outcome_of_difference(Topic topic, const Answer& answer) {
-  using enum CodeLoading::Outcome;
-  if (!answer.exists) return topic == Topic::IsNotOverridden || topic == Topic::OnlyReads ? OtherClass : TooEarly;
-  if (topic == Topic::HandleTarget || topic == Topic::CallSiteTarget) return TooEarly;
-  return topic >= Topic::FinalField && answer.klass == nullptr ? OtherValue : OtherClass;
-}
-
-std::string describe_question(const Inquiry& inquiry, Question question) {
-  constexpr const char* kTopics[] = {"a class of its profile",
-                                     "a class of the JDK",
-                                     "an array class",
-                                     "the mirror",
-                                     "the array class",
-                                     "the linking",
-                                     "the initialization",
-                                     "a declared type",
-                                     "a class reference",
-                                     "a field reference",
-                                     "a method reference",
-                                     "an interface reference",
-                                     "a special call",
-                                     "a linked call",
-                                     "a constant",
-                                     "an appendix",
-                                     "the overriding of a method",
-                                     "an intrinsic",
-                                     "a final field",
-                                     "a stable field",
-                                     "an element",
-                                     "the length",
-                                     "the class",
-                                     "the form",
-                                     "the target",
-                                     "the target"};
-  static_assert(std::size(kTopics) == static_cast<size_t>(Topic::CallSiteTarget) + 1);
-  std::string text = kTopics[static_cast<size_t>(question.topic)];
-  if (question.topic >= Topic::FinalField) {
-    const Ref<> object = inquiry.object_at(question.subject);
-    const bool is_mirror = object->klass().kind == ClassKind::Mirror;
-    text += " of " + (is_mirror ? class_of_mirror(object) : object->klass()).java_name();
-  } else if (question.topic >= Topic::Mirror) {
-    text += " of " + inquiry.class_at(question.subject).java_name();
-  }
-  return text;
-}
-
-std::string describe_difference(const Inquiry& inquiry, Question question, const Answer& answer) {
-  const std::string text = describe_question(inquiry, question);
-  const bool is_different = answer.exists || question.topic == Topic::IsNotOverridden;
-  return is_different ? text + " is different" : "it waits for " + text;
-}
-
-void write_findings(RecordWriter& out, const Inquiry& inquiry, bool of_numbers) {
-  auto is_wanted = [&](const Finding& finding) { return finding.question.asks_for_number() == of_numbers; };
-  out.put<uint32_t>(std::ranges::count_if(inquiry.findings(), is_wanted));
-  for (const Finding& finding : inquiry.findings()) {
-    if (!is_wanted(finding)) continue;
-    out.put(finding.question);
-    out.put_text(finding.description);
-  }
-}
-
-std::optional<CodeLoading> find_difference(Thread& thread, Inquiry& inquiry, RecordReader& in) {
-  for (auto left = in.get<uint32_t>(); left > 0; --left) {
-    const auto question = in.get<Question>();
-    Answer answer = inquiry.look_up(question);
-    if (!answer.exists && question.topic >= Topic::ResolvedClass && question.topic <= Topic::SpecialTarget) {
-      resolve_early(thread, inquiry.class_at(question.subject), question);
-      answer = inquiry.look_up(question);
-    }
-    if (answer.exists && inquiry.take_in(answer) == in.get_text()) continue;
-    CodeLoading difference{outcome_of_difference(question.topic, answer)};
-    if (log_enabled(LogTag::Cache)) difference.reason = describe_difference(inquiry, question, answer);
-    if (question.topic == Topic::FinalField && question.asks_for_number())
-      difference.number = FieldMark::of(inquiry.object_at(question.subject), question.operand);
-    return difference;
-  }
-  return std::nullopt;
 }
 
 std::unique_ptr<OptimizedInfo> read_info(RecordReader& in, const Inquiry& inquiry, std::span<Method* const> methods) {
@@ -187,19 +107,38 @@ std::unique_ptr<OptimizedInfo> read_info(RecordReader& in, const Inquiry& inquir
   return info;
 }
 
-// False if it names something that another run could not find.
+// With a blank table of objects, and a number in place of each address.
+std::vector<uint8_t> portable_instructions(const Code& code, std::span<const Relocation> relocations,
+                                           Numbering& numbering) {
+  std::vector<uint8_t> instructions(code.start(), code.start() + code.instruction_size());
+  std::fill_n(instructions.begin(), code.optimized_info()->objects.size_bytes(), 0);
+  for (const Relocation& relocation : relocations) {
+    uint8_t* place = &instructions[relocation.offset];
+    const auto address = load_unaligned<uint32_t>(place);
+    const bool is_class = relocation.kind == Relocation::Kind::Class;
+    store_unaligned(place, is_class ? numbering.of(*Meta<Class>::from_bits(address))
+                                    : numbering.of(*Meta<Method>::from_bits(address)));
+  }
+  return instructions;
+}
+
+void restore_addresses(const Code& code, std::span<const Relocation> relocations, const Inquiry& inquiry,
+                       std::span<Method* const> methods) {
+  for (const Relocation& relocation : relocations) {
+    uint8_t* place = const_cast<uint8_t*>(code.start()) + relocation.offset;
+    const auto number = load_unaligned<uint32_t>(place);
+    const bool is_class = relocation.kind == Relocation::Kind::Class;
+    store_unaligned(place, is_class ? Meta(&inquiry.class_at(number)).bits() : Meta(methods[number]).bits());
+  }
+}
+
+// The body is the part that is sealed, and load_body() reads it in the same order. False if it names something that
+// another run could not find.
 bool write_body(RecordWriter& out, const Code& code, const Broker& broker, std::span<const int> table,
                 std::span<const Relocation> relocations) {
   const OptimizedInfo& info = *code.optimized_info();
   Numbering numbering(broker.inquiry());
-  std::vector<uint8_t> instructions(code.start(), code.start() + code.instruction_size());
-  std::fill_n(instructions.begin(), info.objects.size_bytes(), 0);
-  for (const Relocation& relocation : relocations) {
-    const auto address = load_unaligned<uint32_t>(&instructions[relocation.offset]);
-    store_unaligned(&instructions[relocation.offset], relocation.kind == Relocation::Kind::Class
-                                                          ? numbering.of(*Meta<Class>::from_bits(address))
-                                                          : numbering.of(*Meta<Method>::from_bits(address)));
-  }
+  const std::vector<uint8_t> instructions = portable_instructions(code, relocations, numbering);
   std::vector<InlineScope> scopes = info.scopes;
   for (InlineScope& scope : scopes) scope.method = Meta<Method>::from_bits(numbering.of(*scope.method));
   const std::vector<uint32_t> assumed_final = numbering.of_all(info.assumed_final);
@@ -242,16 +181,9 @@ CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& i
                               .optimized_info = info.get()});
   if (code == nullptr) return {CodeLoading::Outcome::Failed};
 
-  auto* start = const_cast<uint8_t*>(code->start());
-  for (const Relocation& relocation : in.get_array<Relocation>()) {
-    const auto number = load_unaligned<uint32_t>(start + relocation.offset);
-    store_unaligned(start + relocation.offset, relocation.kind == Relocation::Kind::Class
-                                                   ? Meta(&inquiry.class_at(number)).bits()
-                                                   : Meta(methods[number]).bits());
-  }
-  const std::span<const int> table = in.get_array<int>();
-  const std::span<StoredRef> objects = info.release()->objects = {reinterpret_cast<StoredRef*>(start), table.size()};
-  for (size_t i = 0; i < table.size(); ++i) objects[i] = inquiry.object_at(table[i]);
+  (void)info.release();  // NOLINT(bugprone-unused-return-value): the code owns it.
+  restore_addresses(*code, in.get_array<Relocation>(), inquiry, methods);
+  fill_object_table(*code, in.get_array<int>(), inquiry);
 
   const std::span<const NumberedCallSite> call_sites = in.get_array<NumberedCallSite>();
   auto is_unchanged = [&](const NumberedCallSite& folded) {
@@ -259,8 +191,8 @@ CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& i
   };
   std::vector<Meta<Method>>& parsed = code->optimized_info()->parsed;
   for (const uint32_t number : in.get_array<uint32_t>()) parsed.emplace_back(methods[number]);
-  if (!publish(*code, [&] { return std::all_of(call_sites.begin(), call_sites.end(), is_unchanged); }))
-    return {CodeLoading::Outcome::Failed};
+  const bool is_in_use = publish(*code, [&] { return std::ranges::all_of(call_sites, is_unchanged); });
+  if (!is_in_use) return {CodeLoading::Outcome::Failed};
   for (Method* inlined : parsed) note_hidden_by_cached_code(*inlined);
   print_compilation(*code, "from the cache");
   return {CodeLoading::Outcome::Installed};

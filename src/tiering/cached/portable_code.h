@@ -11,6 +11,7 @@
 #include "code/relocation.h"
 #include "optimizer/broker/broker.h"
 #include "optimizer/builder/request.h"
+#include "tiering/cached/findings.h"
 
 namespace ijen {
 
@@ -18,20 +19,6 @@ namespace ijen {
 // another run could not find, or may hold a secret.
 bool write_portable_code(RecordWriter& out, const Code& code, const Broker& broker, std::span<const int> table,
                          std::span<const Relocation> relocations);
-
-struct CodeLoading {
-  enum class Outcome : uint8_t {
-    Installed,
-    TooEarly,    // The program has not got as far as the code needs.
-    OtherValue,  // A constant that it has folded is different in this run.
-    OtherClass,  // So is a class, or how it is related to others.
-    Failed,      // There is no room, or another thread has been quicker.
-  };
-
-  Outcome outcome;
-  std::string reason = {};               // With -Xlog:cache.
-  std::optional<FieldMark> number = {};  // The field, if the other value is a number in one.
-};
 
 // Puts the code to use if all its findings hold. It loads and initializes no class.
 CodeLoading load_portable_code(Thread& thread, const OptimizeRequest& request, std::span<const uint8_t> entry);

@@ -10,7 +10,7 @@ namespace ijen {
 
 void note_hidden_by_cached_code(Method& method);
 
-// For the compilation that has that mark of failures.
+// `failures_known` is the mark of the compilation that asks; see profile.h.
 void add_saved_profile(Method& method, Profile& profile, uint32_t failures_known);
 
 // The methods are part of code that has been saved.

@@ -16,7 +16,8 @@ bool is_from_jdk(const Class& klass) {
          !klass.has(trait::kHidden);
 }
 
-// Its numbers are serial numbers, offsets and flags. Those of a bound handle are arguments, and may be anything.
+// Whether an instance's numbers are only serial numbers, offsets and flags. Those of a bound method handle are
+// arguments, and may be anything.
 bool holds_no_data(const Class& klass) {
   if (is_subclass(klass, KnownClass::Enum) || is_subclass(klass, KnownClass::ThreadLocal)) return true;
   if (!is_from_jdk(klass) || is_subclass(klass, KnownClass::BoundMethodHandle)) return false;
@@ -37,11 +38,11 @@ std::optional<int64_t> number_pushed_by(const ClassFile& file, Instruction instr
   if (op == Op::bipush || op == Op::sipush) return instruction.immediate();
   if (op != Op::ldc && op != Op::ldc_w && op != Op::ldc2_w) return std::nullopt;
   const Tag tag = file.tag(instruction.pool_index());
-  if (tag < Tag::Integer || tag > Tag::Double) return std::nullopt;
+  if (tag != Tag::Integer && tag != Tag::Float && tag != Tag::Long && tag != Tag::Double) return std::nullopt;
   return file.number_bits(instruction.pool_index());
 }
 
-// As the length of a table is, or the default of a setting.
+// Whether the class's initializer spells the number out, as it does the length of a table or a setting's default.
 bool is_written_in_initializer(const Class& klass, BasicType type, uint64_t bits) {
   const Method* initializer = klass.static_initializer();
   if (initializer == nullptr) return false;
@@ -75,15 +76,14 @@ class SecretFinder {
   }
 
  private:
-  static bool is_read(Topic topic) { return topic >= Topic::FinalField && topic <= Topic::StableElement; }
-
   // Null unless the question is about a static field.
   const Field* static_field_of(Question question) const {
-    if (!is_read(question.topic)) return nullptr;
+    if (!reads_object_part(question.topic)) return nullptr;
     const Ref<> subject = inquiry_.object_at(question.subject);
     if (subject->klass().kind != ClassKind::Mirror) return nullptr;
+    const FieldOffset offset{ObjectPart::decode(question.operand).position};
     for (const Field& field : class_of_mirror(subject).fields()) {
-      if (field.is_static() && field.offset == static_cast<int32_t>(question.operand >> 8)) return &field;
+      if (field.is_static() && field.offset == offset) return &field;
     }
     return nullptr;
   }
@@ -99,6 +99,7 @@ class SecretFinder {
     return provenances_[number].is_public || holds_no_data(inquiry_.object_at(number)->klass());
   }
 
+  // Notes what the question says about the object that it gave.
   void trace(Question question, uint32_t answer) {
     const bool is_array = inquiry_.object_at(answer)->klass().is_array();
     bool is_public = false;
@@ -107,7 +108,7 @@ class SecretFinder {
     } else if (const Field* field = static_field_of(question)) {
       provenances_[answer].holder = field->holder;
       is_public = is_array && is_public_field(*field);
-    } else if (is_read(question.topic)) {
+    } else if (reads_object_part(question.topic)) {
       is_public = (is_array || question.topic == Topic::StableElement) && is_public_object(question.subject);
     }
     provenances_[answer].is_public |= is_public;
@@ -117,7 +118,7 @@ class SecretFinder {
     const Question question = finding.question;
     if (is_public_object(question.subject)) return true;
     if (question.topic == Topic::StableElement) return false;
-    // This tells no more than which way a branch has gone, and no code can hide that.
+    // A 0 or a 1 tells no more than which way a branch has gone, and no code can hide that.
     if (finding.bits <= 1) return true;
     if (const Field* field = static_field_of(question))
       return is_public_field(*field) || is_written_in_initializer(*field->holder, field->type(), finding.bits);

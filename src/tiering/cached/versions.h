@@ -1,8 +1,9 @@
 // The versions of a method's optimized code that the run cache has, and which of them a run tries.
 //
-// A run may compile a method several times, as its guesses fail. Later versions guess less but wait for more of the
-// program, so the cache keeps a few, with the latest first. The next run takes the first whose findings hold, and if
-// that fails in turn, only one that is later still. A run that does what the last one did compiles and writes nothing.
+// A run may compile a method several times, as its speculations fail. Later versions speculate less but wait for more
+// of the program, so the cache keeps a few, with the latest first. The next run takes the first whose findings hold,
+// and if that fails in turn, only one that is later still. A run that does what the last one did compiles and writes
+// nothing.
 #pragma once
 
 #include <span>

@@ -55,7 +55,8 @@ void free_code_if(FunctionRef<bool(Code&)> goes) {
   });
 }
 
-// False if one has died. A frame keeps them all alive, so such code has no frame.
+// Updates the table of objects after a collection. False if one has died. A frame would have kept them all alive, so
+// such code has no frame.
 bool update_objects(const Code& code, RefVisitor update) {
   bool has_all = true;
   for (StoredRef& object : code.optimized_info()->objects) {
@@ -68,7 +69,18 @@ bool update_objects(const Code& code, RefVisitor update) {
   return has_all;
 }
 
-// Its frames all stand at sites. Those at calls meet a patch when they go on, and the others look at the state.
+// False if one of them has been overridden. Linking sets kOverridden and then looks for kAssumedFinal, and this does
+// the reverse, so one of the two sees the other. Linking's safepoint then waits until the code is listed.
+bool mark_assumed_final(std::span<const Meta<Method>> methods) {
+  for (Method* method : methods) {
+    const uint8_t marks_before = method->marks.fetch_or(Method::kAssumedFinal);
+    if ((marks_before & Method::kOverridden) != 0) return false;
+  }
+  return true;
+}
+
+// At a safepoint, so each of its frames stands at a site. One at a call meets a patch when that returns, and any other
+// is in serve_site(), which looks at the state.
 void invalidate(const Code& code, const char* remark) {
   OptimizedInfo& info = *code.optimized_info();
   if (retire(code)) print_retirement(code, remark);
@@ -81,16 +93,20 @@ void invalidate(const Code& code, const char* remark) {
 
 }  // namespace
 
+void fill_object_table(Code& code, std::span<const int> table, const Inquiry& inquiry) {
+  const std::span objects(reinterpret_cast<StoredRef*>(const_cast<uint8_t*>(code.start())), table.size());
+  for (size_t i = 0; i < table.size(); ++i) objects[i] = inquiry.object_at(table[i]);
+  code.optimized_info()->objects = objects;
+}
+
 bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   OptimizedInfo& info = *code.optimized_info();
-  // Linking sets its bit and then looks for ours; we do the reverse. Its safepoint waits until the code is listed.
-  for (Method* method : info.assumed_final) {
-    if ((method->marks.fetch_or(Method::kAssumedFinal) & Method::kOverridden) == 0) continue;
+  if (!mark_assumed_final(info.assumed_final)) {
     code.free();
     return false;
   }
   const Locked locked(mutex);
-  // Whoever sets a target takes the lock afterwards.
+  // Whoever changes a call site's target takes the lock afterwards, and so finds this code if it is listed.
   const bool is_watched =
       std::ranges::any_of(info.parsed, [](const Method* method) { return method->has_mark(Method::kWatched); });
   if (is_watched || !call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
@@ -171,7 +187,7 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
 void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected) {
   for (const Code* code : all_code()) {
     if (code->optimized_info()->state == State::Invalid || !is_affected(*code)) continue;
-    // It made no wrong guess, so this is not held against the method.
+    // It made no wrong speculation, so this is not held against the method.
     const uint8_t discards = code->method()->extras().discards;
     invalidate(*code, "made not entrant: agent");
     code->method()->extras().discards = discards;

@@ -3,19 +3,23 @@
 
 #include "code/code.h"
 #include "code/optimized_info.h"
+#include "optimizer/broker/inquiry.h"
 #include "thread/handle.h"
 
 namespace ijen {
 
-// False, and the code is freed, if one of its assumptions has been broken meanwhile or other code has taken its place.
-// No safepoint.
+// Optimized code starts with a table of the objects that it names. `table` has the inquiry's number for each entry.
+void fill_object_table(Code& code, std::span<const int> table, const Inquiry& inquiry);
+// Puts the code to use. False, and the code is freed, if one of its assumptions has been broken meanwhile or other
+// code has taken its place. No safepoint.
 bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged);
 const void* osr_entry_of(Method& method, Bci bci);  // Or null.
 
 // No call enters it any more. False if that was so already. No safepoint.
 bool retire(const Code& code);
+// Invalid code is retired, and its frames are deoptimized too. This is for a method that has just been overridden.
 void invalidate_code_that_assumed_final(Thread& thread, Method& method);
-// After its target has been changed.
+// After the call site's target has been changed.
 void invalidate_code_that_folded(Thread& thread, Handle<> call_site);
 // How much of the code cache is held by code that is out of use.
 size_t retired_code_size();
