@@ -160,6 +160,8 @@ void Liveness::find_deaths(const Block& block, std::span<const uint32_t> starts)
   // A phi is written at the end of each predecessor.
   for (const Node* phi : block.phis) {
     widen_hull(phi, starts[block.id]);
+    // One that nothing uses has no node to die at, so it holds its register or its slot for the whole block.
+    if (!live.has(phi)) widen_hull(phi, last_place_in(block));
     for (const Block* from : block.predecessors) widen_hull(phi, last_place_in(*from));
   }
 }

@@ -40,15 +40,14 @@ std::optional<Reduction> find_reduction(const Loop& loop, size_t phi_number) {
   return reduction;
 }
 
+bool works_in_any_lanes(Op op) {
+  return op == Op::Add || op == Op::Sub || op == Op::Neg || op == Op::And || op == Op::Or || op == Op::Xor;
+}
+
 // Narrow lanes drop the high bits of each value, so they serve only operations whose low bits do not depend on those.
 bool works_in_narrow_lanes(const Node& node, BasicType lane_type) {
+  if (works_in_any_lanes(node.op)) return true;
   switch (node.op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::And:
-    case Op::Or:
-    case Op::Xor:
-    case Op::Neg: return true;
     case Op::Mul: return lane_type != BasicType::Byte;  // There is no such instruction for bytes.
     case Op::Narrow: return size_in_bytes(node.memory_type) >= size_in_bytes(lane_type);
     default: return false;
@@ -57,13 +56,8 @@ bool works_in_narrow_lanes(const Node& node, BasicType lane_type) {
 
 // These are the operations that AVX2 has, or that take only a few of its instructions.
 bool works_in_full_lanes(const Node& node, const Loop& loop) {
+  if (works_in_any_lanes(node.op)) return true;
   switch (node.op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::And:
-    case Op::Or:
-    case Op::Xor:
-    case Op::Neg:
     case Op::Narrow: return true;
     case Op::Mul: return node.type != Type::Long || (is_widened_int(node[0]) && is_widened_int(node[1]));
     case Op::Div:
