@@ -47,6 +47,7 @@ struct Settings {
   std::string boot_class_path_append;      // Folders and jars, separated by colons.
   std::vector<ModulePatch> module_patches;
   std::vector<AgentOption> agents;
+  bool finalization_is_enabled = true;
 
   // In the order given; a later directive for the same name wins.
   std::vector<AssertionDirective> class_assertions;

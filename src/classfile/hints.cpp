@@ -13,6 +13,7 @@ uint16_t hint_of(Name type) {
   if (!type.text().starts_with('L') || !type.text().ends_with(';')) return 0;
   switch (known::class_named(class_name_in(type.text()))) {
     case KnownClass::CallerSensitive: return hint::kCallerSensitive;
+    case KnownClass::ChangesCurrentThread: return hint::kChangesCurrentThread;
     case KnownClass::Contended: return hint::kContended;
     case KnownClass::DontInline: return hint::kDontInline;
     case KnownClass::ForceInline: return hint::kForceInline;

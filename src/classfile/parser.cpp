@@ -10,13 +10,13 @@
 #include "classfile/class_parser.h"
 #include "classfile/lasting_blocks.h"
 #include "library/jvms.h"
+#include "library/version.h"
 
 namespace ijen {
 namespace {
 
 constexpr uint32_t kMagic = 0xcafebabe;
 constexpr uint16_t kOldestVersion = 45;
-constexpr uint16_t kNewestVersion = 61;
 constexpr uint16_t kPreviewMinor = 65535;
 // The most that a Java array holds. With its tables such a file still has 32-bit offsets.
 constexpr size_t kMaxFileSize = INT32_MAX;
@@ -78,23 +78,24 @@ bool ClassParser::parse_prologue() {
 
 bool ClassParser::check_version(uint16_t major, uint16_t minor) {
   constexpr auto kKind = ParseError::Kind::UnsupportedClassVersion;
+  const uint16_t newest = known::newest_class_file_version();
   const auto compiled_with = [&](std::string_view fault) {
     return fail_with(kKind, "{} (class file version {}.{}) was compiled with {}", class_name_, major, minor, fault);
   };
   if (major < kOldestVersion) return compiled_with("an invalid major version");
-  if (major > kNewestVersion) {
+  if (major > newest) {
     return fail_with(kKind,
                      "{} has been compiled by a more recent version of the Java Runtime (class file version {}.{}), "
                      "this version of the Java Runtime only recognizes class file versions up to {}.0",
-                     class_name_, major, minor, kNewestVersion);
+                     class_name_, major, minor, newest);
   }
   if (major < 56 || minor == 0) return true;
   if (minor != kPreviewMinor) return compiled_with("an invalid non-zero minor version");
-  if (major != kNewestVersion) {
+  if (major != newest) {
     return compiled_with(
         fmt::format("preview features that are unsupported. This version of the Java Runtime only recognizes preview "
                     "features for class file version {}.{}",
-                    kNewestVersion, kPreviewMinor));
+                    newest, kPreviewMinor));
   }
   return options_.preview_enabled ||
          fail_with(kKind,

@@ -54,6 +54,8 @@ BuiltinTable system_natives();
 BuiltinTable thread_natives();
 BuiltinTable unsafe_memory_natives();
 BuiltinTable unsafe_object_natives();
+BuiltinTable virtual_thread_natives();
+BuiltinTable stack_walker_natives();
 BuiltinTable archive_natives();
 BuiltinTable incubator_natives();
 

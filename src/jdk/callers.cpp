@@ -65,7 +65,7 @@ StackAuthority authority_of_stack(Thread& thread) {
       authority.privileged_context = make_handle(thread, frame.local(kContextLocal).ref());
       mirror = frame.local(kCallerLocal).ref();
     }
-    const Ref<> domain = mirror ? known::Class_protection_domain.get(mirror) : nullptr;
+    const Ref<> domain = mirror ? known::Class_protectionDomain.get(mirror) : nullptr;
     if (domain && (authority.domains.empty() || authority.domains.back().get() != domain)) {
       authority.domains.push_back(make_handle(thread, domain));
     }

@@ -42,6 +42,12 @@ int32_t access_flags(Thread& /*thread*/, Class& klass) { return klass.flags; }
 
 int32_t modifiers(Thread& /*thread*/, Class& klass) { return source_modifiers(klass); }
 
+// A primitive type counts as new. The JDK asks about an array's elements instead of the array.
+int32_t class_file_version(Thread& /*thread*/, Class& klass) {
+  if (klass.file == nullptr) return known::newest_class_file_version();
+  return klass.file->minor_version() << 16 | klass.file->major_version();
+}
+
 Throws<Ref<>> signers(Thread& thread, Class& klass) {
   const Handle<> kept = make_handle(thread, known::Class_signers.get(klass.mirror));
   if (!kept) return nullptr;
@@ -54,7 +60,7 @@ void set_signers(Thread& /*thread*/, Class& klass, Handle<ObjectArray> signers) 
 
 Throws<Ref<>> protection_domain(Thread& thread, Class* klass) {
   if (klass == nullptr) return raise(thread, JavaError::NullPointer);
-  return known::Class_protection_domain.get(klass->mirror);
+  return known::Class_protectionDomain.get(klass->mirror);
 }
 
 Throws<Ref<>> signature(Thread& thread, Class& klass) {
@@ -88,6 +94,8 @@ constexpr BuiltinRow kClassNatives[] = {
     builtin<KnownMethod::Class_getSuperclass, superclass>,
     builtin<KnownMethod::Class_getInterfaces0, interfaces>,
     builtin<KnownMethod::Class_getModifiers, modifiers>,
+    builtin<KnownMethod::Class_getClassAccessFlagsRaw0, access_flags>,
+    builtin<KnownMethod::Class_getClassFileVersion0, class_file_version>,
     builtin<KnownMethod::Class_getSigners, signers>,
     builtin<KnownMethod::Class_setSigners, set_signers>,
     builtin<KnownMethod::Class_getProtectionDomain0, protection_domain>,
@@ -110,6 +118,7 @@ EXPORT(JVM_IsRecord, is_record, 1)
 EXPORT(JVM_GetClassInterfaces, interfaces, 1)
 EXPORT(JVM_GetClassModifiers, modifiers, 1)
 EXPORT(JVM_GetClassAccessFlags, access_flags, 1)
+EXPORT(JVM_GetClassFileVersion, class_file_version, 1)
 EXPORT(JVM_GetClassSigners, signers, 1)
 EXPORT(JVM_SetClassSigners, set_signers, 2)
 EXPORT(JVM_GetProtectionDomain, protection_domain, 1)

@@ -1,7 +1,7 @@
 // Exporting a native to the JDK's libraries as a JVM_* function. Its C signature comes from its C++ one.
 //
 //   EXPORT(JVM_GetDeclaringClass, declaring_class, 1)    (JNIEnv*, jclass)
-//   EXPORT_STATIC(JVM_Sleep, sleep_thread, 1)            (JNIEnv*, jclass that is ignored, jlong)
+//   EXPORT_STATIC(JVM_SleepNanos, sleep_nanos, 1)        (JNIEnv*, jclass that is ignored, jlong)
 //
 // The number counts the function's parameters after the Thread.
 #pragma once

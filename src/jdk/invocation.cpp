@@ -70,6 +70,8 @@ Throws<Ref<>> invoke_constructor(Thread& thread, Handle<> reflected, Handle<Obje
 constexpr BuiltinRow kInvocationNatives[] = {
     builtin<KnownMethod::NativeMethodAccessorImpl_invoke0, invoke_method>,
     builtin<KnownMethod::NativeConstructorAccessorImpl_newInstance0, invoke_constructor>,
+    builtin<KnownMethod::NativeMethodAccessor_invoke0, invoke_method>,
+    builtin<KnownMethod::NativeConstructorAccessor_newInstance0, invoke_constructor>,
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "jdk/exports.h"
+#include "library/jni_versions.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
 
@@ -85,20 +86,14 @@ IJEN_EXPORT void* JVM_LoadLibrary(const char* path, jboolean raises_on_failure) 
   return library;
 }
 
+// For libjimage, when it meets a compressed image.
+IJEN_EXPORT void* JVM_LoadZipLibrary() { return dlopen((settings.java_home + "/lib/libzip.so").c_str(), RTLD_LAZY); }
+
 IJEN_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 IJEN_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 
 IJEN_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
-  switch (version) {
-    case JNI_VERSION_1_1:
-    case JNI_VERSION_1_2:
-    case JNI_VERSION_1_4:
-    case JNI_VERSION_1_6:
-    case JNI_VERSION_1_8:
-    case JNI_VERSION_9:
-    case JNI_VERSION_10: return JNI_TRUE;
-    default: return JNI_FALSE;
-  }
+  return known::is_supported_jni_version(version) ? JNI_TRUE : JNI_FALSE;
 }
 
 }  // namespace ijen

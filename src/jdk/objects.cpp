@@ -1,6 +1,7 @@
 // The natives of Object, String, the floating-point boxes and java.lang.ref.
 #include <cmath>
 
+#include "base/settings.h"
 #include "heap/heap.h"
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
@@ -31,6 +32,8 @@ void clear_reference(Thread& /*thread*/, Handle<> reference) {
 Ref<> take_pending(Thread& /*thread*/) { return heap::take_pending_references(); }
 bool has_pending(Thread& /*thread*/) { return heap::has_pending_references(); }
 
+bool is_finalization_enabled(Thread& /*thread*/) { return settings.finalization_is_enabled; }
+
 constexpr BuiltinRow kObjectNatives[] = {
     builtin<KnownMethod::Object_getClass, get_class>,
     builtin<KnownMethod::Object_hashCode, hash_code>,
@@ -38,6 +41,7 @@ constexpr BuiltinRow kObjectNatives[] = {
     builtin<KnownMethod::Object_notify, notify_one>,
     builtin<KnownMethod::Object_notifyAll, notify_all>,
     builtin<KnownMethod::Object_wait, wait_on_monitor>,
+    builtin<KnownMethod::Object_wait0, wait_on_monitor>,
     builtin<KnownMethod::System_identityHashCode, hash_code>,
     builtin<KnownMethod::String_intern, intern_string>,
     builtin<KnownMethod::StringUTF16_isBigEndian, no_effect>,
@@ -52,6 +56,9 @@ constexpr BuiltinRow kObjectNatives[] = {
     builtin<KnownMethod::Reference_hasReferencePendingList, has_pending>,
     builtin<KnownMethod::Reference_waitForReferencePendingList, heap::wait_for_pending_references>,
     builtin<KnownMethod::PhantomReference_refersTo0, refers_to>,
+    builtin<KnownMethod::PhantomReference_clear0, clear_reference>,
+    builtin<KnownMethod::Finalizer_isFinalizationEnabled, is_finalization_enabled>,
+    builtin<KnownMethod::Finalizer_reportComplete, no_effect>,
 };
 
 }  // namespace
@@ -70,5 +77,10 @@ EXPORT(JVM_ReferenceClear, clear_reference, 1)
 EXPORT(JVM_GetAndClearReferencePendingList, take_pending, 0)
 EXPORT(JVM_HasReferencePendingList, has_pending, 0)
 EXPORT(JVM_WaitForReferencePendingList, heap::wait_for_pending_references, 0)
+
+EXPORT(JVM_IsFinalizationEnabled, is_finalization_enabled, 0)
+
+// HotSpot counts finalizations here, for its flight recorder.
+IJEN_EXPORT void JVM_ReportFinalizationComplete() {}
 
 }  // namespace ijen

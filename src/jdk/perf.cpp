@@ -10,6 +10,7 @@
 
 #include "base/os.h"
 #include "jdk/builtins.h"
+#include "jdk/direct_buffers.h"
 #include "jdk/tool_services.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -18,10 +19,7 @@
 namespace ijen {
 namespace {
 
-Throws<Ref<>> buffer_over(Thread& thread, void* memory, size_t size) {
-  return upcall_constructor(thread, KnownMethod::DirectByteBuffer_new,
-                            {reinterpret_cast<int64_t>(memory), static_cast<int32_t>(size)});
-}
+constexpr int32_t kReadOnly = 0;  // A mode of Perf.attach.
 
 constinit std::atomic<const LibraryCounter*> newest_counter = nullptr;
 constinit std::atomic<const uint8_t*> own_counters = nullptr;  // Once the program has attached to them.
@@ -43,7 +41,7 @@ Throws<Ref<>> add_counter(Thread& thread, Handle<> name, int32_t variability, in
   }
   // Such as the address of the JMX agent, which a tool may be about to look for.
   if (counter->units == CounterUnits::String) tool_services->publish_counters(thread);
-  return buffer_over(thread, counter->value.data(), size);
+  return new_direct_buffer(thread, counter->value.data(), size);
 }
 
 Throws<Ref<>> create_long(Thread& thread, Handle<> /*perf*/, Handle<> name, int32_t variability, int32_t units,
@@ -78,13 +76,12 @@ int open_counters(std::string_view user, int32_t pid) {
 }
 
 Throws<Ref<>> attach(Thread& thread, Handle<> /*perf*/, Handle<> user, int32_t pid, int32_t mode) {
-  constexpr int32_t kReadOnly = 0;
   if (mode != kReadOnly) return raise(thread, JavaError::IllegalArgument, "Unsupported access mode");
   if (pid == 0 || pid == getpid()) {
     const std::span<uint8_t> own = tool_services->share_counters(thread);
     if (own.empty()) return raise(thread, JavaError::IllegalArgument, "-XX:-UsePerfData is set");
     own_counters = own.data();
-    return buffer_over(thread, own.data(), own.size());
+    return new_direct_buffer(thread, own.data(), std::ssize(own));
   }
   const int descriptor = open_counters(user ? to_utf8(user) : "*", pid);
   if (descriptor < 0) return raise(thread, JavaError::IllegalArgument, "Could not map vmid to user Name");
@@ -93,7 +90,11 @@ Throws<Ref<>> attach(Thread& thread, Handle<> /*perf*/, Handle<> user, int32_t p
   void* memory = fits ? mmap(nullptr, file.st_size, PROT_READ, MAP_SHARED, descriptor, 0) : MAP_FAILED;
   close(descriptor);
   if (memory == MAP_FAILED) return raise(thread, JavaError::Io, "Could not map PerfMemory");
-  return buffer_over(thread, memory, file.st_size);
+  return new_direct_buffer(thread, memory, file.st_size);
+}
+
+Throws<Ref<>> attach_to_any_user(Thread& thread, Handle<> perf, int32_t pid) {
+  return attach(thread, perf, nullptr, pid, kReadOnly);
 }
 
 void detach(Thread& /*thread*/, Handle<> /*perf*/, Handle<> buffer) {
@@ -109,6 +110,7 @@ constexpr BuiltinRow kPerfNatives[] = {
     builtin<KnownMethod::Perf_createLong, create_long>,
     builtin<KnownMethod::Perf_createByteArray, create_bytes>,
     builtin<KnownMethod::Perf_attach, attach>,
+    builtin<KnownMethod::Perf_attach0, attach_to_any_user>,
     builtin<KnownMethod::Perf_detach, detach>,
     builtin<KnownMethod::Perf_highResCounter, ticks>,
     builtin<KnownMethod::Perf_highResFrequency, ticks_per_second>,

@@ -56,6 +56,8 @@ int64_t millis_since_full_collection(Thread& /*thread*/) {
 }
 int32_t available_processors(Thread& /*thread*/) { return processor_count(); }
 
+bool is_preview_enabled(Thread& /*thread*/) { return flags.EnablePreview; }
+
 // Keys and values, in turns.
 Throws<Ref<>> vm_properties(Thread& thread) {
   return build_array(thread, KnownClass::String, 2 * settings.properties.size(), [&](size_t i) {
@@ -102,6 +104,7 @@ constexpr BuiltinRow kSystemNatives[] = {
     builtin<KnownMethod::Runtime_totalMemory, total_memory>,
     builtin<KnownMethod::Runtime_maxMemory, max_memory>,
     builtin<KnownMethod::Runtime_gc, collect_garbage>,
+    builtin<KnownMethod::PreviewFeatures_isPreviewEnabled, is_preview_enabled>,
     builtin<KnownMethod::VM_initialize, no_effect>,
     builtin<KnownMethod::VM_getNanoTimeAdjustment, nanos_since>,
     builtin<KnownMethod::SystemPropsRaw_vmProperties, vm_properties>,
@@ -130,6 +133,10 @@ IJEN_EXPORT void JVM_BeforeHalt() {}
 IJEN_EXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monotonic_nanos(); }
 IJEN_EXPORT jint JVM_ActiveProcessorCount() { return processor_count(); }
 IJEN_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.UseContainerSupport ? JNI_TRUE : JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsContainerized() { return flags.UseContainerSupport ? JNI_TRUE : JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsPreviewEnabled() { return flags.EnablePreview ? JNI_TRUE : JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
 IJEN_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 
 }  // namespace ijen

@@ -10,6 +10,7 @@
 #include "heap/reports/statistics.h"
 #include "journal/deadlocks.h"
 #include "loading/modules.h"
+#include "object/thread_fields.h"
 #include "runtime/lock_graph.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -110,7 +111,7 @@ std::string heading_lines(const Thread& thread, bool with_totals) {
       "\"{}\" #{} {}prio={} os_prio=0 cpu={}.{:02}ms elapsed={}.{:02}s {}tid={:#018x} nid={:#x} {}  [{:#018x}]\n"
       "   java.lang.Thread.State: {}\n",
       name_of(thread), known::Thread_tid.get(thread.java.object), thread.java.is_daemon ? "daemon " : "",
-      known::Thread_priority.get(thread.java.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
+      known::thread_priority.get(thread.java.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
       age_millis % 1000 / 10, with_totals ? totals_of(thread) : "", reinterpret_cast<uintptr_t>(&thread), thread.os_id,
       words.activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), page_size()), words.state);
 }

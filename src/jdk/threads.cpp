@@ -12,6 +12,7 @@
 #include "jdk/object_arrays.h"
 #include "jdk/thread_traces.h"
 #include "loading/load.h"
+#include "object/thread_fields.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitors.h"
@@ -22,7 +23,25 @@ namespace ijen {
 namespace {
 
 Throws<> start(Thread& thread, Handle<> object) { return start_thread(thread, object); }
-Ref<> current_thread(Thread& thread) { return thread.java.object; }
+Ref<> current_thread(Thread& thread) { return thread.java.current; }
+
+Throws<> sleep_nanos(Thread& thread, int64_t nanos) { return sleep_thread(thread, std::chrono::nanoseconds(nanos)); }
+
+Throws<> sleep_millis(Thread& thread, int64_t millis) {
+  constexpr int64_t kNanosPerMilli = 1'000'000, kMostMillis = INT64_MAX / kNanosPerMilli;
+  return sleep_nanos(thread, std::clamp(millis, -kMostMillis, kMostMillis) * kNanosPerMilli);
+}
+
+// One exported name has had two meanings.
+Throws<> sleep_in_unit_of_jdk(Thread& thread, int64_t time) {
+  return known::has(KnownMethod::Thread_sleep0) ? sleep_nanos(thread, time) : sleep_millis(thread, time);
+}
+
+// The JDK takes ids from this counter with an atomic addition. The first thread has a fixed id, which is just below.
+int64_t address_of_next_thread_id(Thread& /*thread*/) {
+  static int64_t next_id = known::jdk_version >= 25 ? 4 : 2;
+  return reinterpret_cast<int64_t>(&next_id);
+}
 
 void yield(Thread& thread) {
   const Stopped stopped(thread);
@@ -36,7 +55,7 @@ Throws<bool> holds_lock(Thread& thread, Handle<> object) {
 
 // Linux gives all threads of an ordinary process one priority.
 void set_priority(Thread& /*thread*/, Handle<> object, int32_t priority) {
-  known::Thread_priority.set(object, priority);
+  known::thread_priority.set(object, priority);
 }
 
 // Only a thread can name itself, and the first one's name is that of the process.
@@ -81,12 +100,27 @@ Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
   return all.get();
 }
 
+// Null if the thread is not on any OS thread: it has ended, or it is virtual and not mounted.
+Throws<Ref<>> stack_trace_of_one(Thread& thread, Handle<> object) {
+  std::optional<Trace> trace;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    if (const Thread* other = thread_of_object(object)) trace = trace_of(thread, *other);
+  });
+  if (!trace) return nullptr;
+  return elements_of(thread, *trace);
+}
+
 constexpr BuiltinRow kThreadNatives[] = {
     builtin<KnownMethod::Thread_registerNatives, no_effect>,
     builtin<KnownMethod::Thread_currentThread, current_thread>,
     builtin<KnownMethod::Thread_start0, start>,
     builtin<KnownMethod::Thread_yield, yield>,
-    builtin<KnownMethod::Thread_sleep, sleep_thread>,
+    builtin<KnownMethod::Thread_yield0, yield>,
+    builtin<KnownMethod::Thread_sleep, sleep_millis>,
+    builtin<KnownMethod::Thread_sleep0, sleep_nanos>,
+    builtin<KnownMethod::Thread_sleepNanos0, sleep_nanos>,
+    builtin<KnownMethod::Thread_getNextThreadIdOffset, address_of_next_thread_id>,
+    builtin<KnownMethod::Thread_getStackTrace0, stack_trace_of_one>,
     builtin<KnownMethod::Thread_interrupt0, interrupt_thread>,
     builtin<KnownMethod::Thread_clearInterruptEvent, no_effect>,
     builtin<KnownMethod::Thread_holdsLock, holds_lock>,
@@ -105,7 +139,10 @@ BuiltinTable thread_natives() { return kThreadNatives; }
 
 EXPORT_STATIC(JVM_CurrentThread, current_thread, 0)
 EXPORT_STATIC(JVM_Yield, yield, 0)
-EXPORT_STATIC(JVM_Sleep, sleep_thread, 1)
+EXPORT_STATIC(JVM_Sleep, sleep_in_unit_of_jdk, 1)
+EXPORT_STATIC(JVM_SleepNanos, sleep_nanos, 1)
+EXPORT_STATIC(JVM_GetNextThreadIdOffset, address_of_next_thread_id, 0)
+EXPORT(JVM_GetStackTrace, stack_trace_of_one, 1)
 EXPORT_STATIC(JVM_HoldsLock, holds_lock, 1)
 EXPORT_STATIC(JVM_GetAllThreads, all_threads, 0)
 EXPORT_STATIC(JVM_DumpThreads, stack_traces, 1)

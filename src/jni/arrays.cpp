@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "jdk/direct_buffers.h"
 #include "jni/table.h"
 #include "loading/initialize.h"
 #include "runtime/allocation.h"
@@ -102,8 +103,7 @@ void release_critical(Thread& thread, jarray /*array*/, void* /*elements*/, jint
 
 Throws<Ref<>> wrap_memory(Thread& thread, void* address, jlong capacity) {
   const KeepException keep(thread);
-  return upcall_constructor(thread, KnownMethod::DirectByteBuffer_new,
-                            {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
+  return new_direct_buffer(thread, address, capacity);
 }
 
 void* buffer_address(Thread& /*thread*/, Handle<> buffer) {

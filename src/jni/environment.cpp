@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "jni/checks.h"
+#include "library/jni_versions.h"
 
 namespace ijen {
 namespace {
@@ -13,7 +14,7 @@ JavaVM* java_vm = nullptr;
 
 void start_jni(JavaVM* vm) {
   java_vm = vm;
-  table.GetVersion = [](JNIEnv* /*env*/) -> jint { return JNI_VERSION_10; };
+  table.GetVersion = [](JNIEnv* /*env*/) -> jint { return known::newest_jni_version(); };
   table.GetJavaVM = [](JNIEnv* /*env*/, JavaVM** out) -> jint {
     *out = java_vm;
     return JNI_OK;

@@ -40,6 +40,19 @@ std::string mangle(std::string_view text) {
   return result;
 }
 
+// From JDK 25 on, the JDK may warn that the method's module has no native access, or refuse it.
+Throws<void*> find_in_libraries_of_loader(Thread& thread, const Method& method, const std::string& symbol) {
+  HandleScope scope(thread);
+  const Handle<> loader = method.holder->loader->object();
+  const Handle<> text = scope.root(TRY(new_string(thread, symbol)));
+  if (known::has(KnownMethod::ClassLoader_findNative))
+    return reinterpret_cast<void*>(TRY(upcall(thread, KnownMethod::ClassLoader_findNative, {loader, text})).bits());
+  const Handle<> name = scope.root(TRY(new_string(thread, method.name().text())));
+  const Value address = TRY(upcall(thread, KnownMethod::ClassLoader_findNative_checkingAccess,
+                                   {loader, mirror_of(*method.holder), text, name}));
+  return reinterpret_cast<void*>(address.bits());
+}
+
 // Null if there is none.
 Throws<void*> find_function_named(Thread& thread, Method& method, std::string_view method_name) {
   Loader& loader = *method.holder->loader;
@@ -51,11 +64,7 @@ Throws<void*> find_function_named(Thread& thread, Method& method, std::string_vi
     if (void* function = loader.is_boot() ? dlsym(libjava(), name->c_str()) : nullptr) return function;
   }
   for (const std::string* name : {&short_name, &long_name}) {
-    HandleScope scope(thread);
-    const Handle<> text = scope.root(TRY(new_string(thread, *name)));
-    if (const uint64_t address =
-            TRY(upcall(thread, KnownMethod::ClassLoader_findNative, {loader.object(), text})).bits())
-      return reinterpret_cast<void*>(address);
+    if (void* function = TRY(find_in_libraries_of_loader(thread, method, *name))) return function;
   }
   for (const std::string* name : {&short_name, &long_name}) {
     if (void* function = observer != nullptr ? observer->find_native(name->c_str()) : nullptr) return function;

@@ -105,7 +105,7 @@ void HeapGraph::show_class(Class& klass, Visit visit) {
   if (klass.super != nullptr && klass.super->super != nullptr)
     visit({JVMTI_HEAP_REFERENCE_SUPERCLASS, mirror, klass.super->mirror});
   visit({JVMTI_HEAP_REFERENCE_CLASS_LOADER, mirror, known::Class_classLoader.get(mirror)});
-  visit({JVMTI_HEAP_REFERENCE_PROTECTION_DOMAIN, mirror, known::Class_protection_domain.get(mirror)});
+  visit({JVMTI_HEAP_REFERENCE_PROTECTION_DOMAIN, mirror, known::Class_protectionDomain.get(mirror)});
   visit({JVMTI_HEAP_REFERENCE_SIGNERS, mirror, known::Class_signers.get(mirror)});
   for (const Class* interface : klass.interfaces()) visit({JVMTI_HEAP_REFERENCE_INTERFACE, mirror, interface->mirror});
   for (jint i = 1; klass.slots != nullptr && i < std::ssize(klass.file->pool()); ++i) {

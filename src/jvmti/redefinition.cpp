@@ -93,7 +93,7 @@ struct Change {
 Error prepare_change(Call& call, const Request& request, Change& change) {
   Class& klass = *request.klass;
   const std::vector<uint8_t> original = request.bytes ? std::vector<uint8_t>() : bytes_to_retransform(klass);
-  const Handle<> domain = call.root(known::Class_protection_domain.get(klass.mirror));
+  const Handle<> domain = call.root(known::Class_protectionDomain.get(klass.mirror));
   ClassBytes bytes{*klass.loader, klass.name.text(), domain.place(), request.bytes.value_or(original)};
   run_transformers(call.thread, bytes, &klass, request.bytes ? Transformers::All : Transformers::Retransforming);
   change.to_retransform = std::move(bytes.to_retransform);

@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "jvmti/events.h"
 #include "jvmti/frames.h"
+#include "object/thread_fields.h"
 #include "runtime/strings.h"
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
@@ -32,9 +33,9 @@ Error get_thread_info(Call& call, JavaThread target, jvmtiThreadInfo& info) {
   if (!target) return JVMTI_ERROR_INVALID_THREAD;
   const Ref<> name = known::Thread_name.get(target);
   info.name = copy_of(name ? to_utf8(name) : "");
-  info.priority = known::Thread_priority.get(target);
-  info.is_daemon = known::Thread_daemon.get(target) ? JNI_TRUE : JNI_FALSE;
-  call.give_object(info.thread_group, known::Thread_group.get(target));
+  info.priority = known::thread_priority.get(target);
+  info.is_daemon = known::thread_daemon.get(target) ? JNI_TRUE : JNI_FALSE;
+  call.give_object(info.thread_group, known::thread_group.get(target));
   return call.give_object(info.context_class_loader, known::Thread_contextClassLoader.get(target));
 }
 
@@ -130,10 +131,10 @@ Error run_agent_thread(Call& call, JavaThread target, jvmtiStartFunction functio
                        jint priority) {
   if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
   if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY) return JVMTI_ERROR_INVALID_PRIORITY;
-  if (!target || known::Thread_threadStatus.get(target) != static_cast<int32_t>(JavaStatus::New))
+  if (!target || known::thread_status.get(target) != static_cast<int32_t>(JavaStatus::New))
     return JVMTI_ERROR_INVALID_THREAD;
-  known::Thread_daemon.set(target, true);
-  known::Thread_priority.set(target, priority);
+  known::thread_daemon.set(target, true);
+  known::thread_priority.set(target, priority);
   {
     const Locked locked(start_mutex);
     agent_starts().push_back({strong_roots().add(target), &call.env, function, argument});
@@ -183,7 +184,7 @@ bool is_suspended(const Thread& thread) { return (thread.requests & Thread::kSus
 // The JDK's Thread.threadStatus is made of the same bits.
 jint state_of_thread(Ref<> thread_object) {
   if (!thread_object) return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
-  const jint status = known::Thread_threadStatus.get(thread_object);
+  const jint status = known::thread_status.get(thread_object);
   const Thread* thread = thread_of_object(thread_object);
   if (thread == nullptr) return status;
 

@@ -33,6 +33,7 @@ inline constexpr char kPropertyPermission[] = "java.util.PropertyPermission";
 inline constexpr char kClassPathDebugProperty[] = "sun.misc.URLClassPath.debug";
 inline constexpr char kIntegerCacheProperty[] = "java.lang.Integer.IntegerCache.high";
 inline constexpr char kDirectMemoryProperty[] = "sun.nio.MaxDirectMemorySize";
+inline constexpr char kUnsafeMemoryAccessProperty[] = "sun.misc.unsafe.memory.access";
 // The start of the keys that configure the JMX agent.
 inline constexpr char kJmxAgentProperties[] = "com.sun.management";
 // The JDK reads these as it links its first lambda.

@@ -39,9 +39,9 @@ size_t number_of(auto id) { return static_cast<size_t>(id); }
 
 }  // namespace
 
-bool has(KnownClass id) { return kClassVersions[number_of(id)].contain(kJdkVersion); }
-bool has(KnownFieldId id) { return kFieldVersions[number_of(id)].contain(kJdkVersion); }
-bool has(KnownMethod id) { return kMethodVersions[number_of(id)].contain(kJdkVersion); }
+bool has(KnownClass id) { return kClassVersions[number_of(id)].contain(jdk_version); }
+bool has(KnownFieldId id) { return kFieldVersions[number_of(id)].contain(jdk_version); }
+bool has(KnownMethod id) { return kMethodVersions[number_of(id)].contain(jdk_version); }
 
 std::string_view name_of(KnownClass id) { return kClassNames[number_of(id)]; }
 
@@ -76,8 +76,14 @@ void for_each_field_of(KnownClass holder, FunctionRef<void(const FieldRow&)> vis
   if (holder == KnownClass::None) return;
   for (size_t i = 0; i < kFieldHolders.size(); ++i) {
     const auto id = static_cast<KnownFieldId>(i);
-    if (kFieldHolders[i] != holder || !has(id)) continue;
-    visit({id, holder, kFieldNames[i], kFieldDescriptors[i], kFieldVersions[i], kFieldIsStatic[i], kFieldKinds[i]});
+    if (kFieldHolders[i] != holder) continue;
+    FieldKind kind = kFieldKinds[i];
+    if (kind == FieldKind::DeclaredOrHidden) {
+      kind = has(id) ? FieldKind::Required : FieldKind::Hidden;
+    } else if (!has(id)) {
+      continue;
+    }
+    visit({id, holder, kFieldNames[i], kFieldDescriptors[i], kFieldVersions[i], kFieldIsStatic[i], kind});
   }
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/function_ref.h"
+#include "library/version.h"
 
 namespace ijen {
 
@@ -34,9 +35,6 @@ enum class KnownMethod : uint16_t {
 
 namespace known {
 
-// The feature release of the class library that the VM runs.
-inline constexpr int kJdkVersion = 17;
-
 // Feature releases of the JDK, from the first to the last.
 struct Versions {
   uint8_t first = 0;
@@ -45,7 +43,7 @@ struct Versions {
   constexpr bool contain(int version) const { return first <= version && version <= last; }
 };
 
-enum class FieldKind : uint8_t { Required, Optional, ForShortCut, Hidden };
+enum class FieldKind : uint8_t { Required, Optional, ForShortCut, Hidden, DeclaredOrHidden };
 
 struct FieldRow {
   KnownFieldId id;

@@ -105,12 +105,16 @@ Throws<Ref<>> run_bootstrap_method(Thread& thread, ConstantPool from, PoolIndex 
   const Handle<> name = scope.root(TRY(intern(thread, dynamic.name.text())));
   const Handle<> type = scope.root(TRY(resolve_type(thread, from, dynamic.descriptor)));
   const Handle<> arguments = scope.root(TRY(resolve_static_arguments(thread, from, bootstrap.arguments)));
-  const Argument all[] = {mirror_of(from.owner), static_cast<int32_t>(index), handle, name, type, arguments,
-                          appendix_out};
-  Throws<Value> result =
-      appendix_out
-          ? upcall(thread, KnownMethod::MethodHandleNatives_linkCallSite, Arguments(all, std::size(all)))
-          : upcall(thread, KnownMethod::MethodHandleNatives_linkDynamicConstant, Arguments(all, std::size(all) - 1));
+  std::vector<Argument> all = {mirror_of(from.owner), handle, name, type, arguments};
+  if (appendix_out) all.emplace_back(appendix_out);
+  KnownMethod linker = appendix_out ? KnownMethod::MethodHandleNatives_linkCallSite
+                                    : KnownMethod::MethodHandleNatives_linkDynamicConstant;
+  if (!known::has(linker)) {
+    linker = appendix_out ? KnownMethod::MethodHandleNatives_linkCallSite_withIndex
+                          : KnownMethod::MethodHandleNatives_linkDynamicConstant_withIndex;
+    all.insert(all.begin() + 1, static_cast<int32_t>(index));
+  }
+  Throws<Value> result = upcall(thread, linker, Arguments(all.data(), all.size()));
   if (result.ok()) return result.take().ref();
   return is_instance(thread.exception, KnownClass::Error) ? Thrown{} : wrap_pending(thread, JavaError::BootstrapMethod);
 }

@@ -31,7 +31,7 @@ bool is_forgiven(const Class& from, const Class& target) {
     return false;
   if (flags.BytecodeVerificationLocal || (flags.BytecodeVerificationRemote && !from.loader->is_built_in()))
     return false;
-  return known::Class_protection_domain.get(from.mirror) == known::Class_protection_domain.get(target.mirror);
+  return known::Class_protectionDomain.get(from.mirror) == known::Class_protectionDomain.get(target.mirror);
 }
 
 Throws<bool> may_use_member(Thread& thread, Class& from, Class& referenced, Class& holder, uint16_t member_flags) {

@@ -6,12 +6,14 @@
 
 #include "base/flags.h"
 #include "base/imaged.h"
+#include "base/settings.h"
 #include "classfile/hints.h"
 #include "heap/heap.h"
 #include "loading/layout.h"
 #include "loading/loader.h"
 #include "loading/modules.h"
 #include "loading/written_parts.h"
+#include "object/modifiers.h"
 #include "runtime/exceptions.h"
 
 namespace ijen {
@@ -212,7 +214,7 @@ void derive_traits(Class& klass) {
   static const Name finalize_name(known::name_of(KnownMethod::Object_finalize));
   static const Name finalize_descriptor(known::descriptor_of(KnownMethod::Object_finalize));
   const Method* finalize = klass.declared_method(finalize_name, finalize_descriptor);
-  if (finalize != nullptr && !finalize->is_static() && !klass.is_interface()) {
+  if (finalize != nullptr && !finalize->is_static() && !klass.is_interface() && settings.finalization_is_enabled) {
     klass.traits = only_returns(*finalize) ? klass.traits & ~trait::kFinalizable : klass.traits | trait::kFinalizable;
   }
   // An agent or a patch may have given it code. Every other class then inherits the trait.
@@ -256,6 +258,10 @@ Throws<> allocate_mirror(Thread& thread, Class& klass) {
   object->set_class(class_class);
   known::Class_classLoader.set(mirror, klass.loader->object());
   if (klass.is_array()) known::Class_componentType.set(mirror, klass.component->mirror);
+  if (known::has(KnownFieldId::Class_modifiers)) {
+    known::Class_modifiers.set(mirror, static_cast<uint16_t>(source_modifiers(klass)));
+    known::Class_primitive.set(mirror, klass.is_primitive());
+  }
   klass.mirror = mirror;
   return {};
 }

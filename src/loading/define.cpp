@@ -190,7 +190,7 @@ class Definer {
     klass.file = file_.release();
     klass.arena = own_space != nullptr ? own_space.release() : &arena;
 
-    if (definition_.protection_domain) known::Class_protection_domain.set(klass.mirror, definition_.protection_domain);
+    if (definition_.protection_domain) known::Class_protectionDomain.set(klass.mirror, definition_.protection_domain);
     if (definition_.class_data) known::Class_classData.set(klass.mirror, definition_.class_data);
     return &klass;
   }

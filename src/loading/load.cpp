@@ -124,7 +124,7 @@ Throws<Class*> try_load(Thread& thread, Loader& asked, Name name, Handle<> domai
 
 Handle<> domain_of(HandleScope& scope, const Class* klass) {
   if (klass == nullptr || klass->loader->is_boot()) return nullptr;
-  return scope.root(known::Class_protection_domain.get(klass->mirror));
+  return scope.root(known::Class_protectionDomain.get(klass->mirror));
 }
 
 // An exception may be pending. Any but ClassNotFoundException stays as it is.

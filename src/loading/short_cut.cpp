@@ -43,7 +43,7 @@ ShortCutMemory& short_cut_memory() {
 
 Ref<> url_of(const Class& klass) {
   return known::CodeSource_location.get_if_in(
-      known::ProtectionDomain_codesource.get_if_in(known::Class_protection_domain.get(klass.mirror)));
+      known::ProtectionDomain_codesource.get_if_in(known::Class_protectionDomain.get(klass.mirror)));
 }
 
 const Precedent* find_precedent(const Loader& loader, Name name, Ref<> url) {
@@ -103,7 +103,7 @@ Throws<Class*> find_and_define(Thread& thread, Loader& loader, Handle<> binary_n
   if (!source || !source->url || known::short_cut_lacks_field) return nullptr;
   const Precedent* precedent = find_precedent(loader, name, source->url);
   if (precedent == nullptr) return define_precedent(thread, loader, binary_name, name, *source);
-  const Handle<> domain = scope.root(known::Class_protection_domain.get(precedent->klass->mirror));
+  const Handle<> domain = scope.root(known::Class_protectionDomain.get(precedent->klass->mirror));
   return define_from(thread, loader, name, *source, domain, precedent->source);
 }
 

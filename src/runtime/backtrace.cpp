@@ -115,7 +115,10 @@ void share_harmless_backtrace(Ref<> from, Ref<> to) {
 }
 
 std::span<const RecordedFrame> recorded_frames(Ref<> throwable) {
-  Ref<> backtrace = known::Throwable_backtrace.get(throwable);
+  return frames_in_backtrace(known::Throwable_backtrace.get(throwable));
+}
+
+std::span<const RecordedFrame> frames_in_backtrace(Ref<> backtrace) {
   if (!backtrace) return {};
   if (backtrace->klass().kind == ClassKind::ObjectArray) backtrace = backtrace.as<ObjectArray>()->at(0);
   const std::span<const int32_t> numbers = backtrace.as<IntArray>()->elements();

@@ -33,6 +33,7 @@ void share_harmless_backtrace(Ref<> from, Ref<> to);
 
 // What it recorded, newest first. Good as long as a Ref is; the throwable keeps the classes alive.
 std::span<const RecordedFrame> recorded_frames(Ref<> throwable);
+std::span<const RecordedFrame> frames_in_backtrace(Ref<> backtrace);
 
 // What was null where a NullPointerException was made, if the bytecode there tells.
 std::optional<std::string> null_pointer_text(Ref<> throwable);

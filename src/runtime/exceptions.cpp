@@ -131,6 +131,12 @@ void report_out_of_memory(Thread& thread, std::string_view area) {
   }
 }
 
+// The error may strike while the JDK is changing them. It then finds them again from the frames.
+void forget_scoped_values(Thread& thread) {
+  thread.java.scoped_value_cache = nullptr;
+  if (thread.java.current) known::Thread_scopedValueBindings.set(thread.java.current, nullptr);
+}
+
 }  // namespace
 
 Thrown raise(Thread& thread, JavaError error) {
@@ -186,6 +192,7 @@ Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
 Thrown raise_stack_overflow(Thread& thread) {
   if (spare_heap_error == nullptr) fail_to_start(JavaError::StackOverflow, "the stack is too small to start the VM");
   thread.exception = nullptr;
+  if (known::has_virtual_threads()) forget_scoped_values(thread);
   return thread.rethrow(TRY(make_bare(thread, JavaError::StackOverflow, {}, true)));
 }
 

@@ -15,10 +15,7 @@ inline bool is_java_base_patched() {
                              [](const ModulePatch& patch) { return patch.module == "java.base"; });
 }
 
-inline bool has_security_manager() {
-  const Class* system = loaded_class(KnownClass::System);
-  return system != nullptr && known::System_security.get(system->mirror);
-}
+inline bool has_security_manager() { return static_cast<bool>(known::System_security.get_static()); }
 
 // Drops the pending exception, and says so, unless it is one that a second attempt need not meet, such as a lack of
 // memory or the stopping of the thread.

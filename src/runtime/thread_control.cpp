@@ -5,6 +5,7 @@
 
 #include "base/os.h"
 #include "object/known.h"
+#include "object/thread_fields.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
@@ -37,8 +38,7 @@ int64_t deadline_after_millis(int64_t millis) {
 }
 
 JavaStatus status_of(const Thread& thread) {
-  return thread.java.object ? static_cast<JavaStatus>(known::Thread_threadStatus.get(thread.java.object))
-                            : JavaStatus::New;
+  return thread.java.object ? static_cast<JavaStatus>(known::thread_status.get(thread.java.object)) : JavaStatus::New;
 }
 
 bool is_alive(const Thread& thread) {
@@ -64,7 +64,7 @@ void set_status(Thread& thread, JavaStatus status) {
   if (contention_is_timed) [[unlikely]] {
     thread.java.statistics.contention = contention_times_of(thread);
   }
-  if (thread.java.object) known::Thread_threadStatus.set(thread.java.object, static_cast<int32_t>(status));
+  if (thread.java.object) known::thread_status.set(thread.java.object, static_cast<int32_t>(status));
 }
 
 ShowStatus::ShowStatus(Thread& thread, JavaStatus status) : thread_(thread) { set_status(thread, status); }
@@ -79,14 +79,14 @@ bool take_interrupt(Thread& thread) {
   return true;
 }
 
-Throws<> sleep_thread(Thread& thread, int64_t millis) {
-  if (millis < 0) return raise(thread, JavaError::IllegalArgument, "timeout value is negative");
-  if (millis == 0 && !is_interrupted(thread)) {
+Throws<> sleep_thread(Thread& thread, std::chrono::nanoseconds time) {
+  if (time.count() < 0) return raise(thread, JavaError::IllegalArgument, "timeout value is negative");
+  if (time.count() == 0 && !is_interrupted(thread)) {
     const Stopped stopped(thread);
     sched_yield();
     return {};
   }
-  const int64_t deadline = deadline_after_millis(millis);
+  const int64_t deadline = deadline_after(time.count());
   {
     const ShowStatus sleeping(thread, JavaStatus::Sleeping);
     ++thread.java.statistics.waited_count;

@@ -15,6 +15,7 @@
 #include "base/virtual_memory.h"
 #include "heap/reports/statistics.h"
 #include "object/observer.h"
+#include "object/thread_fields.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/client.h"
@@ -61,7 +62,7 @@ void count_end(const Thread& thread) {
 }
 
 void tie(Thread& thread, Ref<> object, bool daemon) {
-  thread.java.object = object;
+  thread.java.object = thread.java.current = object;
   thread.java.is_daemon = daemon;
   thread.java.statistics.start_nanos = monotonic_nanos();
   if (!daemon) ++user_thread_count;
@@ -92,15 +93,21 @@ void discard(Thread& thread, Thread& current) {
 Throws<> construct_own_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon) {
   HandleScope scope(thread);
   const Handle<> object = scope.root(TRY(new_instance(thread, KnownClass::Thread)));
-  known::Thread_priority.set(object, kNormalPriority);
+  known::thread_priority.set(object, kNormalPriority);
   tie(thread, object, daemon);
   if (name) {
     TRY(upcall(thread, KnownMethod::Thread_new_named, {object, group, scope.root(TRY(new_string(thread, *name)))}));
   } else {
     TRY(upcall(thread, KnownMethod::Thread_new_unnamed, {object, group, nullptr}));
   }
-  known::Thread_daemon.set(object, daemon);
+  known::thread_daemon.set(object, daemon);
   set_status(thread, JavaStatus::Runnable);
+  return {};
+}
+
+// Later JDKs ask the VM for a group's threads, and keep no list.
+Throws<> add_to_group(Thread& thread, Handle<> group, Handle<> object) {
+  if (known::has(KnownMethod::ThreadGroup_add)) TRY(upcall(thread, KnownMethod::ThreadGroup_add, {group, object}));
   return {};
 }
 
@@ -117,7 +124,7 @@ void run_java_thread(Thread& thread, void (*body)(Thread&), size_t stack_size) {
   if (is_observed(Notice::Threads)) observer->thread_started(thread);
   if (body != nullptr) {
     body(thread);
-  } else if (!known::Thread_stillborn.get(thread.java.object)) {
+  } else if (!known::Thread_stillborn.get_if_in(thread.java.object)) {
     (void)upcall(thread, KnownMethod::Thread_run, {Handle<>(&thread.java.object)});
   }
   end_current_thread(thread);
@@ -167,8 +174,7 @@ Thread* adopt_os_thread() {
 Throws<> create_thread_object(Thread& thread, std::optional<std::string_view> name, Handle<> group, bool daemon) {
   if (!group) group = Handle<>(main_group);
   TRY(construct_own_object(thread, name, group, daemon));
-  TRY(upcall(thread, KnownMethod::ThreadGroup_add, {group, Handle<>(&thread.java.object)}));
-  return {};
+  return add_to_group(thread, group, Handle<>(&thread.java.object));
 }
 
 Throws<> create_first_thread(Thread& thread) {
@@ -176,7 +182,7 @@ Throws<> create_first_thread(Thread& thread) {
   system_group = strong_roots().add(TRY(upcall_constructor(thread, KnownMethod::ThreadGroup_new_system)));
   const Handle<> name = scope.root(TRY(new_string(thread, "main")));
   main_group = strong_roots().add(
-      TRY(upcall_constructor(thread, KnownMethod::ThreadGroup_new_unchecked, {nullptr, Handle<>(system_group), name})));
+      TRY(upcall_constructor(thread, KnownMethod::ThreadGroup_new_child, {Handle<>(system_group), name})));
   // System.initPhase1 adds it to its group.
   return construct_own_object(thread, "main", Handle<>(main_group), false);
 }
@@ -198,7 +204,7 @@ void end_current_thread(Thread& thread) {
 
 Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Thread&)) {
   if (thread_of_object(thread_object) != nullptr) return raise(thread, JavaError::IllegalThreadState);
-  const int64_t asked = known::Thread_stackSize.get(thread_object);
+  const int64_t asked = known::thread_stack_size.get(thread_object);
   const size_t stack_size = asked > 0 ? std::clamp<size_t>(asked, kSmallestStack, kLargestStack) : default_stack_size();
 
   const size_t stack_ends = 4 * page_size();  // For the guard, and for what glibc keeps at the top.
@@ -208,7 +214,7 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
   if (Thread* child = grant ? make_thread() : nullptr) {
     {
       const ThreadList list(&thread);
-      tie(*child, thread_object, known::Thread_daemon.get(thread_object));
+      tie(*child, thread_object, known::thread_daemon.get(thread_object));
       set_status(*child, JavaStatus::Runnable);
       list.add(*child);
     }
@@ -228,9 +234,9 @@ Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)
   const Handle<> group(system_group);
   const Handle<> text = scope.root(TRY(new_string(thread, name)));
   const Handle<> object = scope.root(TRY(upcall_constructor(thread, KnownMethod::Thread_new_named, {group, text})));
-  known::Thread_daemon.set(object, true);
-  known::Thread_priority.set(object, kNearlyHighestPriority);
-  TRY(upcall(thread, KnownMethod::ThreadGroup_add, {group, object}));
+  known::thread_daemon.set(object, true);
+  known::thread_priority.set(object, kNearlyHighestPriority);
+  TRY(add_to_group(thread, group, object));
   return start_thread(thread, object, body);
 }
 

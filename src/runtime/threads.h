@@ -1,6 +1,7 @@
 // The life of a java.lang.Thread: starting, attaching, sleeping, interrupting and ending.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string_view>
 
@@ -30,7 +31,7 @@ Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)
 // Until the caller is the only thread left that is not a daemon.
 void wait_for_other_threads(Thread& thread);
 
-Throws<> sleep_thread(Thread& thread, int64_t millis);
+Throws<> sleep_thread(Thread& thread, std::chrono::nanoseconds time);
 // As Unsafe.park and unpark.
 void park_thread(Thread& thread, bool absolute, int64_t time);
 void unpark_thread(Thread& thread, Handle<> thread_object);

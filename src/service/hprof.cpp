@@ -97,7 +97,7 @@ class HprofWriter {
   void add_mirror_references(const Class& klass, std::vector<NamedField>& statics) {
     auto add = [&](std::string_view name, int32_t offset) {
       const bool has_own_place = offset == known::Class_classLoader.offset || offset == known::Class_signers.offset ||
-                                 offset == known::Class_protection_domain.offset;
+                                 offset == known::Class_protectionDomain.offset;
       if (has_own_place || !reference_at(klass.mirror, offset) || statics.size() == UINT16_MAX) return;
       statics.push_back(added_field(offset == known::Class_constants.offset ? "resolved_references" : name, offset));
     };
@@ -246,7 +246,7 @@ class HprofWriter {
     out_.u4(kNoTrace);
     out_.id(klass.super != nullptr ? klass.super->mirror : nullptr);
     for (const int32_t offset :
-         {known::Class_classLoader.offset, known::Class_signers.offset, known::Class_protection_domain.offset}) {
+         {known::Class_classLoader.offset, known::Class_signers.offset, known::Class_protectionDomain.offset}) {
       out_.id(reference_at(klass.mirror, offset));
     }
     for (int reserved = 0; reserved < 2; ++reserved) out_.id(nullptr);

@@ -41,7 +41,7 @@ std::string name_of_link(Ref<> holder, std::optional<int64_t> offset) {
   if (is_mirror_of_class(holder)) {
     if (offset == known::Class_classLoader.offset) return "its loader";
     if (offset == known::Class_constants.offset) return "its resolved constants";
-    if (offset == known::Class_protection_domain.offset) return "its protection domain";
+    if (offset == known::Class_protectionDomain.offset) return "its protection domain";
     if (const Field* field = reference_field_at(class_of_mirror(holder), *offset, true)) {
       return fmt::format("static field {}", field->name().text());
     }

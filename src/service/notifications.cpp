@@ -169,7 +169,8 @@ Throws<> deliver(Thread& thread, const CollectionReport& report) {
 [[noreturn]] void deliver_events(Thread& thread) {
   // It outlives the code that happened to start it, whose loader it must not keep.
   known::Thread_contextClassLoader.set(thread.java.object, nullptr);
-  known::Thread_inheritedAccessControlContext.set(thread.java.object, nullptr);
+  if (known::has(KnownFieldId::Thread_inheritedAccessControlContext))
+    known::Thread_inheritedAccessControlContext.set(thread.java.object, nullptr);
   for (;;) {
     const Event event = events().take(thread);
     const HandleScope scope(thread);

@@ -47,7 +47,9 @@ struct DebugState {
 
 struct JavaThread {
   LockStack locks;
-  StoredRef object;  // The java.lang.Thread.
+  StoredRef object;              // The java.lang.Thread of this platform thread.
+  StoredRef current;             // What Thread.currentThread() gives: that, or the virtual thread that is mounted.
+  StoredRef scoped_value_cache;  // An Object[] that belongs to the current thread, or null.
   bool is_daemon = false;
 
   StoredRef async_exception;                    // From Thread.stop, until the thread takes it.

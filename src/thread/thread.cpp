@@ -148,7 +148,9 @@ void Thread::wait_until_stopped() {
 void Thread::visit_roots(RefVisitor visit) {
   assert(handles.base <= handles.top && handles.top <= handles.end);
   assert(java.locks.base <= java.locks.top && java.locks.top <= java.locks.last);
-  for (StoredRef* root : {&exception, &java.object, &java.async_exception, &java.awaited}) visit(*root);
+  for (StoredRef* root :
+       {&exception, &java.object, &java.current, &java.scoped_value_cache, &java.async_exception, &java.awaited})
+    visit(*root);
   for (StoredRef& handle : handles.in_use()) visit(handle);
   for (LockEntry& entry : java.locks.newest_first()) visit(entry.object);
   for (JavaFrame frame(anchor); frame; frame = JavaFrame(frame.caller_anchor())) frame.visit_references(visit);

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jdk/entry.h"
 #include "jvmti/agents.h"
+#include "library/jni_versions.h"
 #include "object/observer.h"
 #include "runtime/threads.h"
 #include "vm/boot.h"
@@ -17,12 +18,6 @@ thread_local constinit bool is_creator = false;
 
 bool can_be_entered() { return (life == Life::Starting || life == Life::Alive) && !has_halted_vm; }
 
-bool is_supported(jint version) {
-  return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
-         version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
-         version == JNI_VERSION_10;
-}
-
 jint attach(void** env, const JavaVMAttachArgs* arguments, bool daemon) {
   if (!can_be_entered()) return JNI_ERR;
   Thread* thread = Thread::current();
@@ -31,7 +26,7 @@ jint attach(void** env, const JavaVMAttachArgs* arguments, bool daemon) {
     if (!jvmti::is_class_library_up()) return JNI_ERR;
     thread = adopt_os_thread();
     if (thread == nullptr) return JNI_ENOMEM;
-    const bool described = arguments != nullptr && is_supported(arguments->version);
+    const bool described = arguments != nullptr && known::is_supported_jni_version(arguments->version);
     std::optional<std::string_view> name;
     if (described && arguments->name != nullptr) name = arguments->name;
     if (!create_thread_object(*thread, name, handle_of(*thread, described ? arguments->group : nullptr), daemon).ok()) {
@@ -66,7 +61,7 @@ jint detach(JavaVM* /*vm*/) {
 jint get_environment(JavaVM* /*vm*/, void** env, jint version) {
   if (jvmti::is_version_of_jvmti(version)) return jvmti::create_environment(env, version);
   Thread* thread = can_be_entered() ? Thread::current() : nullptr;
-  *env = thread != nullptr && is_supported(version) ? env_of(*thread) : nullptr;
+  *env = thread != nullptr && known::is_supported_jni_version(version) ? env_of(*thread) : nullptr;
   return *env != nullptr ? JNI_OK : thread == nullptr ? JNI_EDETACHED : JNI_EVERSION;
 }
 
@@ -91,7 +86,7 @@ constinit JavaVM the_vm{&kFunctions};
 
 IJEN_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* args) {
   const auto version = load_unaligned<jint>(args);
-  if (version != JNI_VERSION_1_1) return is_supported(version) ? JNI_OK : JNI_ERR;
+  if (version != JNI_VERSION_1_1) return known::is_supported_jni_version(version) ? JNI_OK : JNI_ERR;
   // The launcher asks with the structure of JDK 1.1, to learn how large a stack to give the main thread.
   constexpr int kStackSizeOffset = 24;
   store_unaligned<jint>(args, JNI_VERSION_1_2);

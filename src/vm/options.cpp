@@ -12,6 +12,8 @@
 #include "base/processor.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "library/jni_versions.h"
+#include "library/names.h"
 #include "vm/flag_checks.h"
 #include "vm/option_sources.h"
 #include "vm/system_properties.h"
@@ -20,8 +22,6 @@ namespace ijen {
 namespace {
 
 using Problem = std::optional<OptionError>;
-
-constexpr std::string_view kJavaVersion = "17";
 
 constexpr std::string_view kLogHelp =
     "-Xlog[:[selections][:[output][:[decorators][:filecount=N,filesize=BYTES]]]]\n"
@@ -169,6 +169,24 @@ bool add_agent(std::string_view option) {
   return true;
 }
 
+Problem set_finalization(std::string_view choice) {
+  if (is_one_of(choice, {"enabled", "disabled"})) {
+    settings.finalization_is_enabled = choice == "enabled";
+    return std::nullopt;
+  }
+  return OptionError{JNI_EINVAL,
+                     fmt::format("Invalid finalization value '{}', must be 'disabled' or 'enabled'.", choice)};
+}
+
+Problem set_unsafe_memory_access(std::string_view choice) {
+  if (!is_one_of(choice, {"allow", "warn", "debug", "deny"})) {
+    return OptionError{JNI_ERR,
+                       fmt::format("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'", choice)};
+  }
+  settings.set_property(known::kUnsafeMemoryAccessProperty, choice);
+  return std::nullopt;
+}
+
 Problem unrecognized(const Option& option) {
   if (option.may_be_unknown) return std::nullopt;
   return OptionError{JNI_ERR, fmt::format("Unrecognized option: {}", option.text)};
@@ -251,6 +269,9 @@ Problem apply_option(const Option& option) {
   if (consume_prefix(rest, "-X")) return apply_extra_option(option, rest);
   if (consume_prefix(rest, "--patch-module=")) return patch_module(option.text, rest);
   if (rest == "--enable-preview") return set_flags({"+EnablePreview"});
+  if (known::jdk_version >= 21 && consume_prefix(rest, "--finalization=")) return set_finalization(rest);
+  if (known::jdk_version >= 25 && consume_prefix(rest, "--sun-misc-unsafe-memory-access="))
+    return set_unsafe_memory_access(rest);
   if (consume_prefix(rest, "-verbose")) {
     set_verbose(rest);
   } else if (rest.starts_with("--illegal-access=")) {
@@ -286,8 +307,10 @@ bool comes_from_launcher(std::string_view option) {
 std::string_view leading_digits(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
 
 struct JdkVersion {
-  std::string number{kJavaVersion};
+  std::string number = fmt::format("{}", known::kSupportedJdks[0]);
   std::string build = "0";
+
+  int feature() const { return std::atoi(number.c_str()); }
 };
 
 JdkVersion read_jdk_version(const std::string& java_home) {
@@ -304,11 +327,12 @@ JdkVersion read_jdk_version(const std::string& java_home) {
   return version;
 }
 
-// Some entry points keep their names and change their meaning in later JDKs, so no Java code of one may run.
+// Some entry points keep their names and change their meaning from one JDK to the next, so no Java code of another may
+// run.
 Problem check_jdk_version(const JdkVersion& version) {
-  if (leading_digits(version.number) == kJavaVersion) return std::nullopt;
-  return OptionError::during_initialization(
-      fmt::format("Ijen needs OpenJDK {}, but {} is version {}", kJavaVersion, settings.java_home, version.number));
+  if (known::is_supported_jdk(version.feature())) return std::nullopt;
+  return OptionError::during_initialization(fmt::format(
+      "Ijen needs OpenJDK {}, but {} is version {}", known::kSupportedJdksInWords, settings.java_home, version.number));
 }
 
 void print_flag_options(const std::vector<Option>& options) {
@@ -316,11 +340,6 @@ void print_flag_options(const std::vector<Option>& options) {
     std::string_view setting = option.text;
     if (consume_prefix(setting, "-XX:")) write_console(Console::Out, fmt::format("VM option '{}'\n", setting));
   }
-}
-
-bool is_supported_jni_version(jint version) {
-  return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
-         version == JNI_VERSION_1_8 || version == JNI_VERSION_9 || version == JNI_VERSION_10;
 }
 
 // As the launcher spelled it.
@@ -343,11 +362,12 @@ std::optional<OptionError> parse_options(const JavaVMInitArgs& args, const std::
   flags = Flags();
   settings = Settings();
   configure_log("disable");
-  if (!is_supported_jni_version(args.version)) {
-    return OptionError{JNI_EVERSION, fmt::format("Unsupported JNI version {:#x}", args.version)};
-  }
   settings.java_home = java_home;
   const JdkVersion jdk = read_jdk_version(java_home);
+  known::jdk_version = jdk.feature();
+  if (args.version == known::kJni1_1 || !known::is_supported_jni_version(args.version)) {
+    return OptionError{JNI_EVERSION, fmt::format("Unsupported JNI version {:#x}", args.version)};
+  }
   settings.vm_version = fmt::format("{}+{}-{}", jdk.number, jdk.build, kIjenRelease);
   add_default_properties();
   // The launcher keeps -client to itself.

@@ -13,6 +13,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "library/names.h"
+#include "library/version.h"
 
 namespace ijen {
 namespace {
@@ -21,9 +22,10 @@ constexpr std::string_view kBootLibraryPath = "sun.boot.library.path";
 constexpr std::string_view kBootClassPathAppend = "jdk.boot.class.path.append";
 
 struct ModuleOption {
-  char prefix[24];
-  char property[32];
+  char prefix[36];
+  char property[36];
   bool repeats;  // Each use gets a property of its own, numbered from 0.
+  int first_jdk = 17;
 };
 
 constexpr ModuleOption kModuleOptions[] = {
@@ -32,6 +34,7 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--add-opens=", "jdk.module.addopens", true},
     {"--add-reads=", "jdk.module.addreads", true},
     {"--enable-native-access=", "jdk.module.enable.native.access", true},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access", false, 25},
     {"--limit-modules=", "jdk.module.limitmods", false},
     {"--module-path=", "jdk.module.path", false},
     {"--patch-module=", "jdk.module.patch", true},
@@ -41,8 +44,9 @@ constexpr ModuleOption kModuleOptions[] = {
 constinit bool has_ignored_module_property = false;
 
 bool is_module_property(std::string_view key) {
-  return std::any_of(std::begin(kModuleOptions), std::end(kModuleOptions),
-                     [&](const ModuleOption& option) { return key.starts_with(option.property); });
+  return std::any_of(std::begin(kModuleOptions), std::end(kModuleOptions), [&](const ModuleOption& option) {
+    return known::jdk_version >= option.first_jdk && key.starts_with(option.property);
+  });
 }
 
 bool is_read_only(std::string_view key) {
@@ -86,7 +90,7 @@ void add_default_properties() {
   settings.properties = {
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", "17"},
+      {"java.vm.specification.version", fmt::format("{}", known::jdk_version)},
       {"java.vm.name", std::string(kVmName)},
       {"java.vm.version", settings.vm_version},
       {"java.vm.vendor", "The Ijen project"},
@@ -130,7 +134,7 @@ std::optional<OptionError> define_property(std::string_view definition) {
 
 bool add_module_property(std::string_view option) {
   for (const ModuleOption& kind : kModuleOptions) {
-    if (!consume_prefix(option, kind.prefix)) continue;
+    if (known::jdk_version < kind.first_jdk || !consume_prefix(option, kind.prefix)) continue;
     const auto earlier =
         std::count_if(settings.properties.begin(), settings.properties.end(),
                       [&](const SystemProperty& other) { return other.key.starts_with(kind.property); });

@@ -23,6 +23,7 @@ class LibraryTable : public testing::Test {
     modules_ = ModuleImage::open(std::string(home != nullptr ? home : IJEN_STOCK_JDK) + "/lib/modules");
     ASSERT_NE(modules_, nullptr);
     version_ = bytes_of("java/lang/Object").at(kLowByteOfMajor) - kMajorOfRelease0;
+    known::jdk_version = version_;
   }
 
   // Empty if the JDK lacks the class.
@@ -40,8 +41,6 @@ class LibraryTable : public testing::Test {
     if (files_.contains(id)) return files_[id].get();
     std::vector<uint8_t> bytes = bytes_of(known::name_of(id));
     if (bytes.empty()) return nullptr;
-    // The parser refuses a later JDK's version, though the format is the same.
-    bytes[kLowByteOfMajor] = known::kJdkVersion + kMajorOfRelease0;
     files_[id] =
         std::get<OwnedClassFile>(parse_class_file(bytes, {.expected_name = known::name_of(id), .trusted = true}));
     return files_[id].get();

@@ -204,8 +204,8 @@ TEST_F(OptionsTest, OlderSpellingsConfigureTheLog) {
 
 TEST_F(OptionsTest, RefusesAnotherJdkByName) {
   const TempFolder home;
-  home.write("release", "IMPLEMENTOR=\"x\"\nJAVA_VERSION=\"21.0.2\"\n");
-  EXPECT_THAT(parse({}, false, home.path()), EndsWith(home.path() + " is version 21.0.2"));
+  home.write("release", "IMPLEMENTOR=\"x\"\nJAVA_VERSION=\"22.0.2\"\n");
+  EXPECT_THAT(parse({}, false, home.path()), EndsWith(home.path() + " is version 22.0.2"));
 }
 
 }  // namespace

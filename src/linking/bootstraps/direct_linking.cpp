@@ -182,7 +182,7 @@ Throws<Class*> define_nestmate(Thread& thread, Class& host, ClassWriter& writer,
   definition.bytes = bytes;
   definition.name = name;
   definition.source = source;
-  definition.protection_domain = scope.root(known::Class_protection_domain.get(host.mirror));
+  definition.protection_domain = scope.root(known::Class_protectionDomain.get(host.mirror));
   definition.lookup = &host;
   definition.hidden = definition.nestmate = definition.privileged = true;
   Throws<Class*> klass = define_and_link(thread, host, definition);

@@ -39,9 +39,7 @@ void fill(Ref<> member_name, Class& klass, uint32_t target, int32_t member_flags
 }
 
 void set_method(Ref<> member_name, Method& method, Class& klass, RefKind kind) {
-  const int32_t member_flags = method.flags() | (method.is_constructor() ? kIsConstructor : kIsMethod) |
-                               (method.has_hint(hint::kCallerSensitive) ? kCallerSensitive : 0);
-  fill(member_name, klass, Meta(&method).bits(), member_flags, kind);
+  fill(member_name, klass, Meta(&method).bits(), member_flags_of(method), kind);
 }
 
 // The kind says how the method is reached, whatever was asked for.
@@ -108,6 +106,11 @@ bool exists(const MemberQuery& query, RefKind kind) {
 }
 
 }  // namespace
+
+int32_t member_flags_of(const Method& method) {
+  return method.flags() | (method.is_constructor() ? kIsConstructor : kIsMethod) |
+         (method.has_hint(hint::kCallerSensitive) ? kCallerSensitive : 0);
+}
 
 RefKind kind_of_member_name(Ref<> member_name) {
   return static_cast<RefKind>(known::MemberName_flags.get(member_name) >> kKindShift & kKindMask);

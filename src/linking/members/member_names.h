@@ -24,6 +24,9 @@ constexpr bool is_field_kind(RefKind kind) { return kind <= RefKind::PutStatic; 
 // Makes the MemberName a resolved one for exactly this method, as a stack frame needs. No safepoint.
 void set_member_name(Ref<> member_name, Method& method);
 
+// What MemberName.flags says of the method, apart from how it is called.
+int32_t member_flags_of(const Method& method);
+
 // From a java.lang.reflect Method, Constructor or Field. One for a signature-polymorphic method stays unresolved.
 Throws<> init_member_name(Thread& thread, Handle<> member_name, Handle<> reflected);
 // Fills in a missing name and type.

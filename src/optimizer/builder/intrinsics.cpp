@@ -100,7 +100,7 @@ bool MethodBuilder::build_is_compile_constant(const Slots& arguments) {
 
 bool MethodBuilder::build_current_thread(Method& target) {
   Node* thread =
-      access(Op::Load, Addressing::Thread, BasicType::Reference, alias::kImmutable, offsetof(Thread, java.object), {});
+      access(Op::Load, Addressing::Thread, BasicType::Reference, alias::kImmutable, offsetof(Thread, java.current), {});
   thread->known = {.klass = target.holder, .exact = false, .non_null = true};
   return result_is(thread);
 }

@@ -11,14 +11,14 @@
 #include "loading/resolve.h"
 #include "object/dispatch.h"
 #include "object/known.h"
+#include "runtime/fallback.h"
 
 namespace ijen {
 namespace {
 
 // A security manager is asked at each resolution, and one that comes later guards these packages by default.
 bool is_watched(const Class& user, std::string_view name) {
-  return !user.loader->is_boot() &&
-         (known::System_security.get(loaded_class(KnownClass::System)->mirror) || packages::is_restricted(name));
+  return !user.loader->is_boot() && (has_security_manager() || packages::is_restricted(name));
 }
 
 // What loading would give, if it would run no code.

@@ -105,7 +105,7 @@ void refers_to(Assembler& as) {
   return_whether(as, Condition::Equal);
 }
 
-void current_thread(Assembler& as) { as.mov(eax, dword[thread_field(offsetof(Thread, java.object))]); }
+void current_thread(Assembler& as) { as.mov(eax, dword[thread_field(offsetof(Thread, java.current))]); }
 void same_bits(Assembler& as) { as.mov(rax, rdi); }
 // The processor keeps every order but that of a store and a later load.
 void fence(Assembler& as, MemoryOrder order) {

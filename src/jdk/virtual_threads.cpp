@@ -1,0 +1,75 @@
+// The natives behind virtual threads and scoped values.
+#include "debugging/locals.h"
+#include "deoptimization/site_contents.h"
+#include "jdk/builtins.h"
+#include "jdk/exports.h"
+#include "thread/stack_walk.h"
+
+namespace ijen {
+namespace {
+
+Ref<> current_carrier(Thread& thread) { return thread.java.object; }
+
+void set_current_thread(Thread& thread, Handle<> /*carrier*/, Handle<> current) { thread.java.current = current; }
+
+Ref<> scoped_value_cache(Thread& thread) { return thread.java.scoped_value_cache; }
+
+void set_scoped_value_cache(Thread& thread, Handle<> cache) { thread.java.scoped_value_cache = cache; }
+
+// Thread and ScopedValue.Carrier each have methods of this name, whose first parameter is the bindings.
+bool binds_scoped_values(const Method& method) {
+  const KnownClass holder = method.holder->known_id;
+  return (holder == KnownClass::Thread || holder == KnownClass::ScopedValueCarrier) &&
+         method.name() == known::name_of(KnownMethod::Thread_runWith);
+}
+
+// The JDK asks after a StackOverflowError, which may have struck while it was changing the thread's bindings.
+Throws<Ref<>> find_scoped_value_bindings(Thread& thread) {
+  constexpr FrameSlot kBindings{1};
+  for (const JavaFrame& frame : JavaStack(thread)) {
+    if (!binds_scoped_values(frame.method())) continue;
+    if (frame.optimized_site() == nullptr) return frame.local(kBindings).ref();
+    HandleScope handles(thread);
+    SiteContents contents(handles, frame);
+    TRY(contents.make_objects(thread));
+    return contents.value_of(contents.scopes.rbegin()[debugging::scope_of(frame)].slots[kBindings]).ref();
+  }
+  return nullptr;
+}
+
+constexpr BuiltinRow kVirtualThreadNatives[] = {
+    builtin<KnownMethod::Thread_currentCarrierThread, current_carrier>,
+    builtin<KnownMethod::Thread_setCurrentThread, set_current_thread>,
+    builtin<KnownMethod::Thread_scopedValueCache, scoped_value_cache>,
+    builtin<KnownMethod::Thread_setScopedValueCache, set_scoped_value_cache>,
+    builtin<KnownMethod::Thread_findScopedValueBindings, find_scoped_value_bindings>,
+    builtin<KnownMethod::Thread_ensureMaterializedForStackWalk, no_effect>,
+    builtin<KnownMethod::ContinuationSupport_isSupported0, no_effect>,
+};
+
+}  // namespace
+
+BuiltinTable virtual_thread_natives() { return kVirtualThreadNatives; }
+
+EXPORT_STATIC(JVM_CurrentCarrierThread, current_carrier, 0)
+EXPORT(JVM_SetCurrentThread, set_current_thread, 2)
+EXPORT_STATIC(JVM_ScopedValueCache, scoped_value_cache, 0)
+EXPORT_STATIC(JVM_SetScopedValueCache, set_scoped_value_cache, 1)
+EXPORT_STATIC(JVM_FindScopedValueBindings, find_scoped_value_bindings, 0)
+
+IJEN_EXPORT void JVM_EnsureMaterializedForStackWalk_func() {}
+IJEN_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+// The JDK makes no VirtualThread while continuations are not supported.
+IJEN_EXPORT void JVM_RegisterContinuationMethods() {}
+IJEN_EXPORT void JVM_VirtualThreadStart() {}
+IJEN_EXPORT void JVM_VirtualThreadEnd() {}
+IJEN_EXPORT void JVM_VirtualThreadMount() {}
+IJEN_EXPORT void JVM_VirtualThreadUnmount() {}
+IJEN_EXPORT void JVM_VirtualThreadHideFrames() {}
+IJEN_EXPORT void JVM_VirtualThreadDisableSuspend() {}
+IJEN_EXPORT void JVM_VirtualThreadPinnedEvent() {}
+IJEN_EXPORT void JVM_TakeVirtualThreadListToUnblock() { fatal("Ijen has no continuations"); }
+IJEN_EXPORT void JVM_CreateThreadSnapshot() { fatal("Ijen has no ThreadSnapshot"); }
+
+}  // namespace ijen
