@@ -13,9 +13,7 @@ constexpr int kLargestUncheckedFrame = 4 * KiB;
 
 // Whether the instruction may call the VM or a method, and go on afterwards. They are ldc, and all from getstatic to
 // multianewarray in the order of JVMS 7.
-bool may_stop_at(Op op) {
-  return (op >= Op::ldc && op <= Op::ldc2_w) || (op >= Op::getstatic && op <= Op::multianewarray);
-}
+bool may_stop_at(Op op) { return is_ldc(op) || is_between(op, Op::getstatic, Op::multianewarray); }
 
 }  // namespace
 

@@ -8,12 +8,19 @@ namespace ijen {
 // Boolean to Long have the codes of the newarray instruction.
 enum class BasicType : uint8_t { Boolean = 4, Char, Float, Double, Byte, Short, Int, Long, Reference, Void };
 
-constexpr bool is_primitive(BasicType type) { return type <= BasicType::Long; }
+inline constexpr BasicType kPrimitiveTypes[] = {BasicType::Boolean, BasicType::Char, BasicType::Float,
+                                                BasicType::Double,  BasicType::Byte, BasicType::Short,
+                                                BasicType::Int,     BasicType::Long};
+
+constexpr bool is_primitive(BasicType type) { return type != BasicType::Reference && type != BasicType::Void; }
 constexpr bool is_wide(BasicType type) { return type == BasicType::Long || type == BasicType::Double; }
 constexpr bool is_floating(BasicType type) { return type == BasicType::Float || type == BasicType::Double; }
 
 // How many local variables or operand stack entries a value takes.
-constexpr int slot_count(BasicType type) { return type == BasicType::Void ? 0 : is_wide(type) ? 2 : 1; }
+constexpr int slot_count(BasicType type) {
+  if (type == BasicType::Void) return 0;
+  return is_wide(type) ? 2 : 1;
+}
 
 // The size in a field or an array, as a power of two.
 constexpr int size_shift(BasicType type) { return type == BasicType::Reference ? 2 : static_cast<int>(type) & 3; }

@@ -31,6 +31,11 @@ enum class OperandFormat : uint8_t {
   Wide,
 };
 
+constexpr bool names_pool_entry(OperandFormat format) {
+  return format == OperandFormat::Pool8 || format == OperandFormat::Pool16 || format == OperandFormat::Pool16Byte ||
+         format == OperandFormat::Pool16Padded;
+}
+
 struct OpInfo {
   // kBranches: it has a branch_target(). kEnds: control never falls through to the next instruction.
   static constexpr uint8_t kPlain = 0, kMayThrow = 1, kBranches = 2, kEnds = 4;
@@ -58,6 +63,18 @@ inline constexpr OpInfo OpInfo::kTable[] = {
 };
 inline constexpr int kOpCount = std::size(OpInfo::kTable);
 
+// The families of instructions. JVMS 7 gives each a run of opcodes.
+constexpr bool is_between(Op op, Op first, Op last) { return first <= op && op <= last; }
+constexpr bool is_int_constant(Op op) { return is_between(op, Op::iconst_m1, Op::iconst_5); }
+constexpr bool is_ldc(Op op) { return is_between(op, Op::ldc, Op::ldc2_w); }
+constexpr bool is_local_load(Op op) { return is_between(op, Op::iload, Op::aload_3); }
+constexpr bool is_local_store(Op op) { return is_between(op, Op::istore, Op::astore_3); }
+constexpr bool is_array_load(Op op) { return is_between(op, Op::iaload, Op::saload); }
+constexpr bool is_array_store(Op op) { return is_between(op, Op::iastore, Op::sastore); }
+constexpr bool is_shuffle(Op op) { return is_between(op, Op::pop, Op::swap); }
+constexpr bool is_return(Op op) { return is_between(op, Op::ireturn, Op::return_); }
+constexpr bool is_field_instruction(Op op) { return is_between(op, Op::getstatic, Op::putfield); }
+constexpr bool is_invocation(Op op) { return is_between(op, Op::invokevirtual, Op::invokedynamic); }
 constexpr bool is_jsr(Op op) { return op == Op::jsr || op == Op::jsr_w; }
 
 constexpr const OpInfo& info(Op op) { return OpInfo::kTable[static_cast<int>(op)]; }

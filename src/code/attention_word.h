@@ -10,7 +10,6 @@ namespace ijen::debugging {
 inline constexpr uint32_t kEachInstruction = 1, kEntry = 2, kEnd = 4, kLowBits = 7,
                           kAtEntry = kEachInstruction | kEntry;
 
-constexpr bool is_return(Op op) { return op >= Op::ireturn && op <= Op::return_; }
 constexpr uint32_t attention_before(Op op) { return is_return(op) ? kAtEntry | kEnd : kAtEntry; }
 
 }  // namespace ijen::debugging

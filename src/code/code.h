@@ -21,6 +21,8 @@ enum class CodeKind : uint8_t {
   Optimized,
 };
 
+constexpr bool is_compiled(CodeKind kind) { return kind == CodeKind::Baseline || kind == CodeKind::Optimized; }
+
 // A return address at which the thread may be stopped.
 struct Site {
   uint32_t pc_offset : 24;

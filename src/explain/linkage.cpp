@@ -131,9 +131,9 @@ std::string supertypes_text(const ClassFile& file) {
 std::string declaration_text(const ClassFile& file, const Fault& fault) {
   const Name name(fault.member), descriptor(fault.descriptor);
   const bool is_method = fault.descriptor.starts_with('(');
-  const int number = fault.member.empty() ? -1
-                     : is_method          ? file.find_method(name, descriptor)
-                                          : file.find_field(name, descriptor);
+  int number = -1;
+  if (!fault.member.empty())
+    number = is_method ? file.find_method(name, descriptor) : file.find_field(name, descriptor);
   std::string text = kind_text(file.flags());
   if (fault.message.find("does not implement the requested interface") != std::string::npos)
     return text + supertypes_text(file);

@@ -43,7 +43,8 @@ char32_t take_character(std::string_view& text) {
 }
 
 void append_character(std::string& out, char32_t character) {
-  const int more = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+  int more = 0;  // How many bytes follow the first.
+  for (const char32_t limit : {0x80, 0x800, 0x10000}) more += character >= limit ? 1 : 0;
   out += static_cast<char>((more == 0 ? 0 : 0xff80 >> more) | character >> 6 * more);
   for (int i = more; i-- > 0;) out += static_cast<char>(0x80 | (character >> 6 * i & 0x3f));
 }

@@ -31,7 +31,8 @@ class AnnotationRewriter {
   void skip(size_t size) { rest_ = rest_.subspan(std::min(size, rest_.size())); }
 
   size_t number(size_t size) {
-    const size_t value = rest_.size() < size ? 0 : size == 1 ? rest_[0] : load_big16(rest_.data());
+    size_t value = 0;
+    if (rest_.size() >= size) value = size == 1 ? rest_[0] : load_big16(rest_.data());
     skip(size);
     return value;
   }

@@ -36,13 +36,13 @@ std::vector<Held> slots_in_memory(HandleScope& handles, const JavaFrame& frame) 
 // The value that a load or a constant has pushed.
 Held pushed_by(Instruction instruction, const ClassFile& file, std::span<const Held> locals) {
   const Op op = instruction.op();
-  if (op >= Op::iload && op <= Op::aload_3) return locals[instruction.local()];
-  if (op >= Op::iconst_m1 && op <= Op::iconst_5) return {.number = op - Op::iconst_0};
-  if (op >= Op::lconst_0 && op <= Op::lconst_1) return {.number = int64_t{op - Op::lconst_0}};
-  if (op >= Op::fconst_0 && op <= Op::fconst_2) return {.number = static_cast<float>(op - Op::fconst_0)};
-  if (op >= Op::dconst_0 && op <= Op::dconst_1) return {.number = static_cast<double>(op - Op::dconst_0)};
+  if (is_local_load(op)) return locals[instruction.local()];
+  if (is_int_constant(op)) return {.number = op - Op::iconst_0};
+  if (is_between(op, Op::lconst_0, Op::lconst_1)) return {.number = int64_t{op - Op::lconst_0}};
+  if (is_between(op, Op::fconst_0, Op::fconst_2)) return {.number = static_cast<float>(op - Op::fconst_0)};
+  if (is_between(op, Op::dconst_0, Op::dconst_1)) return {.number = static_cast<double>(op - Op::dconst_0)};
   if (op == Op::bipush || op == Op::sipush) return {.number = instruction.immediate()};
-  if (op >= Op::ldc && op <= Op::ldc2_w) {
+  if (is_ldc(op)) {
     const Tag tag = file.tag(instruction.pool_index());
     if (tag >= Tag::Integer && tag <= Tag::Double) return {.number = file.number_bits(instruction.pool_index())};
   }
@@ -53,7 +53,7 @@ Held pushed_by(Instruction instruction, const ClassFile& file, std::span<const H
 void add_deferred_operands(const JavaFrame& frame, size_t slots_with_arguments, std::vector<Held>& slots) {
   const Method& method = frame.method();
   const Instruction call(method.code().data(), frame.bci());
-  if (call.op() < Op::invokevirtual || call.op() > Op::invokedynamic) return;
+  if (!is_invocation(call.op())) return;
   const OperandSources sources(method.file(), *method.info, call.bci());
   while (slots.size() + slot_effect(method.file(), call).pops < slots_with_arguments) {
     const std::optional<Bci> source =

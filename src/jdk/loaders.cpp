@@ -55,7 +55,11 @@ Throws<Class*> find_loaded(Thread& thread, Handle<> loader, Handle<> binary_name
   if (name.empty() || name.size() > kLongestName) return nullptr;
   const Name hashed(name);
   Class* klass = TRY(find_loaded_class(thread, Loader::of(loader), hashed));
-  klass != nullptr ? note_answer(name) : note_request(Loader::of(loader), hashed);
+  if (klass != nullptr) {
+    note_answer(name);
+  } else {
+    note_request(Loader::of(loader), hashed);
+  }
   return klass;
 }
 

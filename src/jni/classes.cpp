@@ -30,7 +30,8 @@ Throws<Class*> find_class(Thread& thread, const char* name) {
   const KeepException keep(thread);
   TRY(check_length_of_class_name(thread, name));
   Class* caller = TRY(calling_class(thread));
-  Loader& loader = caller != nullptr ? *caller->loader : system_loader() != nullptr ? *system_loader() : Loader::boot();
+  Loader& without_caller = system_loader() != nullptr ? *system_loader() : Loader::boot();
+  Loader& loader = caller != nullptr ? *caller->loader : without_caller;
   std::string_view text = name;
   if (text.starts_with('L') && text.ends_with(';')) text = class_name_in(text);
   Class* klass = TRY(load_class(thread, loader, Name(text), caller));

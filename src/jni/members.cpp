@@ -29,9 +29,12 @@ Throws<jmethodID> find_method(Thread& thread, Class& klass, const char* name, co
   const KeepException keep(thread);
   if (name == nullptr) name = "<init>";
   TRY(initialize_class(thread, klass));
-  Method* method = klass.is_primitive() ? nullptr
-                   : name[0] == '<'     ? klass.declared_method(Name(name), Name(descriptor))
-                                        : lookup_method(klass, Name(name), Name(descriptor));
+  Method* method = nullptr;
+  if (!klass.is_primitive()) {
+    const bool is_inherited = name[0] != '<';
+    method = is_inherited ? lookup_method(klass, Name(name), Name(descriptor))
+                          : klass.declared_method(Name(name), Name(descriptor));
+  }
   if (method != nullptr && method->is_static() == is_static) return id_of(*method);
   return raise(thread, JavaError::NoSuchMethod, "{}{}.{}{}", is_static ? "static " : "", klass.descriptor(), name,
                descriptor);
@@ -107,7 +110,8 @@ Throws<Value> call(Thread& thread, Dispatch dispatch, Handle<> receiver, Method&
   const KeepException keep(thread);
   if (!method.is_static() && !receiver) return raise(thread, JavaError::NullPointer);
   // Getting the ID has begun the initialization, unless JVMTI gave it. The call does not wait for that to end.
-  if (method.is_static() && method.holder->state < ClassState::Initializing)
+  const ClassState state = method.holder->state;
+  if (method.is_static() && (state == ClassState::Loaded || state == ClassState::Linked))
     TRY(initialize_class(thread, *method.holder));
   auto* arguments = static_cast<Argument*>(alloca(method.info->argument_slots * sizeof(Argument)));
   size_t count = 0;

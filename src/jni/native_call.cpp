@@ -21,6 +21,16 @@
 namespace ijen {
 namespace {
 
+std::string escape_of(char16_t unit) {
+  switch (unit) {
+    case '/': return "_";
+    case '_': return "_1";
+    case ';': return "_2";
+    case '[': return "_3";
+    default: return fmt::format("_0{:04x}", int{unit});
+  }
+}
+
 // The JNI specification's spelling of a name as part of a C identifier.
 std::string mangle(std::string_view text) {
   std::u16string units(utf16_length(text), u'\0');
@@ -30,11 +40,7 @@ std::string mangle(std::string_view text) {
     if ((unit >= 'a' && unit <= 'z') || (unit >= 'A' && unit <= 'Z') || (unit >= '0' && unit <= '9')) {
       result += static_cast<char>(unit);
     } else {
-      result += unit == '/'   ? "_"
-                : unit == '_' ? "_1"
-                : unit == ';' ? "_2"
-                : unit == '[' ? "_3"
-                              : fmt::format("_0{:04x}", int{unit});
+      result += escape_of(unit);
     }
   }
   return result;

@@ -78,9 +78,8 @@ std::vector<std::string> describe_frames(std::span<const RecordedFrame> frames) 
     const ClassFile& file = method.file();
     const std::optional<Name> source = file.source_file();
     const int line = source && !method.is(acc::kNative) ? file.line_number(*method.info, frame.bci) : -1;
-    const std::string_view place = method.is(acc::kNative) ? "Native Method"
-                                   : source                ? source->text()
-                                                           : "Unknown Source";
+    std::string_view place = source ? source->text() : "Unknown Source";
+    if (method.is(acc::kNative)) place = "Native Method";
     texts.push_back(line >= 0
                         ? fmt::format("{}.{}({}:{})", method.holder->java_name(), method.name().text(), place, line)
                         : fmt::format("{}.{}({})", method.holder->java_name(), method.name().text(), place));

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "jvmti/events.h"
 #include "jvmti/messenger.h"
+#include "library/names.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -39,7 +40,7 @@ void enlist(Agent& agent) {
 void* open_library(const AgentOption& agent) {
   if (agent.is_path) return dlopen(agent.library.c_str(), RTLD_LAZY);
   const std::string file = "lib" + agent.library + ".so";
-  const std::string* folders = settings.property("sun.boot.library.path");
+  const std::string* folders = settings.property(known::kBootLibraryPathProperty);
   for (const std::string_view folder : split(folders != nullptr ? *folders : std::string_view(), ':')) {
     const std::string path = fmt::format("{}/{}", folder, file);
     if (access(path.c_str(), F_OK) == 0) return dlopen(path.c_str(), RTLD_LAZY);

@@ -48,8 +48,7 @@ bool has_any_breakpoint(Method& method, Bci first, Bci last) {
 }
 
 bool may_use_watched_field(const Method& method, Instruction instruction) {
-  return instruction.op() >= Op::getstatic && instruction.op() <= Op::putfield &&
-         may_be_watched_field(method.file().member(instruction.pool_index()));
+  return is_field_instruction(instruction.op()) && may_be_watched_field(method.file().member(instruction.pool_index()));
 }
 
 bool needs_watching(Method& method) {
@@ -66,7 +65,7 @@ void write_stop_map(Method& method) {
   if (map == nullptr) map = method.holder->arena->make_array<uint8_t>(method.info->code_length);
   for_each_instruction(method.code(), [&](Instruction instruction) {
     const Bci bci = instruction.bci();
-    map[bci] = static_cast<uint8_t>(!method.has_mark(Method::kWatched) || debugging::is_return(instruction.op()) ||
+    map[bci] = static_cast<uint8_t>(!method.has_mark(Method::kWatched) || is_return(instruction.op()) ||
                                     has_any_breakpoint(method, bci, bci) || may_use_watched_field(method, instruction));
   });
 }

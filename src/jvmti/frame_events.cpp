@@ -88,7 +88,7 @@ void report_instruction(Thread& thread) {
         !debugging::is_diverted(thread))
       post_to(*env, &Callbacks::Breakpoint, thread, OwnThread(), id_of(method), instruction.bci());
   }
-  if (instruction.op() >= Op::getstatic && instruction.op() <= Op::putfield && !debugging::is_diverted(thread))
+  if (is_field_instruction(instruction.op()) && !debugging::is_diverted(thread))
     report_field_use(thread, frame, instruction);
 }
 

@@ -30,6 +30,8 @@ inline constexpr char kManagementPermission[] = "java.lang.management.Management
 inline constexpr char kPropertyPermission[] = "java.util.PropertyPermission";
 
 // System properties that are private to a class of the JDK.
+inline constexpr char kBootLibraryPathProperty[] = "sun.boot.library.path";
+inline constexpr char kBootClassPathAppendProperty[] = "jdk.boot.class.path.append";
 inline constexpr char kClassPathDebugProperty[] = "sun.misc.URLClassPath.debug";
 inline constexpr char kIntegerCacheProperty[] = "java.lang.Integer.IntegerCache.high";
 inline constexpr char kDirectMemoryProperty[] = "sun.nio.MaxDirectMemorySize";

@@ -5,6 +5,7 @@
 #include "code/cells.h"
 #include "journal/faults.h"
 #include "linking/constants.h"
+#include "linking/members/member_names.h"
 #include "loading/initialize.h"
 #include "loading/load.h"
 #include "loading/resolve.h"
@@ -90,7 +91,7 @@ Throws<> check_final_update(Thread& thread, const Caller& caller, const Field& f
 }
 
 Throws<Linked> link_field(Thread& thread, const Caller& caller, int32_t* word) {
-  const bool wants_static = caller.op <= Op::putstatic;
+  const bool wants_static = caller.op == Op::getstatic || caller.op == Op::putstatic;
   const bool is_put = caller.op == Op::putstatic || caller.op == Op::putfield;
   Field& field = *TRY(resolve_field(thread, caller.pool, caller.index()));
   if (field.is_static() != wants_static) {
@@ -130,9 +131,7 @@ Throws<Linked> link_class_use(Thread& thread, const Caller& caller) {
 
 Throws<> check_staticness(Thread& thread, const Caller& caller, const Method& method) {
   if (method.is_static() == (caller.op == Op::invokestatic)) return {};
-  const char* expectation = caller.op == Op::invokestatic    ? "Expected static"
-                            : caller.op == Op::invokevirtual ? "Expecting non-static"
-                                                             : "Expected instance not static";
+  const char* expectation = expected_staticness(caller.op == Op::invokestatic, caller.op == Op::invokevirtual);
   return blame(thread, caller, *method.holder, method,
                raise(thread, JavaError::IncompatibleClassChange, "{} method '{}'", expectation, method.source_name()));
 }
@@ -180,11 +179,11 @@ Throws<Linked> link_direct_call(Thread& thread, const Caller& caller) {
 
 Throws<Value> link_instruction(Thread& thread, int32_t* word) {
   const Caller caller(thread);
-  const bool is_field = caller.op >= Op::getstatic && caller.op <= Op::putfield;
-  const bool is_call = caller.op >= Op::invokevirtual && caller.op <= Op::invokedynamic;
-  const Linked linked = TRY(is_field  ? link_field(thread, caller, word)
-                            : is_call ? link_direct_call(thread, caller)
-                                      : link_class_use(thread, caller));
+  auto link = [&] {
+    if (is_field_instruction(caller.op)) return link_field(thread, caller, word);
+    return is_invocation(caller.op) ? link_direct_call(thread, caller) : link_class_use(thread, caller);
+  };
+  const Linked linked = TRY(link());
   if (linked.lasting != 0) __atomic_store_n(word, linked.lasting, __ATOMIC_RELEASE);
   return linked.value;
 }

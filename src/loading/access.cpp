@@ -44,7 +44,8 @@ Throws<bool> may_use_member(Thread& thread, Class& from, Class& referenced, Clas
 }
 
 const char* visibility_word(uint16_t member_flags) {
-  return (member_flags & acc::kProtected) != 0 ? "protected " : (member_flags & acc::kPrivate) != 0 ? "private " : "";
+  if ((member_flags & acc::kProtected) != 0) return "protected ";
+  return (member_flags & acc::kPrivate) != 0 ? "private " : "";
 }
 
 // What goes in brackets after a refusal.

@@ -42,16 +42,16 @@ Loader& Loader::of(Ref<> object) {
 }
 
 Loader& Loader::create(Ref<> object) {
-  const Kind kind = is_instance(object, KnownClass::PlatformClassLoader)     ? Kind::Platform
-                    : is_instance(object, KnownClass::AppClassLoader)        ? Kind::Application
-                    : is_instance(object, KnownClass::DelegatingClassLoader) ? Kind::Reflection
-                                                                             : Kind::Custom;
+  Kind kind = Kind::Custom;
+  if (is_instance(object, KnownClass::PlatformClassLoader)) kind = Kind::Platform;
+  if (is_instance(object, KnownClass::AppClassLoader)) kind = Kind::Application;
+  if (is_instance(object, KnownClass::DelegatingClassLoader)) kind = Kind::Reflection;
   Loader* parent = kind == Kind::Reflection ? &of(known::ClassLoader_parent.get(object)) : nullptr;
 
   const Locked locked(loading_mutex);
   if (Loader* existing = existing_loader(object)) return *existing;
   auto* loader =
-      kind <= Kind::Application ? new (metaspace::permanent().allocate(sizeof(Loader))) Loader(kind) : new Loader(kind);
+      is_built_in(kind) ? new (metaspace::permanent().allocate(sizeof(Loader))) Loader(kind) : new Loader(kind);
   loader->serial_ = ++last_serial;
   loader->parallel_capable_ = static_cast<bool>(known::ClassLoader_parallelLockMap.get(object));
   loader->object_ = (loader->is_built_in() ? strong_roots() : weak_roots()).add(object);

@@ -25,7 +25,7 @@ class Loader {
   bool is_boot() const { return kind_ == Kind::Boot; }
   bool is_platform() const { return kind_ == Kind::Platform; }
   // The boot, platform and application loaders, which never die.
-  bool is_built_in() const { return kind_ <= Kind::Application; }
+  bool is_built_in() const { return is_built_in(kind_); }
   // As error messages have it: 'bootstrap', 'app' or com.example.Loader @1b6d3586.
   std::string name_and_id() const;
 
@@ -73,6 +73,7 @@ class Loader {
 
  private:
   enum class Kind : uint8_t { Boot, Platform, Application, Reflection, Custom };
+  static bool is_built_in(Kind kind) { return kind != Kind::Reflection && kind != Kind::Custom; }
 
   explicit Loader(Kind kind);
   ~Loader();

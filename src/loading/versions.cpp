@@ -86,7 +86,11 @@ void make_next_methods(Class& klass) {
     method.info = info++;
     method.holder = &klass;
     Method* before = same_kind(klass.previous_version->declared_method(method.name(), method.descriptor()), method);
-    before != nullptr ? continue_method(method, *before) : add_method(method);
+    if (before != nullptr) {
+      continue_method(method, *before);
+    } else {
+      add_method(method);
+    }
   }
 }
 

@@ -6,7 +6,7 @@
 namespace ijen {
 
 struct Cpu {
-  bool has_vectors;           // Of ir::kVectorSize bytes. With them come rounding and a fused multiply-add.
+  bool has_vectors;           // Of 32 bytes. With them come rounding and a fused multiply-add.
   bool has_bit_instructions;  // They count the set bits of a number, and its leading and trailing zeros.
   uint8_t variant;            // Tells apart processors that get different code for any other reason.
 };

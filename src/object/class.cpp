@@ -72,7 +72,8 @@ std::string Class::descriptor() const {
 }
 
 const char* describe_kind(const Class& klass) {
-  return klass.is_interface() ? "interface" : klass.is(acc::kAbstract) ? "abstract class" : "class";
+  if (klass.is_interface()) return "interface";
+  return klass.is(acc::kAbstract) ? "abstract class" : "class";
 }
 
 }  // namespace ijen

@@ -134,7 +134,8 @@ Throws<Ref<>> box(Thread& thread, BasicType type, Value value) {
 }
 
 BasicType boxed_type(Ref<> object) {
-  for (auto type = BasicType::Boolean; object && is_primitive(type); type = BasicType(static_cast<int>(type) + 1)) {
+  if (!object) return BasicType::Reference;
+  for (const BasicType type : kPrimitiveTypes) {
     if (&object->klass() == loaded_class(box_class(type))) return type;
   }
   return BasicType::Reference;

@@ -93,7 +93,7 @@ Method& JavaFrame::method() const {
 
 Value JavaFrame::local(FrameSlot slot) const { return word<Value>(base_, frame::slot_offset(slot)); }
 
-bool JavaFrame::is_compiled() const { return code_->kind() >= CodeKind::Baseline; }
+bool JavaFrame::is_compiled() const { return ijen::is_compiled(code_->kind()); }
 
 Bci JavaFrame::bci() const {
   switch (code_->kind()) {

@@ -353,7 +353,7 @@ LocalLiveness::Locals FrameMap::dead_locals(Bci bci, bool operands_are_lazy) con
   LocalLiveness::Locals loaded;
   if (operands_are_lazy) {
     run_to(bci, [&](Instruction instruction, const SlotState& after) {
-      if (instruction.op() >= Op::iload && instruction.op() <= Op::aload_3) loaded[instruction.local()] = true;
+      if (is_local_load(instruction.op())) loaded[instruction.local()] = true;
       if (after.stack_depth() == 0) loaded.reset();
     });
   }

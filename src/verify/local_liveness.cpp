@@ -8,7 +8,7 @@
 namespace ijen {
 namespace {
 
-bool reads_local(Op op) { return (op >= Op::iload && op <= Op::aload_3) || op == Op::iinc; }
+bool reads_local(Op op) { return is_local_load(op) || op == Op::iinc; }
 
 }  // namespace
 

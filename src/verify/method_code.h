@@ -74,14 +74,11 @@ bool for_each_target(const Instruction& instruction, Visit visit) {
   return true;
 }
 
-constexpr bool is_load(Op op) { return op >= Op::iload && op <= Op::aload_3; }
-constexpr bool is_store(Op op) { return op >= Op::istore && op <= Op::astore_3; }
-
 // How many local variables an instruction uses, from its local() on.
 constexpr int local_slots(Op op) {
   if (op == Op::iinc || op == Op::ret) return 1;
-  if (!is_load(op) && !is_store(op)) return 0;
-  return is_wide(basic_type_of(info(op).effect[is_load(op) ? 1 : 0])) ? 2 : 1;
+  if (!is_local_load(op) && !is_local_store(op)) return 0;
+  return is_wide(basic_type_of(info(op).effect[is_local_load(op) ? 1 : 0])) ? 2 : 1;
 }
 
 }  // namespace ijen

@@ -20,7 +20,7 @@ constexpr int kMaxLinks = 5;
 // Array indexes nest without using up links, so only this bounds the recursion.
 constexpr int kMaxParts = 200;
 
-bool is_invoke(Op op) { return op >= Op::invokevirtual && op <= Op::invokeinterface; }
+bool is_invoke(Op op) { return is_between(op, Op::invokevirtual, Op::invokeinterface); }
 
 std::optional<MemberRef> member_of(const ClassFile& file, Instruction instruction) {
   const Tag tag = file.tag(instruction.pool_index());
@@ -56,8 +56,8 @@ Text failed_action(const ClassFile& file, Instruction instruction) {
   constexpr std::string_view kElements[] = {"int",    "long",         "float", "double",
                                             "object", "byte/boolean", "char",  "short"};
   const Op op = instruction.op();
-  if (op >= Op::iaload && op <= Op::saload) return fmt::format("Cannot load from {} array", kElements[op - Op::iaload]);
-  if (op >= Op::iastore && op <= Op::sastore) {
+  if (is_array_load(op)) return fmt::format("Cannot load from {} array", kElements[op - Op::iaload]);
+  if (is_array_store(op)) {
     return fmt::format("Cannot store to {} array", kElements[op - Op::iastore]);
   }
   switch (op) {
@@ -95,10 +95,10 @@ class ExpressionWriter {
     const Instruction instruction(file_.code(method_).data(), *source);
     const Op op = instruction.op();
     if (op == Op::aconst_null) return "null";
-    if (op >= Op::iconst_m1 && op <= Op::iconst_5) return std::to_string(op - Op::iconst_0);
+    if (is_int_constant(op)) return std::to_string(op - Op::iconst_0);
     if (op == Op::bipush || op == Op::sipush) return std::to_string(instruction.immediate());
-    if (op == Op::iload || op == Op::aload || (op >= Op::iload_0 && op <= Op::iload_3) ||
-        (op >= Op::aload_0 && op <= Op::aload_3)) {
+    if (op == Op::iload || op == Op::aload || is_between(op, Op::iload_0, Op::iload_3) ||
+        is_between(op, Op::aload_0, Op::aload_3)) {
       return local_variable(instruction, user);
     }
     if (op == Op::iaload || op == Op::aaload) {

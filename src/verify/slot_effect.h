@@ -26,15 +26,11 @@ struct SlotShuffle {
   std::string_view result;
 };
 
-constexpr bool is_shuffle(Op op) { return op >= Op::pop && op <= Op::swap; }
-
 constexpr SlotShuffle shuffle_of(Op op) {
   constexpr SlotShuffle kShuffles[] = {{1, ""},     {2, ""},      {1, "00"},     {2, "101"}, {3, "2012"},
                                        {2, "0101"}, {3, "12012"}, {4, "230123"}, {2, "10"}};
   return kShuffles[op - Op::pop];
 }
-
-constexpr bool is_local_store(Op op) { return op >= Op::istore && op <= Op::astore_3; }
 
 inline constexpr auto kFixedSlotEffects = [] {
   std::array<SlotEffect, kOpCount> effects{};

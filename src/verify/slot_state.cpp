@@ -124,7 +124,8 @@ bool SlotState::execute(const ClassFile& file, Instruction instruction) {
     return false;
   }
   const SlotEffect effect = slot_effect(file, instruction);
-  if (is_local_store(op)) return store(instruction.local(), effect.pops, op == Op::astore || op >= Op::astore_0);
+  if (is_local_store(op))
+    return store(instruction.local(), effect.pops, op == Op::astore || is_between(op, Op::astore_0, Op::astore_3));
   if (is_jsr(op) && top_ < slot_count_) {
     return_addresses_.push_back({top_, instruction.branch_target(), SlotSet(slot_count_)});
   }

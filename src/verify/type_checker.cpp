@@ -80,11 +80,11 @@ class TypeChecker {
     const Bci bci = instruction.bci();
     const bool has_handlers = !code_.handlers().empty();
     // A handler sees the locals from before a store, and those from both before and after a constructor's call.
-    if (has_handlers && (is_store(op) || op == Op::invokespecial) && !check_handlers(bci)) return false;
+    if (has_handlers && (is_local_store(op) || op == Op::invokespecial) && !check_handlers(bci)) return false;
     if (info(op).format != OperandFormat::None && !check_operands(verification_, instruction)) return false;
     if (!rules_.apply(instruction)) return false;
     if (!for_each_target(instruction, [&](Bci target) { return check_branch(bci, target); })) return false;
-    return !has_handlers || is_store(op) || check_handlers(bci);
+    return !has_handlers || is_local_store(op) || check_handlers(bci);
   }
 
   bool check_branch(Bci from, Bci target) {

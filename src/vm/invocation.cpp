@@ -62,7 +62,8 @@ jint get_environment(JavaVM* /*vm*/, void** env, jint version) {
   if (jvmti::is_version_of_jvmti(version)) return jvmti::create_environment(env, version);
   Thread* thread = can_be_entered() ? Thread::current() : nullptr;
   *env = thread != nullptr && known::is_supported_jni_version(version) ? env_of(*thread) : nullptr;
-  return *env != nullptr ? JNI_OK : thread == nullptr ? JNI_EDETACHED : JNI_EVERSION;
+  if (*env != nullptr) return JNI_OK;
+  return thread == nullptr ? JNI_EDETACHED : JNI_EVERSION;
 }
 
 jint destroy(JavaVM* /*vm*/) {

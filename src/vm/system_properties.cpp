@@ -18,9 +18,6 @@
 namespace ijen {
 namespace {
 
-constexpr std::string_view kBootLibraryPath = "sun.boot.library.path";
-constexpr std::string_view kBootClassPathAppend = "jdk.boot.class.path.append";
-
 struct ModuleOption {
   char prefix[36];
   char property[36];
@@ -53,7 +50,7 @@ bool is_read_only(std::string_view key) {
   return key == "java.vm.name" || key == "java.vm.version" || key == "java.vm.vendor" || key == "jdk.debug" ||
          key == "java.vm.specification.name" || key == "java.vm.specification.vendor" ||
          key == "java.vm.specification.version" || key == "java.vm.compressedOopsMode" ||
-         key == known::kDirectMemoryProperty || key == kBootClassPathAppend;
+         key == known::kDirectMemoryProperty || key == known::kBootClassPathAppendProperty;
 }
 
 std::string default_library_path() {
@@ -97,7 +94,7 @@ void add_default_properties() {
       {"java.vm.compressedOopsMode", "Zero based"},
       {"jdk.debug", "release"},
       {"java.home", settings.java_home},
-      {std::string(kBootLibraryPath), boot_library_path()},
+      {std::string(known::kBootLibraryPathProperty), boot_library_path()},
       {"java.library.path", default_library_path()},
       {"java.class.path", ""},
   };
@@ -124,7 +121,7 @@ std::optional<OptionError> define_property(std::string_view definition) {
 
   if (is_module_property(key)) {
     has_ignored_module_property = true;
-  } else if (key == kBootLibraryPath) {
+  } else if (key == known::kBootLibraryPathProperty) {
     settings.set_property(key, fmt::format("{}:{}", *settings.property(key), value));
   } else if (!is_read_only(key)) {
     settings.set_property(key, value);
@@ -155,7 +152,7 @@ void add_derived_properties() {
   if (!settings.property("java.vm.info")) settings.set_property("java.vm.info", execution_mode());
   if (flags.UseCompiler) settings.set_property("sun.management.compiler", "Ijen 64-Bit Tiered Compilers");
   if (!settings.boot_class_path_append.empty()) {
-    settings.set_property(kBootClassPathAppend, settings.boot_class_path_append);
+    settings.set_property(known::kBootClassPathAppendProperty, settings.boot_class_path_append);
   }
   if (flags.is_set(Flag::MaxDirectMemorySize)) {
     settings.set_property(known::kDirectMemoryProperty, fmt::format("{}", flags.MaxDirectMemorySize));

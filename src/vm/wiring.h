@@ -1,5 +1,6 @@
 // Every call from a room to one that comes after it goes through an interface that the earlier one declares. This file
-// connects them all, apart from the Observer, which is there only once an agent is.
+// connects them all, apart from three that come and go while the VM runs: the Observer, which is there once an agent
+// is; SatbMarking, while G1 marks; and the function that cache::open_store() is given, which it calls at most once.
 #pragma once
 
 #include "heap/trace/client.h"

@@ -90,8 +90,14 @@ complete -c ijen -f -a '(__ijen_choices)'
 
 std::string roff_line(std::string_view text) {
   std::string line = "\\&";
-  for (const char letter : text)
-    line += letter == '\\' ? "\\e" : letter == '-' ? "\\-" : letter == '\'' ? "\\(aq" : std::string(1, letter);
+  for (const char letter : text) {
+    switch (letter) {
+      case '\\': line += "\\e"; break;
+      case '-': line += "\\-"; break;
+      case '\'': line += "\\(aq"; break;
+      default: line += letter;
+    }
+  }
   return line + "\n";
 }
 

@@ -17,7 +17,11 @@ std::string json_of(const Report& report) {
 
 template <class Report>
 void present(const Request& request, const Report& report, void (*show)(const Report&, const Request&)) {
-  request.json ? print_raw(json_of(report)) : show(report, request);
+  if (request.json) {
+    print_raw(json_of(report));
+  } else {
+    show(report, request);
+  }
 }
 
 }  // namespace ijen::tool

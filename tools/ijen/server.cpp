@@ -65,9 +65,12 @@ PrivateServer::PrivateServer(int port, Handler handler) : server_(std::make_uniq
         return httplib::Server::HandlerResponse::Handled;
       });
 
-  const int bound = port == 0                                ? server_->bind_to_any_port(kLoopback)
-                    : server_->bind_to_port(kLoopback, port) ? port
-                                                             : -1;
+  int bound = -1;
+  if (port == 0) {
+    bound = server_->bind_to_any_port(kLoopback);
+  } else if (server_->bind_to_port(kLoopback, port)) {
+    bound = port;
+  }
   if (bound < 0) throw BadInput(fmt::format("cannot listen on {}:{}: {}", kLoopback, port, std::strerror(errno)));
   address_ = fmt::format("http://{}:{}{}", kLoopback, bound, root);
   listener_ = std::thread([this] { server_->listen_after_bind(); });

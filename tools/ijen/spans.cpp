@@ -6,7 +6,8 @@
 namespace ijen::tool {
 
 const char* Span::verb() const {
-  return kind == Kind::Loading ? "loading" : kind == Kind::Linking ? "linking" : "initializing";
+  if (kind == Kind::Loading) return "loading";
+  return kind == Kind::Linking ? "linking" : "initializing";
 }
 
 std::vector<Span> spans_of(const Journal& journal, int64_t until) {

@@ -30,14 +30,15 @@ void add_times_by_source(const Journal& journal, const std::vector<Span>& spans,
   std::map<std::string_view, ClassTimes> by_source;
   for (const Span& span : spans) {
     const auto found = sources.find({span.loader, *span.name});
-    const std::string_view source = found != sources.end() ? found->second
-                                    : span.loader == 0     ? "the boot image"
-                                                           : "unknown";
+    std::string_view source = span.loader == 0 ? "the boot image" : "unknown";
+    if (found != sources.end()) source = found->second;
     for (ClassTimes* times : {&by_source[source], &report.total}) {
       if (span.kind == Span::Kind::Loading) ++times->classes;
-      (span.kind == Span::Kind::Loading   ? times->loading
-       : span.kind == Span::Kind::Linking ? times->linking
-                                          : times->initializing) += span.self_nanos;
+      switch (span.kind) {
+        case Span::Kind::Loading: times->loading += span.self_nanos; break;
+        case Span::Kind::Linking: times->linking += span.self_nanos; break;
+        default: times->initializing += span.self_nanos;
+      }
     }
   }
   for (const auto& [source, times] : by_source) report.sources.emplace_back(times).source = source;

@@ -40,10 +40,10 @@ std::vector<std::string> names_near(const Journal& journal, std::string_view nam
   auto consider = [&](const std::string& candidate) {
     const std::string loose = loosely(candidate);
     const size_t slips = explain::edit_distance(wanted_end, last_part(loose));
-    const size_t rank = ("." + loose).ends_with("." + wanted)                 ? 0
-                        : slips <= std::min<size_t>(2, wanted_end.size() / 4) ? 1 + slips
-                                                                              : 4;
-    if (rank < 4 || loose.find(wanted) != std::string::npos)
+    constexpr size_t kUnlike = 4;
+    size_t rank = slips <= std::min<size_t>(2, wanted_end.size() / 4) ? 1 + slips : kUnlike;
+    if (("." + loose).ends_with("." + wanted)) rank = 0;
+    if (rank < kUnlike || loose.find(wanted) != std::string::npos)
       ranked.emplace(rank, explain::edit_distance(wanted, loose), candidate);
   };
   for (const std::string& each : journal.image.classes) consider(each);
@@ -76,7 +76,8 @@ std::vector<CopyStory> copies_named(const Journal& journal, std::string_view nam
   for (const Span& span : spans) {
     if (span.kind == Span::Kind::Linking || !is_same_name(*span.name, name)) continue;
     CopyStory& copy = by_loader[span.loader];
-    (span.kind == Span::Kind::Loading ? copy.loading : copy.initialization) = occasion_of(span, spans);
+    auto& occasion = span.kind == Span::Kind::Loading ? copy.loading : copy.initialization;
+    occasion = occasion_of(span, spans);
   }
   for (const explain::UnloadRecord& unload : journal.unloads) {
     const auto copy = by_loader.find(unload.loader);

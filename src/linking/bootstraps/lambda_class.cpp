@@ -93,10 +93,9 @@ class LambdaClassWriter {
       write_adaptation(code, type, *lambda_.instantiated->parameters[i],
                        *lambda_.call.parameters[captured_.size() + i]);
     }
-    const Op op = lambda_.body->is_static()        ? Op::invokestatic
-                  : lambda_.body->is_constructor() ? Op::invokespecial
-                  : holder.is_interface()          ? Op::invokeinterface
-                                                   : Op::invokevirtual;
+    Op op = holder.is_interface() ? Op::invokeinterface : Op::invokevirtual;
+    if (lambda_.body->is_static()) op = Op::invokestatic;
+    if (lambda_.body->is_constructor()) op = Op::invokespecial;
     code.invoke(op, holder.name.text(), lambda_.body->name().text(), lambda_.call.descriptor, holder.is_interface());
     if (method.result->value_type() != BasicType::Void) {
       write_adaptation(code, *lambda_.call.result, *method.result, *method.result);

@@ -112,9 +112,14 @@ Throws<bool> fits_body(Thread& thread, const Lambda& lambda) {
   const bool has_receiver = !lambda.body->is_static() && !lambda.body->is_constructor();
   for (size_t i = 0; i < given.size(); ++i) {
     Class& wanted = *lambda.call.parameters[i];
-    const bool fits = has_receiver && i == 0 ? !given[i]->is_primitive() && given[i]->is_subtype_of(wanted)
-                      : i < captured         ? given[i] == &wanted
-                                             : TRY(is_adaptable(thread, *given[i], wanted, false));
+    bool fits = false;
+    if (has_receiver && i == 0) {
+      fits = !given[i]->is_primitive() && given[i]->is_subtype_of(wanted);
+    } else if (i < captured) {
+      fits = given[i] == &wanted;
+    } else {
+      fits = TRY(is_adaptable(thread, *given[i], wanted, false));
+    }
     if (!fits) return false;
   }
   if (lambda.instantiated->result->value_type() == BasicType::Void) return true;

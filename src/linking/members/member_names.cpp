@@ -201,9 +201,7 @@ Throws<Method*> resolve_handle_target(Thread& thread, const MemberQuery& query, 
                                  : check_special(thread, referenced, *method);
   }
   if (method->is_static() == (kind == RefKind::InvokeStatic)) return method;
-  const char* complaint = kind == RefKind::InvokeStatic    ? "Expected static"
-                          : kind == RefKind::InvokeVirtual ? "Expecting non-static"
-                                                           : "Expected instance not static";
+  const char* complaint = expected_staticness(kind == RefKind::InvokeStatic, kind == RefKind::InvokeVirtual);
   return raise(thread, JavaError::IncompatibleClassChange, "{} method '{}'", complaint, method->source_name());
 }
 

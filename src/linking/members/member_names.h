@@ -48,4 +48,10 @@ HandlePrimitive primitive_of(const Method& polymorphic);
 // invokeBasic, or the trailing MemberName of the others. The same one every time; it has no frame and is never freed.
 Method& method_handle_primitive(HandlePrimitive primitive, int argument_slots);
 
+// How the error begins when a call finds a method that is static and should not be, or the reverse.
+constexpr const char* expected_staticness(bool is_static_call, bool is_virtual_call) {
+  if (is_static_call) return "Expected static";
+  return is_virtual_call ? "Expecting non-static" : "Expected instance not static";
+}
+
 }  // namespace ijen

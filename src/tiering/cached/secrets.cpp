@@ -34,7 +34,7 @@ bool is_string_literal(const ClassFile& file, uint64_t constant_number) {
 
 std::optional<int64_t> number_pushed_by(const ClassFile& file, Instruction instruction) {
   const Op op = instruction.op();
-  if (op >= Op::iconst_m1 && op <= Op::iconst_5) return op - Op::iconst_0;
+  if (is_int_constant(op)) return op - Op::iconst_0;
   if (op == Op::bipush || op == Op::sipush) return instruction.immediate();
   if (op != Op::ldc && op != Op::ldc_w && op != Op::ldc2_w) return std::nullopt;
   const Tag tag = file.tag(instruction.pool_index());

@@ -46,7 +46,7 @@ std::string code_text(const ClassFile& file, const MethodInfo& method) {
   std::string text;
   for_each_instruction(code, [&](const Instruction& instruction) {
     const OperandFormat format = info(instruction.op()).format;
-    const bool has_index = format >= OperandFormat::Pool8 && format <= OperandFormat::Pool16Padded;
+    const bool has_index = names_pool_entry(format);
     const Bytes bytes = code.subspan(instruction.bci(), has_index ? 1 : instruction.length());
     text.append(bytes.begin(), bytes.end());
     if (has_index) text += entry_text(file, instruction.pool_index());

@@ -96,7 +96,11 @@ void References::check_constant(const Site& site, PoolIndex index) {
       case Tag::MethodType: check_descriptor(site, file.text(constant).text()); break;
       case Tag::MethodHandle: {
         const auto [kind, member] = file.method_handle(constant);
-        is_field_access(kind) ? check_field(site, member, kind) : check_method(site, member, kind);
+        if (is_field_access(kind)) {
+          check_field(site, member, kind);
+        } else {
+          check_method(site, member, kind);
+        }
         check_descriptor(site, file.member(member).descriptor.text());
         break;
       }
