@@ -8,6 +8,7 @@
 #include "cache/store.h"
 #include "classfile/code_digest.h"
 #include "classfile/parser.h"
+#include "library/rows.h"
 #include "loading/boot_files.h"
 #include "loading/boot_loader.h"
 #include "loading/loader.h"
@@ -21,7 +22,7 @@ constexpr size_t kWorkCount = static_cast<size_t>(JdkWork::Count);
 
 constexpr char kWorkDescriptions[][40] = {
 #define WORK(id, description) description,
-#define METHODS(work, holder, names)
+#define METHODS(work, holder, names, versions)
 #include "library/replaced_methods.def"
 #undef WORK
 #undef METHODS
@@ -29,14 +30,33 @@ constexpr char kWorkDescriptions[][40] = {
 
 constexpr ReplacedMethods kReplacedMethods[] = {
 #define WORK(id, description)
-#define METHODS(work, holder, names) {JdkWork::work, KnownClass::holder, names},
+#define METHODS(work, holder, names, versions) {JdkWork::work, KnownClass::holder, known::versions, names},
 #include "library/replaced_methods.def"
 #undef WORK
 #undef METHODS
 };
 
-constexpr uint64_t kKnownCode[] = {
-#define CODE(digest, releases) digest,
+struct KnownCode {
+  uint64_t digest;
+  uint64_t versions;  // Bit N stands for JDK N.
+};
+
+// "17.0.8-17.0.21 25.0.1" has releases of 17 and 25.
+consteval uint64_t versions_among(std::string_view releases) {
+  uint64_t versions = 0;
+  for (const auto release : std::views::split(releases, ' ')) {
+    int version = 0;
+    for (const char digit : release) {
+      if (digit == '.') break;
+      version = 10 * version + (digit - '0');
+    }
+    versions |= uint64_t{1} << version;
+  }
+  return versions;
+}
+
+constexpr KnownCode kKnownCode[] = {
+#define CODE(digest, releases) {digest, versions_among(releases)},
 #include "library/known_code.def"
 #undef CODE
 };
@@ -62,7 +82,7 @@ bool has_known_code(const ReplacedMethods& row) {
 }
 
 int16_t judge(JdkWork work) {
-  for (const ReplacedMethods& row : kReplacedMethods) {
+  for (const ReplacedMethods& row : replaced_methods()) {
     if (row.work == work && !has_known_code(row)) return number_of_row(row);
   }
   return kAsWritten;
@@ -107,9 +127,13 @@ std::optional<uint64_t> ReplacedMethods::digest_in(const ModuleImage& modules) c
   return file != nullptr ? std::optional(digest_in(**file)) : std::nullopt;
 }
 
-std::span<const ReplacedMethods> replaced_methods() { return kReplacedMethods; }
+std::span<const ReplacedMethods> replaced_methods_of_all_versions() { return kReplacedMethods; }
 
-bool is_known_code(uint64_t digest) { return std::ranges::count(kKnownCode, digest) != 0; }
+bool is_known_code(uint64_t digest) {
+  return std::ranges::any_of(kKnownCode, [&](const KnownCode& code) {
+    return code.digest == digest && (code.versions >> known::jdk_version & 1) != 0;
+  });
+}
 
 bool may_take_over(JdkWork work) {
   std::atomic<int16_t>& verdict = verdict_on(work);
@@ -122,7 +146,7 @@ bool may_take_over(JdkWork work) {
 bool may_take_over(const Method& method) {
   const KnownClass holder = method.holder->known_id;
   if (holder == KnownClass::None) return false;
-  for (const ReplacedMethods& row : kReplacedMethods) {
+  for (const ReplacedMethods& row : replaced_methods()) {
     if (row.holder == holder && row.has(method.name().text())) return may_take_over(row.work);
   }
   return false;
@@ -133,7 +157,7 @@ void judge_all_replaced_methods() {
 }
 
 void judge_changed_class(const Class& klass) {
-  for (const ReplacedMethods& row : kReplacedMethods) {
+  for (const ReplacedMethods& row : replaced_methods()) {
     if (klass.known_id != row.holder || is_known_code(row.digest_in(*klass.file))) continue;
     if (verdict_on(row.work).exchange(number_of_row(row)) != kAsWritten) continue;
     log_stand_down(row);
@@ -143,7 +167,7 @@ void judge_changed_class(const Class& klass) {
 }
 
 void forget_entries_of_replaced_methods(FunctionRef<bool(JdkWork, const Method&)> is_wanted) {
-  for (const ReplacedMethods& row : kReplacedMethods) {
+  for (const ReplacedMethods& row : replaced_methods()) {
     const Class* holder = loaded_class(row.holder);
     if (holder == nullptr) continue;
     for (Method& method : holder->methods()) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "object/class.h"
@@ -17,7 +18,7 @@ class ModuleImage;
 
 enum class JdkWork : uint8_t {
 #define WORK(id, description) id,
-#define METHODS(work, holder, names)
+#define METHODS(work, holder, names, versions)
 #include "library/replaced_methods.def"
 #undef WORK
 #undef METHODS
@@ -28,13 +29,20 @@ enum class JdkWork : uint8_t {
 struct ReplacedMethods {
   JdkWork work;
   KnownClass holder;
+  known::Versions versions;
   std::string_view names;
 
   bool has(std::string_view method_name) const;
   uint64_t digest_in(const ClassFile& file) const;
   std::optional<uint64_t> digest_in(const ModuleImage& modules) const;  // Nothing if the class is missing.
 };
-std::span<const ReplacedMethods> replaced_methods();
+std::span<const ReplacedMethods> replaced_methods_of_all_versions();
+// The rows for the version of the JDK that the VM runs.
+inline auto replaced_methods() {
+  return std::views::filter(replaced_methods_of_all_versions(),
+                            [](const ReplacedMethods& row) { return row.versions.contain(known::jdk_version); });
+}
+// Code that is known only in another version does not count, since the VM's own work may depend on the version.
 bool is_known_code(uint64_t digest);
 
 // None of these reaches a safepoint.
