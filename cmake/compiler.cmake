@@ -42,7 +42,7 @@ endif()
 add_compile_definitions(XBYAK_NO_EXCEPTION)
 add_link_options(LINKER:--gc-sections LINKER:--build-id LINKER:-z,noexecstack)
 include_directories(src)
-include_directories(SYSTEM ${IJEN_STOCK_JDK}/include ${IJEN_STOCK_JDK}/include/linux)
+include_directories(SYSTEM ${IJEN_BUILD_JDK}/include ${IJEN_BUILD_JDK}/include/linux)
 
 # For the VM's own code. Tests keep both, as their libraries need them.
 set(IJEN_VM_COMPILE_OPTIONS -fno-exceptions -fno-rtti)

@@ -1,4 +1,4 @@
-# The tests that run Java programs on the JDK image: tests/accept and tests/programs.
+# The tests that run Java programs: tests/accept and tests/programs. tests_on_jdks.cmake reads this for each JDK.
 
 # The cases that are quick enough to run under -Xint and -Xcomp as well.
 set(quick boot-hello field-* lang-* load-* verify-*)
@@ -6,17 +6,6 @@ set(quick boot-hello field-* lang-* load-* verify-*)
 set(checked boot-hello field-* lang-* load-* spec-* jit-assumptions jit-call-sites jit-loop-faults jit-stack-traces
             tool-jvmti tool-javaagent verify-*)
 set(stress "-XX:CollectEvery=4999 -XX:+VerifyHeap -XX:+VerifyIR -XX:OptimizeThreshold=200")
-
-# A launcher that found HotSpot would pass everything, so nothing runs unless this passes.
-add_test(NAME vm-is-ijen COMMAND ${IJEN_IMAGE}/bin/java -XshowSettings:properties -version)
-set_tests_properties(vm-is-ijen PROPERTIES FIXTURES_SETUP ijen TIMEOUT 60 ENVIRONMENT XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache
-                     PASS_REGULAR_EXPRESSION "java\\.vm\\.name = [^\n]*Ijen")
-
-function(add_java_test name label)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} FIXTURES_REQUIRED ijen TIMEOUT 400
-                       ENVIRONMENT "REF_HOME=${IJEN_STOCK_JDK};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache")
-endfunction()
 
 set(cases_dir ${CMAKE_SOURCE_DIR}/tests/accept/cases)
 function(find_cases result)
@@ -32,56 +21,75 @@ find_cases(quick_cases ${quick})
 find_cases(checked_cases ${checked})
 # It keeps a million objects, which each of those collections would check.
 list(REMOVE_ITEM checked_cases field-identity-hash)
-set(packages "")
+
+# Runs a case with some VM options. Its modes share its compiled classes, which the first of them to run makes.
+function(add_case_mode case mode label options)
+  add_java_test(accept/${case}${mode} ${label} ${CMAKE_SOURCE_DIR}/tests/accept/run --jdk ${home} --timeout 300 ${case}
+                --flags=${options})
+  set_tests_properties(${test_prefix}accept/${case}${mode} PROPERTIES RESOURCE_LOCK ${test_prefix}${case})
+endfunction()
+
 foreach(case IN LISTS cases)
-  set(command ${CMAKE_SOURCE_DIR}/tests/accept/run --jdk ${IJEN_IMAGE} --timeout 300 ${case})
-  set(tests accept/${case})
-  add_java_test(accept/${case} accept ${command})
-  if(case IN_LIST quick_cases)
-    foreach(mode Xint Xcomp)
-      add_java_test(accept/${case}/${mode} ${mode} ${command} --flags=-${mode})
-      list(APPEND tests accept/${case}/${mode})
-    endforeach()
+  read_words(versions ${cases_dir}/${case}/jdks ${version})
+  if(NOT version IN_LIST versions)
+    continue()
   endif()
-  if(case MATCHES "^(jit|lang|field)-")
-    add_java_test(accept/${case}/deoptimizing deoptimizing ${command}
-                  "--flags=-XX:OptimizeThreshold=50 -XX:DeoptimizeEvery=5003 -XX:+VerifyIR")
-    list(APPEND tests accept/${case}/deoptimizing)
+  read_words(needs ${cases_dir}/${case}/needs)
+  list(APPEND test_packages ${needs})
+  # What only the later JDKs have is tested in depth on the newest of them.
+  set(is_new FALSE)
+  if(case MATCHES "^java2[0-9]-" AND (is_thorough OR version EQUAL 25))
+    set(is_new TRUE)
+  endif()
+
+  add_case_mode(${case} "" accept "")
+  if(is_thorough AND case IN_LIST quick_cases)
+    add_case_mode(${case} /Xint Xint -Xint)
+  endif()
+  if(is_new OR case IN_LIST quick_cases)
+    add_case_mode(${case} /Xcomp Xcomp -Xcomp)
+  endif()
+  if(is_thorough AND case MATCHES "^(jit|lang|field)-")
+    add_case_mode(${case} /deoptimizing deoptimizing "-XX:OptimizeThreshold=50 -XX:DeoptimizeEvery=5003 -XX:+VerifyIR")
   endif()
   # G1 is the default.
-  if(case MATCHES "^(tool-(heap|javaagent|jvmti|mxbeans)|agent-mockito-inline)$")
+  if((is_thorough AND case MATCHES "^(tool-(heap|javaagent|jvmti|mxbeans)|agent-mockito-inline)$")
+     OR (is_new AND case MATCHES "vthread|foreign|scoped"))
     foreach(collector Serial Parallel ConcMarkSweep)
-      add_java_test(accept/${case}/${collector} accept ${command} --flags=-XX:+Use${collector}GC)
-      list(APPEND tests accept/${case}/${collector})
+      add_case_mode(${case} /${collector} accept -XX:+Use${collector}GC)
     endforeach()
   endif()
   if(IJEN_CHECKED AND case IN_LIST checked_cases)
-    foreach(collector Serial Parallel ConcMarkSweep G1)
-      add_java_test(accept/${case}/checked/${collector} checked ${command} "--flags=-XX:+Use${collector}GC ${stress}")
-      list(APPEND tests accept/${case}/checked/${collector})
+    set(collectors G1)
+    if(is_thorough)
+      list(APPEND collectors Serial Parallel ConcMarkSweep)
+    endif()
+    foreach(collector IN LISTS collectors)
+      add_case_mode(${case} /checked/${collector} checked "-XX:+Use${collector}GC ${stress}")
     endforeach()
   endif()
-  # The modes share the case's compiled classes, which the first to run makes.
-  set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK ${case})
-  if(EXISTS ${cases_dir}/${case}/needs)
-    file(READ ${cases_dir}/${case}/needs needs)
-    string(REGEX MATCHALL "[^ \n]+" needs "${needs}")
-    list(APPEND packages ${needs})
+  # They make too many objects for the stress.
+  if(IJEN_CHECKED AND is_new)
+    add_case_mode(${case} /checked checked -XX:+VerifyIR)
   endif()
 endforeach()
 
-# For ./dev to install.
-list(REMOVE_DUPLICATES packages)
-list(JOIN packages "\n" packages)
-file(WRITE ${CMAKE_BINARY_DIR}/test-packages.txt "${packages}\n")
-
-add_java_test(random-methods random ${CMAKE_SOURCE_DIR}/tests/random/run ${IJEN_IMAGE} 750)
+if(is_thorough)
+  add_java_test(random-methods random ${CMAKE_SOURCE_DIR}/tests/random/run ${home} 750)
+endif()
 
 file(GLOB programs CONFIGURE_DEPENDS LIST_DIRECTORIES true tests/programs/*)
 list(FILTER programs EXCLUDE REGEX "/shared$")
 foreach(program IN LISTS programs)
-  if(IS_DIRECTORY ${program} OR program MATCHES "\\.java$")
-    cmake_path(GET program STEM name)
-    add_java_test(programs/${name} programs ${CMAKE_SOURCE_DIR}/tests/programs/run ${IJEN_IMAGE} ${program})
+  cmake_path(GET program STEM name)
+  if(IS_DIRECTORY ${program})
+    read_words(versions ${program}/jdks ${version})
+  elseif(program MATCHES "\\.java$")
+    read_words(versions ${CMAKE_SOURCE_DIR}/tests/programs/${name}.jdks ${version})
+  else()
+    continue()
+  endif()
+  if(version IN_LIST versions)
+    add_java_test(programs/${name} programs ${CMAKE_SOURCE_DIR}/tests/programs/run ${home} ${program})
   endif()
 endforeach()

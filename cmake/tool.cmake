@@ -10,7 +10,6 @@ target_include_directories(ijen PRIVATE tools)
 target_compile_definitions(ijen PRIVATE IJEN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ijen PRIVATE ijen_journal PkgConfig::TOOL_LIBRARIES)
 target_link_options(ijen PRIVATE LINKER:--as-needed)
-add_dependencies(home ijen)
 # An installed home brings the rarer libraries along.
 set_target_properties(ijen PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib/ijen")
 
