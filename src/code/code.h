@@ -13,8 +13,9 @@ struct Method;
 struct OptimizedInfo;
 
 enum class CodeKind : uint8_t {
-  Stub,      // Has no frame.
-  CallStub,  // C++ calls Java through it.
+  Stub,               // Has no frame.
+  CallStub,           // C++ calls Java through it.
+  ContinuationEntry,  // A continuation's frames lie on top of its frame.
   NativeEntry,
   Interpreter,
   Baseline,

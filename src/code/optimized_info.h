@@ -115,6 +115,9 @@ struct OptimizedInfo {
   // In the code, which loads them from there; with the mirror of each class that it names and that could be unloaded.
   // They are weak, but for the code's frames: code that names a dead object is dropped.
   std::span<StoredRef> objects;
+  // A weak reference to an old array of those. Each frozen frame of the code holds it, and so keeps them alive. While
+  // it is not null, the code may have such frames.
+  StoredRef keeper;
   std::vector<Meta<Method>> assumed_final;
   std::vector<Meta<Method>> parsed;  // Those whose bytecode is part of it.
   std::vector<uint32_t> call_sites;  // Those of the objects whose targets it relies on.

@@ -38,7 +38,6 @@ class Deoptimizer {
     if (has_returned() && !exception_) result_ = contents_.read_result();
     const Throws<> made = contents_.make_objects(thread_);
     if (!made.ok()) return abandon_frame();
-    take_method_lock();
     if (thread_.java.debug.edits != nullptr) apply_edits(thread_, frame_, contents_);
     lay_out_frames();
     move_locks();
@@ -60,13 +59,12 @@ class Deoptimizer {
     return throwing_at(thread_.anchor);
   }
 
-  // Optimized code locks after its entry check, but the interpreter expects the lock at its first instruction.
-  void take_method_lock() {
-    Scope& scope = scopes_[0];
-    if (site_.action != SiteAction::EntryCheck || !scope.method.is(acc::kSynchronized)) return;
-    enter_monitor(thread_, scope.method.is_static() ? mirror_of(*scope.method.holder) : scope.slots[0].object,
-                  frame_.id());
-    scope.locks.emplace_back();
+  const void* place_in_interpreter() const {
+    const Scope& innermost = scopes_.front();
+    if (has_returned()) return return_address_in(innermost);
+    // Optimized code takes a synchronized method's monitor only after its entry check.
+    return site_.action == SiteAction::EntryCheck ? shared_entries.interpreter_locking
+                                                  : shared_entries.interpreter_resume;
   }
 
   // The outermost frame keeps the base. Between two frames lie a return address and the saved base.
@@ -96,7 +94,7 @@ class Deoptimizer {
     const std::vector<LockEntry> held = pop_locks();
     auto next_held = held.begin();
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      const uint32_t frame_id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(scope->base)) + LockEntry::kFrameTag;
+      const uint32_t frame_id = LockEntry::id_of_frame_at(scope->base);
       for (const Held& lock : scope->locks) {
         LockEntry entry{};
         if (lock.is_eliminated()) {
@@ -142,7 +140,7 @@ class Deoptimizer {
     for (size_t i = 0; i < scopes_.size(); ++i)
       write_frame(scopes_[i], i + 1 < scopes_.size() ? &scopes_[i + 1] : nullptr);
 
-    const void* pc = has_returned() ? return_address_in(innermost) : shared_entries.interpreter_resume;
+    const void* pc = place_in_interpreter();
     if (exception_) {
       // It goes on as if a call had thrown, for which any of the interpreter's return addresses will do.
       store_unaligned(in_image(image_start_), shared_entries.interpreter_returns[0]);

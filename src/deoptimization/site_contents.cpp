@@ -21,7 +21,9 @@ Value SiteValues::value_at(ValueLocation location) const {
 }
 
 SiteContents::SiteContents(HandleScope& handles, const JavaFrame& frame)
-    : handles_(handles), values_(*frame.code().optimized_info(), *frame.optimized_site(), frame.anchor()) {
+    : handles_(handles),
+      frame_(frame),
+      values_(*frame.code().optimized_info(), *frame.optimized_site(), frame_->anchor()) {
   const OptimizedInfo& info = *frame.code().optimized_info();
   SiteReader& reader = values_.reader;
   reader.skip_list();  // The operands of the site's action.

@@ -85,6 +85,7 @@ class SiteContents {
   void finish_box(const Eliminated& box) const;
 
   HandleScope& handles_;
+  ReadableFrame frame_;
   SiteValues values_;
 };
 

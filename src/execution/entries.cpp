@@ -15,6 +15,7 @@
 #include "loading/overriding.h"
 #include "machine/code_buffer.h"
 #include "machine/stubs.h"
+#include "object/known.h"
 #include "tiering/compiler_thread.h"
 #include "tiering/installed/optimized_code.h"
 
@@ -27,6 +28,7 @@ const void* ordinary_entry(Method& method) {
   }
   if (method.is(acc::kAbstract)) return address_of(Stub::ThrowAbstractMethod);
   if (!method.is(acc::kNative)) return shared_entries.interpreter;
+  if (is_method(method, KnownMethod::Continuation_enterSpecial)) return shared_entries.continuation_entry;
   method.extras().native_body = execution_client->body_of_native(method);
   return shared_entries.native;
 }

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "baseline/reports.h"
 #include "code/frame_layout.h"
+#include "continuations/monitor_waits.h"
 #include "debugging/attention.h"
 #include "debugging/vital_methods.h"
 #include "execution/entries.h"
@@ -125,7 +126,7 @@ Value rethrow(Thread& /*thread*/, Value /*unused*/, Value /*unused*/) { return {
 
 Value lock(Thread& thread, Value object, Value /*unused*/) {
   HandleScope scope(thread);
-  enter_monitor(thread, scope.root(object.ref()), frame_id(thread));
+  continuations::enter_monitor_or_unmount(thread, scope.root(object.ref()));
   return {};
 }
 

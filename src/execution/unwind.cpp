@@ -137,11 +137,17 @@ std::optional<Resumption> catch_in_unoptimized(Thread& thread, const JavaFrame& 
   return std::nullopt;
 }
 
+// The stub through which C++ has called, or the entry of a continuation. Each deals with a pending exception itself.
+bool is_in_stub(Anchor anchor) {
+  const CodeKind kind = Code::containing(*anchor.return_address)->kind();
+  return kind == CodeKind::CallStub || kind == CodeKind::ContinuationEntry;
+}
+
 }  // namespace
 
 void unwind(Thread& thread, Resumption& resumption) {
   (void)deliver_async_exception(thread);
-  while (Code::containing(*thread.anchor.return_address)->kind() != CodeKind::CallStub) {
+  while (!is_in_stub(thread.anchor)) {
     if (is_observed(Notice::Exceptions)) observer->exception_thrown(thread);
     const JavaFrame frame(thread.anchor);
     const bool is_optimized = frame.optimized_site() != nullptr;
@@ -153,8 +159,7 @@ void unwind(Thread& thread, Resumption& resumption) {
     }
     thread.anchor = frame.caller_anchor();
   }
-  // The call from C++ returns, with the exception pending.
-  resumption = {thread.anchor.frame, thread.anchor.return_address + 1, *thread.anchor.return_address};
+  resumption = returning_to(thread.anchor);
 }
 
 }  // namespace ijen

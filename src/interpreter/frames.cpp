@@ -27,6 +27,17 @@ void InterpreterGenerator::write_entry() {
   write_deferred();
 }
 
+// For a frame that deoptimization has made, at the very start of its method.
+void InterpreterGenerator::write_locking_entry() {
+  const Register info = kOperandRegisters[0];
+  start_instruction();
+  restore_registers();
+  load_method_info(info);
+  lock_if_synchronized(info);
+  dispatch_current();
+  write_deferred();
+}
+
 // The operand stack starts below the locals, and the frame ends below that.
 void InterpreterGenerator::allocate_frame(Register info) {
   as.load(U16, kScratchA, info + offsetof(MethodInfo, max_locals));

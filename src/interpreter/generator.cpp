@@ -35,6 +35,8 @@ void InterpreterGenerator::generate() {
   write_counting_entry();
   const uint32_t uncounted_entry = as.position();
   write_entry();
+  const uint32_t locking = as.position();
+  write_locking_entry();
   const uint32_t resume = as.position();
   restore_registers();
   dispatch_current();
@@ -49,6 +51,7 @@ void InterpreterGenerator::generate() {
   shared_entries.interpreter = code->start() + entry;
   shared_entries.interpreter_uncounted = code->start() + uncounted_entry;
   shared_entries.interpreter_resume = code->start() + resume;
+  shared_entries.interpreter_locking = code->start() + locking;
   shared_entries.interpreter_attended = code->start() + attended;
   for (size_t i = 0; i < std::size(return_positions_); ++i)
     shared_entries.interpreter_returns[i] = code->start() + return_positions_[i];

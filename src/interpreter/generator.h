@@ -44,6 +44,7 @@ class InterpreterGenerator final : public Tier {
   // frames.cpp: building a frame, and keeping it true for the VM and for a debugger.
   void write_counting_entry();
   void write_entry();
+  void write_locking_entry();
   void allocate_frame(Register info);
   void fill_frame(Register info);
   void lock_if_synchronized(Register info);

@@ -63,7 +63,7 @@ void add_deferred_operands(const JavaFrame& frame, size_t slots_with_arguments, 
 }
 
 std::vector<Held> slots_of(HandleScope& handles, const JavaFrame& frame) {
-  if (frame.optimized_site() == nullptr) return slots_in_memory(handles, frame);
+  if (frame.optimized_site() == nullptr) return slots_in_memory(handles, *ReadableFrame(frame));
   return SiteContents(handles, frame).scopes.rbegin()[static_cast<ptrdiff_t>(debugging::scope_of(frame))].slots;
 }
 

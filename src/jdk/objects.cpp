@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/settings.h"
+#include "continuations/monitor_waits.h"
 #include "heap/heap.h"
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
@@ -41,7 +42,7 @@ constexpr BuiltinRow kObjectNatives[] = {
     builtin<KnownMethod::Object_notify, notify_one>,
     builtin<KnownMethod::Object_notifyAll, notify_all>,
     builtin<KnownMethod::Object_wait, wait_on_monitor>,
-    builtin<KnownMethod::Object_wait0, wait_on_monitor>,
+    builtin<KnownMethod::Object_wait0, continuations::wait_or_unmount>,
     builtin<KnownMethod::System_identityHashCode, hash_code>,
     builtin<KnownMethod::String_intern, intern_string>,
     builtin<KnownMethod::StringUTF16_isBigEndian, no_effect>,

@@ -12,6 +12,7 @@
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
+#include "thread/continuation_entry.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -26,6 +27,22 @@ bool has_frame_objects_only() { return known::has(KnownClass::ClassFrameInfo); }
 // It lives in the C++ frame that makes the upcall. Java has its address, and stops using that when the upcall returns.
 struct Walk {
   JavaFrame next;
+  Handle<> last_scope;  // The walk ends with the oldest frame of the innermost continuation of this scope.
+  // The continuation that the next frame belongs to: one that runs on this thread, or else one that is unmounted.
+  const ContinuationEntry* entry = nullptr;
+  Handle<> unmounted;
+
+  Ref<> scope_of_next() const {
+    const Ref<> continuation = entry != nullptr ? Ref<>(entry->continuation()) : unmounted.get();
+    return continuation ? known::Continuation_scope.get(continuation) : nullptr;
+  }
+
+  void advance() {
+    next = next.caller();
+    if (entry == nullptr || !next || next.is_frozen() || next.base() < entry->base()) return;
+    if (scope_of_next() == last_scope.get()) next = JavaFrame();
+    entry = entry->outer;
+  }
 };
 
 struct Batch {
@@ -81,6 +98,8 @@ Throws<> show_frame(Thread& thread, const Walk& walk, const Batch& batch, int32_
   }
   if (class_only) return {};
   known::StackFrameInfo_bci.set(info, walk.next.bci());
+  if (known::has(KnownFieldId::StackFrameInfo_contScope))
+    known::StackFrameInfo_contScope.set(info, walk.scope_of_next());
   if ((batch.mode & kWantsLocals) != 0) TRY(describe_live_frame(thread, info, walk.next));
   return {};
 }
@@ -93,7 +112,7 @@ Throws<int32_t> fill_batch(Thread& thread, Walk& walk, const Batch& batch) {
   }
   const bool shows_hidden = (batch.mode & (kShowsHidden | kFindsCaller)) == kShowsHidden;
   int32_t count = 0;
-  for (; walk.next && count < batch.most; walk.next = walk.next.caller()) {
+  for (; walk.next && count < batch.most; walk.advance()) {
     if (!shows_hidden && is_hidden_frame(walk.next.method())) continue;
     TRY(show_frame(thread, walk, batch, batch.start + count));
     ++count;
@@ -101,15 +120,22 @@ Throws<int32_t> fill_batch(Thread& thread, Walk& walk, const Batch& batch) {
   return count;
 }
 
+// The JDK has marked the continuation as mounted, so no thread can run it meanwhile.
+void walk_unmounted(Walk& walk) {
+  walk.entry = nullptr;
+  walk.next = JavaFrame::of_unmounted(walk.unmounted);
+}
+
 Batch batch_of(int64_t mode, int32_t size, int32_t start, Handle<ObjectArray> frames) {
   return {mode, start, has_frame_objects_only() ? size - start : size, frames};
 }
 
-Throws<Ref<>> begin_walk(Thread& thread, Handle<> walker, int64_t mode, int32_t skipped, Handle<> /*scope*/,
-                         Handle<> /*continuation*/, int32_t size, int32_t start, Handle<ObjectArray> frames) {
-  Walk walk{JavaFrame(thread.anchor)};
-  while (walk.next && belongs_to_walker(*walk.next.method().holder)) walk.next = walk.next.caller();
-  for (int32_t i = 0; walk.next && i < skipped; ++i) walk.next = walk.next.caller();
+Throws<Ref<>> begin_walk(Thread& thread, Handle<> walker, int64_t mode, int32_t skipped, Handle<> scope,
+                         Handle<> continuation, int32_t size, int32_t start, Handle<ObjectArray> frames) {
+  Walk walk{JavaFrame(thread.anchor), scope, thread.java.continuation, make_handle(thread, continuation.get())};
+  if (continuation) walk_unmounted(walk);
+  while (walk.next && belongs_to_walker(*walk.next.method().holder)) walk.advance();
+  for (int32_t i = 0; walk.next && i < skipped; ++i) walk.advance();
   const int32_t count = TRY(fill_batch(thread, walk, batch_of(mode, size, start, frames)));
 
   const auto address = reinterpret_cast<int64_t>(&walk);
@@ -139,9 +165,12 @@ Throws<int32_t> continue_walk_25(Thread& thread, Handle<> /*walker*/, int32_t mo
   return fill_batch(thread, *reinterpret_cast<Walk*>(address), batch_of(mode, size, start, frames));
 }
 
-void walk_continuation(Thread& /*thread*/, Handle<> /*walker*/, int64_t /*address*/, Handle<ObjectArray> /*frames*/,
-                       Handle<> /*continuation*/) {
-  fatal("Ijen has no continuations");
+// At the end of a continuation that has yielded together with its parent.
+void walk_continuation(Thread& /*thread*/, Handle<> /*walker*/, int64_t address, Handle<ObjectArray> /*frames*/,
+                       Handle<> continuation) {
+  Walk& walk = *reinterpret_cast<Walk*>(address);
+  walk.unmounted.set(continuation);
+  walk_unmounted(walk);
 }
 
 Throws<> describe_walked_frame(Thread& thread, Handle<> element, Handle<> info) {

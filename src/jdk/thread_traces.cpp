@@ -7,10 +7,10 @@
 
 namespace ijen {
 
-Trace trace_of(Thread& self, const Thread& other, size_t max_depth) {
+Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth) {
   Trace trace;
   const Class* rooted = nullptr;
-  for (const JavaFrame& frame : JavaStack(other)) {
+  for (const JavaFrame& frame : stack) {
     if (trace.size() == max_depth) break;
     Method& method = frame.method();
     trace.push_back(RecordedFrame::of(method, frame.bci()));

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "runtime/backtrace.h"
+#include "thread/stack_walk.h"
 
 namespace ijen {
 
 using Trace = std::vector<RecordedFrame>;
 
 // At a safepoint. The classes are rooted in the innermost scope of `self`, as the other thread will go on.
-Trace trace_of(Thread& self, const Thread& other, size_t max_depth = SIZE_MAX);
+Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth = SIZE_MAX);
 
 // A StackTraceElement[].
 Throws<Ref<>> elements_of(Thread& thread, const Trace& trace);

@@ -17,6 +17,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
+#include "runtime/virtual_threads.h"
 #include "thread/safepoint.h"
 
 namespace ijen {
@@ -85,7 +86,8 @@ Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     for (int32_t i = 0; i < count; ++i) {
       const Ref<> object = objects->at(i);
-      if (const Thread* other = object ? thread_of_object(object) : nullptr) traces[i] = trace_of(thread, *other);
+      if (const Thread* other = object ? thread_of_object(object) : nullptr)
+        traces[i] = trace_of(thread, JavaStack::of_platform_thread(*other));
     }
   });
 
@@ -104,9 +106,12 @@ Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
 Throws<Ref<>> stack_trace_of_one(Thread& thread, Handle<> object) {
   std::optional<Trace> trace;
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
-    if (const Thread* other = thread_of_object(object)) trace = trace_of(thread, *other);
+    if (const Thread* other = thread_of_object(object)) trace = trace_of(thread, JavaStack::of_platform_thread(*other));
+    if (const Thread* carrier = carrier_of(object)) trace = trace_of(thread, JavaStack(*carrier));
   });
   if (!trace) return nullptr;
+  std::erase_if(*trace, [](RecordedFrame frame) { return is_hidden_frame(frame.method()); });
+  if (flags.MaxJavaStackTraceDepth > 0) trace->resize(std::min<size_t>(trace->size(), flags.MaxJavaStackTraceDepth));
   return elements_of(thread, *trace);
 }
 

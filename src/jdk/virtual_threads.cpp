@@ -1,8 +1,11 @@
-// The natives behind virtual threads and scoped values.
+// The natives behind continuations, virtual threads and scoped values.
+#include "runtime/virtual_threads.h"
+#include "continuations/freeze.h"
 #include "debugging/locals.h"
 #include "deoptimization/site_contents.h"
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
+#include "runtime/exceptions.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -37,6 +40,26 @@ Throws<Ref<>> find_scoped_value_bindings(Thread& thread) {
   return nullptr;
 }
 
+bool are_continuations_supported(Thread& /*thread*/) { return true; }
+
+Throws<int32_t> yield_continuation(Thread& thread) { return static_cast<int32_t>(TRY(continuations::yield(thread))); }
+
+int32_t why_pinned(Thread& thread, Handle<> scope) {
+  return static_cast<int32_t>(continuations::why_pinned(thread, scope));
+}
+
+// An entry starts its own count, so outside a continuation these have no effect.
+void pin(Thread& thread) { ++thread.java.pin_count; }
+
+Throws<> unpin(Thread& thread) {
+  if (thread.java.pin_count != 0) {
+    --thread.java.pin_count;
+  } else if (thread.java.continuation != nullptr) {
+    return raise(thread, JavaError::IllegalState, "not pinned");
+  }
+  return {};
+}
+
 constexpr BuiltinRow kVirtualThreadNatives[] = {
     builtin<KnownMethod::Thread_currentCarrierThread, current_carrier>,
     builtin<KnownMethod::Thread_setCurrentThread, set_current_thread>,
@@ -44,7 +67,21 @@ constexpr BuiltinRow kVirtualThreadNatives[] = {
     builtin<KnownMethod::Thread_setScopedValueCache, set_scoped_value_cache>,
     builtin<KnownMethod::Thread_findScopedValueBindings, find_scoped_value_bindings>,
     builtin<KnownMethod::Thread_ensureMaterializedForStackWalk, no_effect>,
-    builtin<KnownMethod::ContinuationSupport_isSupported0, no_effect>,
+    builtin<KnownMethod::ContinuationSupport_isSupported0, are_continuations_supported>,
+    builtin<KnownMethod::Continuation_registerNatives, no_effect>,
+    builtin<KnownMethod::Continuation_doYield, yield_continuation>,
+    builtin<KnownMethod::Continuation_isPinned0, why_pinned>,
+    builtin<KnownMethod::Continuation_pin, pin>,
+    builtin<KnownMethod::Continuation_unpin, unpin>,
+    builtin<KnownMethod::VirtualThread_registerNatives, no_effect>,
+    builtin<KnownMethod::VirtualThread_takeVirtualThreadListToUnblock, take_threads_to_unblock>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiStart, no_effect>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiEnd, no_effect>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiMount, no_effect>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiUnmount, no_effect>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiHideFrames, no_effect>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiDisableSuspend, no_effect>,
+    builtin<KnownMethod::VirtualThread_postPinnedEvent, no_effect>,
 };
 
 }  // namespace
@@ -56,11 +93,12 @@ EXPORT(JVM_SetCurrentThread, set_current_thread, 2)
 EXPORT_STATIC(JVM_ScopedValueCache, scoped_value_cache, 0)
 EXPORT_STATIC(JVM_SetScopedValueCache, set_scoped_value_cache, 1)
 EXPORT_STATIC(JVM_FindScopedValueBindings, find_scoped_value_bindings, 0)
+EXPORT_STATIC(JVM_TakeVirtualThreadListToUnblock, take_threads_to_unblock, 0)
 
 IJEN_EXPORT void JVM_EnsureMaterializedForStackWalk_func() {}
-IJEN_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
 IJEN_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
-// The JDK makes no VirtualThread while continuations are not supported.
+// Only the registerNatives of Continuation and VirtualThread would name these, and the VM has its own.
 IJEN_EXPORT void JVM_RegisterContinuationMethods() {}
 IJEN_EXPORT void JVM_VirtualThreadStart() {}
 IJEN_EXPORT void JVM_VirtualThreadEnd() {}
@@ -69,7 +107,6 @@ IJEN_EXPORT void JVM_VirtualThreadUnmount() {}
 IJEN_EXPORT void JVM_VirtualThreadHideFrames() {}
 IJEN_EXPORT void JVM_VirtualThreadDisableSuspend() {}
 IJEN_EXPORT void JVM_VirtualThreadPinnedEvent() {}
-IJEN_EXPORT void JVM_TakeVirtualThreadListToUnblock() { fatal("Ijen has no continuations"); }
 IJEN_EXPORT void JVM_CreateThreadSnapshot() { fatal("Ijen has no ThreadSnapshot"); }
 
 }  // namespace ijen

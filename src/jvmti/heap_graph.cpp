@@ -72,12 +72,13 @@ void HeapGraph::show_thread(Thread& thread, Visit visit) {
   }
   jint depth = 0;
   const uint8_t* shown = nullptr;
-  for (const JavaFrame& frame : JavaStack(thread)) {
+  for (const JavaFrame& frame : JavaStack::of_both(thread)) {
     // Methods that are inlined share their references.
     if (std::exchange(shown, frame.base()) != frame.base()) {
-      frame.visit_references([&](StoredRef& place) {
+      const ReadableFrame readable(frame);
+      readable->visit_references([&](StoredRef& place) {
         const ptrdiff_t slot =
-            (frame.base() + frame::kFirstSlot - reinterpret_cast<uint8_t*>(&place)) / frame::kSlotSize;
+            (readable->base() + frame::kFirstSlot - reinterpret_cast<uint8_t*>(&place)) / frame::kSlotSize;
         const bool is_local = frame.optimized_site() == nullptr && slot >= 0 && slot < frame.method().info->max_locals;
         visit({JVMTI_HEAP_REFERENCE_STACK_LOCAL,
                nullptr,
@@ -88,8 +89,7 @@ void HeapGraph::show_thread(Thread& thread, Visit visit) {
     }
     ++depth;
   }
-  for (const LockEntry& entry : thread.java.locks.newest_first())
-    visit({JVMTI_HEAP_REFERENCE_MONITOR, nullptr, entry.object});
+  for (const LockEntry& entry : thread.java.locks.all()) visit({JVMTI_HEAP_REFERENCE_MONITOR, nullptr, entry.object});
 }
 
 void HeapGraph::show_roots(Visit visit) {

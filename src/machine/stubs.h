@@ -19,7 +19,11 @@ static_assert(static_cast<int>(Stub::Count) <= Thread::kMaxStubs);
 
 inline const void* address_of(Stub stub) { return Thread::stub_table[static_cast<int>(stub)]; }
 
-// Fills Thread::stub_table, Method::first_call_entry, and `native` and `call_from_cpp` of shared_entries.
+// How many words of registers a slow path, and the stub of a site, have saved below their return address.
+extern const int kWordsSavedBySlowPath;
+extern const int kWordsSavedAtSite;
+
+// Fills Thread::stub_table, Method::first_call_entry, and those of shared_entries that are not the interpreter's.
 void generate_stubs();
 // The entry of a method whose `primitive` is set. Null if the code cache is full.
 const void* generate_handle_primitive(const Method& method);

@@ -86,6 +86,8 @@ struct Method {
   // Its class has a newer version; an agent has changed its bytecode; a debugger needs it interpreted; it came with a
   // redefinition, and so has no place of its own in the dispatch tables.
   static constexpr uint8_t kSuperseded = 4, kRewritten = 8, kWatched = 16, kAdded = 32;
+  // A continuation may have a frame of its baseline code in the heap, so that code must stay.
+  static constexpr uint8_t kWasFrozen = 64;
   // The entry of every new method. It picks the real one.
   static const void* first_call_entry;
 

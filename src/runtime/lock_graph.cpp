@@ -22,9 +22,9 @@ Ref<> owner_of_synchronizer(Ref<> object) {
 
 LockGraph::LockGraph(std::span<Thread* const> threads) : threads_(threads) {
   for (const Thread* thread : threads) {
-    for (const LockEntry& entry : thread->java.locks.newest_first()) {
+    for (const LockEntry& entry : thread->java.locks.all()) {
       // Object.wait gives up the monitor but leaves its entries.
-      if (entry.object != thread->java.awaited) monitor_owners_[entry.object.bits()] = thread;
+      if (entry.object && entry.object != thread->java.awaited) monitor_owners_[entry.object.bits()] = thread;
     }
   }
 }

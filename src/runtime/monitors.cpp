@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/mutex.h"
 #include "base/os.h"
 #include "base/processor.h"
 #include "object/identity_hash.h"
@@ -15,98 +14,61 @@ namespace {
 
 constexpr int kSpins = 60;
 
-// On the stack of a thread that sleeps on `thread.java.awaited`.
-struct Sleeper {
-  Thread& thread;
-  bool wants_notification;     // If not, it wants the monitor.
-  bool others_remain = false;  // Waking it cleared the header's parked bit, which others still need.
-  std::atomic<bool> queued = false;
-  Sleeper* next = nullptr;
-};
-
-// Only running threads look at a queue, so the objects that it names hold still.
-struct alignas(64) Queue {
-  Mutex<LockRank::Sleepers> mutex;
-  Sleeper* first = nullptr;
-  Sleeper* last = nullptr;
-
-  void add(Sleeper& sleeper) {
-    sleeper.next = nullptr;
-    sleeper.queued = true;
-    (last != nullptr ? last->next : first) = &sleeper;
-    last = &sleeper;
-  }
-
-  void unlink(Sleeper& sleeper) {
-    Sleeper* previous = nullptr;
-    for (Sleeper* at = first; at != &sleeper; at = at->next) previous = at;
-    (previous != nullptr ? previous->next : first) = sleeper.next;
-    if (last == &sleeper) last = previous;
-  }
-
-  static Sleeper* find(Sleeper* from, Ref<> object, bool wants_notification) {
-    while (from != nullptr && (from->thread.java.awaited != object || from->wants_notification != wants_notification)) {
-      from = from->next;
-    }
-    return from;
-  }
-};
-
-constinit Queue queues[128];
-
-// An object that anyone sleeps on has its hash.
-Queue& queue_of(Ref<> object) { return queues[(object->status().load() >> status::kHashShift) % std::size(queues)]; }
-
 bool try_acquire(Ref<> object) {
   std::atomic<uint32_t>& word = object->status();
   return (word.load(std::memory_order_relaxed) & status::kHeld) == 0 &&
          (word.fetch_or(status::kHeld) & status::kHeld) == 0;
 }
 
-// False if the monitor became free instead.
-bool enqueue_for_entry(Sleeper& sleeper, Ref<> object) {
-  Queue& queue = queue_of(object);
-  const Locked locked(queue.mutex);
-  if ((object->status().fetch_or(status::kParked) & status::kHeld) == 0) return false;
-  queue.add(sleeper);
-  return true;
-}
-
 void report_monitor(Thread& thread, MonitorStep step, Ref<> object, int64_t detail = 0) {
   if (is_observed(Notice::Monitors)) observer->monitor(thread, step, object, detail);
 }
 
-// Whether it had to wait.
-bool acquire(Thread& thread, Handle<> object, bool is_reported) {
-  for (int spin = 0; spin < kSpins; ++spin) {
-    if (try_acquire(object)) return false;
-    spin_pause();
+bool is_held(Ref<> object) { return (object->status().load() & status::kHeld) != 0; }
+
+// A release may have woken a virtual thread that cannot run, because its carriers all wait for this thread or with it.
+// So where there are such, a sleeper looks at the monitor from time to time.
+class MonitorRechecks {
+ public:
+  int64_t next_deadline() {
+    constexpr int64_t kLongestMillis = 1000;
+    if (!has_had_unmounted_sleepers()) return kForever;
+    millis_ = std::min(2 * millis_, kLongestMillis);
+    return deadline_after_millis(millis_);
   }
+
+ private:
+  int64_t millis_ = 1;
+};
+
+void park_on_monitor(Thread& thread, int64_t deadline) {
+  const Stopped stopped(thread);
+  thread.monitor_parker.park(deadline);
+}
+
+void sleep_until_acquired(Thread& thread, Handle<> object, bool is_reported) {
   identity_hash(thread, object);
-  if (is_reported && is_observed(Notice::Monitors)) {
-    const ShowStatus blocked(thread, JavaStatus::Blocked);
-    thread.java.awaited = object;
-    report_monitor(thread, MonitorStep::Contended, object);
-  }
   thread.java.awaited = object;
   ++thread.java.statistics.blocked_count;
   const ShowStatus blocked(thread, JavaStatus::Blocked);
+  if (is_reported && is_observed(Notice::Monitors)) {
+    report_monitor(thread, MonitorStep::Contended, object);
+    // The agent may have slept on another monitor.
+    thread.java.awaited = object;
+    set_status(thread, JavaStatus::Blocked);
+  }
+
+  const Handle<> self(&thread.java.object);
+  MonitorRechecks rechecks;
   while (!try_acquire(object)) {
-    Sleeper sleeper{thread, false};
-    if (!enqueue_for_entry(sleeper, object)) continue;
-    {
-      const Stopped stopped(thread);
-      while (sleeper.queued.load()) thread.monitor_parker.park();
+    if (!self) {
+      park_on_monitor(thread, deadline_after_millis(1));  // A thread of the VM's own has no object to queue.
+    } else if (queue_for_entry(self, object)) {
+      while (is_queued(self) && is_held(object)) park_on_monitor(thread, rechecks.next_deadline());
+      leave_queue(self);
     }
-    // Only now, so that releases in between wake nobody else for nothing.
-    if (sleeper.others_remain) object->status().fetch_or(status::kParked);
   }
   thread.java.awaited = nullptr;
-  return true;
-}
-
-void release(Ref<> object) {
-  if ((object->status().fetch_sub(status::kHeld) & status::kParked) != 0) wake_monitor_sleeper(object);
 }
 
 LockEntry* lowest_entry(const Thread& thread, Ref<> object) {
@@ -127,7 +89,15 @@ void remove_entry(Thread& thread, LockEntry* entry) {
       return;
     }
   }
-  release(removed.object);
+  release_monitor(removed.object);
+}
+
+void push_entry(Thread& thread, Ref<> object, uint32_t frame, bool is_recursive) {
+  if (frame != LockEntry::kNoFrame)
+    return thread.java.locks.push({object, frame | (is_recursive ? LockEntry::kRecursive : 0)});
+  // JNI's may outlast the frames that are there now, which expect their own entries on top.
+  if (is_recursive) lowest_entry(thread, object)->frame |= LockEntry::kRecursive;
+  thread.java.locks.insert_oldest({object, LockEntry::kNoFrame});
 }
 
 Thrown raise_not_owner(Thread& thread) {
@@ -154,18 +124,31 @@ bool holds_monitor(const Thread& thread, Ref<> object) {
   return false;
 }
 
+bool try_acquire_monitor(Ref<> object) {
+  for (int spin = 0; spin < kSpins; ++spin) {
+    if (try_acquire(object)) return true;
+    spin_pause();
+  }
+  return false;
+}
+
+void release_monitor(Ref<> object) {
+  if ((object->status().fetch_sub(status::kHeld) & status::kParked) != 0) wake_monitor_sleeper(object);
+}
+
+bool try_enter_monitor(Thread& thread, Ref<> object, uint32_t frame) {
+  const bool is_recursive = is_held(object) && holds_monitor(thread, object);
+  if (!is_recursive && !try_acquire_monitor(object)) return false;
+  push_entry(thread, object, frame, is_recursive);
+  return true;
+}
+
 void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
   checks::may_reach_safepoint();
-  const bool recursive = (object->status().load() & status::kHeld) != 0 && holds_monitor(thread, object);
-  const bool has_waited = !recursive && acquire(thread, object, true);
-  if (frame != LockEntry::kNoFrame) {
-    thread.java.locks.push({object, frame | (recursive ? LockEntry::kRecursive : 0)});
-  } else {
-    // JNI's may outlast the frames that are there now, which expect their own entries on top.
-    if (recursive) lowest_entry(thread, object)->frame |= LockEntry::kRecursive;
-    thread.java.locks.insert_oldest({object, LockEntry::kNoFrame});
-  }
-  if (has_waited) report_monitor(thread, MonitorStep::Entered, object);
+  if (try_enter_monitor(thread, object, frame)) return;
+  sleep_until_acquired(thread, object, /*is_reported=*/true);
+  push_entry(thread, object, frame, /*is_recursive=*/false);
+  report_monitor(thread, MonitorStep::Entered, object);
 }
 
 bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame) {
@@ -186,26 +169,7 @@ int exit_monitors_of(Thread& thread, uint32_t frame) {
   return count;
 }
 
-void wake_monitor_sleeper(Ref<> object) {
-  Queue& queue = queue_of(object);
-  Thread* woken = nullptr;
-  {
-    const Locked locked(queue.mutex);
-    object->status().fetch_and(~status::kParked);
-    Sleeper* sleeper = Queue::find(queue.first, object, false);
-    if (sleeper == nullptr) return;
-    sleeper->others_remain = Queue::find(sleeper->next, object, false) != nullptr;
-    queue.unlink(*sleeper);
-    woken = &sleeper->thread;
-    sleeper->queued = false;
-  }
-  woken->monitor_parker.unpark();
-  // One that is suspended would keep the others waiting for a monitor that is free.
-  if ((woken->requests.load(std::memory_order_relaxed) & Thread::kSuspend) != 0) [[unlikely]]
-    wake_monitor_sleeper(object);
-}
-
-Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
+Throws<> begin_wait(Thread& thread, Handle<> object, int64_t millis) {
   if (millis < 0) return raise(thread, JavaError::IllegalArgument, "timeout value is negative");
   if (!holds_monitor(thread, object)) return raise_not_owner(thread);
   report_monitor(thread, MonitorStep::Waiting, object, millis);
@@ -213,52 +177,47 @@ Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
     report_monitor(thread, MonitorStep::Waited, object);
     return raise(thread, JavaError::Interrupted);
   }
-  const int64_t deadline = millis == 0 ? kForever : deadline_after_millis(millis);
   identity_hash(thread, object);
-  Queue& queue = queue_of(object);
-  Sleeper sleeper{thread, true};
+  return {};
+}
+
+void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis) {
+  const int64_t deadline = millis == 0 ? kForever : deadline_after_millis(millis);
+  const Handle<> self(&thread.java.object);
   ++thread.java.statistics.waited_count;
   const ShowStatus waiting(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
   thread.java.awaited = object;
-  {
-    const Locked locked(queue.mutex);
-    queue.add(sleeper);
-  }
-  release(object);  // The entries stay on the lock stack.
+  queue_for_notification(self, object);
+  release_monitor(object);  // The entries stay on the lock stack.
 
-  while (sleeper.queued.load() && !is_interrupted(thread) && (deadline == kForever || monotonic_nanos() < deadline)) {
-    const Stopped stopped(thread);
-    thread.monitor_parker.park(deadline);
-  }
-  {
-    const Locked locked(queue.mutex);
-    if (sleeper.queued.load()) queue.unlink(sleeper);
-    if (sleeper.others_remain) object->status().fetch_or(status::kParked);
-  }
-  acquire(thread, object, false);
+  MonitorRechecks rechecks;
+  auto is_over = [&] {
+    if (!is_queued(self) || is_interrupted(thread) || (was_notified(self) && !is_held(object))) return true;
+    return deadline != kForever && monotonic_nanos() >= deadline;
+  };
+  while (!is_over()) park_on_monitor(thread, std::min(deadline, rechecks.next_deadline()));
+  leave_queue(self);
+
+  if (!try_acquire_monitor(object)) sleep_until_acquired(thread, object, /*is_reported=*/false);
   thread.java.awaited = nullptr;
-  if (is_observed(Notice::Monitors)) {
-    set_status(thread, JavaStatus::Runnable);
-    report_monitor(thread, MonitorStep::Waited, object, sleeper.wants_notification && !is_interrupted(thread));
-  }
+}
+
+Throws<> end_wait(Thread& thread, Handle<> object, bool is_notified) {
+  report_monitor(thread, MonitorStep::Waited, object, !is_notified && !is_interrupted(thread));
   // A notification is never lost to an interrupt, which stays set.
-  if (sleeper.wants_notification && take_interrupt(thread)) return raise(thread, JavaError::Interrupted);
+  if (!is_notified && take_interrupt(thread)) return raise(thread, JavaError::Interrupted);
   return {};
+}
+
+Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis) {
+  TRY(begin_wait(thread, object, millis));
+  wait_on_carrier(thread, object, millis);
+  return end_wait(thread, object, was_notified(thread.java.object));
 }
 
 Throws<> notify_monitor(Thread& thread, Ref<> object, bool all) {
   if (!holds_monitor(thread, object)) return raise_not_owner(thread);
-  if (object->status().load() >> status::kHashShift == 0) return {};
-  Queue& queue = queue_of(object);
-  const Locked locked(queue.mutex);
-  // They sleep on, now for the monitor, which they could not get yet.
-  for (Sleeper* sleeper = queue.first; (sleeper = Queue::find(sleeper, object, true)) != nullptr;) {
-    sleeper->wants_notification = false;
-    ++sleeper->thread.java.statistics.blocked_count;
-    set_status(sleeper->thread, JavaStatus::Blocked);
-    object->status().fetch_or(status::kParked);
-    if (!all) break;
-  }
+  notify_sleepers(object, all);
   return {};
 }
 

@@ -1,10 +1,13 @@
 // Monitors and identity hashes.
 //
 // The header says only whether a monitor is held and whether anyone sleeps on it. Each thread lists its acquisitions on
-// its lock stack, which is how ownership and recursion are known. Threads that sleep, to enter or in wait(), queue in a
-// side table under the object's identity hash, so an object needs no monitor record and nothing is ever deflated.
+// its lock stack, which is how ownership and recursion are known. Threads that sleep, to enter or in wait(), queue
+// elsewhere (runtime/sleepers.h), so an object needs no monitor record and nothing is ever deflated.
+//
+// What is here blocks the OS thread. continuations/monitor_waits.h unmounts a virtual thread instead, if it can.
 #pragma once
 
+#include "runtime/sleepers.h"
 #include "thread/handle.h"
 
 namespace ijen {
@@ -19,12 +22,21 @@ bool exit_monitor(Thread& thread, Ref<> object, uint32_t frame = LockEntry::kNoF
 int exit_monitors_of(Thread& thread, uint32_t frame);
 // `thread` is the current one or is stopped at a safepoint.
 bool holds_monitor(const Thread& thread, Ref<> object);
-// For generated code, after it has released a monitor that has sleepers.
-void wake_monitor_sleeper(Ref<> object);
 
 // Object.wait, notify and notifyAll, with their checks. 0 milliseconds is for ever.
 Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis);
 Throws<> notify_monitor(Thread& thread, Ref<> object, bool all);
+
+// The steps of those, for a thread that sleeps in another way. The first three reach no safepoint.
+// As enter_monitor(), but false in place of sleeping.
+bool try_enter_monitor(Thread& thread, Ref<> object, uint32_t frame);
+// These two change only the header. The first spins for a moment.
+bool try_acquire_monitor(Ref<> object);
+void release_monitor(Ref<> object);
+// The checks of Object.wait, what comes between them and its end, and its end, once it has the monitor again.
+Throws<> begin_wait(Thread& thread, Handle<> object, int64_t millis);
+void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis);
+Throws<> end_wait(Thread& thread, Handle<> object, bool is_notified);
 
 // A synchronized block in C++. A null object locks nothing.
 class [[nodiscard]] Synchronized {

@@ -185,7 +185,7 @@ class HprofWriter {
       write_frame(*declared_like(*loaded_class(KnownClass::OutOfMemoryError), KnownMethod::OutOfMemoryError_new),
                   kFirstBci);
     }
-    for (const JavaFrame& frame : JavaStack(thread)) write_frame(frame.method(), frame.bci());
+    for (const JavaFrame& frame : JavaStack::of_both(thread)) write_frame(frame.method(), frame.bci());
     begin_trace(kNoTrace + serial, serial, frame_count_ - before);
     for (uint64_t frame = before + 1; frame <= frame_count_; ++frame) out_.u8(frame);
   }
@@ -201,7 +201,7 @@ class HprofWriter {
     write_root(HprofItem::ThreadRoot, thread.java.object, {serial, kNoTrace + serial});
     uint32_t depth = is_out_of_memory ? 1 : 0;
     const uint8_t* last_base = nullptr;
-    for (const JavaFrame& frame : JavaStack(thread)) {
+    for (const JavaFrame& frame : JavaStack::of_both(thread)) {
       // Inlined methods share a frame, whose references go to the innermost.
       if (std::exchange(last_base, frame.base()) != frame.base()) {
         frame.visit_references([&](StoredRef& object) { write_root(HprofItem::FrameRoot, object, {serial, depth}); });
@@ -215,7 +215,7 @@ class HprofWriter {
     for (const Ref<> held : {thread.exception, thread.java.async_exception, thread.java.awaited}) {
       write_root(HprofItem::LocalRoot, held, {serial, kNoFrame});
     }
-    for (const LockEntry& entry : thread.java.locks.newest_first()) {
+    for (const LockEntry& entry : thread.java.locks.all()) {
       write_root(HprofItem::MonitorRoot, entry.object);
     }
   }

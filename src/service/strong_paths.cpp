@@ -35,7 +35,8 @@ StrongPaths::StrongPaths(std::span<Thread* const> threads, size_t most_bytes)
   // context loader, so such frames come first. Other frames come last, since they often hold threads and classes too.
   visit_permanent_classes([&](StoredRef& mirror) { add_root(mirror, {Kind::Class}); });
   for (const Thread* thread : threads) {
-    for (const JavaFrame& frame : JavaStack(*thread)) add_root(frame.method().holder->mirror, root_in(*thread, frame));
+    for (const JavaFrame& frame : JavaStack::of_both(*thread))
+      add_root(frame.method().holder->mirror, root_in(*thread, frame));
   }
   for (const Thread* thread : threads) add_root(thread->java.object, {Kind::ThreadObject, thread});
   for (const Thread* thread : threads) add_locals(*thread);
@@ -52,7 +53,7 @@ StrongPaths::StrongPaths(std::span<Thread* const> threads, size_t most_bytes)
 
 void StrongPaths::add_locals(const Thread& thread) {
   const uint8_t* last_base = nullptr;
-  for (const JavaFrame& frame : JavaStack(thread)) {
+  for (const JavaFrame& frame : JavaStack::of_both(thread)) {
     // Inlined methods share a frame, whose references go to the innermost.
     if (std::exchange(last_base, frame.base()) == frame.base()) continue;
     frame.visit_references([&](StoredRef& object) { add_root(object, root_in(thread, frame)); });

@@ -90,7 +90,8 @@ Snapshot snapshot_of(Thread& self, const Thread& other, const LockGraph& graph, 
     snapshot.blocked_millis = to_millis(times.blocked);
     snapshot.waited_millis = to_millis(times.waited);
   }
-  snapshot.trace = trace_of(self, other, detail.max_depth < 0 ? SIZE_MAX : detail.max_depth);
+  snapshot.trace =
+      trace_of(self, JavaStack::of_platform_thread(other), detail.max_depth < 0 ? SIZE_MAX : detail.max_depth);
   if (detail.monitors) add_monitors(self, other, snapshot);
   return snapshot;
 }

@@ -51,6 +51,8 @@ struct JavaThread {
   StoredRef current;             // What Thread.currentThread() gives: that, or the virtual thread that is mounted.
   StoredRef scoped_value_cache;  // An Object[] that belongs to the current thread, or null.
   bool is_daemon = false;
+  struct ContinuationEntry* continuation = nullptr;  // The innermost one that is running.
+  uint32_t pin_count = 0;                            // Of that one: how many calls of Continuation.pin are not undone.
 
   StoredRef async_exception;                    // From Thread.stop, until the thread takes it.
   StoredRef awaited;                            // The object whose monitor it is trying to enter, or is waiting on.

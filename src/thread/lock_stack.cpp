@@ -26,7 +26,7 @@ void LockStack::push(LockEntry entry) {
 
 void LockStack::insert_oldest(LockEntry entry) {
   push(entry);
-  std::rotate(base + 1, top, top + 1);
+  std::rotate(base + floor + 1, top, top + 1);
 }
 
 }  // namespace ijen

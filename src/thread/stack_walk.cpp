@@ -8,7 +8,9 @@
 #include "code/code.h"
 #include "code/frame_layout.h"
 #include "code/optimized_info.h"
+#include "code/shared_code.h"
 #include "object/observer.h"
+#include "thread/continuation_entry.h"
 #include "verify/frame_map.h"
 
 namespace ijen {
@@ -35,6 +37,15 @@ void visit_arguments(const Method& method, FunctionRef<void(FrameSlot)> visit) {
   }
 }
 
+Anchor anchor_of_caller(uint8_t* base) {
+  return {word<uint8_t*>(base, 0), &word<const uint8_t*>(base, frame::kReturnAddress)};
+}
+
+// Where a walk goes on when it has shown all of a continuation's frames.
+Anchor anchor_after(const ContinuationEntry& entry) {
+  return entry.is_virtual_thread() ? Anchor() : anchor_of_caller(entry.base());
+}
+
 const InlineScope* caller_of(const InlineScope& scope, const Code& code) {
   return scope.caller != InlineScope::kNone ? &code.optimized_info()->scopes[scope.caller] : nullptr;
 }
@@ -51,47 +62,92 @@ bool drops_dead_locals(Method& method) {
 }  // namespace
 
 JavaFrame::JavaFrame(Anchor anchor) {
-  for (; anchor.frame != nullptr; anchor = word<Anchor>(anchor.frame, frame::kSavedAnchor)) {
-    code_ = Code::containing(*anchor.return_address);
-    if (code_->kind() != CodeKind::CallStub) break;
+  while (anchor.frame != nullptr) {
+    const Code* code = Code::containing(*anchor.return_address);
+    if (code->kind() == CodeKind::CallStub) {
+      anchor = word<Anchor>(anchor.frame, frame::kSavedAnchor);
+    } else if (code->kind() == CodeKind::ContinuationEntry) {
+      const ContinuationEntry& entry = ContinuationEntry::in_frame(anchor.frame);
+      if (*anchor.return_address == shared_entries.thaw_barrier) {
+        *this = in_heap(FrozenPlace::newest_of(&entry.continuation()), anchor_after(entry));
+        return;
+      }
+      anchor = anchor_after(entry);
+    } else {
+      anchor_ = anchor;
+      code_ = code;
+      find_site();
+      return;
+    }
   }
-  base_ = anchor.frame;
-  return_address_ = anchor.return_address;
-  if (base_ == nullptr || code_->kind() != CodeKind::Optimized) return;
-  site_ = code_->optimized_info()->site_at(pc() - code_->start());
+}
+
+JavaFrame JavaFrame::at(Anchor anchor) {
+  JavaFrame frame;
+  frame.anchor_ = anchor;
+  frame.code_ = Code::containing(*anchor.return_address);
+  frame.find_site();
+  return frame;
+}
+
+JavaFrame JavaFrame::of_unmounted(Handle<> continuation) {
+  return in_heap(FrozenPlace::newest_of(continuation.place()), {});
+}
+
+JavaFrame JavaFrame::in_heap(const FrozenPlace& place, Anchor entry) {
+  if (!place) return JavaFrame(entry);
+  JavaFrame frame = at(place.anchor());
+  frame.anchor_ = entry;
+  frame.frozen_ = place;
+  return frame;
+}
+
+void JavaFrame::find_site() {
+  if (code_->kind() != CodeKind::Optimized) return;
+  site_ = code_->optimized_info()->site_at(*anchor_.return_address - code_->start());
   require(site_ != nullptr && site_->scope != InlineScope::kNone,
           "an optimized frame is stopped where its code has no site");
   scope_ = &code_->optimized_info()->scopes[site_->scope];
 }
 
 JavaFrame JavaFrame::caller() const {
-  if (scope_ == nullptr || scope_->caller == InlineScope::kNone) return JavaFrame(caller_anchor());
-  JavaFrame outer = *this;
-  outer.scope_ = caller_of(*scope_, *code_);
-  return outer;
+  if (scope_ != nullptr && scope_->caller != InlineScope::kNone) {
+    JavaFrame outer = *this;
+    outer.scope_ = caller_of(*scope_, *code_);
+    return outer;
+  }
+  return frozen_ ? in_heap(frozen_.next(), anchor_) : JavaFrame(caller_anchor());
 }
 
-std::span<const LockEntry> JavaFrame::locks(const Thread& thread) const {
-  auto is_own = [&](const LockEntry& entry) { return entry.frame_id() == id(); };
-  const LockEntry* end = thread.java.locks.top + 1;
-  const LockEntry* first = std::find_if<const LockEntry*>(thread.java.locks.base + 1, end, is_own);
-  end = std::find_if_not(first, end, is_own);
+uint32_t JavaFrame::id() const {
+  return frozen_ ? LockEntry::id_of_frozen_frame(frozen_.height_of_base()) : LockEntry::id_of_frame_at(anchor_.frame);
+}
+
+std::span<const LockEntry> JavaFrame::locks(std::span<const LockEntry> all) const {
+  auto is_own = [own = id()](const LockEntry& entry) { return entry.frame_id() == own; };
+  auto first = std::ranges::find_if(all, is_own);
+  const auto end = std::find_if_not(first, all.end(), is_own);
   if (scope_ == nullptr) return {first, end};
+
   // A monitor that it still waits for is counted already.
-  for (const InlineScope* outer = scope_; (outer = caller_of(*outer, *code_)) != nullptr;)
+  for (const InlineScope* outer = caller_of(*scope_, *code_); outer != nullptr; outer = caller_of(*outer, *code_))
     first += std::min<ptrdiff_t>(outer->lock_count, end - first);
   return {first, std::min<size_t>(scope_->lock_count, end - first)};
 }
 
 Anchor JavaFrame::caller_anchor() const {
-  return {word<uint8_t*>(base_, 0), &word<const uint8_t*>(base_, frame::kReturnAddress)};
+  assert(!frozen_);
+  return anchor_of_caller(anchor_.frame);
 }
 
 Method& JavaFrame::method() const {
-  return scope_ != nullptr ? *scope_->method : *word<Meta<Method>>(base_, frame::kMethod);
+  return scope_ != nullptr ? *scope_->method : *word<Meta<Method>>(base(), frame::kMethod);
 }
 
-Value JavaFrame::local(FrameSlot slot) const { return word<Value>(base_, frame::slot_offset(slot)); }
+Value JavaFrame::local(FrameSlot slot) const {
+  if (frozen_) return ReadableFrame(*this)->local(slot);
+  return word<Value>(anchor_.frame, frame::slot_offset(slot));
+}
 
 bool JavaFrame::is_compiled() const { return ijen::is_compiled(code_->kind()); }
 
@@ -100,36 +156,44 @@ Bci JavaFrame::bci() const {
     case CodeKind::Optimized: return scope_->bci;
     case CodeKind::Baseline: return site_in(*code_, pc()).bci;
     case CodeKind::Interpreter:
-      return static_cast<Bci>(word<const uint8_t*>(base_, frame::kBytecode) - method().code().data());
+      return static_cast<Bci>(word<const uint8_t*>(base(), frame::kBytecode) - method().code().data());
     default: return kFirstBci;
   }
 }
 
 void JavaFrame::visit_references(RefVisitor visit) const {
+  if (frozen_) return ReadableFrame(*this)->visit_references(visit);
+  // Copies, since they only have to be kept alive: the code's and the class's own are updated once, elsewhere.
   if (site_ != nullptr) {
-    const OptimizedInfo& info = *code_->optimized_info();
-    // Copies, since they only have to be kept alive: the code's own are updated once, elsewhere.
-    for (StoredRef object : info.objects) visit(object);
-    SiteReader reader = info.reader(*site_);
+    for (StoredRef object : code_->optimized_info()->objects) visit(object);
+  } else {
+    StoredRef mirror = method().holder->mirror;
+    visit(mirror);
+  }
+  visit_slots(visit);
+}
+
+void JavaFrame::visit_slots(RefVisitor visit) const {
+  uint8_t* const base = anchor_.frame;
+  const uint8_t** const return_address = anchor_.return_address;
+  if (site_ != nullptr) {
+    SiteReader reader = code_->optimized_info()->reader(*site_);
     for (uint64_t count = reader.number(); count > 0; --count)
-      visit(*reinterpret_cast<StoredRef*>(address_of(reader.location(), base_, return_address_)));
+      visit(*reinterpret_cast<StoredRef*>(address_of(reader.location(), base, return_address)));
     return;
   }
-  Method& running = method();
-  // A copy, since it only has to be kept alive: the class's own is updated once, elsewhere.
-  StoredRef mirror = running.holder->mirror;
-  visit(mirror);
 
-  auto visit_slot = [&](FrameSlot slot) { visit(word<StoredRef>(base_, frame::slot_offset(slot))); };
-  if (code_->kind() == CodeKind::NativeEntry) return visit_arguments(running, visit_slot);
+  Method& running = method();
+  auto visit_slot = [&](FrameSlot slot) { visit(word<StoredRef>(base, frame::slot_offset(slot))); };
+  if (running.is(acc::kNative)) return visit_arguments(running, visit_slot);
 
   const Site& site = site_in(*code_, pc());
   for (int i = 0; i < frame::kSavedRegisters; ++i) {
-    if ((site.reference_registers >> i & 1) != 0) visit(*reinterpret_cast<StoredRef*>(return_address_ - 1 - i));
+    if ((site.reference_registers >> i & 1) != 0) visit(*reinterpret_cast<StoredRef*>(return_address - 1 - i));
   }
   int depth = site.stack_depth;
   if (!is_compiled()) {
-    depth = (frame::slot_offset(frame::operand_slot(*running.info, 0)) - word<int32_t>(base_, frame::kFreeSlot)) /
+    depth = (frame::slot_offset(frame::operand_slot(*running.info, 0)) - word<int32_t>(base, frame::kFreeSlot)) /
             frame::kSlotSize;
   }
   const FrameMap& map = frame_map_of(running);
@@ -141,11 +205,47 @@ void JavaFrame::visit_references(RefVisitor visit) const {
   auto visit_if_live = [&](FrameSlot slot) {
     if (slot >= dead_limit || !dead[slot]) return visit_slot(slot);
     // Cleared, since a later walk may show it again.
-    word<StoredRef>(base_, frame::slot_offset(slot)) = nullptr;
+    word<StoredRef>(base, frame::slot_offset(slot)) = nullptr;
   };
   map.for_each_reference(
       is_compiled() ? Bci{site.bci} : bci(), depth, [&](FrameSlot slot) { return local(slot).as<Bci>(); },
       visit_if_live);
+}
+
+ReadableFrame::ReadableFrame(const JavaFrame& frame) : frame_(frame) {
+  if (frame.frozen_) frame_.anchor_ = std::exchange(frame_.frozen_, {}).copy_to(words_);
+}
+
+JavaStack JavaStack::of_platform_thread(const Thread& thread) {
+  const ContinuationEntry* entry = entry_of_virtual_thread(thread);
+  return JavaStack(JavaFrame(entry != nullptr ? anchor_of_caller(entry->base()) : thread.anchor));
+}
+
+JavaStack JavaStack::of_both(const Thread& thread) {
+  JavaStack stack(thread);
+  const ContinuationEntry* entry = entry_of_virtual_thread(thread);
+  if (entry == nullptr) return stack;
+  if (!stack.frame_) return of_platform_thread(thread);
+  stack.rest_ = anchor_of_caller(entry->base());
+  return stack;
+}
+
+const ContinuationEntry* entry_of_virtual_thread(const Thread& thread) {
+  const ContinuationEntry* entry = thread.java.continuation;
+  while (entry != nullptr && !entry->is_virtual_thread()) entry = entry->outer;
+  return entry;
+}
+
+void for_each_frame_on_stack(const Thread& thread, FunctionRef<void(const JavaFrame&)> visit) {
+  for (Anchor anchor = thread.anchor; anchor.frame != nullptr;) {
+    const JavaFrame frame = JavaFrame::at(anchor);
+    if (frame.code().kind() == CodeKind::CallStub) {
+      anchor = word<Anchor>(anchor.frame, frame::kSavedAnchor);
+    } else {
+      visit(frame);
+      anchor = frame.caller_anchor();
+    }
+  }
 }
 
 const FrameMap& frame_map_of(Method& method) {

@@ -152,8 +152,8 @@ void Thread::visit_roots(RefVisitor visit) {
        {&exception, &java.object, &java.current, &java.scoped_value_cache, &java.async_exception, &java.awaited})
     visit(*root);
   for (StoredRef& handle : handles.in_use()) visit(handle);
-  for (LockEntry& entry : java.locks.newest_first()) visit(entry.object);
-  for (JavaFrame frame(anchor); frame; frame = JavaFrame(frame.caller_anchor())) frame.visit_references(visit);
+  for (LockEntry& entry : java.locks.all()) visit(entry.object);
+  for_each_frame_on_stack(*this, [&](const JavaFrame& frame) { frame.visit_references(visit); });
 }
 
 }  // namespace ijen

@@ -18,6 +18,11 @@ constexpr size_t kWorthSweeping = 256 * KiB;
 // Code that still has frames, which the next sweep need not count on freeing.
 size_t retired_after_last_sweep = 0;
 
+bool may_have_frozen_frames(const Code& code) {
+  const OptimizedInfo* info = code.optimized_info();
+  return info != nullptr ? static_cast<bool>(info->keeper) : code.method()->has_mark(Method::kWasFrozen);
+}
+
 bool is_crowded() { return code_cache::used() > code_cache::capacity() / 2; }
 
 void warn_once_of_full_cache() {
@@ -43,11 +48,9 @@ void sweep_code_cache(Thread& thread, bool is_full) {
   if (!is_full && retired_code_size() < retired_after_last_sweep + kWorthSweeping) return;
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     std::unordered_set<const Code*> running;
-    for (const Thread* other : threads) {
-      for (JavaFrame frame(other->anchor); frame; frame = JavaFrame(frame.caller_anchor()))
-        running.insert(&frame.code());
-    }
-    auto has_frames = [&](const Code* code) { return running.contains(code); };
+    for (const Thread* other : threads)
+      for_each_frame_on_stack(*other, [&](const JavaFrame& frame) { running.insert(&frame.code()); });
+    auto has_frames = [&](const Code* code) { return running.contains(code) || may_have_frozen_frames(*code); };
     free_optimized_code(has_frames, false);
     if (is_full) evict(has_frames);
   });

@@ -18,6 +18,12 @@ void call_slow_path(Assembler& as);
 void call_from_cpp(Assembler& as);
 void first_call(Assembler& as);
 void native_entry(Assembler& as);
+// Gives the positions of shared_entries.continuation_end and thaw_barrier.
+struct ContinuationReturns {
+  uint32_t end;
+  uint32_t barrier;
+};
+ContinuationReturns continuation_entry(Assembler& as);
 void forward_to_successor(Assembler& as);
 void handle_primitive(Assembler& as, HandlePrimitive primitive, int argument_slots);
 

@@ -12,6 +12,15 @@ namespace x64 {
 // Of a call through the thread. Each call of optimized code takes at least as much, so patches never overlap.
 constexpr int kPatchSize = 7;
 
+// With its place in a RegisterDump at the stack pointer.
+void for_each_dumped_register(auto general, auto floating) {
+  for (int i = 0; i < 16; ++i) {
+    if (Reg64(i) != rsp && Reg64(i) != rbp && Reg64(i) != kThread)
+      general(Reg64(i), qword[rsp + offsetof(RegisterDump, general) + 8 * i]);
+    floating(Xmm(i), qword[rsp + offsetof(RegisterDump, floating) + 8 * i]);
+  }
+}
+
 void resume(Assembler& as) {
   as.mov(rbp, qword[rsp + offsetof(Resumption, frame)]);
   as.mov(rdx, qword[rsp + offsetof(Resumption, pc)]);
@@ -29,32 +38,39 @@ void resume(Assembler& as) {
   as.jmp(rdx);
 }
 
+void resume_from_cpp(Assembler& as) {
+  as.mov(kThread, rdi);
+  as.mov(rsp, rsi);
+  resume(as);
+}
+
+// The stack pointer is at the RegisterDump.
+void return_from_site(Assembler& as) {
+  for_each_dumped_register([&](const Reg64& reg, const Address& place) { as.mov(reg, place); },
+                           [&](const Xmm& reg, const Address& place) { as.movsd(reg, place); });
+  as.add(rsp, sizeof(RegisterDump));
+  as.ret();
+}
+
 void serve_any_site(Assembler& as) {
   // From the stack pointer up: a Resumption, padding, the RegisterDump and the return address.
-  constexpr int kDump = align_up(sizeof(Resumption), 16) + 8;
-  constexpr int kSize = kDump + sizeof(RegisterDump);
-  auto for_each_register = [](auto general, auto floating) {
-    for (int i = 0; i < 16; ++i) {
-      if (Reg64(i) != rsp && Reg64(i) != rbp && Reg64(i) != kThread)
-        general(Reg64(i), qword[rsp + kDump + offsetof(RegisterDump, general) + 8 * i]);
-      floating(Xmm(i), qword[rsp + kDump + offsetof(RegisterDump, floating) + 8 * i]);
-    }
-  };
+  constexpr int kBelowDump = align_up(sizeof(Resumption), 16) + 8;
   as.mov(kAnchorFrame, rbp);
   as.mov(kAnchorReturn, rsp);
-  as.sub(rsp, kSize);
-  for_each_register([&](const Reg64& reg, const Address& place) { as.mov(place, reg); },
-                    [&](const Xmm& reg, const Address& place) { as.movsd(place, reg); });
+  as.sub(rsp, sizeof(RegisterDump));
+  for_each_dumped_register([&](const Reg64& reg, const Address& place) { as.mov(place, reg); },
+                           [&](const Xmm& reg, const Address& place) { as.movsd(place, reg); });
+  as.sub(rsp, kBelowDump);
   as.mov(rdi, kThread);
   as.mov(rsi, rsp);
   call_vm_function(as, serve_site);
+
   const Label elsewhere = as.new_label();
   as.test(al, al);
   as.jump_if(Condition::Equal, elsewhere);
-  for_each_register([&](const Reg64& reg, const Address& place) { as.mov(reg, place); },
-                    [&](const Xmm& reg, const Address& place) { as.movsd(reg, place); });
-  as.add(rsp, kSize);
-  as.ret();
+  as.add(rsp, kBelowDump);
+  return_from_site(as);
+
   as.bind(elsewhere);
   resume(as);
 }
@@ -65,6 +81,8 @@ void serve_invalid_call(Assembler& as) {
 }
 
 }  // namespace x64
+
+const int kWordsSavedAtSite = sizeof(x64::RegisterDump) / sizeof(uint64_t);
 
 void patch_return(uint8_t* address) {
   constexpr uint8_t kCallThroughThread[] = {0x41, 0xff, 0x97};  // call [r15 + offset]

@@ -62,6 +62,13 @@ void generate_stubs() {
   Method::first_call_entry = make("stub: first call", x64::first_call);
   shared_entries.native = make("stub: native method", x64::native_entry, CodeKind::NativeEntry);
   shared_entries.call_from_cpp = make("stub: call from C++", x64::call_from_cpp, CodeKind::CallStub);
+
+  const x64::ContinuationReturns returns = x64::continuation_entry(as);
+  const uint8_t* entry = make(
+      "stub: continuation", [](x64::Assembler& /*as*/) {}, CodeKind::ContinuationEntry);
+  shared_entries.continuation_entry = entry;
+  shared_entries.continuation_end = entry + returns.end;
+  shared_entries.thaw_barrier = entry + returns.barrier;
 }
 
 const void* generate_forwarding() {

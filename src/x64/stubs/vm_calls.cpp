@@ -40,6 +40,11 @@ void unwind_and_resume(Assembler& as) {
   resume(as);
 }
 
+void return_from_slow_path(Assembler& as) {
+  restore_stack_registers(as, kStackXmmCount);
+  as.ret();
+}
+
 void call_slow_path(Assembler& as) {
   as.mov(kAnchorFrame, rbp);
   as.mov(kAnchorReturn, rsp);
@@ -49,10 +54,12 @@ void call_slow_path(Assembler& as) {
   as.mov(rdx, rbx);
   as.call(rcx);
   const Skip thrown = skip_if_thrown(as);
-  restore_stack_registers(as, kStackXmmCount);
-  as.ret();
+  return_from_slow_path(as);
   as.land(thrown);
   unwind_and_resume(as);
 }
 
 }  // namespace ijen::x64
+
+const int ijen::kWordsSavedBySlowPath =
+    frame::kSavedRegisters + x64::xmm_area_size(x64::kStackXmmCount) / frame::kSlotSize;
