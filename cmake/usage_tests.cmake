@@ -34,7 +34,12 @@ endforeach()
 
 add_java_test(taken-addresses boot-image ${CMAKE_SOURCE_DIR}/tests/heap/taken_addresses ${home})
 
-foreach(case patches agents update flags properties manager)
+set(cases patches agents update flags properties)
+# JDK 25 has no security manager.
+if(version LESS 25)
+  list(APPEND cases manager)
+endif()
+foreach(case IN LISTS cases)
   add_java_test(replacing/${case} replacing ${CMAKE_SOURCE_DIR}/tests/replacing/run ${home} ${case})
 endforeach()
 

@@ -58,5 +58,6 @@ BuiltinTable virtual_thread_natives();
 BuiltinTable stack_walker_natives();
 BuiltinTable archive_natives();
 BuiltinTable incubator_natives();
+BuiltinTable vector_natives();
 
 }  // namespace ijen

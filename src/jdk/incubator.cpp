@@ -1,4 +1,4 @@
-// The natives behind the incubating APIs for foreign memory, foreign functions and vectors.
+// The natives behind the incubating APIs for foreign memory and foreign functions.
 #include "execution/sites.h"
 #include "jdk/builtins.h"
 #include "runtime/exceptions.h"
@@ -33,9 +33,6 @@ bool close_scope(Thread& thread, Handle<> /*access*/, Handle<> scope) {
   return !in_use;
 }
 
-// No vector registers: the Vector API then uses its smallest shape, and its code in Java.
-int32_t max_lane_count(Thread& /*thread*/) { return -1; }
-
 Value lacks_foreign_linker(Thread& thread, Method& method, Value* /*arguments*/) {
   (void)raise(thread, JavaError::UnsupportedOperation, "Ijen has no foreign linker: {}.{}", method.holder->java_name(),
               method.name().text());
@@ -45,8 +42,6 @@ Value lacks_foreign_linker(Thread& thread, Method& method, Value* /*arguments*/)
 constexpr BuiltinRow kIncubatorNatives[] = {
     builtin<KnownMethod::ScopedMemoryAccess_registerNatives, no_effect>,
     builtin<KnownMethod::ScopedMemoryAccess_closeScope0, close_scope>,
-    builtin<KnownMethod::VectorSupport_registerNatives, no_effect>,
-    builtin<KnownMethod::VectorSupport_getMaxLaneCount, max_lane_count>,
     builtin<KnownMethod::NativeEntryPoint_registerNatives, no_effect>,
     builtin<KnownMethod::NativeEntryPoint_vmStorageToVMReg, lacks_foreign_linker>,
     builtin<KnownMethod::ProgrammableInvoker_registerNatives, no_effect>,

@@ -9,11 +9,11 @@ namespace ijen {
 namespace {
 
 constexpr BuiltinTable (*kTables[])() = {
-    unsafe_memory_natives, unsafe_object_natives,  object_natives,     class_natives,       system_natives,
-    thread_natives,        caller_natives,         archive_natives,    array_natives,       module_natives,
-    loader_natives,        reflection_natives,     invocation_natives, stack_trace_natives, nesting_natives,
-    method_handle_natives, constant_pool_natives,  assertion_natives,  perf_natives,        incubator_natives,
-    stack_walker_natives,  virtual_thread_natives,
+    unsafe_memory_natives, unsafe_object_natives, object_natives,         class_natives,       system_natives,
+    thread_natives,        caller_natives,        archive_natives,        array_natives,       module_natives,
+    loader_natives,        reflection_natives,    invocation_natives,     stack_trace_natives, nesting_natives,
+    method_handle_natives, constant_pool_natives, assertion_natives,      perf_natives,        incubator_natives,
+    vector_natives,        stack_walker_natives,  virtual_thread_natives,
 };
 
 // By class, name and descriptor, so a native whose parameters an update of the JDK has changed is not bound.

@@ -21,9 +21,16 @@ constexpr bool is_of_handles(std::string_view package, std::string_view class_na
   return package == "java/lang/invoke" || package.starts_with("sun/invoke") || class_name.ends_with("FieldUpdaterImpl");
 }
 
+// Memory segments, their layouts and vectors, whose checks fold away if their fields are constants.
+constexpr bool is_of_segments_or_vectors(std::string_view package) {
+  return package == "java/lang/foreign" || package.starts_with("jdk/internal/foreign") ||
+         package == "jdk/incubator/foreign" || package == "jdk/incubator/vector" || package == "jdk/internal/vm/vector";
+}
+
 // Nothing changes the final instance fields of these, not even through reflection.
 constexpr bool has_trusted_finals(std::string_view package, std::string_view class_name) {
-  return package == kJavaLang || is_of_handles(package, class_name);
+  return package == kJavaLang || package == "jdk/internal/reflect" || is_of_handles(package, class_name) ||
+         is_of_segments_or_vectors(package);
 }
 
 // The JDK's bootstrap methods, and the code that leads to them.

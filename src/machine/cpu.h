@@ -7,9 +7,12 @@ namespace ijen {
 
 struct Cpu {
   bool has_vectors;           // Of 32 bytes. With them come rounding and a fused multiply-add.
-  bool has_bit_instructions;  // They count the set bits of a number, and its leading and trailing zeros.
+  bool has_bit_instructions;  // They count the bits of a number, gather and scatter them, and convert 16-bit floats.
   uint8_t variant;            // Tells apart processors that get different code for any other reason.
 };
 Cpu cpu();
+
+// What the JDK's Vector API calls the extensions that `has_vectors` stands for.
+const char* names_of_vector_features();
 
 }  // namespace ijen

@@ -5,12 +5,14 @@
 
 namespace ijen {
 
-// The vectors are AVX2's, and the bit instructions POPCNT, LZCNT, BMI1 and BMI2.
+// The vectors are AVX2's, and the bit instructions POPCNT, LZCNT, BMI1, BMI2 and F16C.
 Cpu cpu() {
   const bool is_modern = flags.UseAVX >= 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   return {.has_vectors = is_modern,
           .has_bit_instructions = is_modern && __builtin_cpu_supports("bmi2"),
           .variant = x64::has_jump_erratum()};
 }
+
+const char* names_of_vector_features() { return "avx, avx2"; }
 
 }  // namespace ijen

@@ -29,22 +29,22 @@ constexpr IntrinsicRow kIntrinsicRows[] = {
 #include "intrinsics/table.def"
 };
 
+TEST(IntrinsicTable, TheCodeOfEachMethodIsJudgedBeforeItIsReplaced) {
+  for (const IntrinsicRow& row : kIntrinsicRows) {
+    // Its intrinsic stands down by a trait of the class, and Object has it from the start.
+    if (row.method == KnownMethod::Object_new) continue;
+    const bool is_listed =
+        std::ranges::any_of(replaced_methods_of_all_versions(), [&](const ReplacedMethods& replaced) {
+          return replaced.holder == known::holder_of(row.method) && replaced.has(known::name_of(row.method));
+        });
+    EXPECT_TRUE(is_listed) << row.name() << " is missing from library/replaced_methods.def, so it is never used";
+  }
+}
+
 class IntrinsicsOfVersion : public testing::TestWithParam<int> {
   void SetUp() override { known::jdk_version = GetParam(); }
 };
 INSTANTIATE_TEST_SUITE_P(Jdk, IntrinsicsOfVersion, testing::ValuesIn(known::kSupportedJdks));
-
-TEST_P(IntrinsicsOfVersion, TheCodeOfEachMethodIsJudgedBeforeItIsReplaced) {
-  for (const IntrinsicRow& row : kIntrinsicRows) {
-    if (!known::has(row.method)) continue;
-    // Its intrinsic stands down by a trait of the class, and Object has it from the start.
-    if (row.method == KnownMethod::Object_new) continue;
-    const bool is_listed = std::ranges::any_of(replaced_methods(), [&](const ReplacedMethods& replaced) {
-      return replaced.holder == known::holder_of(row.method) && replaced.has(known::name_of(row.method));
-    });
-    EXPECT_TRUE(is_listed) << row.name() << " is missing from library/replaced_methods.def, so it is never used";
-  }
-}
 
 TEST_P(IntrinsicsOfVersion, EachJudgedClassExists) {
   for (const ReplacedMethods& row : replaced_methods())

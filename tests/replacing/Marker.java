@@ -3,10 +3,11 @@ import java.lang.instrument.Instrumentation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.ProtectionDomain;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 /** Changes the JDK's methods, as a patch or as an agent, so that they count their calls. A target is p/Class.name. */
 public class Marker implements ClassFileTransformer {
+    static final int MAJOR_VERSION = 7;  // The place of its low byte in a class file.
     static Instrumentation instrumentation;
     final String holder, name;
 
@@ -16,12 +17,15 @@ public class Marker implements ClassFileTransformer {
     }
 
     /** Also numbers the constant pool anew, and drops the debug information. */
-    byte[] mark(byte[] bytes) {
+    byte[] mark(byte[] original) {
+        // ASM refuses a version that it does not know.
+        byte[] bytes = original.clone();
+        bytes[MAJOR_VERSION] = Opcodes.V17;
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        new ClassReader(bytes).accept(new ClassVisitor(Opcodes.ASM8, writer) {
+        new ClassReader(bytes).accept(new ClassVisitor(Opcodes.ASM9, writer) {
             @Override
             public MethodVisitor visitMethod(int access, String method, String type, String signature, String[] thrown) {
-                return new MethodVisitor(Opcodes.ASM8, super.visitMethod(access, method, type, signature, thrown)) {
+                return new MethodVisitor(Opcodes.ASM9, super.visitMethod(access, method, type, signature, thrown)) {
                     @Override
                     public void visitCode() {
                         if (!method.equals(name)) return;
@@ -32,7 +36,9 @@ public class Marker implements ClassFileTransformer {
                 };
             }
         }, ClassReader.SKIP_DEBUG);
-        return writer.toByteArray();
+        byte[] marked = writer.toByteArray();
+        marked[MAJOR_VERSION] = original[MAJOR_VERSION];
+        return marked;
     }
 
     byte[] markOriginal() throws Exception {

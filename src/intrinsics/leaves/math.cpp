@@ -22,8 +22,10 @@ Value fused_doubles(Value a, Value /*unused*/, Value b, Value /*unused*/, Value 
 }
 Value fused_floats(Value a, Value b, Value c) { return std::fma(a.as<float>(), b.as<float>(), c.as<float>()); }
 
-Value multiply_high(int64_t a, Value /*unused*/, int64_t b) {
-  return static_cast<int64_t>(static_cast<__int128>(a) * b >> 64);
+// Signed or unsigned, as `Half` is.
+template <class Half>
+Value multiply_high(Half a, Value /*unused*/, Half b) {
+  return static_cast<int64_t>(static_cast<unsigned __int128>(a) * b >> 64);
 }
 
 template <class Unsigned>
@@ -51,7 +53,8 @@ Leaf rint_leaf() { return {of_double<std::nearbyint>, kOnlyReads}; }
 Leaf pow_leaf() { return {power_of, kOnlyReads}; }
 Leaf fma_double_leaf() { return {fused_doubles, kOnlyReads}; }
 Leaf fma_float_leaf() { return {fused_floats, kOnlyReads}; }
-Leaf multiply_high_leaf() { return {multiply_high, kOnlyReads}; }
+Leaf multiply_high_leaf() { return {multiply_high<int64_t>, kOnlyReads}; }
+Leaf unsigned_multiply_high_leaf() { return {multiply_high<uint64_t>, kOnlyReads}; }
 Leaf leading_zeros_int_leaf() { return {leading_zeros<uint32_t>, kOnlyReads}; }
 Leaf leading_zeros_long_leaf() { return {leading_zeros<uint64_t>, kOnlyReads}; }
 Leaf trailing_zeros_int_leaf() { return {trailing_zeros<uint32_t>, kOnlyReads}; }

@@ -75,9 +75,11 @@ bool MethodBuilder::build_is_primitive(const Slots& arguments) {
 }
 
 bool MethodBuilder::build_is_interface(const Slots& arguments) {
-  const Class* constant = class_in_mirror(arguments[0]);
-  if (constant == nullptr) return false;
-  return result_is(graph_.int_constant(constant->is_interface()));
+  if (const Class* constant = class_in_mirror(arguments[0]))
+    return result_is(graph_.int_constant(constant->is_interface()));
+  Node* flags = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, flags), BasicType::Char);
+  Node* bit = add(Op::And, Type::Int, {flags, graph_.int_constant(acc::kInterface)});
+  return result_is(as_boolean(Relation::Ne, bit, graph_.int_constant(0)));
 }
 
 }  // namespace ijen::ir

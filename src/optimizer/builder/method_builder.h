@@ -281,6 +281,8 @@ class MethodBuilder {
   bool build_unary(Op op, const Slots& arguments);
   bool build_binary(Op op, const Slots& arguments);
   bool build_count_bits(Op op, const Slots& arguments);
+  bool build_masked_move(Op op, const Slots& arguments);
+  bool build_float16(Op op, const Slots& arguments);
   bool build_abs(const Slots& arguments);
   bool build_round(Rounding rounding, const Slots& arguments);
   bool build_fma(const Slots& arguments);

@@ -26,6 +26,15 @@ bool MethodBuilder::build_count_bits(Op op, const Slots& arguments) {
   return cpu().has_bit_instructions && build_unary(op, arguments);
 }
 
+bool MethodBuilder::build_masked_move(Op op, const Slots& arguments) {
+  return cpu().has_bit_instructions && build_binary(op, arguments);
+}
+
+// On just those processors where the other tiers have a leaf, so that all agree on the bits of a NaN.
+bool MethodBuilder::build_float16(Op op, const Slots& arguments) {
+  return cpu().has_bit_instructions && build_unary(op, arguments);
+}
+
 bool MethodBuilder::build_abs(const Slots& arguments) {
   const Type type = result_type();
   if (is_floating(type)) return build_unary(Op::Abs, arguments);

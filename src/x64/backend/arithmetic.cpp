@@ -85,6 +85,10 @@ void Emitter::write_division(Node& node) {
     as.imul(right);
     return as.mov(to, rdx);
   }
+  if (node.is(Op::UnsignedMulHigh)) {
+    as.mul(right);
+    return as.mov(to, rdx);
+  }
 
   const Label done = as.new_label();
   if (is_wide(node.type)) {
@@ -133,6 +137,29 @@ void Emitter::write_shift(Node& node) {
   allocator_.reserve(rcx.getIdx());
   as.mov(ecx, source(node[1]));
   write(result_from(node, node[0]), cl);
+}
+
+void Emitter::write_masked_move(Node& node) {
+  const Xbyak::Reg32e bits = as_general(use(node[0]));
+  const Source mask = source(node[1]);
+  const Xbyak::Reg32e to = as_general(result(node));
+  if (node.is(Op::CompressBits)) return as.pext(to, bits, mask);
+  as.pdep(to, bits, mask);
+}
+
+void Emitter::write_float16(Node& node) {
+  if (node.is(Op::FromFloat16)) {
+    const Reg32 bits = use(node[0]).cvt32();
+    const Xmm to = as_xmm(result(node));
+    as.vmovd(to, bits);
+    return as.vcvtph2ps(to, to);
+  }
+  constexpr int kToNearest = 0;
+  const Xmm number = as_xmm(register_at(allocator_.scratch_copy(node[0]), Type::Float));
+  const Reg32 to = result(node).cvt32();
+  as.vcvtps2ph(number, number, kToNearest);
+  as.vmovd(to, number);
+  as.movsx(to, to.cvt16());
 }
 
 void Emitter::write_unary(Node& node) {

@@ -342,6 +342,7 @@ void Emitter::write_node(Node& node) {
     case Op::Div:
     case Op::Rem:
     case Op::MulHigh:
+    case Op::UnsignedMulHigh:
       if (is_floating(node.type)) return write_floating_operation(node);
       return write_division(node);
     case Op::Add:
@@ -358,6 +359,10 @@ void Emitter::write_node(Node& node) {
     case Op::Shr:
     case Op::Ushr:
     case Op::RotateLeft: return write_shift(node);
+    case Op::CompressBits:
+    case Op::ExpandBits: return write_masked_move(node);
+    case Op::FromFloat16:
+    case Op::ToFloat16: return write_float16(node);
     case Op::Convert: return write_conversion(node);
     case Op::Compare: return write_comparison(node);
     case Op::Select: return write_select(node);

@@ -93,6 +93,8 @@ class Emitter {
   void write_floating_operation(Node& node);
   void write_division(Node& node);
   void write_shift(Node& node);
+  void write_masked_move(Node& node);
+  void write_float16(Node& node);
   void write_unary(Node& node);
   void write_conversion(Node& node);
   void write_comparison(Node& node);

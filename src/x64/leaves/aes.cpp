@@ -50,6 +50,20 @@ class RoundKeys {
     return blocks[0];
   }
 
+  // Each vector is two blocks.
+  [[gnu::target("avx2,vaes"), gnu::always_inline]] void encrypt_pairs(__m256i (&pairs)[kAesBatch]) const {
+    const __m256i first = _mm256_broadcastsi128_si256(key(0)), last = _mm256_broadcastsi128_si256(key(rounds_));
+#pragma GCC unroll 8
+    for (__m256i& pair : pairs) pair ^= first;
+    for (int round = 1; round < rounds_; ++round) {
+      const __m256i middle = _mm256_broadcastsi128_si256(key(round));
+#pragma GCC unroll 8
+      for (__m256i& pair : pairs) pair = _mm256_aesenc_epi128(pair, middle);
+    }
+#pragma GCC unroll 8
+    for (__m256i& pair : pairs) pair = _mm256_aesenclast_epi128(pair, last);
+  }
+
  private:
   [[gnu::target("avx2")]] __m128i key(int index) const { return reverse_bytes_of_ints(load128(words_ + 4 * index)); }
 
@@ -89,6 +103,28 @@ template <int count>
   return blocks[count - 1];
 }
 
+constexpr int kWideAesBatchSize = 2 * kAesBatch * kAesBlock;
+
+// Encrypts `size` bytes, which are whole batches of pairs. The counter does not carry out of its low half.
+[[gnu::target("avx2,vaes")]] void count_pairs(const RoundKeys keys, unsigned __int128 counter, const uint8_t* source,
+                                              uint8_t* target, ptrdiff_t size) {
+  __m256i counters = _mm256_set_epi64x(counter >> 64, counter + 1, counter >> 64, counter);
+  for (ptrdiff_t at = 0; at < size;) {
+    __m256i pairs[kAesBatch];
+#pragma GCC unroll 8
+    for (__m256i& pair : pairs) {
+      pair = reverse_bytes_of_halves(counters);
+      counters = _mm256_add_epi64(counters, _mm256_set_epi64x(0, 2, 0, 2));
+    }
+    keys.encrypt_pairs(pairs);
+#pragma GCC unroll 8
+    for (const __m256i pair : pairs) {
+      store256(target + at, pair ^ load256(source + at));
+      at += sizeof pair;
+    }
+  }
+}
+
 [[gnu::target("avx2,aes")]] Value crypt_counting(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size,
                                                  Ref<ByteArray> out, int32_t out_start) {
   const RoundKeys keys(known::FeedbackCipher_embeddedCipher.get_if_in(mode));
@@ -108,6 +144,15 @@ template <int count>
 
   uint8_t* counter_bytes = counter_array->data();
   auto counter = static_cast<unsigned __int128>(load_big64(counter_bytes)) << 64 | load_big64(counter_bytes + 8);
+  // At least a byte is left to the code below, which keeps the last block of the key stream.
+  const ptrdiff_t wide_size = (end - source - 1) / kWideAesBatchSize * kWideAesBatchSize;
+  const bool may_carry = static_cast<uint64_t>(counter) > UINT64_MAX - INT32_MAX;
+  if (wide_size > 0 && !may_carry && processor_has(Feature::WideAes)) {
+    count_pairs(keys, counter, source, target, wide_size);
+    counter += wide_size / kAesBlock;
+    source += wide_size;
+    target += wide_size;
+  }
   while (end - source >= kAesBlock) {
     // A batch does not carry out of the counter's low half.
     const bool fits = end - source >= kAesBatch * kAesBlock && static_cast<uint64_t>(counter) <= UINT64_MAX - kAesBatch;

@@ -24,22 +24,28 @@ struct IsAbove {
   }
 };
 
-Value has_negatives_far(Ref<ByteArray> bytes, int32_t start, int32_t count);
+Value count_positives_far(Ref<ByteArray> bytes, int32_t start, int32_t count);
 
-[[gnu::target("avx2,bmi,bmi2")]] Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+// Gives how many bytes come before the first negative one.
+[[gnu::target("avx2,bmi,bmi2")]] inline Value count_positives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
   if (!holds(bytes, start, count)) return kDeclined;
-  if (is_long(count)) return has_negatives_far(bytes, start, count);
-  return first_passing<uint8_t>(IsAbove<uint8_t, INT8_MAX>{bytes->data() + start}, count) < count;
+  if (is_long(count)) return count_positives_far(bytes, start, count);
+  return first_passing<uint8_t>(IsAbove<uint8_t, INT8_MAX>{bytes->data() + start}, count);
 }
 
-[[gnu::noinline]] Value has_negatives_far(Ref<ByteArray> bytes, int32_t start, int32_t count) {
-  bool is_found = false;
+[[gnu::target("avx2,bmi,bmi2")]] Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+  const Value positives = count_positives(bytes, start, count);
+  return has_declined(positives) ? kDeclined : Value(positives.as<int32_t>() < count);
+}
+
+[[gnu::noinline]] Value count_positives_far(Ref<ByteArray> bytes, int32_t start, int32_t count) {
+  int32_t positives = 0;
   auto goes_on = [&](int32_t first, int32_t length) {
-    is_found = has_negatives(bytes, start + first, length).as<bool>();
-    return !is_found;
+    positives += count_positives(bytes, start + first, length).as<int32_t>();
+    return positives == first + length;
   };
   in_pieces({count}, goes_on, bytes);
-  return is_found;
+  return positives;
 }
 
 // Gives `count`, which its callers ignore.
@@ -153,6 +159,7 @@ Leaf inflate_to_chars_leaf() { return coding(inflate_any<char16_t>); }
 Leaf inflate_to_bytes_leaf() { return coding(inflate_any<uint8_t>); }
 Leaf compress_chars_leaf() { return coding(compress_any<char16_t>); }
 Leaf compress_bytes_leaf() { return coding(compress_any<uint8_t>); }
+Leaf count_positives_leaf() { return coding(count_positives, kOnlyReads); }
 Leaf has_negatives_leaf() { return coding(has_negatives, kOnlyReads); }
 Leaf encode_bytes_as_latin1_leaf() { return coding(narrow_any<uint8_t, UINT8_MAX>); }
 Leaf encode_chars_as_ascii_leaf() { return coding(narrow_any<char16_t, INT8_MAX>); }

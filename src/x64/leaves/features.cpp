@@ -8,16 +8,22 @@
 namespace ijen::leaves {
 namespace {
 
+// The bits that CPUID gives in two registers.
+struct ExtendedFeatures {
+  unsigned ebx = 0, ecx = 0;
+};
+
 // Not every compiler's __builtin_cpu_supports knows these. They are asked for late and once, since under a hypervisor
 // CPUID takes microseconds.
-bool has_extended_feature(unsigned bit) {
-  static const unsigned kFeatures = [] {
+ExtendedFeatures extended_features() {
+  static const ExtendedFeatures kFeatures = [] {
     constexpr unsigned kExtendedFeatures = 7;
-    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
-    __get_cpuid_count(kExtendedFeatures, 0, &eax, &ebx, &ecx, &edx);
-    return ebx;
+    ExtendedFeatures features;
+    unsigned eax = 0, edx = 0;
+    __get_cpuid_count(kExtendedFeatures, 0, &eax, &features.ebx, &features.ecx, &edx);
+    return features;
   }();
-  return (kFeatures & bit) != 0;
+  return kFeatures;
 }
 
 }  // namespace
@@ -28,8 +34,14 @@ bool processor_has(Feature feature) {
     case Feature::Avx2: return true;
     case Feature::Aes: return __builtin_cpu_supports("aes");
     case Feature::CarrylessMultiply: return __builtin_cpu_supports("pclmul");
-    case Feature::Adx: return has_extended_feature(bit_ADX);
-    case Feature::Sha: return has_extended_feature(bit_SHA);
+    case Feature::Adx: return (extended_features().ebx & bit_ADX) != 0;
+    case Feature::Sha: return (extended_features().ebx & bit_SHA) != 0;
+    case Feature::WideAes: return (extended_features().ecx & bit_VAES) != 0;
+    case Feature::WideCarrylessMultiply: return (extended_features().ecx & bit_VPCLMULQDQ) != 0;
+    // AMD's first processors with AVX-512 are very slow at its compressing stores. The next ones added this extension.
+    case Feature::QuickAvx512:
+      return __builtin_cpu_supports("avx512dq") &&
+             (__builtin_cpu_is("intel") || __builtin_cpu_supports("avx512vp2intersect"));
   }
   return false;
 }

@@ -5,8 +5,9 @@
 
 namespace ijen::leaves {
 
-// Each implies Avx2, which includes BMI1 and BMI2. So -XX:UseAVX turns them all off.
-enum class Feature : uint8_t { Avx2, Aes, CarrylessMultiply, Adx, Sha };
+// Each implies Avx2, which includes BMI1, BMI2 and F16C. So -XX:UseAVX turns them all off.
+// The wide ones work on two blocks of 16 bytes at once.
+enum class Feature : uint8_t { Avx2, Aes, CarrylessMultiply, Adx, Sha, WideAes, WideCarrylessMultiply, QuickAvx512 };
 
 bool processor_has(Feature feature);
 

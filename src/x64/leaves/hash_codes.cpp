@@ -23,6 +23,8 @@ template <class Element>
     return reinterpret_cast<EightInts>(_mm256_cvtepi8_epi32(load64(at)));
   } else if constexpr (std::is_same_v<Element, char16_t>) {
     return reinterpret_cast<EightInts>(_mm256_cvtepu16_epi32(load128(at)));
+  } else if constexpr (std::is_same_v<Element, int16_t>) {
+    return reinterpret_cast<EightInts>(_mm256_cvtepi16_epi32(load128(at)));
   } else {
     return load_vector<uint32_t, 32>(at);
   }
@@ -65,12 +67,12 @@ template <class Element>
 }
 
 template <class Element, class Stored>
-[[gnu::noinline]] Value hash_long(uint32_t hash, Ref<PrimitiveArray<Stored>> array) {
+[[gnu::noinline]] Value hash_long(uint32_t hash, Ref<PrimitiveArray<Stored>> array, int32_t start, int64_t length) {
   auto extend = [&](size_t first, size_t count) {
-    hash = hash_piece(hash, view_as<Element>(array).subspan(first, count));
+    hash = hash_piece(hash, view_as<Element>(array).subspan(start + first, count));
     return true;
   };
-  in_pieces({std::ssize(view_as<Element>(array))}, extend, array);
+  in_pieces({length}, extend, array);
   return hash;
 }
 
@@ -78,7 +80,7 @@ template <class Char>
 [[gnu::target("avx2")]] Value hash_text(Ref<ByteArray> array) {
   if (!array) return kDeclined;
   const std::span<Char> text = view_as<Char>(array);
-  if (is_long(std::ssize(text))) return hash_long<Char>(0, array);
+  if (is_long(std::ssize(text))) return hash_long<Char>(0, array, 0, std::ssize(text));
   // Leading zeros do not change the hash, so the odd characters are read with the end of the header, which is cleared.
   const auto odd = static_cast<int32_t>(text.size() % 8);
   const auto is_text = reinterpret_cast<EightInts>(Vector<int32_t, 32>{7, 6, 5, 4, 3, 2, 1, 0} < odd);
@@ -88,8 +90,34 @@ template <class Char>
 template <class Element>
 [[gnu::target("avx2")]] Value hash_array(Ref<PrimitiveArray<Element>> array) {
   if (!array) return 0;
-  if (is_long(array->length())) return hash_long<Element>(1, array);
+  if (is_long(array->length())) return hash_long<Element>(1, array, 0, array->length());
   return extend_hash(1, array->elements());
+}
+
+// Declines unless the array's elements are of the type `stored`, which is as wide as `Stored`.
+template <class Element, BasicType stored, class Stored = Element>
+[[gnu::target("avx2")]] Value hash_range_of(Ref<Array> any, int32_t start, int32_t count, uint32_t hash) {
+  if (&any->klass() != &primitive_array_class(stored)) return kDeclined;
+  const auto array = any.as<PrimitiveArray<Stored>>();
+  if (!holds_as<Element>(array, start, count)) return kDeclined;
+  if (is_long(count)) return hash_long<Element>(hash, array, start, count);
+  return extend_hash(hash, view_as<Element>(array).subspan(start, count));
+}
+
+// `type` is a code of newarray. That of boolean stands for unsigned bytes, and chars may be kept in a byte[].
+Value hash_range(Ref<Array> array, int32_t start, int32_t count, uint32_t hash, int32_t type) {
+  using enum BasicType;
+  if (!array) return kDeclined;
+  switch (static_cast<BasicType>(type)) {
+    case Boolean: return hash_range_of<uint8_t, Byte>(array, start, count, hash);
+    case Byte: return hash_range_of<int8_t, Byte>(array, start, count, hash);
+    case Short: return hash_range_of<int16_t, Short>(array, start, count, hash);
+    case Int: return hash_range_of<int32_t, Int>(array, start, count, hash);
+    case Char:
+      if (array->klass().element_type == Byte) return hash_range_of<char16_t, Byte, uint8_t>(array, start, count, hash);
+      return hash_range_of<char16_t, Char>(array, start, count, hash);
+    default: return kDeclined;
+  }
 }
 
 template <class Function>
@@ -101,6 +129,7 @@ Leaf hashing(Function* function, uint8_t more_traits = 0) {
 
 Leaf hash_latin1_leaf() { return hashing(hash_text<uint8_t>, kMayDecline); }
 Leaf hash_utf16_leaf() { return hashing(hash_text<char16_t>, kMayDecline); }
+Leaf hash_range_leaf() { return hashing(hash_range, kMayDecline); }
 Leaf hash_bytes_leaf() { return hashing(hash_array<int8_t>); }
 Leaf hash_chars_leaf() { return hashing(hash_array<char16_t>); }
 Leaf hash_ints_leaf() { return hashing(hash_array<int32_t>); }

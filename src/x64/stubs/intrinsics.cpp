@@ -177,6 +177,28 @@ void unsafe_access(Assembler& as, const UnsafeAccess& access) {
   as.mov(rax, r8);
 }
 
+// Short fills, whose time would go to calling a native method. It is a stub since a stub may fault on a mapped file.
+// The object is in esi, the offset in rdx, the size in r8 and the byte in r10.
+void set_memory(Assembler& as, Label decline) {
+  constexpr int kVectorSize = 16, kLargestSize = 512;
+  as.lea(rax, ptr[r8 - kVectorSize]);
+  as.cmp(rax, kLargestSize - kVectorSize);
+  as.jump_if(Condition::Above, decline);
+  as.mov(esi, esi);
+  as.lea(rdx, ptr[rdx + in_object(rsi, 0)]);
+  as.movzx(ecx, r10b);
+  as.imul(ecx, ecx, 0x0101'0101);
+  as.movd(xmm0, ecx);
+  as.pshufd(xmm0, xmm0, 0);
+  // From the end. The last store may overlap the one before it.
+  const Label next = as.new_label();
+  as.bind(next);
+  as.movups(ptr[rdx + rax], xmm0);
+  as.sub(rax, kVectorSize);
+  as.jump_if(Condition::Greater, next);
+  as.movups(ptr[rdx], xmm0);
+}
+
 // `decline` goes to the method's own code, and needs rbx and the arguments as they came. A return follows.
 void write_stub(Assembler& as, KnownMethod id, Label decline) {
   switch (id) {
