@@ -44,12 +44,11 @@ struct KnownCode {
 // "17.0.8-17.0.21 25.0.1" has releases of 17 and 25.
 consteval uint64_t versions_among(std::string_view releases) {
   uint64_t versions = 0;
-  for (const auto release : std::views::split(releases, ' ')) {
+  for (std::string_view rest = releases; !rest.empty();) {
+    const std::string_view release = rest.substr(0, rest.find(' '));
+    rest.remove_prefix(std::min(release.size() + 1, rest.size()));
     int version = 0;
-    for (const char digit : release) {
-      if (digit == '.') break;
-      version = 10 * version + (digit - '0');
-    }
+    for (const char digit : release.substr(0, release.find('.'))) version = 10 * version + (digit - '0');
     versions |= uint64_t{1} << version;
   }
   return versions;

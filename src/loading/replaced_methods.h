@@ -6,8 +6,8 @@
 // the run cache keeps it.
 #pragma once
 
+#include <iterator>
 #include <optional>
-#include <ranges>
 #include <span>
 
 #include "object/class.h"
@@ -37,11 +37,25 @@ struct ReplacedMethods {
   std::optional<uint64_t> digest_in(const ModuleImage& modules) const;  // Nothing if the class is missing.
 };
 std::span<const ReplacedMethods> replaced_methods_of_all_versions();
-// The rows for the version of the JDK that the VM runs.
-inline auto replaced_methods() {
-  return std::views::filter(replaced_methods_of_all_versions(),
-                            [](const ReplacedMethods& row) { return row.versions.contain(known::jdk_version); });
-}
+
+// The rows for the version of the JDK that the VM runs, for a range-based loop. It is its own iterator.
+class RowsOfThisVersion {
+ public:
+  explicit RowsOfThisVersion(std::span<const ReplacedMethods> rows) : rest_(rows) {
+    while (!rest_.empty() && !rest_.front().versions.contain(known::jdk_version)) rest_ = rest_.subspan(1);
+  }
+
+  RowsOfThisVersion begin() const { return *this; }
+  static std::default_sentinel_t end() { return {}; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return rest_.empty(); }
+  const ReplacedMethods& operator*() const { return rest_.front(); }
+  void operator++() { *this = RowsOfThisVersion(rest_.subspan(1)); }
+
+ private:
+  std::span<const ReplacedMethods> rest_;
+};
+inline RowsOfThisVersion replaced_methods() { return RowsOfThisVersion(replaced_methods_of_all_versions()); }
+
 // Code that is known only in another version does not count, since the VM's own work may depend on the version.
 bool is_known_code(uint64_t digest);
 
