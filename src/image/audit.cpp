@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "library/columns.h"
 #include "library/other_programs.h"
+#include "library/rows.h"
 #include "loading/initialize.h"
 #include "loading/loader.h"
 #include "loading/unload.h"
@@ -12,8 +14,8 @@ namespace {
 
 struct Rule {
   enum class Kind : uint8_t { Kept, Except, Renewed, Field, Property, Question, Asks };
-
   Kind kind;
+  known::Versions versions;
   std::string_view text;
   std::string_view member = {};
   FieldRule field_kind = {};
@@ -21,17 +23,17 @@ struct Rule {
 };
 
 constexpr Rule kRules[] = {
-#define KEPT(name) {Rule::Kind::Kept, name},
-#define EXCEPT(name) {Rule::Kind::Except, name},
-#define RENEWED(name, when) {.kind = Rule::Kind::Renewed, .text = (name), .step = Step::when},
-#define FORGET(name, field) {Rule::Kind::Field, name, field, FieldRule::Forget},
-#define RETAIN(name, field) {Rule::Kind::Field, name, field, FieldRule::Retain},
-#define TAKEN_BACK(name, field) {Rule::Kind::Field, name, field, FieldRule::TakenBack},
-#define GRAPH(name, field) {Rule::Kind::Field, name, field, FieldRule::Graph},
-#define REGISTRY(name, field) {Rule::Kind::Field, name, field, FieldRule::Registry},
-#define PROPERTY(prefix) {Rule::Kind::Property, prefix},
-#define QUESTION(name, method) {Rule::Kind::Question, name, method},
-#define ASKS(name) {Rule::Kind::Asks, name},
+#define KEPT(name, versions) {Rule::Kind::Kept, known::versions, name},
+#define EXCEPT(name, versions) {Rule::Kind::Except, known::versions, name},
+#define RENEWED(name, when, versions) {Rule::Kind::Renewed, known::versions, name, {}, {}, Step::when},
+#define FORGET(name, field, versions) {Rule::Kind::Field, known::versions, name, field, FieldRule::Forget},
+#define RETAIN(name, field, versions) {Rule::Kind::Field, known::versions, name, field, FieldRule::Retain},
+#define TAKEN_BACK(name, field, versions) {Rule::Kind::Field, known::versions, name, field, FieldRule::TakenBack},
+#define GRAPH(name, field, versions) {Rule::Kind::Field, known::versions, name, field, FieldRule::Graph},
+#define REGISTRY(name, field, versions) {Rule::Kind::Field, known::versions, name, field, FieldRule::Registry},
+#define PROPERTY(prefix, versions) {Rule::Kind::Property, known::versions, prefix},
+#define QUESTION(name, method, versions) {Rule::Kind::Question, known::versions, name, method},
+#define ASKS(name, versions) {Rule::Kind::Asks, known::versions, name},
 #include "library/image_audit.def"
 #undef KEPT
 #undef EXCEPT
@@ -46,12 +48,26 @@ constexpr Rule kRules[] = {
 #undef ASKS
 };
 
+// Of one kind, for the version that the VM runs. They are read from columns, which a start need not relocate.
+std::vector<Rule> rules_of(Rule::Kind kind) {
+  using known::kColumn, known::kTextColumn;
+  std::vector<Rule> rules;
+  for (size_t i = 0; i < std::size(kRules); ++i) {
+    if (kColumn<kRules, &Rule::kind>[i] != kind) continue;
+    const known::Versions versions = kColumn<kRules, &Rule::versions>[i];
+    if (!versions.contain(known::jdk_version)) continue;
+    rules.push_back({kind, versions, kTextColumn<kRules, &Rule::text>[i], kTextColumn<kRules, &Rule::member>[i],
+                     kColumn<kRules, &Rule::field_kind>[i], kColumn<kRules, &Rule::step>[i]});
+  }
+  return rules;
+}
+
 bool fits(std::string_view name, std::string_view pattern) {
   return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
 }
 
 bool has_rule(Rule::Kind kind, std::string_view name) {
-  return std::ranges::any_of(kRules, [&](const Rule& rule) { return rule.kind == kind && fits(name, rule.text); });
+  return std::ranges::any_of(rules_of(kind), [&](const Rule& rule) { return fits(name, rule.text); });
 }
 
 // It has nothing but constants, and perhaps the flag that javac adds for assert statements.
@@ -79,8 +95,8 @@ void for_each_boot_class(FunctionRef<void(Class&)> visit) {
 
 std::vector<Class*> renewed_at(Step step) {
   std::vector<Class*> classes;
-  for (const Rule& rule : kRules) {
-    if (rule.kind != Rule::Kind::Renewed || rule.step != step) continue;
+  for (const Rule& rule : rules_of(Rule::Kind::Renewed)) {
+    if (rule.step != step) continue;
     if (Class* klass = Loader::boot().find(Name(rule.text))) classes.push_back(klass);
   }
   return classes;
@@ -88,8 +104,8 @@ std::vector<Class*> renewed_at(Step step) {
 
 std::vector<Field*> fields_with_rule(FieldRule wanted) {
   std::vector<Field*> fields;
-  for (const Rule& rule : kRules) {
-    if (rule.kind != Rule::Kind::Field || rule.field_kind != wanted) continue;
+  for (const Rule& rule : rules_of(Rule::Kind::Field)) {
+    if (rule.field_kind != wanted) continue;
     const Class* holder = Loader::boot().find(Name(rule.text));
     for (Field& field : holder != nullptr ? holder->fields() : std::span<Field>()) {
       if (fits(field.name().text(), rule.member)) fields.push_back(&field);
@@ -117,9 +133,8 @@ bool can_stay_initialized(const Class& klass) {
 }
 
 bool is_question(const Method& method) {
-  return std::ranges::any_of(kRules, [&](const Rule& rule) {
-    return rule.kind == Rule::Kind::Question && fits(method.holder->name.text(), rule.text) &&
-           fits(method.name().text(), rule.member);
+  return std::ranges::any_of(rules_of(Rule::Kind::Question), [&](const Rule& rule) {
+    return fits(method.holder->name.text(), rule.text) && fits(method.name().text(), rule.member);
   });
 }
 
@@ -131,9 +146,8 @@ bool may_ask_questions(const Class& klass) {
 }
 
 bool was_read_by_kept_class(std::string_view property_key) {
-  return std::ranges::any_of(kRules, [&](const Rule& rule) {
-    return rule.kind == Rule::Kind::Property && property_key.starts_with(rule.text);
-  });
+  return std::ranges::any_of(rules_of(Rule::Kind::Property),
+                             [&](const Rule& rule) { return property_key.starts_with(rule.text); });
 }
 
 }  // namespace ijen::image

@@ -15,9 +15,11 @@ bool may_name_jdk_class(const AssertionDirective& directive) {
   return directive.enabled && packages::may_be_of_jdk(directive.name);
 }
 
+// What ModuleBootstrap applies to a finished graph, or only keeps in a field of its own.
 bool is_module_addition(std::string_view key) {
-  return key.starts_with("jdk.module.addreads.") || key.starts_with("jdk.module.addexports.") ||
-         key.starts_with("jdk.module.addopens.");
+  constexpr char kPrefixes[][40] = {"jdk.module.addreads.", "jdk.module.addexports.", "jdk.module.addopens.",
+                                    "jdk.module.enable.native.access.", "jdk.module.illegal.native.access"};
+  return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return key.starts_with(prefix); });
 }
 
 }  // namespace

@@ -30,6 +30,7 @@
 #include "loading/loader.h"
 #include "loading/replaced_methods.h"
 #include "loading/unload.h"
+#include "runtime/calls.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
 
@@ -202,6 +203,19 @@ RecordWriter write_tables(const ObjectCopy& objects, std::vector<Class*> classes
   return tables;
 }
 
+// JDK 25 leaves its boot layer for a later start only while HotSpot is dumping an archive; the earlier ones always do.
+// An incubating module rules that out, since it must draw its warning in each run.
+Throws<> archive_boot_layer(Thread& thread) {
+  if (!known::has(KnownMethod::ModuleBootstrap_containsIncubatorModule)) return {};
+  HandleScope scope(thread);
+  const Handle<> layer = scope.root(TRY(upcall(thread, KnownMethod::ModuleLayer_boot)).ref());
+  const Handle<> graph = scope.root(TRY(upcall(thread, KnownMethod::ModuleLayer_configuration, {layer})).ref());
+  if (TRY(upcall(thread, KnownMethod::ModuleBootstrap_containsIncubatorModule, {graph})).as<bool>())
+    give_up("this JDK starts with an incubating module");
+  TRY(upcall(thread, KnownMethod::ArchivedBootLayer_archive, {layer}));
+  return {};
+}
+
 // It appears whole or not at all.
 void write_file(Header header, std::span<const uint8_t> files, std::span<const uint8_t> objects) {
   const std::string path = flags.MakeBootImage;
@@ -290,6 +304,7 @@ void prepare_to_make() {
 
 void make_and_exit(Thread& thread) {
   judge_all_replaced_methods();
+  if (!archive_boot_layer(thread).ok()) give_up("this JDK's boot layer could not be kept");
   if (!reset_built_in_loaders(thread).ok()) give_up("this JDK's loaders could not be reset");
   at_safepoint(thread, [](std::span<Thread* const> threads) {
     make(threads);

@@ -129,7 +129,10 @@ Throws<> add_to_module_graph(Thread& thread) {
   HandleScope scope(thread);
   const Handle<> layer = scope.root(TRY(upcall(thread, KnownMethod::ModuleLayer_boot)).ref());
   TRY(upcall(thread, KnownMethod::ModuleBootstrap_addExtraReads, {layer}));
-  TRY(upcall(thread, KnownMethod::ModuleBootstrap_addExtraExportsAndOpens, {layer}));
+  constexpr KnownMethod kAddExports = KnownMethod::ModuleBootstrap_addExtraExportsAndOpens;
+  TRY(upcall(thread, known::has(kAddExports) ? kAddExports : KnownMethod::ModuleBootstrap_addExtraExportsAndOpens_void,
+             {layer}));
+  TRY(upcall(thread, KnownMethod::ModuleBootstrap_addEnableNativeAccess, {layer}));
   return {};
 }
 

@@ -38,12 +38,5 @@ inline constexpr char kDirectMemoryProperty[] = "sun.nio.MaxDirectMemorySize";
 inline constexpr char kUnsafeMemoryAccessProperty[] = "sun.misc.unsafe.memory.access";
 // The start of the keys that configure the JMX agent.
 inline constexpr char kJmxAgentProperties[] = "com.sun.management";
-// The JDK reads these as it links its first lambda.
-inline constexpr char kLambdaProperties[][48] = {"jdk.internal.lambda.dumpProxyClasses",
-                                                 "jdk.internal.lambda.disableEagerInitialization"};
-// Whether the property watches or steers the JDK's own linking of call sites.
-constexpr bool steers_linking(std::string_view key) {
-  return key.starts_with("jdk.internal.lambda.") || key.starts_with("java.lang.invoke.");
-}
 
 }  // namespace ijen::known

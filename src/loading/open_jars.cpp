@@ -29,12 +29,16 @@ constexpr uint32_t kLargestEntry = 16 << 20;
 
 constexpr JarSearch kAbsentFromJar{JarSearch::Outcome::Absent}, kUnsureOfJar{JarSearch::Outcome::Unsure};
 
-// The JDK hashes every name as if it were a folder's. Should that change, the short cut stands down.
-int32_t entry_hash(std::string_view name) {
-  uint32_t hash = 0;
-  for (const char letter : name) hash = hash * 31 + letter;
-  return static_cast<int32_t>(hash * 31 + '/');
+constexpr uint32_t kHashFactor = 31;
+
+// That of a String, which goes on from the hash of what stands before the text.
+constexpr uint32_t extend_hash(uint32_t hash, std::string_view text) {
+  for (const char letter : text) hash = hash * kHashFactor + letter;
+  return hash;
 }
+
+// The JDK hashes every name as if it were a folder's. Should that change, the short cut stands down.
+uint32_t entry_hash(std::string_view name) { return extend_hash(extend_hash(0, name), "/"); }
 
 JarSearch describe_entry(Ref<> source, Bytes row, std::string_view name) {
   if (row.size() < zip::kName + name.size() || load_unaligned<uint16_t>(&row[zip::kNameLength]) != name.size() ||
@@ -54,28 +58,41 @@ JarSearch describe_entry(Ref<> source, Bytes row, std::string_view name) {
   return is_plain && !known::ZipSource_signatureMetaNames.get_if_in(source) ? entry : kUnsureOfJar;
 }
 
-JarSearch search_directory(Ref<> source, std::string_view name) {
-  const Ref<ByteArray> directory = known::ZipSource_cen.get_if_in(source);
+// The place in the directory of the first entry with that hash, or else one of these two.
+constexpr int32_t kNoSuchHash = -1, kUnreadableTable = -2;
+int32_t find_by_hash(Ref<> source, uint32_t hash) {
   const Ref<IntArray> buckets = known::ZipSource_table.get_if_in(source),
                       links = known::ZipSource_entries.get_if_in(source);
-  if (!directory || !buckets || !links || buckets->length() == 0) return kUnsureOfJar;
-  const int32_t hash = entry_hash(name);
+  if (!buckets || !links || buckets->length() == 0) return kUnreadableTable;
   for (int32_t at = buckets->data()[(hash & INT32_MAX) % buckets->length()]; at != -1; at = links->data()[at + 1]) {
-    if (at < 0 || at >= links->length() - 2) return kUnsureOfJar;
-    if (links->data()[at] != hash) continue;
+    if (at < 0 || at >= links->length() - 2) return kUnreadableTable;
+    if (static_cast<uint32_t>(links->data()[at]) != hash) continue;
     const int32_t place = links->data()[at + 2];
-    if (place < 0 || place >= directory->length()) return kUnsureOfJar;
-    return describe_entry(source, directory->elements().subspan(place), name);
+    return place >= 0 ? place : kUnreadableTable;
   }
-  return kAbsentFromJar;
+  return kNoSuchHash;
 }
 
+JarSearch search_directory(Ref<> source, std::string_view name) {
+  const int32_t place = find_by_hash(source, entry_hash(name));
+  if (place == kNoSuchHash) return kAbsentFromJar;
+  const Ref<ByteArray> directory = known::ZipSource_cen.get_if_in(source);
+  if (!directory || place == kUnreadableTable || place >= directory->length()) return kUnsureOfJar;
+  return describe_entry(source, directory->elements().subspan(place), name);
+}
+
+// Tries each version that a JarFile would. The hash of a path follows from those of its folder and its name.
 bool may_have_version_of(Ref<> source, std::string_view name) {
-  const Ref<IntArray> versions = known::ZipSource_metaVersions.get_if_in(source);
-  return !versions || std::ranges::any_of(versions->elements(), [&](int32_t version) {
-    const std::string versioned = fmt::format("META-INF/versions/{}/{}", version, name);
-    return search_directory(source, versioned).outcome != JarSearch::Outcome::Absent;
-  });
+  constexpr int kOldestVersion = 8;
+  constexpr uint32_t kOfVersions = extend_hash(0, "META-INF/versions/");
+  const uint32_t of_name = entry_hash(name);
+  uint32_t weight_of_folder = kHashFactor;
+  for (size_t i = 0; i < name.size(); ++i) weight_of_folder *= kHashFactor;
+  for (int version = kOldestVersion; version <= known::jdk_version; ++version) {
+    const uint32_t of_folder = extend_hash(extend_hash(kOfVersions, std::to_string(version)), "/");
+    if (find_by_hash(source, of_folder * weight_of_folder + of_name) != kNoSuchHash) return true;
+  }
+  return false;
 }
 
 // Under the jar's lock. Negative if it is closed.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "classfile/class_writer.h"
+#include "library/jvms.h"
 #include "object/class.h"
 #include "thread/handle.h"
 
@@ -38,6 +39,17 @@ struct ResolvedSite {
 
 // Leaves room for what generated code adds, within the limit of 255.
 inline constexpr int kMostSiteSlots = 200;
+
+// A class with branches has this version, since the writer makes no stack map frames.
+inline constexpr uint16_t kLastVersionWithoutFrames = 49;
+
+// The marks in the recipe of a concatenation.
+inline constexpr char kRecipeParameter = 1, kRecipeConstant = 2;
+
+// With Object for any reference, so that it makes no loader load a class.
+inline std::string erased_descriptor(BasicType type) {
+  return is_primitive(type) ? std::string(1, descriptor_letter(type)) : std::string(jvms::kObjectDescriptor);
+}
 
 // Says why in -Xlog:cache.
 std::nullptr_t leave_to_jdk(const ResolvedSite& site, std::string_view reason);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "library/bootstraps.h"
 #include "library/jvms.h"
 #include "linking/bootstraps/call_site.h"
 #include "linking/bootstraps/typed_methods.h"
@@ -12,22 +13,24 @@
 #include "loading/initialize.h"
 #include "loading/keep.h"
 #include "loading/load.h"
+#include "object/known.h"
 
 namespace ijen {
 namespace {
 
+constexpr std::string_view kConcatenate = "concatenate";
+
 // The texts before, between and after the parameters.
 std::optional<std::vector<std::string>> split_recipe(const ResolvedSite& site) {
-  constexpr char kParameter = 1, kConstant = 2;
   auto is_text = [](const StaticArgument& argument) { return argument.tag == Tag::String; };
   if (site.arguments.empty() || !std::ranges::all_of(site.arguments, is_text)) return std::nullopt;
   auto text_at = [&](size_t i) { return site.file.text(site.arguments[i].index).text(); };
   std::vector<std::string> texts(1);
   size_t next = 1;
   for (const char letter : text_at(0)) {
-    if (letter == kParameter) {
+    if (letter == kRecipeParameter) {
       texts.emplace_back();
-    } else if (letter != kConstant) {
+    } else if (letter != kRecipeConstant) {
       texts.back() += letter;
     } else if (next < site.arguments.size()) {
       texts.back() += text_at(next++);
@@ -55,7 +58,7 @@ class ConcatenationWriter {
   bool write(ClassWriter& writer) {
     std::string descriptor = "(";
     for (const Part& part : parts_) descriptor += erased_descriptor(part.type);
-    MethodWriter code(writer, acc::kStatic, "concatenate", descriptor.append(")").append(jvms::kStringDescriptor));
+    MethodWriter code(writer, acc::kStatic, kConcatenate, descriptor.append(")").append(jvms::kStringDescriptor));
     code.force_inlining();
     const size_t count = parts_.size() + texts_.size() - std::ranges::count(texts_, "");
     const bool has_primitive = std::ranges::any_of(parts_, is_primitive, &Part::type);
@@ -75,10 +78,6 @@ class ConcatenationWriter {
     BasicType type;
     int local;
   };
-
-  static std::string erased_descriptor(BasicType type) {
-    return is_primitive(type) ? std::string(1, descriptor_letter(type)) : std::string(jvms::kObjectDescriptor);
-  }
 
   void call(MethodWriter& code, KnownMethod id) {
     const Method* method = declared_like(helper_, id);
@@ -149,7 +148,7 @@ class ConcatenationWriter {
     for (size_t i = parts_.size(); i-- > 0;) {
       code.load(BasicType::Reference, array);
       code.load(parts_[i].type, parts_[i].local);
-      if (texts_[i].empty()) {
+      if (texts_[i].empty() && known::prepends_null_prefixes()) {
         code.emit(Op::aconst_null, 1);
       } else {
         code.push_string(texts_[i]);
@@ -165,6 +164,41 @@ class ConcatenationWriter {
   int free_local_ = 0;
   bool has_all_helpers_ = true;
 };
+
+// JDK 25 puts one object between two texts by a method that shows in the stack trace of that object's toString.
+bool needs_surrounder(const Signature& signature, const std::vector<std::string>& texts) {
+  if (!known::has(KnownClass::Concat1) || signature.parameters.size() != 1) return false;
+  const Class& type = *signature.parameters[0];
+  return !type.is_primitive() && type.known_id != KnownClass::String && !texts[0].empty() && !texts[1].empty();
+}
+
+void write_surrounding(ClassWriter& writer, const std::vector<std::string>& texts) {
+  constexpr std::string_view kField = "surrounder";
+  const std::string type = known::descriptor_of(KnownClass::Concat1);
+  writer.add_field(acc::kPrivate | acc::kStatic | acc::kFinal, kField, type);
+  {
+    MethodWriter code(writer, acc::kStatic, kConcatenate, known::descriptor_of(KnownMethod::Concat1_concat));
+    code.force_inlining();
+    code.use_field(Op::getstatic, writer.name(), kField, type);
+    code.load(BasicType::Reference, 0);
+    code.call(KnownMethod::Concat1_concat);
+    code.return_value(BasicType::Reference);
+  }
+  MethodWriter code(writer, acc::kStatic, "<clinit>", jvms::kTakesAndGivesNothing);
+  code.use_class(Op::new_, known::name_of(KnownClass::Concat1));
+  code.emit(Op::dup, 1);
+  code.push_int(2);
+  code.use_class(Op::anewarray, known::name_of(KnownClass::String));
+  for (const int i : {0, 1}) {
+    code.emit(Op::dup, 1);
+    code.push_int(i);
+    code.push_string(texts[i]);
+    code.emit(Op::aastore, -3);
+  }
+  code.call(KnownMethod::Concat1_new);
+  code.use_field(Op::putstatic, writer.name(), kField, type);
+  code.return_value(BasicType::Void);
+}
 
 // The run cache would tell whether a guess at a class's bytes is right, and this one is little more than its literals.
 // With this unused field, guessing it takes all of its host.
@@ -184,9 +218,12 @@ Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site) {
   ClassWriter writer(fmt::format("{}$$Concat", known::name_of(KnownClass::String)), kVersion);
   const bool has_text = std::ranges::any_of(*texts, [](const std::string& text) { return !text.empty(); });
   if (has_text && !site.host.loader->is_boot()) make_as_secret_as(site.file, writer);
-  if (!ConcatenationWriter(*helper, site.signature, std::move(*texts)).write(writer) || writer.has_overflowed()) {
-    return leave_to_jdk(site, "its code cannot be written");
+  if (needs_surrounder(site.signature, *texts)) {
+    write_surrounding(writer, *texts);
+  } else if (!ConcatenationWriter(*helper, site.signature, std::move(*texts)).write(writer)) {
+    return leave_to_jdk(site, "the JDK lacks a helper");
   }
+  if (writer.has_overflowed()) return leave_to_jdk(site, "its texts are too long");
   const std::vector<uint8_t> bytes = writer.finish();
   Definition definition;
   definition.bytes = bytes;

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cache/store.h"
 #include "classfile/descriptor.h"
-#include "library/names.h"
+#include "library/bootstraps.h"
 #include "linking/bootstraps/call_site.h"
 #include "linking/members/member_names.h"
 #include "loading/access.h"
@@ -56,7 +56,7 @@ Throws<> show_replaced_classes_to_agents(Thread& thread, JdkWork work) {
 Throws<bool> has_lambda_property(Thread& thread) {
   if (flags.MakeBootImage != nullptr) return false;
   HandleScope scope(thread);
-  for (const char* key : known::kLambdaProperties) {
+  for (const char* key : known::lambda_properties()) {
     const Handle<> name = scope.root(TRY(new_string(thread, key)));
     if (TRY(upcall(thread, KnownMethod::System_getProperty, {name})).ref()) return true;
   }

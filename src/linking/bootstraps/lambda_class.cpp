@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "library/bootstraps.h"
 #include "library/jvms.h"
 #include "library/names.h"
 #include "linking/bootstraps/conversions.h"
@@ -81,7 +82,9 @@ class LambdaClassWriter {
   }
 
   void write_forwarder(const Signature& method) {
-    MethodWriter code(writer_, acc::kPublic, lambda_.site.name.text(), method.descriptor);
+    const bool is_bridge = &method != lambda_.methods[0] && known::marks_lambda_bridges();
+    MethodWriter code(writer_, is_bridge ? acc::kPublic | acc::kBridge : acc::kPublic, lambda_.site.name.text(),
+                      method.descriptor);
     const Class& holder = lambda_.body->is_static() ? *lambda_.body->holder : *lambda_.referenced;
     if (lambda_.body->is_constructor()) start_new(code, holder.name.text());
     for (size_t i = 0; i < captured_.size(); ++i) load_captured(code, i);
@@ -121,16 +124,16 @@ class LambdaClassWriter {
     code.push_string(lambda_.interfaces[0]->name.text());
     code.push_string(lambda_.site.name.text());
     code.push_string(lambda_.methods[0]->descriptor);
-    code.push_int(static_cast<int16_t>(revealed_kind()));
+    code.push_int(static_cast<int32_t>(revealed_kind()));
     code.push_string(declarer().name.text());
     code.push_string(lambda_.body->name().text());
     code.push_string(lambda_.call.descriptor);
     code.push_string(lambda_.instantiated->descriptor);
-    code.push_int(static_cast<int16_t>(captured_.size()));
+    code.push_int(static_cast<int32_t>(captured_.size()));
     code.use_class(Op::anewarray, jvms::kObject);
     for (size_t i = 0; i < captured_.size(); ++i) {
       code.emit(Op::dup, 1);
-      code.push_int(static_cast<int16_t>(i));
+      code.push_int(static_cast<int32_t>(i));
       load_captured(code, i);
       write_boxing(code, captured_[i]->value_type());
       code.emit(Op::aastore, -3);

@@ -1,6 +1,7 @@
 // Linking a site of LambdaMetafactory. The checks accept nothing that the JDK's would refuse.
 #include <algorithm>
 
+#include "library/bootstraps.h"
 #include "library/packages.h"
 #include "linking/bootstraps/conversions.h"
 #include "linking/bootstraps/direct_linking.h"
@@ -86,7 +87,8 @@ Throws<bool> sees_body_alike(Thread& thread, const Lambda& lambda, const Signatu
   for (Class* type : types) {
     const Class& element = type->innermost_element();
     if (element.is_primitive() || element.loader == holder.loader) continue;
-    if (element.loader->is_boot() && packages::is_reserved(element.name.text())) continue;
+    if (element.loader->is_boot() && known::trusts_reserved_packages() && packages::is_reserved(element.name.text()))
+      continue;
     if (holder.loader->is_boot() || TRY(load_class_for_name(thread, *holder.loader, element.name)) != &element)
       return false;
   }
@@ -158,9 +160,11 @@ Throws<Method*> link_to_one_instance(Thread& thread, Class& klass, Handle<Object
 Throws<Method*> define_lambda(Thread& thread, const Lambda& lambda, Handle<ObjectArray> appendix_out) {
   constexpr uint16_t kVersion = 59;
   Class& host = lambda.site.host;
-  ClassWriter writer(fmt::format("{}$$Lambda$0", host.name.text()), kVersion);
+  const std::string stem = fmt::format("{}$$Lambda", host.name.text());
+  const bool is_numbered = known::numbers_lambda_classes();
+  ClassWriter writer(is_numbered ? stem + "$0" : stem, kVersion);
   write_lambda_class(writer, lambda);
-  const std::string name = fmt::format("{}$$Lambda${}", host.name.text(), ++lambda_count);
+  const std::string name = is_numbered ? fmt::format("{}${}", stem, ++lambda_count) : stem;
   Class* klass = TRY(define_nestmate(thread, host, writer, name));
   if (klass == nullptr || klass->has(trait::kFinalizable)) return leave_to_jdk(lambda.site, "its class is unusual");
   // An interface's initializer may run, and LambdaMetafactory wraps what it throws.

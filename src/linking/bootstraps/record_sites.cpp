@@ -5,11 +5,14 @@
 #include <algorithm>
 
 #include "classfile/class_writer.h"
+#include "library/bootstraps.h"
 #include "linking/bootstraps/call_site.h"
 #include "linking/bootstraps/typed_methods.h"
 #include "loading/initialize.h"
 #include "loading/resolve.h"
+#include "runtime/calls.h"
 #include "runtime/fallback.h"
+#include "runtime/strings.h"
 
 namespace ijen {
 namespace {
@@ -59,7 +62,7 @@ class RecordMethodWriter {
     code_.call(KnownMethod::Class_getSimpleName);
     code_.call(KnownMethod::StringBuilder_new);
     for (size_t i = 0; i < getters_.size(); ++i) {
-      append_text(fmt::format("{}{}=", i == 0 ? "[" : ", ", field_of(file_, getters_[i]).name.text()));
+      append_text(text_before(i));
       const BasicType type = load_component(0, i);
       if (!is_primitive(type)) code_.call(methods_for(type).to_string);
       code_.call(methods_for(type).append);
@@ -69,11 +72,27 @@ class RecordMethodWriter {
     code_.return_value(BasicType::Reference);
   }
 
+  // As a site of its own, so that a component's toString has the callers that it has in any concatenation.
+  void write_concatenation(std::string recipe) {
+    std::string descriptor = "(";
+    for (size_t i = 0; i < getters_.size(); ++i) {
+      recipe += text_before(i) + kRecipeParameter;
+      descriptor += erased_descriptor(load_component(0, i));
+    }
+    code_.call_dynamic(KnownMethod::StringConcatFactory_makeConcatWithConstants, recipe + "]",
+                       descriptor.append(")").append(jvms::kStringDescriptor));
+    code_.return_value(BasicType::Reference);
+  }
+
   static MemberRef field_of(const ClassFile& file, const StaticArgument& getter) {
     return file.member(file.method_handle(getter.index).member);
   }
 
  private:
+  std::string text_before(size_t i) const {
+    return fmt::format("{}{}=", i == 0 ? "[" : ", ", field_of(file_, getters_[i]).name.text());
+  }
+
   BasicType load_component(int local, size_t i) {
     const MemberRef field = field_of(file_, getters_[i]);
     code_.load(BasicType::Reference, local);
@@ -116,6 +135,11 @@ KnownMethod object_method_of(const ResolvedSite& site) {
   return KnownMethod::None;
 }
 
+// The JDK makes the names of a record and its components into a format or a recipe.
+bool has_marks(std::string_view name) {
+  return std::ranges::any_of(name, [](char c) { return c == '%' || c == kRecipeParameter || c == kRecipeConstant; });
+}
+
 // The record is the host, and its components have the names of their fields.
 bool is_as_javac_writes_it(const ResolvedSite& site, KnownMethod method) {
   constexpr size_t kMostComponents = 200;
@@ -131,9 +155,7 @@ bool is_as_javac_writes_it(const ResolvedSite& site, KnownMethod method) {
   }
   // The site takes the record, and then the parameters of the method.
   const std::string_view rest = known::descriptor_of(method).substr(1);
-  // The JDK makes the names into a format.
-  const bool has_percent = names.find('%') != std::string::npos || host.name.text().find('%') != std::string_view::npos;
-  return !has_percent && site.file.text(site.arguments[1].index) == names &&
+  return !has_marks(names) && !has_marks(host.name.text()) && site.file.text(site.arguments[1].index) == names &&
          site.signature.descriptor == fmt::format("({}{}", host.descriptor(), rest);
 }
 
@@ -149,17 +171,31 @@ Throws<> resolve_every_class(Thread& thread, Class& klass) {
 }  // namespace
 
 Throws<Method*> link_record_method(Thread& thread, const ResolvedSite& site) {
-  constexpr uint16_t kLastVersionWithoutFrames = 49;
   const KnownMethod id = object_method_of(site);
   if (id == KnownMethod::None || !is_as_javac_writes_it(site, id)) return leave_to_jdk(site, "an unusual record");
-  ClassWriter writer(fmt::format("{}$${}", site.host.name.text(), site.name.text()), kLastVersionWithoutFrames);
+  const std::span<const StaticArgument> getters = std::span(site.arguments).subspan(2);
+  const bool concatenates = id == KnownMethod::Object_toString && known::concatenates_records() && !getters.empty();
+  std::string simple_name;
+  if (concatenates) {
+    simple_name = to_utf8(TRY(upcall(thread, KnownMethod::Class_getSimpleName, {mirror_of(site.host)})).ref());
+    if (has_marks(simple_name) || 2 * getters.size() > kMostSiteSlots) return leave_to_jdk(site, "an unusual record");
+  }
+  constexpr uint16_t kFirstVersionWithDynamicCalls = 51;
+  ClassWriter writer(fmt::format("{}$${}", site.host.name.text(), site.name.text()),
+                     concatenates ? kFirstVersionWithDynamicCalls : kLastVersionWithoutFrames);
   {
     MethodWriter code(writer, acc::kPrivate | acc::kStatic, site.name.text(), site.signature.descriptor);
     code.force_inlining();
-    RecordMethodWriter method(code, site, std::span(site.arguments).subspan(2));
-    if (id == KnownMethod::Object_equals) method.write_equals();
-    if (id == KnownMethod::Object_hashCode) method.write_hash_code();
-    if (id == KnownMethod::Object_toString) method.write_to_string();
+    RecordMethodWriter method(code, site, getters);
+    if (id == KnownMethod::Object_equals) {
+      method.write_equals();
+    } else if (id == KnownMethod::Object_hashCode) {
+      method.write_hash_code();
+    } else if (concatenates) {
+      method.write_concatenation(simple_name);
+    } else {
+      method.write_to_string();
+    }
   }
   Class* klass = TRY(define_nestmate(thread, site.host, writer, writer.name()));
   if (klass != nullptr && resolve_every_class(thread, *klass).ok()) {
