@@ -17,6 +17,7 @@ public class Statics {
             } catch (ClassNotFoundException generated) {
                 continue;
             }
+            if (type.isRecord()) continue; // Unsafe refuses them.
             for (Field field : type.getDeclaredFields()) {
                 if (!Modifier.isStatic(field.getModifiers()) || !Modifier.isFinal(field.getModifiers())) continue;
                 long offset = unsafe.staticFieldOffset(field);
