@@ -1,0 +1,1 @@
+java -Xmx48m -Djdk.trackAllThreads=false -cp "$CLASSES" Main

@@ -1,0 +1,1 @@
+java -Djdk.virtualThreadScheduler.parallelism=1 -Djdk.virtualThreadScheduler.maxPoolSize=1 -cp "$CLASSES" Main
