@@ -1,4 +1,5 @@
-// What a symbolic reference has resolved to. Bytecode and compiled code are never patched: they read these.
+// What a symbolic reference has resolved to. Bytecode is never rewritten: the interpreter reads these, and baseline
+// code has copies in its cells (code/cells.h).
 //
 // A slot starts as zeros. Resolution fills `resolved`. Each of the other words is filled when an instruction has
 // passed all its own checks, so that word alone tells that instruction that it may go ahead.

@@ -2,7 +2,9 @@
 // way of reaching the VM: the attach socket and the DiagnosticCommand bean.
 //
 // To add one, write its function and append a Command in one of the add_*_commands below. Parsing, the checks of its
-// arguments, its help and its operation in the bean follow from that row.
+// arguments, its help and its operation in the bean follow from that row. Remote JMX clients can run it too, unless it
+// is marked `is_for_attach_only`. Take its name out of kCommandsNotBuilt in commands.cpp, test it in tests/tools/run,
+// and list it in docs/tools.md.
 #pragma once
 
 #include <optional>

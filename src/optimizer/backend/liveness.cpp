@@ -179,6 +179,7 @@ uint32_t Liveness::distance_to_use(const Node* value, const Block& block, uint32
     const uint32_t start = of(*loop->header).position;
     const uint32_t end = loop_ends_[loop->header->id];
     const bool is_used_in_this_iteration = next < end;
+    // A loop's rare blocks lie after its end. A use there counts as near if it is nearer than a whole iteration.
     const bool is_used_soon_on_rare_path = position >= end && next - position < end - start;
     if (is_used_in_this_iteration || is_used_soon_on_rare_path) break;
     const bool is_used_in_next_iteration = loop->is_invariant(value) && first_from(start) < end;

@@ -30,6 +30,7 @@ void MethodBuilder::add_checkpoint() {
   checkpoint->state = state_before();
 }
 
+// A negative length takes the slow path of the node, where the VM throws.
 void MethodBuilder::build_allocation(Bytecode op) {
   if (op == Bytecode::newarray) {
     Node* length = pop(Type::Int);
@@ -43,6 +44,7 @@ void MethodBuilder::build_allocation(Bytecode op) {
     if (array_class == nullptr) return deoptimize(DeoptReason::Unlinked);
     return push(allocate_array(*array_class, pop(Type::Int)));
   }
+  // Such a `new` never links. The interpreter initializes the class, or throws for one that cannot be made.
   if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)
     return deoptimize(DeoptReason::Unlinked);
   push(allocate(*klass));

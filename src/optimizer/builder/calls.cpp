@@ -156,8 +156,9 @@ void MethodBuilder::call_likely_receivers(Method& resolved, Class* referenced, c
     if (likely.are_all && &receiver == &likely.receivers.back()) {
       guard(Relation::Eq, actual, expected, DeoptReason::Type);
     } else {
-      const double probability = std::clamp(1 - receiver.count / remaining_count, kLeastProbability, kMostProbability);
-      other_class = split(Relation::Ne, actual, expected, probability);
+      const double share_of_others =
+          std::clamp(1 - receiver.count / remaining_count, kLeastProbability, kMostProbability);
+      other_class = split(Relation::Ne, actual, expected, share_of_others);
     }
     remaining_count = std::max(remaining_count - receiver.count, 1.0);
     if (path_) call_direct(*select_method(*receiver.klass, resolved), arguments);
@@ -165,6 +166,7 @@ void MethodBuilder::call_likely_receivers(Method& resolved, Class* referenced, c
     path_ = std::move(other_class);
     if (!path_) break;
   }
+  // The other classes have no profile of their own, so they get a plain dispatch.
   if (path_) call_overridable(resolved, referenced, arguments, std::nullopt);
   set_aside(results);
   merge(results);

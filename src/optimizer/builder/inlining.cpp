@@ -45,7 +45,14 @@ const BytecodeFlow* MethodBuilder::flow_for_inlining(Method& target, const Slots
   return &flow;
 }
 
+bool MethodBuilder::may_change_current_thread() const {
+  const MethodBuilder* outermost = this;
+  while (outermost->caller_ != nullptr) outermost = outermost->caller_;
+  return outermost->method_.has_hint(hint::kChangesCurrentThread);
+}
+
 bool MethodBuilder::can_inline(Method& target) {
+  if (target.has_hint(hint::kChangesCurrentThread) && !may_change_current_thread()) return false;
   if (!flags.Inline || target.info->code_length == 0 || ir::type_of(target.info->result) != result_type()) return false;
   if (target.has_hint(hint::kDontInline | hint::kReservedStackAccess) || !may_be_inlined(target)) return false;
   return !has_intrinsic(target) && broker_.is_linked(*target.holder);

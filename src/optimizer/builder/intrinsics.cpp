@@ -4,6 +4,7 @@
 #include "intrinsics/intrinsics.h"
 #include "object/identity_hash.h"
 #include "object/known.h"
+#include "object/observer.h"
 #include "optimizer/builder/method_builder.h"
 
 namespace ijen::ir {
@@ -98,12 +99,32 @@ bool MethodBuilder::build_is_compile_constant(const Slots& arguments) {
   return result_is(graph_.int_constant(is_constant ? 1 : 0));
 }
 
+Node* MethodBuilder::load_from_thread(size_t offset, uint32_t alias) {
+  return access(Op::Load, Addressing::Thread, BasicType::Reference, alias, static_cast<int64_t>(offset), {});
+}
+
+// A virtual thread's frames see the same answer on every carrier. Only the JDK's code that mounts one sees it change.
 bool MethodBuilder::build_current_thread(Method& target) {
-  Node* thread =
-      access(Op::Load, Addressing::Thread, BasicType::Reference, alias::kImmutable, offsetof(Thread, java.current), {});
+  const uint32_t alias = may_change_current_thread() ? alias::kUnstable : alias::kImmutable;
+  Node* thread = load_from_thread(offsetof(Thread, java.current), alias);
   thread->known = {.klass = target.holder, .exact = false, .non_null = true};
   return result_is(thread);
 }
+
+bool MethodBuilder::build_current_carrier(Method& target) {
+  Node* thread = load_from_thread(offsetof(Thread, java.object), alias::kUnstable);
+  thread->known = {.klass = target.holder, .exact = false, .non_null = true};
+  return result_is(thread);
+}
+
+bool MethodBuilder::build_scoped_value_cache() {
+  Node* cache = load_from_thread(offsetof(Thread, java.scoped_value_cache), alias::kUnstable);
+  cache->known = {
+      .klass = broker_.array_class(broker_.known_class(KnownClass::Object)), .exact = false, .non_null = false};
+  return result_is(cache);
+}
+
+bool MethodBuilder::build_notice_to_agents() { return !code_is_debuggable; }
 
 // The callers of these two have checked the bounds.
 bool MethodBuilder::build_get_char(const Slots& arguments) {

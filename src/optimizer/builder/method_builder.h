@@ -254,6 +254,7 @@ class MethodBuilder {
   // inlining.cpp
   // Null if the call stays a call.
   const BytecodeFlow* flow_for_inlining(Method& target, const Slots& arguments);
+  bool may_change_current_thread() const;  // Whether the method that is being compiled is marked so.
   bool can_inline(Method& target);
   bool has_room_to_inline(const Method& target) const;
   bool recurses_too_deeply(const Method& target, const Slots& arguments) const;
@@ -273,7 +274,11 @@ class MethodBuilder {
   bool build_refers_to(const Slots& arguments);
   bool build_reachability_fence(const Slots& arguments);
   bool build_is_compile_constant(const Slots& arguments);
+  Node* load_from_thread(size_t offset, uint32_t alias);
   bool build_current_thread(Method& target);
+  bool build_current_carrier(Method& target);
+  bool build_scoped_value_cache();
+  static bool build_notice_to_agents();
   bool build_get_char(const Slots& arguments);
   bool build_put_char(const Slots& arguments);
 

@@ -105,7 +105,24 @@ void refers_to(Assembler& as) {
   return_whether(as, Condition::Equal);
 }
 
-void current_thread(Assembler& as) { as.mov(eax, dword[thread_field(offsetof(Thread, java.current))]); }
+// A reference that is a root, so it needs no barrier.
+void load_from_thread(Assembler& as, size_t offset) { as.mov(eax, dword[thread_field(offset)]); }
+void store_to_thread(Assembler& as, size_t offset, int argument) {
+  as.mov(dword[thread_field(offset)], kArguments[argument].cvt32());
+}
+
+void pin(Assembler& as) { as.inc(dword[thread_field(offsetof(Thread, java.pin_count))]); }
+
+void unpin(Assembler& as, Label decline) {
+  const Address count = dword[thread_field(offsetof(Thread, java.pin_count))];
+  as.cmp(count, 0);
+  as.jump_if(Condition::Equal, decline);
+  as.dec(count);
+}
+
+void notice_to_agents(Assembler& as, Label decline) {
+  if (code_is_debuggable) as.jump(decline);
+}
 void same_bits(Assembler& as) { as.mov(rax, rdi); }
 // The processor keeps every order but that of a store and a later load.
 void fence(Assembler& as, MemoryOrder order) {
