@@ -15,9 +15,9 @@ add_dependencies(jvm ${IJEN_LIBRARIES})
 
 # For the oldest JDK, since ijen-refresh may move a home to any of them.
 set(warmup_jar ${IJEN_IMAGE}/lib/ijen/warmup.jar)
-add_custom_command(OUTPUT ${warmup_jar} DEPENDS src/image/Warmup.java VERBATIM
+file(GLOB warmup_sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/src/image/*.java)
+add_custom_command(OUTPUT ${warmup_jar} DEPENDS ${warmup_sources} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -E rm -rf warmup
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${IJEN_IMAGE}/lib/ijen
-                   COMMAND ${IJEN_BUILD_JDK}/bin/javac -source 17 -target 17 -Xlint:-options -d warmup
-                           ${CMAKE_SOURCE_DIR}/src/image/Warmup.java
+                   COMMAND ${IJEN_BUILD_JDK}/bin/javac -source 17 -target 17 -Xlint:-options -d warmup ${warmup_sources}
                    COMMAND ${IJEN_BUILD_JDK}/bin/jar --create --file ${warmup_jar} -C warmup .)

@@ -41,6 +41,7 @@ public class Warmup {
             files(jar);
             loading(jar);
             reflection();
+            if (Runtime.version().feature() >= 21) ReflectionShapes.run();
             methodHandles();
             concurrency();
             numbersAndTimes();
