@@ -53,7 +53,7 @@ public class DirectLinking {
 
     static void describe(Object lambda) {
         Class<?> type = lambda.getClass();
-        System.out.println(type.getName().replaceAll("\\d+/0x\\p{XDigit}+", "N") + " " + type.getModifiers() + " "
+        System.out.println(type.getName().replaceAll("\\d*/0x\\p{XDigit}+", "N") + " " + type.getModifiers() + " "
                 + type.isHidden() + " " + type.getNestHost() + " " + Arrays.toString(type.getInterfaces()) + " "
                 + (type.getProtectionDomain() == DirectLinking.class.getProtectionDomain()));
         Stream.<Member[]>of(type.getDeclaredFields(), type.getDeclaredConstructors(), type.getDeclaredMethods())
@@ -165,6 +165,25 @@ public class DirectLinking {
         @Override public String toString() { return "plugin " + hashCode(); }
     }
 
+    /** Its text says which methods stand between its toString and the program. */
+    static class Witness {
+        @Override
+        public String toString() {
+            return Stream.of(new Throwable().getStackTrace()).skip(1).takeWhile(frame -> frame.getModuleName() != null)
+                    .map(StackTraceElement::getMethodName).toList().toString();
+        }
+    }
+
+    record Single(Object only) {}
+
+    record Pair(int first, Object second) {}
+
+    static void traces(Object witness) {
+        System.out.println(List.of("" + witness, "<" + witness, "<" + witness + ">", 1 + "<" + witness + witness));
+        // JDK 17 has String.format in between.
+        if (Runtime.version().feature() > 17) System.out.println(new Single(witness) + " " + new Pair(1, witness));
+    }
+
     static WeakReference<ClassLoader> usePlugin() throws Exception {
         URL[] path = {DirectLinking.class.getProtectionDomain().getCodeSource().getLocation()};
         ClassLoader loader = new URLClassLoader(path, null);
@@ -181,6 +200,7 @@ public class DirectLinking {
         concatenations(true, (byte) -1, 'c', (short) -2, 3, Long.MIN_VALUE, 1.5f, -0.0, "t", new Noisy("none"));
         concatenations(false, (byte) 9, '\u0416', (short) 0, Integer.MIN_VALUE, 0, Float.NaN, 1e100, null, "\u0416");
         records();
+        traces(new Witness());
         WeakReference<ClassLoader> loader = usePlugin();
         System.gc();
         System.out.println("unloaded: " + (loader.get() == null));

@@ -51,6 +51,9 @@ inline std::string erased_descriptor(BasicType type) {
   return is_primitive(type) ? std::string(1, descriptor_letter(type)) : std::string(jvms::kObjectDescriptor);
 }
 
+// Whether the entry is a MethodHandle that names this static method, by a reference with that tag.
+bool is_handle_of(const ClassFile& file, PoolIndex index, KnownMethod method, Tag method_tag = Tag::MethodRef);
+
 // Says why in -Xlog:cache.
 std::nullptr_t leave_to_jdk(const ResolvedSite& site, std::string_view reason);
 
@@ -62,5 +65,8 @@ Throws<Method*> link_lambda(Thread& thread, const ResolvedSite& site, bool is_al
                             Handle<ObjectArray> appendix_out);
 Throws<Method*> link_concatenation(Thread& thread, const ResolvedSite& site);
 Throws<Method*> link_record_method(Thread& thread, const ResolvedSite& site);
+Throws<Method*> link_switch(Thread& thread, const ResolvedSite& site, bool is_of_enum);
+// Whether the entry is a dynamic constant for a constant of an enum, as javac writes it.
+bool is_enum_label(const ClassFile& file, PoolIndex index);
 
 }  // namespace ijen

@@ -25,6 +25,8 @@ constexpr KnownMethod kLambda = KnownMethod::LambdaMetafactory_metafactory;
 constexpr KnownMethod kAlternateLambda = KnownMethod::LambdaMetafactory_altMetafactory;
 constexpr KnownMethod kConcatenation = KnownMethod::StringConcatFactory_makeConcatWithConstants;
 constexpr KnownMethod kRecordMethod = KnownMethod::ObjectMethods_bootstrap;
+constexpr KnownMethod kTypeSwitch = KnownMethod::SwitchBootstraps_typeSwitch;
+constexpr KnownMethod kEnumSwitch = KnownMethod::SwitchBootstraps_enumSwitch;
 
 bool is_direct_linking_wanted() {
   static const bool is_wanted = flags.UseRunCache && !is_java_base_patched() &&
@@ -38,6 +40,8 @@ JdkWork work_of(KnownMethod bootstrap) {
   switch (bootstrap) {
     case kConcatenation: return JdkWork::Concatenations;
     case kRecordMethod: return JdkWork::Records;
+    case kTypeSwitch:
+    case kEnumSwitch: return JdkWork::Switches;
     default: return JdkWork::Lambdas;
   }
 }
@@ -63,16 +67,10 @@ Throws<bool> has_lambda_property(Thread& thread) {
   return false;
 }
 
-// None unless it is one of the four whose sites the VM can link.
-KnownMethod find_bootstrap(const ClassFile& file, PoolIndex index) {
-  const MethodHandleRef handle = file.method_handle(index);
-  if (handle.kind != RefKind::InvokeStatic || file.tag(handle.member) != Tag::MethodRef) return KnownMethod::None;
-  const MemberRef member = file.member(handle.member);
-  for (const KnownMethod id : {kLambda, kAlternateLambda, kConcatenation, kRecordMethod}) {
-    if (member.name == known::name_of(id) && member.descriptor == known::descriptor_of(id) &&
-        file.class_name(member.holder) == known::name_of(known::holder_of(id))) {
-      return id;
-    }
+// None unless the VM can link its sites.
+KnownMethod find_bootstrap(const ClassFile& file, PoolIndex handle) {
+  for (const KnownMethod id : {kLambda, kAlternateLambda, kConcatenation, kRecordMethod, kTypeSwitch, kEnumSwitch}) {
+    if (known::has(id) && is_handle_of(file, handle, id)) return id;
   }
   return KnownMethod::None;
 }
@@ -166,6 +164,15 @@ int Signature::parameter_slots() const {
   return slots;
 }
 
+bool is_handle_of(const ClassFile& file, PoolIndex index, KnownMethod method, Tag method_tag) {
+  if (file.tag(index) != Tag::MethodHandle) return false;
+  const MethodHandleRef handle = file.method_handle(index);
+  if (handle.kind != RefKind::InvokeStatic || file.tag(handle.member) != method_tag) return false;
+  const MemberRef member = file.member(handle.member);
+  return member.name == known::name_of(method) && member.descriptor == known::descriptor_of(method) &&
+         file.class_name(member.holder) == known::name_of(known::holder_of(method));
+}
+
 std::nullptr_t leave_to_jdk(const ResolvedSite& site, std::string_view reason) {
   if (log_enabled(LogTag::Cache)) {
     cache::note_refusal(cache::Kind::Lambda, fmt::format("{} at {}", site.host.java_name(), site.name.text()), reason);
@@ -215,11 +222,15 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
   if (site.signature.parameter_slots() > kMostSiteSlots) return leave_to_jdk(site, "many parameters");
   for (const PoolIndex index : bootstrap.arguments) {
     StaticArgument& argument = site.arguments.emplace_back(StaticArgument{index, host.file.tag(index), nullptr, {}});
+    // The linker of switches reads such a label from the class file, and so needs none of the objects that describe it.
+    if (id == kTypeSwitch && is_enum_label(host.file, index)) continue;
     if (!TRY(resolve_argument(thread, host, argument))) return leave_to_jdk(site, "an unusual static argument");
   }
   switch (id) {
     case kConcatenation: return link_concatenation(thread, site);
     case kRecordMethod: return link_record_method(thread, site);
+    case kTypeSwitch:
+    case kEnumSwitch: return link_switch(thread, site, id == kEnumSwitch);
     default: return link_lambda(thread, site, id == kAlternateLambda, appendix_out);
   }
 }

@@ -1,8 +1,9 @@
 // Linking the call sites that javac writes without running their bootstrap methods.
 //
-// For a lambda, a string concatenation or a record's equals, hashCode or toString, the VM writes a small hidden class
-// and links the site to a static method of it. That spares the method handles and lambda forms through which the JDK
-// gets to the same code. A site that is unusual in any way, or is wrong, is left to its bootstrap method.
+// For a lambda, a string concatenation, a pattern switch or a record's equals, hashCode or toString, the VM writes a
+// small hidden class and links the site to a static method of it. That spares the method handles and lambda forms
+// through which the JDK gets to the same code. A site that is unusual in any way, or is wrong, is left to its bootstrap
+// method.
 #pragma once
 
 #include "object/class.h"
