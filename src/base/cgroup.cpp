@@ -1,5 +1,6 @@
 #include "base/cgroup.h"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -116,6 +117,12 @@ std::optional<uint64_t> tightest_size(const Cgroup::Groups& groups, const char* 
   return limit < kUnlimitedInVersion1 ? limit : std::nullopt;
 }
 
+bool is_read_only(const Cgroup::Groups& groups) {
+  struct statvfs mount = {};
+  return !groups.folders.empty() && statvfs(groups.folders.front().c_str(), &mount) == 0 &&
+         (mount.f_flag & ST_RDONLY) != 0;
+}
+
 }  // namespace
 
 Cgroup::Cgroup(std::string_view membership, const std::string& usual_mount, FunctionRef<std::string()> read_mounts)
@@ -167,6 +174,10 @@ std::optional<uint64_t> Cgroup::processor_limit() const {
     const std::string_view quota = take_until(rest, ' ');
     return processors_for(number_in(quota), number_in(rest));
   });
+}
+
+bool Cgroup::is_container() const {
+  return (is_read_only(memory_) && is_read_only(processor_)) || memory_limit() || processor_limit();
 }
 
 }  // namespace ijen

@@ -27,6 +27,9 @@ class Cgroup {
   // The quota of processor time, rounded up to whole processors.
   std::optional<uint64_t> processor_limit() const;
 
+  // Whether this looks like a container and not like a host: it has a limit, or may not change its own groups.
+  bool is_container() const;
+
   // The groups of one controller that enclose the process, from the outermost that can be seen.
   struct Groups {
     std::vector<std::string> folders;

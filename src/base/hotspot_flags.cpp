@@ -6,7 +6,8 @@ namespace ijen {
 namespace {
 
 constexpr HotSpotFlag kHotSpotFlags[] = {
-#define HOTSPOT_FLAG(name, type, support) {#name, FlagType::type, FlagSupport::support},
+#define HOTSPOT_FLAG(flag, kind, level, ...) \
+  {.name = #flag, .type = FlagType::kind, .support = FlagSupport::level, __VA_ARGS__},
 #include "base/hotspot_flags.def"
 #undef HOTSPOT_FLAG
 };

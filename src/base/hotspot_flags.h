@@ -1,4 +1,4 @@
-// The flags of HotSpot 17 that Ijen knows by name only.
+// The flags of HotSpot that Ijen knows by name only.
 #pragma once
 
 #include <span>
@@ -14,9 +14,13 @@ enum class FlagSupport : uint8_t {
 };
 
 struct HotSpotFlag {
-  char name[54];
+  char name[58];
   FlagType type;
   FlagSupport support;
+  uint8_t since = 0;
+  uint8_t until = UINT8_MAX;
+
+  bool is_in_jdk(int version) const { return since <= version && version <= until; }
 };
 
 // Sorted by name.

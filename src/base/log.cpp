@@ -17,21 +17,23 @@ namespace {
 
 using Problem = std::optional<std::string>;
 
-// Every tag that HotSpot 17 knows, and Ijen's own, each between spaces.
+// Every tag that HotSpot 17, 21 or 25 knows, and Ijen's own, each between spaces.
 constexpr char kKnownTags[] =
-    " add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds census "
-    "class classhisto cleanup codecache compaction compilation condy constantpool constraints container coops cpu "
-    "cset data datacreation dcmd decoder defaultmethods director dump dynamic ergo event exceptions exit "
-    "fingerprint free freelist gc handshake hashtables heap humongous ihop iklass indy init inlining install "
-    "interpreter itables jfr jit jni jvmci jvmti lambda library liveness load loader logging malloc map mark "
-    "marking membername memops metadata metaspace methodcomparator methodhandles mirror mmu module monitorinflation "
-    "monitormismatch nestmates nmethod nmt normalize numa objecttagging obsolete oldobject oom oopmap oops "
-    "oopstorage os owner pagesize parser patch path perf periodic phases plab placeholders preorder preview "
-    "promotion protectiondomain ptrqueue purge record redefine ref refine region reloc remset resolve safepoint "
-    "sampling scavenge sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime "
-    "state stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task "
-    "thread throttle time timer tlab tracking trimnative unload unshareable update valuebasedclasses verification "
-    "verify vmmutex vmoperation vmthread vtables vtablestubs workgang "
+    " add age alloc annotation aot arguments array attach barrier biasedlocking blocks bot breakpoint bytecode cause "
+    "cds census class classhisto cleanup codecache compaction compilation condy constantpool constraints container "
+    "continuations coops cpu cset data datacreation dcmd decoder defaultmethods deoptimization dependencies "
+    "director dump dynamic ergo event exceptions exit fastlock finalizer fingerprint free freelist gc handshake "
+    "hashtables heap heapdump humongous ihop iklass indy init inlinecache inlining install interpreter itables jfr "
+    "jit jmethod jni jvmci jvmti lambda library link liveness load loader logging malloc map mark marking "
+    "membername memops metadata metaspace methodcomparator methodhandles methodtrace mirror mmu module "
+    "monitorinflation monitormismatch monitortable native nestmates nmethod nmt normalize numa objecttagging "
+    "obsolete oldobject oom oopmap oops oopstorage os owner page pagesize parser patch path perf periodic phases "
+    "plab placeholders preempt preorder preview promotion protectiondomain ptrqueue purge record redefine ref "
+    "refine region reloc remset resolve safepoint sampling scavenge sealed setting smr stackbarrier stackmap "
+    "stacktrace stackwalk start startup startuptime state stats streaming stringdedup stringtable stubs subclass "
+    "survivor suspend sweep symboltable system table task thread throttle time timer tlab tracking training "
+    "trimnative unload unmap unshareable update valuebasedclasses verification verify vmmutex vmoperation vmthread "
+    "vtables vtablestubs workgang "
     "cache ";
 
 // The long and the short name, in the order of `Decorator`.
@@ -135,7 +137,7 @@ Problem parse_rotation(std::string_view options, LogRotation& rotation) {
     } else if (key == "filesize") {
       if (!number) return fmt::format("Invalid option: filesize must be in range [0, {}]", SIZE_MAX);
       rotation.file_size = *number;
-    } else {
+    } else if (key != "foldmultilines") {  // Each of Ijen's messages is one line.
       return fmt::format("Invalid option '{}' for log file output.", key);
     }
   }
@@ -201,7 +203,7 @@ bool log_enabled_on_stdout(LogTag tag) {
 // [selections][:[output][:[decorators][:output-options]]]
 std::optional<std::string> configure_log(std::string_view specification) {
   const Locked locked(log_mutex);
-  if (specification == "async") return std::nullopt;
+  if (specification == "async" || specification == "async:drop" || specification == "async:stall") return std::nullopt;
   if (specification == "disable") {
     outputs().clear();
     publish_enabled_tags();

@@ -7,6 +7,7 @@
 #include "explain/linkage.h"
 #include "explain/page.h"
 #include "library/table.h"
+#include "library/version.h"
 
 namespace ijen::explain {
 namespace {
@@ -21,8 +22,12 @@ std::string explain_refused_class(const Fault& fault) {
   // The verifier's details follow its first line.
   page.add("Reason", throwable_text(fault.error, fault.message.substr(0, fault.message.find("\nException Details:"))));
   if (!fault.work.frames.empty()) page.add("Asked for by", fault.work.frames.front());
-  if (fault.error == known::java_name_of(KnownClass::UnsupportedClassVersionError))
-    return page.end_with("use a version of it that is compiled for Java 17 or older (javac --release 17).");
+  if (fault.error == known::java_name_of(KnownClass::UnsupportedClassVersionError)) {
+    if (fault.message.starts_with("Preview features are not enabled"))
+      return page.end_with("run with --enable-preview.");
+    return page.end_with(fmt::format(
+        "use a version of it that is compiled for Java {0} or older (javac --release {0}).", known::jdk_version));
+  }
   if (fault.error == known::java_name_of(KnownClass::VerifyError))
     return page.end_with("recompile it against the libraries that it runs with, or update the tool that rewrote it.");
   return page.end_with("build or download it again, and check that its folder matches its package.");

@@ -10,6 +10,7 @@
 #include "library/other_programs.h"
 #include "library/packages.h"
 #include "library/table.h"
+#include "library/version.h"
 
 namespace ijen::explain {
 namespace {
@@ -253,8 +254,9 @@ std::string explain_wrong_version(const Fault& fault, const Surroundings& surrou
         fmt::format("remove {} from the path, or put {} before it.", source_text(subject), better->place.path));
   }
   if (subject.source.starts_with("jrt:")) {
-    return page.end_with(fmt::format("use a version of {} that is made for Java 17, or compile it with --release 17.",
-                                     caller_text(fault)));
+    return page.end_with(
+        fmt::format("use a version of {0} that is made for Java {1}, or compile it with --release {1}.",
+                    caller_text(fault), known::jdk_version));
   }
   if (fault.error == known::java_name_of(KnownClass::AbstractMethodError)) {
     return page.end_with(fmt::format("update or recompile {}, which is older than the type that declares the method.",

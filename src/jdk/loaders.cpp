@@ -121,7 +121,9 @@ Throws<Class*> define_for_lookup(Thread& thread, Class* lookup, const char* name
 
   Class* klass = TRY(define_class(thread, *lookup->loader, definition));
   make_handle(thread, klass->mirror);  // Nothing else may hold a hidden class yet.
-  if (!klass->in_same_package_as(*lookup)) {
+  // MethodHandleProxies puts its hidden classes in packages of their own.
+  const bool may_be_elsewhere = definition.hidden && !definition.nestmate;
+  if (!may_be_elsewhere && !klass->in_same_package_as(*lookup)) {
     return raise(thread, JavaError::IllegalArgument, "Lookup class and defined class are in different packages");
   }
   TRY(initialize ? initialize_class(thread, *klass) : link_class(thread, *klass));

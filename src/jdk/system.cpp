@@ -1,6 +1,7 @@
 // The natives of System, Runtime and VM: clocks, memory, properties and the end of the process.
 #include <ctime>
 
+#include "base/cgroup.h"
 #include "base/flags.h"
 #include "base/os.h"
 #include "base/settings.h"
@@ -133,10 +134,15 @@ IJEN_EXPORT void JVM_BeforeHalt() {}
 IJEN_EXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monotonic_nanos(); }
 IJEN_EXPORT jint JVM_ActiveProcessorCount() { return processor_count(); }
 IJEN_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.UseContainerSupport ? JNI_TRUE : JNI_FALSE; }
-IJEN_EXPORT jboolean JVM_IsContainerized() { return flags.UseContainerSupport ? JNI_TRUE : JNI_FALSE; }
+IJEN_EXPORT jboolean JVM_IsContainerized() {
+  return flags.UseContainerSupport && Cgroup::of_this_process().is_container() ? JNI_TRUE : JNI_FALSE;
+}
 IJEN_EXPORT jboolean JVM_IsPreviewEnabled() { return flags.EnablePreview ? JNI_TRUE : JNI_FALSE; }
 IJEN_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
-IJEN_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
+// Whoever has given the flag knows that agents may come.
+IJEN_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() {
+  return flags.is_set(Flag::EnableDynamicAgentLoading) ? JNI_FALSE : JNI_TRUE;
+}
 IJEN_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 
 }  // namespace ijen

@@ -158,6 +158,7 @@ void wrap_classes(Table& table) {
   WRAP(GetObjectClass, kFirstIsObject, Usual);
   WRAP(IsInstanceOf, kByTypes, Usual);
   WRAP(GetModule, kAnyReference, Usual);
+  WRAP(IsVirtualThread, kByTypes, Usual);
   WRAP(RegisterNatives, kByTypes, Usual);
   WRAP(UnregisterNatives, kByTypes, Usual);
   WRAP(Throw, kByTypes, Usual);
@@ -249,6 +250,7 @@ void wrap_strings(Table& table) {
   WRAP(NewStringUTF, kByTypes, Usual);
   WRAP(GetStringLength, kByTypes, Usual);
   WRAP(GetStringUTFLength, kByTypes, Usual);
+  WRAP(GetStringUTFLengthAsLong, kByTypes, Usual);
   WRAP(GetStringRegion, kByTypes, Usual);
   WRAP(GetStringUTFRegion, kByTypes, Usual);
   WRAP_LENDING(StringChars, Usual);

@@ -72,6 +72,10 @@ jint throw_new(Thread& thread, Class& klass, const char* message) {
   return JNI_OK;
 }
 
+bool is_virtual_thread_object(Thread& /*thread*/, Handle<> object) {
+  return object && is_exactly(object, KnownClass::VirtualThread);
+}
+
 Ref<> pending_exception(Thread& thread) { return thread.exception; }
 void clear_exception(Thread& thread) { thread.exception = nullptr; }
 
@@ -97,6 +101,7 @@ void bind_classes(Table& table) {
   bind<object_class>(table.GetObjectClass);
   bind<is_instance_of>(table.IsInstanceOf);
   bind<module_of>(table.GetModule);
+  bind<is_virtual_thread_object>(table.IsVirtualThread);
   bind<throw_object>(table.Throw);
   bind<throw_new>(table.ThrowNew);
   bind<pending_exception>(table.ExceptionOccurred);

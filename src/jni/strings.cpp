@@ -32,6 +32,15 @@ size_t utf8_length_of(Thread& /*thread*/, Handle<> string) {
   return with_characters(string, [](auto characters) { return utf8_length(characters); });
 }
 
+int64_t long_utf8_length_of(Thread& thread, Handle<> string) {
+  return static_cast<int64_t>(utf8_length_of(thread, string));
+}
+
+// A longer text gives the most that leaves room for a terminator.
+int32_t short_utf8_length_of(Thread& thread, Handle<> string) {
+  return static_cast<int32_t>(std::min<size_t>(utf8_length_of(thread, string), INT32_MAX - 1));
+}
+
 Throws<> check_region(Thread& thread, Handle<> string, jsize start, jsize length) {
   if (start >= 0 && length >= 0 && static_cast<size_t>(start) + length <= StringText(string).length()) return {};
   return raise(thread, JavaError::StringIndexOutOfBounds);
@@ -84,7 +93,8 @@ void bind_strings(Table& table) {
   bind<from_utf16>(table.NewString);
   bind<from_utf8>(table.NewStringUTF);
   bind<string_length>(table.GetStringLength);
-  bind<utf8_length_of>(table.GetStringUTFLength);
+  bind<short_utf8_length_of>(table.GetStringUTFLength);
+  bind<long_utf8_length_of>(table.GetStringUTFLengthAsLong);
   bind<copy_utf16>(table.GetStringRegion);
   bind<copy_utf8>(table.GetStringUTFRegion);
   bind<get_utf16>(table.GetStringChars);

@@ -5,7 +5,16 @@
 
 namespace ijen::jni {
 
-using Table = JNINativeInterface_;
+// The table of the newest JDK, whichever jni.h the VM is compiled with.
+struct Table : JNINativeInterface_ {
+#ifndef JNI_VERSION_21
+  jboolean (*IsVirtualThread)(JNIEnv* env, jobject object);
+#endif
+#ifndef JNI_VERSION_24
+  jlong (*GetStringUTFLengthAsLong)(JNIEnv* env, jstring string);
+#endif
+};
+static_assert(sizeof(Table) == 236 * sizeof(void*));
 
 void bind_classes(Table& table);
 void bind_registration(Table& table);

@@ -5,10 +5,13 @@
 #include <memory>
 
 #include "base/fatal.h"
+#include "base/flags.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "jvmti/events.h"
 #include "jvmti/messenger.h"
 #include "library/names.h"
+#include "library/version.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -65,8 +68,9 @@ std::optional<std::string> load_at_start(const AgentOption& option) {
   if (on_load == nullptr) agent.old_entry = agent.entry("JVM_OnLoad");
   if (agent.old_entry != nullptr) return std::nullopt;
   if (on_load == nullptr) return "Could not find Agent_OnLoad function in the agent library: " + option.library;
-  if (agent.run(on_load) != JNI_OK) return "agent library failed to init: " + option.library;
-  return std::nullopt;
+  if (agent.run(on_load) == JNI_OK) return std::nullopt;
+  return fmt::format("agent library failed {}: {}", known::jdk_version >= 21 ? "Agent_OnLoad" : "to init",
+                     option.library);
 }
 
 void run_old_entries(Thread& thread) {
@@ -76,6 +80,21 @@ void run_old_entries(Thread& thread) {
     const Stopped stopped(thread);
     if (agent->run(agent->old_entry) != JNI_OK) fatal("an agent's JVM_OnLoad has failed");
   }
+}
+
+// libinstrument has a warning of its own, which names the Java agent.
+void warn_of_late_agent(const AgentOption& option, const void* library) {
+  if (known::jdk_version < 21 || flags.is_set(Flag::EnableDynamicAgentLoading) || option.library == "instrument")
+    return;
+  for (const Agent* earlier = first_agent; earlier != nullptr; earlier = earlier->next) {
+    if (earlier->library == library) return;
+  }
+  write_console(Console::Err,
+                fmt::format("WARNING: A JVM TI agent has been loaded dynamically ({})\n"
+                            "WARNING: If a serviceability tool is in use, please run with "
+                            "-XX:+EnableDynamicAgentLoading to hide this warning\n"
+                            "WARNING: Dynamic loading of agents will be disallowed by default in a future release\n",
+                            option.library));
 }
 
 size_t count_environments() {
@@ -120,6 +139,7 @@ LateAgentResult load_agent_late(Thread& thread, const AgentOption& option) {
   const Stopped stopped(thread);
   void* library = open_library(option);
   if (library == nullptr) return {-1, fmt::format("{} was not loaded.\n{}", option.library, why_not_opened())};
+  warn_of_late_agent(option, library);
   auto agent = std::unique_ptr<Agent>(new Agent{library, option.options});
   const AgentEntry on_attach = agent->entry("Agent_OnAttach");
   if (on_attach == nullptr) {

@@ -9,12 +9,10 @@
 #include "jvmti/call.h"
 #include "jvmti/events.h"
 #include "jvmti/tags.h"
+#include "library/version.h"
 
 namespace ijen::jvmti {
 namespace {
-
-constexpr int kNewestMajorVersion = 17;
-constexpr jint kOwnVersion = JVMTI_VERSION_INTERFACE_JVMTI | kNewestMajorVersion << JVMTI_VERSION_SHIFT_MAJOR;
 
 constinit Mutex<LockRank::AgentThreads> thread_env_mutex;
 
@@ -28,7 +26,10 @@ Error dispose(Env& env) {
   return kOk;
 }
 
-Error get_version(Env& /*env*/, jint& version) { return give(version, kOwnVersion); }
+// JVMTI's major version is that of the JDK.
+Error get_version(Env& /*env*/, jint& version) {
+  return give(version, JVMTI_VERSION_INTERFACE_JVMTI | known::jdk_version << JVMTI_VERSION_SHIFT_MAJOR);
+}
 Error get_phase(Env& env, jvmtiPhase& out) { return give(out, env.seen_phase()); }
 Error get_env_storage(Env& env, void*& data) { return give(data, const_cast<void*>(env.storage)); }
 Error set_env_storage(Env& env, const void* data) { return give(env.storage, data); }
@@ -66,7 +67,7 @@ const Table* make_table() {
 bool is_known_version(jint version) {
   const int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
   const int minor = (version & JVMTI_VERSION_MASK_MINOR) >> JVMTI_VERSION_SHIFT_MINOR;
-  return major == 1 ? minor <= 2 : major == 9 || (major >= 11 && major <= kNewestMajorVersion);
+  return major == 1 ? minor <= 2 : major == 9 || (major >= 11 && major <= known::jdk_version);
 }
 
 }  // namespace

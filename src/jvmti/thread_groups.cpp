@@ -1,5 +1,7 @@
 // Thread groups, read from the JDK's own objects.
 #include "jvmti/call.h"
+#include "object/barrier.h"
+#include "object/thread_fields.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -34,11 +36,34 @@ std::vector<Handle<>> members_of(Call& call, Ref<ObjectArray> array) {
   return members;
 }
 
+// From JDK 21 on, a group does not list its threads.
+std::vector<Handle<>> threads_of(Call& call, Handle<> group) {
+  if (known::ThreadGroup_threads.offset != 0) return members_of(call, known::ThreadGroup_threads.get(group));
+  std::vector<Handle<>> members;
+  const ThreadList list(&call.thread);
+  for (const Thread* thread : list.threads()) {
+    if (is_alive(*thread) && known::thread_group.get(thread->java.object) == group.get())
+      members.push_back(call.root(thread->java.object));
+  }
+  return members;
+}
+
+// From JDK 21 on, a group holds the subgroups that a program has made by weak references.
+std::vector<Handle<>> subgroups_of(Call& call, Handle<> group) {
+  std::vector<Handle<>> members = members_of(call, known::ThreadGroup_groups.get(group));
+  if (known::ThreadGroup_weaks.offset == 0) return members;
+  for (const Handle<> weak : members_of(call, known::ThreadGroup_weaks.get(group))) {
+    if (const Ref<> member = barrier::take_hold(known::Reference_referent.get(weak)))
+      members.push_back(call.root(member));
+  }
+  return members;
+}
+
 Error get_group_children(Call& call, Handle<> group, jint& thread_count, jthread*& threads, jint& group_count,
                          jthreadGroup*& groups) {
   JVMTI_TRY(check_group(group));
-  call.give_objects(thread_count, threads, members_of(call, known::ThreadGroup_threads.get(group)));
-  return call.give_objects(group_count, groups, members_of(call, known::ThreadGroup_groups.get(group)));
+  call.give_objects(thread_count, threads, threads_of(call, group));
+  return call.give_objects(group_count, groups, subgroups_of(call, group));
 }
 
 }  // namespace

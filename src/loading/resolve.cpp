@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "library/version.h"
 #include "loading/access.h"
 #include "loading/constraints.h"
 #include "loading/journal.h"
@@ -68,9 +69,15 @@ Throws<Method*> select_from(Thread& thread, Class& start, Class& referenced, Met
   return raise_text(thread, JavaError::AbstractMethod, quoted_method(referenced, name, descriptor));
 }
 
+Thrown raise_no_such_field(Thread& thread, const MemberQuery& query) {
+  if (known::jdk_version < 21) return raise_text(thread, JavaError::NoSuchField, query.name.text());
+  return raise(thread, JavaError::NoSuchField, "Class {} does not have member field '{} {}'",
+               query.referenced.java_name(), source_type_name(query.descriptor.text()), query.name.text());
+}
+
 Throws<Field*> find_and_check_field(Thread& thread, const MemberQuery& query) {
   Field* field = lookup_field(query.referenced, query.name, query.descriptor);
-  if (field == nullptr) return raise_text(thread, JavaError::NoSuchField, query.name.text());
+  if (field == nullptr) return raise_no_such_field(thread, query);
   if (query.from == nullptr) return field;
   Class& from = *query.from;
   Class& holder = *field->holder;
@@ -193,8 +200,9 @@ Throws<Method*> select_special(Thread& thread, Class& from, Class& referenced, M
   const std::span<Meta<Class>> direct = from.interfaces();
   if (std::find(direct.begin(), direct.end(), &referenced) == direct.end() && !from.has(trait::kMagicAccessor)) {
     return raise(thread, JavaError::IncompatibleClassChange,
-                 "Interface method reference: {}, is in an indirect superinterface of {}",
-                 quoted_method(referenced, resolved.name(), resolved.descriptor()), from.java_name());
+                 "Interface method reference: {}, is {} superinterface of {}",
+                 quoted_method(referenced, resolved.name(), resolved.descriptor()),
+                 known::jdk_version >= 25 ? "not in a direct" : "in an indirect", from.java_name());
   }
   return check_special(thread, referenced, resolved);
 }

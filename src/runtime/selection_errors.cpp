@@ -33,7 +33,7 @@ Thrown raise_selection_error(Thread& thread, Class& receiver, Method& resolved, 
     return raise_text(thread, JavaError::IllegalAccess,
                       quoted_method(receiver, resolved.name(), resolved.descriptor()));
   }
-  if (selected == nullptr && !through_interface) {
+  if (selected == nullptr && names_conflicting_defaults(through_interface)) {
     const InterfaceMethods candidates = find_interface_methods(receiver, resolved.name(), resolved.descriptor());
     if (candidates.rival != nullptr) return raise_conflict(thread, candidates);
   }

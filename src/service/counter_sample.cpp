@@ -218,8 +218,8 @@ void add_collectors(CounterWriter& out) {
   add(1, heap::name_of(heap::Collector::Full), full.count, full.nanos, full.last);
   // CMS's are in the time of its full collector already.
   if (heap::algorithm() == heap::Algorithm::G1) {
-    add(2, "Pauses of concurrent cycles", heap::policy_figures.cycle_pauses, heap::policy_figures.cycle_pause_nanos,
-        {});
+    const heap::CollectorTotals cycles = heap::totals_of(heap::Collector::Cycle);
+    add(2, "Pauses of concurrent cycles", cycles.count, cycles.nanos, {});
   }
   constexpr size_t kLongestCause = 79;
   const heap::Collection& last = young.last.end > full.last.end ? young.last : full.last;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "library/version.h"
 #include "loading/modules.h"
 #include "object/shape.h"
 #include "service/pools.h"
@@ -47,7 +48,12 @@ std::string describe_heap() {
     const size_t region = flags.G1HeapRegionSize;
     auto regions = [&](size_t bytes) { return (bytes + region - 1) / region; };
     const size_t survivors = regions(survivor.used), young = regions(eden.used) + survivors;
-    return generation("garbage-first heap", heap_usage().committed, heap_usage().used) +
+    const Usage all = heap_usage();
+    const std::string total = known::jdk_version >= 25
+                                  ? fmt::format(" garbage-first heap   total reserved {}K, committed {}K, used {}K\n",
+                                                all.max / KiB, all.committed / KiB, all.used / KiB)
+                                  : generation("garbage-first heap", all.committed, all.used);
+    return total +
            fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)\n", region / KiB, young,
                        young * region / KiB, survivors, survivors * region / KiB) +
            classes;
@@ -55,7 +61,9 @@ std::string describe_heap() {
   constexpr const char* kNames[][2] = {{"def new generation", "tenured generation"},
                                        {"PSYoungGen", "ParOldGen"},
                                        {"par new generation", "concurrent mark-sweep generation"}};
-  const auto& names = kNames[static_cast<int>(heap::algorithm())];
+  constexpr const char* kSerialNamesOf25[] = {"DefNew", "Tenured"};
+  const bool is_renamed = heap::algorithm() == heap::Algorithm::Serial && known::jdk_version >= 25;
+  const auto& names = is_renamed ? kSerialNamesOf25 : kNames[static_cast<int>(heap::algorithm())];
   return generation(names[0], eden.committed + survivor.committed, eden.used + survivor.used) + space("eden", eden) +
          space("from", survivor) + space("to  ", {0, 0, survivor.committed}) +
          generation(names[1], old.committed, old.used) + space(" the", old) + classes;

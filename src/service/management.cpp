@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "code/compile_log.h"
+#include "library/version.h"
 #include "loading/class_space.h"
 #include "loading/class_time.h"
 #include "loading/loader.h"
@@ -19,7 +20,6 @@
 namespace ijen::service {
 namespace {
 
-constexpr int32_t kInterfaceVersion = 0x2003'0000;
 // One bit each: thresholds, compile time, contention, CPU time of this and of other threads, owned monitors, owned
 // synchronizers, allocated bytes and diagnostic commands.
 constexpr uint32_t kAllOptionalFeatures = 0x1ff;
@@ -63,7 +63,9 @@ enum class Statistic : int32_t { PeakThreads = 801, ContentionTimes = 803, PeakP
 constinit std::atomic<bool> shows_cpu_time = true;
 constinit std::atomic<bool> shows_allocated_bytes = true;
 
-int32_t interface_version(Thread& /*thread*/) { return kInterfaceVersion; }
+bool has_later_interface() { return known::jdk_version >= 21; }
+int32_t own_version() { return has_later_interface() ? 0x2004'0000 : 0x2003'0000; }
+int32_t interface_version(Thread& /*thread*/) { return own_version(); }
 
 int32_t optional_features(Thread& /*thread*/, uint32_t* features) {
   *features = kAllOptionalFeatures;
@@ -197,9 +199,16 @@ ManagementTable make_table() {
 
 }  // namespace
 
+size_t slot_of(Entry entry) {
+  constexpr size_t kLaterSlotOfTotal = 9;
+  const auto slot = static_cast<size_t>(entry);
+  if (!has_later_interface() || slot < kLaterSlotOfTotal) return slot;
+  return entry == Entry::GetTotalThreadAllocatedMemory ? kLaterSlotOfTotal : slot + 1;
+}
+
 IJEN_EXPORT const void* JVM_GetManagement(jint version) {
   static const ManagementTable table = make_table();
-  return version == kInterfaceVersion ? &table : nullptr;
+  return version == own_version() ? &table : nullptr;
 }
 
 }  // namespace ijen::service

@@ -55,6 +55,7 @@ Throws<Ref<>> pools_of(Thread& thread, Handle<> manager_bean) {
 
 Throws<Ref<>> managers_of(Thread& thread, Handle<> pool_bean) {
   std::vector<Manager> managers(kManagers.begin(), kManagers.end());
+  if (!heap::is_shown(heap::Collector::Cycle)) std::erase(managers, Manager::CycleCollector);
   if (pool_bean) {
     const Pool pool = TRY(pool_of_bean(thread, pool_bean));
     std::erase_if(managers, [&](Manager manager) { return !manages(manager, pool); });

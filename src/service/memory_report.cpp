@@ -98,8 +98,8 @@ std::vector<CollectorWork> work_of_collectors() {
   }
   // CMS's are in the time of its full collector already.
   if (heap::algorithm() == heap::Algorithm::G1) {
-    const heap::PolicyFigures& figures = heap::policy_figures;
-    work.push_back({"Pauses of concurrent cycles", as_figure(figures.cycle_pauses), figures.cycle_pause_nanos});
+    const heap::CollectorTotals cycles = heap::totals_of(heap::Collector::Cycle);
+    work.push_back({"Pauses of concurrent cycles", as_figure(cycles.count), cycles.nanos});
   }
   return work;
 }

@@ -153,14 +153,18 @@ Throws<Ref<>> new_gc_info(Thread& thread, Handle<> bean, const CollectionReport&
                              before, after, attributes});
 }
 
+const char* action_of(heap::Collector collector) {
+  if (collector == heap::Collector::Cycle) return "end of concurrent GC pause";
+  return collector == heap::Collector::Young ? "end of minor GC" : "end of major GC";
+}
+
 Throws<> deliver(Thread& thread, const CollectionReport& report) {
   const Handle<> bean = make_handle(thread, TRY(bean_of(thread, manager_of(report.collector))));
   const Handle<> info = make_handle(thread, TRY(new_gc_info(thread, bean, report)));
-  const bool is_minor = report.collector == heap::Collector::Young;
   const Handle<> name = make_handle(thread, TRY(new_string(thread, heap::name_of(report.collector))));
-  const Handle<> action =
-      make_handle(thread, TRY(new_string(thread, is_minor ? "end of minor GC" : "end of major GC")));
-  const Handle<> cause = make_handle(thread, TRY(new_string(thread, heap::name_of(report.cause))));
+  const Handle<> action = make_handle(thread, TRY(new_string(thread, action_of(report.collector))));
+  const char* cause_text = report.collector == heap::Collector::Cycle ? "No GC" : heap::name_of(report.cause);
+  const Handle<> cause = make_handle(thread, TRY(new_string(thread, cause_text)));
   TRY(upcall(thread, KnownMethod::GarbageCollectorExtImpl_createGCNotification,
              {bean, start_time_millis() + report.end_millis, name, action, cause, info}));
   return {};

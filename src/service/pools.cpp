@@ -70,10 +70,12 @@ bool manages(Manager manager, Pool pool) {
 std::optional<heap::Collector> collector_of(Manager manager) {
   if (manager == Manager::YoungCollector) return heap::Collector::Young;
   if (manager == Manager::FullCollector) return heap::Collector::Full;
+  if (manager == Manager::CycleCollector) return heap::Collector::Cycle;
   return std::nullopt;
 }
 
 Manager manager_of(heap::Collector collector) {
+  if (collector == heap::Collector::Cycle) return Manager::CycleCollector;
   return collector == heap::Collector::Young ? Manager::YoungCollector : Manager::FullCollector;
 }
 

@@ -12,9 +12,9 @@ enum class Pool : uint8_t { CodeCache, Metaspace, ClassSpace, Eden, Survivor, Te
 inline constexpr std::array kPools = {Pool::CodeCache, Pool::Metaspace, Pool::ClassSpace,
                                       Pool::Eden,      Pool::Survivor,  Pool::Tenured};
 
-enum class Manager : uint8_t { CodeCache, Metaspace, YoungCollector, FullCollector };
+enum class Manager : uint8_t { CodeCache, Metaspace, YoungCollector, FullCollector, CycleCollector };
 inline constexpr std::array kManagers = {Manager::CodeCache, Manager::Metaspace, Manager::YoungCollector,
-                                         Manager::FullCollector};
+                                         Manager::FullCollector, Manager::CycleCollector};
 
 template <class T>
 struct PerPool : std::array<T, kPools.size()> {

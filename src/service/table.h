@@ -5,7 +5,7 @@
 
 namespace ijen::service {
 
-// In the order that the libraries expect.
+// In the order that the libraries of JDK 17 expect.
 enum class Entry : uint8_t {
   GetVersion = 2,
   GetOptionalSupport,
@@ -48,6 +48,9 @@ enum class Entry : uint8_t {
   Count
 };
 
+// From JDK 21 on, one function comes earlier, and all after its new place have moved up by one.
+size_t slot_of(Entry entry);
+
 class ManagementTable {
  public:
   // `function` is a native as jdk/entry.h describes them.
@@ -57,7 +60,7 @@ class ManagementTable {
   }
   template <class Result, class... Parameters>
   void set_c_function(Entry entry, Result (*function)(JNIEnv*, Parameters...)) {
-    functions_[static_cast<size_t>(entry)] = reinterpret_cast<void*>(function);
+    functions_[slot_of(entry)] = reinterpret_cast<void*>(function);
   }
 
  private:
@@ -69,7 +72,7 @@ class ManagementTable {
     static auto call(JNIEnv* env, entry::CType<Parameters>... given) { return from_native<function>(env, given...); }
   };
 
-  void* functions_[static_cast<size_t>(Entry::Count)] = {};
+  void* functions_[static_cast<size_t>(Entry::Count) + 1] = {};
 };
 
 void add_memory_functions(ManagementTable& table);

@@ -7,6 +7,7 @@
 #include "base/fatal.h"
 #include "base/flags.h"
 #include "base/hotspot_flags.h"
+#include "library/version.h"
 #include "thread/safepoint.h"
 
 namespace ijen::service {
@@ -74,6 +75,8 @@ std::vector<VmOption> fixed_options() {
       {"SegmentedCodeCache", FlagType::Bool, false},
       {"TieredCompilation", FlagType::Bool, true},
       {"UseBiasedLocking", FlagType::Bool, false},
+      // Ijen's headers have the 8 bytes of HotSpot's compact ones.
+      {"UseCompactObjectHeaders", FlagType::Bool, true},
       {"UseCompressedClassPointers", FlagType::Bool, true},
       {"UseCompressedOops", FlagType::Bool, true},
       {"UseSharedSpaces", FlagType::Bool, flags.UseBootImage || flags.UseRunCache},
@@ -151,6 +154,10 @@ std::vector<VmOption> all_options() {
   for (const HotSpotFlag& flag : hotspot_flag_table()) {
     if (const std::optional<VmOption> option = option_for_missing_feature(flag)) options.push_back(*option);
   }
+  std::erase_if(options, [](const VmOption& option) {
+    const HotSpotFlag* flag = find_hotspot_flag(option.name);
+    return flag != nullptr && !flag->is_in_jdk(known::jdk_version);
+  });
   return options;
 }
 

@@ -1,5 +1,7 @@
 #include "verify/operand_checks.h"
 
+#include "library/version.h"
+
 namespace ijen {
 namespace {
 
@@ -118,7 +120,8 @@ class OperandChecks {
       return *extends || refuse(Fault::SpecialCallHolder);
     }
     if (!verification_.subtyping.is_assignable(types.this_class(), holder)) return refuse(Fault::SpecialCallHolder);
-    return !is_interface_method || refuse(Fault::IndirectInterface);
+    return !is_interface_method ||
+           refuse(known::jdk_version >= 25 ? Fault::IndirectInterfaceIn25 : Fault::IndirectInterface);
   }
 
   bool is_direct_interface(SlotType type) {

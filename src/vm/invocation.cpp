@@ -5,6 +5,7 @@
 #include "library/jni_versions.h"
 #include "object/observer.h"
 #include "runtime/threads.h"
+#include "vm/aot_options.h"
 #include "vm/boot.h"
 #include "vm/options.h"
 #include "vm/shutdown.h"
@@ -99,7 +100,9 @@ IJEN_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
   if (Life seen = Life::Unborn; !life.compare_exchange_strong(seen, Life::Starting)) {
     return seen == Life::Ended ? JNI_ERR : JNI_EEXIST;
   }
-  if (const std::optional<OptionError> error = parse_options(*static_cast<JavaVMInitArgs*>(args))) {
+  std::optional<OptionError> error = parse_options(*static_cast<JavaVMInitArgs*>(args));
+  if (!error) error = obey_aot_options();
+  if (error) {
     life = Life::Unborn;
     return error->report();
   }

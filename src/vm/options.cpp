@@ -14,7 +14,10 @@
 #include "base/text.h"
 #include "library/jni_versions.h"
 #include "library/names.h"
+#include "library/version.h"
 #include "vm/flag_checks.h"
+#include "vm/flag_history.h"
+#include "vm/java_home.h"
 #include "vm/option_sources.h"
 #include "vm/system_properties.h"
 
@@ -197,9 +200,23 @@ Problem set_sharing(bool is_on) {
   return is_on ? set_flags({"+UseBootImage", "+UseRunCache"}) : set_flags({"-UseBootImage", "-UseRunCache"});
 }
 
+std::string_view without_sign(std::string_view setting) {
+  return setting.substr(starts_with_one_of(setting, {"+", "-"}) ? 1 : 0);
+}
+
 // -XX:...
 Problem apply_flag_option(const Option& option, std::string_view rest) {
   if (rest.starts_with("Flags=")) return std::nullopt;
+  const std::string_view setting = without_sign(rest);
+  const std::string_view name = setting.substr(0, setting.find_first_of(":="));
+  if (const int release = release_that_dropped(name); release != 0) {
+    warn("Ignoring option {}; support was removed in {}.0", name, release);
+    return std::nullopt;
+  }
+  if (is_flag_of_another_jdk(name)) {
+    if (option.may_be_unknown) return std::nullopt;
+    return OptionError{JNI_EINVAL, fmt::format("Unrecognized VM option '{}'", setting)};
+  }
   if (rest == "+UseSharedSpaces" || rest == "-UseSharedSpaces") return set_sharing(rest[0] == '+');
   if (consume_prefix(rest, "MaxHeapSize=")) {
     return set_sizes(option.text, rest, 1, "Invalid maximum heap size", {"MaxHeapSize"});
@@ -231,7 +248,7 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   if (rest == "batch") return set_flags({"-BackgroundCompilation"});
   if (rest == "comp") return set_flags({"-UseInterpreter", "+UseCompiler"});
   if (rest == "rs") return set_flags({"+ReduceSignalUsage"});
-  if (rest == "future") return set_verification(option, ":all");
+  if (rest == "future" && known::jdk_version < 25) return set_verification(option, ":all");
   if (consume_prefix(rest, "verify")) return set_verification(option, rest);
   if (rest == "log:help") return OptionError{JNI_OK, std::string(kLogHelp), Console::Out};
   if (rest.starts_with("loggc:")) return std::nullopt;  // See apply_old_gc_logging.
@@ -250,9 +267,14 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
                        Console::Out};
   }
   if (is_one_of(rest, {"share:off", "share:auto", "share:on"})) return set_sharing(rest != "share:off");
-  if (is_one_of(rest, {"debug", "noagent"})) return std::nullopt;
+  if (rest == "noagent" && known::jdk_version < 25) return std::nullopt;
+  if (rest == "debug") {
+    if (known::jdk_version >= 25)
+      warn("Option -Xdebug was deprecated in JDK 22 and will likely be removed in a future release.");
+    return std::nullopt;
+  }
   if (rest == "check:jni") return set_flags({"+CheckJNICalls"});
-  if (is_one_of(rest, {"noclassgc", "prof", "concurrentio"})) {
+  if (is_one_of(rest, {"noclassgc", "prof"}) || (rest == "concurrentio" && known::jdk_version < 21)) {
     warn("Ignoring option {}; Ijen does not support it", text);
     return std::nullopt;
   }
@@ -304,37 +326,6 @@ bool comes_from_launcher(std::string_view option) {
   return starts_with_one_of(option, {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"});
 }
 
-std::string_view leading_digits(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
-
-struct JdkVersion {
-  std::string number = fmt::format("{}", known::kSupportedJdks[0]);
-  std::string build = "0";
-
-  int feature() const { return std::atoi(number.c_str()); }
-};
-
-JdkVersion read_jdk_version(const std::string& java_home) {
-  JdkVersion version;
-  const std::string release = read_file(java_home + "/release").value_or("");
-  for (std::string_view line : split(release, '\n')) {
-    if (consume_prefix(line, "JAVA_VERSION=\"")) {
-      version.number = take_until(line, '"');
-    } else if (consume_prefix(line, "JAVA_RUNTIME_VERSION=\"")) {
-      take_until(line, '+');
-      if (const std::string_view build = leading_digits(line); !build.empty()) version.build = build;
-    }
-  }
-  return version;
-}
-
-// Some entry points keep their names and change their meaning from one JDK to the next, so no Java code of another may
-// run.
-Problem check_jdk_version(const JdkVersion& version) {
-  if (known::is_supported_jdk(version.feature())) return std::nullopt;
-  return OptionError::during_initialization(fmt::format(
-      "Ijen needs OpenJDK {}, but {} is version {}", known::kSupportedJdksInWords, settings.java_home, version.number));
-}
-
 void print_flag_options(const std::vector<Option>& options) {
   for (const Option& option : options) {
     std::string_view setting = option.text;
@@ -362,20 +353,18 @@ std::optional<OptionError> parse_options(const JavaVMInitArgs& args, const std::
   flags = Flags();
   settings = Settings();
   configure_log("disable");
-  settings.java_home = java_home;
-  const JdkVersion jdk = read_jdk_version(java_home);
-  known::jdk_version = jdk.feature();
-  if (args.version == known::kJni1_1 || !known::is_supported_jni_version(args.version)) {
+  Problem unusable_jdk = identify_jdk(java_home);
+  if (!unusable_jdk && (args.version == known::kJni1_1 || !known::is_supported_jni_version(args.version))) {
     return OptionError{JNI_EVERSION, fmt::format("Unsupported JNI version {:#x}", args.version)};
   }
-  settings.vm_version = fmt::format("{}+{}-{}", jdk.number, jdk.build, kIjenRelease);
   add_default_properties();
   // The launcher keeps -client to itself.
   if (own_path().ends_with("/client/libjvm.so")) flags.TieredStopAtLevel = 1;
 
   std::vector<Option> options;
   if (Problem problem = gather_options(args, options)) return problem;
-  if (Problem problem = check_jdk_version(jdk)) return problem;
+  // Only here, where the host's hook for messages is known.
+  if (unusable_jdk) return unusable_jdk;
   for (const Option& option : options) {
     flags.source = option.source;
     if (Problem problem = apply_option(option)) return problem;

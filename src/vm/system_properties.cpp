@@ -76,6 +76,16 @@ std::string boot_library_path() {
   return is_stale ? fmt::format("{}:{}", own, stock) : own;
 }
 
+void obey_compiler_property(std::string_view value) {
+  const bool asks_for_none = value.empty() || strcasecmp(std::string(value).c_str(), "none") == 0;
+  if (known::jdk_version >= 21) {
+    warn("The java.compiler system property is obsolete and no longer supported{}",
+         asks_for_none ? ", use -Xint" : ".");
+  } else if (asks_for_none) {
+    flags.UseCompiler = false;
+  }
+}
+
 const char* execution_mode() {
   if (!flags.UseCompiler) return "interpreted mode";
   return flags.UseInterpreter ? "mixed mode" : "compiled mode";
@@ -115,8 +125,7 @@ std::optional<OptionError> define_property(std::string_view definition) {
                                    definition),
                        Console::Out};
   }
-  if (key == "java.compiler" && (value.empty() || strcasecmp(std::string(value).c_str(), "none") == 0))
-    flags.UseCompiler = false;
+  if (key == "java.compiler") obey_compiler_property(value);
   if (key.starts_with(known::kJmxAgentProperties)) flags.ManagementServer = true;
 
   if (is_module_property(key)) {

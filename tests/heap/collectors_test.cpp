@@ -132,14 +132,14 @@ TEST_P(CycleTest, FindsAnObjectThatIsMovedBehindTheMarking) {
   while (last->get<Ref<>>(kLeft) != weak_table_[0]) last = last->get<Ref<>>(kLeft);
 
   heap::collect_soon(thread(), CollectionCause::Metaspace);
-  const uint64_t pauses_before_remark = heap::policy_figures.cycle_pauses;
+  const uint64_t pauses_before_remark = heap::totals_of(heap::Collector::Cycle).count;
   const Handle<> holder = root(make_node(1));
   holder->set(kLeft, last->get<Ref<>>(kLeft));
   last->set(kLeft, Ref<>());
-  ASSERT_EQ(heap::policy_figures.cycle_pauses, pauses_before_remark);
+  ASSERT_EQ(heap::totals_of(heap::Collector::Cycle).count, pauses_before_remark);
 
   collect_concurrently();
-  EXPECT_GT(heap::policy_figures.cycle_pauses, pauses_before_remark);
+  EXPECT_GT(heap::totals_of(heap::Collector::Cycle).count, pauses_before_remark);
   // A marking that had missed the object would have cleared its weak entry.
   ASSERT_EQ(weak_table_[0], holder->get<Ref<>>(kLeft));
   EXPECT_EQ(id_of(weak_table_[0]), 7);

@@ -93,7 +93,7 @@ public class DiagnosticBeans {
         say("command line", run("vmCommandLine").lines().filter(line -> line.startsWith("java_command")).toList());
         say("uptime", run("vmUptime").matches("\\d+\\.\\d{3} s\n") + " " + run("vmUptime", "-date").matches("\\d{4}-.*: .* s\n"));
         say("bad argument", run("vmUptime", "-x"));
-        say("heap", run("gcHeapInfo").matches("(?s) def new generation +total \\d+K, used \\d+K.*tenured generation.*Metaspace.*"));
+        say("heap", run("gcHeapInfo").matches("(?s) (def new generation|DefNew) +total \\d+K, used \\d+K.*[tT]enured.*Metaspace.*"));
         long before = collections();
         say("collected", run("gcRun").isEmpty() && collections() > before);
     }

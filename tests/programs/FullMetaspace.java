@@ -1,8 +1,8 @@
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 /** Classes that are only softly reachable give way before metaspace counts as full. */
 public class FullMetaspace extends ClassLoader implements Opcodes {

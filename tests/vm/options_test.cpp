@@ -208,5 +208,53 @@ TEST_F(OptionsTest, RefusesAnotherJdkByName) {
   EXPECT_THAT(parse({}, false, home.path()), EndsWith(home.path() + " is version 22.0.2"));
 }
 
+TEST_F(OptionsTest, RefusesAHomeOfNoCertainVersion) {
+  const TempFolder home;
+  EXPECT_THAT(parse({}, false, home.path()), HasSubstr("cannot tell which JDK"));
+  home.write("release", "IMPLEMENTOR=\"x\"\n");
+  EXPECT_THAT(parse({}, false, home.path()), HasSubstr("cannot tell which JDK"));
+}
+
+class OptionsByJdkTest : public OptionsTest {
+ protected:
+  // The refusal if there is one, and otherwise the warnings.
+  std::string on(int version, const std::string& option) const {
+    home_.write("release", fmt::format("JAVA_VERSION=\"{}.0.1\"\n", version));
+    const std::string refusal = parse({option}, false, home_.path());
+    return refusal.empty() ? hooked_output : refusal;
+  }
+
+  TempFolder home_;
+};
+
+TEST_F(OptionsByJdkTest, FlagsComeAndGo) {
+  EXPECT_EQ(on(17, "-XX:+UseBiasedLocking"), "");
+  EXPECT_EQ(on(21, "-XX:+UseBiasedLocking"), "Unrecognized VM option 'UseBiasedLocking'");
+  EXPECT_EQ(on(21, "-XX:MaxRAMFraction=2"), "");
+  EXPECT_EQ(on(25, "-XX:MaxRAMFraction=2"), "Unrecognized VM option 'MaxRAMFraction=2'");
+  EXPECT_EQ(on(21, "-XX:AOTCache=a"), "Unrecognized VM option 'AOTCache=a'");
+  EXPECT_EQ(on(25, "-XX:AOTCache=a"), "");
+  EXPECT_EQ(on(25, "-XX:+UseCompactObjectHeaders"), "");
+}
+
+TEST_F(OptionsByJdkTest, ObsoleteFlagsDrawAWarning) {
+  EXPECT_EQ(on(17, "-XX:+ZGenerational"), "Unrecognized VM option 'ZGenerational'");
+  EXPECT_EQ(on(21, "-XX:+ZGenerational"), "");
+  EXPECT_THAT(on(25, "-XX:+ZGenerational"), EndsWith("Ignoring option ZGenerational; support was removed in 24.0\n"));
+  EXPECT_THAT(on(21, "-XX:G1ConcRSLogCacheSize=9"), EndsWith("support was removed in 21.0\n"));
+  EXPECT_EQ(on(25, "-XX:G1ConcRSLogCacheSize=9"), "Unrecognized VM option 'G1ConcRSLogCacheSize=9'");
+}
+
+TEST_F(OptionsByJdkTest, OtherOptionsComeAndGo) {
+  EXPECT_EQ(on(21, "-Xfuture"), "");
+  EXPECT_EQ(on(25, "-Xfuture"), "Unrecognized option: -Xfuture");
+  EXPECT_EQ(on(17, "--finalization=disabled"), "Unrecognized option: --finalization=disabled");
+  EXPECT_EQ(on(21, "--finalization=disabled"), "");
+  EXPECT_FALSE(settings.finalization_is_enabled);
+  EXPECT_THAT(on(21, "-Djava.compiler=NONE"), EndsWith("no longer supported, use -Xint\n"));
+  EXPECT_TRUE(flags.UseCompiler);
+  EXPECT_EQ(on(25, "-Xlog:aot,continuations*=debug:stdout::foldmultilines=true"), "");
+}
+
 }  // namespace
 }  // namespace ijen

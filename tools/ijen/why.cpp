@@ -12,6 +12,7 @@
 #include "ijen/report.h"
 #include "ijen/resources.h"
 #include "ijen/spans.h"
+#include "library/version.h"
 
 namespace ijen::tool {
 namespace {
@@ -115,7 +116,15 @@ std::vector<const explain::Fault*> faults_about(const Journal& journal, std::str
   return faults;
 }
 
+// The journal may come from another home than the tool. The VM's version, its last word, starts with the JDK's.
+int jdk_version_of(const Journal& journal) {
+  const std::string& vm = journal.heading.vm;
+  const int version = std::atoi(vm.c_str() + (vm.rfind(' ') + 1));
+  return known::is_supported_jdk(version) ? version : known::kSupportedJdks[0];
+}
+
 void add_explanations(const Journal& journal, size_t most, WhyReport& report) {
+  known::jdk_version = jdk_version_of(journal);
   Resources resources;
   const explain::Surroundings surroundings{journal.loaders, journal.classes, journal.faults, resources};
   for (const explain::Fault* fault : faults_about(journal, report.name)) {

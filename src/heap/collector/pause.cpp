@@ -22,14 +22,9 @@ Pause Pause::begin(const Spaces& spaces, const Roots& roots, uint64_t id, const 
 void Pause::end(const Spaces& spaces, const Roots& roots, std::optional<Collector> collector) {
   collection.end = uptime_nanos();
   collection.after = spaces.usage();
-  if (collector) {
-    collection.collector = *collector;
-    spaces.log_changes(id(), collection);
-    record_collection(collection);
-  } else {
-    ++policy_figures.cycle_pauses;
-    policy_figures.cycle_pause_nanos += collection.end - collection.start;
-  }
+  collection.collector = collector.value_or(Collector::Cycle);
+  if (collector) spaces.log_changes(id(), collection);
+  record_collection(collection);
   logged_.end(collection);
   if (is_observed(Notice::Pauses)) observer->pause(false);
   if (flags.VerifyHeap) check_heap(spaces.memory(), spaces.layout(), roots, "after a collection");

@@ -6,6 +6,7 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "heap/reports/listener.h"
+#include "library/version.h"
 
 namespace ijen::heap {
 namespace {
@@ -35,6 +36,7 @@ const char* name_of(Pool pool) {
 }
 
 const char* name_of(Collector collector) {
+  if (collector == Collector::Cycle) return "G1 Concurrent GC";
   constexpr const char* kNames[][2] = {{"Copy", "MarkSweepCompact"},
                                        {"PS Scavenge", "PS MarkSweep"},
                                        {"ParNew", "ConcurrentMarkSweep"},
@@ -43,7 +45,12 @@ const char* name_of(Collector collector) {
 }
 
 bool covers(Collector collector, Pool pool) {
+  if (collector == Collector::Cycle) return pool == Pool::Tenured;
   return collector == Collector::Full || pool != Pool::Tenured || algorithm() == Algorithm::G1;
+}
+
+bool is_shown(Collector collector) {
+  return collector != Collector::Cycle || (algorithm() == Algorithm::G1 && known::jdk_version >= 21);
 }
 
 const char* name_of(CollectionCause cause) {
@@ -110,9 +117,12 @@ uint64_t allocated_bytes(const Thread& thread) {
 void record_collection(const Collection& collection) {
   CollectorTotals& total = totals[static_cast<size_t>(collection.collector)];
   total = {total.count + 1, total.nanos + collection.end - collection.start, collection};
+  if (!is_shown(collection.collector)) return;
   raise_peaks(collection.before);
   raise_peaks(collection.after);
-  for (const Pool pool : {Pool::Eden, Pool::Survivor}) after_collection[pool] = collection.after[pool];
+  for (const Pool pool : {Pool::Eden, Pool::Survivor}) {
+    if (covers(collection.collector, pool)) after_collection[pool] = collection.after[pool];
+  }
   if (collection.has_covered_old) after_collection[Pool::Tenured] = collection.after[Pool::Tenured];
   collection_listener->collection_ended(collection);
 }

@@ -10,13 +10,16 @@
 namespace ijen::heap {
 
 enum class Pool : uint8_t { Eden, Survivor, Tenured, Count };
-enum class Collector : uint8_t { Young, Full, Count };
+// `Cycle` stands for the pauses of concurrent cycles that count for neither of the others.
+enum class Collector : uint8_t { Young, Full, Cycle, Count };
 
 // HotSpot's names, which differ by algorithm.
 const char* name_of(Pool pool);
 const char* name_of(Collector collector);
 const char* name_of(CollectionCause cause);
 bool covers(Collector collector, Pool pool);
+// Whether a program sees the collector among the management beans.
+bool is_shown(Collector collector);
 
 // In bytes.
 struct Usage {
@@ -63,8 +66,6 @@ CollectorTotals totals_of(Collector collector);
 
 // What else jstat shows. Collections change it.
 struct PolicyFigures {
-  uint64_t cycle_pauses = 0;  // Those of concurrent cycles that count for no collector.
-  int64_t cycle_pause_nanos = 0;
   std::optional<uint32_t> tenuring_threshold;  // From the first young collection on.
 };
 inline constinit PolicyFigures policy_figures;

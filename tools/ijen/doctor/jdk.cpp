@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "base/text.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "ijen/input/bad_input.h"
+#include "library/release_file.h"
+#include "library/version.h"
 
 namespace ijen::doctor {
 namespace {
@@ -30,22 +30,20 @@ class ModuleInfoReader {
   Bytes rest_;
 };
 
-std::string modules_in_release(const std::string& home) {
-  std::ifstream release(home + "/release");
-  for (std::string line; std::getline(release, line);) {
-    std::string_view rest = line;
-    if (consume_prefix(rest, "MODULES=\"")) return std::string(take_until(rest, '"'));
-  }
-  throw tool::BadInput(fmt::format("{}/release does not list the JDK's modules", home));
-}
-
 }  // namespace
 
 Jdk::Jdk(const std::string& home) : image_(ModuleImage::open(home + "/lib/modules")) {
   if (image_ == nullptr) throw tool::BadInput(fmt::format("cannot read {}/lib/modules", home));
-  const std::string modules = modules_in_release(home);
+  const std::optional<known::ReleaseFile> release = known::read_release_file(home);
+  if (!release || release->modules.empty())
+    throw tool::BadInput(fmt::format("{}/release does not give the JDK's version and modules", home));
+  if (!known::is_supported_jdk(release->major_version())) {
+    throw tool::BadInput(
+        fmt::format("{} is version {}, and not OpenJDK {}", home, release->version, known::kSupportedJdksInWords));
+  }
+  known::jdk_version = release->major_version();
   std::vector<uint8_t> bytes;
-  for (const std::string_view module : split(modules, ' ')) {
+  for (const std::string_view module : split(release->modules, ' ')) {
     if (image_->read(module, "module-info.class", bytes)) add_module(module, bytes);
   }
 }

@@ -14,6 +14,7 @@ class Jdk {
     bool is_exported = false;  // To everyone.
   };
 
+  // It sets known::jdk_version, which decides the class files that are accepted and the releases of a jar that count.
   explicit Jdk(const std::string& home);
 
   // Null unless the JDK has the package of that class.

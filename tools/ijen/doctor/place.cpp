@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "explain/spelling.h"
 #include "ijen/input/bad_input.h"
+#include "library/version.h"
 
 namespace ijen::doctor {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kClassSuffix = ".class";
-constexpr int kBaseRelease = 0, kFirstRelease = 8, kOwnRelease = 17;
+constexpr int kBaseRelease = 0, kFirstRelease = 8;
 constexpr uint64_t kLargestFile = uint64_t{256} << 20;
 
 // Empty if no program would ask the loader for that file as a class.
@@ -48,7 +49,7 @@ int take_release(std::string_view& resource) {
   const std::string_view digits = take_until(rest, '/');
   int release = 0;
   const bool is_number = std::from_chars(digits.begin(), digits.end(), release).ptr == digits.end();
-  if (!is_number || release < kFirstRelease || release > kOwnRelease) return kBaseRelease;
+  if (!is_number || release < kFirstRelease || release > known::jdk_version) return kBaseRelease;
   resource = rest;
   return release;
 }

@@ -21,7 +21,7 @@ class Place {
   const std::filesystem::path& path() const { return path_; }
   const std::string& title() const { return title_; }
 
-  // By names such as "p/A", each with the number of the jar's entry that Java 17 takes for it.
+  // By names such as "p/A", each with the number of the jar's entry that this JDK takes for it.
   const std::map<std::string, uint64_t, std::less<>>& classes() const { return classes_; }
   std::vector<uint8_t> read_class(std::string_view name) const;
   // A class file or the manifest; false if it is not there.

@@ -9,6 +9,7 @@
 #include "loading/resolve.h"
 #include "loading/rules.h"
 #include "object/dispatch.h"
+#include "runtime/selection_errors.h"
 
 namespace ijen::doctor {
 namespace {
@@ -266,7 +267,7 @@ void References::check_calls_through(const Class& referenced, const Type& receiv
       error = "IllegalAccessError";
       problem = "implements it with a method that is not public";
     } else if (selected == nullptr && defaults.rival != nullptr) {
-      if (!referenced.is_interface()) error = kIncompatible;
+      if (names_conflicting_defaults(referenced.is_interface())) error = kIncompatible;
       problem = conflict_text(defaults);
     }
     types_.fail(site, error, source_text(referenced, method->name(), method->descriptor()),
