@@ -27,6 +27,9 @@ foreach(case control folders changes code-flags exits killed file-limit full-dis
              modes secrets synthetic-secret)
   add_java_test(cache/${case} cache ${CMAKE_SOURCE_DIR}/tests/cache/run ${home} ${case})
 endforeach()
+if(NOT home STREQUAL IJEN_IMAGE)
+  add_java_test(cache/other-version cache ${CMAKE_SOURCE_DIR}/tests/cache/run ${home} other-version ${IJEN_IMAGE})
+endif()
 
 foreach(case options statics update damage addresses)
   add_java_test(boot-image/${case} boot-image ${CMAKE_SOURCE_DIR}/tests/image/run ${home} ${case})

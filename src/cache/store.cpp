@@ -9,6 +9,7 @@
 #include "cache/run_cache.h"
 #include "cache/seal.h"
 #include "cache/store_life.h"
+#include "library/version.h"
 
 namespace ijen::cache {
 namespace {
@@ -53,7 +54,8 @@ std::string without_folders_and_digits(std::string_view paths) {
 }
 
 Application this_application(const std::string& folder) {
-  const Digest build = identity_of_vm();
+  // Much that is kept holds for one version of the JDK alone, as that a class file is not too new.
+  const Digest build = identity_of_vm().with(known::jdk_version);
   const std::string main = main_class_or_jar(), paths = describe_paths(main);
   const Digest program = build.with(without_folders_and_digits(main));
   const Id id{.low = program.with(without_folders_and_digits(paths)).start(), .high = program.start()};

@@ -57,7 +57,8 @@ public class DirectLinking {
                 + type.isHidden() + " " + type.getNestHost() + " " + Arrays.toString(type.getInterfaces()) + " "
                 + (type.getProtectionDomain() == DirectLinking.class.getProtectionDomain()));
         Stream.<Member[]>of(type.getDeclaredFields(), type.getDeclaredConstructors(), type.getDeclaredMethods())
-                .flatMap(Stream::of).map(member -> "  " + member.toString().replace(type.getName(), "L")).sorted()
+                .flatMap(Stream::of).map(member -> "  " + member.toString().replace(type.getName(), "L")
+                        + (member instanceof Method method && method.isBridge() ? " bridge" : "")).sorted()
                 .forEach(System.out::println);
     }
 

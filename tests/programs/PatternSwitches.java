@@ -76,6 +76,15 @@ public class PatternSwitches {
         };
     }
 
+    /** Late is initialized only after the site has been linked. */
+    static String ofLate(Object value) {
+        return switch (value) {
+            case Late.COMER -> "comer";
+            case Coin.HEADS -> "heads";
+            default -> "other";
+        };
+    }
+
     public static class Qualified implements Function<Token, String> {
         @Override
         public String apply(Token token) {
@@ -123,7 +132,9 @@ public class PatternSwitches {
         show(new Qualified(), tokens);
         show(Stale.with("TAILS", "TALES"), tokens);
         show(Stale.with("$Suit", "$Gone"), tokens);
+        show(PatternSwitches::ofLate, "COMER", Coin.HEADS, Suit.HEADS);
         System.out.println("Late is needed");
+        show(PatternSwitches::ofLate, Late.COMER);
         show(new Qualified(), Late.COMER);
     }
 }

@@ -7,6 +7,7 @@
 
 #include "library/bootstraps.h"
 #include "library/jvms.h"
+#include "library/packages.h"
 #include "linking/bootstraps/call_site.h"
 #include "linking/bootstraps/typed_methods.h"
 #include "loading/define.h"
@@ -169,7 +170,9 @@ class ConcatenationWriter {
 bool needs_surrounder(const Signature& signature, const std::vector<std::string>& texts) {
   if (!known::has(KnownClass::Concat1) || signature.parameters.size() != 1) return false;
   const Class& type = *signature.parameters[0];
-  return !type.is_primitive() && type.known_id != KnownClass::String && !texts[0].empty() && !texts[1].empty();
+  // Such as String and the boxes, whose toString runs no code of the program.
+  const bool is_simple = type.is_primitive() || (type.is(acc::kFinal) && type.package() == packages::kJavaLang);
+  return !is_simple && !texts[0].empty() && !texts[1].empty();
 }
 
 void write_surrounding(ClassWriter& writer, const std::vector<std::string>& texts) {

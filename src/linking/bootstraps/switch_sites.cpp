@@ -11,13 +11,15 @@
 #include "classfile/utf8.h"
 #include "linking/bootstraps/call_site.h"
 #include "loading/initialize.h"
+#include "loading/loader.h"
 #include "object/known.h"
+#include "runtime/strings.h"
 
 namespace ijen {
 namespace {
 
 struct SwitchLabel {
-  enum class Kind : uint8_t { Type, Integer, Text, EnumConstant };
+  enum class Kind : uint8_t { Type, Integer, Text, EnumConstant, EnumField };
   Kind kind;
   std::string class_name = {};  // Of a type or an enum.
   std::string_view text = {};   // Or the name of a constant.
@@ -88,6 +90,19 @@ std::optional<SwitchLabel> label_of_enum_switch(const ClassFile& file, const Cla
   if (argument.tag == Tag::Class && argument.klass == &selector) return type_label(selector);
   if (argument.tag != Tag::String) return std::nullopt;
   return constant_label(std::string(selector.name.text()), file.text(argument.index).text());
+}
+
+// Whether the constant can be read from the field of its name, with no effect and no error. That is the usual case, and
+// then its test is one comparison.
+bool is_in_ready_field(const Class& host, const SwitchLabel& label) {
+  const Class* klass = host.loader->find(Name(label.class_name));
+  if (klass == nullptr || !klass->is_initialized() || klass->has(trait::kProvisional)) return false;
+  if (!klass->in_same_package_as(host) && !(klass->is(acc::kPublic) && klass->module == host.module)) return false;
+  const Field* field = klass->declared_field(Name(label.text), Name(klass->descriptor()));
+  if (field == nullptr || !field->is_static() || !field->is(acc::kPublic) || !field->is(acc::kEnum)) return false;
+  // An obfuscator renames fields, and leaves the constants' names.
+  const Ref<> name = known::Enum_name.get_if_in(klass->mirror->get<Ref<>>(field->offset));
+  return name && to_utf8(name) == label.text;
 }
 
 int32_t string_hash_of(std::string_view text) {
@@ -182,6 +197,7 @@ class SwitchWriter {
       case SwitchLabel::Kind::Integer: return write_integer_test(label.number);
       case SwitchLabel::Kind::Text: return write_text_test(label.text);
       case SwitchLabel::Kind::EnumConstant: return write_constant_test(label);
+      case SwitchLabel::Kind::EnumField: return write_field_test(label);
     }
   }
 
@@ -219,6 +235,12 @@ class SwitchWriter {
     code_.push_string(text);
     load_value();
     require_equal();
+  }
+
+  void write_field_test(const SwitchLabel& label) {
+    load_value();
+    code_.use_field(Op::getstatic, label.class_name, label.text, fmt::format("L{};", label.class_name));
+    misses_.push_back(code_.branch(Op::if_acmpne, 2));
   }
 
   // It goes by the name, so the enum is not initialized, and a constant that is gone matches nothing. Neither does one
@@ -271,6 +293,8 @@ Throws<Method*> link_switch(Thread& thread, const ResolvedSite& site, bool is_of
                                            ? label_of_enum_switch(site.file, *site.signature.parameters[0], argument)
                                            : label_of_type_switch(site.file, argument);
     if (!label) return leave_to_jdk(site, "an unusual label");
+    if (label->kind == SwitchLabel::Kind::EnumConstant && is_in_ready_field(site.host, *label))
+      label->kind = SwitchLabel::Kind::EnumField;
     labels.push_back(std::move(*label));
   }
   ClassWriter writer(fmt::format("{}$$TypeSwitch", site.host.name.text()), kLastVersionWithoutFrames);
