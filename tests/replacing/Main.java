@@ -51,8 +51,11 @@ public class Main {
         String task = arguments[0];
         if (task.equals("everything")) {
             useEverything();
+            // The loaders' short cut serves any class of the platform loader.
+            Class.forName("java.sql.Struct");
         } else if (task.equals("dump")) {
             System.setProperty("jdk.internal.lambda.dumpProxyClasses", arguments[1]);
+            System.setProperty("jdk.invoke.LambdaMetafactory.dumpProxyClassFiles", "true");
             ((Runnable) () -> System.out.println("ran")).run();
         } else if (task.equals("buildCallSite")) {
             int before = VM.getFinalRefCount();
