@@ -18,6 +18,8 @@ inline bool trusts_reserved_packages() { return jdk_version < 25; }
 inline bool prepends_null_prefixes() { return jdk_version < 25; }
 // Whether a record's toString is a concatenation, and not a call of String.format.
 inline bool concatenates_records() { return jdk_version >= 21; }
+// In JDK 17 they are a preview feature, with other rules.
+inline bool has_final_pattern_switches() { return jdk_version >= 21; }
 
 // The JDK reads these as it links its first lambda.
 inline std::array<const char*, 2> lambda_properties() {

@@ -72,8 +72,12 @@ class LibraryTable : public testing::Test {
 };
 
 TEST_F(LibraryTable, AClassIsInExactlyItsVersions) {
-  for (const known::ClassRow& row : std::span(known::kClassRows).subspan(1))
+  for (const known::ClassRow& row : std::span(known::kClassRows).subspan(1)) {
+    // In another version, an anonymous class's number may belong to a different class.
+    const bool is_anonymous = row.name[row.name.find_last_not_of("0123456789")] == '$';
+    if (is_anonymous && !row.versions.contain(version_)) continue;
     EXPECT_EQ(!bytes_of(row.name).empty(), row.versions.contain(version_)) << row.name << " in JDK " << version_;
+  }
 }
 
 TEST_F(LibraryTable, AFieldIsInExactlyItsVersions) {

@@ -70,7 +70,7 @@ Throws<bool> has_lambda_property(Thread& thread) {
 // None unless the VM can link its sites.
 KnownMethod find_bootstrap(const ClassFile& file, PoolIndex handle) {
   for (const KnownMethod id : {kLambda, kAlternateLambda, kConcatenation, kRecordMethod, kTypeSwitch, kEnumSwitch}) {
-    if (known::has(id) && is_handle_of(file, handle, id)) return id;
+    if (is_handle_of(file, handle, id)) return id;
   }
   return KnownMethod::None;
 }
@@ -203,6 +203,7 @@ Throws<Method*> link_directly(Thread& thread, ConstantPool host, PoolIndex call_
   const KnownMethod id = find_bootstrap(host.file, bootstrap.handle);
   if (id == KnownMethod::None || !is_direct_linking_wanted()) return nullptr;
   const JdkWork work = work_of(id);
+  if (work == JdkWork::Switches && !known::has_final_pattern_switches()) return nullptr;
   for (const JdkWork needed : {JdkWork::CallSites, work}) {
     TRY(show_replaced_classes_to_agents(thread, needed));
     if (!may_take_over(needed)) return nullptr;
