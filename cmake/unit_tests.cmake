@@ -5,7 +5,7 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
 add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE tests)
-target_compile_definitions(test_settings INTERFACE IJEN_STOCK_JDK="${IJEN_STOCK_JDK}"
+target_compile_definitions(test_settings INTERFACE IJEN_STOCK_JDK="${IJEN_BUILD_JDK}"
                            IJEN_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
 # Tests take far longer to optimize than to run.
 target_compile_options(test_settings INTERFACE -O0)
@@ -33,7 +33,15 @@ foreach(layer IN LISTS IJEN_LAYERS)
     set_tests_properties(unit/${layer} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
     if(IJEN_SANITIZE)
       # libjimage opens libzip by its own run path, which AddressSanitizer's dlopen hides.
-      set_property(TEST unit/${layer} APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${IJEN_STOCK_JDK}/lib)
+      set_property(TEST unit/${layer} APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${IJEN_BUILD_JDK}/lib)
     endif()
   endif()
+endforeach()
+
+# The unit tests read the JDK that they were compiled with. Those of the tables also run on each JDK that is tested on.
+foreach(version IN LISTS IJEN_STOCK_VERSION IJEN_OTHER_VERSIONS)
+  add_test(NAME jdk${version}/unit/library-table COMMAND loading_test --gtest_brief=1 --gtest_filter=LibraryTable.*)
+  add_test(NAME jdk${version}/unit/flags COMMAND base_test --gtest_brief=1 --gtest_filter=*.KnowsEveryProductFlag*)
+  set_tests_properties(jdk${version}/unit/library-table jdk${version}/unit/flags PROPERTIES LABELS "unit;jdk${version}"
+                       ENVIRONMENT "IJEN_UNIT_JDK=${IJEN_STOCK_${version}}")
 endforeach()

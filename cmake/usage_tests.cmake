@@ -20,6 +20,11 @@ foreach(case IN LISTS cases)
                 ${IJEN_STOCK_JDK})
 endforeach()
 
+# Where Debian's JDK is missing, the VM is compiled with the headers of the stock one.
+if(NOT is_thorough)
+  add_java_test(packaging/headers packaging ${CMAKE_SOURCE_DIR}/tests/packaging/headers ${CMAKE_CXX_COMPILER})
+endif()
+
 add_java_test(jars jars ${CMAKE_SOURCE_DIR}/tests/jars/run ${home})
 add_java_test(jars/short-cut jars ${CMAKE_SOURCE_DIR}/tests/short_cut/run ${home})
 

@@ -76,7 +76,7 @@ TEST_F(FlagsTest, EachNameIsInOneTableAndCanBeFound) {
 }
 
 TEST_F(FlagsTest, KnowsEveryProductFlagOfTheStockJdk) {
-  FILE* listing = popen(IJEN_STOCK_JDK "/bin/java -XX:+PrintFlagsFinal --version", "r");
+  FILE* listing = popen("\"${IJEN_UNIT_JDK:-" IJEN_STOCK_JDK "}/bin/java\" -XX:+PrintFlagsFinal --version", "r");
   ASSERT_NE(listing, nullptr);
   int count = 0;
   for (char line[512]; std::fgets(line, sizeof line, listing);) {

@@ -1,4 +1,4 @@
-// Checks the table of the JDK against the lib/modules of the build's JDK, or of the one that TABLE_JDK names.
+// Checks the table of the JDK against the lib/modules of the build's JDK, or of the one that IJEN_UNIT_JDK names.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -19,7 +19,7 @@ class LibraryTable : public testing::Test {
   static constexpr int kMajorOfRelease0 = 44;
 
   void SetUp() override {
-    const char* home = std::getenv("TABLE_JDK");
+    const char* home = std::getenv("IJEN_UNIT_JDK");
     modules_ = ModuleImage::open(std::string(home != nullptr ? home : IJEN_STOCK_JDK) + "/lib/modules");
     ASSERT_NE(modules_, nullptr);
     version_ = bytes_of("java/lang/Object").at(kLowByteOfMajor) - kMajorOfRelease0;
