@@ -97,7 +97,6 @@ EXPORT_STATIC(JVM_TakeVirtualThreadListToUnblock, take_threads_to_unblock, 0)
 
 IJEN_EXPORT void JVM_EnsureMaterializedForStackWalk_func() {}
 IJEN_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
-IJEN_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
 // Only the registerNatives of Continuation and VirtualThread would name these, and the VM has its own.
 IJEN_EXPORT void JVM_RegisterContinuationMethods() {}
 IJEN_EXPORT void JVM_VirtualThreadStart() {}

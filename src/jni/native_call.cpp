@@ -8,9 +8,10 @@
 #include "classfile/utf8.h"
 #include "jdk/entry.h"
 #include "jdk/libraries.h"
+#include "jdk/upcalls.h"
 #include "jni/checks.h"
 #include "loading/loader.h"
-#include "machine/c_call.h"
+#include "machine/c_stubs.h"
 #include "object/observer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -93,18 +94,76 @@ Throws<void*> find_function(Thread& thread, Method& method) {
   return raise(thread, JavaError::UnsatisfiedLink, "'{}'", method.source_name());
 }
 
-Value java_result(BasicType type, CCall::Result result) {
-  switch (type) {
-    case BasicType::Boolean: return static_cast<uint8_t>(result.general) != 0;
-    case BasicType::Byte: return static_cast<int8_t>(result.general);
-    case BasicType::Char: return static_cast<uint16_t>(result.general);
-    case BasicType::Short: return static_cast<int16_t>(result.general);
-    case BasicType::Float:
-    case BasicType::Double: return result.floating;
-    case BasicType::Reference:
-      return result.general != 0 ? barrier::load_weak(place_of(reinterpret_cast<jobject>(result.general))) : Ref<>();
-    default: return result.general;
+// The environment and the receiver or class are the stub's own first arguments. The slots count from after the
+// receiver, so that static and other methods share stubs.
+CSignature jni_signature_of(const Method& method) {
+  CSignature signature{CStubKind::FromSlots, method.info->result};
+  CParameters places;
+  places.next(BasicType::Reference);
+  places.next(BasicType::Reference);
+  uint16_t slot = 0;
+  for (const std::string_view parameter : Parameters(method.descriptor().text())) {
+    const BasicType type = basic_type_of(parameter[0]);
+    // The stub moves all numbers alike.
+    signature.arguments.push_back({type == BasicType::Reference ? type : BasicType::Long, slot, places.next(type)});
+    slot += slot_count(type);
   }
+  if (signature.result != BasicType::Void) signature.results.push_back(c_place_of_result(signature.result));
+  return signature;
+}
+
+// Gives the method its stub and its function, unless it has them.
+[[gnu::noinline]] Throws<void*> link_native(Thread& thread, Method& method) {
+  MethodExtras& extras = method.extras();
+  if (extras.jni_stub.acquire() == nullptr) {
+    const CStub* stub = c_stub_for(jni_signature_of(method));
+    if (stub == nullptr) return raise_full_code_cache(thread, "native method");
+    extras.jni_stub.release(stub);
+  }
+  if (void* bound = extras.jni_function.load(std::memory_order_acquire)) return bound;
+  void* function = TRY(find_function(thread, method));
+  extras.jni_function.store(function, std::memory_order_release);
+  log(LogTag::JniResolve, "[Dynamic-linking native method {}.{} ... JNI]", method.holder->java_name(),
+      method.name().text());
+  return function;
+}
+
+Handle<> receiver_or_class(Method& method, Value* arguments) {
+  return method.is_static() ? mirror_of(*method.holder) : Handle<>(reinterpret_cast<StoredRef*>(arguments));
+}
+
+// `run_stopped` is given the call to make.
+[[gnu::always_inline]] inline Value call_native(Thread& thread, Method& method, Value* arguments, auto run_stopped) {
+  const MethodExtras& extras = *method.extras_if_any;
+  void* function = extras.jni_function.load(std::memory_order_acquire);
+  if (function == nullptr || extras.jni_stub.acquire() == nullptr) [[unlikely]] {
+    function = link_native(thread, method).take();
+    if (function == nullptr) return {};
+  }
+  const CallFromSlots call = extras.jni_stub->from_slots();
+  const StoredRef* self = receiver_or_class(method, arguments).place();
+  const Value* parameters = method.is_static() ? arguments : arguments - 1;
+
+  const LocalFrame frame(thread);
+  thread.stop_running();
+  const Value result = run_stopped([&] { return call(env_of(thread), self, parameters, function); });
+  thread.start_running();
+
+  const bool gives_object = method.info->result == BasicType::Reference;
+  auto* const object = gives_object ? reinterpret_cast<jobject>(result.bits()) : nullptr;
+  if (flags.CheckJNICalls) [[unlikely]]
+    jni::check_return(thread, object);
+  if (object == nullptr) return result;
+  return thread.has_exception() ? Ref<>() : barrier::load_weak(place_of(object));
+}
+
+Value plain_body(Thread& thread, Method& method, Value* arguments) {
+  return call_native(thread, method, arguments, [](auto call) { return call(); });
+}
+
+Value synchronized_body(Thread& thread, Method& method, Value* arguments) {
+  const Synchronized synchronized(thread, receiver_or_class(method, arguments));
+  return plain_body(thread, method, arguments);
 }
 
 // The natives of CRC32 and Adler32 for direct buffers. They call nothing of JNI, and hold nothing.
@@ -113,56 +172,22 @@ bool sums_native_memory(const Method& method) {
                                                         is_method(method, KnownMethod::Adler32_updateByteBuffer));
 }
 
-Value run_on_mapped_memory(Thread& thread, const CCall& call, void* function) {
-  CCall::Result result{};
-  thread.stop_running();
-  const bool is_done = runs_without_bus_error([&] { result = call.run(function); });
-  thread.start_running();
+Value body_for_mapped_memory(Thread& thread, Method& method, Value* arguments) {
+  bool is_done = true;
+  const Value sum = call_native(thread, method, arguments, [&](auto call) {
+    Value result;
+    is_done = runs_without_bus_error([&] { result = call(); });
+    return result;
+  });
   if (!is_done) static_cast<void>(raise_text(thread, JavaError::Internal, kBusErrorMessage));
-  return result.general;
+  return sum;
 }
 
 }  // namespace
 
-Value jni_native_body(Thread& thread, Method& method, Value* arguments) {
-  std::atomic<void*>& bound = method.extras().jni_function;
-  void* function = bound.load(std::memory_order_acquire);
-  if (function == nullptr) [[unlikely]] {
-    function = find_function(thread, method).take();
-    if (function == nullptr) return {};
-    bound.store(function, std::memory_order_release);
-    log(LogTag::JniResolve, "[Dynamic-linking native method {}.{} ... JNI]", method.holder->java_name(),
-        method.name().text());
-  }
-
-  const Handle<> self =
-      method.is_static() ? mirror_of(*method.holder) : Handle<>(reinterpret_cast<StoredRef*>(arguments--));
-  const Synchronized synchronized(thread, method.is(acc::kSynchronized) ? self : nullptr);
-  CCall call;
-  call.add_general(reinterpret_cast<uintptr_t>(env_of(thread)));
-  call.add_general(reinterpret_cast<uintptr_t>(self.place()));
-  for (const std::string_view parameter : Parameters(method.descriptor().text())) {
-    const BasicType type = basic_type_of(parameter[0]);
-    if (type == BasicType::Reference) {
-      call.add_general(arguments->ref() ? reinterpret_cast<uintptr_t>(arguments) : 0);
-    } else if (is_floating(type)) {
-      call.add_floating(arguments->bits());
-    } else {
-      call.add_general(arguments->bits());
-    }
-    arguments -= slot_count(type);
-  }
-
-  if (sums_native_memory(method)) return run_on_mapped_memory(thread, call, function);
-  const LocalFrame frame(thread);
-  thread.stop_running();
-  const CCall::Result result = call.run(function);
-  thread.start_running();
-  if (flags.CheckJNICalls) [[unlikely]] {
-    const bool gives_object = method.info->result == BasicType::Reference;
-    jni::check_return(thread, gives_object ? reinterpret_cast<jobject>(result.general) : nullptr);
-  }
-  return thread.has_exception() ? Value() : java_result(method.info->result, result);
+NativeBody jni_body_of(const Method& method) {
+  if (method.is(acc::kSynchronized)) return synchronized_body;
+  return sums_native_memory(method) ? body_for_mapped_memory : plain_body;
 }
 
 }  // namespace ijen

@@ -6,7 +6,7 @@
 
 namespace ijen {
 
-// A NativeBody.
-Value jni_native_body(Thread& thread, Method& method, Value* arguments);
+// The body that calls the method's function through JNI.
+NativeBody jni_body_of(const Method& method);
 
 }  // namespace ijen

@@ -37,9 +37,21 @@ inline constexpr ClassRow kClassRows[] = {
 #include "library/table.def"
 };
 
+consteval std::string_view field_name_in(std::string_view id) {
+  const size_t last_letter = id.find_last_not_of("0123456789");
+  const bool ends_with_version = id[last_letter] == '_' && last_letter + 1 < id.size();
+  return ends_with_version ? id.substr(0, last_letter) : id;
+}
+
 inline constexpr FieldRow kFieldRows[] = {
 #define FIELD_ROW(holder, name, descriptor, versions, is_static, kind) \
-  {KnownFieldId::holder##_##name, KnownClass::holder, #name, descriptor, versions, is_static, FieldKind::kind},
+  {KnownFieldId::holder##_##name,                                      \
+   KnownClass::holder,                                                 \
+   field_name_in(#name),                                               \
+   descriptor,                                                         \
+   versions,                                                           \
+   is_static,                                                          \
+   FieldKind::kind},
 #include "library/table.def"
 };
 

@@ -260,8 +260,6 @@ Throws<Method*> link_polymorphic_call(Thread& thread, ConstantPool from, PoolInd
     set_linked_method(slot, method_handle_primitive(primitive, slots));
     return linked_method(slot);
   }
-  // Only linkToNative is left among the static ones.
-  if (declared->is_static()) return raise(thread, JavaError::UnsupportedOperation, "Ijen lacks the foreign linker");
 
   return link_once(thread, from, use.number, [&](Handle<ObjectArray> appendix_out) -> Throws<Method*> {
     HandleScope scope(thread);

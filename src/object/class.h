@@ -24,6 +24,7 @@ class Module;
 class Thread;
 struct Class;
 struct ClassExtras;
+struct CStub;
 struct FailedSpeculation;
 struct Method;
 
@@ -68,7 +69,10 @@ struct MethodExtras {
   std::atomic<Code*> optimized;  // That which calls go to.
   std::atomic<Code*> first_osr;
   uint32_t heat;
-  uint32_t calls_at_last_loop;
+  union {
+    uint32_t calls_at_last_loop;
+    Meta<const CStub> jni_stub = {};  // Of a native method, which has no loops. It calls jni_function.
+  };
   uint8_t loop_streak;
   uint8_t discards;
   uint8_t refusals;  // Bits.
@@ -76,8 +80,16 @@ struct MethodExtras {
   Meta<MethodHistory> history;
 };
 
-// The five methods on which the JDK builds all method handles.
-enum class HandlePrimitive : uint8_t { None, InvokeBasic, LinkToStatic, LinkToSpecial, LinkToVirtual, LinkToInterface };
+// The methods on which the JDK builds all method handles.
+enum class HandlePrimitive : uint8_t {
+  None,
+  InvokeBasic,
+  LinkToStatic,
+  LinkToSpecial,
+  LinkToVirtual,
+  LinkToInterface,
+  LinkToNative
+};
 
 struct Method {
   static constexpr int32_t kNotDispatched = -1;

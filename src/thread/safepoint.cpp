@@ -25,6 +25,7 @@ void stop_others(Thread& self) {
   for (Thread* thread : all_threads()) {
     if (thread != &self) thread->request(Thread::kSafepoint);
   }
+  Thread::fence_transitions(all_threads());
   for (Thread* thread : all_threads()) {
     if (thread != &self) thread->wait_until_stopped();
   }

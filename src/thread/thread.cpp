@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cerrno>
+
 #include <algorithm>
 #include <cassert>
 #include <vector>
@@ -9,6 +11,8 @@
 #include "base/bits.h"
 #include "base/imaged.h"
 #include "base/mutex.h"
+#include "base/os.h"
+#include "base/process_fence.h"
 #include "base/processor.h"
 #include "base/virtual_memory.h"
 #include "object/barrier.h"
@@ -27,6 +31,9 @@ constexpr size_t kLargestMapping = 20 * MiB;
 constexpr uint32_t kHolds = Thread::kSafepoint | Thread::kSuspend;
 // Most threads reach a poll sooner than the coordinator could sleep and wake.
 constexpr int kSpins = 200;
+constexpr int64_t kNanosUntilSecondLook = 1'000'000;
+// No processor holds back a write for nearly so long.
+constexpr int64_t kNanosForWritesToShow = 20'000'000;
 
 Mutex<LockRank::Leaf> spare_mutex;
 std::vector<Thread*>& spare_threads() {
@@ -82,6 +89,7 @@ Thread* Thread::create() {
                      .base = first_handle,
                      .end = reinterpret_cast<StoredRef*>(mapping + size),
                      .furthest_end = reinterpret_cast<uintptr_t>(mapping) + kLargestMapping};
+  thread->needs_own_fence_ = !has_process_fence();
   thread->java.locks.allocate();
   thread->mutator.card_base = barrier::card_base;
   std::copy(std::begin(stub_table), std::end(stub_table), thread->stubs);
@@ -99,6 +107,7 @@ void Thread::destroy() {
 void Thread::bind_to_os_thread(size_t stack_size) {
   assert(current_ == nullptr && !is_running());
   os_id = gettid();
+  errno_address = &errno;
   stack.adopt(stack_size);
   reset_poll();
   fault_signals_.enable({mapping_, kSignalStackBytes});
@@ -140,9 +149,20 @@ void Thread::wait_while_held() {
   }
 }
 
+void Thread::fence_transitions(std::span<Thread* const> threads) {
+  if (process_fence()) return;
+  // A filter of system calls may have been installed since the start. Threads fence for themselves from here on, and
+  // we wait for one that has just gone past without.
+  bool has_relied_on_us = false;
+  for (Thread* thread : threads) has_relied_on_us |= !thread->needs_own_fence_.exchange(true);
+  if (!has_relied_on_us) return;
+  const int64_t deadline = monotonic_nanos() + kNanosForWritesToShow;
+  while (monotonic_nanos() < deadline) Parker().park(deadline);
+}
+
 void Thread::wait_until_stopped() {
   for (int spin = 0; spin < kSpins && is_running(); ++spin) spin_pause();
-  while (is_running()) futex_wait(running_, 1);
+  while (is_running()) futex_wait(running_, 1, monotonic_nanos() + kNanosUntilSecondLook);
 }
 
 void Thread::visit_roots(RefVisitor visit) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <utility>
 
 #include "base/futex.h"
@@ -74,6 +75,8 @@ class Thread {
   Parker monitor_parker;     // For monitors and sleep.
   uint32_t hash_serial = 0;  // Of its next identity hash.
   int32_t os_id = 0;
+  int* errno_address = nullptr;  // The OS thread's.
+  bool is_in_long_leaf = false;  // See intrinsics/leaves/long_work.h.
 
   // What later rooms keep for the C++ that is on this thread's stack.
   void* fault_recovery = nullptr;          // A sigjmp_buf, while a bus error would be the program's fault.
@@ -96,17 +99,23 @@ class Thread {
   void stop_running() {
     checks::may_reach_safepoint();
     checks::set_thread_state(checks::ThreadState::Stopped);
-    running_.store(0, std::memory_order_seq_cst);
-    if ((requests.load(std::memory_order_seq_cst) & kSafepoint) != 0) [[unlikely]]
+    // Without a fence we may miss a request that has just come, so the coordinator does not rely on being woken.
+    running_.store(0, std::memory_order_release);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if ((requests.load(std::memory_order_relaxed) & kSafepoint) != 0) [[unlikely]]
       futex_wake(running_);
   }
   void start_running() {
     checks::may_reach_safepoint();
     checks::set_thread_state(checks::ThreadState::Running);
-    // The coordinator writes our requests and then reads our state; we do the reverse. With any order weaker than
-    // seq_cst each side could miss the other's write, and we would touch the heap during a collection.
-    running_.store(1, std::memory_order_seq_cst);
-    if ((requests.load(std::memory_order_seq_cst) & (kSafepoint | kSuspend)) != 0) [[unlikely]]
+    // The coordinator writes our requests and then reads our state; we do the reverse. Without a fence on both sides
+    // each could miss the other's write, and we would touch the heap during a collection. The coordinator runs our
+    // fence for us if the system lets it: see fence_transitions().
+    running_.store(1, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (needs_own_fence_.load(std::memory_order_relaxed)) [[unlikely]]
+      std::atomic_thread_fence(std::memory_order_seq_cst);
+    if ((requests.load(std::memory_order_acquire) & (kSafepoint | kSuspend)) != 0) [[unlikely]]
       wait_while_held();
   }
   // A safepoint, for long loops in C++.
@@ -122,7 +131,13 @@ class Thread {
   void withdraw(uint32_t what);
   // Called by the thread itself, after it has served requests or changed its stack's limit.
   void reset_poll();
+  // For the coordinator of a safepoint, between its requests and its waiting.
+  static void fence_transitions(std::span<Thread* const> threads);
   void wait_until_stopped();
+
+  // For stubs that stop and start the thread themselves.
+  static constexpr size_t running_offset() { return offsetof(Thread, running_); }
+  static constexpr size_t needs_own_fence_offset() { return offsetof(Thread, needs_own_fence_); }
 
   // Its handles, frames, locks and exceptions. It is the current thread or is stopped at a safepoint.
   void visit_roots(RefVisitor visit);
@@ -140,6 +155,7 @@ class Thread {
 
   std::atomic<uint32_t> running_ = 0;
   std::atomic<bool> held_ = false;
+  std::atomic<bool> needs_own_fence_ = true;
   FaultSignals fault_signals_;
   uint8_t* mapping_ = nullptr;
   uintptr_t home_ = 0;  // Where that is if the system allows.

@@ -14,7 +14,10 @@ inline bool has_declined(Value result) { return result.bits() == kDeclined.bits(
 
 template <class Step, class... T>
 void in_pieces(Pieces pieces, Step step, Ref<T>&... objects) {
-  ijen::in_pieces(*Thread::current(), pieces, step, objects...);
+  Thread& thread = *Thread::current();
+  thread.is_in_long_leaf = true;
+  ijen::in_pieces(thread, pieces, step, objects...);
+  thread.is_in_long_leaf = false;
 }
 
 }  // namespace ijen::leaves

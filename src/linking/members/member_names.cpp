@@ -28,6 +28,7 @@ constexpr PrimitiveRow kPrimitiveRows[] = {
     {HandlePrimitive::LinkToSpecial, KnownMethod::MethodHandle_linkToSpecial},
     {HandlePrimitive::LinkToVirtual, KnownMethod::MethodHandle_linkToVirtual},
     {HandlePrimitive::LinkToInterface, KnownMethod::MethodHandle_linkToInterface},
+    {HandlePrimitive::LinkToNative, KnownMethod::MethodHandle_linkToNative},
 };
 constexpr int kMostArgumentSlots = 255;
 IMAGED Meta<Method> primitives[std::size(kPrimitiveRows)][kMostArgumentSlots + 1];

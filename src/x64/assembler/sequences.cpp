@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "code/frame_layout.h"
+#include "object/known.h"
 #include "object/observer.h"
 #include "x64/assembler/arithmetic.h"
 
@@ -170,6 +171,19 @@ void call_method(Assembler& as) {
 void jump_to_method(Assembler& as) {
   if (code_is_debuggable) return as.jump_to_stub(Stub::EnterMethod);
   as.jmp(qword[rbx + offsetof(Method, entry)]);
+}
+
+void load_last_argument(Assembler& as, int argument_slots) {
+  const int last = argument_slots - 1;
+  if (last < Thread::kRegisterArguments) {
+    as.mov(eax, kArguments[last].cvt32());
+  } else {
+    as.mov(eax, dword[extra_argument(last)]);
+  }
+}
+
+Address downcall_stub_of(const Reg64& entry_point) {
+  return qword[in_object(entry_point, known::NativeEntryPoint_downcallStubAddress.offset)];
 }
 
 void jump_through_table(Assembler& as, const Reg64& index, Label table) {

@@ -3,6 +3,7 @@
 
 #include "base/fatal.h"
 #include "base/flags.h"
+#include "object/known.h"
 #include "x64/assembler/sequences.h"
 #include "x64/backend/emitter.h"
 
@@ -325,9 +326,18 @@ void Emitter::write_call(Node& node) {
   }
   allocator_.prepare_call(std::move(arguments));
   fresh_objects_.clear();
-  find_callee(node);
-  as.make_room_for_jump(2);
-  as.call(qword[rbx + offsetof(Method, entry)]);
+  if (node.method->primitive == HandlePrimitive::LinkToNative &&
+      loaded_class(KnownClass::NativeEntryPoint) != nullptr) {
+    // Straight to the stub. Its address is read from the entry point, since it is another in each run.
+    constexpr int kCallSize = 7;
+    load_last_argument(as, node.method->info->argument_slots);
+    as.make_room_for_jump(kCallSize);
+    as.call(downcall_stub_of(rax));
+  } else {
+    find_callee(node);
+    as.make_room_for_jump(2);
+    as.call(qword[rbx + offsetof(Method, entry)]);
+  }
   const size_t site = sites_.add(node, SiteAction::Call);
   info_.sites[site].pc_offset = as.position();
   if (node.block->last().is(Op::Catch) && node.block->nodes.end()[-2] == &node)

@@ -1,4 +1,5 @@
 // The stubs that call a method which is known only at run time: the primitives of method handles.
+#include "execution/foreign_signatures.h"
 #include "object/dispatch.h"
 #include "object/known.h"
 #include "x64/assembler/sequences.h"
@@ -40,6 +41,32 @@ void link_to_overridable(Assembler& as) {
   as.jump_to_stub(Stub::ThrowSelectionError);
 }
 
+// JDK 17's entry point gets its stub at its first call. If there is no room for that, the method handle that comes
+// first among the arguments does the same work slowly.
+void link_to_incubating_native(Assembler& as, int argument_slots) {
+  load_last_argument(as, argument_slots);
+  as.mov(rbx, qword[in_object(rax, known::IncubatingEntryPoint_stub.offset)]);
+  as.test(rbx, rbx);
+  const Skip is_first_call = as.skip_if(Condition::Equal);
+  as.jmp(rbx);
+  as.land(is_first_call);
+  keeping_arguments(as, [&] {
+    as.mov(edi, eax);
+    call_vm_function(as, link_incubating_entry_point);
+  });
+  as.test(rax, rax);
+  const Skip has_no_stub = as.skip_if(Condition::Equal);
+  as.jmp(rax);
+  as.land(has_no_stub);
+  handle_primitive(as, HandlePrimitive::InvokeBasic, argument_slots);
+}
+
+void link_to_native(Assembler& as, int argument_slots) {
+  if (known::has(KnownClass::IncubatingEntryPoint)) return link_to_incubating_native(as, argument_slots);
+  load_last_argument(as, argument_slots);
+  as.jmp(downcall_stub_of(rax));
+}
+
 }  // namespace
 
 void select_and_call(Assembler& as) {
@@ -49,15 +76,13 @@ void select_and_call(Assembler& as) {
 
 // The callee ignores arguments past its own, so dropping the MemberName takes no code.
 void handle_primitive(Assembler& as, HandlePrimitive primitive, int argument_slots) {
-  const int last = argument_slots - 1;
+  if (primitive == HandlePrimitive::LinkToNative) return link_to_native(as, argument_slots);
   if (primitive == HandlePrimitive::InvokeBasic) {
     as.mov(eax, edi);
     as.mov(eax, dword[in_object(rax, known::MethodHandle_form.offset)]);
     as.mov(eax, dword[in_object(rax, known::LambdaForm_vmentry.offset)]);
-  } else if (last < Thread::kRegisterArguments) {
-    as.mov(eax, kArguments[last].cvt32());
   } else {
-    as.mov(eax, dword[extra_argument(last)]);
+    load_last_argument(as, argument_slots);
   }
   as.mov(ebx, dword[in_object(rax, known::MemberName_target.offset)]);
   if (primitive != HandlePrimitive::InvokeBasic && primitive != HandlePrimitive::LinkToStatic) {

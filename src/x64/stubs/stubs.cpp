@@ -30,7 +30,7 @@ const void*& stub_for_primitive(const Method& method) {
   struct Stubs {
     using BySlots = const void * [UINT8_MAX + 1];
     const void* invoke_basic;
-    BySlots to_virtual, to_static, to_special, to_interface;
+    BySlots to_virtual, to_static, to_special, to_interface, to_native;
   };
   IMAGED static Stubs stubs = {};
   const int slots = method.info->argument_slots;
@@ -39,6 +39,7 @@ const void*& stub_for_primitive(const Method& method) {
     case HandlePrimitive::LinkToStatic: return stubs.to_static[slots];
     case HandlePrimitive::LinkToSpecial: return stubs.to_special[slots];
     case HandlePrimitive::LinkToInterface: return stubs.to_interface[slots];
+    case HandlePrimitive::LinkToNative: return stubs.to_native[slots];
     default: return stubs.invoke_basic;
   }
 }

@@ -1,0 +1,114 @@
+// Closing a shared arena while other threads may be using its memory. The JDK calls an arena's state its *scope*.
+//
+// Each access is made by a @Scoped method, which first checks that the scope is open. The JDK marks the scope as closed
+// before it calls the VM, so no new access can begin. That leaves threads that are between the check and the end of
+// their access, and optimized code that has made the check once for a whole loop.
+#include <algorithm>
+#include <vector>
+
+#include "base/os.h"
+#include "code/optimized_info.h"
+#include "deoptimization/site_contents.h"
+#include "execution/sites.h"
+#include "jdk/builtins.h"
+#include "jdk/foreign_natives.h"
+#include "object/observer.h"
+#include "thread/safepoint.h"
+#include "thread/stack_walk.h"
+#include "tiering/installed/optimized_code.h"
+
+namespace ijen {
+namespace {
+
+bool is_scoped(const Method* method) { return method->has_hint(hint::kScoped); }
+
+// A @Scoped method keeps its scope reachable to its end, so the scope is among its live locals. In optimized code,
+// this looks at all the @Scoped methods that are inlined where the frame stands.
+bool holds_scope(Thread& self, const JavaFrame& frame, Ref<> scope) {
+  if (frame.optimized_site() == nullptr) {
+    bool is_found = false;
+    frame.visit_references([&](StoredRef& held) { is_found |= held == scope; });
+    return is_found;
+  }
+  HandleScope handles(self);
+  const SiteContents contents(handles, frame);
+  auto is_scope = [&](const SiteContents::Held& held) { return held.object.get() == scope; };
+  return std::ranges::any_of(contents.scopes, [&](const SiteContents::Scope& inlined) {
+    return is_scoped(&inlined.method) && std::ranges::any_of(inlined.slots, is_scope);
+  });
+}
+
+bool is_accessing(Thread& self, const Thread& other, Ref<> scope) {
+  // A @Scoped method calls little, but an agent may run any code on top of it.
+  constexpr int kDeepestAccess = 16;
+  int depth = 0;
+  for (const JavaFrame& frame : JavaStack(other)) {
+    if (is_scoped(&frame.method()) && holds_scope(self, frame, scope)) return true;
+    ++depth;
+    if (depth == kDeepestAccess && observer == nullptr) break;
+  }
+  return false;
+}
+
+// Optimized code reads the scope's state again after a call, so only the newest frame can have an old answer.
+void drop_hoisted_checks(Thread& other) {
+  const JavaFrame newest(other.anchor);
+  const OptimizedSite* site = newest.optimized_site();
+  if (site == nullptr || std::ranges::none_of(newest.code().optimized_info()->parsed, is_scoped)) return;
+  if (site->action != SiteAction::Call) {
+    deoptimize_newest_frame(other);
+  } else if (other.is_in_long_leaf) {
+    // The code may rely on a leaf changing nothing, and only invalid code deoptimizes as a call returns.
+    invalidate_code_for_agent([&](const Code& code) { return &code == &newest.code(); });
+  }
+}
+
+using ThreadFilter = FunctionRef<bool(Thread*)>;
+
+// The threads that are in the middle of an access, out of those that the filter picks.
+std::vector<Thread*> accessing_threads(Thread& thread, Handle<> scope, ThreadFilter is_suspect) {
+  std::vector<Thread*> accessing;
+  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+    for (Thread* other : threads) {
+      if (other == &thread || !is_suspect(other)) continue;
+      drop_hoisted_checks(*other);
+      if (is_accessing(thread, *other, scope)) accessing.push_back(other);
+    }
+  });
+  return accessing;
+}
+
+constexpr auto kAnyThread = [](Thread* /*thread*/) { return true; };
+
+// On JDK 17 and 21, the scope stays open if this gives false.
+bool close_if_unused(Thread& thread, Handle<> /*access*/, Handle<> scope) {
+  return accessing_threads(thread, scope, kAnyThread).empty();
+}
+
+// On JDK 25 it cannot fail, and the memory is freed once it returns. So each access that is under way may end first,
+// and the next one throws. A thread that has once been seen outside an access cannot get past the check again.
+void close_after_accesses(Thread& thread, Handle<> /*access*/, Handle<> scope) {
+  constexpr int64_t kFirstPauseNanos = 20'000, kLongestPauseNanos = 5'000'000;
+  std::vector<Thread*> accessing = accessing_threads(thread, scope, kAnyThread);
+  for (int64_t pause = kFirstPauseNanos; !accessing.empty(); pause = std::min(2 * pause, kLongestPauseNanos)) {
+    {
+      const Stopped stopped(thread);
+      Parker().park(monotonic_nanos() + pause);
+    }
+    accessing =
+        accessing_threads(thread, scope, [&](Thread* other) { return std::ranges::count(accessing, other) != 0; });
+  }
+}
+
+constexpr BuiltinRow kScopedMemoryNatives[] = {
+    builtin<KnownMethod::ScopedMemoryAccess_registerNatives, no_effect>,
+    builtin<KnownMethod::ScopedMemoryAccess_closeScope0_incubating, close_if_unused>,
+    builtin<KnownMethod::ScopedMemoryAccess_closeScope0_refusing, close_if_unused>,
+    builtin<KnownMethod::ScopedMemoryAccess_closeScope0, close_after_accesses>,
+};
+
+}  // namespace
+
+BuiltinTable scoped_memory_natives() { return kScopedMemoryNatives; }
+
+}  // namespace ijen
