@@ -23,7 +23,11 @@ constexpr size_t kKernelStack = 16 * KiB;
 constinit std::atomic<int64_t> promised = 0;
 constinit std::atomic<size_t> last_counted = 0;
 
-bool is_budget_of_cgroup() { return flags.MaxRAM == 0 && physical_memory() < installed_memory(); }
+bool is_budget_of_cgroup() {
+  if (flags.MaxRAM != 0 || !flags.UseContainerSupport) return false;
+  static const bool is_limited = physical_memory() < installed_memory();
+  return is_limited;
+}
 
 // What the group may have in swap, if the machine has so much to spare.
 size_t usable_swap() {

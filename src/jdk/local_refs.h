@@ -12,7 +12,7 @@ class LocalRefs {
  public:
   // Null, with an OutOfMemoryError, if the thread has too many.
   StoredRef* add(Thread& thread, Ref<> object) {
-    if (holes_.size() == (frames_.empty() ? 0 : frames_.back().older_holes)) {
+    if (holes_.size() == frame_.older_holes) {
       if (!has_room(thread) && !thread.has_exception()) [[unlikely]] {
         static_cast<void>(raise_out_of_memory(thread, "too many JNI local references"));
         return nullptr;
@@ -27,22 +27,26 @@ class LocalRefs {
 
   // The place may also be a native method's argument.
   void remove(Thread& thread, StoredRef* place) {
-    const StoredRef* first = frames_.empty() ? thread.handles.base : frames_.back().first;
+    const StoredRef* first = frame_.first != nullptr ? frame_.first : thread.handles.base;
     if (place < first || place >= thread.handles.top || !*place) return;
     *place = nullptr;
     holes_.push_back(place);
   }
 
-  size_t depth() const { return frames_.size(); }
-  void push_frame(Thread& thread) { frames_.push_back({thread.handles.top, holes_.size()}); }
-  void pop_frames(Thread& thread, size_t depth) {
-    if (depth >= frames_.size()) return;
-    thread.handles.top = frames_[depth].first;
-    holes_.resize(frames_[depth].older_holes);
-    frames_.resize(depth);
+  // PushLocalFrame and PopLocalFrame. The second does nothing unless this call of C has pushed one.
+  void push_frame(Thread& thread) {
+    pushed_.push_back(frame_);
+    open_frame(thread, frame_.push_count + 1);
+  }
+  void pop_frame(Thread& thread) {
+    if (frame_.push_count == 0) return;
+    close_frame(thread, pushed_.back());
+    pushed_.pop_back();
   }
 
  private:
+  friend class LocalFrame;
+
   // For the VM's own handles, and for looking at the error.
   static constexpr ptrdiff_t kReserve = 1024;
   static constexpr ptrdiff_t kMost = 4'000'000;
@@ -53,11 +57,25 @@ class LocalRefs {
   }
 
   struct Frame {
-    StoredRef* first;
-    size_t older_holes;
+    StoredRef* first = nullptr;  // Null outside all frames.
+    uint32_t older_holes = 0;
+    uint32_t push_count = 0;  // How many frames the current call of C has pushed.
   };
 
-  std::vector<Frame> frames_;
+  void open_frame(Thread& thread, uint32_t push_count) {
+    frame_ = {thread.handles.top, static_cast<uint32_t>(holes_.size()), push_count};
+  }
+  void close_frame(Thread& thread, Frame outer) {
+    thread.handles.top = frame_.first;
+    holes_.erase(holes_.begin() + frame_.older_holes, holes_.end());
+    frame_ = outer;
+  }
+  [[gnu::cold, gnu::noinline]] void pop_forgotten_frames(Thread& thread) {
+    while (frame_.push_count != 0) pop_frame(thread);
+  }
+
+  Frame frame_;
+  std::vector<Frame> pushed_;  // The frames below those that C has pushed.
   std::vector<StoredRef*> holes_;
 };
 
@@ -65,14 +83,20 @@ class LocalRefs {
 // listed.
 class [[nodiscard]] LocalFrame {
  public:
-  explicit LocalFrame(Thread& thread) : thread_(thread), depth_(thread.jni->depth()) { thread.jni->push_frame(thread); }
-  ~LocalFrame() { thread_.jni->pop_frames(thread_, depth_); }
+  explicit LocalFrame(Thread& thread) : thread_(thread), outer_(thread.jni->frame_) {
+    thread.jni->open_frame(thread, 0);
+  }
+  ~LocalFrame() {
+    LocalRefs& refs = *thread_.jni;
+    if (refs.frame_.push_count != 0) refs.pop_forgotten_frames(thread_);
+    refs.close_frame(thread_, outer_);
+  }
   LocalFrame(const LocalFrame&) = delete;
   LocalFrame& operator=(const LocalFrame&) = delete;
 
  private:
   Thread& thread_;
-  size_t depth_;
+  const LocalRefs::Frame outer_;
 };
 
 }  // namespace ijen

@@ -10,6 +10,7 @@
 #include "code/optimized_info.h"
 #include "deoptimization/site_contents.h"
 #include "execution/sites.h"
+#include "intrinsics/intrinsics.h"
 #include "jdk/builtins.h"
 #include "jdk/foreign_natives.h"
 #include "object/observer.h"
@@ -38,29 +39,33 @@ bool holds_scope(Thread& self, const JavaFrame& frame, Ref<> scope) {
   });
 }
 
-bool is_accessing(Thread& self, const Thread& other, Ref<> scope) {
+// Optimized code reads the scope's state again after a call, unless the callee is a leaf that only reads. So the
+// frames with an old answer are those that stand at no call, or at the call of such a leaf.
+void drop_hoisted_check(Thread& other, const JavaFrame& frame, bool has_called_leaf) {
+  const OptimizedSite* site = frame.optimized_site();
+  if (site == nullptr || (site->action == SiteAction::Call && !has_called_leaf)) return;
+  if (std::ranges::none_of(frame.code().optimized_info()->parsed, is_scoped)) return;
+  if (site->action != SiteAction::Call) return deoptimize_newest_frame(other);
+  // Only invalid code deoptimizes as a call returns.
+  invalidate_code_for_agent([&](const Code& code) { return &code == &frame.code(); });
+}
+
+// Makes sure that the thread checks the scope before its next access. Gives whether it is in the middle of one.
+bool examine_thread(Thread& self, Thread& other, Ref<> scope) {
   // A @Scoped method calls little, but an agent may run any code on top of it.
   constexpr int kDeepestAccess = 16;
+  bool is_accessing = false;
+  bool has_called_leaf = other.is_in_long_leaf;
   int depth = 0;
   for (const JavaFrame& frame : JavaStack(other)) {
-    if (is_scoped(&frame.method()) && holds_scope(self, frame, scope)) return true;
+    if (depth == 0 || has_called_leaf) drop_hoisted_check(other, frame, has_called_leaf);
+    // A leaf that has declined a call leaves it to the method's own code.
+    has_called_leaf = leaf_intrinsic_of(frame.method()).has(Leaf::kOnlyReads);
+    is_accessing = is_accessing || (is_scoped(&frame.method()) && holds_scope(self, frame, scope));
     ++depth;
     if (depth == kDeepestAccess && observer == nullptr) break;
   }
-  return false;
-}
-
-// Optimized code reads the scope's state again after a call, so only the newest frame can have an old answer.
-void drop_hoisted_checks(Thread& other) {
-  const JavaFrame newest(other.anchor);
-  const OptimizedSite* site = newest.optimized_site();
-  if (site == nullptr || std::ranges::none_of(newest.code().optimized_info()->parsed, is_scoped)) return;
-  if (site->action != SiteAction::Call) {
-    deoptimize_newest_frame(other);
-  } else if (other.is_in_long_leaf) {
-    // The code may rely on a leaf changing nothing, and only invalid code deoptimizes as a call returns.
-    invalidate_code_for_agent([&](const Code& code) { return &code == &newest.code(); });
-  }
+  return is_accessing;
 }
 
 using ThreadFilter = FunctionRef<bool(Thread*)>;
@@ -71,8 +76,8 @@ std::vector<Thread*> accessing_threads(Thread& thread, Handle<> scope, ThreadFil
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     for (Thread* other : threads) {
       if (other == &thread || !is_suspect(other)) continue;
-      drop_hoisted_checks(*other);
-      if (is_accessing(thread, *other, scope)) accessing.push_back(other);
+      const bool is_accessing = examine_thread(thread, *other, scope);
+      if (is_accessing) accessing.push_back(other);
     }
   });
   return accessing;

@@ -49,7 +49,7 @@ jobject pop_frame(JNIEnv* env, jobject result) {
   Thread& thread = thread_of(env);
   const Running running(thread);
   const Ref<> kept = result != nullptr ? barrier::load_weak(place_of(result)) : Ref<>();
-  thread.jni->pop_frames(thread, thread.jni->depth() - 1);
+  thread.jni->pop_frame(thread);
   return new_local_ref(thread, kept);
 }
 
