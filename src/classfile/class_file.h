@@ -42,7 +42,7 @@ inline constexpr uint16_t kClassFlags = 0x7631, kFieldFlags = 0x50df, kMethodFla
 namespace hint {
 inline constexpr uint16_t kHidden = 0x1, kCallerSensitive = 0x2, kLambdaFormCompiled = 0x4, kForceInline = 0x8,
                           kDontInline = 0x10, kReservedStackAccess = 0x20, kIntrinsicCandidate = 0x40, kScoped = 0x80,
-                          kStable = 0x100, kContended = 0x200, kChangesCurrentThread = 0x400;
+                          kStable = 0x100, kContended = 0x200, kChangesCurrentThread = 0x400, kHiddenFromAgents = 0x800;
 // No annotation: the method is named <init>.
 inline constexpr uint16_t kConstructor = 0x8000;
 }  // namespace hint

@@ -19,6 +19,8 @@ uint16_t hint_of(Name type) {
     case KnownClass::ForceInline: return hint::kForceInline;
     case KnownClass::Hidden: return hint::kHidden;
     case KnownClass::IntrinsicCandidate: return hint::kIntrinsicCandidate;
+    case KnownClass::JvmtiHideEvents:
+    case KnownClass::JvmtiMountTransition: return hint::kHiddenFromAgents;
     case KnownClass::LambdaFormCompiled: return hint::kLambdaFormCompiled;
     case KnownClass::ReservedStackAccess: return hint::kReservedStackAccess;
     case KnownClass::Scoped: return hint::kScoped;

@@ -12,9 +12,6 @@
 namespace ijen::continuations {
 namespace {
 
-Anchor caller_of_entry(uint8_t* base) {
-  return {load_unaligned<uint8_t*>(base), reinterpret_cast<const uint8_t**>(base + frame::kReturnAddress)};
-}
 
 void link_entry(Thread& thread, ContinuationEntry& entry) {
   JavaThread& java = thread.java;
@@ -34,7 +31,7 @@ Throws<Method*> prepare(Thread& thread, ContinuationEntry& entry) {
   entry.thaw_room = entry.is_resumed() ? room_to_thaw(entry.continuation()) : 0;
   entry.frames_per_thaw = 0;
   if (reinterpret_cast<uintptr_t>(&entry) - entry.thaw_room < thread.stack.limit) {
-    thread.anchor = caller_of_entry(entry.base());
+    thread.anchor = Anchor::above(entry.base());
     return raise_stack_overflow(thread);
   }
   if (entry.is_resumed()) return nullptr;
@@ -46,7 +43,7 @@ Throws<Method*> prepare(Thread& thread, ContinuationEntry& entry) {
 Method* enter(Thread& thread) {
   ContinuationEntry& entry = ContinuationEntry::in_frame(thread.anchor.frame);
   Throws<Method*> start = prepare(thread, entry);
-  if (!start.ok()) resume_at(thread, throwing_at(caller_of_entry(entry.base())));
+  if (!start.ok()) resume_at(thread, throwing_at(Anchor::above(entry.base())));
   link_entry(thread, entry);
   if (known::Continuation_preempted.get(entry.continuation()) && !take_awaited_monitor(thread))
     return_to_carrier(thread);
@@ -68,7 +65,7 @@ void leave(Thread& thread) {
 }
 
 void return_to_carrier(Thread& thread) {
-  const Anchor carrier = caller_of_entry(thread.java.continuation->base());
+  const Anchor carrier = Anchor::above(thread.java.continuation->base());
   leave(thread);
   resume_at(thread, returning_to(carrier));
 }

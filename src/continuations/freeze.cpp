@@ -1,9 +1,10 @@
 #include "continuations/freeze.h"
 
-#include "code/optimized_info.h"
 #include "continuations/entering.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
+#include "deoptimization/edits.h"
+#include "thread/safepoint_counts.h"
 
 namespace ijen::continuations {
 namespace {
@@ -20,6 +21,13 @@ bool has_cpp_frames(Anchor anchor, const ContinuationEntry& entry) {
   return false;
 }
 
+// What a debugger has done to an optimized frame is kept under the frame's address, until it is deoptimized.
+bool has_edited_frames(const Thread& thread, const ContinuationEntry& entry) {
+  const DebuggerEdits* edits = thread.java.debug.edits;
+  return edits != nullptr &&
+         std::ranges::any_of(edits->frames, [&](const DebuggerEdits::Frame& frame) { return frame.base < entry.base(); });
+}
+
 // For all but frames. Only a virtual thread can take its monitors along, and only if the JDK expects that.
 Pinned why_state_pins(const ContinuationEntry& entry, uint32_t pin_count, uint32_t lock_count) {
   if (pin_count != 0) return Pinned::CriticalSection;
@@ -28,15 +36,6 @@ Pinned why_state_pins(const ContinuationEntry& entry, uint32_t pin_count, uint32
   return lock_count - entry.lock_count > most_locks ? Pinned::Monitor : Pinned::No;
 }
 
-Throws<Ref<>> keeper_of(Thread& thread, OptimizedInfo& info) {
-  if (const Ref<> keeper = barrier::load_weak(&info.keeper)) return keeper;
-  Class& array_class = *loaded_class(KnownClass::Object)->array_class;
-  const auto count = static_cast<int32_t>(info.objects.size());
-  const auto made = TRY(new_array(thread, array_class, count, Placement::Tenured)).as<ObjectArray>();
-  for (int32_t i = 0; i < count; ++i) made->store(i, info.objects[i]);
-  StoredRef other;
-  return std::atomic_ref(info.keeper).compare_exchange_strong(other, made) ? made : barrier::take_hold(other);
-}
 
 Throws<Ref<>> new_chunk(Thread& thread, uint32_t word_count, uint32_t reference_count) {
   Class& array_class = *loaded_class(KnownClass::Object)->array_class;
@@ -84,7 +83,7 @@ Pinned why_pinned(const Thread& thread, Ref<> scope) {
 
 Throws<Pinned> yield(Thread& thread) {
   {
-    Freezer freezer(thread, JavaFrame::at(thread.anchor).caller_anchor(), 0);
+    Freezer freezer(thread, thread.anchor.of_caller(), 0);
     const Pinned pinned = TRY(freezer.prepare());
     if (pinned != Pinned::No) return pinned;
     freezer.commit();
@@ -95,37 +94,42 @@ Throws<Pinned> yield(Thread& thread) {
 Throws<Pinned> Freezer::prepare() {
   const Pinned pinned = why_state_pins(entry_, thread_.java.pin_count, thread_.java.locks.size());
   if (pinned != Pinned::No) return pinned;
+  if (has_edited_frames(thread_, entry_)) return Pinned::NativeFrame;
 
-  int saved_words = saved_words_;
-  for (Anchor anchor = newest_; anchor.frame != entry_.base();) {
-    const JavaFrame frame = JavaFrame::at(anchor);
-    if (frame.code().kind() == CodeKind::CallStub) return Pinned::NativeFrame;
-    TRY(add_frame(frame, std::exchange(saved_words, 0)));
-    anchor = frame.caller_anchor();
+  // What it finds is good only until a safepoint, and making room may take one.
+  for (;;) {
+    const uint64_t safepoints = safepoint_counts.count.load(std::memory_order_relaxed);
+    if (TRY(find_frames()) != Pinned::No) return Pinned::NativeFrame;
+    TRY(make_room());
+    if (safepoints == safepoint_counts.count.load(std::memory_order_relaxed)) return Pinned::No;
   }
-  TRY(make_room());
+}
+
+Throws<Pinned> Freezer::find_frames() {
+  records_.clear();
+  slots_.clear();
+  int saved_words = saved_words_;
+  for (Anchor anchor = newest_; anchor.frame != entry_.base(); anchor = anchor.of_caller()) {
+    const FrameShape* shape = TRY(shape_of(thread_, anchor));
+    if (shape == nullptr) return Pinned::NativeFrame;
+    add_frame(anchor, std::exchange(saved_words, 0), *shape);
+  }
+  word_count_ = static_cast<uint32_t>(entry_.oldest_base() - records_[0].start);
   return Pinned::No;
 }
 
-Throws<> Freezer::add_frame(const JavaFrame& frame, int saved_words) {
-  const StoredRef* keeper = nullptr;
-  if (frame.optimized_site() != nullptr) {
-    keeper = make_handle(thread_, TRY(keeper_of(thread_, *frame.code().optimized_info()))).place();
-  } else {
-    Method& method = frame.method();
-    if (frame.is_compiled() && !method.has_mark(Method::kWasFrozen)) method.marks |= Method::kWasFrozen;
-    keeper = &method.holder->mirror;
+void Freezer::add_frame(Anchor anchor, int saved_words, const FrameShape& shape) {
+  auto* const base = reinterpret_cast<uint64_t*>(anchor.frame);
+  for (const int32_t place : shape.dead_references) *reinterpret_cast<StoredRef*>(base - place) = nullptr;
+  for (const int32_t place : shape.references) {
+    const auto* slot = reinterpret_cast<const StoredRef*>(base - place);
+    if (*slot) slots_.push_back(slot);
   }
-  frame.visit_slots([&](StoredRef& slot) {
-    if (slot) slots_.push_back(&slot);
-  });
 
-  const uint64_t* start = reinterpret_cast<const uint64_t*>(frame.anchor().return_address) - saved_words - 1;
-  const auto words = static_cast<uint32_t>(reinterpret_cast<const uint64_t*>(frame.base()) - start);
-  records_.push_back({start, words, static_cast<uint32_t>(slots_.size()), keeper});
-  word_count_ += words;
+  const uint64_t* start = reinterpret_cast<const uint64_t*>(anchor.return_address) - saved_words - 1;
+  const auto words = static_cast<uint32_t>(base - start);
+  records_.push_back({start, words, static_cast<uint32_t>(slots_.size()), shape.keeper});
   largest_record_ = std::max(largest_record_, words);
-  return {};
 }
 
 Throws<> Freezer::make_room() {
@@ -133,9 +137,10 @@ Throws<> Freezer::make_room() {
   uint32_t word_count = word_count_ + (lock_count != 0 ? 1 + lock_count : 0);
   auto reference_count = static_cast<uint32_t>(slots_.size() + records_.size() + lock_count);
 
+  if (chunk_ && is_fit_for(StackChunk(chunk_), word_count, reference_count)) return {};
   if (const StackChunk tail = StackChunk::tail_of(entry_.continuation())) {
     if (tail.top() + word_count > kMostHeight) return raise_stack_overflow(thread_);
-    if (is_fit_for(tail, word_count, reference_count)) return {};
+    if (!chunk_ && is_fit_for(tail, word_count, reference_count)) return {};
     // The first chunk fits exactly, since most threads yield only once. One that yields often gets some slack.
     word_count += word_count / 4;
     reference_count += reference_count / 4;
@@ -155,7 +160,7 @@ void Freezer::name_lock_frames_by_height(uint32_t height_below) const {
 
 // Gives the number of the word at which their list starts.
 uint32_t Freezer::move_references(const Record& record, size_t first_slot, uint64_t* copy, StoredRef*& top) const {
-  if (record.keeper != nullptr) *top++ = *record.keeper;
+  if (record.keeper) *top++ = record.keeper;
   uint32_t first = 0;
   for (size_t i = first_slot; i < record.slots_end; ++i) {
     const auto word = static_cast<uint32_t>(reinterpret_cast<const uint64_t*>(slots_[i]) - record.start);
@@ -178,16 +183,18 @@ void Freezer::commit() {
     const Record& record = records_[number];
     height += record.words;
     copy -= record.words;
-    std::copy_n(record.start + 1, record.words - 1, copy + 1);
     const StoredRef* below = top;
     const uint32_t first = move_references(record, number != 0 ? records_[number - 1].slots_end : 0, copy, top);
     const auto count = static_cast<uint32_t>(top - below);
-    *copy = std::bit_cast<uint64_t>(RecordHeader{record.words, first, count, saved_words, record.keeper == nullptr});
+    *copy = std::bit_cast<uint64_t>(RecordHeader{record.words, first, count, saved_words, !record.keeper});
   };
+  std::copy_n(records_[0].start, word_count_, copy - word_count_);
   for (size_t number = records_.size(); number-- > 0;) push(number, number == 0 ? saved_words_ : 0);
   if (thread_.java.locks.size() != entry_.lock_count) {
     name_lock_frames_by_height(chunk.top());
     add_locks();
+    const Record& locks = records_[records_.size() - 1];
+    std::copy_n(locks.start, locks.words, copy - locks.words);
     push(records_.size() - 1, 0);
   }
 

@@ -7,6 +7,7 @@
 #include "thread/handle.h"
 #include "thread/stack_chunk.h"
 #include "thread/stack_walk.h"
+#include "continuations/frame_shapes.h"
 
 namespace ijen::continuations {
 
@@ -36,10 +37,11 @@ class Freezer {
     const uint64_t* start;  // Where its header would be.
     uint32_t words;
     uint32_t slots_end;       // Its references are those of `slots_` from the previous record's end to here.
-    const StoredRef* keeper;  // What keeps its code alive. Null for the record of the monitors.
+    StoredRef keeper;  // What keeps its code alive. Null for the record of the monitors.
   };
 
-  Throws<> add_frame(const JavaFrame& frame, int saved_words);
+  Throws<Pinned> find_frames();
+  void add_frame(Anchor anchor, int saved_words, const FrameShape& shape);
   void add_locks();
   Throws<> make_room();
   void name_lock_frames_by_height(uint32_t height_below) const;
@@ -54,7 +56,7 @@ class Freezer {
   fmt::basic_memory_buffer<const StoredRef*, 128> slots_;
   uint32_t word_count_ = 0;
   uint32_t largest_record_ = 0;
-  Handle<> chunk_;
+  Handle<> chunk_;  // A new one, if the tail has no room.
 };
 
 }  // namespace ijen::continuations

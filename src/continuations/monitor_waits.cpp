@@ -16,6 +16,7 @@ namespace {
 bool may_preempt(const Thread& thread) {
   const ContinuationEntry* entry = thread.java.continuation;
   if (entry == nullptr || !entry->is_virtual_thread() || !known::monitors_unmount()) return false;
+  if (thread.java.pin_count != 0 || thread.java.debug.is_switching) return false;
   return state_of_virtual_thread(thread.java.current) == VirtualThreadState::Running;
 }
 
@@ -80,8 +81,17 @@ bool preempt_in_wait(Thread& thread, Handle<> object, int64_t millis) {
 
 Resumption return_from_wait(Thread& thread, const JavaFrame& frame) {
   const Handle<> object(reinterpret_cast<const StoredRef*>(frame.base() + frame::kFirstSlot));
-  if (!end_wait(thread, object, was_notified(thread.java.current)).ok()) return throwing_at(thread.anchor);
-  return returning_to(frame.caller_anchor());
+  const bool has_returned = end_wait(thread, object, was_notified(thread.java.current)).ok();
+  if (thread.java.debug.is_interpreted) {
+    const Value nothing;
+    observer->frame_leaving(thread, has_returned ? &nothing : nullptr);
+  }
+  return has_returned ? returning_to(frame.caller_anchor()) : throwing_at(thread.anchor);
+}
+
+// Of the newest monitor, after contention.
+void report_entry(Thread& thread) {
+  if (is_observed(Notice::Monitors)) observer->monitor(thread, MonitorStep::Entered, thread.java.locks.top->object, 0);
 }
 
 // The interpreter's own registers were not saved, but its frame says where it is: at a monitorenter, or else at the
@@ -98,16 +108,22 @@ void enter_monitor_or_unmount(Thread& thread, Handle<> object) {
   const JavaFrame frame = JavaFrame::at(thread.anchor);
   if (!may_preempt(thread)) return enter_monitor(thread, object, frame.id());
   if (try_enter_monitor(thread, object, frame.id())) return;
-  switch (enter_or_preempt(thread, object, frame)) {
-    case Entering::Entered: return;
-    case Entering::Pinned: return enter_monitor(thread, object, frame.id());
-    case Entering::Preempted: return_to_carrier(thread);
-  }
+  report_contention(thread, object);
+  report_switch(thread, SwitchStep::Unmounting);
+  const Entering outcome = enter_or_preempt(thread, object, frame);
+  if (outcome == Entering::Preempted) return_to_carrier(thread);
+  report_switch(thread, SwitchStep::Mounted);
+  if (outcome == Entering::Pinned) return enter_contended_monitor(thread, object, frame.id());
+  report_entry(thread);
 }
 
 Throws<> wait_or_unmount(Thread& thread, Handle<> object, int64_t millis) {
   TRY(begin_wait(thread, object, millis));
-  if (may_preempt(thread) && preempt_in_wait(thread, object, millis)) return_to_carrier(thread);
+  if (may_preempt(thread)) {
+    report_switch(thread, SwitchStep::Unmounting);
+    if (preempt_in_wait(thread, object, millis)) return_to_carrier(thread);
+    report_switch(thread, SwitchStep::Mounted);
+  }
   wait_on_carrier(thread, object, millis);
   return end_wait(thread, object, was_notified(thread.java.object));
 }
@@ -122,15 +138,15 @@ bool take_awaited_monitor(Thread& thread) {
 Resumption go_on_with_monitor(Thread& thread) {
   known::Continuation_preempted.set(thread.java.continuation->continuation(), false);
   const JavaFrame frame = JavaFrame::at(thread.anchor);
+  report_switch(thread, SwitchStep::Mounted);
+  if (frame.method().is(acc::kNative)) return return_from_wait(thread, frame);
+
+  report_entry(thread);
   const void* saved_registers = thread.anchor.return_address - words_saved_below(frame);
-  switch (frame.code().kind()) {
-    case CodeKind::Interpreter: return go_on_in_interpreter(frame);
-    case CodeKind::Baseline: return {frame.base(), saved_registers, address_of(Stub::ReturnFromSlowPath)};
-    case CodeKind::Optimized:
-      if (frame.code().optimized_info()->state == OptimizedInfo::State::Invalid) return deoptimize(thread);
-      return {frame.base(), saved_registers, address_of(Stub::ReturnFromSite)};
-    default: return return_from_wait(thread, frame);
-  }
+  if (!frame.is_compiled()) return go_on_in_interpreter(frame);
+  if (frame.optimized_site() == nullptr) return {frame.base(), saved_registers, address_of(Stub::ReturnFromSlowPath)};
+  if (frame.code().optimized_info()->state == OptimizedInfo::State::Invalid) return deoptimize(thread);
+  return {frame.base(), saved_registers, address_of(Stub::ReturnFromSite)};
 }
 
 }  // namespace ijen::continuations

@@ -29,10 +29,9 @@ class Popper {
   const uint64_t* record() const { return record_; }
   RecordHeader header() const { return RecordHeader::of(record_); }
 
-  // All but its header goes to the same words of `copy`.
+  // Gives its references to `copy`, which has its other words already.
   void pop_to(uint64_t* copy) {
     const RecordHeader popped = header();
-    std::copy_n(record_ + 1, popped.words - 1, copy + 1);
     restore_references(copy, popped, top_);
     top_ -= popped.reference_count;
     record_ += popped.words;
@@ -66,7 +65,9 @@ void thaw_locks(LockStack& locks, StackChunk chunk) {
   Popper popper(chunk);
   const uint32_t below = locks.size();
   for (uint32_t word = 1; word < popper.header().words; ++word) locks.push({});
-  popper.pop_to(reinterpret_cast<uint64_t*>(locks.base + below));
+  auto* const copy = reinterpret_cast<uint64_t*>(locks.base + below);
+  std::copy_n(popper.record() + 1, popper.header().words - 1, copy + 1);
+  popper.pop_to(copy);
   popper.finish();
 }
 
@@ -101,6 +102,7 @@ void copy_frames(Ref<> continuation, uint32_t height_below, uint64_t* start, con
     const StackChunk chunk = newest_full_chunk(continuation);
     const uint64_t* chunk_end = copy + (chunk.top() - std::max(chunk.bottom(), height_below));
     Popper popper(chunk);
+    std::copy_n(popper.record(), chunk_end - copy, copy);
     while (copy != chunk_end) {
       uint64_t* base = copy + popper.header().words;
       popper.pop_to(copy);

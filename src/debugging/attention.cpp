@@ -12,6 +12,7 @@
 #include "optimizer/broker/broker.h"
 #include "runtime/threads.h"
 #include "tiering/installed/optimized_code.h"
+#include "thread/safepoint.h"
 
 namespace ijen::debugging {
 namespace {
@@ -69,6 +70,22 @@ void set_interpreted(Thread& thread, bool is_interpreted) {
   thread.java.debug.is_interpreted = is_interpreted;
   if (!begins) return;
   for (const JavaFrame& frame : JavaStack(thread)) ask_for_attention(frame);
+}
+
+void review_frames(Thread& thread, bool is_interpreted) {
+  thread.java.debug.is_interpreted = is_interpreted;
+  bool has_valid_optimized_frame = false;
+  for (const JavaFrame& frame : JavaStack(thread)) {
+    if (frame.optimized_site() != nullptr) {
+      has_valid_optimized_frame |= frame.code().optimized_info()->state != OptimizedInfo::State::Invalid;
+    } else if (is_interpreted || frame.method().current().has_mark(Method::kWatched)) {
+      ask_for_attention(frame);
+    }
+  }
+  if (!is_interpreted || !has_valid_optimized_frame) return;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    for (const JavaFrame& frame : JavaStack(thread)) ask_for_attention(frame);
+  });
 }
 
 void watch_methods(std::span<Thread* const> threads, std::span<Method* const> methods) {

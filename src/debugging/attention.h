@@ -34,6 +34,9 @@ void unwatch_method(Method& method);
 // From now on every exception goes through the unwinder, which tells the observer.
 void watch_exceptions();
 
+// For the current thread, when frames come to the top of its stack that were frozen, or lay below a virtual thread.
+void review_frames(Thread& thread, bool is_interpreted);
+
 // For generated code.
 void attend(Thread& thread, Resumption& resumption);
 const void* interpreted_entry_of(Method& method);

@@ -39,7 +39,7 @@ size_t scope_of(const JavaFrame& frame) {
   return outer;
 }
 
-LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, FrameSlot local)
+LocalReading::LocalReading(HandleScope& handles, Thread* owner, const JavaFrame& frame, FrameSlot local)
     : base_(frame.base()), pc_(frame.pc()) {
   if (frame.optimized_site() == nullptr) {
     const bool is_reference = frame.method().is(acc::kNative) || holds_reference(frame, local);
@@ -47,7 +47,7 @@ LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame&
     return;
   }
   contents_.emplace(handles, frame);
-  const DebuggerEdits::Frame* edits = find_edits(owner, frame);
+  const DebuggerEdits::Frame* edits = owner != nullptr ? find_edits(*owner, frame) : nullptr;
   if (edits != nullptr) show_edits(*edits, *contents_);
   held_ = contents_->local(scope_of(frame), local);
   // An earlier reading may have made the objects already.
@@ -55,9 +55,13 @@ LocalReading::LocalReading(HandleScope& handles, Thread& owner, const JavaFrame&
     held_ = contents_->hold(contents_->value_of(held_), true);
 }
 
-bool LocalReading::keep_objects(Thread& owner, const JavaFrame& frame) {
+bool LocalReading::keep_objects(Thread* owner, const JavaFrame& frame) {
+  if (owner == nullptr) {
+    held_ = contents_->hold(contents_->value_of(held_), true);
+    return true;
+  }
   if (frame.base() != base_ || frame.pc() != pc_) return false;
-  DebuggerEdits::Frame& edits = edits_of(owner, frame);
+  DebuggerEdits::Frame& edits = edits_of(*owner, frame);
   if (edits.objects.empty()) {
     for (const SiteContents::Eliminated& object : contents_->eliminated)
       edits.objects.emplace_back(object.made.get(), true);

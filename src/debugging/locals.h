@@ -24,12 +24,13 @@ size_t scope_of(const JavaFrame& frame);
 // steps: make_objects() after that safepoint, and keep_objects() at another.
 class LocalReading {
  public:
-  LocalReading(HandleScope& handles, Thread& owner, const JavaFrame& frame, FrameSlot local);
+  // A frozen frame has no owner. Its eliminated objects are made anew for each reading.
+  LocalReading(HandleScope& handles, Thread* owner, const JavaFrame& frame, FrameSlot local);
 
   bool awaits_objects() const { return held_.is_eliminated(); }
   Throws<> make_objects(Thread& thread) { return contents_->make_objects(thread); }
   // False if the frame has moved on meanwhile.
-  bool keep_objects(Thread& owner, const JavaFrame& frame);
+  bool keep_objects(Thread* owner, const JavaFrame& frame);
 
   Value value() const { return held_.is_reference ? Value(held_.object.get()) : held_.number; }
 

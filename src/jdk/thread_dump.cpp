@@ -17,6 +17,7 @@
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
+#include "runtime/thread_view.h"
 
 namespace ijen {
 namespace {
@@ -71,22 +72,22 @@ std::string object_line(std::string_view relation, Ref<> object) {
   return fmt::format("\t- {} <{:#018x}> (a {})\n", relation, address_of(object), type);
 }
 
-std::string awaited_line(const Thread& thread, const Method& newest) {
-  if (thread.java.awaited_class != nullptr)
-    return fmt::format("\t- waiting on the Class initialization monitor for {}\n",
-                       thread.java.awaited_class->java_name());
-  const JavaStatus status = status_of(thread);
+std::string awaited_line(const ThreadView& view, const Method& newest) {
+  if (!view.is_on_top()) return {};
+  if (const Class* initialized = view.os_thread()->java.awaited_class)
+    return fmt::format("\t- waiting on the Class initialization monitor for {}\n", initialized->java_name());
+  const JavaStatus status = view.status();
   if (status == JavaStatus::Parked || status == JavaStatus::TimedParked) {
-    return object_line("parking to wait for ", known::Thread_parkBlocker.get(thread.java.object));
+    return object_line("parking to wait for ", known::Thread_parkBlocker.get(view.object()));
   }
-  if (status != JavaStatus::Blocked) return object_line("waiting on", thread.java.awaited);
-  const bool has_waited = is_method(newest, KnownMethod::Object_wait);
-  return object_line(has_waited ? "waiting to re-lock in wait()" : "waiting to lock", thread.java.awaited);
+  if (status != JavaStatus::Blocked) return object_line("waiting on", view.awaited());
+  const bool has_waited = is_method(newest, KnownMethod::Object_wait) || is_method(newest, KnownMethod::Object_wait0);
+  return object_line(has_waited ? "waiting to re-lock in wait()" : "waiting to lock", view.awaited());
 }
 
-std::string held_lines(const Thread& thread, const JavaFrame& frame) {
+std::string held_lines(const ThreadView& view, const JavaFrame& frame) {
   std::string text;
-  for (const LockEntry& entry : frame.locks(thread)) text.insert(0, object_line("locked", entry.object));
+  for (const LockEntry& entry : frame.locks(view.locks())) text.insert(0, object_line("locked", entry.object));
   return text;
 }
 
@@ -102,18 +103,30 @@ std::string totals_of(const Thread& thread) {
   return fmt::format("allocated={}{} defined_classes={} ", amount, *unit, thread.java.statistics.defined_classes);
 }
 
-std::string heading_lines(const Thread& thread, bool with_totals) {
+int64_t id_of_thread(Ref<> thread_object) { return known::Thread_tid.get(thread_object); }
+
+std::string heading_lines(Thread& thread, bool with_totals) {
   StatusWords words = words_for(status_of(thread));
   if (thread.java.awaited_class != nullptr) words.activity = "in Object.wait()";
+  std::string state = fmt::format("java.lang.Thread.State: {}", words.state);
+  std::string activity = fmt::format("{} ", words.activity);
+  if (const Ref<> carried = ThreadView::of_platform_thread(thread).carried()) {
+    state = fmt::format("Carrying virtual thread #{}", id_of_thread(carried));
+    activity.clear();
+  }
+  // From JDK 21 on, the OS thread's id is decimal, and comes twice.
+  const bool is_decimal = known::has_virtual_threads();
+  const std::string early_os_id = is_decimal ? fmt::format("[{}] ", thread.os_id) : "";
+  const std::string os_id = is_decimal ? fmt::format("{}", thread.os_id) : fmt::format("{:#x}", thread.os_id);
+
   const int64_t cpu_micros = std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0) / 1000;
   const int64_t age_millis = (monotonic_nanos() - thread.java.statistics.start_nanos) / 1'000'000;
   return fmt::format(
-      "\"{}\" #{} {}prio={} os_prio=0 cpu={}.{:02}ms elapsed={}.{:02}s {}tid={:#018x} nid={:#x} {}  [{:#018x}]\n"
-      "   java.lang.Thread.State: {}\n",
-      name_of(thread), known::Thread_tid.get(thread.java.object), thread.java.is_daemon ? "daemon " : "",
+      "\"{}\" #{} {}{}prio={} os_prio=0 cpu={}.{:02}ms elapsed={}.{:02}s {}tid={:#018x} nid={} {} [{:#018x}]\n   {}\n",
+      name_of(thread), id_of_thread(thread.java.object), early_os_id, thread.java.is_daemon ? "daemon " : "",
       known::thread_priority.get(thread.java.object), cpu_micros / 1000, cpu_micros % 1000 / 10, age_millis / 1000,
-      age_millis % 1000 / 10, with_totals ? totals_of(thread) : "", reinterpret_cast<uintptr_t>(&thread), thread.os_id,
-      words.activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), page_size()), words.state);
+      age_millis % 1000 / 10, with_totals ? totals_of(thread) : "", reinterpret_cast<uintptr_t>(&thread), os_id,
+      activity, align_down(reinterpret_cast<uintptr_t>(thread.anchor.frame), page_size()), state);
 }
 
 size_t count_roots(RootTable& table) {
@@ -122,15 +135,23 @@ size_t count_roots(RootTable& table) {
   return count;
 }
 
-std::string stack_lines(const Thread& thread) {
+std::string frame_lines(const ThreadView& view) {
   std::string text;
   bool is_newest = true;
-  for (const JavaFrame& frame : JavaStack(thread)) {
+  for (const JavaFrame& frame : view.frames()) {
     text += frame_line(frame);
-    if (std::exchange(is_newest, false)) text += awaited_line(thread, frame.method());
-    text += held_lines(thread, frame);
+    if (std::exchange(is_newest, false)) text += awaited_line(view, frame.method());
+    text += held_lines(view, frame);
   }
   return text;
+}
+
+std::string stack_lines(const Thread& thread) {
+  const ThreadView view = ThreadView::of_platform_thread(const_cast<Thread&>(thread));
+  const std::optional<ThreadView> mounted = ThreadView::of(view.carried());
+  if (!mounted || known::jdk_version < 25) return frame_lines(view);
+  return fmt::format("{}   Mounted virtual thread #{}\n{}", frame_lines(view), id_of_thread(mounted->object()),
+                     frame_lines(*mounted));
 }
 
 std::string synchronizer_lines(std::span<const Ref<>> synchronizers) {
@@ -188,7 +209,7 @@ std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     std::optional<OwnedSynchronizers> synchronizers;
     if (detail.synchronizers) synchronizers.emplace(threads);
-    for (const Thread* other : threads) {
+    for (Thread* other : threads) {
       if (!other->java.object) continue;
       text += heading_lines(*other, detail.totals) + stack_lines(*other) + "\n";
       if (synchronizers) text += synchronizer_lines(synchronizers->of(*other));

@@ -19,7 +19,7 @@ Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth) {
   return trace;
 }
 
-Throws<Ref<>> elements_of(Thread& thread, const Trace& trace) {
+Throws<Ref<ObjectArray>> elements_of(Thread& thread, const Trace& trace) {
   return build_array(thread, KnownClass::StackTraceElement, trace.size(), [&](size_t i) -> Throws<Ref<>> {
     const Handle<> element = make_handle(thread, TRY(new_instance(thread, KnownClass::StackTraceElement)));
     TRY(describe_frame(thread, element, trace[i]));

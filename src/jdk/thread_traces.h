@@ -14,6 +14,6 @@ using Trace = std::vector<RecordedFrame>;
 Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth = SIZE_MAX);
 
 // A StackTraceElement[].
-Throws<Ref<>> elements_of(Thread& thread, const Trace& trace);
+Throws<Ref<ObjectArray>> elements_of(Thread& thread, const Trace& trace);
 
 }  // namespace ijen

@@ -7,6 +7,8 @@
 #include "jdk/exports.h"
 #include "runtime/exceptions.h"
 #include "thread/stack_walk.h"
+#include "jdk/thread_snapshot.h"
+#include "runtime/unblocking.h"
 
 namespace ijen {
 namespace {
@@ -60,6 +62,25 @@ Throws<> unpin(Thread& thread) {
   return {};
 }
 
+template <SwitchStep step>
+void report(Thread& thread) {
+  report_switch(thread, step);
+}
+
+template <SwitchStep first, SwitchStep second>
+void report_either(Thread& thread, Handle<> /*virtual_thread*/, bool is_first) {
+  report_switch(thread, is_first ? first : second);
+}
+
+void note_unmount(Thread& thread, Handle<> /*virtual_thread*/, bool begins) {
+  if (!begins && thread.java.owes_unblocking) unblock_on_carrier(thread);
+  report_switch(thread, begins ? SwitchStep::Unmounting : SwitchStep::Unmounted);
+}
+
+void defer_suspension(Thread& thread, bool defers) {
+  report_switch(thread, defers ? SwitchStep::DeferringSuspension : SwitchStep::AllowingSuspension);
+}
+
 constexpr BuiltinRow kVirtualThreadNatives[] = {
     builtin<KnownMethod::Thread_currentCarrierThread, current_carrier>,
     builtin<KnownMethod::Thread_setCurrentThread, set_current_thread>,
@@ -75,12 +96,13 @@ constexpr BuiltinRow kVirtualThreadNatives[] = {
     builtin<KnownMethod::Continuation_unpin, unpin>,
     builtin<KnownMethod::VirtualThread_registerNatives, no_effect>,
     builtin<KnownMethod::VirtualThread_takeVirtualThreadListToUnblock, take_threads_to_unblock>,
-    builtin<KnownMethod::VirtualThread_notifyJvmtiStart, no_effect>,
-    builtin<KnownMethod::VirtualThread_notifyJvmtiEnd, no_effect>,
-    builtin<KnownMethod::VirtualThread_notifyJvmtiMount, no_effect>,
-    builtin<KnownMethod::VirtualThread_notifyJvmtiUnmount, no_effect>,
-    builtin<KnownMethod::VirtualThread_notifyJvmtiHideFrames, no_effect>,
-    builtin<KnownMethod::VirtualThread_notifyJvmtiDisableSuspend, no_effect>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiStart, report<SwitchStep::Started>>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiEnd, report<SwitchStep::Ending>>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiMount, report_either<SwitchStep::Mounting, SwitchStep::Mounted>>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiUnmount, note_unmount>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiHideFrames, report_either<SwitchStep::Hiding, SwitchStep::Showing>>,
+    builtin<KnownMethod::VirtualThread_notifyJvmtiDisableSuspend, defer_suspension>,
+    builtin<KnownMethod::ThreadSnapshot_create, snapshot_of_thread>,
     builtin<KnownMethod::VirtualThread_postPinnedEvent, no_effect>,
 };
 
@@ -93,6 +115,7 @@ EXPORT(JVM_SetCurrentThread, set_current_thread, 2)
 EXPORT_STATIC(JVM_ScopedValueCache, scoped_value_cache, 0)
 EXPORT_STATIC(JVM_SetScopedValueCache, set_scoped_value_cache, 1)
 EXPORT_STATIC(JVM_FindScopedValueBindings, find_scoped_value_bindings, 0)
+EXPORT(JVM_CreateThreadSnapshot, snapshot_of_thread, 1)
 EXPORT_STATIC(JVM_TakeVirtualThreadListToUnblock, take_threads_to_unblock, 0)
 
 IJEN_EXPORT void JVM_EnsureMaterializedForStackWalk_func() {}
@@ -106,6 +129,5 @@ IJEN_EXPORT void JVM_VirtualThreadUnmount() {}
 IJEN_EXPORT void JVM_VirtualThreadHideFrames() {}
 IJEN_EXPORT void JVM_VirtualThreadDisableSuspend() {}
 IJEN_EXPORT void JVM_VirtualThreadPinnedEvent() {}
-IJEN_EXPORT void JVM_CreateThreadSnapshot() { fatal("Ijen has no ThreadSnapshot"); }
 
 }  // namespace ijen

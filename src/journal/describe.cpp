@@ -99,7 +99,7 @@ explain::Work describe_work(const Thread& thread, size_t most_frames) {
 }
 
 std::string name_of_thread(const Thread& thread) {
-  const Ref<> name = thread.java.object ? known::Thread_name.get(thread.java.object) : nullptr;
+  const Ref<> name = thread.java.object ? known::Thread_name.get(thread.java.current) : nullptr;
   return name ? to_utf8(name) : std::string();
 }
 

@@ -35,7 +35,7 @@ void add_moment(Thread& thread, Class& klass, Stage stage, int64_t start, int64_
   RecordedFrame frames[Moment::kMostFrames];
   const size_t count = find_requesters(thread, {frames, frames_to_keep(klass, stage)});
   const Ref<> name_object =
-      thread.java.object && stage != Stage::Linking ? known::Thread_name.get(thread.java.object) : nullptr;
+      thread.java.object && stage != Stage::Linking ? known::Thread_name.get(thread.java.current) : nullptr;
   const std::string name = name_object ? to_utf8(name_object) : std::string();
   const size_t length = std::min<size_t>(name.size(), UINT8_MAX);
   auto* moment = new (klass.arena->allocate(sizeof(Moment) + count * sizeof(RecordedFrame) + length))

@@ -6,13 +6,20 @@
 #include "loading/resolve.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
+#include "runtime/virtual_threads.h"
 
 namespace ijen::jvmti {
 namespace {
 
-Error if_alive(JavaThread target, FunctionRef<Error(Thread&)> work) {
-  Thread* thread = target ? thread_of_object(target.get()) : nullptr;
-  return thread != nullptr ? work(*thread) : JVMTI_ERROR_THREAD_NOT_ALIVE;
+Error if_alive(JavaThread target, FunctionRef<Error(const ThreadView&)> work) {
+  const std::optional<ThreadView> view = ThreadView::of(target);
+  return view ? work(*view) : JVMTI_ERROR_THREAD_NOT_ALIVE;
+}
+
+bool has_started_and_not_ended(Ref<> thread_object) {
+  if (!is_virtual(thread_object)) return thread_object && thread_of_object(thread_object) != nullptr;
+  const JavaStatus status = status_of_unmounted(thread_object);
+  return status != JavaStatus::New && status != JavaStatus::Terminated;
 }
 
 }  // namespace
@@ -51,26 +58,26 @@ Error Call::give_classes(jint& count, jclass*& out, std::span<Class* const> clas
   return give(count, classes.size());
 }
 
-Error Call::with_thread(JavaThread target, FunctionRef<Error(Thread&)> work) {
-  if (target.get() == thread.java.object) return work(thread);
+Error Call::while_alive(JavaThread target, FunctionRef<Error()> work) {
+  if (target && is_own(target)) return work();
   const ThreadList list(&thread);
-  return if_alive(target, work);
+  return has_started_and_not_ended(target) ? work() : JVMTI_ERROR_THREAD_NOT_ALIVE;
 }
 
-Error Call::with_frames(JavaThread target, FunctionRef<Error(Thread&)> work) {
-  return target.get() == thread.java.object ? work(thread) : with_world(target, work);
+Error Call::with_frames(JavaThread target, FunctionRef<Error(const ThreadView&)> work) {
+  // A thread that is attaching may have no object yet.
+  if (target.get() == thread.java.object) return work(ThreadView::of_platform_thread(thread));
+  return is_own(target) ? if_alive(target, work) : with_world(target, work);
 }
 
-Error Call::with_world(JavaThread target, FunctionRef<Error(Thread&)> work) {
+Error Call::with_world(JavaThread target, FunctionRef<Error(const ThreadView&)> work) {
   Error error = kOk;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
-    error = target.get() == thread.java.object ? work(thread) : if_alive(target, work);
-  });
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) { error = if_alive(target, work); });
   return error;
 }
 
 JavaThread Call::thread_from(jthread given, Error& error) {
-  if (given == nullptr) return {Handle<>(&thread.java.object)};
+  if (given == nullptr) return {Handle<>(&thread.java.current)};
   const Handle<> object = handle_of(thread, given);
   conversion::fail_if(!is_instance(object, KnownClass::Thread), error, JVMTI_ERROR_INVALID_THREAD);
   return {object};

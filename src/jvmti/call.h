@@ -13,6 +13,7 @@
 #include "jdk/entry.h"
 #include "jvmti/env.h"
 #include "jvmti/ids.h"
+#include "runtime/thread_view.h"
 
 namespace ijen::jvmti {
 
@@ -69,11 +70,13 @@ class Call {
   Error give_objects(jint& count, jobject*& out, std::span<const Handle<>> objects);
   Error give_classes(jint& count, jclass*& out, std::span<Class* const> classes);
 
-  // Each gives THREAD_NOT_ALIVE or what `work` gives. In the first the thread runs on; in the second its frames hold
-  // still, and in the third all threads' do.
-  Error with_thread(JavaThread target, FunctionRef<Error(Thread&)> work);
-  Error with_frames(JavaThread target, FunctionRef<Error(Thread&)> work);
-  Error with_world(JavaThread target, FunctionRef<Error(Thread&)> work);
+  // Each gives THREAD_NOT_ALIVE or what `work` gives. In the first the thread runs on, but cannot end; in the second its
+  // frames hold still, and in the third all threads' do.
+  Error while_alive(JavaThread target, FunctionRef<Error()> work);
+  Error with_frames(JavaThread target, FunctionRef<Error(const ThreadView&)> work);
+  Error with_world(JavaThread target, FunctionRef<Error(const ThreadView&)> work);
+
+  bool is_own(JavaThread target) const { return target.get() == thread.java.current; }
 
   // These set `error` for a bad one.
   JavaThread thread_from(jthread given, Error& error);

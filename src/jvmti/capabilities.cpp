@@ -4,6 +4,7 @@
 #include "jvmti/call.h"
 #include "loading/short_cut.h"
 #include "object/observer.h"
+#include "jvmti/switches.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -30,6 +31,7 @@ Error give_capabilities(jvmtiCapabilities& out, Capabilities bits) {
 
 Capabilities potential_of(const Env& env) {
   Capabilities potential = kAllCapabilities;
+  if (!known::has_virtual_threads()) potential &= ~set_of(Can::VirtualThreads);
   if (phase != JVMTI_PHASE_ONLOAD) potential &= ~only_at_start;
   for (const Env* other : Environments()) potential &= ~(other->capabilities & kForOneOnly);
   return potential | env.capabilities;
@@ -49,6 +51,8 @@ Error add_capabilities(Env& env, const jvmtiCapabilities& wanted) {
     only_at_start &= ~kOfDebuggers;
     loader_short_cut_is_closed = true;  // It would pass by breakpoints in the loaders.
   }
+  if (code_is_debuggable || (bits_of(wanted) & set_of(Can::VirtualThreads, Can::Suspend)) != 0)
+    with_thread_if_any([](Thread* thread) { observe_switches(thread); });
   env.capabilities |= bits_of(wanted);
   return kOk;
 }

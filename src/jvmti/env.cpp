@@ -10,11 +10,12 @@
 #include "jvmti/events.h"
 #include "jvmti/tags.h"
 #include "library/version.h"
+#include "jvmti/suspension.h"
+#include "jvmti/switches.h"
 
 namespace ijen::jvmti {
 namespace {
 
-constinit Mutex<LockRank::AgentThreads> thread_env_mutex;
 
 Error dispose(Env& env) {
   env.validity = 0;
@@ -58,7 +59,7 @@ const Table* make_table() {
        {bind_breakpoints, bind_capabilities, bind_class_paths,    bind_classes,       bind_events,
         bind_frames,      bind_heap_walks,   bind_locals,         bind_members,       bind_modules,
         bind_monitors,    bind_native_names, bind_old_heap_walks, bind_raw_monitors,  bind_redefinition,
-        bind_sampling,    bind_system,       bind_tags,           bind_thread_groups, bind_threads}) {
+        bind_sampling,    bind_system,       bind_tags,           bind_thread_groups, bind_threads, bind_suspension, bind_extensions}) {
     bind_subject(*table);
   }
   return table;
@@ -86,31 +87,12 @@ jint create_environment(void** out, jint version) {
 }
 
 AgentThread& agent_thread(Thread& thread) {
-  if (AgentThread* state = __atomic_load_n(&thread.java.debug.agents, __ATOMIC_ACQUIRE)) return *state;
-  const Locked locked(thread_env_mutex);
-  if (thread.java.debug.agents == nullptr)
-    __atomic_store_n(&thread.java.debug.agents, new AgentThread, __ATOMIC_RELEASE);
+  if (thread.java.debug.agents == nullptr) thread.java.debug.agents = new AgentThread;
   return *thread.java.debug.agents;
 }
 
-ThreadEnv* find_thread_env(const Thread& thread, const Env& env) {
-  const AgentThread* state = __atomic_load_n(&thread.java.debug.agents, __ATOMIC_ACQUIRE);
-  ThreadEnv* found = state != nullptr ? state->first_env.load() : nullptr;
-  while (found != nullptr && found->env != &env) found = found->next;
-  return found;
-}
 
-ThreadEnv& thread_env(Thread& thread, const Env& env) {
-  AgentThread& state = agent_thread(thread);
-  const Locked locked(thread_env_mutex);
-  if (find_thread_env(thread, env) == nullptr) append_to_list(state.first_env, *new ThreadEnv{&env});
-  return *find_thread_env(thread, env);
-}
 
-void free_agent_thread(Thread& thread) {
-  const std::unique_ptr<AgentThread> state(std::exchange(thread.java.debug.agents, nullptr));
-  for (ThreadEnv* each = state != nullptr ? state->first_env.load() : nullptr; each != nullptr;)
-    delete std::exchange(each, each->next);
-}
+void free_agent_thread(Thread& thread) { delete std::exchange(thread.java.debug.agents, nullptr); }
 
 }  // namespace ijen::jvmti

@@ -1,4 +1,4 @@
-// A JVMTI environment, and what each thread has for it. An environment is never freed, so it is read without a lock.
+// A JVMTI environment. An environment is never freed, so it is read without a lock.
 #pragma once
 
 #include <jvmti.h>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "thread/thread.h"
+#include "jvmti/later.h"
 
 namespace ijen::jvmti {
 
@@ -57,6 +58,7 @@ enum class Can : uint8_t {
   EarlyVmStart,
   EarlyClassHookEvents,
   SampledAllocEvents,
+  VirtualThreads,
   Always,  // No capability, and every environment has it.
 };
 
@@ -67,13 +69,18 @@ constexpr Capabilities set_of(Each... each) {
 }
 
 using EventSet = uint64_t;
-constexpr EventSet event_bit(jvmtiEvent event) { return EventSet{1} << (event - JVMTI_MIN_EVENT_TYPE_VAL); }
+constexpr EventSet event_bit(jvmtiEvent event) { return EventSet{1} << (event - kVirtualThreadUnmount); }
 
 inline constinit std::atomic<jvmtiPhase> phase = JVMTI_PHASE_ONLOAD;
 inline constinit std::atomic<bool> has_modules = false;
 
 class TagTable;
-using Callbacks = jvmtiEventCallbacks;
+struct Callbacks : jvmtiEventCallbacks {
+  ThreadCallback virtual_thread_start;
+  ThreadCallback virtual_thread_end;
+  ThreadCallback virtual_thread_mount;
+  ThreadCallback virtual_thread_unmount;
+};
 
 struct Env : jvmtiEnv {
   static constexpr uint64_t kValid = 0x696a656e6a766d74;
@@ -127,26 +134,14 @@ class Environments {
 // Makes this layer the observer, if it is not yet.
 void start_observing();
 
-// A thread's state in one environment.
-struct ThreadEnv {
-  const Env* env;
-  std::atomic<EventSet> events = 0;
-  std::atomic<const void*> storage = nullptr;
-  std::vector<int> awaited_frames = {};  // By height. Other threads change it at a safepoint.
-  std::atomic<ThreadEnv*> next = nullptr;
-};
 
-// `thread` is the current one, or a ThreadList keeps it.
-ThreadEnv* find_thread_env(const Thread& thread, const Env& env);
-ThreadEnv& thread_env(Thread& thread, const Env& env);
+// For the current thread.
 AgentThread& agent_thread(Thread& thread);
 void free_agent_thread(Thread& thread);
 
 }  // namespace ijen::jvmti
 
 struct ijen::AgentThread {
-  std::atomic<jvmti::ThreadEnv*> first_env = nullptr;
-  // The rest is for the thread itself.
   StoredRef* exception_in_flight = nullptr;  // A weak root: it has been reported, and not yet caught.
   uint64_t next_sample = 0;                  // In bytes that it has allocated.
   bool is_reporting_allocation = false;

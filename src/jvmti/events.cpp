@@ -7,6 +7,8 @@
 #include "jvmti/messenger.h"
 #include "loading/short_cut.h"
 #include "thread/safepoint.h"
+#include "jvmti/thread_data.h"
+#include "runtime/virtual_threads.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -54,6 +56,10 @@ constexpr EventRow kEventRows[] = {
     {JVMTI_EVENT_OBJECT_FREE, Can::ObjectFreeEvents},
     {JVMTI_EVENT_VM_OBJECT_ALLOC, Can::VmObjectAllocEvents, Notice::Allocation},
     {JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, Can::SampledAllocEvents, Notice::Allocation},
+    {kVirtualThreadStart, Can::VirtualThreads, {}, kLive, true},
+    {kVirtualThreadEnd, Can::VirtualThreads},
+    {kVirtualThreadMount, Can::VirtualThreads},
+    {kVirtualThreadUnmount, Can::VirtualThreads},
 };
 
 constexpr uint32_t notice_bit(Notice notice) { return 1U << static_cast<int>(notice); }
@@ -74,17 +80,20 @@ EventSet allowed_events(const Env& env) {
   }
 }
 
-EventSet events_of(const Env& env, const Thread& thread) {
-  const ThreadEnv* own = find_thread_env(thread, env);
+// All that have ever been enabled for one virtual thread, since those threads are in no list.
+constinit std::atomic<EventSet> events_of_virtual_threads = 0;
+
+EventSet events_of(const Env& env, Ref<> thread_object) {
+  const ThreadEnv* own = find_thread_env(thread_object, env);
   return (env.events | (own != nullptr ? own->events.load() : 0)) & allowed_events(env);
 }
 
 // There is no other thread, or all are stopped.
 void settle_events(std::span<Thread* const> threads) {
-  EventSet events = 0;
+  EventSet events = events_of_virtual_threads;
   for (const Env* env : Environments()) {
     events |= env->events;
-    for (const Thread* thread : threads) events |= events_of(*env, *thread);
+    for (const Thread* thread : threads) events |= events_of(*env, thread->java.object);
   }
   wanted_events = events;
   // A debugger turns exceptions on and off with every step, and each turning on costs optimized code.
@@ -114,8 +123,9 @@ Error set_for_thread(Env& env, jthread given, jvmtiEvent event, bool enables) {
   Error fault = kOk;
   const JavaThread target = call.thread_from(given, fault);
   JVMTI_TRY(fault);
-  JVMTI_TRY(call.with_thread(target, [&](Thread& thread) {
-    change(thread_env(thread, env).events, event, enables);
+  JVMTI_TRY(call.while_alive(target, [&] {
+    change(thread_env(target, env).events, event, enables);
+    if (enables && is_virtual(target)) events_of_virtual_threads |= event_bit(event);
     return kOk;
   }));
   review_events(&call.thread);
@@ -129,7 +139,7 @@ Error set_event_mode(jvmtiEnv* given_env, jvmtiEventMode mode, jvmtiEvent event,
   if (phase == JVMTI_PHASE_LIVE) JVMTI_TRY(conversion::check_thread_and_env(given_env, Can::Always));
   Env& env = *static_cast<Env*>(given_env);
   const EventRow* row = std::ranges::find(kEventRows, event, &EventRow::event);
-  if (row == std::end(kEventRows)) return JVMTI_ERROR_INVALID_EVENT_TYPE;
+  if (row == std::end(kEventRows) || (row->needs == Can::VirtualThreads && !known::has_virtual_threads())) return JVMTI_ERROR_INVALID_EVENT_TYPE;
   if ((mode != JVMTI_ENABLE && mode != JVMTI_DISABLE) || (row->is_global && target != nullptr))
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (mode == JVMTI_ENABLE && !env.can(row->needs)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
@@ -142,11 +152,15 @@ Error set_event_mode(jvmtiEnv* given_env, jvmtiEventMode mode, jvmtiEvent event,
   return kOk;
 }
 
-Error set_callbacks(Env& env, const Callbacks* given, jint size) {
+Error set_callbacks(Env& env, const jvmtiEventCallbacks* given, jint size) {
   if (size < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  Callbacks callbacks{};
-  if (given != nullptr) std::memcpy(&callbacks, given, std::min<size_t>(size, sizeof callbacks));
-  return give(env.callbacks, callbacks);
+  // There is one for each event, in their order. The agent's structure may be shorter or longer than ours.
+  ThreadCallback all[kVirtualThreadEnd - JVMTI_MIN_EVENT_TYPE_VAL + 1] = {};
+  if (given != nullptr) std::memcpy(all, given, std::min<size_t>(size, sizeof all));
+  static_cast<jvmtiEventCallbacks&>(env.callbacks) = load_unaligned<jvmtiEventCallbacks>(all);
+  env.callbacks.virtual_thread_start = all[kVirtualThreadStart - JVMTI_MIN_EVENT_TYPE_VAL];
+  env.callbacks.virtual_thread_end = all[kVirtualThreadEnd - JVMTI_MIN_EVENT_TYPE_VAL];
+  return kOk;
 }
 
 Error generate_events(Call& call, jvmtiEvent event) {
@@ -161,7 +175,9 @@ Error generate_events(Call& call, jvmtiEvent event) {
 }  // namespace
 
 bool wants(const Env& env, const Thread& thread, jvmtiEvent event) {
-  return (events_of(env, thread) & event_bit(event)) != 0;
+  // A transformer must not miss a class.
+  if (thread.java.debug.is_switching && event != JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) return false;
+  return (events_of(env, thread.java.current) & event_bit(event)) != 0;
 }
 
 bool wants_everywhere(const Env& env, jvmtiEvent event) {
@@ -172,7 +188,7 @@ bool needs_interpreting(const Thread& thread) {
   constexpr EventSet kOfEachStep =
       event_bit(JVMTI_EVENT_SINGLE_STEP) | event_bit(JVMTI_EVENT_METHOD_ENTRY) | event_bit(JVMTI_EVENT_METHOD_EXIT);
   EventSet events = 0;
-  for (const Env* env : Environments()) events |= events_of(*env, thread);
+  for (const Env* env : Environments()) events |= events_of(*env, thread.java.current);
   return (events & kOfEachStep) != 0;
 }
 

@@ -65,7 +65,7 @@ struct LocalRef {
 };
 
 inline LocalRef to_c(Thread& thread, Handle<> object) { return {new_local_ref(thread, object)}; }
-inline LocalRef to_c(Thread& thread, OwnThread /*tag*/) { return {new_local_ref(thread, thread.java.object)}; }
+inline LocalRef to_c(Thread& thread, OwnThread /*tag*/) { return {new_local_ref(thread, thread.java.current)}; }
 inline jlocation to_c(Thread& /*thread*/, Bci bci) { return bci; }
 inline jvalue to_c(Thread& thread, const TypedValue& value) {
   return value.is_object ? jvalue{.l = new_local_ref(thread, value.object)} : jvalue{.j = value.number.as<jlong>()};
@@ -77,8 +77,8 @@ Plain to_c(Thread& /*thread*/, Plain value) requires std::is_scalar_v<Plain> {
 
 }  // namespace conversion
 
-template <class Function, class... Arguments>
-void post_to(Env& env, Function Callbacks::*which, Thread& thread, const Arguments&... arguments) {
+template <class Function, class Holder, class... Arguments>
+void post_to(Env& env, Function Holder::*which, Thread& thread, const Arguments&... arguments) {
   const Function function = env.callbacks.*which;
   if (function == nullptr) return;
   const Callback callback(thread);
@@ -88,8 +88,8 @@ void post_to(Env& env, Function Callbacks::*which, Thread& thread, const Argumen
   std::apply(function, converted);
 }
 
-template <class Function, class... Arguments>
-void post(jvmtiEvent event, Function Callbacks::*which, Thread& thread, const Arguments&... arguments) {
+template <class Function, class Holder, class... Arguments>
+void post(jvmtiEvent event, Function Holder::*which, Thread& thread, const Arguments&... arguments) {
   if (!is_wanted(event)) return;
   for (Env* env : Environments()) {
     if (wants(*env, thread, event)) post_to(*env, which, thread, arguments...);
@@ -97,8 +97,8 @@ void post(jvmtiEvent event, Function Callbacks::*which, Thread& thread, const Ar
 }
 
 // For an event that has no thread and no JNI. The caller stays as it is, stopped or running.
-template <class Function, class... Arguments>
-void post_plain(jvmtiEvent event, Function Callbacks::*which, Arguments... arguments) {
+template <class Function, class Holder, class... Arguments>
+void post_plain(jvmtiEvent event, Function Holder::*which, Arguments... arguments) {
   for (Env* env : Environments()) {
     const Function function = env->callbacks.*which;
     if (function != nullptr && wants_everywhere(*env, event)) function(env, arguments...);

@@ -9,6 +9,7 @@
 #include "jvmti/frames.h"
 #include "loading/resolve.h"
 #include "thread/root_table.h"
+#include "jvmti/thread_data.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -59,7 +60,7 @@ void report_field_use(Thread& thread, const JavaFrame& frame, Instruction instru
 
 // Null unless the environment awaits some frame of the thread.
 std::vector<int>* awaited_frames_of(const Thread& thread, const Env& env) {
-  ThreadEnv* own = find_thread_env(thread, env);
+  ThreadEnv* own = find_thread_env(thread.java.current, env);
   return own != nullptr && !own->awaited_frames.empty() ? &own->awaited_frames : nullptr;
 }
 
@@ -71,7 +72,7 @@ bool take_awaited_frame(Thread& thread, const Env& env) {
 }  // namespace
 
 void report_entry(Thread& thread) {
-  if (is_wanted(JVMTI_EVENT_METHOD_ENTRY))
+  if (is_wanted(JVMTI_EVENT_METHOD_ENTRY) && !is_hidden_from_agents(JavaFrame(thread.anchor).method()))
     post(JVMTI_EVENT_METHOD_ENTRY, &Callbacks::MethodEntry, thread, OwnThread(),
          id_of(JavaFrame(thread.anchor).method()));
 }
@@ -80,7 +81,7 @@ void report_instruction(Thread& thread) {
   const JavaFrame frame(thread.anchor);
   Method& method = frame.method();
   const Instruction instruction(method.code().data(), frame.bci());
-  if (thread.java.debug.is_interpreted && thread.java.debug.unseen_depth == 0)
+  if (thread.java.debug.is_interpreted && thread.java.debug.unseen_depth == 0 && !is_hidden_from_agents(method))
     post(JVMTI_EVENT_SINGLE_STEP, &Callbacks::SingleStep, thread, OwnThread(), id_of(method), instruction.bci());
   if (!method.current().has_mark(Method::kWatched)) return;
   for (Env* env : Environments()) {
@@ -117,6 +118,7 @@ void report_exit(Thread& thread, const Value* result) {
   Method& method = JavaFrame(thread.anchor).method();
   HandleScope scope(thread);
   const TypedValue value(scope, method.info->result, result != nullptr ? *result : Value());
+  if (!is_hidden_from_agents(method))
   post(JVMTI_EVENT_METHOD_EXIT, &Callbacks::MethodExit, thread, OwnThread(), id_of(method), result == nullptr, value);
   for (Env* env : Environments()) {
     if (take_awaited_frame(thread, *env) && wants(*env, thread, JVMTI_EVENT_FRAME_POP))

@@ -7,6 +7,8 @@
 #include "jvmti/types.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
+#include "jvmti/thread_data.h"
+#include "jvmti/suspension.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -18,12 +20,18 @@ std::vector<jvmtiFrameInfo> frames_from(JavaFrame frame, size_t most) {
   return frames;
 }
 
+jint count_from(JavaFrame frame) {
+  jint count = 0;
+  for (; frame; frame = frame.caller()) ++count;
+  return count;
+}
+
 Error get_stack_trace(Call& call, JavaThread target, jint start, jint most, jvmtiFrameInfo& buffer, jint& count) {
   if (most < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  return call.with_frames(target, [&](Thread& thread) {
+  return call.with_frames(target, [&](const ThreadView& view) {
     JavaFrame first;
-    const jint depth = start < 0 ? debugging::frame_count(thread) + start : start;
-    if (find_frame(thread, depth, first) != kOk && start != 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    const jint depth = start < 0 ? count_from(top_frame_of(view)) + start : start;
+    if (find_frame(view, depth, first) != kOk && start != 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
     return give(count, std::ranges::copy(frames_from(first, most), &buffer).out - &buffer);
   });
 }
@@ -33,8 +41,8 @@ void give_stacks(Call& call, std::span<const Handle<>> objects, jint most, jvmti
   std::vector<std::vector<jvmtiFrameInfo>> stacks;
   size_t size = objects.size() * sizeof(jvmtiStackInfo);
   for (const Handle<> object : objects) {
-    const Thread* thread = object ? thread_of_object(object) : nullptr;
-    size += stacks.emplace_back(frames_from(thread != nullptr ? JavaFrame(thread->anchor) : JavaFrame(), most)).size() *
+    const std::optional<ThreadView> view = ThreadView::of(object);
+    size += stacks.emplace_back(frames_from(view ? top_frame_of(*view) : JavaFrame(), most)).size() *
             sizeof(jvmtiFrameInfo);
   }
   out = static_cast<jvmtiStackInfo*>(allocate_zeroed(size));
@@ -69,37 +77,57 @@ Error get_listed_stack_traces(Call& call, jint count, const jthread& first, jint
 }
 
 Error get_frame_count(Call& call, JavaThread target, jint& count) {
-  return call.with_frames(target, [&](Thread& thread) { return give(count, debugging::frame_count(thread)); });
+  return call.with_frames(target, [&](const ThreadView& view) { return give(count, count_from(top_frame_of(view))); });
 }
 
 Error get_frame_location(Call& call, JavaThread target, jint depth, jmethodID& method, jlocation& location) {
-  return call.with_frames(target, [&](Thread& thread) {
+  return call.with_frames(target, [&](const ThreadView& view) {
     JavaFrame frame;
-    JVMTI_TRY(find_frame(thread, depth, frame));
+    JVMTI_TRY(find_frame(view, depth, frame));
     method = id_of(frame.method());
     return give(location, location_of(frame));
   });
 }
 
-Error with_held_frame(Call& call, JavaThread target, jint depth, FunctionRef<Error(Thread&, const JavaFrame&)> work) {
-  return call.with_world(target, [&](Thread& thread) {
-    if (&thread != &call.thread && !is_suspended(thread)) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+Error with_held_frame(Call& call, JavaThread target, jint depth,
+                      FunctionRef<Error(const ThreadView&, const JavaFrame&)> work) {
+  return call.with_world(target, [&](const ThreadView& view) {
+    if (!is_held_still(call, view)) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
     JavaFrame frame;
-    JVMTI_TRY(find_frame(thread, depth, frame));
-    return frame.method().is(acc::kNative) ? JVMTI_ERROR_OPAQUE_FRAME : work(thread, frame);
+    JVMTI_TRY(find_frame(view, depth, frame));
+    return frame.method().is(acc::kNative) ? JVMTI_ERROR_OPAQUE_FRAME : work(view, frame);
+  });
+}
+
+// It must be where an OS thread stands, so not that of a carrier, or of a thread that is unmounted or switching.
+Error with_top_frame(Call& call, JavaThread target, FunctionRef<Error(Thread&, const JavaFrame&)> work) {
+  return with_held_frame(call, target, 0, [&](const ThreadView& view, const JavaFrame& frame) {
+    if (!view.is_on_top() || is_hidden_from_agents(view.newest().method())) return JVMTI_ERROR_OPAQUE_FRAME;
+    return work(*view.os_thread(), frame);
   });
 }
 
 Error notify_frame_pop(Call& call, JavaThread target, jint depth) {
-  return with_held_frame(call, target, depth, [&](Thread& thread, const JavaFrame& frame) {
-    thread_env(thread, call.env).awaited_frames.push_back(debugging::frame_count(thread) - depth);
+  return with_held_frame(call, target, depth, [&](const ThreadView& /*view*/, const JavaFrame& frame) {
+    std::vector<int>& heights = thread_env(target, call.env).awaited_frames;
+    // It has been an error since the JDK that brought ClearAllFramePops.
+    if (known::jdk_version >= 25 && std::ranges::count(heights, count_from(frame)) != 0) return JVMTI_ERROR_DUPLICATE;
+    heights.push_back(count_from(frame));
     debugging::ask_for_attention(frame);
     return kOk;
   });
 }
 
+Error clear_frame_pops(Call& call, JavaThread target) {
+  return call.with_world(target, [&](const ThreadView& view) {
+    if (!is_held_still(call, view)) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+    thread_env(target, call.env).awaited_frames.clear();
+    return kOk;
+  });
+}
+
 Error pop_frame(Call& call, JavaThread target) {
-  return with_held_frame(call, target, 0, [&](Thread& thread, const JavaFrame& frame) {
+  return with_top_frame(call, target, [&](Thread& thread, const JavaFrame& frame) {
     if (!frame.caller()) return JVMTI_ERROR_NO_MORE_FRAMES;
     return debugging::ask_to_repeat_call(thread) ? kOk : JVMTI_ERROR_OPAQUE_FRAME;
   });
@@ -116,7 +144,7 @@ Value narrowed(BasicType type, Value value) {
 }
 
 Error force_return(Call& call, JavaThread target, BasicType type, Value number, Handle<> object) {
-  return with_held_frame(call, target, 0, [&](Thread& thread, const JavaFrame& frame) {
+  return with_top_frame(call, target, [&](Thread& thread, const JavaFrame& frame) {
     const Method& method = frame.method();
     if (on_stack(method.info->result) != type || !can_hold(Parameters(method.descriptor().text()).result(), object))
       return JVMTI_ERROR_TYPE_MISMATCH;
@@ -136,9 +164,20 @@ Error force_void(Call& call, JavaThread target) { return force_return(call, targ
 
 }  // namespace
 
-Error find_frame(const Thread& thread, jint depth, JavaFrame& frame) {
+JavaFrame top_frame_of(const ThreadView& view) {
+  JavaFrame frame = view.newest();
+  if (!view.is_virtual()) return frame;
+  while (frame && is_hidden_from_agents(frame.method())) frame = frame.caller();
+  return frame;
+}
+
+bool is_held_still(const Call& call, const ThreadView& view) {
+  return view.object() == call.thread.java.current || is_suspended(view.object());
+}
+
+Error find_frame(const ThreadView& view, jint depth, JavaFrame& frame) {
   if (depth < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  for (frame = JavaFrame(thread.anchor); frame && depth > 0; --depth) frame = frame.caller();
+  for (frame = top_frame_of(view); frame && depth > 0; --depth) frame = frame.caller();
   return frame ? kOk : JVMTI_ERROR_NO_MORE_FRAMES;
 }
 
@@ -149,6 +188,7 @@ void bind_frames(Table& table) {
   bind<get_frame_count>(table.GetFrameCount);
   bind<get_frame_location>(table.GetFrameLocation);
   bind<notify_frame_pop, Can::FramePopEvents>(table.NotifyFramePop);
+  bind<clear_frame_pops, Can::FramePopEvents>(later_function<Error(jvmtiEnv*, jthread)>(table, kClearAllFramePops));
   bind<pop_frame, Can::PopFrame>(table.PopFrame);
   bind<force_object, Can::ForceEarlyReturn>(table.ForceEarlyReturnObject);
   bind<force_number<jint>, Can::ForceEarlyReturn>(table.ForceEarlyReturnInt);

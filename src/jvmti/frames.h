@@ -10,9 +10,16 @@ inline jlocation location_of(const JavaFrame& frame) { return frame.method().is(
 // HotSpot's events put a native method at 0.
 inline jlocation event_location_of(const JavaFrame& frame) { return std::max<jlocation>(location_of(frame), 0); }
 
-// The thread's frames hold still.
-Error find_frame(const Thread& thread, jint depth, JavaFrame& frame);
-bool is_suspended(const Thread& thread);
-jint state_of_thread(Ref<> thread_object);  // A ThreadList is held.
+// The JDK marks the methods that switch from one thread to another.
+inline bool is_hidden_from_agents(const Method& method) {
+  return method.has_hint(hint::kHiddenFromAgents) || is_method(method, KnownMethod::Continuation_doYield);
+}
+
+// The newest one that agents see.
+JavaFrame top_frame_of(const ThreadView& view);
+Error find_frame(const ThreadView& view, jint depth, JavaFrame& frame);
+// Whether the caller may change the thread's frames: it is that thread, or that thread is suspended.
+bool is_held_still(const Call& call, const ThreadView& view);
+jint state_of_thread(Ref<> thread_object);  // At a safepoint, or with a ThreadList for a platform thread.
 
 }  // namespace ijen::jvmti

@@ -8,6 +8,7 @@
 #include "loading/class_space.h"
 #include "loading/loader.h"
 #include "thread/root_table.h"
+#include "runtime/virtual_threads.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -58,21 +59,20 @@ void HeapGraph::for_each_field(Ref<> object, FunctionRef<void(const Field&, jint
   }
 }
 
-void HeapGraph::show_thread(Thread& thread, Visit visit) {
-  const jlong tag = tag_of(thread.java.object);
-  const jlong id = thread.java.object ? known::Thread_tid.get(thread.java.object) : 0;
-  visit({JVMTI_HEAP_REFERENCE_THREAD, nullptr, thread.java.object});
-  const JavaFrame newest(thread.anchor);
+void HeapGraph::show_thread(const ThreadView& view, Visit visit) {
+  const jlong id = view.object() ? known::Thread_tid.get(view.object()) : 0;
+  const jlong tag = tag_of(view.object());
+  if (view.os_thread() != nullptr) visit({JVMTI_HEAP_REFERENCE_THREAD, nullptr, view.object()});
   // The caller's own are mostly this walk's, but its agent may hold some too.
-  for (const Ref<> local : thread.handles.in_use()) {
+  for (const Ref<> local : view.is_on_top() ? view.os_thread()->handles.in_use() : std::span<StoredRef>()) {
     visit({JVMTI_HEAP_REFERENCE_JNI_LOCAL,
            nullptr,
            local,
-           {{.jni_local = {tag, id, 0, newest ? id_of(newest.method()) : nullptr}}}});
+           {{.jni_local = {tag, id, 0, view.newest() ? id_of(view.newest().method()) : nullptr}}}});
   }
   jint depth = 0;
   const uint8_t* shown = nullptr;
-  for (const JavaFrame& frame : JavaStack::of_both(thread)) {
+  for (const JavaFrame& frame : view.frames()) {
     // Methods that are inlined share their references.
     if (std::exchange(shown, frame.base()) != frame.base()) {
       const ReadableFrame readable(frame);
@@ -89,14 +89,18 @@ void HeapGraph::show_thread(Thread& thread, Visit visit) {
     }
     ++depth;
   }
-  for (const LockEntry& entry : thread.java.locks.all()) visit({JVMTI_HEAP_REFERENCE_MONITOR, nullptr, entry.object});
+  for (const LockEntry& entry : view.locks()) visit({JVMTI_HEAP_REFERENCE_MONITOR, nullptr, entry.object});
 }
 
 void HeapGraph::show_roots(Visit visit) {
   strong_roots().visit([&](StoredRef& object) { visit({JVMTI_HEAP_REFERENCE_JNI_GLOBAL, nullptr, object}); });
   for (const Class* klass = Loader::boot().space().classes; klass != nullptr; klass = klass->next)
     visit({JVMTI_HEAP_REFERENCE_SYSTEM_CLASS, nullptr, klass->mirror});
-  for (Thread* thread : threads_) show_thread(*thread, visit);
+  for (Thread* thread : threads_) {
+    const ThreadView view = ThreadView::of_platform_thread(*thread);
+    show_thread(view, visit);
+    if (const std::optional<ThreadView> mounted = ThreadView::of(view.carried())) show_thread(*mounted, visit);
+  }
 }
 
 void HeapGraph::show_class(Class& klass, Visit visit) {
@@ -124,7 +128,15 @@ void HeapGraph::show_class(Class& klass, Visit visit) {
 void HeapGraph::show_references(Ref<> object, Visit visit) {
   const Class& klass = object->klass();
   const bool is_mirror = klass.kind == ClassKind::Mirror;
-  is_mirror ? show_class(class_of_mirror(object), visit) : visit({JVMTI_HEAP_REFERENCE_CLASS, object, klass.mirror});
+  if (is_mirror) {
+    show_class(class_of_mirror(object), visit);
+  } else {
+    visit({JVMTI_HEAP_REFERENCE_CLASS, object, klass.mirror});
+  }
+  // The stack of one that is not mounted counts only if the thread is reached.
+  if (const std::optional<ThreadView> view = is_virtual(object) ? ThreadView::of(object) : std::nullopt) {
+    if (view->os_thread() == nullptr) show_thread(*view, visit);
+  }
   for (jint i = 0; klass.kind == ClassKind::ObjectArray && i < object.as<Array>()->length(); ++i)
     visit({JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT, object, object.as<ObjectArray>()->at(i), info_with_index(i)});
   for_each_field(object, [&](const Field& field, jint index) {

@@ -56,7 +56,7 @@ class HeapGraph {
  private:
   using Visit = FunctionRef<void(const HeapEdge&)>;
   void show_roots(Visit visit);
-  void show_thread(Thread& thread, Visit visit);
+  void show_thread(const ThreadView& view, Visit visit);
   void show_class(Class& klass, Visit visit);
   void show_references(Ref<> object, Visit visit);
   jint first_field_index(const Class& klass);

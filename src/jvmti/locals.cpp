@@ -41,24 +41,24 @@ Error read_value(Call& call, JavaThread target, jint depth, FrameSlot local, Bas
   HandleScope handles(call.thread);
   std::optional<debugging::LocalReading> reading;
   JavaFrame frame;
-  JVMTI_TRY(call.with_frames(target, [&](Thread& thread) {
-    JVMTI_TRY(find_frame(thread, depth, frame));
+  JVMTI_TRY(call.with_frames(target, [&](const ThreadView& view) {
+    JVMTI_TRY(find_frame(view, depth, frame));
     if (local < 0 && frame.method().is_static()) return JVMTI_ERROR_INVALID_SLOT;
     if (local >= 0 || !frame.method().is(acc::kNative)) JVMTI_TRY(check_local(frame, slot, type));
     // Some compilers declare a variable before it is set. It reads as zero, or a debugger would show none of the
     // frame's.
     if (!agrees_with_frame(frame, slot, type)) return kOk;
-    reading.emplace(handles, thread, frame, slot);
-    return !reading->awaits_objects() || &thread == &call.thread || is_suspended(thread)
+    reading.emplace(handles, view.os_thread(), frame, slot);
+    return !reading->awaits_objects() || is_held_still(call, view)
                ? kOk
                : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
   }));
   if (!reading) return give(value, Value());
   if (reading->awaits_objects()) {
     if (!reading->make_objects(call.thread).ok()) return JVMTI_ERROR_OUT_OF_MEMORY;
-    JVMTI_TRY(call.with_world(target, [&](Thread& thread) {
-      JVMTI_TRY(find_frame(thread, depth, frame));
-      return reading->keep_objects(thread, frame) ? kOk : JVMTI_ERROR_OPAQUE_FRAME;
+    JVMTI_TRY(call.with_world(target, [&](const ThreadView& view) {
+      JVMTI_TRY(find_frame(view, depth, frame));
+      return reading->keep_objects(view.os_thread(), frame) ? kOk : JVMTI_ERROR_OPAQUE_FRAME;
     }));
   }
   return give(value, reading->value());
@@ -87,14 +87,16 @@ Error get_receiver(Call& call, JavaThread target, jint depth, jobject& out) {
 
 Error set_local(Call& call, JavaThread target, jint depth, FrameSlot local, BasicType type, Value number,
                 Handle<> object) {
-  return call.with_world(target, [&](Thread& thread) {
+  return call.with_world(target, [&](const ThreadView& view) {
     JavaFrame frame;
-    JVMTI_TRY(find_frame(thread, depth, frame));
+    JVMTI_TRY(find_frame(view, depth, frame));
     JVMTI_TRY(check_local(frame, local, type));
     const std::optional<Name> declared = type_of_local(frame.method(), frame.bci(), local);
     if (!agrees_with_frame(frame, local, type) || (declared && !can_hold(declared->text(), object)))
       return JVMTI_ERROR_TYPE_MISMATCH;
-    debugging::write_local(thread, frame, local, type == BasicType::Reference ? Value(object.get()) : number);
+    // A virtual thread's other frames may be frozen before they would run.
+    if (view.is_virtual() && (!view.is_on_top() || depth != 0)) return JVMTI_ERROR_OPAQUE_FRAME;
+    debugging::write_local(*view.os_thread(), frame, local, type == BasicType::Reference ? Value(object.get()) : number);
     return kOk;
   });
 }

@@ -10,6 +10,8 @@
 #include "jvmti/native_names.h"
 #include "jvmti/sampling.h"
 #include "jvmti/transformers.h"
+#include "jvmti/thread_data.h"
+#include "jvmti/switches.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -41,7 +43,9 @@ class AgentObserver final : public Observer {
     post(JVMTI_EVENT_THREAD_END, &Callbacks::ThreadEnd, thread, OwnThread());
     forget_exception_in_flight(thread);
     delete std::exchange(thread.java.debug.edits, nullptr);
+    free_thread_data(thread);
   }
+  void switching(Thread& thread, SwitchStep step) override { follow_switch(thread, step); }
   void forget_thread(Thread& thread) override { free_agent_thread(thread); }
   void vm_ending(Thread& thread) override { end_agents(thread); }
   void dump_requested(Thread& thread) override {

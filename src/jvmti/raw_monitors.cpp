@@ -86,7 +86,7 @@ class RawMonitor {
   // A thread that is suspended must not keep the monitor from the one that would resume it.
   void acquire() {
     mutex_.lock();
-    for (Thread* thread = native_java_thread(); thread != nullptr && is_suspended(*thread);) {
+    for (Thread* thread = native_java_thread(); thread != nullptr && (thread->requests & Thread::kSuspend) != 0;) {
       mutex_.unlock();
       { const Running until_resumed(*thread); }
       mutex_.lock();

@@ -63,6 +63,7 @@ Error set_jni_table(Call& call, const jniNativeInterface& table) {
 }
 
 Error get_error_name(Env& /*env*/, Error error, char*& out) {
+  if (error == kErrorUnsupportedOperation) return give(out, copy_of("JVMTI_ERROR_UNSUPPORTED_OPERATION"));
   switch (error) {
 #define JVMTI_ERROR(name)  \
   case JVMTI_ERROR_##name: \
@@ -76,14 +77,6 @@ Error get_error_name(Env& /*env*/, Error error, char*& out) {
 Error get_processors(Env& /*env*/, jint& count) { return give(count, processor_count()); }
 Error get_location_format(Env& /*env*/, jvmtiJlocationFormat& format) { return give(format, JVMTI_JLOCATION_JVMBCI); }
 
-// Ijen has no extensions.
-template <class Info>
-Error get_extensions(Env& /*env*/, jint& count, Info*& out) {
-  return give_array(count, out, std::span<const Info>());
-}
-Error set_extension_callback(Env& /*env*/, jint /*index*/, jvmtiExtensionEvent /*callback*/) {
-  return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-}
 
 }  // namespace
 
@@ -97,9 +90,6 @@ void bind_system(Table& table) {
   bind_anywhere<get_error_name>(table.GetErrorName);
   bind_anywhere<get_processors>(table.GetAvailableProcessors);
   bind_anywhere<get_location_format>(table.GetJLocationFormat);
-  bind_anywhere<get_extensions<jvmtiExtensionFunctionInfo>>(table.GetExtensionFunctions);
-  bind_anywhere<get_extensions<jvmtiExtensionEventInfo>>(table.GetExtensionEvents);
-  bind_anywhere<set_extension_callback>(table.SetExtensionEventCallback);
 }
 
 }  // namespace ijen::jvmti

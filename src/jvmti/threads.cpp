@@ -1,4 +1,4 @@
-// Threads: their states, suspension, interruption, storage and clocks.
+// Threads: their states, interruption, storage and clocks.
 #include "runtime/threads.h"
 
 #include "base/mutex.h"
@@ -9,16 +9,24 @@
 #include "runtime/strings.h"
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
+#include "jvmti/thread_data.h"
+#include "jvmti/suspension.h"
+#include "runtime/virtual_threads.h"
+#include "runtime/calls.h"
 
 namespace ijen::jvmti {
 namespace {
 
 Error get_thread_state(Call& call, JavaThread target, jint& state) {
+  if (is_virtual(target) && !call.is_own(target)) {
+    at_safepoint(call.thread, [&](std::span<Thread* const> /*threads*/) { state = state_of_thread(target); });
+    return kOk;
+  }
   const ThreadList list(&call.thread);
   return give(state, state_of_thread(target));
 }
 
-Error get_current_thread(Call& call, jthread& out) { return call.give_object(out, call.thread.java.object); }
+Error get_current_thread(Call& call, jthread& out) { return call.give_object(out, call.thread.java.current); }
 
 Error get_all_threads(Call& call, jint& count, jthread*& out) {
   std::vector<Handle<>> objects;
@@ -36,54 +44,36 @@ Error get_thread_info(Call& call, JavaThread target, jvmtiThreadInfo& info) {
   info.priority = known::thread_priority.get(target);
   info.is_daemon = known::thread_daemon.get(target) ? JNI_TRUE : JNI_FALSE;
   call.give_object(info.thread_group, known::thread_group.get(target));
+  if (is_virtual(target)) {
+    const bool has_ended = status_of_unmounted(target) == JavaStatus::Terminated;
+    info.priority = JVMTI_THREAD_NORM_PRIORITY;
+    info.is_daemon = JNI_TRUE;
+    call.give_object(info.thread_group, has_ended ? nullptr : known::ThreadConstants_VTHREAD_GROUP.get_static());
+  }
   return call.give_object(info.context_class_loader, known::Thread_contextClassLoader.get(target));
 }
 
-// At a safepoint.
-Error change_suspension(JavaThread target, bool suspends) {
-  Thread* thread = target ? thread_of_object(target) : nullptr;
-  if (thread == nullptr) return JVMTI_ERROR_THREAD_NOT_ALIVE;
-  if (is_suspended(*thread) == suspends)
-    return suspends ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
-  if (suspends) {
-    thread->request(Thread::kSuspend);
-  } else {
-    thread->withdraw(Thread::kSuspend);
-  }
-  return kOk;
-}
 
-template <bool suspends>
-Error change_suspensions(Call& call, jint count, const jthread& first, Error& first_result) {
-  if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  at_safepoint(call.thread, [&](std::span<Thread* const> /*threads*/) {
-    for (jint i = 0; i < count; ++i) {
-      Error& result = (&first_result)[i] = kOk;
-      const JavaThread target = call.thread_from((&first)[i], result);
-      if (result == kOk) result = change_suspension(target, suspends);
-    }
-  });
-  if (suspends) call.thread.poll();  // It may be among them.
-  return kOk;
-}
 
-template <bool suspends>
-Error change_one_suspension(Call& call, jthread target) {
-  Error result = kOk;
-  change_suspensions<suspends>(call, 1, target, result);
-  return result;
-}
 
 Error check_alive(Call& call, JavaThread target) {
-  return call.with_thread(target, [](Thread& /*thread*/) { return kOk; });
+  return call.while_alive(target, [] { return kOk; });
 }
 
 Error stop_target(Call& call, JavaThread target, Instance exception) {
   if (!is_instance(exception, KnownClass::Throwable)) return JVMTI_ERROR_INVALID_OBJECT;
-  if (target.get() == call.thread.java.object) {
-    call.thread.java.async_exception = exception;
-    call.thread.request(Thread::kAsyncException);
+  auto send_to = [&](Thread& thread) {
+    thread.java.async_exception = exception;
+    thread.request(Thread::kAsyncException);
     return kOk;
+  };
+  if (call.is_own(target)) return send_to(call.thread);
+  if (is_virtual(target)) {
+    return call.with_world(target, [&](const ThreadView& view) {
+      if (!is_suspended(target)) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+      if (!view.is_on_top() || view.os_thread()->java.debug.is_switching) return JVMTI_ERROR_OPAQUE_FRAME;
+      return send_to(*view.os_thread());
+    });
   }
   JVMTI_TRY(check_alive(call, target));
   return stop_thread(call.thread, target, exception).ok() ? kOk : JVMTI_ERROR_INTERNAL;
@@ -91,6 +81,7 @@ Error stop_target(Call& call, JavaThread target, Instance exception) {
 
 Error interrupt_target(Call& call, JavaThread target) {
   JVMTI_TRY(check_alive(call, target));
+  if (is_virtual(target)) return upcall(call.thread, KnownMethod::Thread_interrupt, {target}).ok() ? kOk : JVMTI_ERROR_INTERNAL;
   known::Thread_interrupted.set(target, true);
   interrupt_thread(call.thread, target);
   return kOk;
@@ -131,6 +122,7 @@ Error run_agent_thread(Call& call, JavaThread target, jvmtiStartFunction functio
                        jint priority) {
   if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
   if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY) return JVMTI_ERROR_INVALID_PRIORITY;
+  if (is_virtual(target)) return kErrorUnsupportedOperation;
   if (!target || known::thread_status.get(target) != static_cast<int32_t>(JavaStatus::New))
     return JVMTI_ERROR_INVALID_THREAD;
   known::thread_daemon.set(target, true);
@@ -145,26 +137,29 @@ Error run_agent_thread(Call& call, JavaThread target, jvmtiStartFunction functio
 }
 
 Error get_thread_storage(Call& call, JavaThread target, void*& data) {
-  return call.with_thread(target, [&](Thread& thread) {
-    const ThreadEnv* own = find_thread_env(thread, call.env);
+  return call.while_alive(target, [&] {
+    const ThreadEnv* own = find_thread_env(target, call.env);
     return give(data, own != nullptr ? const_cast<void*>(own->storage.load()) : nullptr);
   });
 }
 
 Error set_thread_storage(Call& call, JavaThread target, const void* data) {
-  return call.with_thread(target, [&](Thread& thread) {
-    thread_env(thread, call.env).storage = data;
+  return call.while_alive(target, [&] {
+    thread_env(target, call.env).storage = data;
     return kOk;
   });
 }
 
 Error get_cpu_time(Call& call, JavaThread target, jlong& nanos) {
-  return call.with_thread(target, [&](Thread& thread) {
-    return give(nanos, std::max<int64_t>(thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem), 0));
+  if (is_virtual(target)) return kErrorUnsupportedOperation;
+  return call.while_alive(target, [&] {
+    return give(nanos, std::max<int64_t>(thread_cpu_nanos(thread_of_object(target)->os_id, CpuTime::UserAndSystem), 0));
   });
 }
 
 Error get_own_cpu_time(Env& /*env*/, jlong& nanos) {
+  const Thread* own = Thread::current();
+  if (own != nullptr && entry_of_virtual_thread(*own) != nullptr) return kErrorUnsupportedOperation;
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return give(nanos, time.tv_sec * 1'000'000'000 + time.tv_nsec);
@@ -179,18 +174,22 @@ Error get_time(Env& /*env*/, jlong& nanos) { return give(nanos, monotonic_nanos(
 
 }  // namespace
 
-bool is_suspended(const Thread& thread) { return (thread.requests & Thread::kSuspend) != 0; }
 
 // The JDK's Thread.threadStatus is made of the same bits.
 jint state_of_thread(Ref<> thread_object) {
   if (!thread_object) return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
-  const jint status = known::thread_status.get(thread_object);
-  const Thread* thread = thread_of_object(thread_object);
-  if (thread == nullptr) return status;
+  const bool is_a_virtual_one = is_virtual(thread_object);
+  const Thread* thread = is_a_virtual_one ? carrier_of(thread_object) : thread_of_object(thread_object);
+  jint status = known::thread_status.get(thread_object);
+  if (is_a_virtual_one) status = static_cast<jint>(thread != nullptr ? status_of(*thread) : status_of_unmounted(thread_object));
+  if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return status;
 
-  const bool is_in_native = (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && !thread->is_running() &&
-                            !is_suspended(*thread) && !thread->is_held();
-  return status | (is_suspended(*thread) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
+  // A carrier waits for its virtual thread to leave.
+  if (thread != nullptr && thread->java.current != thread_object && !is_a_virtual_one)
+    status = JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY;
+  const bool is_in_native = (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && thread != nullptr && !thread->is_running() &&
+                            !is_suspended(thread_object) && !thread->is_held();
+  return status | (is_suspended(thread_object) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
          (is_in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
          (known::Thread_interrupted.get(thread_object) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
 }
@@ -200,10 +199,6 @@ void bind_threads(Table& table) {
   bind<get_current_thread>(table.GetCurrentThread);
   bind<get_all_threads>(table.GetAllThreads);
   bind<get_thread_info>(table.GetThreadInfo);
-  bind<change_one_suspension<true>, Can::Suspend>(table.SuspendThread);
-  bind<change_one_suspension<false>, Can::Suspend>(table.ResumeThread);
-  bind<change_suspensions<true>, Can::Suspend>(table.SuspendThreadList);
-  bind<change_suspensions<false>, Can::Suspend>(table.ResumeThreadList);
   bind<stop_target, Can::SignalThread>(table.StopThread);
   bind<interrupt_target, Can::SignalThread>(table.InterruptThread);
   bind<run_agent_thread>(table.RunAgentThread);

@@ -105,7 +105,7 @@ Throws<> run_initializer(Thread& thread, Class& klass) {
 // Later failures get a description as their cause, not the exception itself, which could keep anything alive.
 Throws<> remember_failure(Thread& thread, Class& klass, Handle<> exception, bool out_of_resources) {
   HandleScope scope(thread);
-  const Ref<> thread_name = thread.java.object ? known::Thread_name.get(thread.java.object) : nullptr;
+  const Ref<> thread_name = thread.java.object ? known::Thread_name.get(thread.java.current) : nullptr;
   const std::string text = fmt::format("Exception {} [in thread \"{}\"]", describe_throwable(exception),
                                        thread_name ? to_utf8(thread_name) : "");
   const Handle<> message = scope.root(TRY(new_string(thread, text)));

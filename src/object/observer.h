@@ -31,6 +31,9 @@ inline bool is_observed(Notice notice) {
 // Whether generated code lets a debugger in; see debugging/attention.h. It is settled before any is generated.
 inline constinit bool code_is_debuggable = false;
 
+// Whether the observer hears of each step of a virtual thread. It is turned on at a safepoint, and never off.
+inline constinit bool switches_are_observed = false;
+
 struct ClassBytes {
   Loader& loader;
   std::optional<std::string_view> name;
@@ -39,6 +42,22 @@ struct ClassBytes {
   // From the observer.
   std::optional<std::vector<uint8_t>> transformed = {};
   std::optional<std::vector<uint8_t>> to_retransform = {};  // If that is not the same.
+};
+
+// A carrier does Mounting and Unmounted as itself. Between those, the virtual thread does Started or Mounted, and then
+// Ending or Unmounting. One that could not leave after all does Mounted again.
+enum class SwitchStep : uint8_t {
+  Mounting,
+  Started,
+  Mounted,
+  Unmounting,
+  Ending,
+  Unmounted,
+  // Around the JDK's own work that agents must not see, and around that in which they must not suspend it.
+  Hiding,
+  Showing,
+  DeferringSuspension,
+  AllowingSuspension,
 };
 
 enum class MonitorStep : uint8_t { Contended, Entered, Waiting, Waited };
@@ -57,6 +76,7 @@ class Observer {
   virtual void thread_started(Thread& thread) = 0;
   virtual void thread_ending(Thread& thread) = 0;
   virtual void forget_thread(Thread& thread) = 0;  // It has left the list. No safepoint.
+  virtual void switching(Thread& thread, SwitchStep step) = 0;
   virtual void vm_ending(Thread& thread) = 0;
   virtual void dump_requested(Thread& thread) = 0;  // By SIGQUIT.
 

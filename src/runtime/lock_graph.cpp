@@ -31,7 +31,7 @@ LockGraph::LockGraph(std::span<Thread* const> threads) : threads_(threads) {
 
 LockWait LockGraph::wait_of(const Thread& thread) const {
   if (is_parked(status_of(thread))) {
-    const Ref<> blocker = known::Thread_parkBlocker.get(thread.java.object);
+    const Ref<> blocker = known::Thread_parkBlocker.get(thread.java.current);
     return {blocker, owner_of_synchronizer(blocker)};
   }
   const auto owner = monitor_owners_.find(thread.java.awaited.bits());

@@ -46,17 +46,11 @@ void park_on_monitor(Thread& thread, int64_t deadline) {
   thread.monitor_parker.park(deadline);
 }
 
-void sleep_until_acquired(Thread& thread, Handle<> object, bool is_reported) {
+void sleep_until_acquired(Thread& thread, Handle<> object) {
   identity_hash(thread, object);
   thread.java.awaited = object;
   ++thread.java.statistics.blocked_count;
   const ShowStatus blocked(thread, JavaStatus::Blocked);
-  if (is_reported && is_observed(Notice::Monitors)) {
-    report_monitor(thread, MonitorStep::Contended, object);
-    // The agent may have slept on another monitor.
-    thread.java.awaited = object;
-    set_status(thread, JavaStatus::Blocked);
-  }
 
   const Handle<> self(&thread.java.object);
   MonitorRechecks rechecks;
@@ -146,7 +140,20 @@ bool try_enter_monitor(Thread& thread, Ref<> object, uint32_t frame) {
 void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
   checks::may_reach_safepoint();
   if (try_enter_monitor(thread, object, frame)) return;
-  sleep_until_acquired(thread, object, /*is_reported=*/true);
+  report_contention(thread, object);
+  enter_contended_monitor(thread, object, frame);
+}
+
+void report_contention(Thread& thread, Handle<> object) {
+  if (!is_observed(Notice::Monitors)) return;
+  const ShowStatus blocked(thread, JavaStatus::Blocked);
+  thread.java.awaited = object;
+  observer->monitor(thread, MonitorStep::Contended, object, 0);
+  thread.java.awaited = nullptr;
+}
+
+void enter_contended_monitor(Thread& thread, Handle<> object, uint32_t frame) {
+  sleep_until_acquired(thread, object);
   push_entry(thread, object, frame, /*is_recursive=*/false);
   report_monitor(thread, MonitorStep::Entered, object);
 }
@@ -198,7 +205,7 @@ void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis) {
   while (!is_over()) park_on_monitor(thread, std::min(deadline, rechecks.next_deadline()));
   leave_queue(self);
 
-  if (!try_acquire_monitor(object)) sleep_until_acquired(thread, object, /*is_reported=*/false);
+  if (!try_acquire_monitor(object)) sleep_until_acquired(thread, object);
   thread.java.awaited = nullptr;
 }
 

@@ -27,9 +27,12 @@ bool holds_monitor(const Thread& thread, Ref<> object);
 Throws<> wait_on_monitor(Thread& thread, Handle<> object, int64_t millis);
 Throws<> notify_monitor(Thread& thread, Ref<> object, bool all);
 
-// The steps of those, for a thread that sleeps in another way. The first three reach no safepoint.
+// The steps of those, for a thread that sleeps in another way. Those that take a Ref reach no safepoint.
 // As enter_monitor(), but false in place of sleeping.
 bool try_enter_monitor(Thread& thread, Ref<> object, uint32_t frame);
+// The rest of enter_monitor(), once that has failed and the agents have been told.
+void enter_contended_monitor(Thread& thread, Handle<> object, uint32_t frame);
+void report_contention(Thread& thread, Handle<> object);
 // These two change only the header. The first spins for a moment.
 bool try_acquire_monitor(Ref<> object);
 void release_monitor(Ref<> object);

@@ -10,6 +10,7 @@
 #include "runtime/threads.h"
 #include "runtime/virtual_threads.h"
 #include "thread/root_table.h"
+#include "runtime/unblocking.h"
 
 namespace ijen {
 namespace {

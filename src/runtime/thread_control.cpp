@@ -75,6 +75,7 @@ bool is_interrupted(Thread& thread) { return thread.java.object && known::Thread
 bool take_interrupt(Thread& thread) {
   if (!is_interrupted(thread)) return false;
   known::Thread_interrupted.set(thread.java.object, false);
+  known::Thread_interrupted.set(thread.java.current, false);  // The JDK keeps a virtual thread's in step with it.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   return true;
 }
@@ -146,14 +147,20 @@ Throws<> deliver_async_exception(Thread& thread) {
 
 void suspend_thread(Thread& thread, Handle<> thread_object) {
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
-    if (Thread* target = thread_of_object(thread_object)) target->request(Thread::kSuspend);
+    Thread* target = thread_of_object(thread_object);
+    if (target == nullptr) return;
+    target->java.is_suspended = true;
+    target->request(Thread::kSuspend);
   });
   thread.poll();
 }
 
 void resume_thread(Thread& thread, Handle<> thread_object) {
   const ThreadList list(&thread);
-  if (Thread* target = thread_of_object(thread_object)) target->withdraw(Thread::kSuspend);
+  Thread* target = thread_of_object(thread_object);
+  if (target == nullptr) return;
+  target->java.is_suspended = false;
+  target->withdraw(Thread::kSuspend);
 }
 
 }  // namespace ijen

@@ -2,12 +2,9 @@
 
 #include <atomic>
 
-#include "base/futex.h"
-#include "base/mutex.h"
 #include "object/known.h"
 #include "runtime/threads.h"
 #include "thread/continuation_entry.h"
-#include "thread/root_table.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -15,13 +12,6 @@ namespace {
 
 using enum VirtualThreadState;
 
-Mutex<LockRank::Sleepers> unblocking_mutex;
-constinit Parker unblocker;
-
-StoredRef& first_to_unblock() {
-  static StoredRef* const root = strong_roots().add(nullptr);
-  return *root;
-}
 
 std::atomic_ref<int32_t> state_word(Ref<> virtual_thread) {
   return std::atomic_ref(*known::VirtualThread_state.address(virtual_thread));
@@ -31,6 +21,22 @@ std::atomic_ref<int32_t> state_word(Ref<> virtual_thread) {
 
 VirtualThreadState state_of_virtual_thread(Ref<> virtual_thread) {
   return VirtualThreadState{state_word(virtual_thread).load()};
+}
+
+JavaStatus status_of_unmounted(Ref<> virtual_thread) {
+  constexpr int32_t kIsBeingWalked = 0x100;
+  const int32_t state = state_word(virtual_thread).load() & ~kIsBeingWalked;
+  switch (VirtualThreadState{state}) {
+    case New: return JavaStatus::New;
+    case Terminated: return JavaStatus::Terminated;
+    case Blocking:
+    case Blocked: return JavaStatus::Blocked;
+    case InWait: return JavaStatus::Waiting;
+    case InTimedWait: return JavaStatus::TimedWaiting;
+    default: break;
+  }
+  if (state == known::VirtualThread_PARKED.get_static()) return JavaStatus::Parked;
+  return state == known::VirtualThread_TIMED_PARKED.get_static() ? JavaStatus::TimedParked : JavaStatus::Runnable;
 }
 
 void set_state(Ref<> virtual_thread, VirtualThreadState state) {
@@ -52,25 +58,6 @@ void notify_unmounted(Ref<> virtual_thread) {
     state_word(virtual_thread).compare_exchange_strong(seen, static_cast<int32_t>(Blocked));
 }
 
-void unblock_unmounted(Ref<> virtual_thread) {
-  // If it is still on the list from an earlier time, that wakes it.
-  if (std::atomic_ref(*known::VirtualThread_onWaitingList.address(virtual_thread)).exchange(true)) return;
-  StoredRef& first = first_to_unblock();
-  {
-    const Locked locked(unblocking_mutex);
-    known::VirtualThread_next.set(virtual_thread, first);
-    first = virtual_thread;
-  }
-  unblocker.unpark();
-}
 
-Ref<> take_threads_to_unblock(Thread& thread) {
-  StoredRef& first = first_to_unblock();
-  for (;;) {
-    if (const Locked locked(unblocking_mutex); first) return std::exchange(first, nullptr);
-    const Stopped stopped(thread);
-    unblocker.park();
-  }
-}
 
 }  // namespace ijen

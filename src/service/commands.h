@@ -84,6 +84,7 @@ struct Command {
 // The table is made at its first use, so it costs no relocations at start-up.
 using CommandTable = std::vector<Command>;
 void add_vm_commands(CommandTable& table);
+void add_thread_commands(CommandTable& table);
 void add_heap_commands(CommandTable& table);
 void add_class_commands(CommandTable& table);
 void add_memory_commands(CommandTable& table);

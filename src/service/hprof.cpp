@@ -14,6 +14,8 @@
 #include "service/hprof_records.h"
 #include "thread/root_table.h"
 #include "thread/stack_walk.h"
+#include "runtime/thread_view.h"
+#include "runtime/virtual_threads.h"
 
 namespace ijen::service {
 namespace {
@@ -43,13 +45,13 @@ class HprofWriter {
     // A walk of their own, since readers want every class before the first object.
     heap::for_each_reachable(threads_, [&](Ref<> object) {
       if (const Class* klass = class_mirrored_by(object)) announce(*klass);
+      if (is_virtual(object)) virtual_threads_.push_back(object);
     });
-    for_each_java_thread(
-        [&](Thread& thread, uint32_t serial) { write_stack(thread, serial, &thread == out_of_memory); });
+    auto has_run_out = [&](const ThreadView& view) { return view.is_on_top() && view.os_thread() == out_of_memory; };
+    for_each_java_thread([&](const ThreadView& view, uint32_t serial) { write_stack(view, serial, has_run_out(view)); });
 
     for (const Class* klass : order_) write_class(*klass);
-    for_each_java_thread(
-        [&](Thread& thread, uint32_t serial) { write_roots(thread, serial, &thread == out_of_memory); });
+    for_each_java_thread([&](const ThreadView& view, uint32_t serial) { write_roots(view, serial, has_run_out(view)); });
     write_other_roots();
     heap::for_each_reachable(threads_, [&](Ref<> object) {
       if (file_.has_failed() || class_mirrored_by(object) != nullptr) return;
@@ -151,10 +153,14 @@ class HprofWriter {
     out_.u8(name_id);
   }
 
-  void for_each_java_thread(FunctionRef<void(Thread&, uint32_t serial)> visit) {
+  // An unmounted virtual thread is no root, but readers show a thread's stack only if the dump calls it one.
+  void for_each_java_thread(FunctionRef<void(const ThreadView&, uint32_t serial)> visit) {
     uint32_t serial = 0;
     for (Thread* thread : threads_) {
-      if (thread->java.object) visit(*thread, ++serial);
+      if (thread->java.object) visit(ThreadView::of_platform_thread(*thread), ++serial);
+    }
+    for (const Ref<> object : virtual_threads_) {
+      if (const std::optional<ThreadView> view = ThreadView::of(object)) visit(*view, ++serial);
     }
   }
 
@@ -179,13 +185,13 @@ class HprofWriter {
     out_.u4(method.is(acc::kNative) ? kNativeLine : method.file().line_number(*method.info, bci));
   }
 
-  void write_stack(const Thread& thread, uint32_t serial, bool is_out_of_memory) {
+  void write_stack(const ThreadView& view, uint32_t serial, bool is_out_of_memory) {
     const uint64_t before = frame_count_;
     if (is_out_of_memory) {
       write_frame(*declared_like(*loaded_class(KnownClass::OutOfMemoryError), KnownMethod::OutOfMemoryError_new),
                   kFirstBci);
     }
-    for (const JavaFrame& frame : JavaStack::of_both(thread)) write_frame(frame.method(), frame.bci());
+    for (const JavaFrame& frame : view.frames()) write_frame(frame.method(), frame.bci());
     begin_trace(kNoTrace + serial, serial, frame_count_ - before);
     for (uint64_t frame = before + 1; frame <= frame_count_; ++frame) out_.u8(frame);
   }
@@ -197,26 +203,25 @@ class HprofWriter {
     for (const uint32_t number : numbers) out_.u4(number);
   }
 
-  void write_roots(const Thread& thread, uint32_t serial, bool is_out_of_memory) {
-    write_root(HprofItem::ThreadRoot, thread.java.object, {serial, kNoTrace + serial});
+  void write_roots(const ThreadView& view, uint32_t serial, bool is_out_of_memory) {
+    write_root(HprofItem::ThreadRoot, view.object(), {serial, kNoTrace + serial});
     uint32_t depth = is_out_of_memory ? 1 : 0;
     const uint8_t* last_base = nullptr;
-    for (const JavaFrame& frame : JavaStack::of_both(thread)) {
+    for (const JavaFrame& frame : view.frames()) {
       // Inlined methods share a frame, whose references go to the innermost.
       if (std::exchange(last_base, frame.base()) != frame.base()) {
         frame.visit_references([&](StoredRef& object) { write_root(HprofItem::FrameRoot, object, {serial, depth}); });
       }
       ++depth;
     }
+    for (const LockEntry& entry : view.locks()) write_root(HprofItem::MonitorRoot, entry.object);
+    if (!view.is_on_top()) return;
+
     constexpr uint32_t kNoFrame = UINT32_MAX;
-    for (const Ref<> local : thread.handles.in_use()) {
-      write_root(HprofItem::LocalRoot, local, {serial, kNoFrame});
-    }
-    for (const Ref<> held : {thread.exception, thread.java.async_exception, thread.java.awaited}) {
+    const Thread& thread = *view.os_thread();
+    for (const Ref<> local : thread.handles.in_use()) write_root(HprofItem::LocalRoot, local, {serial, kNoFrame});
+    for (const Ref<> held : {thread.exception, thread.java.async_exception, thread.java.awaited, thread.java.scoped_value_cache}) {
       write_root(HprofItem::LocalRoot, held, {serial, kNoFrame});
-    }
-    for (const LockEntry& entry : thread.java.locks.all()) {
-      write_root(HprofItem::MonitorRoot, entry.object);
     }
   }
 
@@ -305,6 +310,7 @@ class HprofWriter {
   DumpFile& file_;
   HprofRecords out_;
   std::span<Thread* const> threads_;
+  std::vector<StoredRef> virtual_threads_;
   std::unordered_map<std::string, uint64_t> texts_;
   std::unordered_map<const Class*, DumpedClass> classes_;
   std::vector<const Class*> order_;  // Each after its superclass.

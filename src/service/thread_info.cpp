@@ -12,6 +12,7 @@
 #include "service/thread_ids.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
+#include "runtime/thread_view.h"
 
 namespace ijen::service {
 namespace {
@@ -50,37 +51,38 @@ bool is_in_jni_method(const Thread& thread) {
   return extras != nullptr && extras->jni_function.load() != nullptr;
 }
 
-int32_t state_of(const Thread& self, const Thread& other) {
-  const JavaStatus status = status_of(other);
-  const bool is_suspended = (other.requests.load() & Thread::kSuspend) != 0;
-  const bool is_in_native = &other != &self && status == JavaStatus::Runnable && is_in_jni_method(other);
-  return static_cast<int32_t>(status) | (is_suspended ? kSuspended : 0) | (is_in_native ? kInNative : 0);
+int32_t state_of(const Thread& self, const ThreadView& view) {
+  const Thread& other = *view.os_thread();
+  const bool is_in_native = &other != &self && view.status() == JavaStatus::Runnable && is_in_jni_method(other);
+  return static_cast<int32_t>(view.status()) | (other.java.is_suspended ? kSuspended : 0) | (is_in_native ? kInNative : 0);
 }
 
 // The lock stack is in the order of the frames, with those of JNI at the bottom. Monitors that belong to frames beyond
 // the trace are left out.
-void add_monitors(Thread& self, const Thread& other, Snapshot& snapshot) {
-  JavaFrame frame(other.anchor);
+void add_monitors(Thread& self, const ThreadView& view, Snapshot& snapshot) {
+  JavaFrame frame = view.newest();
   int32_t depth = 0;
-  for (const LockEntry& entry : other.java.locks.newest_first()) {
+  for (size_t i = view.locks().size(); i-- > 0;) {
+    const LockEntry& entry = view.locks()[i];
     const uint32_t holder = entry.frame_id();
     const bool is_in_frame = holder != LockEntry::kNoFrame;
     auto holds_it = [&] {
-      return frame.id() == holder && !frame.locks(other).empty() && frame.locks(other).data() <= &entry;
+      return frame.id() == holder && !frame.locks(view.locks()).empty() && frame.locks(view.locks()).data() <= &entry;
     };
     for (; is_in_frame && frame && !holds_it(); frame = frame.caller()) ++depth;
-    if (entry.object == other.java.awaited || (is_in_frame && static_cast<size_t>(depth) >= snapshot.trace.size()))
+    if (entry.object == view.awaited() || (is_in_frame && static_cast<size_t>(depth) >= snapshot.trace.size()))
       continue;
     snapshot.monitors.push_back(make_handle(self, entry.object));
     snapshot.monitor_depths.push_back(is_in_frame ? depth : kInNoFrame);
   }
 }
 
-Snapshot snapshot_of(Thread& self, const Thread& other, const LockGraph& graph, Detail detail) {
+Snapshot snapshot_of(Thread& self, Thread& other, const LockGraph& graph, Detail detail) {
+  const ThreadView view = ThreadView::of_platform_thread(other);
   Snapshot snapshot;
   snapshot.object = make_handle(self, other.java.object);
-  snapshot.state = state_of(self, other);
-  const LockWait wait = graph.wait_of(other);
+  snapshot.state = state_of(self, view);
+  const LockWait wait = view.carried() ? LockWait{view.carried(), view.carried()} : graph.wait_of(other);
   snapshot.lock = make_handle(self, wait.lock);
   snapshot.lock_owner = make_handle(self, wait.owner);
   snapshot.blocked_count = static_cast<int64_t>(other.java.statistics.blocked_count);
@@ -91,8 +93,8 @@ Snapshot snapshot_of(Thread& self, const Thread& other, const LockGraph& graph, 
     snapshot.waited_millis = to_millis(times.waited);
   }
   snapshot.trace =
-      trace_of(self, JavaStack::of_platform_thread(other), detail.max_depth < 0 ? SIZE_MAX : detail.max_depth);
-  if (detail.monitors) add_monitors(self, other, snapshot);
+      trace_of(self, view.frames(), detail.max_depth < 0 ? SIZE_MAX : detail.max_depth);
+  if (detail.monitors) add_monitors(self, view, snapshot);
   return snapshot;
 }
 
@@ -109,7 +111,7 @@ std::vector<Snapshot> take_snapshots(Thread& thread, Handle<LongArray> ids, Deta
     const LockGraph graph(threads);
     std::optional<OwnedSynchronizers> owned;
     if (detail.synchronizers) owned.emplace(threads);
-    for (const Thread* other : chosen) {
+    for (Thread* other : chosen) {
       snapshots.push_back(other != nullptr ? snapshot_of(thread, *other, graph, detail) : Snapshot());
       if (other == nullptr || !owned) continue;
       for (const Ref<> lock : owned->of(*other)) snapshots.back().synchronizers.push_back(make_handle(thread, lock));

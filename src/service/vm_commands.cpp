@@ -3,7 +3,6 @@
 
 #include "base/flags.h"
 #include "base/settings.h"
-#include "jdk/thread_dump.h"
 #include "library/names.h"
 #include "loading/outcomes.h"
 #include "runtime/calls.h"
@@ -20,9 +19,6 @@ std::string property_or(std::string_view key, std::string_view otherwise) {
   return value != nullptr ? *value : std::string(otherwise);
 }
 
-Throws<std::string> print_threads(Thread& thread, const CommandInput& input) {
-  return dump_threads(thread, {.synchronizers = input.is_on("-l"), .totals = input.is_on("-e")});
-}
 
 Throws<std::string> command_line(Thread& /*thread*/, const CommandInput& /*input*/) {
   std::string text = "VM Arguments:\n";
@@ -84,10 +80,6 @@ constexpr CommandPermission reading(const char* property) { return {known::kProp
 
 // clang-format off
 void add_vm_commands(CommandTable& table) {
-  table.push_back({"Thread.print", print_threads, "Shows every thread's stack and locks, and any deadlocks.",
-                   "Medium: grows with the threads, and for -l with the live objects.", kToMonitor,
-                   {switch_option("-l", "Lists the java.util.concurrent locks that each thread owns."),
-                    switch_option("-e", "Adds the bytes that each has allocated and the classes that it has defined.")}});
   table.push_back({"VM.command_line", command_line, "Shows how the VM was started.", "Low", kToMonitor});
   table.push_back({"VM.dynlibs", list_mappings, "Shows the process's mappings, and so its libraries.", "Low", kToMonitor});
   table.push_back({"VM.flags", print_flags, "Shows the flags that are not at their defaults.", "Low", kToMonitor,

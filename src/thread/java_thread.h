@@ -40,9 +40,12 @@ struct ThreadStatistics {
 // How debuggers and other agents stand toward the thread.
 struct DebugState {
   bool is_interpreted = false;            // A debugger must see each of its calls and instructions.
+  bool reports_switches = false;          // A copy of switches_are_observed, for generated code.
+  bool is_switching = false;              // It is between a virtual thread and its carrier, and agents see nothing.
+  bool defers_suspension = false;         // It holds a lock that its scheduler needs.
   int32_t unseen_depth = 0;               // While it is not 0, a debugger is shown no steps.
   struct DebuggerEdits* edits = nullptr;  // What a debugger has done to its frames.
-  struct AgentThread* agents = nullptr;   // The events that agents want of it, and their data.
+  struct AgentThread* agents = nullptr;   // The state of its exceptions and allocations, for agents.
 };
 
 struct JavaThread {
@@ -51,6 +54,8 @@ struct JavaThread {
   StoredRef current;             // What Thread.currentThread() gives: that, or the virtual thread that is mounted.
   StoredRef scoped_value_cache;  // An Object[] that belongs to the current thread, or null.
   bool is_daemon = false;
+  bool is_suspended = false;  // The platform thread. It stops only when it carries no virtual thread.
+  bool owes_unblocking = false;  // See runtime/unblocking.h.
   struct ContinuationEntry* continuation = nullptr;  // The innermost one that is running.
   uint32_t pin_count = 0;                            // Of that one: how many calls of Continuation.pin are not undone.
 

@@ -9,6 +9,7 @@
 #include "base/os.h"
 #include "object/barrier.h"
 #include "thread/safepoint_counts.h"
+#include "object/observer.h"
 
 namespace ijen {
 namespace {
@@ -47,6 +48,7 @@ std::span<Thread* const> ThreadList::threads() const { return all_threads(); }
 void ThreadList::add(Thread& thread) const {
   assert(std::ranges::count(all_threads(), &thread) == 0);
   thread.mutator.is_marking = barrier::satb_marking != nullptr;
+  thread.java.debug.reports_switches = switches_are_observed;
   all_threads().push_back(&thread);
 }
 void ThreadList::remove(Thread& thread) const {

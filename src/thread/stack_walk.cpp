@@ -37,13 +37,10 @@ void visit_arguments(const Method& method, FunctionRef<void(FrameSlot)> visit) {
   }
 }
 
-Anchor anchor_of_caller(uint8_t* base) {
-  return {word<uint8_t*>(base, 0), &word<const uint8_t*>(base, frame::kReturnAddress)};
-}
 
 // Where a walk goes on when it has shown all of a continuation's frames.
 Anchor anchor_after(const ContinuationEntry& entry) {
-  return entry.is_virtual_thread() ? Anchor() : anchor_of_caller(entry.base());
+  return entry.is_virtual_thread() ? Anchor() : Anchor::above(entry.base());
 }
 
 const InlineScope* caller_of(const InlineScope& scope, const Code& code) {
@@ -137,7 +134,7 @@ std::span<const LockEntry> JavaFrame::locks(std::span<const LockEntry> all) cons
 
 Anchor JavaFrame::caller_anchor() const {
   assert(!frozen_);
-  return anchor_of_caller(anchor_.frame);
+  return anchor_.of_caller();
 }
 
 Method& JavaFrame::method() const {
@@ -174,6 +171,10 @@ void JavaFrame::visit_references(RefVisitor visit) const {
 }
 
 void JavaFrame::visit_slots(RefVisitor visit) const {
+  visit_slots(visit, [](StoredRef& dead) { dead = nullptr; });
+}
+
+void JavaFrame::visit_slots(RefVisitor visit, RefVisitor visit_dead) const {
   uint8_t* const base = anchor_.frame;
   const uint8_t** const return_address = anchor_.return_address;
   if (site_ != nullptr) {
@@ -204,8 +205,7 @@ void JavaFrame::visit_slots(RefVisitor visit) const {
   const int dead_limit = std::min<int>(running.info->max_locals, dead.size());
   auto visit_if_live = [&](FrameSlot slot) {
     if (slot >= dead_limit || !dead[slot]) return visit_slot(slot);
-    // Cleared, since a later walk may show it again.
-    word<StoredRef>(base, frame::slot_offset(slot)) = nullptr;
+    visit_dead(word<StoredRef>(base, frame::slot_offset(slot)));
   };
   map.for_each_reference(
       is_compiled() ? Bci{site.bci} : bci(), depth, [&](FrameSlot slot) { return local(slot).as<Bci>(); },
@@ -218,7 +218,7 @@ ReadableFrame::ReadableFrame(const JavaFrame& frame) : frame_(frame) {
 
 JavaStack JavaStack::of_platform_thread(const Thread& thread) {
   const ContinuationEntry* entry = entry_of_virtual_thread(thread);
-  return JavaStack(JavaFrame(entry != nullptr ? anchor_of_caller(entry->base()) : thread.anchor));
+  return JavaStack(JavaFrame(entry != nullptr ? Anchor::above(entry->base()) : thread.anchor));
 }
 
 JavaStack JavaStack::of_both(const Thread& thread) {
@@ -226,7 +226,7 @@ JavaStack JavaStack::of_both(const Thread& thread) {
   const ContinuationEntry* entry = entry_of_virtual_thread(thread);
   if (entry == nullptr) return stack;
   if (!stack.frame_) return of_platform_thread(thread);
-  stack.rest_ = anchor_of_caller(entry->base());
+  stack.rest_ = Anchor::above(entry->base());
   return stack;
 }
 

@@ -57,8 +57,10 @@ class JavaFrame {
 
   // Those of all the methods that share its base: its slots, and copies of what its code needs to be alive.
   void visit_references(RefVisitor visit) const;
-  // Only the slots. Not if it is frozen.
+  // Only the slots. Not if it is frozen. A local that will not be read again may be cleared instead, since a later walk
+  // could show it. The second form leaves that to `visit_dead`.
   void visit_slots(RefVisitor visit) const;
+  void visit_slots(RefVisitor visit, RefVisitor visit_dead) const;
 
   // Exactly the frame that stands at the anchor, though it be a stub's.
   static JavaFrame at(Anchor anchor);

@@ -42,6 +42,7 @@ class FrameMap {
   };
   std::span<const Block> blocks() const { return blocks_; }  // In order of their starts.
   bool stack_holds_reference(const Block& block, int position) const;
+  bool has_subroutines() const { return subroutines_ != nullptr; }
   bool uses_monitors() const { return uses_monitors_; }  // It has a monitorenter or a monitorexit.
 
   // Visits each slot that holds a reference just before the instruction at `bci` runs, looking no higher than

@@ -124,7 +124,19 @@ bool MethodBuilder::build_scoped_value_cache() {
   return result_is(cache);
 }
 
-bool MethodBuilder::build_notice_to_agents() { return !code_is_debuggable; }
+// An agent may come at any time.
+bool MethodBuilder::build_notice_to_agents() {
+  if (code_is_debuggable || !may_speculate(DeoptReason::Intrinsic)) return false;
+  Node* is_reported = access(Op::Load, Addressing::Thread, BasicType::Boolean, alias::kUnstable,
+                             offsetof(Thread, java.debug.reports_switches), {});
+  guard(Relation::Eq, is_reported, graph_.int_constant(0), DeoptReason::Intrinsic);
+  return true;
+}
+
+// At the end of an unmount the carrier often has work to do, so that stays a call.
+bool MethodBuilder::build_notice_of_unmount(const Slots& arguments) {
+  return arguments[1]->is_constant(1) && build_notice_to_agents();
+}
 
 // The callers of these two have checked the bounds.
 bool MethodBuilder::build_get_char(const Slots& arguments) {

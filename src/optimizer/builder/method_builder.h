@@ -278,7 +278,8 @@ class MethodBuilder {
   bool build_current_thread(Method& target);
   bool build_current_carrier(Method& target);
   bool build_scoped_value_cache();
-  static bool build_notice_to_agents();
+  bool build_notice_to_agents();
+  bool build_notice_of_unmount(const Slots& arguments);
   bool build_get_char(const Slots& arguments);
   bool build_put_char(const Slots& arguments);
 

@@ -121,8 +121,15 @@ void unpin(Assembler& as, Label decline) {
 }
 
 void notice_to_agents(Assembler& as, Label decline) {
-  if (code_is_debuggable) as.jump(decline);
+  as.cmp(byte[thread_field(offsetof(Thread, java.debug.reports_switches))], 0);
+  as.jump_if(Condition::NotEqual, decline);
 }
+void notice_of_unmount(Assembler& as, Label decline) {
+  notice_to_agents(as, decline);
+  as.cmp(byte[thread_field(offsetof(Thread, java.owes_unblocking))], 0);
+  as.jump_if(Condition::NotEqual, decline);
+}
+
 void same_bits(Assembler& as) { as.mov(rax, rdi); }
 // The processor keeps every order but that of a store and a later load.
 void fence(Assembler& as, MemoryOrder order) {
