@@ -55,7 +55,11 @@ foreach(group Attach Counters Dumps Jmx)
   add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${home} ${group})
 endforeach()
 
-foreach(case debugger throws native events redefinition enhanced lambdas fixed-lambdas variables vital refusals)
+set(cases debugger throws native events redefinition enhanced lambdas fixed-lambdas variables vital refusals)
+if(version GREATER_EQUAL 21)
+  list(APPEND cases virtual-threads)
+endif()
+foreach(case IN LISTS cases)
   add_java_test(agents/${case} agents ${CMAKE_SOURCE_DIR}/tests/agents/run ${home} ${case})
 endforeach()
 

@@ -5,6 +5,7 @@
 #include "runtime/allocation.h"
 #include "runtime/thread_view.h"
 #include "thread/safepoint.h"
+#include "runtime/calls.h"
 
 namespace ijen {
 namespace {
@@ -75,7 +76,9 @@ Throws<Ref<>> snapshot_of_thread(Thread& thread, Handle<> thread_object) {
   known::ThreadSnapshot_carrierThread.set(snapshot, facts->carrier);
   known::ThreadSnapshot_blockerTypeOrdinal.set(snapshot, static_cast<int32_t>(facts->blocker_type));
   known::ThreadSnapshot_blockerObject.set(snapshot, facts->blocker);
-  TRY(store_result(snapshot, known::ThreadSnapshot_stackTrace, elements_of(thread, facts->trace)));
+  const Handle<ObjectArray> elements = make_handle(thread, TRY(elements_of(thread, facts->trace)));
+  TRY(upcall(thread, KnownMethod::StackTraceElement_of, {elements}));  // It decides how each is printed.
+  known::ThreadSnapshot_stackTrace.set(snapshot, elements.get());
   TRY(store_result(snapshot, known::ThreadSnapshot_locks,
                    build_array(thread, KnownClass::ThreadLock, facts->locks.size(),
                                [&](size_t i) { return new_thread_lock(thread, facts->locks[i]); })));
