@@ -12,7 +12,6 @@
 namespace ijen::continuations {
 namespace {
 
-
 void link_entry(Thread& thread, ContinuationEntry& entry) {
   JavaThread& java = thread.java;
   entry.outer = std::exchange(java.continuation, &entry);
@@ -31,7 +30,7 @@ Throws<Method*> prepare(Thread& thread, ContinuationEntry& entry) {
   entry.thaw_room = entry.is_resumed() ? room_to_thaw(entry.continuation()) : 0;
   entry.frames_per_thaw = 0;
   if (reinterpret_cast<uintptr_t>(&entry) - entry.thaw_room < thread.stack.limit) {
-    thread.anchor = Anchor::above(entry.base());
+    thread.anchor = anchor_above(entry.base());
     return raise_stack_overflow(thread);
   }
   if (entry.is_resumed()) return nullptr;
@@ -43,7 +42,7 @@ Throws<Method*> prepare(Thread& thread, ContinuationEntry& entry) {
 Method* enter(Thread& thread) {
   ContinuationEntry& entry = ContinuationEntry::in_frame(thread.anchor.frame);
   Throws<Method*> start = prepare(thread, entry);
-  if (!start.ok()) resume_at(thread, throwing_at(Anchor::above(entry.base())));
+  if (!start.ok()) resume_at(thread, throwing_at(anchor_above(entry.base())));
   link_entry(thread, entry);
   if (known::Continuation_preempted.get(entry.continuation()) && !take_awaited_monitor(thread))
     return_to_carrier(thread);
@@ -65,7 +64,7 @@ void leave(Thread& thread) {
 }
 
 void return_to_carrier(Thread& thread) {
-  const Anchor carrier = Anchor::above(thread.java.continuation->base());
+  const Anchor carrier = anchor_above(thread.java.continuation->base());
   leave(thread);
   resume_at(thread, returning_to(carrier));
 }

@@ -1,7 +1,7 @@
 // What freezing needs to know of a frame, and a cache of that by return address.
 //
-// Finding a frame's references takes a search of its code's sites, and for baseline code an analysis of the bytecode. But
-// threads yield at the same few places again and again.
+// Finding a frame's references takes a search of its code's sites, and for baseline code an analysis of the bytecode.
+// But threads yield at the same few places again and again.
 #pragma once
 
 #include <fmt/format.h>

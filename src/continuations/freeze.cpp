@@ -1,9 +1,9 @@
 #include "continuations/freeze.h"
 
 #include "continuations/entering.h"
+#include "deoptimization/edits.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
-#include "deoptimization/edits.h"
 #include "thread/safepoint_counts.h"
 
 namespace ijen::continuations {
@@ -24,8 +24,9 @@ bool has_cpp_frames(Anchor anchor, const ContinuationEntry& entry) {
 // What a debugger has done to an optimized frame is kept under the frame's address, until it is deoptimized.
 bool has_edited_frames(const Thread& thread, const ContinuationEntry& entry) {
   const DebuggerEdits* edits = thread.java.debug.edits;
-  return edits != nullptr &&
-         std::ranges::any_of(edits->frames, [&](const DebuggerEdits::Frame& frame) { return frame.base < entry.base(); });
+  return edits != nullptr && std::ranges::any_of(edits->frames, [&](const DebuggerEdits::Frame& frame) {
+           return frame.base < entry.base();
+         });
 }
 
 // For all but frames. Only a virtual thread can take its monitors along, and only if the JDK expects that.
@@ -36,7 +37,6 @@ Pinned why_state_pins(const ContinuationEntry& entry, uint32_t pin_count, uint32
   return lock_count - entry.lock_count > most_locks ? Pinned::Monitor : Pinned::No;
 }
 
-
 Throws<Ref<>> new_chunk(Thread& thread, uint32_t word_count, uint32_t reference_count) {
   Class& array_class = *loaded_class(KnownClass::Object)->array_class;
   const Handle<> chunk = make_handle(thread, TRY(new_instance(thread, *loaded_class(KnownClass::StackChunk))));
@@ -44,7 +44,6 @@ Throws<Ref<>> new_chunk(Thread& thread, uint32_t word_count, uint32_t reference_
   known::StackChunk_references.set(chunk, references.as<ObjectArray>());
   const Ref<Array> words = TRY(new_primitive_array(thread, BasicType::Long, static_cast<int32_t>(word_count)));
   known::StackChunk_words.set(chunk, words.as<LongArray>());
-  known::StackChunk_size.set(chunk, static_cast<int32_t>(word_count));
   return chunk.get();
 }
 
@@ -52,7 +51,7 @@ bool is_fit_for(StackChunk chunk, uint32_t word_count, uint32_t reference_count)
   // A thread that was deep once should not hold on to that much for ever.
   constexpr uint32_t kMostWastedFactor = 4, kAlwaysKept = 256;
   if (chunk.is_empty() && chunk.capacity() > kMostWastedFactor * word_count + kAlwaysKept) return false;
-  return chunk.top() - chunk.bottom() + word_count <= chunk.capacity() &&
+  return chunk.used_words() + word_count <= chunk.capacity() &&
          chunk.reference_count() + reference_count <= static_cast<uint32_t>(chunk.references()->length());
 }
 
@@ -60,8 +59,7 @@ bool is_fit_for(StackChunk chunk, uint32_t word_count, uint32_t reference_count)
 void push_chunk(Ref<> continuation, Ref<> chunk) {
   if (const StackChunk tail = StackChunk::tail_of(continuation)) {
     known::StackChunk_parent.set(chunk, tail.is_empty() ? tail.parent().object() : tail.object());
-    known::StackChunk_bottom.set(chunk, static_cast<int32_t>(tail.top()));
-    known::StackChunk_sp.set(chunk, static_cast<int32_t>(tail.top()));
+    known::StackChunk_bottom_height.set(chunk, static_cast<int32_t>(tail.top()));
     known::StackChunk_largest_record.set(chunk, tail.largest_record());
   }
   known::Continuation_tail.set(continuation, chunk);
@@ -83,7 +81,7 @@ Pinned why_pinned(const Thread& thread, Ref<> scope) {
 
 Throws<Pinned> yield(Thread& thread) {
   {
-    Freezer freezer(thread, thread.anchor.of_caller(), 0);
+    Freezer freezer(thread, anchor_above(thread.anchor.frame), 0);
     const Pinned pinned = TRY(freezer.prepare());
     if (pinned != Pinned::No) return pinned;
     freezer.commit();
@@ -109,7 +107,7 @@ Throws<Pinned> Freezer::find_frames() {
   records_.clear();
   slots_.clear();
   int saved_words = saved_words_;
-  for (Anchor anchor = newest_; anchor.frame != entry_.base(); anchor = anchor.of_caller()) {
+  for (Anchor anchor = newest_; anchor.frame != entry_.base(); anchor = anchor_above(anchor.frame)) {
     const FrameShape* shape = TRY(shape_of(thread_, anchor));
     if (shape == nullptr) return Pinned::NativeFrame;
     add_frame(anchor, std::exchange(saved_words, 0), *shape);

@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
+#include "continuations/frame_shapes.h"
 #include "thread/continuation_entry.h"
 #include "thread/handle.h"
 #include "thread/stack_chunk.h"
 #include "thread/stack_walk.h"
-#include "continuations/frame_shapes.h"
 
 namespace ijen::continuations {
 
@@ -36,8 +36,8 @@ class Freezer {
   struct Record {
     const uint64_t* start;  // Where its header would be.
     uint32_t words;
-    uint32_t slots_end;       // Its references are those of `slots_` from the previous record's end to here.
-    StoredRef keeper;  // What keeps its code alive. Null for the record of the monitors.
+    uint32_t slots_end;  // Its references are those of `slots_` from the previous record's end to here.
+    StoredRef keeper;    // What keeps its code alive. Null for the record of the monitors.
   };
 
   Throws<Pinned> find_frames();

@@ -11,8 +11,8 @@
 #include "machine/stubs.h"
 #include "optimizer/broker/broker.h"
 #include "runtime/threads.h"
-#include "tiering/installed/optimized_code.h"
 #include "thread/safepoint.h"
+#include "tiering/installed/optimized_code.h"
 
 namespace ijen::debugging {
 namespace {

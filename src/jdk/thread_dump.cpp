@@ -8,16 +8,17 @@
 #include "base/settings.h"
 #include "base/virtual_memory.h"
 #include "heap/reports/statistics.h"
+#include "jdk/thread_traces.h"
 #include "journal/deadlocks.h"
 #include "loading/modules.h"
 #include "object/thread_fields.h"
 #include "runtime/lock_graph.h"
 #include "runtime/strings.h"
+#include "runtime/thread_view.h"
 #include "runtime/threads.h"
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
-#include "runtime/thread_view.h"
 
 namespace ijen {
 namespace {
@@ -55,7 +56,7 @@ std::string frame_line(const JavaFrame& frame) {
     place += "Native Method";
   } else if (source) {
     place += source->text();
-    const int line = method.file().line_number(*method.info, frame.bci());
+    const int line = method.file().line_number(*method.info, shown_bci(frame));
     if (line >= 0) place += fmt::format(":{}", line);
   } else {
     place += "Unknown Source";

@@ -3,9 +3,9 @@
 #include "jdk/object_arrays.h"
 #include "jdk/thread_traces.h"
 #include "runtime/allocation.h"
+#include "runtime/calls.h"
 #include "runtime/thread_view.h"
 #include "thread/safepoint.h"
-#include "runtime/calls.h"
 
 namespace ijen {
 namespace {
@@ -45,7 +45,8 @@ ThreadFacts facts_of(Thread& self, const ThreadView& view) {
   int32_t depth = 0;
   for (const JavaFrame& frame : view.frames()) {
     if (is_hidden_frame(frame.method())) continue;
-    for (const LockEntry& lock : frame.locks(view.locks())) facts.locks.push_back({make_handle(self, lock.object), depth});
+    for (const LockEntry& lock : frame.locks(view.locks()))
+      facts.locks.push_back({make_handle(self, lock.object), depth});
     ++depth;
   }
   for (const LockEntry& lock : view.locks()) {

@@ -1,5 +1,6 @@
 #include "jdk/thread_traces.h"
 
+#include "classfile/bytecodes.h"
 #include "jdk/object_arrays.h"
 #include "jdk/trace_elements.h"
 #include "runtime/allocation.h"
@@ -7,13 +8,20 @@
 
 namespace ijen {
 
+Bci shown_bci(const JavaFrame& frame) {
+  const Method& method = frame.method();
+  if (method.is(acc::kNative)) return frame.bci();
+  const Instruction instruction(method.code().data(), frame.bci());
+  return instruction.op() == Op::monitorenter ? instruction.next() : frame.bci();
+}
+
 Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth) {
   Trace trace;
   const Class* rooted = nullptr;
   for (const JavaFrame& frame : stack) {
     if (trace.size() == max_depth) break;
     Method& method = frame.method();
-    trace.push_back(RecordedFrame::of(method, frame.bci()));
+    trace.push_back(RecordedFrame::of(method, shown_bci(frame)));
     if (std::exchange(rooted, method.holder) != method.holder) make_handle(self, rooted->mirror);
   }
   return trace;

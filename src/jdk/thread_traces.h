@@ -10,6 +10,9 @@ namespace ijen {
 
 using Trace = std::vector<RecordedFrame>;
 
+// Where tools show a frame of another thread. As on HotSpot, one that waits for a monitor is on the block's first line.
+Bci shown_bci(const JavaFrame& frame);
+
 // At a safepoint. The classes are rooted in the innermost scope of `self`, as the other thread will go on.
 Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth = SIZE_MAX);
 

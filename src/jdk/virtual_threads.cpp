@@ -5,10 +5,10 @@
 #include "deoptimization/site_contents.h"
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
-#include "runtime/exceptions.h"
-#include "thread/stack_walk.h"
 #include "jdk/thread_snapshot.h"
+#include "runtime/exceptions.h"
 #include "runtime/unblocking.h"
+#include "thread/stack_walk.h"
 
 namespace ijen {
 namespace {

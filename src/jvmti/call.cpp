@@ -5,8 +5,8 @@
 #include "base/spare_memory.h"
 #include "loading/resolve.h"
 #include "runtime/threads.h"
-#include "thread/safepoint.h"
 #include "runtime/virtual_threads.h"
+#include "thread/safepoint.h"
 
 namespace ijen::jvmti {
 namespace {

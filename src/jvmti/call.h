@@ -70,8 +70,8 @@ class Call {
   Error give_objects(jint& count, jobject*& out, std::span<const Handle<>> objects);
   Error give_classes(jint& count, jclass*& out, std::span<Class* const> classes);
 
-  // Each gives THREAD_NOT_ALIVE or what `work` gives. In the first the thread runs on, but cannot end; in the second its
-  // frames hold still, and in the third all threads' do.
+  // Each gives THREAD_NOT_ALIVE or what `work` gives. In the first the thread runs on, but cannot end; in the second
+  // its frames hold still, and in the third all threads' do.
   Error while_alive(JavaThread target, FunctionRef<Error()> work);
   Error with_frames(JavaThread target, FunctionRef<Error(const ThreadView&)> work);
   Error with_world(JavaThread target, FunctionRef<Error(const ThreadView&)> work);

@@ -2,9 +2,9 @@
 #include <cstring>
 
 #include "jvmti/call.h"
+#include "jvmti/switches.h"
 #include "loading/short_cut.h"
 #include "object/observer.h"
-#include "jvmti/switches.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -8,14 +8,13 @@
 #include "jvmti/breakpoints.h"
 #include "jvmti/call.h"
 #include "jvmti/events.h"
-#include "jvmti/tags.h"
-#include "library/version.h"
 #include "jvmti/suspension.h"
 #include "jvmti/switches.h"
+#include "jvmti/tags.h"
+#include "library/version.h"
 
 namespace ijen::jvmti {
 namespace {
-
 
 Error dispose(Env& env) {
   env.validity = 0;
@@ -56,10 +55,10 @@ const Table* make_table() {
   bind_anywhere<allocate_memory>(table->Allocate);
   bind_anywhere<deallocate_memory>(table->Deallocate);
   for (const auto bind_subject :
-       {bind_breakpoints, bind_capabilities, bind_class_paths,    bind_classes,       bind_events,
-        bind_frames,      bind_heap_walks,   bind_locals,         bind_members,       bind_modules,
-        bind_monitors,    bind_native_names, bind_old_heap_walks, bind_raw_monitors,  bind_redefinition,
-        bind_sampling,    bind_system,       bind_tags,           bind_thread_groups, bind_threads, bind_suspension, bind_extensions}) {
+       {bind_breakpoints,    bind_capabilities, bind_class_paths,  bind_classes,   bind_events,   bind_frames,
+        bind_heap_walks,     bind_locals,       bind_members,      bind_modules,   bind_monitors, bind_native_names,
+        bind_old_heap_walks, bind_raw_monitors, bind_redefinition, bind_sampling,  bind_system,   bind_tags,
+        bind_thread_groups,  bind_threads,      bind_suspension,   bind_extensions}) {
     bind_subject(*table);
   }
   return table;
@@ -90,8 +89,6 @@ AgentThread& agent_thread(Thread& thread) {
   if (thread.java.debug.agents == nullptr) thread.java.debug.agents = new AgentThread;
   return *thread.java.debug.agents;
 }
-
-
 
 void free_agent_thread(Thread& thread) { delete std::exchange(thread.java.debug.agents, nullptr); }
 

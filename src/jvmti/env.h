@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "thread/thread.h"
 #include "jvmti/later.h"
+#include "thread/thread.h"
 
 namespace ijen::jvmti {
 
@@ -133,7 +133,6 @@ class Environments {
 
 // Makes this layer the observer, if it is not yet.
 void start_observing();
-
 
 // For the current thread.
 AgentThread& agent_thread(Thread& thread);

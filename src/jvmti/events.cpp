@@ -5,10 +5,10 @@
 #include "debugging/attention.h"
 #include "jvmti/call.h"
 #include "jvmti/messenger.h"
-#include "loading/short_cut.h"
-#include "thread/safepoint.h"
 #include "jvmti/thread_data.h"
+#include "loading/short_cut.h"
 #include "runtime/virtual_threads.h"
+#include "thread/safepoint.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -139,7 +139,8 @@ Error set_event_mode(jvmtiEnv* given_env, jvmtiEventMode mode, jvmtiEvent event,
   if (phase == JVMTI_PHASE_LIVE) JVMTI_TRY(conversion::check_thread_and_env(given_env, Can::Always));
   Env& env = *static_cast<Env*>(given_env);
   const EventRow* row = std::ranges::find(kEventRows, event, &EventRow::event);
-  if (row == std::end(kEventRows) || (row->needs == Can::VirtualThreads && !known::has_virtual_threads())) return JVMTI_ERROR_INVALID_EVENT_TYPE;
+  if (row == std::end(kEventRows) || (row->needs == Can::VirtualThreads && !known::has_virtual_threads()))
+    return JVMTI_ERROR_INVALID_EVENT_TYPE;
   if ((mode != JVMTI_ENABLE && mode != JVMTI_DISABLE) || (row->is_global && target != nullptr))
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (mode == JVMTI_ENABLE && !env.can(row->needs)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;

@@ -7,9 +7,9 @@
 #include "jvmti/breakpoints.h"
 #include "jvmti/events.h"
 #include "jvmti/frames.h"
+#include "jvmti/thread_data.h"
 #include "loading/resolve.h"
 #include "thread/root_table.h"
-#include "jvmti/thread_data.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -119,7 +119,7 @@ void report_exit(Thread& thread, const Value* result) {
   HandleScope scope(thread);
   const TypedValue value(scope, method.info->result, result != nullptr ? *result : Value());
   if (!is_hidden_from_agents(method))
-  post(JVMTI_EVENT_METHOD_EXIT, &Callbacks::MethodExit, thread, OwnThread(), id_of(method), result == nullptr, value);
+    post(JVMTI_EVENT_METHOD_EXIT, &Callbacks::MethodExit, thread, OwnThread(), id_of(method), result == nullptr, value);
   for (Env* env : Environments()) {
     if (take_awaited_frame(thread, *env) && wants(*env, thread, JVMTI_EVENT_FRAME_POP))
       post_to(*env, &Callbacks::FramePop, thread, OwnThread(), id_of(method), result == nullptr);

@@ -4,11 +4,11 @@
 #include "classfile/descriptor.h"
 #include "debugging/attention.h"
 #include "debugging/diversions.h"
+#include "jvmti/suspension.h"
+#include "jvmti/thread_data.h"
 #include "jvmti/types.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
-#include "jvmti/thread_data.h"
-#include "jvmti/suspension.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -7,8 +7,8 @@
 #include "jvmti/frames.h"
 #include "loading/class_space.h"
 #include "loading/loader.h"
-#include "thread/root_table.h"
 #include "runtime/virtual_threads.h"
+#include "thread/root_table.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -7,7 +7,8 @@ namespace ijen::jvmti {
 
 inline constexpr auto kErrorUnsupportedOperation = static_cast<jvmtiError>(73);
 
-inline constexpr auto kVirtualThreadStart = static_cast<jvmtiEvent>(87), kVirtualThreadEnd = static_cast<jvmtiEvent>(88);
+inline constexpr auto kVirtualThreadStart = static_cast<jvmtiEvent>(87),
+                      kVirtualThreadEnd = static_cast<jvmtiEvent>(88);
 // Two of HotSpot's extensions, under the numbers that agents take them to have.
 inline constexpr auto kVirtualThreadUnmount = static_cast<jvmtiEvent>(47),
                       kVirtualThreadMount = static_cast<jvmtiEvent>(48);

@@ -49,9 +49,7 @@ Error read_value(Call& call, JavaThread target, jint depth, FrameSlot local, Bas
     // frame's.
     if (!agrees_with_frame(frame, slot, type)) return kOk;
     reading.emplace(handles, view.os_thread(), frame, slot);
-    return !reading->awaits_objects() || is_held_still(call, view)
-               ? kOk
-               : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+    return !reading->awaits_objects() || is_held_still(call, view) ? kOk : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
   }));
   if (!reading) return give(value, Value());
   if (reading->awaits_objects()) {
@@ -96,7 +94,8 @@ Error set_local(Call& call, JavaThread target, jint depth, FrameSlot local, Basi
       return JVMTI_ERROR_TYPE_MISMATCH;
     // A virtual thread's other frames may be frozen before they would run.
     if (view.is_virtual() && (!view.is_on_top() || depth != 0)) return JVMTI_ERROR_OPAQUE_FRAME;
-    debugging::write_local(*view.os_thread(), frame, local, type == BasicType::Reference ? Value(object.get()) : number);
+    debugging::write_local(*view.os_thread(), frame, local,
+                           type == BasicType::Reference ? Value(object.get()) : number);
     return kOk;
   });
 }

@@ -9,9 +9,9 @@
 #include "jvmti/messenger.h"
 #include "jvmti/native_names.h"
 #include "jvmti/sampling.h"
-#include "jvmti/transformers.h"
-#include "jvmti/thread_data.h"
 #include "jvmti/switches.h"
+#include "jvmti/thread_data.h"
+#include "jvmti/transformers.h"
 
 namespace ijen::jvmti {
 namespace {

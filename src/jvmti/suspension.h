@@ -1,7 +1,7 @@
 // Suspending threads.
 //
-// An OS thread stops while the thread that is on top of it is suspended. So a virtual thread that is not mounted stops as
-// soon as it is, and a carrier stops once its virtual thread has left. None stops in the middle of a switch.
+// An OS thread stops while the thread that is on top of it is suspended. So a virtual thread that is not mounted stops
+// as soon as it is, and a carrier stops once its virtual thread has left. None stops in the middle of a switch.
 #pragma once
 
 #include "jvmti/call.h"
@@ -11,7 +11,8 @@ namespace ijen::jvmti {
 // At a safepoint or with a ThreadList, unless it is the current thread.
 bool is_suspended(Ref<> thread_object);
 
-// Makes the OS thread stop at its next poll, or lets it go on, as the above says. At a safepoint, or for the current one.
+// Makes the OS thread stop at its next poll, or lets it go on, as the above says. At a safepoint, or for the current
+// one.
 void review_suspension(Thread& thread);
 
 void bind_suspension(Table& table);

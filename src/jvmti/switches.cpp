@@ -67,7 +67,8 @@ jvmtiParamInfo thread_parameter(const char* name, jvmtiParamKind kind) {
 jvmtiExtensionFunctionInfo describe_function(jvmtiExtensionFunction function, const char* id, const char* purpose) {
   jvmtiExtensionFunctionInfo info{function, copy_of(id), copy_of(purpose), 2, nullptr, 0, nullptr};
   info.params = parameters_of({thread_parameter("thread", JVMTI_KIND_IN), thread_parameter("result", JVMTI_KIND_OUT)});
-  give_array(info.error_count, info.errors, std::array{JVMTI_ERROR_MUST_POSSESS_CAPABILITY, JVMTI_ERROR_INVALID_THREAD});
+  give_array(info.error_count, info.errors,
+             std::array{JVMTI_ERROR_MUST_POSSESS_CAPABILITY, JVMTI_ERROR_INVALID_THREAD});
   return info;
 }
 
@@ -104,7 +105,8 @@ Error set_extension_callback(Env& env, jint event, jvmtiExtensionEvent callback)
   if (!known::has_virtual_threads() || (event != kVirtualThreadMount && event != kVirtualThreadUnmount))
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   Callbacks& callbacks = env.callbacks;
-  ThreadCallback& place = event == kVirtualThreadMount ? callbacks.virtual_thread_mount : callbacks.virtual_thread_unmount;
+  ThreadCallback& place =
+      event == kVirtualThreadMount ? callbacks.virtual_thread_mount : callbacks.virtual_thread_unmount;
   return give(place, reinterpret_cast<ThreadCallback>(reinterpret_cast<void*>(callback)));
 }
 

@@ -77,7 +77,6 @@ Error get_error_name(Env& /*env*/, Error error, char*& out) {
 Error get_processors(Env& /*env*/, jint& count) { return give(count, processor_count()); }
 Error get_location_format(Env& /*env*/, jvmtiJlocationFormat& format) { return give(format, JVMTI_JLOCATION_JVMBCI); }
 
-
 }  // namespace
 
 void bind_system(Table& table) {

@@ -28,7 +28,8 @@ ThreadEnv* find_thread_env(Ref<> thread_object, const Env& env) {
 
 ThreadData& thread_data(Ref<> thread_object) {
   const Locked locked(thread_data_mutex);
-  if (find_thread_data(thread_object) == nullptr) data_field_of(thread_object) = reinterpret_cast<int64_t>(new ThreadData);
+  if (find_thread_data(thread_object) == nullptr)
+    data_field_of(thread_object) = reinterpret_cast<int64_t>(new ThreadData);
   return *find_thread_data(thread_object);
 }
 

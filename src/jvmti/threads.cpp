@@ -5,14 +5,14 @@
 #include "base/os.h"
 #include "jvmti/events.h"
 #include "jvmti/frames.h"
+#include "jvmti/suspension.h"
+#include "jvmti/thread_data.h"
 #include "object/thread_fields.h"
+#include "runtime/calls.h"
 #include "runtime/strings.h"
+#include "runtime/virtual_threads.h"
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
-#include "jvmti/thread_data.h"
-#include "jvmti/suspension.h"
-#include "runtime/virtual_threads.h"
-#include "runtime/calls.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -53,9 +53,6 @@ Error get_thread_info(Call& call, JavaThread target, jvmtiThreadInfo& info) {
   return call.give_object(info.context_class_loader, known::Thread_contextClassLoader.get(target));
 }
 
-
-
-
 Error check_alive(Call& call, JavaThread target) {
   return call.while_alive(target, [] { return kOk; });
 }
@@ -81,7 +78,8 @@ Error stop_target(Call& call, JavaThread target, Instance exception) {
 
 Error interrupt_target(Call& call, JavaThread target) {
   JVMTI_TRY(check_alive(call, target));
-  if (is_virtual(target)) return upcall(call.thread, KnownMethod::Thread_interrupt, {target}).ok() ? kOk : JVMTI_ERROR_INTERNAL;
+  if (is_virtual(target))
+    return upcall(call.thread, KnownMethod::Thread_interrupt, {target}).ok() ? kOk : JVMTI_ERROR_INTERNAL;
   known::Thread_interrupted.set(target, true);
   interrupt_thread(call.thread, target);
   return kOk;
@@ -174,14 +172,14 @@ Error get_time(Env& /*env*/, jlong& nanos) { return give(nanos, monotonic_nanos(
 
 }  // namespace
 
-
 // The JDK's Thread.threadStatus is made of the same bits.
 jint state_of_thread(Ref<> thread_object) {
   if (!thread_object) return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
   const bool is_a_virtual_one = is_virtual(thread_object);
   const Thread* thread = is_a_virtual_one ? carrier_of(thread_object) : thread_of_object(thread_object);
   jint status = known::thread_status.get(thread_object);
-  if (is_a_virtual_one) status = static_cast<jint>(thread != nullptr ? status_of(*thread) : status_of_unmounted(thread_object));
+  if (is_a_virtual_one)
+    status = static_cast<jint>(thread != nullptr ? status_of(*thread) : status_of_unmounted(thread_object));
   if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return status;
 
   // A carrier waits for its virtual thread to leave.

@@ -8,9 +8,9 @@
 #include "base/mutex.h"
 #include "object/known.h"
 #include "runtime/threads.h"
+#include "runtime/unblocking.h"
 #include "runtime/virtual_threads.h"
 #include "thread/root_table.h"
-#include "runtime/unblocking.h"
 
 namespace ijen {
 namespace {

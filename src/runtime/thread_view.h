@@ -1,7 +1,8 @@
-// A java.lang.Thread as tools see it, wherever it is: a platform thread, perhaps below a virtual thread that it carries,
-// or a virtual thread, mounted or not.
+// A java.lang.Thread as tools see it, wherever it is: a platform thread, perhaps below a virtual thread that it
+// carries, or a virtual thread, mounted or not.
 //
-// It is made at a safepoint, or by the OS thread that has those frames. Its references are good until the next safepoint.
+// It is made at a safepoint, or by the OS thread that has those frames. Its references are good until the next
+// safepoint.
 #pragma once
 
 #include <optional>

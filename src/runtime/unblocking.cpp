@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t kNapNanos = 200'000;
 
 Mutex<LockRank::Sleepers> unblocking_mutex;
-constinit bool is_napping = false;  // The unblocker will look at the list without being woken.
+constinit bool is_napping = false;           // The unblocker will look at the list without being woken.
 constinit bool was_left_to_carrier = false;  // Some thread has been, since it last looked.
 constinit Parker unblocker;
 

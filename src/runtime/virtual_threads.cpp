@@ -12,7 +12,6 @@ namespace {
 
 using enum VirtualThreadState;
 
-
 std::atomic_ref<int32_t> state_word(Ref<> virtual_thread) {
   return std::atomic_ref(*known::VirtualThread_state.address(virtual_thread));
 }
@@ -57,7 +56,5 @@ void notify_unmounted(Ref<> virtual_thread) {
   if (VirtualThreadState{seen} == InWait || VirtualThreadState{seen} == InTimedWait)
     state_word(virtual_thread).compare_exchange_strong(seen, static_cast<int32_t>(Blocked));
 }
-
-
 
 }  // namespace ijen

@@ -4,9 +4,9 @@
 // states below, and the JDK moves it on to the next once it is unmounted. runtime/unblocking.h wakes it.
 #pragma once
 
-#include "thread/thread.h"
 #include "object/known.h"
 #include "object/observer.h"
+#include "thread/thread.h"
 
 namespace ijen {
 

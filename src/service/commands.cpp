@@ -77,8 +77,8 @@ const CommandTable* make_command_table() {
        "Low",
        CommandPermission(),
        {switch_option("-all", "Says what each one does."), optional_word("command name", "The command to explain.")}});
-  for (const auto add :
-       {add_vm_commands, add_thread_commands, add_heap_commands, add_class_commands, add_memory_commands, add_agent_commands}) {
+  for (const auto add : {add_vm_commands, add_thread_commands, add_heap_commands, add_class_commands,
+                         add_memory_commands, add_agent_commands}) {
     add(*table);
   }
   return table;

@@ -10,12 +10,12 @@
 #include "loading/loader.h"
 #include "loading/unload.h"
 #include "object/known.h"
+#include "runtime/thread_view.h"
+#include "runtime/virtual_threads.h"
 #include "service/clock.h"
 #include "service/hprof_records.h"
 #include "thread/root_table.h"
 #include "thread/stack_walk.h"
-#include "runtime/thread_view.h"
-#include "runtime/virtual_threads.h"
 
 namespace ijen::service {
 namespace {
@@ -48,10 +48,12 @@ class HprofWriter {
       if (is_virtual(object)) virtual_threads_.push_back(object);
     });
     auto has_run_out = [&](const ThreadView& view) { return view.is_on_top() && view.os_thread() == out_of_memory; };
-    for_each_java_thread([&](const ThreadView& view, uint32_t serial) { write_stack(view, serial, has_run_out(view)); });
+    for_each_java_thread(
+        [&](const ThreadView& view, uint32_t serial) { write_stack(view, serial, has_run_out(view)); });
 
     for (const Class* klass : order_) write_class(*klass);
-    for_each_java_thread([&](const ThreadView& view, uint32_t serial) { write_roots(view, serial, has_run_out(view)); });
+    for_each_java_thread(
+        [&](const ThreadView& view, uint32_t serial) { write_roots(view, serial, has_run_out(view)); });
     write_other_roots();
     heap::for_each_reachable(threads_, [&](Ref<> object) {
       if (file_.has_failed() || class_mirrored_by(object) != nullptr) return;
@@ -220,7 +222,8 @@ class HprofWriter {
     constexpr uint32_t kNoFrame = UINT32_MAX;
     const Thread& thread = *view.os_thread();
     for (const Ref<> local : thread.handles.in_use()) write_root(HprofItem::LocalRoot, local, {serial, kNoFrame});
-    for (const Ref<> held : {thread.exception, thread.java.async_exception, thread.java.awaited, thread.java.scoped_value_cache}) {
+    for (const Ref<> held :
+         {thread.exception, thread.java.async_exception, thread.java.awaited, thread.java.scoped_value_cache}) {
       write_root(HprofItem::LocalRoot, held, {serial, kNoFrame});
     }
   }

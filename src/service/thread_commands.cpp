@@ -1,4 +1,5 @@
-// The diagnostic commands about threads. Only Thread.print is the VM's own; the JDK knows where the virtual threads are.
+// The diagnostic commands about threads. Only Thread.print is the VM's own; the JDK knows where the virtual threads
+// are.
 #include "base/os.h"
 #include "jdk/libraries.h"
 #include "jdk/thread_dump.h"

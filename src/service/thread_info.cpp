@@ -5,6 +5,7 @@
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/lock_graph.h"
+#include "runtime/thread_view.h"
 #include "runtime/threads.h"
 #include "service/arrays.h"
 #include "service/clock.h"
@@ -12,7 +13,6 @@
 #include "service/thread_ids.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
-#include "runtime/thread_view.h"
 
 namespace ijen::service {
 namespace {
@@ -54,7 +54,8 @@ bool is_in_jni_method(const Thread& thread) {
 int32_t state_of(const Thread& self, const ThreadView& view) {
   const Thread& other = *view.os_thread();
   const bool is_in_native = &other != &self && view.status() == JavaStatus::Runnable && is_in_jni_method(other);
-  return static_cast<int32_t>(view.status()) | (other.java.is_suspended ? kSuspended : 0) | (is_in_native ? kInNative : 0);
+  return static_cast<int32_t>(view.status()) | (other.java.is_suspended ? kSuspended : 0) |
+         (is_in_native ? kInNative : 0);
 }
 
 // The lock stack is in the order of the frames, with those of JNI at the bottom. Monitors that belong to frames beyond
@@ -92,8 +93,7 @@ Snapshot snapshot_of(Thread& self, Thread& other, const LockGraph& graph, Detail
     snapshot.blocked_millis = to_millis(times.blocked);
     snapshot.waited_millis = to_millis(times.waited);
   }
-  snapshot.trace =
-      trace_of(self, view.frames(), detail.max_depth < 0 ? SIZE_MAX : detail.max_depth);
+  snapshot.trace = trace_of(self, view.frames(), detail.max_depth < 0 ? SIZE_MAX : detail.max_depth);
   if (detail.monitors) add_monitors(self, view, snapshot);
   return snapshot;
 }

@@ -19,7 +19,6 @@ std::string property_or(std::string_view key, std::string_view otherwise) {
   return value != nullptr ? *value : std::string(otherwise);
 }
 
-
 Throws<std::string> command_line(Thread& /*thread*/, const CommandInput& /*input*/) {
   std::string text = "VM Arguments:\n";
   if (!settings.vm_arguments.empty()) {

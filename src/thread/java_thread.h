@@ -54,7 +54,7 @@ struct JavaThread {
   StoredRef current;             // What Thread.currentThread() gives: that, or the virtual thread that is mounted.
   StoredRef scoped_value_cache;  // An Object[] that belongs to the current thread, or null.
   bool is_daemon = false;
-  bool is_suspended = false;  // The platform thread. It stops only when it carries no virtual thread.
+  bool is_suspended = false;     // The platform thread. It stops only when it carries no virtual thread.
   bool owes_unblocking = false;  // See runtime/unblocking.h.
   struct ContinuationEntry* continuation = nullptr;  // The innermost one that is running.
   uint32_t pin_count = 0;                            // Of that one: how many calls of Continuation.pin are not undone.

@@ -8,8 +8,8 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "object/barrier.h"
-#include "thread/safepoint_counts.h"
 #include "object/observer.h"
+#include "thread/safepoint_counts.h"
 
 namespace ijen {
 namespace {

@@ -55,10 +55,11 @@ class StackChunk {
   StackChunk parent() const { return StackChunk(known::StackChunk_parent.get(object_)); }
 
   // The heights between which its records lie. Only a tail can be empty.
-  uint32_t bottom() const { return known::StackChunk_bottom.get(object_); }
-  uint32_t top() const { return known::StackChunk_sp.get(object_); }
-  bool is_empty() const { return top() == bottom(); }
-  uint32_t capacity() const { return known::StackChunk_size.get(object_); }
+  uint32_t bottom() const { return known::StackChunk_bottom_height.get(object_); }
+  uint32_t top() const { return bottom() + used_words(); }
+  uint32_t used_words() const { return -known::StackChunk_sp.get(object_); }
+  bool is_empty() const { return used_words() == 0; }
+  uint32_t capacity() const { return known::StackChunk_words.get(object_)->length(); }
 
   // Where a record starts that ends below that height.
   uint64_t* record_at(uint32_t height) const {
@@ -72,7 +73,8 @@ class StackChunk {
   uint32_t largest_record() const { return known::StackChunk_largest_record.get(object_); }
 
   void set_top(uint32_t height, uint32_t reference_count) const {
-    known::StackChunk_sp.set(object_, static_cast<int32_t>(height));
+    // The JDK's assertions call a chunk empty if this has come up to its other fields, which stay zero.
+    known::StackChunk_sp.set(object_, -static_cast<int32_t>(height - bottom()));
     known::StackChunk_reference_count.set(object_, reference_count);
   }
 

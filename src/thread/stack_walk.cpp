@@ -37,10 +37,9 @@ void visit_arguments(const Method& method, FunctionRef<void(FrameSlot)> visit) {
   }
 }
 
-
 // Where a walk goes on when it has shown all of a continuation's frames.
 Anchor anchor_after(const ContinuationEntry& entry) {
-  return entry.is_virtual_thread() ? Anchor() : Anchor::above(entry.base());
+  return entry.is_virtual_thread() ? Anchor() : anchor_above(entry.base());
 }
 
 const InlineScope* caller_of(const InlineScope& scope, const Code& code) {
@@ -134,7 +133,7 @@ std::span<const LockEntry> JavaFrame::locks(std::span<const LockEntry> all) cons
 
 Anchor JavaFrame::caller_anchor() const {
   assert(!frozen_);
-  return anchor_.of_caller();
+  return anchor_above(anchor_.frame);
 }
 
 Method& JavaFrame::method() const {
@@ -218,7 +217,7 @@ ReadableFrame::ReadableFrame(const JavaFrame& frame) : frame_(frame) {
 
 JavaStack JavaStack::of_platform_thread(const Thread& thread) {
   const ContinuationEntry* entry = entry_of_virtual_thread(thread);
-  return JavaStack(JavaFrame(entry != nullptr ? Anchor::above(entry->base()) : thread.anchor));
+  return JavaStack(JavaFrame(entry != nullptr ? anchor_above(entry->base()) : thread.anchor));
 }
 
 JavaStack JavaStack::of_both(const Thread& thread) {
@@ -226,7 +225,7 @@ JavaStack JavaStack::of_both(const Thread& thread) {
   const ContinuationEntry* entry = entry_of_virtual_thread(thread);
   if (entry == nullptr) return stack;
   if (!stack.frame_) return of_platform_thread(thread);
-  stack.rest_ = Anchor::above(entry->base());
+  stack.rest_ = anchor_above(entry->base());
   return stack;
 }
 

@@ -22,6 +22,12 @@ namespace ijen {
 struct InlineScope;
 struct OptimizedSite;
 
+// Where the caller of the frame with that base stands. A base points at the caller's, and the return address lies
+// above.
+inline Anchor anchor_above(uint8_t* base) {
+  return {*reinterpret_cast<uint8_t**>(base), reinterpret_cast<const uint8_t**>(base) + 1};
+}
+
 class JavaFrame {
  public:
   JavaFrame() = default;

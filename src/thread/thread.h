@@ -24,12 +24,6 @@ namespace ijen {
 struct Anchor {
   uint8_t* frame = nullptr;                  // Null if the thread has no Java frames.
   const uint8_t** return_address = nullptr;  // Where that frame's call pushed it. Saved registers lie below.
-
-  // Where that frame's caller stands. A base points at the caller's base, and the return address lies above that.
-  Anchor of_caller() const { return above(frame); }
-  static Anchor above(uint8_t* base) {
-    return {*reinterpret_cast<uint8_t**>(base), reinterpret_cast<const uint8_t**>(base) + 1};
-  }
 };
 
 class Thread {
@@ -87,7 +81,7 @@ class Thread {
   // What later rooms keep for the C++ that is on this thread's stack.
   void* fault_recovery = nullptr;          // A sigjmp_buf, while a bus error would be the program's fault.
   struct LoadingState* loading = nullptr;  // The classes that it is in the middle of loading.
-    class LocalRefs* jni = nullptr;          // Which of its handles are JNI's local references.
+  class LocalRefs* jni = nullptr;          // Which of its handles are JNI's local references.
 
   // Arguments past those in registers, between a call and the callee's first instructions.
   uint64_t more_arguments[kMaxArguments - kRegisterArguments] = {};
