@@ -4,6 +4,7 @@
 #include "jvmti/events.h"
 #include "jvmti/suspension.h"
 #include "jvmti/thread_data.h"
+#include "library/other_programs.h"
 #include "runtime/thread_view.h"
 #include "runtime/virtual_threads.h"
 #include "thread/safepoint.h"
@@ -81,9 +82,9 @@ jvmtiExtensionEventInfo describe_event(jvmtiEvent event, const char* id, const c
 Error get_extension_functions(Env& /*env*/, jint& count, jvmtiExtensionFunctionInfo*& out) {
   std::vector<jvmtiExtensionFunctionInfo> functions;
   if (known::has_virtual_threads()) {
-    functions = {describe_function(call_extension<get_virtual_thread>, "com.sun.hotspot.functions.GetVirtualThread",
+    functions = {describe_function(call_extension<get_virtual_thread>, other_programs::kGetVirtualThread,
                                    "Gives the virtual thread that a platform thread carries"),
-                 describe_function(call_extension<get_carrier_thread>, "com.sun.hotspot.functions.GetCarrierThread",
+                 describe_function(call_extension<get_carrier_thread>, other_programs::kGetCarrierThread,
                                    "Gives the platform thread that carries a virtual thread")};
   }
   return give_array(count, out, functions);
@@ -92,10 +93,10 @@ Error get_extension_functions(Env& /*env*/, jint& count, jvmtiExtensionFunctionI
 Error get_extension_events(Env& /*env*/, jint& count, jvmtiExtensionEventInfo*& out) {
   std::vector<jvmtiExtensionEventInfo> events;
   if (known::has_virtual_threads()) {
-    events = {describe_event(kVirtualThreadMount, "com.sun.hotspot.events.VirtualThreadMount",
-                             "A virtual thread has come onto a carrier"),
-              describe_event(kVirtualThreadUnmount, "com.sun.hotspot.events.VirtualThreadUnmount",
-                             "A virtual thread is about to leave its carrier")};
+    events = {
+        describe_event(kVirtualThreadMount, other_programs::kMountEvent, "A virtual thread has come onto a carrier"),
+        describe_event(kVirtualThreadUnmount, other_programs::kUnmountEvent,
+                       "A virtual thread is about to leave its carrier")};
   }
   return give_array(count, out, events);
 }

@@ -14,6 +14,12 @@ inline constexpr std::string_view kJavaEePrefix = "javax.", kJakartaPrefix = "ja
 // The methods with which a loader looks for a class have this in their names, as loadClass and findClass do.
 inline constexpr std::string_view kInNamesOfLoadingMethods = "Class";
 
+// Agents look for the extensions of JVMTI under HotSpot's names.
+inline constexpr char kGetVirtualThread[] = "com.sun.hotspot.functions.GetVirtualThread";
+inline constexpr char kGetCarrierThread[] = "com.sun.hotspot.functions.GetCarrierThread";
+inline constexpr char kMountEvent[] = "com.sun.hotspot.events.VirtualThreadMount";
+inline constexpr char kUnmountEvent[] = "com.sun.hotspot.events.VirtualThreadUnmount";
+
 // The rest is for the journal's reports. Its fields are found by name alone, in any class of an object.
 
 // A boolean or an AtomicBoolean that a class loader sets when it is closed.
