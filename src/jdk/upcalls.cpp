@@ -34,6 +34,13 @@ std::map<const void*, std::unique_ptr<Upcall>>& all_upcalls() {
   return *upcalls;
 }
 
+JavaVM* java_vm_of(Thread& thread) {
+  const Stopped stopped(thread);
+  JavaVM* vm = nullptr;
+  env_of(thread)->GetJavaVM(&vm);
+  return vm;
+}
+
 // A thread that the VM does not know becomes a daemon, and stays one until it ends.
 [[gnu::cold]] Thread& attach_for_upcall(JavaVM* vm) {
   static const pthread_key_t kDetaching = [] {
@@ -48,6 +55,11 @@ std::map<const void*, std::unique_ptr<Upcall>>& all_upcalls() {
   return thread_of(static_cast<JNIEnv*>(env));
 }
 
+[[gnu::cold]] void refuse_upcall_of_critical_function(Thread& thread) {
+  const Stopped stopped(thread);
+  env_of(thread)->FatalError("wrong thread state for upcall: a critical function must not call Java code");
+}
+
 // C has no way to take an exception. The JDK catches what it can and exits, but not an overflow of the stack in its own
 // code.
 [[noreturn, gnu::cold]] void end_after_exception(Thread& thread) {
@@ -60,7 +72,7 @@ std::map<const void*, std::unique_ptr<Upcall>>& all_upcalls() {
 Value run_upcall(const UpcallTarget& target, Value* slots) {
   const auto& upcall = static_cast<const Upcall&>(target);
   Thread& thread = Thread::current() != nullptr ? *Thread::current() : attach_for_upcall(upcall.vm);
-  require(!thread.is_running(), "wrong thread state for upcall: a critical function must not call Java code");
+  if (thread.is_running()) refuse_upcall_of_critical_function(thread);
   const InJavaFloatMode float_mode;
   thread.start_running();
   thread.exception = nullptr;  // The caller may have left one of JNI's.
@@ -87,11 +99,10 @@ Throws<int64_t> make_upcall(Thread& thread, Handle<> handle, const CSignature& s
                             UpcallBody body) {
   const CStub* stub = c_stub_for(signature);
   if (stub == nullptr) return raise_full_code_cache(thread, "upcall");
-  auto upcall = std::make_unique<Upcall>(Upcall{{stub->code, run_upcall}, nullptr, &method, body, nullptr});
+  auto upcall = std::make_unique<Upcall>(Upcall{{stub->code, run_upcall}, nullptr, &method, body, java_vm_of(thread)});
   const void* function = make_upcall_entry(*upcall);
   if (function == nullptr) return raise_full_code_cache(thread, "upcall");
   upcall->handle = strong_roots().add(handle);
-  env_of(thread)->GetJavaVM(&upcall->vm);
   const Locked locked(upcalls_mutex);
   all_upcalls().emplace(function, std::move(upcall));
   return reinterpret_cast<int64_t>(function);
