@@ -57,6 +57,8 @@ BuiltinTable unsafe_object_natives();
 BuiltinTable virtual_thread_natives();
 BuiltinTable stack_walker_natives();
 BuiltinTable archive_natives();
+BuiltinTable foreign_linker_natives();
+BuiltinTable scoped_memory_natives();
 BuiltinTable incubator_natives();
 BuiltinTable vector_natives();
 

@@ -1,7 +1,6 @@
 // The natives of the linker of java.lang.foreign. machine/c_stubs.h has the model.
 #include "execution/foreign_signatures.h"
 #include "jdk/builtins.h"
-#include "jdk/foreign_natives.h"
 #include "jdk/upcalls.h"
 
 namespace ijen {

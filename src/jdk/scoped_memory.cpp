@@ -12,7 +12,6 @@
 #include "execution/sites.h"
 #include "intrinsics/intrinsics.h"
 #include "jdk/builtins.h"
-#include "jdk/foreign_natives.h"
 #include "object/observer.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"

@@ -1,7 +1,6 @@
 #include "jni/natives.h"
 
 #include "jdk/builtins.h"
-#include "jdk/foreign_natives.h"
 #include "jni/native_call.h"
 #include "loading/loader.h"
 #include "object/observer.h"

@@ -13,9 +13,6 @@
 namespace ijen::x64 {
 namespace {
 
-// Beyond this, the C library's wider moves are worth saving the registers for.
-constexpr int kMostBytesInLoop = 256;
-
 void move_bytes(void* to, const void* from, size_t size) { std::memmove(to, from, size); }
 void move_references(StoredRef* to, const StoredRef* from, size_t size) {
   barrier::copy(to, from, size / sizeof(StoredRef));
@@ -70,7 +67,7 @@ void copy_any(Assembler& as, Label long_copy, const void* for_long_copies) {
 
   // Backward, unless that would overwrite what it has yet to read.
   as.bind(medium);
-  as.cmp(rdx, kMostBytesInLoop);
+  as.cmp(rdx, kMostBytesWithoutFrame);
   as.jump_if(Condition::Above, long_copy);
   as.sub(rcx, rax);
   as.cmp(rcx, rdx);
@@ -96,7 +93,7 @@ void copy_primitives(Assembler& as) { copy_any(as, as.new_label(), reinterpret_c
 
 // What is copied here lies on two cards at most.
 void copy_references(Assembler& as) {
-  static_assert(kMostBytesInLoop <= 1 << barrier::kCardShift);
+  static_assert(kMostBytesWithoutFrame <= 1 << barrier::kCardShift);
   const Label in_cpp = as.new_label();
   if (barrier::uses_satb) {
     test_marking(as);

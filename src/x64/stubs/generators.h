@@ -11,6 +11,10 @@ namespace ijen::x64 {
 #undef SLOW_PATH
 #undef STUB
 
+// copy_primitives() leaves the stack alone for so many bytes, unless the source starts within the destination. For
+// more, the C library's wider moves are worth saving the registers for.
+inline constexpr int kLeastBytesWithoutFrame = 4, kMostBytesWithoutFrame = 256;
+
 // What all slow paths share. It calls the SlowPath in rcx.
 void call_slow_path(Assembler& as);
 

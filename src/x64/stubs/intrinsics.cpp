@@ -6,6 +6,7 @@
 #include "object/known.h"
 #include "x64/assembler/sequences.h"
 #include "x64/assembler/vm_addresses.h"
+#include "x64/stubs/generators.h"
 #include "x64/stubs/intrinsic_entries.h"
 
 namespace ijen {
@@ -221,6 +222,26 @@ void set_memory(Assembler& as, Label decline) {
   as.sub(rax, kVectorSize);
   as.jump_if(Condition::Greater, next);
   as.movups(ptr[rdx], xmm0);
+}
+
+// Only the copies that the stub CopyPrimitives makes without a frame, so that a bus error can become an exception.
+void copy_memory(Assembler& as, Label decline) {
+  const Reg64 size = r11, from = r12, to = r13;
+  as.lea(rax, ptr[size - kLeastBytesWithoutFrame]);
+  as.cmp(rax, kMostBytesWithoutFrame - kLeastBytesWithoutFrame);
+  as.jump_if(Condition::Above, decline);
+  as.mov(from.cvt32(), esi);
+  as.lea(from, ptr[rdx + in_object(from, 0)]);
+  as.mov(to.cvt32(), r8d);
+  as.lea(to, ptr[r9 + in_object(to, 0)]);
+  as.mov(rax, from);
+  as.sub(rax, to);
+  as.cmp(rax, size);
+  as.jump_if(Condition::Below, decline);
+  as.mov(rax, to);
+  as.mov(rcx, from);
+  as.mov(rdx, size);
+  as.jump_to_stub(Stub::CopyPrimitives);
 }
 
 // `decline` goes to the method's own code, and needs rbx and the arguments as they came. A return follows.
