@@ -31,7 +31,8 @@ Throws<Ref<>> keeper_of_optimized(Thread& thread, OptimizedInfo& info) {
   Class& array_class = *loaded_class(KnownClass::Object)->array_class;
   const auto count = static_cast<int32_t>(info.objects.size());
   const auto made = TRY(new_array(thread, array_class, count, Placement::Tenured)).as<ObjectArray>();
-  for (int32_t i = 0; i < count; ++i) made->store(i, info.objects[i]);
+  // The code's references are weak, and a marking that is under way will not look into a new array.
+  for (int32_t i = 0; i < count; ++i) made->store(i, barrier::load_weak(&info.objects[i]));
   StoredRef other;
   return std::atomic_ref(info.keeper).compare_exchange_strong(other, made) ? made : barrier::take_hold(other);
 }
@@ -41,7 +42,7 @@ Throws<Ref<>> keeper_of(Thread& thread, const JavaFrame& frame) {
     return make_handle(thread, TRY(keeper_of_optimized(thread, *frame.code().optimized_info()))).get();
   Method& method = frame.method();
   if (frame.is_compiled() && !method.has_mark(Method::kWasFrozen)) method.marks |= Method::kWasFrozen;
-  return method.holder->mirror;
+  return barrier::take_hold(method.holder->mirror);
 }
 
 // The interpreter's return addresses serve all methods, and what a subroutine's locals hold depends on its caller.

@@ -127,7 +127,8 @@ Anchor thaw_frames(Thread& thread, ContinuationEntry& entry) {
   oldest_base[0] = reinterpret_cast<uintptr_t>(entry.base());
   oldest_base[1] =
       reinterpret_cast<uintptr_t>(height_below == 0 ? shared_entries.continuation_end : shared_entries.thaw_barrier);
-  name_lock_frames_by_address(thread.java.locks, entry, height_below);
+  // Any other continuation carries no monitors. The frozen entries are then those of a virtual thread around it.
+  if (entry.is_virtual_thread()) name_lock_frames_by_address(thread.java.locks, entry, height_below);
   return {reinterpret_cast<uint8_t*>(start + newest.words),
           reinterpret_cast<const uint8_t**>(start + 1 + newest.saved_words)};
 }

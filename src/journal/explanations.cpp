@@ -33,7 +33,7 @@ bool is_first_mention(const explain::Fault& fault) {
 // Which loader of that type the caller has asked: its thread's, its own, or the only one. Null if there is no telling.
 const Loader* likely_loader(const Thread& thread, const Class& caller, const Class& type) {
   auto is_of_type = [&](Ref<> object) { return object && object->klass().is_subtype_of(type); };
-  if (const Ref<> context = known::Thread_contextClassLoader.get(thread.java.object); is_of_type(context))
+  if (const Ref<> context = known::Thread_contextClassLoader.get(thread.java.current); is_of_type(context))
     return &Loader::of(context);
   if (is_of_type(caller.loader->object())) return caller.loader;
   std::vector<const Loader*> candidates;

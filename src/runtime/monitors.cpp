@@ -202,7 +202,8 @@ void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis) {
     if (!is_queued(self) || is_interrupted(thread) || (was_notified(self) && !is_held(object))) return true;
     return deadline != kForever && monotonic_nanos() >= deadline;
   };
-  while (!is_over()) park_on_monitor(thread, std::min(deadline, rechecks.next_deadline()));
+  while (!is_over())
+    park_on_monitor(thread, std::min(deadline, was_notified(self) ? rechecks.next_deadline() : kForever));
   leave_queue(self);
 
   if (!try_acquire_monitor(object)) sleep_until_acquired(thread, object);

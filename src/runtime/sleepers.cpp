@@ -193,6 +193,7 @@ void notify_sleepers(Ref<> object, bool all) {
   if (stored_hash_of(object) == 0) return;
   QueueTree& tree = tree_of(object);
   const Locked locked(tree.mutex);
+  bool may_follow_unmounted = has_had_unmounted_sleepers() && tree.first(object, SleepsFor::Monitor);
   while (const Ref<> sleeper = tree.first(object, SleepsFor::Notification)) {
     tree.remove(sleeper);
     tree.add(sleeper, object, SleepsFor::Monitor);
@@ -201,8 +202,11 @@ void notify_sleepers(Ref<> object, bool all) {
     if (Thread* parked = thread_of_object(sleeper)) {
       ++parked->java.statistics.blocked_count;
       set_status(*parked, JavaStatus::Blocked);
+      // The one ahead of it may never get a carrier, so it must begin to look at the monitor from time to time.
+      if (may_follow_unmounted) parked->monitor_parker.unpark();
     } else {
       notify_unmounted(sleeper);
+      may_follow_unmounted = true;
     }
     if (!all) break;
   }
