@@ -5,8 +5,10 @@
 #pragma once
 
 #include "machine/c_stubs.h"
+#include "object/class.h"
 #include "thread/handle.h"
 #include "thread/thread.h"
+#include "thread/throws.h"
 
 namespace ijen {
 
