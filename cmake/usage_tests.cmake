@@ -57,7 +57,7 @@ endforeach()
 
 set(cases debugger throws native events redefinition enhanced lambdas fixed-lambdas variables vital refusals)
 if(version GREATER_EQUAL 21)
-  list(APPEND cases virtual-threads)
+  list(APPEND cases virtual-threads carriers virtual-debugger)
 endif()
 foreach(case IN LISTS cases)
   add_java_test(agents/${case} agents ${CMAKE_SOURCE_DIR}/tests/agents/run ${home} ${case})

@@ -9,6 +9,7 @@
 #include "jvmti/frames.h"
 #include "jvmti/thread_data.h"
 #include "loading/resolve.h"
+#include "runtime/virtual_threads.h"
 #include "thread/root_table.h"
 
 namespace ijen::jvmti {
@@ -60,6 +61,8 @@ void report_field_use(Thread& thread, const JavaFrame& frame, Instruction instru
 
 // Null unless the environment awaits some frame of the thread.
 std::vector<int>* awaited_frames_of(const Thread& thread, const Env& env) {
+  // During a switch, the current thread may not be the one whose frames are the newest.
+  if (is_virtual(thread.java.current) != (entry_of_virtual_thread(thread) != nullptr)) return nullptr;
   ThreadEnv* own = find_thread_env(thread.java.current, env);
   return own != nullptr && !own->awaited_frames.empty() ? &own->awaited_frames : nullptr;
 }

@@ -99,11 +99,9 @@ Error with_held_frame(Call& call, JavaThread target, jint depth,
   });
 }
 
-// It must be where an OS thread stands, so not that of a carrier, or of a thread that is unmounted or switching.
 Error with_top_frame(Call& call, JavaThread target, FunctionRef<Error(Thread&, const JavaFrame&)> work) {
   return with_held_frame(call, target, 0, [&](const ThreadView& view, const JavaFrame& frame) {
-    if (!view.is_on_top() || is_hidden_from_agents(view.newest().method())) return JVMTI_ERROR_OPAQUE_FRAME;
-    return work(*view.os_thread(), frame);
+    return can_change_top_frame(view) ? work(*view.os_thread(), frame) : JVMTI_ERROR_OPAQUE_FRAME;
   });
 }
 
@@ -165,14 +163,22 @@ Error force_void(Call& call, JavaThread target) { return force_return(call, targ
 }  // namespace
 
 JavaFrame top_frame_of(const ThreadView& view) {
-  JavaFrame frame = view.newest();
-  if (!view.is_virtual()) return frame;
-  while (frame && is_hidden_from_agents(frame.method())) frame = frame.caller();
-  return frame;
+  JavaFrame top = view.newest();
+  if (top && top.method().is(acc::kNative) && is_hidden_from_agents(top.method())) top = top.caller();
+  if (!view.is_virtual()) return top;
+  // The methods that start a virtual thread have the same mark as those that yield, but are shown.
+  JavaFrame below = top;
+  while (below && is_hidden_from_agents(below.method())) below = below.caller();
+  return below ? below : top;
+}
+
+bool can_change_top_frame(const ThreadView& view) {
+  return view.is_on_top() && !view.os_thread()->java.debug.is_switching &&
+         !is_hidden_from_agents(view.newest().method());
 }
 
 bool is_held_still(const Call& call, const ThreadView& view) {
-  return view.object() == call.thread.java.current || is_suspended(view.object());
+  return view.os_thread() == &call.thread || is_suspended(view.object());
 }
 
 Error find_frame(const ThreadView& view, jint depth, JavaFrame& frame) {

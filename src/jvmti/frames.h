@@ -18,7 +18,9 @@ inline bool is_hidden_from_agents(const Method& method) {
 // The newest one that agents see.
 JavaFrame top_frame_of(const ThreadView& view);
 Error find_frame(const ThreadView& view, jint depth, JavaFrame& frame);
-// Whether the caller may change the thread's frames: it is that thread, or that thread is suspended.
+// Whether an OS thread stands in that frame. None does for a carrier, or for a thread that is unmounted or switching.
+bool can_change_top_frame(const ThreadView& view);
+// Whether the caller may change the thread's frames: they are on its own stack, or that thread is suspended.
 bool is_held_still(const Call& call, const ThreadView& view);
 jint state_of_thread(Ref<> thread_object);  // At a safepoint, or with a ThreadList for a platform thread.
 

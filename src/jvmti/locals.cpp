@@ -33,6 +33,12 @@ Error check_local(const JavaFrame& frame, FrameSlot local, BasicType type) {
   return declared->empty() || on_stack(basic_type_of(declared->text()[0])) == type ? kOk : JVMTI_ERROR_TYPE_MISMATCH;
 }
 
+// Until JDK 20 the thread did not have to be suspended.
+Error find_frame_with_locals(const Call& call, const ThreadView& view, jint depth, JavaFrame& frame) {
+  if (depth >= 0 && known::jdk_version >= 20 && !is_held_still(call, view)) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+  return find_frame(view, depth, frame);
+}
+
 // Stands for the receiver, which a native method has too.
 constexpr FrameSlot kReceiver{-1};
 
@@ -42,7 +48,7 @@ Error read_value(Call& call, JavaThread target, jint depth, FrameSlot local, Bas
   std::optional<debugging::LocalReading> reading;
   JavaFrame frame;
   JVMTI_TRY(call.with_frames(target, [&](const ThreadView& view) {
-    JVMTI_TRY(find_frame(view, depth, frame));
+    JVMTI_TRY(find_frame_with_locals(call, view, depth, frame));
     if (local < 0 && frame.method().is_static()) return JVMTI_ERROR_INVALID_SLOT;
     if (local >= 0 || !frame.method().is(acc::kNative)) JVMTI_TRY(check_local(frame, slot, type));
     // Some compilers declare a variable before it is set. It reads as zero, or a debugger would show none of the
@@ -87,13 +93,13 @@ Error set_local(Call& call, JavaThread target, jint depth, FrameSlot local, Basi
                 Handle<> object) {
   return call.with_world(target, [&](const ThreadView& view) {
     JavaFrame frame;
-    JVMTI_TRY(find_frame(view, depth, frame));
+    JVMTI_TRY(find_frame_with_locals(call, view, depth, frame));
+    // A virtual thread's other frames may be frozen before they would run.
+    if (view.is_virtual() && (depth != 0 || !can_change_top_frame(view))) return JVMTI_ERROR_OPAQUE_FRAME;
     JVMTI_TRY(check_local(frame, local, type));
     const std::optional<Name> declared = type_of_local(frame.method(), frame.bci(), local);
     if (!agrees_with_frame(frame, local, type) || (declared && !can_hold(declared->text(), object)))
       return JVMTI_ERROR_TYPE_MISMATCH;
-    // A virtual thread's other frames may be frozen before they would run.
-    if (view.is_virtual() && (!view.is_on_top() || depth != 0)) return JVMTI_ERROR_OPAQUE_FRAME;
     debugging::write_local(*view.os_thread(), frame, local,
                            type == BasicType::Reference ? Value(object.get()) : number);
     return kOk;

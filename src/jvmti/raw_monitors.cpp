@@ -92,9 +92,13 @@ class RawMonitor {
       mutex_.lock();
     }
     owner_ = pthread_self();
+    // The owner is an OS thread, so a virtual thread must stay on it.
+    if (Thread* thread = Thread::current()) ++thread->java.pin_count;
   }
 
   void release() {
+    // There is no pin if it was entered before the thread attached, or in another continuation.
+    if (Thread* thread = Thread::current(); thread != nullptr && thread->java.pin_count != 0) --thread->java.pin_count;
     owner_ = 0;
     mutex_.unlock();
   }

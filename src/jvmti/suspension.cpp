@@ -1,5 +1,9 @@
 #include "jvmti/suspension.h"
 
+#include <chrono>
+#include <thread>
+
+#include "base/os.h"
 #include "jvmti/thread_data.h"
 #include "runtime/thread_view.h"
 #include "runtime/threads.h"
@@ -31,18 +35,51 @@ Error change_suspension(JavaThread target, bool suspends) {
   return kOk;
 }
 
-void change_at_safepoint(Call& call, FunctionRef<void()> change) {
+// The virtual thread that a carrier is about to mount, or else the current one.
+Ref<> next_to_run_on(const Thread& thread) {
+  const JavaFrame newest(thread.anchor);
+  const bool mounts = newest && is_method(newest.method(), KnownMethod::VirtualThread_notifyJvmtiMount);
+  return mounts ? newest.local(FrameSlot{0}).ref() : Ref<>(thread.java.current);
+}
+
+// One that sleeps in a switch may be waiting for a thread that is suspended.
+bool will_end_switch(const Thread* thread) {
+  return thread->java.debug.is_switching && status_of(*thread) == JavaStatus::Runnable;
+}
+
+// An agent expects the frames and the carrier of a thread that it has suspended to stay as they are.
+void await_switches(Thread& caller, std::vector<Thread*> switching) {
+  constexpr int64_t kMostMillis = 1000;  // A switch may load a class, and so call an agent that waits for the caller.
+  const int64_t deadline = deadline_after_millis(kMostMillis);
+  while (!switching.empty() && monotonic_nanos() < deadline) {
+    {
+      const Stopped stopped(caller);
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+    at_safepoint(caller, [&](std::span<Thread* const> threads) {
+      std::erase_if(switching,
+                    [&](Thread* each) { return std::ranges::count(threads, each) == 0 || !will_end_switch(each); });
+    });
+  }
+}
+
+void change_at_safepoint(Call& call, bool suspends, FunctionRef<void()> change) {
+  std::vector<Thread*> switching;
   at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
     change();
-    for (Thread* thread : threads) review_suspension(*thread);
+    for (Thread* thread : threads) {
+      review_suspension(*thread);
+      if (suspends && thread != &call.thread && will_end_switch(thread)) switching.push_back(thread);
+    }
   });
+  await_switches(call.thread, std::move(switching));
   call.thread.poll();  // It may be among them.
 }
 
 template <bool suspends>
 Error change_suspensions(Call& call, jint count, const jthread& first, Error& first_result) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  change_at_safepoint(call, [&] {
+  change_at_safepoint(call, suspends, [&] {
     for (jint i = 0; i < count; ++i) {
       Error& result = (&first_result)[i] = kOk;
       const JavaThread target = call.thread_from((&first)[i], result);
@@ -71,7 +108,7 @@ Error change_all_virtual_threads(Call& call, jint except_count, const jthread* e
     if (!is_virtual(exceptions.back())) return JVMTI_ERROR_INVALID_THREAD;
   }
 
-  change_at_safepoint(call, [&] {
+  change_at_safepoint(call, suspends, [&] {
     std::vector<bool> were_suspended;
     for (const Handle<> each : exceptions) were_suspended.push_back(is_suspended(each));
     all_are_suspended = suspends;
@@ -96,8 +133,8 @@ bool is_suspended(Ref<> thread_object) {
 
 void review_suspension(Thread& thread) {
   const DebugState& debug = thread.java.debug;
-  const bool must_stop = !debug.is_switching && !debug.defers_suspension && is_suspended(thread.java.current);
-  if (must_stop) {
+  const bool can_stop = !debug.is_switching && !debug.defers_suspension;
+  if (can_stop && (is_suspended(thread.java.current) || is_suspended(next_to_run_on(thread)))) {
     thread.request(Thread::kSuspend);
   } else if ((thread.requests & Thread::kSuspend) != 0) {
     thread.withdraw(Thread::kSuspend);

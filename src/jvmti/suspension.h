@@ -1,7 +1,7 @@
 // Suspending threads.
 //
-// An OS thread stops while the thread that is on top of it is suspended. So a virtual thread that is not mounted stops
-// as soon as it is, and a carrier stops once its virtual thread has left. None stops in the middle of a switch.
+// An OS thread stops while the thread that is on top of it is suspended. So a carrier stops once its virtual thread has
+// left. It also stops before it mounts one that is suspended. None stops in the middle of a switch.
 #pragma once
 
 #include "jvmti/call.h"

@@ -17,7 +17,8 @@ void post_about_self(jvmtiEvent event, ThreadCallback Callbacks::*which, Thread&
 }
 
 void begin_switch(Thread& thread) {
-  thread.poll();  // An event may have led to its suspension.
+  review_suspension(thread);
+  thread.poll();
   thread.java.debug.is_switching = true;
 }
 
@@ -29,8 +30,13 @@ void end_switch(Thread& thread) {
   thread.poll();
 }
 
-Error get_virtual_thread(Call& call, JavaThread carrier, jthread& out) {
+// Null stands for the caller's carrier.
+Error get_virtual_thread(Call& call, jthread given, jthread& out) {
   if (!call.env.can(Can::VirtualThreads)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+  if (given == nullptr) return call.give_object(out, ThreadView::of_platform_thread(call.thread).carried());
+  Error fault = kOk;
+  const JavaThread carrier = call.thread_from(given, fault);
+  JVMTI_TRY(fault);
   return call.with_frames(carrier, [&](const ThreadView& view) {
     return view.is_virtual() ? JVMTI_ERROR_INVALID_THREAD : call.give_object(out, view.carried());
   });

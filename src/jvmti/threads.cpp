@@ -68,8 +68,7 @@ Error stop_target(Call& call, JavaThread target, Instance exception) {
   if (is_virtual(target)) {
     return call.with_world(target, [&](const ThreadView& view) {
       if (!is_suspended(target)) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
-      if (!view.is_on_top() || view.os_thread()->java.debug.is_switching) return JVMTI_ERROR_OPAQUE_FRAME;
-      return send_to(*view.os_thread());
+      return can_change_top_frame(view) ? send_to(*view.os_thread()) : JVMTI_ERROR_OPAQUE_FRAME;
     });
   }
   JVMTI_TRY(check_alive(call, target));
@@ -182,13 +181,13 @@ jint state_of_thread(Ref<> thread_object) {
     status = static_cast<jint>(thread != nullptr ? status_of(*thread) : status_of_unmounted(thread_object));
   if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return status;
 
-  // A carrier waits for its virtual thread to leave.
+  const jint suspension = is_suspended(thread_object) ? JVMTI_THREAD_STATE_SUSPENDED : 0;
+  // A carrier waits for its virtual thread to leave, and its interrupt is only a copy of that thread's.
   if (thread != nullptr && thread->java.current != thread_object && !is_a_virtual_one)
-    status = JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY;
-  const bool is_in_native = (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && thread != nullptr && !thread->is_running() &&
-                            !is_suspended(thread_object) && !thread->is_held();
-  return status | (is_suspended(thread_object) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
-         (is_in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
+    return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY | suspension;
+  const bool is_in_native =
+      (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && thread != nullptr && !thread->is_running() && !thread->is_held();
+  return status | suspension | (is_in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
          (known::Thread_interrupted.get(thread_object) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
 }
 

@@ -207,7 +207,8 @@ class HprofWriter {
 
   void write_roots(const ThreadView& view, uint32_t serial, bool is_out_of_memory) {
     write_root(HprofItem::ThreadRoot, view.object(), {serial, kNoTrace + serial});
-    uint32_t depth = is_out_of_memory ? 1 : 0;
+    const uint32_t newest_depth = is_out_of_memory ? 1 : 0;
+    uint32_t depth = newest_depth;
     const uint8_t* last_base = nullptr;
     for (const JavaFrame& frame : view.frames()) {
       // Inlined methods share a frame, whose references go to the innermost.
@@ -220,11 +221,13 @@ class HprofWriter {
     if (!view.is_on_top()) return;
 
     constexpr uint32_t kNoFrame = UINT32_MAX;
+    // Readers list these under a frame, so they go to the newest.
+    const uint32_t holder = view.newest() ? newest_depth : kNoFrame;
     const Thread& thread = *view.os_thread();
-    for (const Ref<> local : thread.handles.in_use()) write_root(HprofItem::LocalRoot, local, {serial, kNoFrame});
+    for (const Ref<> local : thread.handles.in_use()) write_root(HprofItem::LocalRoot, local, {serial, holder});
     for (const Ref<> held :
          {thread.exception, thread.java.async_exception, thread.java.awaited, thread.java.scoped_value_cache}) {
-      write_root(HprofItem::LocalRoot, held, {serial, kNoFrame});
+      write_root(HprofItem::LocalRoot, held, {serial, holder});
     }
   }
 

@@ -67,7 +67,7 @@ OptionOrigin origin_of(const FlagInfo& flag) {
 
 // Libraries read these to work out the size of an object or the kind of VM. No flag has their names.
 std::vector<VmOption> fixed_options() {
-  return {
+  std::vector<VmOption> options = {
       {"CompressedClassSpaceSize", FlagType::Size, static_cast<int64_t>(metaspace::capacity())},
       {"ConcGCThreads", FlagType::Uint, int64_t{0}},
       {"ObjectAlignmentInBytes", FlagType::Intx, int64_t{kObjectAlignment}},
@@ -82,6 +82,9 @@ std::vector<VmOption> fixed_options() {
       {"UseSharedSpaces", FlagType::Bool, flags.UseBootImage || flags.UseRunCache},
       {"UseTLAB", FlagType::Bool, true},
   };
+  // Each thread has a stack of its locks, as in HotSpot's mode 2. In JDK 21 the flag is experimental, and so not shown.
+  if (known::jdk_version > 21) options.push_back({"LockingMode", FlagType::Int, int64_t{2}});
+  return options;
 }
 
 // A feature that Ijen lacks is off, and one that it cannot turn off is on.

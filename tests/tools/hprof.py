@@ -9,7 +9,7 @@ OBJECT = 2
 FORMATS = {OBJECT: "Q", 4: "?", 5: "H", 6: "f", 7: "d", 8: "b", 9: "h", 10: "i", 11: "q"}
 # What follows the object's id in each kind of root.
 ROOTS = {0xff: "", 1: "Q", 2: "Ii", 3: "Ii", 5: "", 7: "", 8: "II"}
-FRAME_ROOT, THREAD_ROOT = 3, 8
+LOCAL_ROOT, FRAME_ROOT, THREAD_ROOT = 2, 3, 8
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Dump:
             rest = self.take(ROOTS[tag])
             if tag == THREAD_ROOT:
                 self.stacks[rest[0]] = self.traces[rest[1]]
-            if tag == FRAME_ROOT:
+            if tag == FRAME_ROOT or (tag == LOCAL_ROOT and self.stacks[rest[0]]):
                 assert 0 <= rest[1] < len(self.stacks[rest[0]])
             self.roots.append((tag, key, *rest))
             return
