@@ -143,5 +143,6 @@ void free_agent_thread(Thread& thread);
 struct ijen::AgentThread {
   StoredRef* exception_in_flight = nullptr;  // A weak root: it has been reported, and not yet caught.
   uint64_t next_sample = 0;                  // In bytes that it has allocated.
+  int callback_depth = 0;                    // How many calls of agents it is in.
   bool is_reporting_allocation = false;
 };

@@ -31,8 +31,13 @@ void review_events(Thread* thread);
 class [[nodiscard]] Callback {
  public:
   explicit Callback(Thread& thread)
-      : thread_(thread), frame_(thread), exception_(make_handle(thread, thread.take_exception())) {}
-  ~Callback() { thread_.exception = exception_; }
+      : thread_(thread), frame_(thread), exception_(make_handle(thread, thread.take_exception())) {
+    ++agent_thread(thread).callback_depth;
+  }
+  ~Callback() {
+    --agent_thread(thread_).callback_depth;
+    thread_.exception = exception_;
+  }
   Callback(const Callback&) = delete;
   Callback& operator=(const Callback&) = delete;
 

@@ -22,6 +22,6 @@ Error find_frame(const ThreadView& view, jint depth, JavaFrame& frame);
 bool can_change_top_frame(const ThreadView& view);
 // Whether the caller may change the thread's frames: they are on its own stack, or that thread is suspended.
 bool is_held_still(const Call& call, const ThreadView& view);
-jint state_of_thread(Ref<> thread_object);  // At a safepoint, or with a ThreadList for a platform thread.
+jint state_of_thread(Ref<> thread_object);  // At a safepoint.
 
 }  // namespace ijen::jvmti

@@ -17,13 +17,46 @@
 namespace ijen::jvmti {
 namespace {
 
+const Thread* os_thread_of(Ref<> thread_object) {
+  return is_virtual(thread_object) ? carrier_of(thread_object) : thread_of_object(thread_object);
+}
+
+// Of a stopped thread. It may also be in the VM, where it waits for a class or compiles a method.
+bool has_left_the_vm(const Thread& thread) {
+  const JavaFrame newest(thread.anchor);
+  const AgentThread* agents = thread.java.debug.agents;
+  return !newest || newest.method().is(acc::kNative) || (agents != nullptr && agents->callback_depth != 0);
+}
+
+// It takes any stopped thread that is runnable to be in native code, and so needs no safepoint for a platform thread.
+// The JDK's Thread.threadStatus is made of the same bits.
+jint rough_state_of(Ref<> thread_object) {
+  if (!thread_object) return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
+  const bool is_a_virtual_one = is_virtual(thread_object);
+  const Thread* thread = os_thread_of(thread_object);
+  jint status = known::thread_status.get(thread_object);
+  if (is_a_virtual_one)
+    status = static_cast<jint>(thread != nullptr ? status_of(*thread) : status_of_unmounted(thread_object));
+  if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return status;
+
+  const jint suspension = is_suspended(thread_object) ? JVMTI_THREAD_STATE_SUSPENDED : 0;
+  // A carrier waits for its virtual thread to leave, and its interrupt is only a copy of that thread's.
+  if (thread != nullptr && thread->java.current != thread_object && !is_a_virtual_one)
+    return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY | suspension;
+  const bool is_in_native =
+      (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && thread != nullptr && !thread->is_running() && !thread->is_held();
+  return status | suspension | (is_in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
+         (known::Thread_interrupted.get(thread_object) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
+}
+
 Error get_thread_state(Call& call, JavaThread target, jint& state) {
-  if (is_virtual(target) && !call.is_own(target)) {
-    at_safepoint(call.thread, [&](std::span<Thread* const> /*threads*/) { state = state_of_thread(target); });
-    return kOk;
+  if (!is_virtual(target) || call.is_own(target)) {
+    const ThreadList list(&call.thread);
+    state = rough_state_of(target);
+    if ((state & JVMTI_THREAD_STATE_IN_NATIVE) == 0) return kOk;
   }
-  const ThreadList list(&call.thread);
-  return give(state, state_of_thread(target));
+  at_safepoint(call.thread, [&](std::span<Thread* const> /*threads*/) { state = state_of_thread(target); });
+  return kOk;
 }
 
 Error get_current_thread(Call& call, jthread& out) { return call.give_object(out, call.thread.java.current); }
@@ -171,24 +204,10 @@ Error get_time(Env& /*env*/, jlong& nanos) { return give(nanos, monotonic_nanos(
 
 }  // namespace
 
-// The JDK's Thread.threadStatus is made of the same bits.
 jint state_of_thread(Ref<> thread_object) {
-  if (!thread_object) return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
-  const bool is_a_virtual_one = is_virtual(thread_object);
-  const Thread* thread = is_a_virtual_one ? carrier_of(thread_object) : thread_of_object(thread_object);
-  jint status = known::thread_status.get(thread_object);
-  if (is_a_virtual_one)
-    status = static_cast<jint>(thread != nullptr ? status_of(*thread) : status_of_unmounted(thread_object));
-  if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return status;
-
-  const jint suspension = is_suspended(thread_object) ? JVMTI_THREAD_STATE_SUSPENDED : 0;
-  // A carrier waits for its virtual thread to leave, and its interrupt is only a copy of that thread's.
-  if (thread != nullptr && thread->java.current != thread_object && !is_a_virtual_one)
-    return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY | suspension;
-  const bool is_in_native =
-      (status & JVMTI_THREAD_STATE_RUNNABLE) != 0 && thread != nullptr && !thread->is_running() && !thread->is_held();
-  return status | suspension | (is_in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
-         (known::Thread_interrupted.get(thread_object) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
+  const jint state = rough_state_of(thread_object);
+  const bool is_in_vm = (state & JVMTI_THREAD_STATE_IN_NATIVE) != 0 && !has_left_the_vm(*os_thread_of(thread_object));
+  return is_in_vm ? state & ~JVMTI_THREAD_STATE_IN_NATIVE : state;
 }
 
 void bind_threads(Table& table) {
