@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/bytecodes.h"
+#include "code/frame_layout.h"
 #include "debugging/diversions.h"
 #include "jvmti/breakpoints.h"
 #include "jvmti/events.h"

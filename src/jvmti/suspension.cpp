@@ -110,6 +110,7 @@ Error change_all_virtual_threads(Call& call, jint except_count, const jthread* e
 
   change_at_safepoint(call, suspends, [&] {
     std::vector<bool> were_suspended;
+    were_suspended.reserve(exceptions.size());
     for (const Handle<> each : exceptions) were_suspended.push_back(is_suspended(each));
     all_are_suspended = suspends;
     ++suspension_epoch;

@@ -3,6 +3,7 @@
 
 #include "base/mutex.h"
 #include "base/os.h"
+#include "classfile/bytecodes.h"
 #include "jvmti/events.h"
 #include "jvmti/frames.h"
 #include "jvmti/suspension.h"
@@ -21,11 +22,20 @@ const Thread* os_thread_of(Ref<> thread_object) {
   return is_virtual(thread_object) ? carrier_of(thread_object) : thread_of_object(thread_object);
 }
 
+// A downcall of the foreign linker has no frame of its own.
+bool calls_native_code(const JavaFrame& frame) {
+  const Method& method = frame.method();
+  if (method.is(acc::kNative)) return true;
+  const Instruction instruction(method.code().data(), frame.bci());
+  return instruction.op() == Op::invokestatic &&
+         method.file().member(instruction.pool_index()).name == known::name_of(KnownMethod::MethodHandle_linkToNative);
+}
+
 // Of a stopped thread. It may also be in the VM, where it waits for a class or compiles a method.
 bool has_left_the_vm(const Thread& thread) {
   const JavaFrame newest(thread.anchor);
   const AgentThread* agents = thread.java.debug.agents;
-  return !newest || newest.method().is(acc::kNative) || (agents != nullptr && agents->callback_depth != 0);
+  return !newest || calls_native_code(newest) || (agents != nullptr && agents->callback_depth != 0);
 }
 
 // It takes any stopped thread that is runnable to be in native code, and so needs no safepoint for a platform thread.

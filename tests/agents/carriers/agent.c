@@ -120,8 +120,9 @@ NATIVE(jstring, switches) {
 NATIVE(jint, enterRaw) { return (*jvmti)->RawMonitorEnter(jvmti, monitor); }
 NATIVE(jint, exitRaw) { return (*jvmti)->RawMonitorExit(jvmti, monitor); }
 
-NATIVE(void, stayInNative) {
+JNIEXPORT void stay_in_native(void) {
     for (is_in_native = 1; is_in_native;) usleep(1000);
 }
+NATIVE(void, stayInNative) { stay_in_native(); }
 NATIVE(jboolean, isInNative) { return is_in_native; }
 NATIVE(void, leaveNative) { is_in_native = 0; }

@@ -169,6 +169,7 @@ public class Debugger {
         requests.deleteEventRequests(List.of(entries, exits));
     }
 
+    /** Runs the program until its class Target is prepared. */
     static Process launch(String[] java) throws Exception {
         ListeningConnector connector = Bootstrap.virtualMachineManager().listeningConnectors().stream().filter(c -> c.name().endsWith("SocketListen")).findAny().get();
         Map<String, Connector.Argument> arguments = connector.defaultArguments();
@@ -182,15 +183,15 @@ public class Debugger {
         vm = connector.accept(arguments);
         requests = vm.eventRequestManager();
         main = ((VMStartEvent) vm.eventQueue().remove().iterator().next()).thread();
+        ClassPrepareRequest prepare = requests.createClassPrepareRequest();
+        prepare.addClassFilter("Target");
+        once(prepare);
+        target = (ClassType) await(ClassPrepareEvent.class).referenceType();
         return process;
     }
 
     public static void main(String[] args) throws Exception {
         Process process = launch(args);
-        ClassPrepareRequest prepare = requests.createClassPrepareRequest();
-        prepare.addClassFilter("Target");
-        once(prepare);
-        target = (ClassType) await(ClassPrepareEvent.class).referenceType();
         once(requests.createBreakpointRequest(target.methodsByName("ready").get(0).location()));
         await(BreakpointEvent.class);
         requests.createBreakpointRequest(target.methodsByName("stop").get(0).location()).enable();

@@ -25,10 +25,6 @@ public class VirtualDebugger extends Debugger {
 
     public static void main(String[] args) throws Exception {
         Process process = launch(args);
-        ClassPrepareRequest prepare = requests.createClassPrepareRequest();
-        prepare.addClassFilter("Target");
-        once(prepare);
-        target = (ClassType) await(ClassPrepareEvent.class).referenceType();
         once(requests.createBreakpointRequest(line(target, "blocking")));
         main = await(BreakpointEvent.class).thread();
         say(main.name() + " is virtual " + main.isVirtual() + ", in " + main.threadGroup().name());
