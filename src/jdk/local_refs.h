@@ -30,7 +30,12 @@ class LocalRefs {
     const StoredRef* first = frame_.first != nullptr ? frame_.first : thread.handles.base;
     if (place < first || place >= thread.handles.top || !*place) return;
     *place = nullptr;
-    holes_.push_back(place);
+    // C code that the foreign linker has called has no frame of its own, so nothing would take the place off the list.
+    if (thread.anchor.frame == frame_.java_frame) {
+      holes_.push_back(place);
+    } else if (place + 1 == thread.handles.top) {
+      thread.handles.top = place;
+    }
   }
 
   // PushLocalFrame and PopLocalFrame. The second does nothing unless this call of C has pushed one.
@@ -57,13 +62,14 @@ class LocalRefs {
   }
 
   struct Frame {
-    StoredRef* first = nullptr;  // Null outside all frames.
+    StoredRef* first = nullptr;     // Null outside all frames.
+    uint8_t* java_frame = nullptr;  // The newest one below it.
     uint32_t older_holes = 0;
     uint32_t push_count = 0;  // How many frames the current call of C has pushed.
   };
 
   void open_frame(Thread& thread, uint32_t push_count) {
-    frame_ = {thread.handles.top, static_cast<uint32_t>(holes_.size()), push_count};
+    frame_ = {thread.handles.top, thread.anchor.frame, static_cast<uint32_t>(holes_.size()), push_count};
   }
   void close_frame(Thread& thread, Frame outer) {
     thread.handles.top = frame_.first;

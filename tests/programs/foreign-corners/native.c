@@ -23,3 +23,16 @@ void throw_through_jni(void) {
   (*vm)->GetEnv(vm, (void**)&env, JNI_VERSION_10);
   (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/ArithmeticException"), "from C");
 }
+
+// Gives the length of a string that only a local reference has kept through a collection.
+int use_local_references(void) {
+  JNIEnv* env;
+  (*vm)->GetEnv(vm, (void**)&env, JNI_VERSION_10);
+  jstring text = (*env)->NewStringUTF(env, "kept");
+  jclass system = (*env)->FindClass(env, "java/lang/System");
+  (*env)->CallStaticVoidMethod(env, system, (*env)->GetStaticMethodID(env, system, "gc", "()V"));
+  int length = (*env)->GetStringLength(env, text);
+  (*env)->DeleteLocalRef(env, text);
+  (*env)->DeleteLocalRef(env, system);
+  return length;
+}
