@@ -31,7 +31,7 @@ int use_local_references(void) {
   jstring text = (*env)->NewStringUTF(env, "kept");
   jclass system = (*env)->FindClass(env, "java/lang/System");
   (*env)->CallStaticVoidMethod(env, system, (*env)->GetStaticMethodID(env, system, "gc", "()V"));
-  int length = (*env)->GetStringLength(env, text);
+  int length = (*env)->ExceptionCheck(env) ? -1 : (*env)->GetStringLength(env, text);
   (*env)->DeleteLocalRef(env, text);
   (*env)->DeleteLocalRef(env, system);
   return length;
