@@ -52,9 +52,9 @@ foreach(case IN LISTS cases)
   if(is_thorough AND case MATCHES "^(jit|lang|field)-")
     add_case_mode(${case} /deoptimizing deoptimizing "-XX:OptimizeThreshold=50 -XX:DeoptimizeEvery=5003 -XX:+VerifyIR")
   endif()
-  # G1 is the default.
+  # G1 is the default. The case of deep stacks goes through the collectors by itself.
   if((is_thorough AND case MATCHES "^(tool-(heap|javaagent|jvmti|mxbeans)|agent-mockito-inline)$")
-     OR (is_new AND case MATCHES "vthread|foreign|scoped"))
+     OR (is_new AND case MATCHES "vthread|foreign|scoped" AND NOT case MATCHES "deep-stacks"))
     foreach(collector Serial Parallel ConcMarkSweep)
       add_case_mode(${case} /${collector} accept -XX:+Use${collector}GC)
     endforeach()

@@ -47,4 +47,3 @@ IJEN_REFUSE_MIXED(<) IJEN_REFUSE_MIXED(<=) IJEN_REFUSE_MIXED(>) IJEN_REFUSE_MIXE
 
 template <class Kind, class Integer>
 struct std::hash<ijen::TypedNumber<Kind, Integer>> : std::hash<Integer> {};
-
