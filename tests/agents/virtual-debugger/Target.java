@@ -14,6 +14,8 @@ public class Target {
         long sum = 0;
         try {
             for (int turn = 0; turn < 20_000; turn++) sum += take(turn);
+            // A breakpoint stops the carriers too, so the producer could not get this far afterwards.
+            while (producer.getState() != Thread.State.WAITING) Thread.sleep(1);
             Thread.sleep(5); // blocking
             synchronized (LOCK) {
                 LOCK.wait(5);

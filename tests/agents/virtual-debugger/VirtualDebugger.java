@@ -10,12 +10,6 @@ public class VirtualDebugger extends Debugger {
 
     static void showUnmounted() throws Exception {
         ThreadReference producer = (ThreadReference) target.getValue(target.fieldByName("producer"));
-        // It may not have parked yet.
-        while (producer.status() != ThreadReference.THREAD_STATUS_WAIT) {
-            producer.resume();
-            Thread.sleep(10);
-            producer.suspend();
-        }
         say(producer.name() + " is suspended " + producer.isSuspended() + ", in " + producer.frame(0).location().method().name());
         for (StackFrame frame : producer.frames()) {
             if (!frame.location().method().name().equals("produce")) continue;
