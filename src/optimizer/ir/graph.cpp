@@ -24,6 +24,11 @@ void Graph::add_goto_in_place_of(Block& from, Block& to, const Block& earlier) {
   to.predecessors[to.index_of_predecessor(&earlier)] = &from;
 }
 
+void Graph::reopen(Block& block) {
+  block.nodes.pop_back();
+  block.successors.clear();
+}
+
 Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   auto* node = new (memory_.allocate(sizeof(Node), alignof(Node))) Node;
   node->op = op;
@@ -44,6 +49,13 @@ Node* Graph::make_narrow(Node* value, BasicType type) {
   Node* node = make(Op::Narrow, Type::Int, {value});
   node->memory_type = type;
   return node;
+}
+
+Node* Graph::make_phi_like(const Node& value, std::span<Node* const> inputs) {
+  Node* phi = make(Op::Phi, value.type, inputs);
+  phi->lane_type = value.lane_type;
+  phi->lanes = value.lanes;
+  return phi;
 }
 
 Node* Graph::clone(const Node& node) {
@@ -103,19 +115,6 @@ void Graph::settle() {
       resolve_state(node->state, node->virtual_states);
     });
   }
-}
-
-std::vector<uint32_t> count_uses(const Graph& graph) {
-  std::vector<uint32_t> uses(graph.node_count());
-  auto count = [&](const Node* value) { ++uses[value->id]; };
-  for (const Block* block : graph.blocks) {
-    block->for_each_node([&](const Node* node) {
-      std::ranges::for_each(node->inputs, count);
-      node->for_each_state_value(count);
-    });
-    block->for_each_loop_entry_value(count);
-  }
-  return uses;
 }
 
 }  // namespace ijen::ir

@@ -1,7 +1,7 @@
 // The optimizer's IR: a control-flow graph of blocks (block.h), each a list of nodes (node.h) in SSA form.
 //
-// The graph owns all of them, and frees them together. A node does not know its users. To replace one, a pass points it
-// at its `replacement`, and Graph::settle() then rewrites all inputs at once.
+// The graph owns all of them, and frees them together. A node does not know its users (see uses.h). To replace one, a
+// pass points it at its `replacement`, and Graph::settle() then rewrites all inputs at once.
 #pragma once
 
 #include <deque>
@@ -29,6 +29,9 @@ class Graph {
   // The same, but `from` takes the place of an earlier predecessor of `to`, with its inputs of the phis.
   void add_goto_in_place_of(Block& from, Block& to, const Block& earlier);
 
+  // Takes the Goto from the end of a block, so that more can be added. The successor still lists the block.
+  static void reopen(Block& block);
+
   // These give nodes that are in no block yet.
   Node* make(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
     return make(op, type, std::span(inputs.begin(), inputs.size()));
@@ -36,6 +39,8 @@ class Graph {
   Node* make(Op op, Type type, std::span<Node* const> inputs);
   Node* make_test(Op op, Type type, Test test, std::initializer_list<Node*> inputs);
   Node* make_narrow(Node* value, BasicType type);
+  // Of values like that one.
+  Node* make_phi_like(const Node& value, std::span<Node* const> inputs);
   Node* clone(const Node& node);
 
   // Equal constants are one node, so they can be compared as pointers.
@@ -78,8 +83,5 @@ class Graph {
 
 // The number in a Constant of type Float or Double.
 double floating_value(const Node* constant);
-
-// How often each node is an input or is in a frame state, by its id.
-std::vector<uint32_t> count_uses(const Graph& graph);
 
 }  // namespace ijen::ir

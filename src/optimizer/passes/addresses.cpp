@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "optimizer/ir/uses.h"
 #include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/passes.h"
 

@@ -47,10 +47,10 @@ std::vector<LoopTest> tests_of_each_iteration(const Loop& loop) {
   std::vector<LoopTest> tests;
   for (const Block* block : loop.blocks) {
     if (block->loop != &loop || !loop.always_runs(*block)) continue;
-    for (const Node* node : block->nodes) {
+    for (Node* node : block->nodes) {
       if (node->is(Op::Guard)) tests.push_back({node, node->test});
     }
-    const Node& last = block->last();
+    Node& last = block->last();
     if (last.is(Op::Branch) && loop.is_left_from(*block))
       tests.push_back({&last, loop.contains(block->successors[0]) ? last.test : !last.test});
   }

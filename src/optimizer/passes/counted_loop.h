@@ -10,7 +10,7 @@ namespace ijen::ir {
 
 // A Branch that leaves the loop, or a Guard.
 struct LoopTest {
-  const Node* node;
+  Node* node;
   Test to_go_on;  // What must hold of the node's inputs for the loop to go on.
 };
 
@@ -26,7 +26,7 @@ struct CountedLoop {
   int32_t tested_offset;
   Node* limit;
   bool is_inclusive;  // The test is <= or >=.
-  const Node* test;
+  Node* test;
 
   Node* start() const { return counter->input(0); }
   bool rises() const { return step > 0; }

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "optimizer/ir/evaluate.h"
+#include "optimizer/ir/uses.h"
 #include "optimizer/passes/passes.h"
 
 namespace ijen::ir {

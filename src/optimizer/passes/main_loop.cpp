@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "optimizer/ir/cloner.h"
 #include "optimizer/ir/simplify.h"
 #include "optimizer/passes/loop_work.h"
 
@@ -37,19 +38,15 @@ MainLoop::MainLoop(Graph& graph, const MainLoopCandidate& candidate, int iterati
       entry_frequency_(loop_.preheader().frequency),
       body_frequency_(loop_.header->frequency / iterations_at_once),
       may_be_skipped_(!must_differ.empty()),
-      current_(&loop_.preheader()),
-      copies_(graph) {
-  for (const Node* phi : loop_.header->phis) values_.push_back(phi->input(0));
+      current_(&loop_.preheader()) {
+  values_ = values_on_edge(loop_.preheader(), *loop_.header);
   // The preheader's jump to the old loop gives way to the new code.
-  current_->nodes.pop_back();
-  current_->successors.clear();
+  Graph::reopen(*current_);
   stop_ = find_stop(iterations_at_once, must_differ);
   skipped_ = leave_unless_before(stop_, (1 - kShareSkipped) * entry_frequency_, kShareSkipped * entry_frequency_);
 
   strip_header_ = open_loop(entry_frequency_);
-  start_copying();
-  const Node& poll = *loop_.header->nodes[0];
-  current_->append(copy_of(poll));
+  current_->append(copy_poll());
   strip_stop_ = find_strip_stop(candidate.work_per_iteration);
 }
 
@@ -109,9 +106,7 @@ Block* MainLoop::open_loop(double frequency) {
   graph_.add_goto(*current_, *header);
   current_ = header;
   for (Node*& value : values_) {
-    Node* phi = graph_.make(Op::Phi, value->type, {value, value});
-    phi->lane_type = value->lane_type;
-    phi->lanes = value->lanes;
+    Node* phi = graph_.make_phi_like(*value, std::array{value, value});
     header->append(phi);
     value = phi;
   }
@@ -153,56 +148,31 @@ void MainLoop::prepare_old_loop(Block& preheader) {
   if (is_surely_short) return remove_poll(loop_);
 
   // With a state for its entry, the pass `polls` can still remove its poll behind a guard.
-  start_copying();
-  const Node& poll = *loop_.header->nodes[0];
-  preheader.loop_entry_state = copies_.of(poll.state);
-  preheader.loop_entry_virtual_states = copies_.of(poll.virtual_states);
+  const Node& poll = *copy_poll();
+  preheader.loop_entry_state = poll.state;
+  preheader.loop_entry_virtual_states = poll.virtual_states;
 }
 
-// In the copies that follow, the old header's phis have their current values.
-void MainLoop::start_copying() {
-  copies_.clear();
-  for (size_t i = 0; i < values_.size(); ++i) copies_.set(loop_.header->phis[i], values_[i]);
-}
-
-Node* MainLoop::copy_of(const Node& node) {
-  Node* copy = graph_.clone(node);
-  copies_.apply(*copy);
-  copies_.set(&node, copy);
-  return copy;
-}
-
-// The latch's copy is left open, for whatever follows the iteration.
-void MainLoop::copy_nodes(const Block& block, Block& copy) {
-  for (const Node* node : block.nodes) {
-    if (node == counted_.test) {
-      if (node->is(Op::Branch)) copy.append(graph_.make(Op::Goto, Type::Void));
-    } else if (!node->is(Op::Poll) && node != &loop_.latch().last()) {
-      copy.append(copy_of(*node));
-    }
-  }
+// The old loop's poll, as it would be at this point.
+Node* MainLoop::copy_poll() {
+  Substitution current(graph_);
+  for (size_t i = 0; i < values_.size(); ++i) current.set(loop_.header->phis[i], values_[i]);
+  Node* poll = graph_.clone(*loop_.header->nodes[0]);
+  current.apply(*poll);
+  return poll;
 }
 
 void MainLoop::copy_iteration() {
-  start_copying();
-  // The header's copy is the current block, so it has its predecessors and needs no phis.
-  std::unordered_map<const Block*, Block*> copied_blocks{{loop_.header, current_}};
-  for (const Block* block : std::span(loop_.blocks).subspan(1))
-    copied_blocks[block] = graph_.new_block(block->frequency * body_frequency_ / loop_.header->frequency);
-
-  for (const Block* block : loop_.blocks) {
-    Block& copy = *copied_blocks[block];
-    if (block != loop_.header) {
-      for (const Block* from : block->predecessors) copy.predecessors.push_back(copied_blocks[from]);
-      for (const Node* phi : block->phis) copy.append(copy_of(*phi));
-    }
-    copy_nodes(*block, copy);
-    for (const Block* to : block->successors) {
-      if (to != loop_.header && loop_.contains(to)) copy.successors.push_back(copied_blocks[to]);
-    }
+  Cloner cloner(graph_, loop_.blocks);
+  cloner.copy_once(*current_, values_, body_frequency_ / loop_.header->frequency);
+  current_->remove_all(Op::Poll);
+  if (counted_.test->is(Op::Branch)) {
+    cloner.drop_exit(*counted_.test->block);
+  } else {
+    std::erase(cloner.copy_of(*counted_.test->block).nodes, cloner.copy_of(counted_.test));
   }
-  current_ = copied_blocks[&loop_.latch()];
-  for (size_t i = 0; i < values_.size(); ++i) values_[i] = copies_.of(loop_.header->phis[i]->input(1));
+  current_ = &cloner.copy_of(loop_.latch());
+  values_ = cloner.next_values();
 }
 
 }  // namespace ijen::ir

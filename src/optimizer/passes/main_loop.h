@@ -12,7 +12,6 @@
 // only between *strips* of iterations, which bounds the wait for a safepoint at no cost to the body.
 #pragma once
 
-#include "optimizer/ir/substitution.h"
 #include "optimizer/passes/counted_loop.h"
 
 namespace ijen::ir {
@@ -59,9 +58,7 @@ class MainLoop {
   Block* open_loop(double frequency);
   void close_loop(Block& header, Node* stop);
   void prepare_old_loop(Block& preheader);
-  void start_copying();
-  Node* copy_of(const Node& node);
-  void copy_nodes(const Block& block, Block& copy);
+  Node* copy_poll();
 
   Graph& graph_;
   const Loop& loop_;
@@ -77,7 +74,6 @@ class MainLoop {
   Block* body_header_ = nullptr;
   Node* stop_ = nullptr;
   Node* strip_stop_ = nullptr;
-  Substitution copies_;
 };
 
 }  // namespace ijen::ir
