@@ -159,6 +159,8 @@ inline constexpr uint16_t kDead = 0x200;     // Set at the safepoint that unload
 inline constexpr uint16_t kProvisional = 0x80;
 inline constexpr uint16_t kTransformed = 0x100;    // Its file is from an agent.
 inline constexpr uint16_t kPadsContended = 0x400;  // @Contended counts in it, though it is not privileged.
+// Threads may sleep on the monitors of its instances; see runtime/monitors.h. It is set at a safepoint, and for good.
+inline constexpr uint16_t kHasSleepers = 0x800;
 // Object.<init> must run its bytecode for its instances; see debugging/vital_methods.h.
 inline constexpr uint16_t kRunsObjectConstructor = 0x40;
 inline constexpr uint16_t kConstructsInVm = kFinalizable | kRunsObjectConstructor;  // Tested as a byte.

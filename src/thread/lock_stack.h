@@ -34,6 +34,8 @@ struct LockStack {
   LockEntry* base = nullptr;  // A sentinel that matches no object and no frame.
   // While a virtual thread is mounted, a second sentinel at this index parts its entries from its carrier's. Else 0.
   uint32_t floor = 0;
+  // Remembers where contains() has seen objects far down. It is null until the first long search.
+  mutable struct LockHints* hints = nullptr;
 
   struct NewestFirst {
     std::span<LockEntry> entries;
@@ -44,10 +46,11 @@ struct LockStack {
   void allocate();
   void free() const;
 
-  // These three are about the current thread, which may be a virtual one.
+  // These four are about the current thread, which may be a virtual one.
   bool is_empty() const { return top == base + floor; }
   std::span<LockEntry> oldest_first() const { return {base + floor + 1, top + 1}; }
   NewestFirst newest_first() const { return {oldest_first()}; }
+  bool contains(Ref<> object) const;
   // The carrier's too, and any sentinel between.
   std::span<LockEntry> all() const { return {base + 1, top + 1}; }
   uint32_t size() const { return static_cast<uint32_t>(top - base); }

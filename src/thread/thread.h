@@ -65,6 +65,7 @@ class Thread {
   JavaThread java;
   const void* stubs[kMaxStubs] = {};
 
+  Thread* const self = this;             // For optimized code, whose graph has no value for the register.
   uint8_t* frame_image = nullptr;        // Where a deoptimization builds frames, before they are copied to the stack.
   int32_t deoptimization_countdown = 0;  // With -XX:DeoptimizeEvery.
 
