@@ -1,6 +1,7 @@
 // What the VM knows about a piece of optimized code: what it relies on, and what its frame holds at each site.
 #pragma once
 
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -25,7 +26,7 @@ enum class DeoptReason : uint8_t {
 };
 
 // What a site asks of the VM. All but a Call come through one stub, which saves every register.
-enum class SiteAction : uint8_t { Call, Deoptimize, EntryCheck, Poll, Allocate, Lock, WakeSleeper, Throw };
+enum class SiteAction : uint8_t { Call, Deoptimize, EntryCheck, Poll, Allocate, MakeError, Lock, WakeSleeper, Throw };
 
 struct ValueLocation {
   enum class Kind : uint8_t { Zero, General, Floating, Slot, Small, Number, Object, Eliminated };
@@ -54,6 +55,17 @@ struct InlineScope {
 
 // An eliminated box has its class's cache as a field at this offset, and as its length the index of 0 in that.
 inline constexpr int32_t kBoxCacheOffset = 0;
+
+// An eliminated throwable has one of these as an int field for each inlined frame of its stack trace, newest first.
+struct TracedFrame {
+  static constexpr int32_t kOffset = 1;
+
+  uint16_t method_number;  // Among OptimizedInfo::parsed.
+  ShortBci bci;
+
+  int32_t encoded() const { return std::bit_cast<int32_t>(*this); }
+  static TracedFrame decode(int32_t bits) { return std::bit_cast<TracedFrame>(bits); }
+};
 
 // Its description is a run of variable-length numbers, in which each list has its length in front:
 //   the locations that hold references; the action's operands;

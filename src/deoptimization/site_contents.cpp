@@ -22,6 +22,7 @@ Value SiteValues::value_at(ValueLocation location) const {
 
 SiteContents::SiteContents(HandleScope& handles, const JavaFrame& frame)
     : handles_(handles),
+      in_stack_(frame),
       frame_(frame),
       values_(*frame.code().optimized_info(), *frame.optimized_site(), frame_->anchor()) {
   const OptimizedInfo& info = *frame.code().optimized_info();
@@ -46,7 +47,13 @@ SiteContents::Eliminated SiteContents::read_eliminated(const OptimizedInfo& info
   for (uint64_t left = reader.number(); left > 0; --left) {
     const FieldOffset offset{reader.number()};
     const auto type = static_cast<BasicType>(reader.number());
-    object.fields.push_back({offset, type, read_value()});
+    const Held value = read_value();
+    if (offset == TracedFrame::kOffset) {
+      const TracedFrame frame = TracedFrame::decode(value.number.as<int32_t>());
+      object.trace.push_back(RecordedFrame::of(*info.parsed[frame.method_number], frame.bci));
+    } else {
+      object.fields.push_back({offset, type, value});
+    }
   }
   return object;
 }
@@ -87,6 +94,7 @@ Throws<> SiteContents::make_objects(Thread& thread) {
   }
   for (const Eliminated& object : eliminated) {
     if (object.is_box()) finish_box(object);
+    if (!object.trace.empty()) fill_in_deferred_trace(thread, object.made, object.trace, in_stack_.caller_of_code());
   }
   for (const Eliminated& object : eliminated) {
     if (object.is_box()) continue;

@@ -5,6 +5,7 @@
 
 #include "classfile/bytecodes.h"
 #include "code/optimized_info.h"
+#include "runtime/backtrace.h"
 #include "thread/handle.h"
 #include "thread/stack_walk.h"
 
@@ -51,6 +52,7 @@ class SiteContents {
     Class* klass;
     int32_t length;
     std::vector<EliminatedField> fields = {};
+    std::vector<RecordedFrame> trace = {};  // Of a throwable: the frames of this code where it was filled in.
     Handle<> made = {};
 
     bool is_box() const { return !fields.empty() && fields.back().offset == kBoxCacheOffset; }
@@ -85,6 +87,7 @@ class SiteContents {
   void finish_box(const Eliminated& box) const;
 
   HandleScope& handles_;
+  const JavaFrame in_stack_;  // Unlike the next, it has its callers.
   ReadableFrame frame_;
   SiteValues values_;
 };

@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "deoptimization/deoptimize.h"
 #include "deoptimization/site_contents.h"
+#include "execution/implicit_errors.h"
 #include "execution/slow_paths.h"
 #include "object/shape.h"
 #include "runtime/allocation.h"
@@ -28,6 +29,13 @@ void allocate(Thread& thread, const OptimizedInfo& info, SiteValues& values, siz
   *result = object.bits();
 }
 
+// The operands are the result's register, the class and the details.
+void make_error(Thread& thread, const OptimizedInfo& info, SiteValues& values) {
+  uint64_t* result = values.address_of(values.reader.location());
+  const Class& error = *info.classes[values.next().bits()];
+  *result = make_implicit_error(thread, error, values).take().bits();
+}
+
 // By -XX:DeoptimizeEvery or by deoptimize_newest_frame(). No speculation has failed then.
 bool is_forced_to_deoptimize(const Thread& thread) { return thread.deoptimization_countdown < 0; }
 
@@ -44,6 +52,7 @@ void perform_action(Thread& thread, const Code& code, const OptimizedSite& site)
     case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
     case SiteAction::Poll: slow_path::poll(thread, {}, {}); break;
     case SiteAction::Allocate: allocate(thread, info, values, operand_count); break;
+    case SiteAction::MakeError: make_error(thread, info, values); break;
     case SiteAction::Lock: slow_path::lock(thread, values.next(), {}); break;
     case SiteAction::WakeSleeper: wake_monitor_sleeper(values.next().ref()); break;
     case SiteAction::Throw: thread.exception = values.next().ref(); break;

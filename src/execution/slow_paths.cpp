@@ -160,8 +160,7 @@ Value throw_null_pointer(Thread& thread, Value /*unused*/, Value /*unused*/) {
 }
 
 Value throw_out_of_bounds(Thread& thread, Value index, Value array) {
-  return failure(raise(thread, JavaError::ArrayIndexOutOfBounds, "Index {} out of bounds for length {}",
-                       index.as<int32_t>(), array.ref<Array>()->length()));
+  return failure(raise_out_of_bounds(thread, index.as<int32_t>(), array.ref<Array>()->length()));
 }
 
 Value throw_division_by_zero(Thread& thread, Value /*unused*/, Value /*unused*/) {

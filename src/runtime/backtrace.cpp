@@ -40,25 +40,43 @@ class FrameBuffer {
   size_t size_ = 0;
 };
 
-JavaFrame skip_own_frames(JavaFrame frame, const Class& throwable, std::string_view name) {
-  while (frame && throwable.is_subtype_of(*frame.method().holder) && frame.method().name() == name) {
-    frame = frame.caller();
-  }
-  return frame;
-}
+// It is shown all frames from the newest on, and keeps those that belong in a throwable's trace.
+class TraceRecorder {
+ public:
+  explicit TraceRecorder(const Class& throwable) : throwable_(throwable) {}
 
-void record_frames(const Thread& thread, const Class& throwable, FrameBuffer& buffer) {
-  const size_t limit = flags.MaxJavaStackTraceDepth > 0 ? flags.MaxJavaStackTraceDepth : SIZE_MAX;
-  JavaFrame frame =
-      skip_own_frames(JavaFrame(thread.anchor), throwable, known::name_of(KnownMethod::Throwable_fillInStackTrace));
-  bool below_hidden = false;
-  for (frame = skip_own_frames(frame, throwable, "<init>"); frame && buffer.size() < limit; frame = frame.caller()) {
-    Method& method = frame.method();
+  void add(Method& method, Bci bci) {
+    if (stage_ != Stage::Recording && is_making_throwable(method)) return;
     const bool hidden = is_hidden_frame(method);
-    if (!hidden) buffer.add(RecordedFrame::of(method, frame.bci(), below_hidden));
-    below_hidden = hidden;
+    if (!hidden && !is_full()) buffer_.add(RecordedFrame::of(method, bci, below_hidden_));
+    below_hidden_ = hidden;
   }
-}
+
+  void add_from(JavaFrame frame) {
+    for (; frame && !is_full(); frame = frame.caller()) add(frame.method(), frame.bci());
+  }
+
+  std::span<const RecordedFrame> frames() const { return buffer_.frames(); }
+
+ private:
+  enum class Stage : uint8_t { InFilling, InConstructors, Recording };
+
+  bool is_full() const { return buffer_.size() >= limit_; }
+
+  bool is_making_throwable(const Method& method) {
+    const bool is_own = throwable_.is_subtype_of(*method.holder);
+    const bool fills = method.name() == known::name_of(KnownMethod::Throwable_fillInStackTrace);
+    if (stage_ == Stage::InFilling && is_own && fills) return true;
+    stage_ = is_own && method.is_constructor() ? Stage::InConstructors : Stage::Recording;
+    return stage_ == Stage::InConstructors;
+  }
+
+  const Class& throwable_;
+  const size_t limit_ = flags.MaxJavaStackTraceDepth > 0 ? flags.MaxJavaStackTraceDepth : SIZE_MAX;
+  FrameBuffer buffer_;
+  Stage stage_ = Stage::InFilling;
+  bool below_hidden_ = false;
+};
 
 // Shows enough of the frames' classes to keep them all alive: a class keeps its loader, and that its other classes.
 template <class Visit>
@@ -91,6 +109,14 @@ Throws<Ref<>> make_backtrace(Thread& thread, std::span<const RecordedFrame> fram
   return keeper;
 }
 
+void set_backtrace(Thread& thread, Handle<> throwable, std::span<const RecordedFrame> frames) {
+  const Ref<> backtrace = make_backtrace(thread, frames).take();
+  if (!backtrace) thread.exception = nullptr;
+  known::Throwable_backtrace.set(throwable, backtrace);
+  known::Throwable_depth.set(throwable, backtrace ? static_cast<int32_t>(frames.size()) : 0);
+  known::Throwable_stackTrace.set(throwable, nullptr);
+}
+
 }  // namespace
 
 bool is_hidden_frame(const Method& method) {
@@ -98,13 +124,15 @@ bool is_hidden_frame(const Method& method) {
 }
 
 void fill_in_stack_trace(Thread& thread, Handle<> throwable) {
-  FrameBuffer buffer;
-  record_frames(thread, throwable->klass(), buffer);
-  const Ref<> backtrace = make_backtrace(thread, buffer.frames()).take();
-  if (!backtrace) thread.exception = nullptr;
-  known::Throwable_backtrace.set(throwable, backtrace);
-  known::Throwable_depth.set(throwable, backtrace ? static_cast<int32_t>(buffer.size()) : 0);
-  known::Throwable_stackTrace.set(throwable, nullptr);
+  fill_in_deferred_trace(thread, throwable, {}, JavaFrame(thread.anchor));
+}
+
+void fill_in_deferred_trace(Thread& thread, Handle<> throwable, std::span<const RecordedFrame> inlined,
+                            JavaFrame older) {
+  TraceRecorder recorder(throwable->klass());
+  for (const RecordedFrame& frame : inlined) recorder.add(frame.method(), frame.bci);
+  recorder.add_from(older);
+  set_backtrace(thread, throwable, recorder.frames());
 }
 
 void share_harmless_backtrace(Ref<> from, Ref<> to) {

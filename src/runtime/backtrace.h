@@ -7,6 +7,7 @@
 
 #include "object/class.h"
 #include "thread/handle.h"
+#include "thread/stack_walk.h"
 
 namespace ijen {
 
@@ -28,6 +29,10 @@ bool is_hidden_frame(const Method& method);
 // Throwable.fillInStackTrace: records the current thread's frames. If there is no room, it records nothing and leaves
 // no exception pending.
 void fill_in_stack_trace(Thread& thread, Handle<> throwable);
+// The same for a throwable whose trace was put off. `inlined` were the newest frames then, above `older`.
+void fill_in_deferred_trace(Thread& thread, Handle<> throwable, std::span<const RecordedFrame> inlined,
+                            JavaFrame older);
+
 // Gives one throwable the frames of another, unless they would keep a class from being unloaded.
 void share_harmless_backtrace(Ref<> from, Ref<> to);
 

@@ -35,6 +35,10 @@ Thrown raise(Thread& thread, JavaError error, fmt::format_string<First, Rest...>
 }
 inline Thrown raise(Thread& thread, JavaError error, const char* message) { return raise_text(thread, error, message); }
 
+inline Thrown raise_out_of_bounds(Thread& thread, int32_t index, int32_t length) {
+  return raise(thread, JavaError::ArrayIndexOutOfBounds, "Index {} out of bounds for length {}", index, length);
+}
+
 // These two work when there is no room to run a constructor. `area` is the message, such as "Java heap space".
 [[gnu::cold]] Thrown raise_out_of_memory(Thread& thread, std::string_view area);
 [[gnu::cold]] Thrown raise_stack_overflow(Thread& thread);

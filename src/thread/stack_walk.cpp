@@ -112,6 +112,10 @@ JavaFrame JavaFrame::caller() const {
     outer.scope_ = caller_of(*scope_, *code_);
     return outer;
   }
+  return caller_of_code();
+}
+
+JavaFrame JavaFrame::caller_of_code() const {
   return frozen_ ? in_heap(frozen_.next(), anchor_) : JavaFrame(caller_anchor());
 }
 

@@ -60,6 +60,8 @@ class JavaFrame {
   Anchor caller_anchor() const;
   // The next older Java frame, past any C++ frames.
   JavaFrame caller() const;
+  // The same, past all methods that share its base.
+  JavaFrame caller_of_code() const;
 
   // Those of all the methods that share its base: its slots, and copies of what its code needs to be alive.
   void visit_references(RefVisitor visit) const;

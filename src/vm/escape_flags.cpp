@@ -70,9 +70,9 @@ constexpr EscapeSwitch kIntrinsicSwitches[] = {
 };
 
 constexpr EscapeSwitch kPassSwitches[] = {
-    {&Flags::DoEscapeAnalysis, "scalar-replacement,allocation-sinking"},
-    {&Flags::EliminateAllocations, "scalar-replacement,allocation-sinking"},
-    {&Flags::EliminateLocks, "scalar-replacement,allocation-sinking"},
+    {&Flags::DoEscapeAnalysis, "scalar-replacement"},
+    {&Flags::EliminateAllocations, "scalar-replacement"},
+    {&Flags::EliminateLocks, "scalar-replacement"},
     {&Flags::RangeCheckElimination, "counters,range-checks"},
     {&Flags::UseLoopPredicate, "hoisting,range-checks"},
     {&Flags::UseLoopInvariantCodeMotion, "hoisting"},

@@ -57,7 +57,7 @@ public class CompilerModes {
     report("-XX:CompileCommand=exclude,CompilerModes::caller");
     report("-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude *Modes call*");
     report("-XX:CompileCommand=dontinline,CompilerModes.callee(LCompilerModes$Pair;)I");
-    report("-XX:DisablePasses=allocation-sinking");
+    report("-XX:DisablePasses=scalar-replacement");
     report("-XX:-DoEscapeAnalysis");
     report("-XX:CompileCommand=compileonly,CompilerModes::work");
     report("-XX:CompileOnly=CompilerModes");

@@ -212,6 +212,7 @@ public class Generator {
         () -> loopDepth > 1 ? simpleStatement() : loop(this::simpleStatement),
         () -> loopDepth > 0 ? simpleStatement() : vectorLoop(),
         () -> loopDepth > 0 ? simpleStatement() : guardedLoop(),
+        () -> loopDepth > 0 ? simpleStatement() : new ObjectScenes(this).scene(),
         () -> "try " + block(depth - 1) + pick(" catch (RuntimeException #) ", " catch (ArithmeticException | IllegalStateException #) ", " finally ").replace("#", "e" + names++) + block(depth - 1),
         () -> "synchronized (" + pick("c2", "c2", "c0", "w", "new Object()") + ") " + block(depth - 1),
         () -> {

@@ -22,6 +22,11 @@ public class Runner {
   static boolean isSmall(int value) { return value >= 0 && value < 10; }
   static void keep(Cell cell) { WORLD.cell = cell; }
 
+  static int even(int value) {
+    if ((value & 1) != 0) throw new IllegalArgumentException("odd");
+    return value / 2;
+  }
+
   static final MethodHandle AS_HOLDER = MethodHandles.identity(Object.class).asType(MethodType.methodType(Holder.class, Object.class));
 
   static Holder asHolder(Object object) { return (Holder) object; }

@@ -57,8 +57,15 @@ const Profile& Broker::profile_of(Method& method) {
   return found->second;
 }
 
-void Broker::note_parsed(Method& method) {
-  if (std::find(parsed_.begin(), parsed_.end(), &method) == parsed_.end()) parsed_.emplace_back(&method);
+Class* Broker::initialized_class(KnownClass id) {
+  const Class* klass = loaded_class(id);
+  return klass != nullptr && klass->is_initialized() && is_initialized(known_class(id)) ? &known_class(id) : nullptr;
+}
+
+size_t Broker::note_parsed(Method& method) {
+  const size_t number = std::find(parsed_.begin(), parsed_.end(), &method) - parsed_.begin();
+  if (number == parsed_.size()) parsed_.emplace_back(&method);
+  return number;
 }
 
 ir::Node* Broker::object(Ref<> value) {

@@ -62,6 +62,8 @@ class Broker {
   // must be one that the code only speculates on, or one of the boot loader.
   Class& adopt(Class& klass);
   Class& known_class(KnownClass id) { return *inquiry_.ask({Topic::Known, 0, static_cast<uint64_t>(id)}).klass; }
+  // Null unless it is initialized.
+  Class* initialized_class(KnownClass id);
   Class& primitive_array(BasicType type) {
     return *inquiry_.ask({Topic::PrimitiveArray, 0, static_cast<uint64_t>(type)}).klass;
   }
@@ -88,8 +90,8 @@ class Broker {
   // Whether it is an intrinsic that leaves the heap alone.
   bool only_reads(Method& method);
   const Profile& profile_of(Method& method);
-  // Those whose bytecode is part of the code.
-  void note_parsed(Method& method);
+  // Those whose bytecode is part of the code. This gives the method's place among them.
+  size_t note_parsed(Method& method);
   const std::vector<Meta<Method>>& parsed() const { return parsed_; }
 
   ir::Node* mirror(Class& klass) { return object(ask(Topic::Mirror, klass).object); }

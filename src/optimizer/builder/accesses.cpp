@@ -119,7 +119,9 @@ void MethodBuilder::build_field_access(Bytecode op) {
 // As an unsigned number, a negative index is above any length.
 Node* MethodBuilder::check_element(Node* array, Node* index) {
   if (!check_null(array)) return nullptr;
-  return guard(Relation::Below, index, load_length(array), check_reason(DeoptReason::Check));
+  Node* length = load_length(array);
+  return check(Relation::Below, index, length, DeoptReason::Check, KnownClass::ArrayIndexOutOfBoundsException,
+               {index, length});
 }
 
 void MethodBuilder::build_array_load(BasicType type) {

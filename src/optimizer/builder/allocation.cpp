@@ -15,25 +15,38 @@ Node* MethodBuilder::allocate(Op op, Class& klass, std::span<Node* const> length
   Node* object = append(graph_.make(op, Type::Ref, lengths));
   object->known = {.klass = &broker_.keep(klass), .exact = true, .non_null = true};
   object->state = state_before();
+  if (op == Op::New || (lengths.size() == 1 && lengths[0]->is_constant())) note_allocation();
   return object;
 }
 
-Node* MethodBuilder::allocate(Class& klass) {
+Node* MethodBuilder::allocate(Class& klass) { return allocate(Op::New, klass, {}); }
+
+void MethodBuilder::note_allocation() {
   if (path_) compilation_.most_allocations = std::max(compilation_.most_allocations, path_.block->frequency);
-  return allocate(Op::New, klass, {});
 }
 
-// Allocation sinking can move an allocation only to a Checkpoint. That pays only where control comes less often.
+// Escape analysis can move an allocation only to where the interpreter could take over. That pays only where control
+// comes less often.
+bool MethodBuilder::may_want_checkpoint() const {
+  return path_ && path_.block->frequency < compilation_.most_allocations;
+}
+
 void MethodBuilder::add_checkpoint() {
-  if (!path_ || path_.block->frequency >= compilation_.most_allocations) return;
-  Node* checkpoint = append(graph_.make(Op::Checkpoint, Type::Void));
-  checkpoint->state = state_before();
+  if (may_want_checkpoint()) append(graph_.make(Op::Checkpoint, Type::Void))->state = state_before();
+}
+
+// In a block that has written nothing, an earlier state will do.
+void MethodBuilder::add_checkpoint_before(Bci next) {
+  auto writes = [](const Node* node) { return node->effect() == Effect::Writes; };
+  if (!may_want_checkpoint() || std::ranges::none_of(path_.block->nodes, writes)) return;
+  append(graph_.make(Op::Checkpoint, Type::Void))->state = make_state(next, path_.slots);
 }
 
 // A negative length takes the slow path of the node, where the VM throws.
 void MethodBuilder::build_allocation(Bytecode op) {
   if (op == Bytecode::newarray) {
     Node* length = pop(Type::Int);
+    check_array_length(length);
     return push(allocate_array(broker_.primitive_array(static_cast<BasicType>(instruction().byte(1))), length));
   }
   Class* klass = resolved_class();
@@ -42,7 +55,9 @@ void MethodBuilder::build_allocation(Bytecode op) {
   if (op == Bytecode::anewarray) {
     Class* array_class = broker_.array_class(*klass);
     if (array_class == nullptr) return deoptimize(DeoptReason::Unlinked);
-    return push(allocate_array(*array_class, pop(Type::Int)));
+    Node* length = pop(Type::Int);
+    check_array_length(length);
+    return push(allocate_array(*array_class, length));
   }
   // Such a `new` never links. The interpreter initializes the class, or throws for one that cannot be made.
   if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)

@@ -95,6 +95,9 @@ void MethodBuilder::close_loop(const OpenLoop& loop, std::vector<Path>& back_edg
 void MethodBuilder::jump(Path path, Bci target) {
   if (!path) return;
   clear_dead_locals(path.slots, target);
+  std::swap(path, path_);
+  add_checkpoint_before(target);
+  std::swap(path, path_);
   incoming_[flow_.successor(current_block(), target)].push_back(std::move(path));
 }
 

@@ -168,6 +168,7 @@ void MethodBuilder::call_likely_receivers(Method& resolved, Class* referenced, c
   }
   // The other classes have no profile of their own, so they get a plain dispatch.
   if (path_) call_overridable(resolved, referenced, arguments, std::nullopt);
+  add_checkpoint_before(instruction().next());
   set_aside(results);
   merge(results);
 }
@@ -200,20 +201,20 @@ void MethodBuilder::emit_call(Method& target, Dispatch dispatch, const Slots& ar
     const std::string_view result = descriptor.substr(descriptor.rfind(')') + 1);
     call->known = declared_type(*target.holder, target.info->descriptor, result);
   }
+  call->fills_trace = may_defer_trace(target, arguments);
   add_checkpoint();
   append(call);
-  if (has_handler_in_use()) add_landing();
+  if (has_handler_in_use() && !call->fills_trace) add_landing();
   if (call->type != Type::Void) push(call);
 }
 
 // Builds the way that an exception takes from the call that was just added, and goes on where the call returns.
 void MethodBuilder::add_landing() {
-  constexpr double kProbabilityOfThrow = 0.01;
   Block& from = *path_.block;
   append(graph_.make(Op::Catch, Type::Void));
   Path returned = path_;
   returned.block = graph_.new_block(from.frequency);
-  path_.block = graph_.new_block(from.frequency * kProbabilityOfThrow);
+  path_.block = graph_.new_block(from.frequency * probability_of_throw());
   add_edge(from, *returned.block);
   add_edge(from, *path_.block);
   Node* exception = append(graph_.make(Op::Caught, Type::Ref));

@@ -25,9 +25,11 @@ void MethodBuilder::build_return(Bytecode op) {
   // The interpreter throws IllegalMonitorStateException.
   if (path_.locks.size() != own_lock_count()) return deoptimize(DeoptReason::Expected);
   if (method_.is_constructor()) publish_final_fields();
+  const bool may_meet_other_returns = caller_ != nullptr && incoming_.size() > 1;
+  const bool lets_result_escape = caller_ == nullptr && type == BasicType::Reference;
   if (is_synchronized()) {
     unlock_method();
-  } else if (caller_ == nullptr && type == BasicType::Reference) {
+  } else if (may_meet_other_returns || lets_result_escape) {
     add_checkpoint();
   }
 

@@ -80,7 +80,8 @@ void MethodBuilder::build_arithmetic(Op op, Type type) {
   Node* a = pop(type);
   Node* result = graph_.make(op, type, {a, b});
   if (needs_divisor_proof(*result))
-    result->proofs.defined = guard(Relation::Ne, b, graph_.constant(type, 0), check_reason(DeoptReason::Check));
+    result->proofs.defined =
+        check(Relation::Ne, b, graph_.constant(type, 0), DeoptReason::Check, KnownClass::ArithmeticException);
   if (path_) push(add(result));
 }
 

@@ -140,13 +140,13 @@ bool MethodBuilder::build_notice_of_unmount(const Slots& arguments) {
 
 // The callers of these two have checked the bounds.
 bool MethodBuilder::build_get_char(const Slots& arguments) {
-  if (!check_null(arguments[0])) return true;
+  if (!check_null_in_callee(arguments[0])) return true;
   return result_is(access(Op::Load, Addressing::Element, BasicType::Char, kTextAlias, kTextOffset,
                           {arguments[0], arguments[1]}, reached()));
 }
 
 bool MethodBuilder::build_put_char(const Slots& arguments) {
-  if (!check_null(arguments[0])) return true;
+  if (!check_null_in_callee(arguments[0])) return true;
   access(Op::Store, Addressing::Element, BasicType::Char, kTextAlias, kTextOffset,
          {arguments[0], arguments[1], arguments[2]});
   return true;

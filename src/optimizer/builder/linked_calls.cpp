@@ -46,14 +46,14 @@ void MethodBuilder::call_primitive(Method& primitive, Slots& arguments) {
   if (target == nullptr) return emit_call(primitive, Dispatch::Direct, arguments);
   arguments.resize(target->info->argument_slots);
   if (target->primitive != HandlePrimitive::None) {
-    if (check_null(arguments[0])) call_primitive(*target, arguments);
+    if (check_null_in_callee(arguments[0])) call_primitive(*target, arguments);
     return;
   }
   trust_arguments(*target, arguments);
   const HandlePrimitive kind = primitive.primitive;
   if (kind == HandlePrimitive::InvokeBasic || kind == HandlePrimitive::LinkToStatic)
     return call_direct(*target, arguments);
-  if (!check_null(arguments[0])) return;
+  if (!check_null_in_callee(arguments[0])) return;
   if (kind == HandlePrimitive::LinkToSpecial) return call_direct(*target, arguments);
   call_overridable(*target, nullptr, arguments, std::nullopt);
 }

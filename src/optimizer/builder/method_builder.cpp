@@ -19,10 +19,9 @@ MethodBuilder::MethodBuilder(Compilation& compilation, Method& method, const Byt
       flow_(flow),
       profile_(broker_.profile_of(method)),
       local_count_(method.info->max_locals),
+      method_number_(broker_.note_parsed(method)),
       caller_(caller),
-      incoming_(flow.blocks().size()) {
-  broker_.note_parsed(method);
-}
+      incoming_(flow.blocks().size()) {}
 
 void MethodBuilder::refuse(const char* why) {
   compilation_.refusal = why;
@@ -97,7 +96,7 @@ FrameState* MethodBuilder::make_state(Bci bci, Slots slots) {
   }
   slots.insert(slots.end(), path_.locks.begin(), path_.locks.end());
   const auto lock_count = static_cast<uint16_t>(path_.locks.size());
-  return graph_.new_state({&method_, bci, lock_count, caller_state_, graph_.copy<Node*>(slots)});
+  return graph_.new_state({&method_, bci, lock_count, caller_state_, graph_.copy<Node*>(slots), method_number_});
 }
 
 FrameState* MethodBuilder::state_before() {

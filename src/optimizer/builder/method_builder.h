@@ -42,7 +42,7 @@ struct Compilation {
   const char* refusal = nullptr;
   std::map<Method*, BytecodeFlow> flows = {};
   size_t inlined_bytes = 0;
-  double most_allocations = 0;  // The highest frequency of a New so far.
+  double most_allocations = 0;  // The highest frequency of an allocation so far.
 };
 
 // The `value` of a Round node.
@@ -171,6 +171,24 @@ class MethodBuilder {
   void throw_in_caller(Node* exception);
   void leave_to_unwinder(Node* exception);
 
+  // checks.cpp: the checks that the language demands, and the exceptions that they raise.
+  // Gives the proof that the test holds, or null if control does not get past it.
+  Node* check(Test test, Node* a, Node* b, DeoptReason reason, KnownClass error,
+              std::initializer_list<Node*> details = {});
+  Node* raise_unless(Test test, Node* a, Node* b, Class& error, std::initializer_list<Node*> details);
+  Class* raisable(KnownClass error);
+  // Of an operand of the current instruction. False if control does not get past it.
+  bool check_null(Node* object) {
+    return check(Relation::Ne, object, graph_.null(), DeoptReason::Null, KnownClass::NullPointerException) != nullptr;
+  }
+  // For a null that would be met in a method which the graph does not show. The interpreter calls that.
+  bool check_null_in_callee(Node* object) {
+    return guard(Relation::Ne, object, graph_.null(), check_reason(DeoptReason::Null)) != nullptr;
+  }
+  void check_array_length(Node* length);
+  double probability_of_throw() const;
+  bool may_defer_trace(const Method& target, const Slots& arguments) const;
+
   // instructions.cpp
   void build_instruction(Bytecode op);
   void build_local_access(Bytecode op);
@@ -192,10 +210,6 @@ class MethodBuilder {
   Node* load_class(Node* object);
   Node* load_length(Node* array);
   Node* load_field(Node* holder, const Field& field);
-  // False if control does not get past it.
-  bool check_null(Node* object) {
-    return guard(Relation::Ne, object, graph_.null(), check_reason(DeoptReason::Null)) != nullptr;
-  }
   // Gives the proof that the index is in bounds, or null if control does not get past the checks.
   Node* check_element(Node* array, Node* index);
   void build_field_access(Bytecode op);
@@ -209,8 +223,12 @@ class MethodBuilder {
   Node* allocate(Op op, Class& klass, std::span<Node* const> lengths);
   Node* allocate(Class& klass);
   Node* allocate_array(Class& klass, Node* length) { return allocate(Op::NewArray, klass, {&length, 1}); }
+  void note_allocation();
   // Goes before a node through which an object may escape.
   void add_checkpoint();
+  // Goes at the end of the current path, if that may meet others before the instruction.
+  void add_checkpoint_before(Bci next);
+  bool may_want_checkpoint() const;
   void build_allocation(Bytecode op);
   void build_multi_array(Class& klass);
 
@@ -221,6 +239,7 @@ class MethodBuilder {
   // Each gives the value with what it has proved. `has_class` is needed if `klass` is that of an array's elements; see
   // proofs.h.
   Node* check_cast(Node* object, Node* klass, Node* has_class = nullptr);
+  Node* check_subtype(Node* object, Node* klass);
   Node* check_array_store(Node* array, Node* value);
   void let_null_pass(Node* object, Class* wanted, std::vector<Path>& passed);
   void build_checkcast();
@@ -333,6 +352,7 @@ class MethodBuilder {
   const BytecodeFlow& flow_;
   const Profile& profile_;
   const int local_count_;
+  const uint16_t method_number_;
   MethodBuilder* caller_;  // Null unless the method is being inlined.
   FrameState* caller_state_ = nullptr;
   Node* new_receiver_ = nullptr;    // The receiver, if a caller in this compilation has allocated it.

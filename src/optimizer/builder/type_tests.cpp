@@ -38,6 +38,20 @@ void MethodBuilder::let_null_pass(Node* object, Class* wanted, std::vector<Path>
   path_ = std::move(is_not_null);
 }
 
+// Of an object that is not null.
+Node* MethodBuilder::check_subtype(Node* object, Node* klass) {
+  Node* actual = load_class(object);
+  if (may_speculate(DeoptReason::Check)) return guard(Relation::Subtype, actual, klass, DeoptReason::Check);
+  if (instruction().op() == Bytecode::checkcast) {
+    Node* wanted = broker_.mirror(class_of_constant(klass));
+    return check(Relation::Subtype, actual, klass, DeoptReason::Check, KnownClass::ClassCastException,
+                 {object, wanted});
+  }
+  if (instruction().op() == Bytecode::aastore)
+    return check(Relation::Subtype, actual, klass, DeoptReason::Check, KnownClass::ArrayStoreException, {object});
+  return guard(Relation::Subtype, actual, klass, DeoptReason::Expected);  // Class.cast raises its own exception.
+}
+
 Node* MethodBuilder::check_cast(Node* object, Node* klass, Node* has_class) {
   Class* wanted = klass->is_constant() ? &class_of_constant(klass) : nullptr;
   if (object->is_constant() || wanted == loaded_class(KnownClass::Object)) return object;
@@ -52,7 +66,7 @@ Node* MethodBuilder::check_cast(Node* object, Node* klass, Node* has_class) {
     let_null_pass(object, wanted, passed);
   }
   if (path_ && is_profiled) speculate_on_class(object);
-  Node* proof = path_ ? guard(Relation::Subtype, load_class(object), klass, check_reason(DeoptReason::Check)) : nullptr;
+  Node* proof = path_ ? check_subtype(object, klass) : nullptr;
   const KnownType learned = type_of(object);
   if (proof != nullptr) {
     if (has_class != nullptr) proof->proofs.typed = has_class;

@@ -47,8 +47,9 @@ struct FrameState {
   FrameState* caller;  // If the method was inlined: the caller's state at the call, with the arguments gone.
   // Locals, operands, then locks. Null is a dead slot, or a lock that is certainly on the thread's lock stack.
   std::span<Node*> values;
-  uint32_t visited = 0;   // See for_each_unvisited_value().
-  ReasonSet failed = {};  // At the start of a loop: the speculations about that loop which have failed before.
+  uint16_t method_number = 0;  // Its place among the methods that are part of the code.
+  uint32_t visited = 0;        // See for_each_unvisited_value().
+  ReasonSet failed = {};       // At the start of a loop: the speculations about that loop which have failed before.
 };
 
 // Visits the values of a frame state and of its callers' states.
@@ -107,6 +108,7 @@ struct Node {
   bool is_never_negative : 1 = false;  // A Phi that is a loop's counter.
   bool is_class : 1 = false;           // A Constant that is the address of a class, which differs between runs.
   bool may_be_weak : 1 = false;        // A Load that may be of a Reference's referent, for the program to keep.
+  bool fills_trace : 1 = false;        // A Call that only fills in the stack trace of its first input, and gives that.
   uint8_t stable_dimensions = 0;       // Of an Object: how many levels of elements are constant once they are set.
   uint8_t lanes = 0;                   // Of a node that works on vectors.
   BasicType lane_type = BasicType::Void;
@@ -142,8 +144,8 @@ struct Node {
   // Whether it is a Guard that has never failed. One that is expected to fail at times must stay where it is.
   bool is_speculative_guard() const { return op == Op::Guard && reason != DeoptReason::Expected; }
   bool may_collect() const {
-    return is_allocation() || op == Op::Box || op == Op::Lock || op == Op::Poll || op == Op::EntryCheck ||
-           op == Op::Call;
+    return is_allocation() || op == Op::Box || op == Op::NewError || op == Op::Lock || op == Op::Poll ||
+           op == Op::EntryCheck || op == Op::Call;
   }
 
   bool is_load_or_store() const { return op == Op::Load || op == Op::Store; }

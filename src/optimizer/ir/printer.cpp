@@ -167,6 +167,7 @@ class Printer {
     if (node.is(Op::Parameter) && node.known.non_null) write(" non_null");
     if (node.is(Op::Parameter) && node.known.is_opaque) write(" opaque");
     if (node.elidable) write(" elidable");
+    if (node.fills_trace) write(" fills_trace");
     if (node.is_never_negative) write(" never_negative");
     if (node.proofs.defined != nullptr) write(" defined={}", name_of(node.proofs.defined));
     if (node.proofs.in_bounds != nullptr) write(" in_bounds={}", name_of(node.proofs.in_bounds));

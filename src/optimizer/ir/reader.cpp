@@ -272,6 +272,8 @@ class Reader {
       node.known.is_opaque = true;
     } else if (key == "elidable") {
       node.elidable = true;
+    } else if (key == "fills_trace") {
+      node.fills_trace = true;
     } else if (key == "never_negative") {
       node.is_never_negative = true;
     } else if (key == "defined") {

@@ -1,4 +1,4 @@
-// Removes the Checkpoints, once allocation sinking has had its chance to use them.
+// Removes the Checkpoints, once escape analysis has had its chance to use them.
 //
 // They make no code, but their frame states would keep values alive.
 #include "optimizer/passes/passes.h"

@@ -12,8 +12,6 @@ void remove_dead_code(Graph& graph);
 void tidy_blocks(Graph& graph);
 void thread_jumps(Graph& graph);
 void number_values(Graph& graph);
-bool replace_scalars(Graph& graph);
-void sink_allocations(Graph& graph);
 void remove_checkpoints(Graph& graph);
 void remove_needless_publications(Graph& graph);
 bool make_selects(Graph& graph);

@@ -9,6 +9,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "optimizer/escape/escape_analysis.h"
 #include "optimizer/ir/checker.h"
 #include "optimizer/ir/text.h"
 #include "optimizer/passes/passes.h"
@@ -29,7 +30,6 @@ constexpr Pass kTidy{"tidy", always<tidy_blocks>};
 constexpr Pass kJumpThreading{"jump-threading", always<thread_jumps>};
 constexpr Pass kValueNumbering{"value-numbering", always<number_values>};
 constexpr Pass kScalarReplacement{"scalar-replacement", replace_scalars};
-constexpr Pass kAllocationSinking{"allocation-sinking", always<sink_allocations>};
 constexpr Pass kCheckpoints{"checkpoints", always<remove_checkpoints>};
 constexpr Pass kPublications{"publications", always<remove_needless_publications>};
 constexpr Pass kSelects{"selects", make_selects};
@@ -65,10 +65,9 @@ constexpr Step kPipeline[] = {
     {&kDeadCode},
 
     // Objects.
-    {&kScalarReplacement, kAfterScalarReplacement, 6},
-    {&kAllocationSinking},
+    {&kScalarReplacement, kAfterScalarReplacement, 3},
     {&kCheckpoints},
-    {&kScalarReplacement, kAfterScalarReplacement, 6},
+    {&kDeadCode},
     {&kPublications},
     {&kTidy},
 
