@@ -33,7 +33,7 @@ class Thread {
   static constexpr int kMaxArguments = 258;  // Slots: 255, with room for a method handle's own.
 
   // What other threads have asked of this one.
-  static constexpr uint32_t kSafepoint = 1, kSuspend = 2, kAsyncException = 4;
+  static constexpr uint32_t kSafepoint = 1, kSuspend = 2, kAsyncException = 4, kSample = 8;
 
   // The most that the frames which a deoptimization rebuilds may take.
   static constexpr size_t kFrameImageSize = size_t{32} * 1024;
