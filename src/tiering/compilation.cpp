@@ -100,7 +100,6 @@ class OptimizerRun {
     if (flags.PrintIR != nullptr)
       write_console(Console::Out, fmt::format("; {} @ {}\n", code_name_of(*request_.method), request_.osr_bci));
     if (const char* refusal = ir::optimize(graph_)) return refusal;
-    const ir::Timed timed("code");
     object_table_ = write_code(graph_, code_request, own_buffer(), *info_);
     return info_->frame_size > kLargestFrame ? "its frame would be too large" : nullptr;
   }

@@ -7,6 +7,23 @@ namespace {
 
 // One side of a branch is unlikely if it has less than this share of the runs.
 constexpr double kUnlikely = 0.03;
+// The frequencies are rough, so an edge is never taken to be unlikely just by their difference.
+constexpr double kLeastShareOfEdge = 0.1;
+
+// The profile counts blocks, so an edge gets the runs that the other successors of its source leave over.
+double frequency_of_edge(const Block& from, const Block& to) {
+  const double most = std::min(from.frequency, to.frequency);
+  double left_over = from.frequency;
+  int sharers = 0;
+  for (const Block* successor : from.successors) {
+    if (successor != &to && successor->predecessors.size() == 1) {
+      left_over -= successor->frequency;
+    } else {
+      ++sharers;
+    }
+  }
+  return std::clamp(left_over / sharers, kLeastShareOfEdge * most, most);
+}
 
 void split_critical_edges(Graph& graph) {
   const size_t old_count = graph.blocks.size();
@@ -15,7 +32,7 @@ void split_critical_edges(Graph& graph) {
     if (from.successors.size() < 2) continue;
     for (Block*& to : from.successors) {
       if (to->predecessors.size() < 2 && to->phis.empty()) continue;
-      Block* edge = graph.new_block(std::min(from.frequency, to->frequency) / 2);
+      Block* edge = graph.new_block(frequency_of_edge(from, *to));
       edge->predecessors = {&from};
       graph.add_goto_in_place_of(*edge, *to, from);
       to = edge;

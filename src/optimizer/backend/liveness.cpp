@@ -1,195 +1,154 @@
 #include "optimizer/backend/liveness.h"
 
 #include <algorithm>
+#include <ranges>
 
-namespace ijen::ir {
+namespace ijen::mir {
 namespace {
 
-// A use after the loop is further off than any within it.
-constexpr uint32_t kLoopExitDistance = 100'000;
+constexpr uint32_t kLoopExitDistance = 1 << 11;
+constexpr uint32_t kFarthest = 1 << 30;
 
-// Frames that have the mark are skipped: going backward through a block, their values are alive already.
-template <class Visit>
-void for_each_new_state_value(const Node& node, uint32_t mark, Visit visit) {
-  auto visit_if_value = [&](Node* held) {
-    if (is_value(held)) visit(held);
-  };
-  for_each_unvisited_value(node.state, mark, visit_if_value);
-  for (const Node* virtual_state : node.virtual_states) std::ranges::for_each(virtual_state->inputs, visit_if_value);
-}
+uint32_t saturated(uint64_t position) { return std::min<uint64_t>(position, kFarthest); }
 
-// A set of live values that also counts how many need each kind of register.
-class LiveValues {
- public:
-  explicit LiveValues(size_t capacity) : set_(capacity) {}
-
-  bool has(const Node* value) const { return set_.has(value); }
-  void add(const Node* value) {
-    set_.add(value);
-    ++counts_[bank_of(value)];
-  }
-  void remove(const Node* value) {
-    set_.remove(value);
-    --counts_[bank_of(value)];
-  }
-  void raise(std::span<int, 2> pressure) const {
-    for (const int bank : {0, 1}) pressure[bank] = std::max(pressure[bank], counts_[bank]);
-  }
-
- private:
-  static int bank_of(const Node* value) { return is_floating(value->type) ? 1 : 0; }
-
-  ValueSet set_;
-  int counts_[2] = {};
-};
+int& count_for(Pressure& counts, Kind kind) { return counts[static_cast<int>(bank_of(kind))]; }
 
 }  // namespace
 
-Liveness::Liveness(Graph& graph, const Layout& layout)
-    : graph_(graph), layout_(layout), blocks_(graph.blocks.size()), loop_ends_(graph.blocks.size()) {
-  number_values();
-  find_uses();
-  find_live_sets();
-  std::vector<uint32_t> starts{0};
-  for (const Block* block : graph.blocks) starts.push_back(starts.back() + block->nodes.size());
-  hulls_.assign(values_.size(), {kNever, 0});
-  death_runs_.resize(starts.back());
-  for (const Block* block : graph.blocks) find_deaths(*block, starts);
+// The first scan does not know what flows along back edges. In SSA form it still finds all that is live at the header
+// of an outermost loop. Scanning that loop again makes its own blocks right, and the headers of the loops within it.
+Liveness::Liveness(Function& function, const ir::Layout& layout)
+    : function_(function),
+      layout_(layout),
+      blocks_(function.graph.blocks.size()),
+      live_(function),
+      next_uses_(function.values.size()) {
+  scan(function.graph.blocks);
+  for (const ir::Loop& loop : std::views::reverse(function.graph.loops)) scan(loop.blocks);
 }
 
-void Liveness::number_values() {
-  for (const Block* block : graph_.blocks) {
-    block->for_each_node([this](Node* node) {
-      if (!is_value(node)) return;
-      node->id = values_.size();
-      values_.push_back(node);
-    });
-  }
+void Liveness::scan(std::span<ir::Block* const> blocks) {
+  for (const ir::Block* block : std::views::reverse(blocks)) scan(*block);
 }
 
-void Liveness::find_uses() {
-  uses_.resize(values_.size());
-  uint32_t position = 0;
-  for (const Block* block : layout_.order) {
-    blocks_[block->id].position = position;
-    for (const Node* node : block->nodes) {
-      for (const Node* input : node->inputs) {
-        if (is_value(input)) uses_[input->id].push_back(position);
-      }
-      ++position;
-    }
-    // A phi's input is used by the jump at the end of its predecessor.
-    block->for_each_outgoing_value([&](const Node* input) {
-      if (is_value(input)) uses_[input->id].push_back(position - 1);
-    });
-    for (const Loop* loop = block->loop; loop != nullptr; loop = loop->parent) {
-      if (layout_.is_usual_in(*loop, *block)) loop_ends_[loop->header->id] = position;
-    }
-  }
-}
+void Liveness::scan(const ir::Block& block) {
+  const Block& contents = function_[block];
+  uint64_t position = 0;
+  for (const Instruction& instruction : contents.instructions) position += length_of(instruction);
+  const uint64_t end = position;
 
-ValueSet Liveness::live_out_of(const Block& block) const {
-  ValueSet live(values_.size());
-  for (const Block* successor : block.successors) live.add_all(of(*successor).live_in);
-  block.for_each_outgoing_value([&](const Node* input) {
-    if (is_value(input)) live.add(input);
-  });
-  return live;
-}
+  live_.clear();
+  live_counts_ = {};
+  for (const ir::Block* successor : block.successors) add_live_out(block, *successor, end);
 
-// In SSA form one pass is enough: what is alive at a loop's header is alive throughout the loop.
-void Liveness::find_live_sets() {
-  for (BlockFacts& facts : blocks_) facts.live_in = ValueSet(values_.size());
-  for (ptrdiff_t i = std::ssize(graph_.blocks) - 1; i >= 0; --i) {
-    const Block& block = *graph_.blocks[i];
-    ValueSet live = live_out_of(block);
-    const uint32_t mark = graph_.new_visit();
-    for (auto node = block.nodes.rbegin(); node != block.nodes.rend(); ++node) {
-      if (is_value(*node)) live.remove(*node);
-      for_each_new_state_value(**node, mark, [&](const Node* value) { live.add(value); });
-      for (const Node* input : (*node)->inputs) {
-        if (is_value(input)) live.add(input);
-      }
-    }
-    for (const Node* phi : block.phis) live.remove(phi);
-    if (block.is_loop_header()) {
-      for (const Block* inner : block.loop->blocks) blocks_[inner->id].live_in.add_all(live);
-    }
-    blocks_[i].live_in = std::move(live);
-  }
-}
-
-void Liveness::widen_hull(const Node* value, uint32_t place) {
-  Hull& hull = hulls_[value->id];
-  hull = {std::min(hull.first, place), std::max(hull.last, place)};
-}
-
-// It goes backward through the block, so a value dies at the first use that it meets.
-void Liveness::find_deaths(const Block& block, std::span<const uint32_t> starts) {
-  auto last_place_in = [&](const Block& some) { return starts[some.id + 1] - 1; };
   BlockFacts& facts = blocks_[block.id];
-  LiveValues live(values_.size());
-  live_out_of(block).for_each_id([&](size_t id) {
-    live.add(values_[id]);
-    widen_hull(values_[id], last_place_in(block));
-  });
-  const uint32_t mark = graph_.new_visit();
-  for (ptrdiff_t i = std::ssize(block.nodes) - 1; i >= 0; --i) {
-    Node* node = block.nodes[i];
-    const uint32_t place = starts[block.id] + i;
-    const auto first_death = static_cast<uint32_t>(deaths_.size());
-    auto note_use = [&](Node* value, bool is_in_state) {
-      if (live.has(value)) return;
-      live.add(value);
-      widen_hull(value, place);
-      deaths_.push_back({value, is_in_state});
-    };
-    if (is_value(node)) note_use(node, false);  // Even a result that nothing uses takes a register here.
-    live.raise(facts.pressure);
-    if (is_value(node)) {
-      live.remove(node);
-      widen_hull(node, place);
-    }
-    for_each_new_state_value(*node, mark, [&](Node* value) { note_use(value, true); });
-    for (Node* input : node->inputs) {
-      if (is_value(input)) note_use(input, false);
-    }
-    death_runs_[facts.position + i] = {first_death, static_cast<uint32_t>(deaths_.size()) - first_death};
+  facts.pressure = {};
+  for (Instruction& instruction : std::views::reverse(contents.instructions)) {
+    position -= length_of(instruction);
+    scan_results(instruction);
+    scan_uses(instruction, position);
+    raise(facts.pressure, instruction);
   }
-  live.raise(facts.pressure);
-  // A phi is written at the end of each predecessor.
-  for (const Node* phi : block.phis) {
-    widen_hull(phi, starts[block.id]);
-    // One that nothing uses has no node to die at, so it holds its register or its slot for the whole block.
-    if (!live.has(phi)) widen_hull(phi, last_place_in(block));
-    for (const Block* from : block.predecessors) widen_hull(phi, last_place_in(*from));
+  for (const Phi& phi : contents.phis) note_use(phi.value, {kFarthest, kNowhere});
+
+  facts.live_in.clear();
+  facts.live_in.reserve(live_.end() - live_.begin());
+  for (const ValueId value : live_) {
+    const LiveValue live{value, saturated(next_uses_[value].position), next_uses_[value].wish};
+    if (!function_.is_constant(value) || (block.loop != nullptr && live.is_needed_soon())) facts.live_in.push_back(live);
   }
 }
 
-uint32_t Liveness::distance_to_use(const Node* value, const Block& block, uint32_t position) const {
-  const std::vector<uint32_t>& uses = uses_[value->id];
-  auto first_from = [&](uint32_t start) {
-    const auto found = std::lower_bound(uses.begin(), uses.end(), start);
-    return found == uses.end() ? kNever : *found;
+// A phi's input is needed as soon as the phi is.
+void Liveness::add_live_out(const ir::Block& block, const ir::Block& successor, uint64_t end) {
+  uint64_t start = end;
+  if (block.loop != nullptr && !block.loop->contains(&successor)) start += kLoopExitDistance;
+  const bool is_unlikely = layout_.rarity[successor.id] > layout_.rarity[block.id];
+  if (is_unlikely) start += LiveValue::kFar;
+
+  const std::span<const Phi> phis = function_[successor].phis;
+  const size_t edge = phis.empty() ? 0 : successor.index_of_predecessor(&block);
+  auto note_input = [&](const Phi& phi, NextUse use) {
+    if (!function_.is_constant(phi.inputs[edge])) note_use(phi.inputs[edge], use);
   };
-  const uint32_t next = first_from(position);
-  uint32_t for_exits = 0;
-  // It looks outward, for the first loop in which the value is used again.
-  for (const Loop* loop = block.loop; loop != nullptr; loop = loop->parent) {
-    const uint32_t start = of(*loop->header).position;
-    const uint32_t end = loop_ends_[loop->header->id];
-    const bool is_used_in_this_iteration = next < end;
-    // A loop's rare blocks lie after its end. A use there counts as near if it is nearer than a whole iteration.
-    const bool is_used_soon_on_rare_path = position >= end && next - position < end - start;
-    if (is_used_in_this_iteration || is_used_soon_on_rare_path) break;
-    const bool is_used_in_next_iteration = loop->is_invariant(value) && first_from(start) < end;
-    if (is_used_in_next_iteration) {
-      const uint32_t to_end = end - std::min(position, end);
-      return for_exits + to_end + (first_from(start) - start);
-    }
-    for_exits += kLoopExitDistance;
+  // A loop's header may not have been scanned yet.
+  if (live_in(successor).empty()) {
+    for (const Phi& phi : phis) note_input(phi, {start, kNowhere});
   }
-  return next == kNever ? kNever : for_exits + next - position;
+  for (const LiveValue& live : live_in(successor)) {
+    const NextUse use{start + live.next_use, is_unlikely ? kNowhere : live.wish};
+    if (function_.values[live.value].block == &successor) {
+      note_input(*std::ranges::find(phis, live.value, &Phi::value), use);
+    } else {
+      note_use(live.value, use);
+    }
+  }
 }
 
-}  // namespace ijen::ir
+void Liveness::note_use(ValueId value, NextUse use) {
+  if (live_.has(value)) {
+    if (use.position < next_uses_[value].position) next_uses_[value] = use;
+    return;
+  }
+  live_.add(value);
+  ++count_for(live_counts_, function_.kind_of(value));
+  next_uses_[value] = use;
+}
+
+void Liveness::note_future(Operand& operand) const {
+  operand.is_last_use = !live_.has(operand.value);
+  operand.next_use = operand.is_last_use ? kFarthest : saturated(next_uses_[operand.value].position);
+  operand.wish = static_cast<int8_t>(operand.is_last_use ? kNowhere : next_uses_[operand.value].wish);
+}
+
+void Liveness::scan_results(Instruction& instruction) {
+  for (Operand& operand : instruction.operands) {
+    if (!operand.is_result()) continue;
+    note_future(operand);
+    if (operand.is_last_use) continue;
+    live_.remove(operand.value);
+    --count_for(live_counts_, operand.kind);
+  }
+}
+
+// The scan goes backward, so a value dies at the first use that it meets.
+void Liveness::scan_uses(Instruction& instruction, uint64_t position) {
+  if (instruction.is_call()) {
+    for (const ValueId value : live_) next_uses_[value].wish = kNowhere;
+  }
+  Place wish_of_result = kNowhere;
+  for (Operand& operand : instruction.operands) {
+    if (operand.is_input()) note_future(operand);
+    if (operand.role == Role::Result && !operand.is_fixed) wish_of_result = operand.wish;
+  }
+
+  deaths_.clear();
+  if (instruction.site != nullptr) {
+    for (const ValueId value : instruction.site->values) {
+      if (live_.has(value)) continue;
+      deaths_.push_back({value, true});
+      note_use(value, {position + LiveValue::kFar, kNowhere});
+    }
+  }
+  for (const Operand& operand : instruction.operands) {
+    if (!operand.is_input() || (operand.is_fixed && function_.is_constant(operand.value))) continue;
+    if (!live_.has(operand.value)) deaths_.push_back({operand.value, false});
+    Place wish = operand.is_fixed ? operand.place : operand.wish;
+    // The result will take over the register of the first input that dies.
+    if (wish == kNowhere && operand.is_last_use && operand.role == Role::Input)
+      wish = std::exchange(wish_of_result, kNowhere);
+    note_use(operand.value, {position, wish});
+  }
+  instruction.deaths = function_.copy(deaths_);
+}
+
+// The values that are live before the instruction have been counted.
+void Liveness::raise(Pressure& pressure, const Instruction& instruction) const {
+  Pressure needed = live_counts_;
+  for (const Operand& operand : instruction.operands) {
+    if (operand.role == Role::Temporary || operand.role == Role::ResultApart) ++count_for(needed, operand.kind);
+  }
+  for (int bank = 0; bank < kBankCount; ++bank) pressure[bank] = std::max(pressure[bank], needed[bank]);
+}
+
+}  // namespace ijen::mir

@@ -5,23 +5,42 @@
 namespace ijen::x64 {
 
 void copy_bits(Assembler& as, bool is_wide, const Reg& to, const Reg& from) {
-  if (to.isXMM() && from.isXMM()) return as.movaps(as_xmm(to), from);
-  if (is_wide) {
-    if (to.isXMM()) return as.movq(as_xmm(to), from.cvt64());
-    if (from.isXMM()) return as.movq(to.cvt64(), as_xmm(from));
-    return as.mov(to.cvt64(), from.cvt64());
+  if (to.isXMM() && from.isXMM()) {
+    if (as.uses_avx()) return as.vmovaps(as_xmm(to), from);
+    return as.movaps(as_xmm(to), from);
   }
-  if (to.isXMM()) return as.movd(as_xmm(to), from.cvt32());
-  if (from.isXMM()) return as.movd(to.cvt32(), as_xmm(from));
+  auto between_banks = [&](const auto& wide_to, const auto& wide_from, const auto& narrow_to, const auto& narrow_from) {
+    if (is_wide && as.uses_avx()) return as.vmovq(wide_to, wide_from);
+    if (is_wide) return as.movq(wide_to, wide_from);
+    if (as.uses_avx()) return as.vmovd(narrow_to, narrow_from);
+    as.movd(narrow_to, narrow_from);
+  };
+  if (to.isXMM()) return between_banks(as_xmm(to), from.cvt64(), as_xmm(to), from.cvt32());
+  if (from.isXMM()) return between_banks(to.cvt64(), as_xmm(from), to.cvt32(), as_xmm(from));
+  if (is_wide) return as.mov(to.cvt64(), from.cvt64());
   as.mov(to.cvt32(), from.cvt32());
 }
 
+void clear_floating(Assembler& as, const Xmm& to) {
+  if (as.uses_avx()) return as.vxorps(to, to, to);
+  as.xorps(to, to);
+}
+
 void load_floating(Assembler& as, bool is_single, const Xmm& to, const Operand& from) {
+  if (as.uses_avx()) {
+    if (!from.isMEM()) return as.vmovaps(to, from);
+    if (is_single) return as.vmovss(to, from.getAddress());
+    return as.vmovsd(to, from.getAddress());
+  }
   if (is_single) return as.movss(to, from);
   as.movsd(to, from);
 }
 
 void store_floating(Assembler& as, bool is_single, const Address& to, const Xmm& value) {
+  if (as.uses_avx()) {
+    if (is_single) return as.vmovss(to, value);
+    return as.vmovsd(to, value);
+  }
   if (is_single) return as.movss(to, value);
   as.movsd(to, value);
 }
@@ -50,6 +69,10 @@ void compute_floating(Assembler& as, codegen::Operation operation, bool is_singl
 }
 
 void compare_floating(Assembler& as, bool is_single, const Xmm& left, const Operand& right) {
+  if (as.uses_avx()) {
+    if (is_single) return as.vucomiss(left, right);
+    return as.vucomisd(left, right);
+  }
   if (is_single) return as.ucomiss(left, right);
   as.ucomisd(left, right);
 }
@@ -70,7 +93,15 @@ void order_of_integers(Assembler& as, const Reg& to, const Xbyak::Reg8& temporar
 
 void convert_to_floating(Assembler& as, bool is_single, const Xmm& to, const Reg& from) {
   // A conversion keeps the rest of its register, and so would wait for the register's last value.
-  if (to != from) as.xorps(to, to);
+  if (as.uses_avx() && from.isXMM()) {
+    if (is_single) return as.vcvtsd2ss(to, as_xmm(from), from);
+    return as.vcvtss2sd(to, as_xmm(from), from);
+  }
+  if (to != from) clear_floating(as, to);
+  if (as.uses_avx()) {
+    if (is_single) return as.vcvtsi2ss(to, to, from);
+    return as.vcvtsi2sd(to, to, from);
+  }
   if (from.isXMM()) {
     if (is_single) return as.cvtsd2ss(to, from);
     return as.cvtss2sd(to, from);
@@ -83,7 +114,7 @@ void convert_to_floating(Assembler& as, bool is_single, const Xmm& to, const Reg
 void truncate(Assembler& as, const Reg& to, const Xmm& value, bool is_single, const Defer& defer) {
   const Label done = as.new_label();
   const Label is_smallest = defer([&as, to, value, is_single, done] {
-    as.xorps(xmm0, xmm0);
+    clear_floating(as, xmm0);
     compare_floating(as, is_single, value, xmm0);
     const Skip not_a_number = as.skip_if(Condition::Parity);
     as.jump_if(Condition::Below, done);

@@ -10,6 +10,7 @@ namespace ijen::x64 {
 // Between any two registers, general or floating. It copies 64 bits if `is_wide`, and else at least 32.
 void copy_bits(Assembler& as, bool is_wide, const Reg& to, const Reg& from);
 
+void clear_floating(Assembler& as, const Xmm& to);
 // From memory or from another register.
 void load_floating(Assembler& as, bool is_single, const Xmm& to, const Operand& from);
 void store_floating(Assembler& as, bool is_single, const Address& to, const Xmm& value);

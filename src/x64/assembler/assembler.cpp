@@ -33,14 +33,11 @@ Label Assembler::new_near_label() {
   return label;
 }
 
-Assembler::LabelState& Assembler::state_of(Label label) {
-  LabelState& state = labels_[static_cast<uint32_t>(label)];
-  return state.redirected ? state_of(*state.redirected) : state;
-}
 
 void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   constexpr uint32_t kChunk = 32;
-  const uint32_t start = may_fuse && comparison_.end == position() ? comparison_.start : position();
+  const bool moves_comparison = may_fuse && comparison_.end == position() && comparison_.start != kept_in_place_;
+  const uint32_t start = moves_comparison ? comparison_.start : position();
   if (!keeps_jumps_within_chunks_ || start / kChunk == (position() + size) / kChunk) return;
   const std::vector<uint8_t> comparison(top_ + start, top_ + position());
   setSize(start);
@@ -49,45 +46,29 @@ void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   db(comparison.data(), comparison.size());
 }
 
-void Assembler::note_jump_target() {
-  comparison_ = {};
-  last_jump_end_ = 0;
-}
 
 void Assembler::set_short_distance(uint32_t jump_end, uint32_t target) {
   require(target - jump_end <= INT8_MAX, "a short jump is too long");
   top_[jump_end - 1] = target - jump_end;
 }
 
-void Assembler::bind_at(Label label, uint32_t position) {
+void Assembler::bind(Label label) {
   note_jump_target();
-  LabelState& state = labels_[static_cast<uint32_t>(label)];
-  state.position = static_cast<int32_t>(position);
+  LabelState& state = state_of(label);
+  state.position = static_cast<int32_t>(position());
   for (uint32_t end = state.last_use; end != 0;) {
     if (state.is_near) {
       const uint8_t to_previous = top_[end - 1];
-      set_short_distance(end, position);
+      set_short_distance(end, position());
       end = to_previous != 0 ? end - to_previous : 0;
     } else {
       const auto previous = load_unaligned<uint32_t>(top_ + end - 4);
-      store_unaligned(top_ + end - 4, position - end);
+      store_unaligned(top_ + end - 4, position() - end);
       end = previous;
     }
   }
 }
 
-void Assembler::redirect(Label label, Label target) {
-  LabelState& wanted = state_of(target);
-  labels_[static_cast<uint32_t>(label)].redirected = target;
-  if (wanted.is_bound()) return bind_at(label, wanted.position);
-  // The label's uses join the target's list.
-  for (uint32_t end = labels_[static_cast<uint32_t>(label)].last_use; end != 0;) {
-    const auto previous = load_unaligned<uint32_t>(top_ + end - 4);
-    store_unaligned(top_ + end - 4, wanted.last_use);
-    wanted.last_use = end;
-    end = previous;
-  }
-}
 
 Label Assembler::here() {
   const Label label = new_label();
@@ -127,17 +108,8 @@ void Assembler::jump(Label label) {
   }
   db(kLongJump);
   emit_distance_to(label);
-  last_jump_end_ = position();
 }
 
-bool Assembler::drop_jump_to(Label label) {
-  LabelState& state = state_of(label);
-  if (last_jump_end_ != position() || state.last_use != position() || state.is_bound()) return false;
-  state.last_use = load_unaligned<uint32_t>(top_ + position() - 4);
-  setSize(position() - kLongJumpSize);
-  last_jump_end_ = 0;
-  return true;
-}
 
 void Assembler::jump_if(Condition condition, Label label) {
   make_room_for_jump(kLongJumpIfSize, true);
@@ -234,6 +206,7 @@ void CodeBuffer::start_afresh() {
   as.resetSize();
   as.labels_.clear();
   as.note_jump_target();
+  as.kept_in_place_ = 0;
   relocations_.clear();
 }
 

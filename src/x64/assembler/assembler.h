@@ -108,19 +108,19 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
 
   uint32_t position() const { return static_cast<uint32_t>(getSize()); }
 
+  // Whether the instructions for floats and doubles take their AVX forms. Where the upper halves of the vector registers
+  // are in use, their older forms are slow.
+  bool uses_avx() const { return uses_avx_; }
+  void set_uses_avx(bool uses) { uses_avx_ = uses; }
+
   Label new_label();
   // Its jumps come before it, and are as short as a Skip.
   Label new_near_label();
-  void bind(Label label) { bind_at(label, position()); }
-  void bind_at(Label label, uint32_t position);
-  // In place of binding it: all jumps to `label` go to `target`.
-  void redirect(Label label, Label target);
+  void bind(Label label);
   uint32_t position_of(Label label) const { return labels_[static_cast<uint32_t>(label)].position; }
   Label here();
   void jump(Label label);
   void jump_if(Condition condition, Label label);
-  // Takes back the last instruction, if that is a jump to the label and nothing jumps to its end.
-  bool drop_jump_to(Label label);
   void call_label(Label label);
   void set_if(Condition condition, const Xbyak::Reg8& to);
   void move_if(Condition condition, const Reg& to, const Operand& from);
@@ -131,6 +131,8 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
   // From Skylake to Comet Lake, Intel's processors do not cache a decoded chunk of 32 bytes if a jump, or a comparison
   // that is fused with one, reaches the chunk's end. This pads to prevent that, and may move the comparison.
   void keep_jumps_within_chunks() { keeps_jumps_within_chunks_ = true; }
+  // The next instruction is not moved so, since its address has been noted.
+  void keep_next_in_place() { kept_in_place_ = position(); }
   // Before a call or a return of that size. Jumps to labels do it themselves.
   void make_room_for_jump(uint32_t size, bool may_fuse = false);
   template <class Right>
@@ -175,7 +177,6 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
   struct LabelState {
     int32_t position = -1;
     uint32_t last_use = 0;  // Where that ends, or 0.
-    std::optional<Label> redirected = {};
     bool is_near = false;  // Then a use has one byte, and says how far back the one before it ends.
 
     bool is_bound() const { return position >= 0; }
@@ -188,18 +189,19 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
   static bool can_move(const Operand& operand) {
     return !operand.isMEM() || operand.getAddress().getMode() == Address::M_ModRM;
   }
-  LabelState& state_of(Label label);
+  LabelState& state_of(Label label) { return labels_[static_cast<uint32_t>(label)]; }
   void emit_with_base(uint8_t opcode, bool is_wide, int reg, int base, int32_t offset);
   bool is_in_short_reach(Label label);
   void emit_short_distance_to(Label label);
   void set_short_distance(uint32_t jump_end, uint32_t target);
-  // Nothing that was written before a jump's target may move or be taken back.
-  void note_jump_target();
+  // Nothing that was written before a jump's target may move.
+  void note_jump_target() { comparison_ = {}; }
 
   std::vector<LabelState> labels_;
-  uint32_t last_jump_end_ = 0;
+  bool uses_avx_ = false;
   bool keeps_jumps_within_chunks_ = false;
   Range comparison_;  // The last one.
+  uint32_t kept_in_place_ = 0;
 };
 
 }  // namespace ijen::x64

@@ -110,18 +110,26 @@ void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const R
   as.land(is_still_held);
 }
 
-void find_secondary(Assembler& as, const Reg32& wanted, Label missing) {
-  const Address list = dword[rax + offsetof(Class, secondary_list)];
+void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, FunctionRef<void(const Address&)> compare,
+                    Label missing) {
+  const Address list = dword[klass + offsetof(Class, secondary_list)];
+  const Reg32 at = entry.cvt32();
   static_assert(std::has_single_bit(sizeof(Secondary)));
-  as.mov(ecx, dword[rax + offsetof(Class, secondary_count)]);
-  as.shl(ecx, std::countr_zero(sizeof(Secondary)));
-  as.add(ecx, list);
+  as.mov(at, dword[klass + offsetof(Class, secondary_count)]);
+  as.shl(at, std::countr_zero(sizeof(Secondary)));
+  as.add(at, list);
   const Label next = as.here();
-  as.cmp(ecx, list);
-  as.jump_if(Condition::Equal, missing);
-  as.sub(ecx, sizeof(Secondary));
-  as.cmp(wanted, dword[rcx + offsetof(Secondary, type)]);
+  as.sub(at, sizeof(Secondary));
+  // An empty list may be null, so this asks for the sign of the difference, and not which is lower.
+  as.cmp(at, list);
+  as.jump_if(Condition::Sign, missing);
+  compare(dword[entry + offsetof(Secondary, type)]);
   as.jump_if(Condition::NotEqual, next);
+}
+
+void find_secondary(Assembler& as, const Reg32& wanted, Label missing) {
+  auto compare = [&](const Address& type) { as.cmp(wanted, type); };
+  find_secondary(as, rax, rcx, compare, missing);
 }
 
 void check_subtype(Assembler& as, Label not_a_subtype) {
@@ -186,14 +194,15 @@ Address downcall_stub_of(const Reg64& entry_point) {
   return qword[in_object(entry_point, known::NativeEntryPoint_downcallStubAddress.offset)];
 }
 
-void jump_through_table(Assembler& as, const Reg64& index, Label table) {
+
+void jump_through_table(Assembler& as, const Reg64& index, Label table, const Reg64& temporary) {
   // An entry is a distance from its own end.
   constexpr int kEntrySize = sizeof(int32_t);
-  as.load_address(rax, table);
-  as.lea(rax, ptr[rax + index * kEntrySize + kEntrySize]);
-  as.movsxd(index, dword[rax - kEntrySize]);
-  as.add(rax, index);
-  as.jmp(rax);
+  as.load_address(temporary, table);
+  as.lea(temporary, ptr[temporary + index * kEntrySize + kEntrySize]);
+  as.movsxd(index, dword[temporary - kEntrySize]);
+  as.add(temporary, index);
+  as.jmp(temporary);
 }
 
 void push_all(Assembler& as, std::span<const Reg64> registers) {

@@ -36,7 +36,11 @@ void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& t
 void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const Reg32& temporary, Condition is_recursive,
                    Label wake_sleeper);
 
-// Finds the class `wanted` among the secondaries of the class rax, and leaves the address of its Secondary in rcx.
+// Searches the secondaries of a class, and leaves in `entry` the address of the first whose type `compare` finds equal.
+// The flags say "equal" if it falls through, and "not equal" at `missing`.
+void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, FunctionRef<void(const Address&)> compare,
+                    Label missing);
+// The same for the class rax, into rcx.
 void find_secondary(Assembler& as, const Reg32& wanted, Label missing);
 
 // Falls through if the class rax is a subtype of the class rbx. Changes rcx and rdx.
@@ -54,8 +58,8 @@ void load_last_argument(Assembler& as, int argument_slots);
 // Where a NativeEntryPoint has the address of its stub.
 Address downcall_stub_of(const Reg64& entry_point);
 
-// Jumps by the entry at `index` of a table that emit_distance_to() has written. Changes `index` and rax.
-void jump_through_table(Assembler& as, const Reg64& index, Label table);
+// Jumps by the entry at `index` of a table that emit_distance_to() has written. Changes both registers.
+void jump_through_table(Assembler& as, const Reg64& index, Label table, const Reg64& temporary = rax);
 
 // The second undoes the first.
 void push_all(Assembler& as, std::span<const Reg64> registers);

@@ -1,448 +1,291 @@
 #include "x64/backend/emitter.h"
 
 #include <algorithm>
+#include <ranges>
 
-#include "base/fatal.h"
 #include "base/flags.h"
 #include "code/frame_layout.h"
-#include "optimizer/ir/text.h"
-#include "x64/assembler/sequences.h"
+#include "machine/cpu.h"
+#include "x64/backend/moves.h"
+#include "x64/backend/selector.h"
 #include "x64/cpu.h"
 
-namespace ijen {
-namespace x64 {
+namespace ijen::x64 {
 namespace {
 
 constexpr int kLoopAlignment = 32;
 constexpr double kFewestIterationsToAlign = 6;
 
-// Whether the code only ever leaves, so that a frame can wait until it deoptimizes.
-bool can_do_without_frame(const ir::Graph& graph, const ir::Liveness& liveness) {
-  constexpr int kMostValues = 7;  // Which leaves each node the registers that it works in.
-  return graph.loops.empty() && std::all_of(graph.blocks.begin(), graph.blocks.end(), [&](const ir::Block* block) {
-           return std::max(liveness.of(*block).pressure[0], liveness.of(*block).pressure[1]) <= kMostValues &&
-                  std::none_of(block->nodes.begin(), block->nodes.end(), [](const ir::Node* node) {
-                    return node->may_collect() || node->is(ir::Op::Unlock) || node->is(ir::Op::Copy) ||
-                           node->is(ir::Op::OsrLocal);
-                  });
-         });
-}
-
-// A short header is written again after the loop's body, which saves each iteration a jump.
-bool is_repeated(const ir::Block& block) {
-  constexpr size_t kMostNodes = 8;
-  return block.is_loop_header() && block.nodes.size() <= kMostNodes && block.last().is(ir::Op::Branch) &&
-         block.loop->contains(block.successors[0]) != block.loop->contains(block.successors[1]) &&
-         std::none_of(block.successors.begin(), block.successors.end(),
-                      [&](const ir::Block* next) { return next == &block.loop->latch() && next->nodes.size() == 1; }) &&
-         std::none_of(block.nodes.begin(), block.nodes.end(),
-                      [](const ir::Node* node) { return node->is(ir::Op::Call); });
-}
-
-// For load_value() and store_value() with a register of either kind: the type of that size that has no barrier.
-BasicType raw_bits_of(ir::Type type) { return is_wide(type) ? BasicType::Double : BasicType::Float; }
-
-bool is_plain_edge_of_branch(const ir::Block& block) {
-  return block.id != 0 && block.nodes.size() == 1 && block.last().is(ir::Op::Goto) && block.phis.empty() &&
-         block.predecessors.size() == 1 && block.predecessors[0]->last().is(ir::Op::Branch);
+bool has_vector_in_register(const mir::Function& function, const mir::Site& site) {
+  return std::ranges::any_of(site.registers,
+                             [&](const mir::Holding& held) { return is_vector_or_mask(function.kind_of(held.value)); });
 }
 
 }  // namespace
 
-Emitter::Emitter(ir::Graph& graph, const CodeRequest& request, Assembler& assembler, OptimizedInfo& info)
-    : graph_(graph),
-      request_(request),
+Emitter::Emitter(const mir::Function& function, const ir::Layout& layout, Literals& literals, bool needs_frame,
+                 Assembler& assembler, OptimizedInfo& info)
+    : function_(function),
+      layout_(layout),
+      literals_(literals),
       as(assembler),
       info_(info),
-      layout_(graph),
-      liveness_(graph, layout_),
-      move_writer_([this](const ir::Move& move) { write_move(move); }),
-      allocator_(graph, layout_, liveness_, request.osr_words, move_writer_, flags.VerifyIR ? &checker_ : nullptr),
-      object_numbers_(request.kept_objects.size(), -1),
-      sites_(info, allocator_, object_numbers_),
-      is_skipped_(graph.blocks.size()),
-      stub_(as.new_label()),
-      has_frame_(info.osr_bci != OptimizedInfo::kWholeMethod || !can_do_without_frame(graph, liveness_)) {
+      sites_(info, function, literals.object_numbers()),
+      upper_halves_(function),
+      has_frame_(needs_frame || function.frame_words != 0 || is_osr()),
+      blocks_(function.graph.blocks.size()) {
+  info_.frame_size = align_up(function.frame_words * frame::kSlotSize, frame::kAlignment);
+  as.set_uses_avx(cpu().has_vectors);
   if (has_jump_erratum()) as.keep_jumps_within_chunks();
-  for (size_t i = 0; i < graph.blocks.size(); ++i) labels_.push_back(as.new_label());
 }
 
-Reg Emitter::register_at(Place place, Type type) {
-  if (place >= ir::kFirstFloating) return Xmm(place - ir::kFirstFloating);
-  return Reg64(place).changeBit(is_wide(type) ? 64 : 32);
+void Emitter::run() {
+  find_destinations();
+  find_loops_to_align();
+  // The padding that keeps jumps within chunks could grow the second time.
+  if (!has_jump_erratum()) measure();
+  write_blocks();
+  write_paths_out_of_line();
+  write_stub();
+  for (const auto& [site, block] : landings_) info_.sites[site].landing_offset = as.position_of(label_of(*block));
+  std::ranges::sort(info_.sites, {}, &OptimizedSite::pc_offset);
 }
 
-Address Emitter::slot_at(Place place, Type type) {
-  return (is_wide(type) ? qword : dword)[rbp - frame::kSlotSize * ir::words_below_base(place)];
-}
-
-std::optional<int32_t> Emitter::immediate(const Node* node) {
-  const bool fits = node->is(Op::Constant) && !node->is_class && !is_floating(node->type) &&
-                    node->value == static_cast<int32_t>(node->value);
-  return fits ? std::optional<int32_t>(node->value) : std::nullopt;
-}
-
-void Emitter::move_address(const Operand& to, const Class& klass) {
-  as.mov(to, Meta(&klass).bits());
-  as.note_address(Relocation::Kind::Class);
-}
-
-void Emitter::move_address(const Operand& to, const Method& method) {
-  as.mov(to, Meta(&method).bits());
-  as.note_address(Relocation::Kind::Method);
-}
-
-void Emitter::compare_address(const Operand& with, const Class& klass) {
-  as.cmp(with, Meta(&klass).bits());
-  as.note_address(Relocation::Kind::Class);
-}
-
-Address Emitter::literal_at(uint32_t offset, const Xbyak::AddressFrame& size) const {
-  return size[rip + (as.getCode() + offset)];
-}
-
-Address Emitter::literal(const Node* constant) const {
-  if (constant->is(Op::Object)) return literal_at(object_numbers_[constant->value] * sizeof(StoredRef), dword);
-  return literal_at(number_offsets_.find(constant->value)->second, is_wide(constant->type) ? qword : dword);
-}
-
-Emitter::Source Emitter::source(Node* input) {
-  if (immediate(input) || input->is_class) return Source(use(input));
-  if (!is_value(input)) return Source(literal(input));
-  const Place place = allocator_.use_anywhere(input);
-  return ir::is_register(place) ? Source(register_at(place, input->type)) : Source(slot_at(place, input->type));
-}
-
-void Emitter::copy(const Reg& to, const Reg& from, Type type) { copy_bits(as, is_wide(type), to, from); }
-
-void Emitter::write_constant(const Reg& to, const Node* constant) {
-  if (to.isXMM()) {
-    if (constant->is_constant(0)) return as.xorps(as_xmm(to), to);
-    return load_floating(as, !is_wide(constant->type), as_xmm(to), literal(constant));
+// A loop's header is always its own destination, so only the edges to those lead backward.
+void Emitter::find_destinations() {
+  for (const ir::Block* block : function_.graph.blocks) blocks_[block->id].destination = block;
+  for (const ir::Block* block : std::views::reverse(function_.graph.blocks)) {
+    const std::span<const mir::Instruction> instructions = function_[*block].instructions;
+    const bool only_jumps = instructions.size() == 1 && block->successors.size() == 1 && instructions[0].moves.empty();
+    if (only_jumps && block->id != 0 && !block->is_loop_header())
+      blocks_[block->id].destination = &destination_of(*block->successors[0]);
   }
-  if (constant->is_constant(0)) return as.xor_(to.cvt32(), to.cvt32());
-  if (constant->is(Op::Object)) return as.mov(to, literal(constant));
-  if (constant->is_class) return move_address(to.cvt32(), class_of_constant(constant));
-  as.mov(to, is_wide(constant->type) ? static_cast<uint64_t>(constant->value) : static_cast<uint32_t>(constant->value));
-}
-
-// From one slot to another, a vector goes through ymm1.
-void Emitter::write_vector_move(const ir::Move& move) {
-  auto vector_at = [](Place place) { return Xbyak::Ymm(place - ir::kFirstFloating); };
-  auto memory_at = [](Place place) { return ptr[slot_at(place, Type::Vector).getRegExp()]; };
-  if (ir::is_register(move.to)) {
-    if (ir::is_register(move.from)) return as.vmovdqa(vector_at(move.to), vector_at(move.from));
-    return as.vmovdqu(vector_at(move.to), memory_at(move.from));
-  }
-  if (ir::is_register(move.from)) return as.vmovdqu(memory_at(move.to), vector_at(move.from));
-  as.vmovdqu(ymm1, memory_at(move.from));
-  as.vmovdqu(memory_at(move.to), ymm1);
-}
-
-void Emitter::load_scratch(Node* value) {
-  write_move({rax.getIdx(), is_value(value) ? allocator_.place_of(value) : ir::kNowhere, value});
-}
-
-// A value that is in no register and goes to none passes through rax.
-void Emitter::write_move(const ir::Move& move) {
-  const Type type = move.value->type;
-  if (type == Type::Vector) return write_vector_move(move);
-  const Reg target = register_at(ir::is_register(move.to) ? move.to : rax.getIdx(), type);
-  Reg value = target;
-  if (move.from == ir::kNowhere) {
-    if (!ir::is_register(move.to) && immediate(move.value))
-      return as.mov(slot_at(move.to, type), *immediate(move.value));
-    write_constant(target, move.value);
-  } else if (!ir::is_register(move.from)) {
-    load_value(as, raw_bits_of(type), target, slot_at(move.from, type).getRegExp());
-  } else {
-    value = register_at(move.from, type);
-    if (ir::is_register(move.to)) copy(target, value, type);
-  }
-  if (!ir::is_register(move.to)) store_value(as, raw_bits_of(type), slot_at(move.to, type).getRegExp(), value);
-}
-
-Label Emitter::defer(std::function<void()> write) {
-  return deferred_.emplace_back(Deferred{as.new_label(), std::move(write)}).entry;
-}
-
-void Emitter::call_vm(size_t site) {
-  as.call_label(stub_);
-  info_.sites[site].pc_offset = as.position();
-}
-
-Label Emitter::slow_path(const Node& node, SiteAction action, Label resume, std::span<const ValueLocation> operands) {
-  if (action != SiteAction::WakeSleeper) fresh_objects_.clear();
-  return defer([this, resume, site = sites_.add(node, action, operands)] {
-    call_vm(site);
-    as.jump(resume);
-  });
-}
-
-Label Emitter::exit_for(const Node& node) {
-  const size_t site = sites_.add(node, SiteAction::Deoptimize, {}, true);
-  if (!last_exit_ || last_exit_->first != site) last_exit_ = {site, defer([this, site] { call_vm(site); })};
-  return last_exit_->second;
-}
-
-// The signal handler makes a fault look like a call that returns one byte into the faulting instruction.
-void Emitter::may_fault(const Node& node) {
-  if (node.state != nullptr) info_.sites[sites_.add(node, SiteAction::Deoptimize)].pc_offset = as.position() + 1;
-}
-
-void Emitter::stress_exit(Label exit) {
-  as.dec(dword[thread_field(offsetof(Thread, deoptimization_countdown))]);
-  as.jump_if(Condition::Sign, exit);
-}
-
-// They come first, so that the instructions know how far back they are.
-void Emitter::write_literals() {
-  auto add_object = [&](size_t number) {
-    if (object_numbers_[number] >= 0) return;
-    object_numbers_[number] = static_cast<int>(table_.size());
-    table_.push_back(static_cast<int>(number));
-  };
-  for (size_t number = 0; number < request_.kept_objects.size(); ++number) {
-    if (request_.kept_objects[number]) add_object(number);
-  }
-  std::vector<int64_t> numbers;
-  bool needs_masks = false;
-  for (const Block* block : graph_.blocks) {
-    for (const std::vector<Node*>* list : {&block->phis, &block->nodes}) {
-      for (const Node* node : *list) {
-        needs_masks |= (node->is(Op::Neg) || node->is(Op::Abs)) && is_floating(node->type);
-        node->for_each_state_value([&](const Node* value) {
-          if (value->is(Op::Object)) add_object(value->value);
-        });
-        for (const Node* input : node->inputs) {
-          if (input->is(Op::Object)) add_object(input->value);
-          if (!input->is(Op::Constant) || input->is_class || immediate(input)) continue;
-          const bool is_new = number_offsets_.emplace(input->value, 0).second;
-          if (is_new) numbers.push_back(input->value);
-        }
-      }
-    }
-  }
-
-  for (size_t i = 0; i < align_up(table_.size(), 2); ++i) as.dd(0);
-  for (const int64_t number : numbers) {
-    number_offsets_[number] = as.position();
-    as.dq(number);
-  }
-  as.align(16);
-  auto write_mask = [&](uint64_t bits) {
-    as.dq(bits);
-    as.dq(0);
-    return as.position() - 16;
-  };
-  if (!needs_masks) return;
-  float_masks_.sign = write_mask(uint64_t{1} << 31);
-  double_masks_.sign = write_mask(uint64_t{1} << 63);
-  float_masks_.magnitude = write_mask(INT32_MAX);
-  double_masks_.magnitude = write_mask(INT64_MAX);
-}
-
-void Emitter::write_prologue() {
-  info_.entry_offset = as.position();
-  if (has_frame_ && info_.osr_bci == OptimizedInfo::kWholeMethod) {
-    as.push(rbp);
-    as.mov(rbp, rsp);
-  }
-  if (has_frame_) {
-    // The frame's size is known only at the end, so this leaves four bytes for it, which run() fills in.
-    constexpr int kNeedsFourBytes = 0x1000;
-    as.lea(rsp, ptr[rbp - kNeedsFourBytes]);
-    frame_size_at_ = as.position() - sizeof(int32_t);
-  }
-  for (Node* node : graph_.blocks[0]->nodes) {
-    if (!node->is(Op::Parameter) || node->value >= Thread::kRegisterArguments) continue;
-    const Reg64& argument = kArguments[node->value];
-    const Place place = is_floating(node->type) ? ir::kFirstFloating + kFirstStackXmm + static_cast<int>(node->value)
-                                                : argument.getIdx();
-    if (node->type != Type::Long) copy(register_at(place, node->type), argument, node->type);
-    allocator_.receive(*node, place);
+  for (const ir::Block* block : layout_.order) {
+    if (&destination_of(*block) == block) order_.push_back(block);
   }
 }
 
 // Only a hot innermost loop is worth the padding.
-void Emitter::align_if_loop_starts(const Block& block) {
-  const ir::Loop* loop = block.loop;
-  if (loop == nullptr || !loop->is_innermost || layout_.rarity[block.id] != 0) return;
-  if (loop->header->frequency < kFewestIterationsToAlign * loop->preheader().frequency) return;
-  const Block* first_of_iteration = is_repeated(*loop->header) ? loop->blocks[1] : loop->header;
-  if (&block == first_of_iteration) as.align(kLoopAlignment);
+void Emitter::find_loops_to_align() {
+  for (const ir::Loop& loop : function_.graph.loops) {
+    const ir::Block& header = *loop.header;
+    if (!loop.is_innermost || layout_.rarity[header.id] != 0) continue;
+    if (header.frequency < kFewestIterationsToAlign * loop.preheader().frequency) continue;
+    const ir::Block* first_of_iteration = &header;
+    if (is_repeated(header) && &destination_of(loop.latch()) != &header)
+      first_of_iteration = &destination_of(*header.successors[loop.contains(header.successors[0]) ? 0 : 1]);
+    blocks_[first_of_iteration->id].is_aligned = true;
+  }
 }
 
-void Emitter::write_block(const Block& block) {
-  // The last jump leads right here if the blocks between have turned out empty.
-  const bool has_dropped_jump = block.id != 0 && as.drop_jump_to(label_of(block));
-  const bool is_fallen_into = falls_through_ || has_dropped_jump;
-  falls_through_ = false;
-  align_if_loop_starts(block);
-  const uint32_t start = as.position();
-
-  allocator_.start_block(block);
-  fresh_objects_.clear();
-  if (block.id == 0) write_prologue();
-
-  // An edge that needs no moves needs no code: its branch can go straight to its successor.
-  if (!is_fallen_into && is_plain_edge_of_branch(block) && allocator_.can_skip(block, true)) {
-    return as.redirect(label_of(block), label_of(*block.successors[0]));
+// Such a block is written again in place of a jump to it. For a short header that tests whether to leave its loop, that
+// saves each iteration a jump.
+bool Emitter::is_repeated(const ir::Block& block) const {
+  constexpr size_t kMostForHeader = 10, kMostForReturn = 3;
+  size_t size = 0;
+  for (const mir::Instruction& instruction : function_[block].instructions) {
+    size += 1 + instruction.moves.size();
+    if (instruction.is_call() || size > kMostForHeader) return false;
   }
-  as.bind_at(label_of(block), start);
-  for (Node* node : block.nodes) {
-    write_node(*node);
-    if (node->effect() != ir::Effect::Ends) allocator_.finish(*node);
-  }
-  if (layout_.rarity[block.id] == 0) info_.hot_size = as.position() - info_.entry_offset;
+  if (block.last().is(Op::Return)) return size <= kMostForReturn;
+  return block.is_loop_header() && block.last().is(Op::Branch) &&
+         block.loop->contains(block.successors[0]) != block.loop->contains(block.successors[1]);
 }
 
-void Emitter::repeat_header(const Block& header) {
-  allocator_.start_block(header);
-  fresh_objects_.clear();
-  for (Node* node : std::span(header.nodes).first(header.nodes.size() - 1)) {
-    write_node(*node);
-    allocator_.finish(*node);
-  }
-  Node& branch = header.last();
-  const auto jump_if = prepare_test(branch);
-  const bool stays_if_true = header.loop->contains(header.successors[0]);
-  const ir::Test stays = stays_if_true ? branch.test : !branch.test;
-  const Block& body = *header.successors[stays_if_true ? 0 : 1];
-  const Block& exit = *header.successors[stays_if_true ? 1 : 0];
-  if (allocator_.is_in_place_for(body)) {
-    jump_if(stays, label_of(body));
-  } else {
-    const Label leaves = as.new_label();
-    jump_if(!stays, leaves);
-    allocator_.flow_again_to(body);
-    as.jump(label_of(body));
-    as.bind(leaves);
-  }
-  allocator_.flow_again_to(exit);
-  jump(exit);
+// It pads as much as any alignment could, so that no distance is longer the second time.
+void Emitter::measure() {
+  is_measuring_ = true;
+  write_blocks();
+  for (ForwardJump& jump : forward_jumps_)
+    jump.is_short = as.position_of(label_of(*jump.target)) - jump.end <= INT8_MAX;
+  is_measuring_ = false;
+  as.start_afresh();
 }
 
-void Emitter::write_node(Node& node) {
-  const Block& block = *node.block;
-  if (node.lanes != 0) return write_vector_node(node);
-  switch (node.op) {
-    case Op::EndVectors: return as.vzeroupper();
-    case Op::Address: {
-      const Reg object = use(node[0]);
-      return as.lea(result(node), ptr[in_object(object, 0)]);
+void Emitter::write_blocks() {
+  forward_jump_count_ = 0;
+  stub_ = as.new_label();
+  for (const ir::Block* block : order_) {
+    BlockState& state = blocks_[block->id];
+    state.label = as.new_label();
+    state.near_label = as.new_near_label();
+    state.is_written = false;
+  }
+  literals_.write(as);
+  write_prologue();
+  for (size_t i = 0; i < order_.size(); ++i) {
+    const ir::Block& block = *order_[i];
+    BlockState& state = blocks_[block.id];
+    next_block_ = i + 1 < order_.size() ? order_[i + 1] : nullptr;
+    if (state.is_aligned) as.nop(is_measuring_ ? kLoopAlignment - 1 : -as.position() % kLoopAlignment);
+    as.bind(state.label);
+    as.bind(state.near_label);
+    state.is_written = true;
+    write_instructions(block);
+    if (layout_.rarity[block.id] == 0) info_.hot_size = as.position() - info_.entry_offset;
+  }
+}
+
+// OSR takes over the frame of baseline code.
+void Emitter::write_prologue() {
+  info_.entry_offset = as.position();
+  if (is_osr()) return as.lea(rsp, ptr[rbp - info_.frame_size]);
+  if (!has_frame_) return;
+  as.push(rbp);
+  as.mov(rbp, rsp);
+  if (info_.frame_size != 0) as.sub(rsp, info_.frame_size);
+}
+
+void Emitter::write_return() {
+  if (has_frame_) as.leave();
+  as.make_room_for_jump(1);
+  as.ret();
+}
+
+void Emitter::write_instructions(const ir::Block& block) {
+  bool uses_upper_halves = upper_halves_.are_used_at_entry(block);
+  for (const mir::Instruction& instruction : function_[block].instructions) {
+    for (const mir::Move& move : instruction.moves)
+      write_move(as, literals_, move, function_.values[move.value], instruction.reads_flags);
+    uses_upper_halves |= upper_halves_.are_used_by(instruction);
+    if (uses_upper_halves && UpperHalves::must_be_clear_for(instruction)) {
+      as.vzeroupper();
+      uses_upper_halves = false;
     }
-    case Op::Parameter:
-      if (node.value < Thread::kRegisterArguments) return;
-      return load_value(as, raw_bits_of(node.type), result(node), extra_argument(static_cast<int>(node.value)));
-    case Op::OsrLocal:
-      return load_value(as, raw_bits_of(node.type), result(node), rbp + frame::slot_offset(FrameSlot{node.value}));
-    case Op::Caught: return as.mov(result(node), eax);
-
-    case Op::Div:
-    case Op::Rem:
-    case Op::MulHigh:
-    case Op::UnsignedMulHigh:
-      if (is_floating(node.type)) return write_floating_operation(node);
-      return write_division(node);
-    case Op::Add:
-    case Op::Sub:
-    case Op::Mul:
-    case Op::And:
-    case Op::Or:
-    case Op::Xor:
-    case Op::Min:
-    case Op::Max:
-      if (is_floating(node.type)) return write_floating_operation(node);
-      return write_integer_operation(node);
-    case Op::Shl:
-    case Op::Shr:
-    case Op::Ushr:
-    case Op::RotateLeft: return write_shift(node);
-    case Op::CompressBits:
-    case Op::ExpandBits: return write_masked_move(node);
-    case Op::FromFloat16:
-    case Op::ToFloat16: return write_float16(node);
-    case Op::Convert: return write_conversion(node);
-    case Op::Compare: return write_comparison(node);
-    case Op::Select: return write_select(node);
-
-    case Op::Load: return write_load(node);
-    case Op::Store: write_store(node); return write_fence_after(node);
-    case Op::CompareExchange:
-    case Op::Exchange:
-    case Op::FetchAdd: return write_atomic(node);
-    case Op::Fence: return write_fence_after(node);
-    case Op::Guard: return write_guard(node);
-    case Op::New:
-    case Op::NewArray:
-      if (node.inputs.size() == 1 && is_value(node[0])) use(node[0]);
-      return allocate(node, allocator_.result_apart(node), node.inputs);
-    case Op::Box: return write_box(node);
-    case Op::Copy: return write_copy(node);
-    case Op::Lock: return write_lock(node);
-    case Op::Unlock: return write_unlock(node);
-    case Op::Poll:
-    case Op::EntryCheck: return write_poll(node);
-    case Op::Publish:
-    case Op::Checkpoint:
-    case Op::KeepAlive: return;
-    case Op::Call: return write_call(node);
-
-    case Op::Catch: allocator_.pass_to(*block.successors[1]); [[fallthrough]];
-    case Op::Goto: {
-      const Block& next = *block.successors[0];
-      allocator_.flow_to(block);
-      const bool is_back_edge = next.id <= block.id;
-      if (is_back_edge && is_repeated(next)) return repeat_header(next);
-      return jump(next);
-    }
-    case Op::Branch: return write_branch(node);
-    case Op::Switch: return write_switch(node);
-    case Op::Return: return write_return(node);
-    case Op::Throw: {
-      const ValueLocation exception = sites_.location_of(node[0]);
-      return call_vm(sites_.add(node, SiteAction::Throw, {&exception, 1}));
-    }
-    case Op::Deoptimize: return call_vm(sites_.add(node, SiteAction::Deoptimize));
-    default: return write_unary(node);
+    instruction.encoding->write(as, *this);
   }
 }
 
-std::vector<int> Emitter::run() {
-  write_literals();
-  for (; layout_index_ < layout_.order.size(); ++layout_index_) {
-    if (!is_skipped_[layout_.order[layout_index_]->id]) write_block(*layout_.order[layout_index_]);
+// The assembler knows the distance of a jump backward.
+Label Emitter::label_for_jump_to(const ir::Block& block) {
+  const BlockState& state = blocks_[destination_of(block).id];
+  if (state.is_written) return state.label;
+  // A conditional one is a byte longer, so its distance only seems the greater.
+  constexpr uint32_t kLongJumpSize = 5;
+  if (is_measuring_) forward_jumps_.push_back({as.position() + kLongJumpSize, &block});
+  const size_t number = forward_jump_count_++;
+  return number < forward_jumps_.size() && forward_jumps_[number].is_short ? state.near_label : state.label;
+}
+
+void Emitter::jump(const ir::Block& to) { as.jump(label_for_jump_to(to)); }
+
+void Emitter::jump_if(Condition condition, const ir::Block& to) { as.jump_if(condition, label_for_jump_to(to)); }
+
+void Emitter::go_to(const ir::Block& to) {
+  const ir::Block& destination = destination_of(to);
+  if (&destination == next_block_) return;
+  if (is_repeated(destination)) return write_instructions(destination);
+  jump(destination);
+}
+
+// The conditional jump goes to the target that is not next, or else to the likelier one.
+void Emitter::branch(Condition condition, const ir::Block& if_so, const ir::Block& if_not) {
+  const bool is_so_next = &destination_of(if_so) == next_block_;
+  const bool is_not_next = &destination_of(if_not) == next_block_;
+  const bool jumps_if_so = is_not_next || (!is_so_next && if_so.frequency >= if_not.frequency);
+  jump_if(jumps_if_so ? condition : opposite(condition), jumps_if_so ? if_so : if_not);
+  if (!is_so_next && !is_not_next) jump(jumps_if_so ? if_not : if_so);
+}
+
+Label Emitter::defer(std::function<void()> write) {
+  const Label entry = as.new_label();
+  if (!is_measuring_) deferred_.push_back({entry, std::move(write)});
+  return entry;
+}
+
+Label Emitter::slow_path(const mir::Site& site, SiteAction action, Label resume,
+                         std::span<const ValueLocation> operands) {
+  const Label entry = as.new_label();
+  if (!is_measuring_) paths_to_vm_.push_back({entry, &site, sites_.add(site, action, operands), resume});
+  return entry;
+}
+
+// The guards of one bytecode often have the same frame, and then share their exit.
+Label Emitter::exit_for(const mir::Site& site) {
+  if (is_measuring_) return as.new_label();
+  const size_t number = sites_.add(site, SiteAction::Deoptimize);
+  if (!paths_to_vm_.empty() && !has_vector_in_register(function_, site)) {
+    const bool is_shared = sites_.drop_last_if_like(paths_to_vm_.back().site_number);
+    if (is_shared && !has_vector_in_register(function_, *paths_to_vm_.back().site)) return paths_to_vm_.back().entry;
   }
+  paths_to_vm_.push_back({as.new_label(), &site, number, std::nullopt});
+  return paths_to_vm_.back().entry;
+}
+
+void Emitter::leave_to_vm(const mir::Site& site, SiteAction action, std::span<const ValueLocation> operands) {
+  call_vm(site, is_measuring_ ? 0 : sites_.add(site, action, operands));
+}
+
+// The signal handler makes a fault look like a call that returns one byte into the faulting instruction.
+void Emitter::may_fault(const mir::Site* site) {
+  if (site == nullptr || is_measuring_) return;
+  const size_t number = sites_.add(*site, SiteAction::Deoptimize);
+  info_.sites[number].pc_offset = as.position() + 1;
+  as.keep_next_in_place();
+}
+
+void Emitter::note_return(const mir::Site& site, const ir::Block* landing) {
+  if (!is_measuring_) {
+    const size_t number = sites_.add(site, SiteAction::Call);
+    info_.sites[number].pc_offset = as.position();
+    if (landing != nullptr) landings_.emplace_back(number, landing);
+  }
+  if (flags.DeoptimizeEvery == 0) return;
+  jump_if_stressed(defer([this, returned = as.here()] {
+    as.load_address(rcx, returned);
+    as.push(rcx);
+    as.jump(stub_);
+  }));
+}
+
+void Emitter::jump_if_stressed(Label label) {
+  if (flags.DeoptimizeEvery == 0) return;
+  as.dec(dword[thread_field(offsetof(Thread, deoptimization_countdown))]);
+  as.jump_if(Condition::Sign, label);
+}
+
+// The VM's stub saves all other registers.
+void Emitter::call_vm(const mir::Site& site, size_t site_number) {
+  for (const mir::Holding& held : site.registers) {
+    const mir::Value& value = function_.values[held.value];
+    if (is_vector_or_mask(value.kind)) write_move(as, literals_, {value.slot, held.place, held.value}, value, false);
+  }
+  as.call_label(stub_);
+  if (!is_measuring_) info_.sites[site_number].pc_offset = as.position();
+}
+
+void Emitter::reload_vectors(const mir::Site& site) {
+  for (const mir::Holding& held : site.registers) {
+    const mir::Value& value = function_.values[held.value];
+    if (is_vector_or_mask(value.kind)) write_move(as, literals_, {held.place, value.slot, held.value}, value, false);
+  }
+}
+
+void Emitter::write_paths_out_of_line() {
   for (; !deferred_.empty(); deferred_.pop_front()) {
     as.bind(deferred_.front().entry);
     deferred_.front().write();
   }
+  for (const PathToVm& path : paths_to_vm_) {
+    as.bind(path.entry);
+    call_vm(*path.site, path.site_number);
+    if (!path.resume) continue;
+    reload_vectors(*path.site);
+    as.jump(*path.resume);
+  }
+}
+
+void Emitter::write_stub() {
   as.bind(stub_);
   info_.stub_offset = as.position();
+  if (upper_halves_.are_ever_used()) as.vzeroupper();
   if (!has_frame_) {
-    require(allocator_.frame_words() == 0, "code without a frame has spilled");
     // The VM expects a frame, so one is slipped in under the return address of the site.
-    as.pop(rax);
-    as.push(rbp);
-    as.mov(rbp, rsp);
-    as.push(rax);
+    as.push(qword[rsp]);
+    as.mov(qword[rsp + sizeof(void*)], rbp);
+    as.lea(rbp, ptr[rsp + sizeof(void*)]);
   }
   as.jump_to_stub(Stub::ServeSite);
-  if (!checker_.fault().empty()) fatal("register allocation is broken: {}\n{}", checker_.fault(), to_text(graph_));
-
-  info_.frame_size = align_up(allocator_.frame_words() * frame::kSlotSize, 16);
-  if (has_frame_) as.rewrite(frame_size_at_, -static_cast<int32_t>(info_.frame_size), sizeof(int32_t));
-  for (const auto& [site, block] : landings_) info_.sites[site].landing_offset = as.position_of(label_of(*block));
-  std::sort(info_.sites.begin(), info_.sites.end(),
-            [](const OptimizedSite& a, const OptimizedSite& b) { return a.pc_offset < b.pc_offset; });
-  return std::move(table_);
 }
 
-}  // namespace x64
-
-std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, CodeBuffer& buffer, OptimizedInfo& info) {
-  return x64::Emitter(graph, request, x64::Assembler::of(buffer), info).run();
-}
-
-}  // namespace ijen
+}  // namespace ijen::x64

@@ -1,0 +1,131 @@
+// The instructions for floats and doubles.
+//
+// With AVX they have three operands. Without it they overwrite the left one, which is first copied to the result.
+#include <array>
+#include <bit>
+
+#include "machine/cpu.h"
+#include "x64/assembler/arithmetic.h"
+#include "x64/backend/emitter.h"
+#include "x64/backend/selections.h"
+
+namespace ijen::x64 {
+namespace {
+
+codegen::Operation floating_operation_of(Op op) {
+  switch (op) {
+    case Op::Add: return codegen::Operation::Add;
+    case Op::Sub: return codegen::Operation::Subtract;
+    case Op::Mul: return codegen::Operation::Multiply;
+    case Op::Div: return codegen::Operation::Divide;
+    default: return codegen::Operation::Remainder;
+  }
+}
+
+void write_with_avx(Assembler& as, Op op, bool is_single, const Xmm& to, const Xmm& left, const Operand& right) {
+  using Instruction = void (Assembler::*)(const Xmm&, const Operand&, const Operand&);
+  auto write = [&](Instruction for_float, Instruction for_double) {
+    const Instruction instruction = is_single ? for_float : for_double;
+    (as.*instruction)(to, left, right);
+  };
+  switch (op) {
+    case Op::Add: return write(&Assembler::vaddss, &Assembler::vaddsd);
+    case Op::Sub: return write(&Assembler::vsubss, &Assembler::vsubsd);
+    case Op::Mul: return write(&Assembler::vmulss, &Assembler::vmulsd);
+    default: return write(&Assembler::vdivss, &Assembler::vdivsd);
+  }
+}
+
+}  // namespace
+
+void select_floating_operation(Selector& s, const Node& node) {
+  const bool has_three_operands = cpu().has_vectors && !node.is(Op::Rem);
+  const bool swaps = is_commutative(node.op) && (s.can_fold(node[0]) || node[0]->is_constant());
+  if (node.is(Op::Rem)) s.clobber(rax);
+  const Virtual left = s.use(node[swaps ? 1 : 0]);
+  const Source right = s.source(node[swaps ? 0 : 1], has_three_operands ? Role::Input : Role::LateInput);
+  const Virtual to = s.define(&node);
+  s.emit([=, op = node.op, is_single = node.type == Type::Float](Assembler& as) {
+    if (has_three_operands) return write_with_avx(as, op, is_single, to.xmm(), left.xmm(), right.get());
+    copy_value(as, to, left);
+    compute_floating(as, floating_operation_of(op), is_single, to.xmm(), right.get());
+  });
+}
+
+// Neg flips the sign bit, and Abs clears it.
+void select_sign_change(Selector& s, const Node& node) {
+  const bool negates = node.is(Op::Neg);
+  const uint64_t sign = uint64_t{1} << (bits_in(node.type) - 1);
+  const std::array<uint64_t, 2> bits = {negates ? sign : sign - 1, 0};
+  const Literal mask = s.literal(std::bit_cast<std::array<uint8_t, sizeof bits>>(bits));
+  const Virtual from = s.use(node[0]);
+  const Virtual to = s.define(&node);
+  s.emit([=](Assembler& as) {
+    if (as.uses_avx()) {
+      if (negates) return as.vxorps(to.xmm(), from.xmm(), mask.get());
+      return as.vandps(to.xmm(), from.xmm(), mask.get());
+    }
+    copy_value(as, to, from);
+    if (negates) return as.xorps(to.xmm(), mask.get());
+    as.andps(to.xmm(), mask.get());
+  });
+}
+
+// These keep the rest of a register, which is taken from the input so that they wait for nothing else.
+void select_root_or_rounding(Selector& s, const Node& node) {
+  const Virtual from = s.use(node[0]);
+  const Virtual to = s.define(&node);
+  s.emit([=, &node](Assembler& as) {
+    if (node.is(Op::Round)) return as.vroundsd(to.xmm(), from.xmm(), from.xmm(), node.value);
+    if (as.uses_avx()) return as.vsqrtsd(to.xmm(), from.xmm(), from.xmm());
+    copy_value(as, to, from);
+    as.sqrtsd(to.xmm(), to.xmm());
+  });
+}
+
+void select_multiply_add(Selector& s, const Node& node) {
+  const Source addend = s.anywhere(node[2]);
+  const Virtual a = s.use_late(node[0]);
+  const Source b = s.source(node[1], Role::LateInput);
+  const Virtual to = s.define(&node);
+  s.emit([=](Assembler& as) {
+    copy_value(as, to, addend);
+    if (to.kind() == Kind::Float) return as.vfmadd231ss(to.xmm(), a.xmm(), b.get());
+    as.vfmadd231sd(to.xmm(), a.xmm(), b.get());
+  });
+}
+
+void select_floating_conversion(Selector& s, const Node& node) {
+  const Virtual from = s.use(node[0]);
+  const Virtual to = s.define(&node);
+  if (is_floating(node.type))
+    return s.emit([=](Assembler& as) { convert_to_floating(as, to.kind() == Kind::Float, to.xmm(), from.reg()); });
+  s.emit([=](Assembler& as, Emitter& out) {
+    truncate(as, to.reg(), from.xmm(), from.kind() == Kind::Float, out.deferrer());
+  });
+}
+
+void select_float16(Selector& s, const Node& node) {
+  const Virtual from = s.use(node[0]);
+  const Virtual to = s.define(&node);
+  if (node.is(Op::FromFloat16)) {
+    return s.emit([=](Assembler& as) {
+      as.vmovd(to.xmm(), from.r32());
+      as.vcvtph2ps(to.xmm(), to.xmm());
+    });
+  }
+  s.emit([=](Assembler& as) {
+    constexpr int kToNearest = 0;
+    as.vcvtps2ph(xmm0, from.xmm(), kToNearest);
+    as.vmovd(to.r32(), xmm0);
+    as.movsx(to.r32(), to.r32().cvt16());
+  });
+}
+
+void select_reinterpretation(Selector& s, const Node& node) {
+  const Source from = s.source(node[0]);
+  const Virtual to = s.define(&node);
+  s.emit([=](Assembler& as) { copy_value(as, to, from); });
+}
+
+}  // namespace ijen::x64
