@@ -133,7 +133,8 @@ class AllocationChecker {
 
     for (const Operand& operand : instruction.operands) {
       if (!operand.is_result()) continue;
-      std::erase_if(facts_, [&](const Fact& fact) { return fact.value == operand.value || fact.place == operand.place; });
+      std::erase_if(facts_,
+                    [&](const Fact& fact) { return fact.value == operand.value || fact.place == operand.place; });
       facts_.push_back({operand.place, operand.value});
     }
   }
@@ -181,7 +182,8 @@ class AllocationChecker {
       const bool is_outdated = std::ranges::count(phis, fact.value, &Phi::value) != 0;
       if (!is_outdated) arriving.push_back(fact);
       for (const Phi& phi : phis) {
-        if (phi.inputs[successor.index_of_predecessor(block_)] == fact.value) arriving.push_back({fact.place, phi.value});
+        if (phi.inputs[successor.index_of_predecessor(block_)] == fact.value)
+          arriving.push_back({fact.place, phi.value});
       }
     }
     std::ranges::sort(arriving);

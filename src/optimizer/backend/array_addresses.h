@@ -1,8 +1,8 @@
 // Makes the address of an array a value of its own, where an access needs it.
 //
 // A reference has to be scaled to give an address, and so has an index, but an instruction can scale only one register.
-// So the array's address is computed first, and later accesses in the block share it. That is sound as long as the array
-// cannot move, which is until the next node that may collect.
+// So the array's address is computed first, and later accesses in the block share it. That is sound as long as the
+// array cannot move, which is until the next node that may collect.
 #pragma once
 
 #include <optional>

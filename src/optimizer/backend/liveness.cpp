@@ -55,7 +55,8 @@ void Liveness::scan(const ir::Block& block) {
   facts.live_in.reserve(live_.end() - live_.begin());
   for (const ValueId value : live_) {
     const LiveValue live{value, saturated(next_uses_[value].position), next_uses_[value].wish};
-    if (!function_.is_constant(value) || (block.loop != nullptr && live.is_needed_soon())) facts.live_in.push_back(live);
+    if (!function_.is_constant(value) || (block.loop != nullptr && live.is_needed_soon()))
+      facts.live_in.push_back(live);
   }
 }
 

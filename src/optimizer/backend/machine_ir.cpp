@@ -25,7 +25,8 @@ std::string text_of_instruction(const Instruction& instruction) {
     text += fmt::format("    {} {} {} (v{})\n", text_of_place(move.to), move.is_swap ? "<->" : "<-",
                         text_of_place(move.from), move.value);
   }
-  text += fmt::format("  {}", instruction.origin != nullptr ? ir::kOpNames[static_cast<int>(instruction.origin->op)] : "?");
+  text +=
+      fmt::format("  {}", instruction.origin != nullptr ? ir::kOpNames[static_cast<int>(instruction.origin->op)] : "?");
   for (const Operand& operand : instruction.operands) text += text_of_operand(operand);
   if (instruction.site != nullptr) text += fmt::format(" site({})", fmt::join(instruction.site->values, " "));
   return text + '\n';

@@ -1,9 +1,9 @@
 // The machine IR, which lies between the graph and the bytes.
 //
-// It has the graph's blocks, each with a list of instructions in place of its nodes, and is in SSA form. The processor's
-// back end selects the instructions. To the portable code here, an instruction is only what it asks of the registers:
-// its operands, the registers that it changes, and its site. The register allocator gives each operand a place, and
-// puts moves between the instructions.
+// It has the graph's blocks, each with a list of instructions in place of its nodes, and is in SSA form. The
+// processor's back end selects the instructions. To the portable code here, an instruction is only what it asks of the
+// registers: its operands, the registers that it changes, and its site. The register allocator gives each operand a
+// place, and puts moves between the instructions.
 #pragma once
 
 #include <bit>
@@ -245,7 +245,7 @@ class Function {
   const ir::Graph& graph;
   std::vector<Value> values;
   std::vector<ValueId> value_of_node;  // By the node's id. A node that no instruction needs has none.
-  int frame_words;  // Those that are reserved, and after allocation the slots too.
+  int frame_words;                     // Those that are reserved, and after allocation the slots too.
 
  private:
   std::pmr::monotonic_buffer_resource memory_{32 * KiB};

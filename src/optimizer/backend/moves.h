@@ -14,7 +14,8 @@ class SpillStores;
 void append_in_sequence(std::vector<Move>& parallel, const Function& function, const RegisterFile& file,
                         std::vector<Move>& sequence);
 
-// The allocator's last step. It adds the stores and the moves on edges, and puts each value's slot in place of kOwnSlot.
+// The allocator's last step. It adds the stores and the moves on edges, and puts each value's slot in place of
+// kOwnSlot.
 void complete_moves(Function& function, const RegisterFile& file, const Assignment& assignment,
                     const SpillStores& stores);
 

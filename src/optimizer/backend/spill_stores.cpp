@@ -44,7 +44,8 @@ void SpillStores::place_stores(const ir::Block& definition, std::span<const Spil
     Choice& choice = choices_[block->id];
     const double cost_here = block->frequency + kCostOfRoom * definition.frequency;
     choice.stores = choice.must_store || cost_here * kTolerance < choice.cost_below;
-    if (block != &definition) choices_[block->dominator->id].cost_below += choice.stores ? cost_here : choice.cost_below;
+    if (block != &definition)
+      choices_[block->dominator->id].cost_below += choice.stores ? cost_here : choice.cost_below;
   }
   for (const ir::Block* block : visited_) {
     Choice& choice = choices_[block->id];

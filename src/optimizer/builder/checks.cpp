@@ -16,8 +16,6 @@ Node* MethodBuilder::check(Test test, Node* a, Node* b, DeoptReason reason, Know
 
 // Null if the interpreter must raise it. It does that for agents, which watch how the exception is made and thrown.
 Class* MethodBuilder::raisable(KnownClass error) {
-  constexpr bool kBackEndHasNewError = false;
-  if (!kBackEndHasNewError) return nullptr;
   if (code_is_debuggable || is_observed(Notice::Exceptions)) return nullptr;
   return broker_.initialized_class(error);
 }

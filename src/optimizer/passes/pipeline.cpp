@@ -107,8 +107,7 @@ bool is_listed(const char* list, std::string_view name) {
 }
 
 void inspect(const Graph& graph, const char* after) {
-  if (prints_ir_after(after))
-    write_console(Console::Out, fmt::format("; after {}\n{}", after, to_text(graph)));
+  if (prints_ir_after(after)) write_console(Console::Out, fmt::format("; after {}\n{}", after, to_text(graph)));
   if (!flags.VerifyIR) return;
   const std::string fault = check(graph);
   if (!fault.empty()) fatal("the IR is broken after {}: {}\n{}", after, fault, to_text(graph));
@@ -144,7 +143,9 @@ std::vector<const Pass*> all_passes() {
   return passes;
 }
 
-bool prints_ir_after(std::string_view step) { return is_listed(flags.PrintIR, step) || is_listed(flags.PrintIR, "all"); }
+bool prints_ir_after(std::string_view step) {
+  return is_listed(flags.PrintIR, step) || is_listed(flags.PrintIR, "all");
+}
 
 const char* optimize(Graph& graph) {
   const int64_t deadline = own_cpu_nanos() + kMostNanos;

@@ -33,7 +33,6 @@ Label Assembler::new_near_label() {
   return label;
 }
 
-
 void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   constexpr uint32_t kChunk = 32;
   const bool moves_comparison = may_fuse && comparison_.end == position() && comparison_.start != kept_in_place_;
@@ -45,7 +44,6 @@ void Assembler::make_room_for_jump(uint32_t size, bool may_fuse) {
   if (!relocations_.empty() && relocations_.back().offset >= start) relocations_.back().offset += position() - start;
   db(comparison.data(), comparison.size());
 }
-
 
 void Assembler::set_short_distance(uint32_t jump_end, uint32_t target) {
   require(target - jump_end <= INT8_MAX, "a short jump is too long");
@@ -68,7 +66,6 @@ void Assembler::bind(Label label) {
     }
   }
 }
-
 
 Label Assembler::here() {
   const Label label = new_label();
@@ -109,7 +106,6 @@ void Assembler::jump(Label label) {
   db(kLongJump);
   emit_distance_to(label);
 }
-
 
 void Assembler::jump_if(Condition condition, Label label) {
   make_room_for_jump(kLongJumpIfSize, true);

@@ -108,8 +108,8 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
 
   uint32_t position() const { return static_cast<uint32_t>(getSize()); }
 
-  // Whether the instructions for floats and doubles take their AVX forms. Where the upper halves of the vector registers
-  // are in use, their older forms are slow.
+  // Whether the instructions for floats and doubles take their AVX forms. Where the upper halves of the vector
+  // registers are in use, their older forms are slow.
   bool uses_avx() const { return uses_avx_; }
   void set_uses_avx(bool uses) { uses_avx_ = uses; }
 
@@ -177,7 +177,7 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
   struct LabelState {
     int32_t position = -1;
     uint32_t last_use = 0;  // Where that ends, or 0.
-    bool is_near = false;  // Then a use has one byte, and says how far back the one before it ends.
+    bool is_near = false;   // Then a use has one byte, and says how far back the one before it ends.
 
     bool is_bound() const { return position >= 0; }
   };

@@ -194,7 +194,6 @@ Address downcall_stub_of(const Reg64& entry_point) {
   return qword[in_object(entry_point, known::NativeEntryPoint_downcallStubAddress.offset)];
 }
 
-
 void jump_through_table(Assembler& as, const Reg64& index, Label table, const Reg64& temporary) {
   // An entry is a distance from its own end.
   constexpr int kEntrySize = sizeof(int32_t);

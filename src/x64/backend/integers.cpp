@@ -12,9 +12,6 @@
 namespace ijen::x64 {
 namespace {
 
-
-
-
 // Nothing unless one lea would do the work of at least two instructions.
 std::optional<Sum> match_sum(const Selector& s, const Node& node) {
   const std::optional<int32_t> offset = immediate(node[1]);

@@ -55,7 +55,8 @@ std::optional<int32_t> stored_immediate(const Node& store) {
 // A store drops the high bits anyway.
 const Node* stored_value(const Node& store) {
   const Node* value = store.inputs.back();
-  const bool is_cut_down = value->is(Op::Narrow) && size_in_bytes(value->memory_type) >= size_in_bytes(store.memory_type);
+  const bool is_cut_down =
+      value->is(Op::Narrow) && size_in_bytes(value->memory_type) >= size_in_bytes(store.memory_type);
   return is_cut_down ? value->input(0) : value;
 }
 

@@ -32,8 +32,9 @@ Allocation add_allocation_operands(Selector& s, const Node& node, std::span<Node
 // The VM makes an object of the class that the site's node has, and puts it in `to`.
 Label make_in_vm(Emitter& out, const mir::Site& site, SiteAction action, Virtual to, std::span<Node* const> details,
                  Label resume) {
-  std::vector<ValueLocation> operands{mir::location_of_register(to.place(), false),
-                                      {ValueLocation::Kind::Small, false, out.sites().number_of(*site.node->known.klass)}};
+  std::vector<ValueLocation> operands{
+      mir::location_of_register(to.place(), false),
+      {ValueLocation::Kind::Small, false, out.sites().number_of(*site.node->known.klass)}};
   for (const Node* detail : details) operands.push_back(out.sites().location_of(site, detail));
   return out.slow_path(site, action, resume, operands);
 }

@@ -19,7 +19,8 @@ inline constexpr Place kFirstVector = 16, kFirstMask = 48;
 // The vector registers that an instruction can name without AVX-512.
 inline constexpr RegisterSet kLowVectors = RegisterSet{0xffff} << kFirstVector;
 
-// It leaves out rsp, rbp and r15, which have their jobs, and xmm0, xmm1 and k0, which any instruction may use as it likes.
+// It leaves out rsp, rbp and r15, which have their jobs, and xmm0, xmm1 and k0, which any instruction may use as it
+// likes.
 mir::RegisterFile register_file();
 
 // In the kind's width. A floating-point number may be in a general register, and any number in a vector register.

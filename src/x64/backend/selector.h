@@ -1,11 +1,11 @@
 // Instruction selection: from the graph's nodes to instructions of the machine IR.
 //
-// The function for a node names an instruction's operands, and then gives emit() a lambda that will write the bytes once
-// registers have been allocated. So what an instruction asks of the allocator stands beside the code that relies on it.
-// A node may become several instructions, one after another.
+// The function for a node names an instruction's operands, and then gives emit() a lambda that will write the bytes
+// once registers have been allocated. So what an instruction asks of the allocator stands beside the code that relies
+// on it. A node may become several instructions, one after another.
 //
-// The nodes are visited backward. A pattern can therefore *cover* an input, by doing that input's work itself. The input
-// then gets no instruction, since none has asked for its value.
+// The nodes are visited backward. A pattern can therefore *cover* an input, by doing that input's work itself. The
+// input then gets no instruction, since none has asked for its value.
 #pragma once
 
 #include <type_traits>
@@ -101,8 +101,8 @@ class Selector {
   // Whether the input has no other user, and is in the block of the node in hand.
   bool can_cover(const Node* input) const { return input->block == node_->block && facts_.has_one_user(*input); }
   bool can_cover(const Node* input, Op op) const { return input->is(op) && can_cover(input); }
-  // Whether it is a load that may happen in an instruction of the node in hand, of whatever size it is. If it stands for
-  // a null check, that instruction must call cover_load() and change nothing before it reads the memory.
+  // Whether it is a load that may happen in an instruction of the node in hand, of whatever size it is. If it stands
+  // for a null check, that instruction must call cover_load() and change nothing before it reads the memory.
   bool can_cover_load(const Node* input) const;
   const mir::Site* cover_load(const Node* load);
   // Whether source() would cover it.

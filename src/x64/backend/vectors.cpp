@@ -1,4 +1,5 @@
-// The instructions for vector nodes, in AVX2. A vector with fewer lanes than would fit is in the low part of its register.
+// The instructions for vector nodes, in AVX2. A vector with fewer lanes than would fit is in the low part of its
+// register.
 #include <array>
 
 #include "x64/backend/selections.h"
