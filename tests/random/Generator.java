@@ -113,6 +113,7 @@ public class Generator {
     if (loopDepth > 0) limit = pick("3", "(i1 & 7)", "18");
     String header = pick("int K = 0; K < N; K++", "int K = 0; K < N; K++", "int K = 1; K < N - 1; K++", "int K = 1; K <= N / 2; K++",
         "int K = N - 1; K >= 0; K--", "int K = N - 1; K > 0; K -= 2", "int K = i1 & 3; K < N; K += 3", "int K = 0; K < N; K += 1 + (i1 & 1)",
+        "int K = 0; K != (N < 0 ? 0 : N); K++", "int K = N < 0 ? 0 : N; K-- != 0; ", "int K = 0; K < (long) N; K++", "int K = N - 1; K >= 0; K -= 1 + (i1 & 3)",
         "int K = 0x7fffffff - 21; K > 0 && K <= 0x7ffffffe + (i1 & 1); K++");
     counters.add(k);
     loopDepth++;
@@ -120,6 +121,26 @@ public class Generator {
     loopDepth--;
     counters.remove(k);
     return text;
+  }
+
+  /** A loop with a counter of either type, a second induction variable, and an index that follows them. It may do nothing else. */
+  String steppedLoop() {
+    String type = pick("int", "long"), start = pick("0", "0", "i1 & 7", "2"), limit = pick("30", "xs.length / 3", "i0 % 200", "(i1 & 31)");
+    String far = type.equals("int") ? "Integer.MAX_VALUE" : pick("Long.MAX_VALUE", "(1L << 48)", "Integer.MAX_VALUE + 9L");
+    String header = pick("K = S; K < N; K++", "K = S; K < N; K++", "K = S; K <= N; K += 2", "K = S; K < N; K += i1 % 5 | 1", "K = N; K > S; K--", "K = N; K >= S; K -= 3",
+        "K = S; K + 2 < N; K += 3", "K = S; K != N; K++", "K = S; K < N; K += i0 | 1", "K = F - 25; K < F - (i1 & 1); K++", "K = F - 25; K < F - (i1 & 3); K += 3",
+        "K = -F + 25; K > -F - (i1 & 1); K -= 2");
+    String index = pick("K", "J", "K * 3", "K * (i1 & 3)", "K * (i1 % 3) + 30", "80 - K", "K + J", "J - K", "(K >> 1) + i0", "K * 0x40000000 + 1", "(K << 1) - (i0 >> 9)",
+        "(long) (int) (K + i1)", "Math.addExact(K, i0)", "Math.multiplyExact((long) K, i1 & 3)");
+    String body = pick("", "", "i2 += xs[(int) (X)];", "w.longs[(int) (X)] += K;", "l1 += java.util.Objects.checkIndex(X, 95L);", "i3 += w.direct.getInt((int) (X) * 4);",
+        "w.heap.putShort((int) (X), (short) K);", "if (X < 0 || X >= 95) return K; i2++;", "if ((X & 1) != 0 && i1 == 77) break;", "i3 = w.ints[(int) (X)];",
+        "if (i1 == 77) break; i2 += c0.number;", "if (first) i3 *= 5; else i3++; first = false;");
+    // Those that may never end are stopped.
+    boolean mayRunAway = header.matches(".*(!=|\\| 1|F.*[23]$).*");
+    String text = "{ boolean first = true; " + type + " K, J = " + pick("0", "i0", "90") + "; for (" + header + ", J += " + pick("1", "2", "-1", "i1 % 3") + ") { "
+        + (mayRunAway ? pick("i2 += xs[(int) K];", "if (++w.fuel % 64 == 0) break;") : "") + body + " } l1 += K * 7 + J; }";
+    return text.replaceAll("\\bX\\b", "(" + index + ")").replaceAll("\\bS\\b", "(" + start + ")").replaceAll("\\bN\\b", limit).replaceAll("\\bF\\b", "(" + far + ")")
+        .replaceAll("\\b(K|J|first)\\b", "$1" + names++);
   }
 
   /** An expression that a vector unit could compute. */
@@ -200,7 +221,7 @@ public class Generator {
         () -> pick("$c.number = $i;", "c2.number += $i;", "c2.small = (byte) $i;", "c2.wide = $l;", "c2.real = $d;", "c2.next = $c;", "w.count += $i;"),
         () -> pick("if (i1 == 77) w.cell = $c;", "if ($b) w.cells[$i & 3] = $c;", "if ($b) w.flag ^= true;", "if (i1 == 78) ((Object[]) w.cells)[0] = xs;",
             "if (i0 == 3) Runner.keep(c2);", "if (i1 > 1000) return $l;", "if (i1 == 79) throw new IllegalStateException(\"at \" + $i);",
-            "if ((i0 & 7) == 2) throw Runner.FAILURE;", "{ int[] t = {$i, $i, 5}; t[1] += $i; i2 += t[0] ^ t[1]; }", "i3 += new int[i1 & 63 | i0 >> 31].length;",
+            "if ((i0 & 7) == 2) throw Runner.FAILURE;", "{ int[] t = {$i, $i, 5}; t[1] += $i; i2 += t[0] ^ t[1]; }", "World.NUMBER.set(c2, (int) World.NUMBER.get($c) + c2.number);", "i3 += new int[i1 & 63 | i0 >> 31].length;",
             "System.arraycopy(xs, i0 & 7, w.ints, i1 & 7, i0 & 15);", "System.arraycopy(w.cells, i0 & 1, w.cells, i1 & 1, 3);",
             "if ($b) w.large = new Large($c);", "i2 += w.large.number();", "ys = $b ? xs : w.ints;", "if (i1 % 3 == 0) ys = w.ints.clone();", "{ Integer t = (int) $i; i2 += $i; i3 += t; if (i1 == 77) w.flag = t == (Integer) 3; }")), 3);
   }
@@ -213,6 +234,7 @@ public class Generator {
         () -> loopDepth > 0 ? simpleStatement() : vectorLoop(),
         () -> loopDepth > 0 ? simpleStatement() : guardedLoop(),
         () -> loopDepth > 0 ? simpleStatement() : new ObjectScenes(this).scene(),
+        () -> loopDepth > 1 ? simpleStatement() : steppedLoop(),
         () -> "try " + block(depth - 1) + pick(" catch (RuntimeException #) ", " catch (ArithmeticException | IllegalStateException #) ", " finally ").replace("#", "e" + names++) + block(depth - 1),
         () -> "synchronized (" + pick("c2", "c2", "c0", "w", "new Object()") + ") " + block(depth - 1),
         () -> {

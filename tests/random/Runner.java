@@ -1,6 +1,10 @@
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
@@ -170,6 +174,7 @@ final class Large {
 
 final class World {
   static final int LENGTH = 100;
+  static final VarHandle NUMBER = findNumber();
   final int[] ints = new int[LENGTH], own = new int[LENGTH - 10], others = new int[LENGTH];
   final long[] longs = new long[LENGTH];
   final byte[] bytes = new byte[LENGTH];
@@ -177,18 +182,30 @@ final class World {
   final short[] shorts = new short[LENGTH];
   final float[] floats = new float[LENGTH];
   final double[] doubles = new double[LENGTH];
+  // Each view overlaps its buffer, and `heap` is in `bytes`.
+  final ByteBuffer direct = ByteBuffer.allocateDirect(LENGTH * 8).order(ByteOrder.nativeOrder()), heap = ByteBuffer.wrap(bytes);
+  final ByteBuffer shifted = direct.slice(6, LENGTH * 7), apart = ByteBuffer.allocateDirect(LENGTH * 4).order(ByteOrder.nativeOrder());
+  final IntBuffer view = direct.slice(8, LENGTH * 4).order(ByteOrder.nativeOrder()).asIntBuffer();
   final Cell[] cells = new Cell[4];
   final Shape[] shapes = {new Cell(1), scale -> scale + 1, new Rare(2), scale -> scale * scale};
   final AtomicLong atomic = new AtomicLong();
   Cell cell;
   volatile int count;
   boolean flag;
-  int kind;
+  int kind, fuel;
   Object anything, kept, litter;
   Holder held;
   final RuntimeException[] failures = {new HoldingFailure(), new DecoyFailure()};
   RuntimeException thrown;
   Large large;
+
+  static VarHandle findNumber() {
+    try {
+      return MethodHandles.lookup().findVarHandle(Cell.class, "number", int.class);
+    } catch (ReflectiveOperationException missing) {
+      throw new AssertionError(missing);
+    }
+  }
 
   /** Of kind 0, it is a Holder and `anything` a Holder[]. The other kinds only look so. */
   Object choose(int kind, int call) {
@@ -208,11 +225,14 @@ final class World {
       others[i] = own[i % own.length] = random.nextInt();
       chars[i] = (char) (shorts[i] = (short) others[i]);
       bytes[i] = (byte) longs[i];
+      direct.putLong(i * 8, longs[i]);
+      apart.putInt(i * 4, ints[i]);
     }
     Arrays.setAll(cells, Cell::new);
     cell = new Cell(9);
     atomic.set(count = 0);
     flag = false;
+    fuel = 0;
     kept = null;
     large = new Large(cell);
   }
@@ -221,7 +241,8 @@ final class World {
     long sum = count + atomic.get() + (flag ? 1 : 0) + (cell == null ? 0 : cell.number + cell.wide);
     sum += large.number() + (kept instanceof String ? 1 : kept instanceof Cell one ? one.number : kept == null ? 2 : 3);
     for (int hash : new int[] {Arrays.hashCode(ints), Arrays.hashCode(own), Arrays.hashCode(others), Arrays.hashCode(longs), Arrays.hashCode(bytes),
-        Arrays.hashCode(chars), Arrays.hashCode(shorts), Arrays.hashCode(floats), Arrays.hashCode(doubles)}) {
+        Arrays.hashCode(chars), Arrays.hashCode(shorts), Arrays.hashCode(floats), Arrays.hashCode(doubles),
+        direct.hashCode(), apart.hashCode()}) {
       sum = sum * 31 + hash;
     }
     for (Cell one : cells) sum = sum * 31 + (one == null ? 0 : one.number);

@@ -26,6 +26,17 @@ uint32_t alias_within(const Node& base, const Class* klass) {
   return alias::kAnything;
 }
 
+// The field that every instance of the class has at that offset, or null. The VM has its own ways with some classes.
+const Field* field_at(const Class* klass, const Node& offset, BasicType type) {
+  if (klass == nullptr || klass->kind != ClassKind::Instance || !offset.is_constant()) return nullptr;
+  for (; klass != nullptr; klass = klass->super) {
+    for (const Field& field : klass->fields()) {
+      if (!field.is_static() && field.offset == offset.value) return field.type() == type ? &field : nullptr;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool MethodBuilder::build_fence(MemoryOrder order) {
@@ -43,8 +54,18 @@ bool MethodBuilder::build_allocate_instance(const Slots& arguments) {
 }
 
 Node* MethodBuilder::add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs) {
-  const Node* base = *inputs.begin();
+  Node* base = *inputs.begin();
   const KnownType known = type_of(base);
+  const Field* field = known.non_null ? field_at(known.klass, *inputs.begin()[1], unsafe.type) : nullptr;
+  if (field != nullptr && (op == Op::Load || op == Op::Store) && unsafe.type != BasicType::Boolean) {
+    // As the access of a field it changes no other memory, and may be moved or removed like any such access.
+    Node* holder = known_as(base, broker_.keep(*field->holder));
+    const uint32_t alias = alias::of_field(*field);
+    Node* node = op == Op::Load ? make_access(op, Addressing::Field, unsafe.type, alias, field->offset, {holder})
+                                : make_access(op, Addressing::Field, unsafe.type, alias, field->offset, {holder, inputs.begin()[2]});
+    node->order = unsafe.order;
+    return add_access(node);
+  }
   const uint32_t alias = op == Op::Load ? alias::kUnstable : alias_within(*base, known.klass);
   Node* node = make_access(op, Addressing::Raw, unsafe.type, alias, 0, inputs);
   node->order = unsafe.order;
@@ -65,7 +86,8 @@ bool MethodBuilder::build_unsafe_access(const UnsafeAccess& unsafe, const Slots&
   switch (unsafe.operation) {
     case Operation::Get: {
       Node* value = add_raw_access(Op::Load, unsafe, {base, offset});
-      value->may_be_weak = unsafe.type == BasicType::Reference && may_be_referent(type_of(base).klass, *offset);
+      if (unsafe.type == BasicType::Reference && value->addressing == Addressing::Raw)
+        value->may_be_weak |= may_be_referent(type_of(base).klass, *offset);
       if (unsafe.type == BasicType::Boolean) value = as_boolean(Relation::Ne, value, graph_.int_constant(0));
       return result_is(value);
     }

@@ -112,4 +112,9 @@ std::optional<bool> evaluate(Test test, const Node* a, const Node* b) {
   return evaluate_integers(test.relation, a, b);
 }
 
+std::optional<bool> evaluate(Relation relation, Range a, Range b) {
+  if (is_negation(relation)) return opposite(evaluate(negated(relation), a, b));
+  return compare_ranges(relation, a.least, a.most, b.least, b.most);
+}
+
 }  // namespace ijen::ir

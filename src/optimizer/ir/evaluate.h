@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "optimizer/ir/graph.h"
+#include "optimizer/ir/range.h"
 
 namespace ijen::ir {
 
@@ -12,6 +13,9 @@ void normalize(Graph& graph, Test& test, Node*& a, Node*& b);
 
 // The outcome of a test, if constants or ranges decide it.
 std::optional<bool> evaluate(Test test, const Node* a, const Node* b);
+
+// The same for any two integers in those ranges. The relation is not an unsigned one.
+std::optional<bool> evaluate(Relation relation, Range a, Range b);
 
 inline std::optional<bool> opposite(std::optional<bool> outcome) {
   if (!outcome.has_value()) return std::nullopt;

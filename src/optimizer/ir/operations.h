@@ -45,6 +45,7 @@ enum class Type : uint8_t { Void, Int, Long, Float, Double, Ref, Proof, Vector }
 
 // Vectors count as floating, since they are kept in the same registers.
 constexpr bool is_floating(Type type) { return type == Type::Float || type == Type::Double || type == Type::Vector; }
+constexpr bool is_integer(Type type) { return type == Type::Int || type == Type::Long; }
 constexpr bool is_wide(Type type) { return type == Type::Long || type == Type::Double; }
 constexpr int bits_in(Type type) { return is_wide(type) ? 64 : 32; }
 

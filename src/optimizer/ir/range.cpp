@@ -1,6 +1,7 @@
 #include "optimizer/ir/range.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ijen::ir {
 namespace {
@@ -12,6 +13,32 @@ Range range_of_sum(Range a, Range b, Range any) {
   const bool overflows =
       __builtin_add_overflow(a.least, b.least, &sum.least) || __builtin_add_overflow(a.most, b.most, &sum.most);
   return overflows || !sum.lies_within(any) ? any : sum;
+}
+
+Range range_of_negation(Range a, Range any) { return a.least == any.least ? any : Range{-a.most, -a.least}; }
+
+Range range_of_product(Range a, Range b, Range any) {
+  Range all{any.most, any.least};  // Empty.
+  for (const int64_t x : {a.least, a.most}) {
+    for (const int64_t y : {b.least, b.most}) {
+      int64_t product = 0;
+      if (__builtin_mul_overflow(x, y, &product)) return any;
+      all = hull_of(all, {product, product});
+    }
+  }
+  return all.lies_within(any) ? all : any;
+}
+
+Range range_of_left_shift(const Node& shift, int depth, Range any) {
+  if (!shift[1]->is_constant() || !range_of(shift[1]).lies_within({0, bits_in(shift.type) - 2})) return any;
+  const int64_t factor = int64_t{1} << shift[1]->value;
+  return range_of_product(range_of(shift[0], depth - 1), {factor, factor}, any);
+}
+
+// Or and Xor set no bit above the highest one of their operands.
+Range range_of_or(Range a, Range b, Range any) {
+  if (a.least < 0 || b.least < 0) return any;
+  return {0, static_cast<int64_t>((uint64_t{1} << std::bit_width<uint64_t>(a.most | b.most)) - 1)};
 }
 
 // An operand that is not negative clears the sign, and bounds the result.
@@ -32,7 +59,6 @@ Range range_of_right_shift(const Node& shift, int depth, Range any) {
   return {shifted.least >> count, shifted.most >> count};
 }
 
-Range hull_of(Range a, Range b) { return {std::min(a.least, b.least), std::max(a.most, b.most)}; }
 
 Range range_of_phi(const Node& phi, int depth, Range any) {
   constexpr size_t kMostInputs = 4;
@@ -61,16 +87,22 @@ Range range_of(BasicType type) {
 }
 
 Range range_of(const Node* node, int depth) {
-  const Range any = range_of(node->type == Type::Long ? BasicType::Long : BasicType::Int);
+  const Range any = range_of(node->type);
   if (node->is_constant()) return {node->value, node->value};
   if (node->is_length_load()) return {0, Array::kMaxLength};
   if (node->is(Op::Load) || node->is(Op::Narrow)) return range_of(node->memory_type);
-  if (node->is_never_negative) return {0, INT32_MAX};
+  if (node->is_never_negative) return {0, any.most};
   if (depth == 0) return any;
 
   auto input = [&](size_t index) { return range_of(node->input(index), depth - 1); };
   switch (node->op) {
     case Op::Add: return range_of_sum(input(0), input(1), any);
+    case Op::Sub: return range_of_sum(input(0), range_of_negation(input(1), any), any);
+    case Op::Neg: return range_of_negation(input(0), any);
+    case Op::Mul: return range_of_product(input(0), input(1), any);
+    case Op::Shl: return range_of_left_shift(*node, depth, any);
+    case Op::Or:
+    case Op::Xor: return range_of_or(input(0), input(1), any);
     case Op::And: return range_of_and(input(0), input(1), any);
     case Op::Shr:
     case Op::Ushr: return range_of_right_shift(*node, depth, any);

@@ -170,6 +170,7 @@ class Simplifier {
 
   Node* masked(Node* a, int64_t mask) {
     if (a->is_with_constant(Op::And)) return make(Op::And, a->input(0), number(a->input(1)->value & mask));
+    if (a->is_with_constant(Op::Or) && (a->input(1)->value & mask) == 0) return make(Op::And, a->input(0), number(mask));
     if (mask == 0) return number(0);
     const bool has_all_low_bits = mask > 0 && std::has_single_bit(static_cast<uint64_t>(mask) + 1);
     const bool changes_nothing = mask == -1 || (has_all_low_bits && range_of(a).lies_within({0, mask}));

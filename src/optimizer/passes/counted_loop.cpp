@@ -1,47 +1,56 @@
 #include "optimizer/passes/counted_loop.h"
 
+#include <algorithm>
+
 namespace ijen::ir {
 namespace {
 
 // This keeps all sums and products of steps and offsets far from overflowing.
 constexpr int64_t kLargestStep = 1 << 16;
 
-struct BaseAndOffset {
-  Node* base;
-  int64_t offset;
-};
+bool is_small(int64_t number) { return number >= -kLargestStep && number <= kLargestStep; }
 
-BaseAndOffset split_offset(Node* value) {
+}  // namespace
+
+BaseAndOffset BaseAndOffset::of(Node* value) {
   if (value->is_with_constant(Op::Add)) return {value->input(0), value->input(1)->value};
   return {value, 0};
 }
 
-std::optional<CountedLoop> counted_by(const Loop& loop, const LoopTest& test) {
+std::optional<Induction> Induction::of(const Loop& loop, const Node* value) {
+  if (!value->is(Op::Phi) || value->block != loop.header || !is_integer(value->type)) return std::nullopt;
+  const Node& next = *value->input(1);
+  if (!next.is(Op::Add) && !next.is(Op::Sub)) return std::nullopt;
+  const bool is_subtracted = next.is(Op::Sub);
+  if (is_subtracted && next[1]->is_constant()) return std::nullopt;  // It has not been simplified.
+  if (next[0] == value && loop.is_invariant(next[1])) return Induction{next[1], is_subtracted};
+  if (next[1] == value && loop.is_invariant(next[0]) && !is_subtracted) return Induction{next[0], false};
+  return std::nullopt;
+}
+
+std::optional<CountedLoop> CountedLoop::by(const Loop& loop, const LoopTest& test) {
   Node* tested = test.node->input(0);
   Node* limit = test.node->input(1);
   Relation relation = test.to_go_on.relation;
-  if (tested->type != Type::Int || !is_signed_order(relation)) return std::nullopt;
+  if (!is_integer(tested->type) || !is_signed_order(relation)) return std::nullopt;
   if (loop.is_invariant(tested)) {
     std::swap(tested, limit);
     relation = mirrored(relation);
   }
-  const auto [counter, offset] = split_offset(tested);
-  if (!counter->is(Op::Phi) || counter->block != loop.header || !loop.is_invariant(limit)) return std::nullopt;
-
-  const auto [stepped, step] = split_offset(counter->input(1));
-  const bool limit_is_above = relation == Relation::Lt || relation == Relation::Le;
-  const bool nears_limit = limit_is_above ? step > 0 : step < 0;
-  if (stepped != counter || !nears_limit) return std::nullopt;
-  if (std::abs(step) > kLargestStep || std::abs(offset) > kLargestStep) return std::nullopt;
+  const auto [counter, offset] = BaseAndOffset::of(tested);
+  const std::optional<Induction> induction = Induction::of(loop, counter);
+  if (!induction || !loop.is_invariant(limit) || !is_small(offset)) return std::nullopt;
+  const bool rises = relation == Relation::Lt || relation == Relation::Le;
+  const Node& amount = *induction->amount;
+  if (amount.is_constant() && (rises ? amount.value <= 0 : amount.value >= 0)) return std::nullopt;
   return CountedLoop{.counter = counter,
-                     .step = static_cast<int32_t>(step),
+                     .step = amount.is_constant() && is_small(amount.value) ? static_cast<int32_t>(amount.value) : 0,
                      .tested_offset = static_cast<int32_t>(offset),
                      .limit = limit,
+                     .rises = rises,
                      .is_inclusive = relation == Relation::Le || relation == Relation::Ge,
                      .test = test.node};
 }
-
-}  // namespace
 
 std::vector<LoopTest> tests_of_each_iteration(const Loop& loop) {
   std::vector<LoopTest> tests;
@@ -63,17 +72,24 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
   for (const Op op : {Op::Branch, Op::Guard}) {
     for (const LoopTest& test : tests) {
       if (!test.node->is(op)) continue;
-      if (const std::optional<CountedLoop> counted = counted_by(loop, test)) return counted;
+      const std::optional<CountedLoop> counted = by(loop, test);
+      // Only a real exit is a sign that a variable step leads toward the limit.
+      if (counted && (counted->step != 0 || op == Op::Branch)) return counted;
     }
   }
   return std::nullopt;
 }
 
+bool has_other_exits(const Loop& loop, const CountedLoop& counted) {
+  return std::ranges::any_of(
+      loop.blocks, [&](const Block* block) { return loop.is_left_from(*block) && &block->last() != counted.test; });
+}
+
 IndexForm IndexForm::of(Node* index) {
-  const auto [sum, constant] = split_offset(index);
+  const auto [sum, constant] = BaseAndOffset::of(index);
   if (!sum->is(Op::Add)) return {sum, nullptr, constant};
-  const BaseAndOffset first = split_offset(sum->input(0));
-  const BaseAndOffset second = split_offset(sum->input(1));
+  const BaseAndOffset first = BaseAndOffset::of(sum->input(0));
+  const BaseAndOffset second = BaseAndOffset::of(sum->input(1));
   return {first.base, second.base, constant + first.offset + second.offset};
 }
 

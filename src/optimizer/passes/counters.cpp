@@ -2,7 +2,7 @@
 // so value numbering can then remove the check in `for (int i = 0; i < a.length; i++) a[i]`.
 //
 // Sound because the counter starts at zero or above and grows by one. It cannot wrap around, since each iteration has
-// found some int to be greater.
+// found some number to be greater.
 #include "optimizer/ir/range.h"
 #include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/passes.h"
@@ -12,7 +12,7 @@ namespace {
 
 bool grows_by_one(const Node& phi) {
   const Node* next = phi[1];
-  return phi.type == Type::Int && next->is(Op::Add) && next->input(0) == &phi && next->input(1)->is_constant(1);
+  return is_integer(phi.type) && next->is(Op::Add) && next->input(0) == &phi && next->input(1)->is_constant(1);
 }
 
 bool is_always_less_than_something(const Node* counter, const Loop& loop) {

@@ -41,4 +41,12 @@ std::optional<int64_t> work_per_iteration(const Loop& loop) {
   return total;
 }
 
+bool is_worth_copying(const Loop& loop) {
+  constexpr size_t kMostNodes = 300;
+  constexpr double kFewestIterationsPerEntry = 4, kFewestIterationsPerCall = 2;
+  const double iterations = loop.header->frequency;
+  return loop.is_innermost && iterations >= kFewestIterationsPerCall &&
+         iterations >= kFewestIterationsPerEntry * loop.preheader().frequency && loop.node_count() <= kMostNodes;
+}
+
 }  // namespace ijen::ir

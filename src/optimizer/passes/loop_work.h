@@ -15,6 +15,9 @@ inline constexpr int64_t kMostWorkBetweenPolls = 1 << 21;
 // Nothing if an iteration may take any time, as one with a call, a long copy or an inner loop may.
 std::optional<int64_t> work_per_iteration(const Loop& loop);
 
+// Whether the loop is small and hot enough for a second copy of its code to pay.
+bool is_worth_copying(const Loop& loop);
+
 // A loop's poll is the first node of its header.
 inline bool has_poll(const Loop& loop) { return loop.header->nodes[0]->is(Op::Poll); }
 inline void remove_poll(const Loop& loop) { loop.header->nodes.erase(loop.header->nodes.begin()); }

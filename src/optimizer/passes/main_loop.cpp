@@ -5,6 +5,8 @@
 #include "optimizer/ir/cloner.h"
 #include "optimizer/ir/simplify.h"
 #include "optimizer/passes/loop_work.h"
+#include "optimizer/passes/preheader.h"
+#include "optimizer/ir/range.h"
 
 namespace ijen::ir {
 namespace {
@@ -20,12 +22,9 @@ std::optional<MainLoopCandidate> MainLoopCandidate::of(const Loop& loop, double 
   const std::optional<int64_t> work = ir::work_per_iteration(loop);
   if (!work || *work > kMostWorkBetweenPolls / kFewestIterationsInStrip) return std::nullopt;
   const std::optional<CountedLoop> counted = CountedLoop::of(loop);
-  if (!counted) return std::nullopt;
+  if (!counted || counted->step == 0 || has_other_exits(loop, *counted)) return std::nullopt;
   // A tested value that lags behind the counter could wrap around at the start, which find_stop() does not allow for.
   if (counted->tested_offset * counted->direction() < 0) return std::nullopt;
-  for (const Block* block : loop.blocks) {
-    if (loop.is_left_from(*block) && &block->last() != counted->test) return std::nullopt;
-  }
   return MainLoopCandidate{loop, *counted, *work};
 }
 
@@ -46,7 +45,7 @@ MainLoop::MainLoop(Graph& graph, const MainLoopCandidate& candidate, int iterati
   skipped_ = leave_unless_before(stop_, (1 - kShareSkipped) * entry_frequency_, kShareSkipped * entry_frequency_);
 
   strip_header_ = open_loop(entry_frequency_);
-  current_->append(copy_poll());
+  current_->append(poll_with(graph_, loop_, values_));
   strip_stop_ = find_strip_stop(candidate.work_per_iteration);
 }
 
@@ -59,38 +58,41 @@ Node* MainLoop::add(Node* node) {
   return node;
 }
 
-// Of two longs, the one that the counter reaches first.
-Node* MainLoop::nearer_of(Node* a, Node* b) { return add(counted_.rises() ? Op::Min : Op::Max, Type::Long, {a, b}); }
-
 // While the counter is before the stop, all iterations of one more body would pass their tests, and nothing wraps.
 Node* MainLoop::find_stop(int iterations_at_once, std::span<const Pair> must_differ) {
+  const Type type = counted_.counter->type;
+  const Range any = range_of(type);
   const int64_t step = counted_.step;
-  const int64_t last_int = counted_.rises() ? INT32_MAX : INT32_MIN;
-  const int64_t first_int = counted_.rises() ? INT32_MIN : INT32_MAX;
   // How far the value in the body's last test is ahead of the counter at the body's start.
   const int64_t lead = (iterations_at_once - 1) * step + counted_.tested_offset;
   const int64_t past_limit = counted_.is_inclusive ? counted_.direction() : 0;
-
-  Node* stop = add(Op::Add, Type::Long, {widen(counted_.limit), graph_.long_constant(past_limit - lead)});
-  stop = nearer_of(stop, graph_.long_constant(last_int - lead - step));
-  stop = add(counted_.rises() ? Op::Max : Op::Min, Type::Long, {stop, graph_.long_constant(first_int)});
-  stop = add(Op::Convert, Type::Int, {stop});
+  const Range allowed =
+      counted_.rises ? Range{any.least + (lead - past_limit), any.most - step - past_limit} : Range{any.least - step - past_limit, any.most + (lead - past_limit)};
+  const Range given = range_of(counted_.limit);
+  Node* stop = counted_.limit;
+  if (given.least < allowed.least) stop = add(Op::Max, type, {stop, graph_.constant(type, allowed.least)});
+  if (given.most > allowed.most) stop = add(Op::Min, type, {stop, graph_.constant(type, allowed.most)});
+  stop = add(Op::Add, type, {stop, graph_.constant(type, past_limit - lead)});
   // A stop at the counter's start skips the main loop.
   for (const auto& [a, b] : must_differ)
-    stop = add(graph_.make_test(Op::Select, Type::Int, Relation::Eq, {a, b, counter(), stop}));
+    stop = add(graph_.make_test(Op::Select, type, Relation::Eq, {a, b, counter(), stop}));
   return stop;
 }
 
 Node* MainLoop::find_strip_stop(int64_t work_per_iteration) {
-  const int64_t iterations = std::min(kMostWorkBetweenPolls / work_per_iteration, kMostIterationsInStrip);
-  Node* after_full_strip =
-      add(Op::Add, Type::Long, {widen(counter()), graph_.long_constant(iterations * counted_.step)});
-  return add(Op::Convert, Type::Int, {nearer_of(widen(stop_), after_full_strip)});
+  const Type type = counted_.counter->type;
+  const int64_t step = std::abs(counted_.step);
+  const int64_t iterations = std::min({kMostWorkBetweenPolls / work_per_iteration, kMostIterationsInStrip, INT32_MAX / step});
+  Node* full_strip = graph_.constant(type, iterations * step);
+  // The counter is before the stop, so this is right as an unsigned number.
+  Node* left = counted_.rises ? add(Op::Sub, type, {stop_, counter()}) : add(Op::Sub, type, {counter(), stop_});
+  Node* after_full_strip = add(counted_.rises ? Op::Add : Op::Sub, type, {counter(), full_strip});
+  return add(graph_.make_test(Op::Select, type, Relation::Below, {left, full_strip, stop_, after_full_strip}));
 }
 
 // Branches on the counter. It goes on where that is before the stop, and gives the block for the other case.
 Block* MainLoop::leave_unless_before(Node* stop, double staying_frequency, double leaving_frequency) {
-  const Relation is_before = counted_.rises() ? Relation::Lt : Relation::Gt;
+  const Relation is_before = counted_.rises ? Relation::Lt : Relation::Gt;
   current_->append(graph_.make_test(Op::Branch, Type::Void, is_before, {counter(), stop}));
   Block* staying = graph_.new_block(staying_frequency);
   Block* leaving = graph_.new_block(leaving_frequency);
@@ -138,29 +140,19 @@ void MainLoop::finish() {
     header.phis[i]->inputs[0] = values_[i];
   }
   graph_.add_goto_in_place_of(preheader, header, loop_.preheader());
-  prepare_old_loop(preheader);
+  prepare_old_loop();
 }
 
-void MainLoop::prepare_old_loop(Block& preheader) {
+void MainLoop::prepare_old_loop() {
   const double share_left_over = kIterationsLeftOver * entry_frequency_ / loop_.header->frequency;
   for (Block* block : loop_.blocks) block->frequency *= share_left_over;
   const bool is_surely_short = !may_be_skipped_ && !counted_.may_wrap();
   if (is_surely_short) return remove_poll(loop_);
 
   // With a state for its entry, the pass `polls` can still remove its poll behind a guard.
-  const Node& poll = *copy_poll();
-  preheader.loop_entry_state = poll.state;
-  preheader.loop_entry_virtual_states = poll.virtual_states;
+  enter_loop_with(graph_, loop_, values_);
 }
 
-// The old loop's poll, as it would be at this point.
-Node* MainLoop::copy_poll() {
-  Substitution current(graph_);
-  for (size_t i = 0; i < values_.size(); ++i) current.set(loop_.header->phis[i], values_[i]);
-  Node* poll = graph_.clone(*loop_.header->nodes[0]);
-  current.apply(*poll);
-  return poll;
-}
 
 void MainLoop::copy_iteration() {
   Cloner cloner(graph_, loop_.blocks);

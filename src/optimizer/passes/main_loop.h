@@ -50,15 +50,12 @@ class MainLoop {
   Node*& counter() { return values_[counter_number_]; }
 
  private:
-  Node* widen(Node* value) { return add(Op::Convert, Type::Long, {value}); }
-  Node* nearer_of(Node* a, Node* b);
   Node* find_stop(int iterations_at_once, std::span<const Pair> must_differ);
   Node* find_strip_stop(int64_t work_per_iteration);
   Block* leave_unless_before(Node* stop, double staying_frequency, double leaving_frequency);
   Block* open_loop(double frequency);
   void close_loop(Block& header, Node* stop);
-  void prepare_old_loop(Block& preheader);
-  Node* copy_poll();
+  void prepare_old_loop();
 
   Graph& graph_;
   const Loop& loop_;

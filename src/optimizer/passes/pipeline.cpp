@@ -35,9 +35,12 @@ constexpr Pass kPublications{"publications", always<remove_needless_publications
 constexpr Pass kSelects{"selects", make_selects};
 constexpr Pass kCounters{"counters", always<find_rising_counters>};
 constexpr Pass kHoisting{"hoisting", always<hoist_invariants>};
+constexpr Pass kExitTests{"exit-tests", always<rewrite_exit_tests>};
+constexpr Pass kPeeling{"peeling", peel_loop};
 constexpr Pass kUnswitching{"unswitching", unswitch_loop};
 constexpr Pass kForgetProofs{.name = "forget-proofs", .run = always<forget_proofs>, .is_required = true};
-constexpr Pass kRangeChecks{"range-checks", always<remove_range_checks>};
+constexpr Pass kRangeChecks{"range-checks", remove_range_checks};
+constexpr Pass kEmptyLoops{"empty-loops", remove_empty_loops};
 constexpr Pass kVectorizing{"vectorizing", always<vectorize_loops>};
 constexpr Pass kUnrolling{"unrolling", unroll_loops};
 constexpr Pass kPolls{"polls", always<remove_polls>};
@@ -53,8 +56,10 @@ struct Step {
 
 constexpr const Pass* kAfterScalarReplacement[] = {&kDeadCode, &kValueNumbering, &kDeadCode};
 constexpr const Pass* kAfterSelects[] = {&kTidy};
-constexpr const Pass* kAfterUnswitching[] = {&kDeadCode, &kValueNumbering, &kDeadCode,
+constexpr const Pass* kAfterCopyingLoop[] = {&kDeadCode, &kValueNumbering, &kDeadCode,
                                              &kTidy,     &kHoisting,       &kValueNumbering};
+constexpr const Pass* kAfterRangeChecks[] = {&kDeadCode};
+constexpr const Pass* kAfterEmptyLoops[] = {&kValueNumbering, &kDeadCode, &kTidy};
 constexpr const Pass* kAfterUnrolling[] = {&kValueNumbering};
 
 constexpr Step kPipeline[] = {
@@ -73,17 +78,19 @@ constexpr Step kPipeline[] = {
 
     // Moving nodes, which takes the proofs.
     {&kSelects, kAfterSelects},
-    {&kCounters},
     {&kHoisting},
+    {&kExitTests},
+    {&kCounters},
     {&kValueNumbering},
-    {&kUnswitching, kAfterUnswitching, 6},
+    {&kPeeling, kAfterCopyingLoop, 3},
+    {&kUnswitching, kAfterCopyingLoop, 6},
     {&kForgetProofs},
     {&kDeadCode},
     {&kTidy},
 
     // Counted loops.
-    {&kRangeChecks},
-    {&kDeadCode},
+    {&kRangeChecks, kAfterRangeChecks},
+    {&kEmptyLoops, kAfterEmptyLoops, 3},
     {&kVectorizing},
     {&kUnrolling, kAfterUnrolling},
     {&kPolls},

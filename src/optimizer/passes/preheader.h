@@ -15,4 +15,9 @@ bool may_guard_before(const Loop& loop, DeoptReason reason);
 // Puts the guard at the end of the preheader, and makes it resume at the loop's start.
 void guard_before(const Loop& loop, Node* guard, DeoptReason reason);
 
+// A copy of the loop's poll, for a place where the header's phis have those values.
+Node* poll_with(Graph& graph, const Loop& loop, std::span<Node* const> values);
+// Makes the header's phis start with those values, and gives the preheader the state for that. The loop has its poll.
+void enter_loop_with(Graph& graph, const Loop& loop, std::span<Node* const> values);
+
 }  // namespace ijen::ir

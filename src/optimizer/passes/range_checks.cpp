@@ -1,170 +1,185 @@
-// Replaces the checks of an index that follows a loop's counter with checks of its first and last value, made once.
+// Replaces the checks of a value that follows a loop's counter with checks of its first and last value, made once.
 //
 //   for (i = from; i < to; i++) a[i]     checks before the loop that     from >= 0 && to - 1 < a.length
 //
-// Sound because the two ends are computed in 64 bits, and further guards make sure that the counter does not wrap
-// around. So every value in between is in range too. A loop that runs no iteration passes the checks of both ends. If a
-// guard fails, the method is compiled again, and the loop keeps its checks.
+// Sound because the value changes in only one direction, and loop_bounds.h gives its two ends without any wrapping. So
+// every value in between is in range too. A loop that runs no iteration passes the checks of both ends. If a guard
+// fails, the method is compiled again, and the loop keeps its checks.
+//
+// A check of alignment is made only for the first value, if the stride cannot change the bits that it tests.
 #include <algorithm>
+#include <bit>
 
-#include "optimizer/ir/evaluate.h"
-#include "optimizer/passes/counted_loop.h"
+#include "optimizer/passes/loop_bounds.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/preheader.h"
 
 namespace ijen::ir {
 namespace {
 
-// An index as `scale * counter + invariant + constant`. The scale is positive, so the index grows with the counter.
-struct Affine {
-  int64_t scale = 1;
-  Node* invariant = nullptr;
-  int64_t constant = 0;
+using Iteration = LoopBounds::Iteration;
 
-  std::optional<Affine> plus(Node* term) const {
-    if (term->is_constant()) return Affine{scale, invariant, constant + term->value};
-    if (invariant != nullptr) return std::nullopt;
-    return Affine{scale, term, constant};
-  }
-
-  std::optional<Affine> times(int64_t factor) const {
-    constexpr int64_t kLargestScale = 1 << 16;
-    if (invariant != nullptr || factor <= 0 || factor > kLargestScale / scale) return std::nullopt;
-    return Affine{scale * factor, nullptr, constant * factor};
-  }
+// That `value relation bound` holds in each iteration, where the bound does not change.
+struct RangeCheck {
+  Node* value;
+  Relation relation;
+  Node* bound;
 };
 
-class RangeCheckRemover {
+// What can stand for a guard in front of its loop.
+struct Replacement {
+  Node* guard;
+  std::vector<RangeCheck> checks = {};
+  bool is_of_alignment = false;
+};
+
+class CheckFinder {
  public:
-  RangeCheckRemover(Graph& graph, const Loop& loop, const CountedLoop& counted)
+  CheckFinder(Graph& graph, const Loop& loop, const CountedLoop& counted)
       : graph_(graph), loop_(loop), counted_(counted) {}
 
-  void run() {
-    for (Block* block : loop_.blocks) {
-      // A check that only some iterations make may be there just because the index is out of range in the others.
-      if (!loop_.always_runs(*block)) continue;
-      for (Node* node : block->nodes) {
-        const std::optional<Affine> index = index_checked_by(*node);
-        if (!index) continue;
-        check_ends(*node, *index);
-        node->block = nullptr;
-      }
-      std::erase_if(block->nodes, [](const Node* node) { return node->block == nullptr; });
-    }
+  // Nothing unless the node is a guard that can be replaced.
+  std::optional<Replacement> replacement_for(Node& node) const {
+    if (!node.is_speculative_guard() || &node == counted_.test || !is_integer(node[0]->type)) return std::nullopt;
+    Replacement replacement{.guard = &node, .is_of_alignment = checks_alignment(node)};
+    const bool is_replaceable = replacement.is_of_alignment || add_comparison(node, replacement.checks) ||
+                                add_test_of_high_bits(node, replacement.checks);
+    return is_replaceable ? std::optional(replacement) : std::nullopt;
   }
 
  private:
-  static bool checks_upper_bound(const Node& check) {
-    return check.test.relation == Relation::Below || check.test.relation == Relation::Lt;
+  bool has_trend(const Node* value) const { return trend_of(loop_, counted_, value).has_value(); }
+
+  // (address & 7) == 0
+  bool checks_alignment(const Node& guard) const {
+    if (guard.test.relation != Relation::Eq || !guard[1]->is_constant(0) || !guard[0]->is_with_constant(Op::And))
+      return false;
+    const Node* address = guard[0]->input(0);
+    const int64_t mask = guard[0]->input(1)->value;
+    const std::optional<int64_t> stride = stride_of(loop_, address);
+    const bool has_low_bits = mask > 0 && mask < INT32_MAX && std::has_single_bit<uint64_t>(mask + 1);
+    return has_low_bits && stride && (*stride & mask) == 0 && has_trend(address);
   }
 
-  // Nothing unless the node is a check that can be replaced.
-  std::optional<Affine> index_checked_by(const Node& check) const {
-    if (!check.is_speculative_guard() || &check == counted_.test) return std::nullopt;
-    const bool checks_sign = check.test.relation == Relation::Ge && check[1]->is_constant(0);
-    if ((!checks_sign && !checks_upper_bound(check)) || !loop_.is_invariant(check[1])) return std::nullopt;
-    // Before the loop's own test, the counter takes one more value.
-    if (!comes_before(*counted_.test, check)) return std::nullopt;
-    return as_affine(check[0]);
+  bool add_comparison(const Node& guard, std::vector<RangeCheck>& checks) const {
+    RangeCheck check{guard[0], guard.test.relation, guard[1]};
+    if (!loop_.is_invariant(check.bound)) check = {guard[1], mirrored(guard.test.relation), guard[0]};
+    const bool has_known_relation = is_signed_order(check.relation) || check.relation == Relation::Below;
+    if (!has_known_relation || !loop_.is_invariant(check.bound) || !has_trend(check.value)) return false;
+    checks.push_back(check);
+    return true;
   }
 
-  // Wrapping on the way does no harm: if the exact value is in range, the int is that value.
-  std::optional<Affine> as_affine(Node* value, int depth = 4) const {
-    if (value == counted_.counter) return Affine{};
-    const bool may_be_affine =
-        value->is(Op::Add) || value->is_with_constant(Op::Mul) || value->is_with_constant(Op::Shl);
-    if (depth == 0 || value->type != Type::Int || !may_be_affine) return std::nullopt;
-    Node* varying = value->input(0);
-    Node* fixed = value->input(1);
-    if (value->is(Op::Add) && loop_.is_invariant(varying)) std::swap(varying, fixed);
-    if (!loop_.is_invariant(fixed)) return std::nullopt;
-
-    const std::optional<Affine> inner = as_affine(varying, depth - 1);
-    if (!inner) return std::nullopt;
-    if (value->is(Op::Add)) return inner->plus(fixed);
-    return inner->times(value->is(Op::Mul) ? fixed->value : int64_t{1} << (fixed->value & 31));
+  // The JDK tests many numbers at once, as in `(from | size) >= 0`, and `(abs(x) | abs(y)) >>> 31 == 0`.
+  bool add_test_of_high_bits(const Node& guard, std::vector<RangeCheck>& checks) const {
+    if (!guard[1]->is_constant(0)) return false;
+    const int64_t most = range_of(guard[0]->type).most;
+    if (guard.test.relation == Relation::Ge) return add_small_operands(guard[0], most, checks);
+    if (guard.test.relation != Relation::Eq || !guard[0]->is_with_constant(Op::Ushr)) return false;
+    const int64_t bits = guard[0]->input(1)->value;
+    if (bits <= 0 || bits >= bits_in(guard[0]->type) - 1) return false;
+    return add_small_operands(guard[0]->input(0), int64_t{1} << bits, checks);
   }
 
-  // These work in 64 bits, before the loop.
-  Node* compute(Op op, Node* a, Node* b) { return add_before(graph_, loop_, graph_.make(op, Type::Long, {a, b})); }
-  Node* widen(Node* value) { return add_before(graph_, loop_, graph_.make(Op::Convert, Type::Long, {value})); }
-  Node* number(int64_t value) { return graph_.long_constant(value); }
-
-  void guard(Relation relation, Node* a, Node* b) {
-    if (evaluate(relation, a, b) == true) return;
-    guard_before(loop_, graph_.make_test(Op::Guard, Type::Void, relation, {a, b}), DeoptReason::RangeHoisted);
-  }
-
-  // Guards that `value + change` is still an int.
-  void guard_against_wrapping(Node* value, int64_t change) {
-    if (change > 0) guard(Relation::Le, value, number(INT32_MAX - change));
-    if (change < 0) guard(Relation::Ge, value, number(INT32_MIN - change));
-  }
-
-  // Finds the least and the greatest value with which the counter passes the loop's test.
-  void find_counter_range() {
-    const int direction = counted_.direction();
-    const int64_t step = std::abs(counted_.step);
-    Node* first = widen(counted_.start());
-    const int64_t short_of_limit = counted_.is_inclusive ? 0 : direction;
-    Node* last = compute(Op::Add, widen(counted_.limit), number(-counted_.tested_offset - short_of_limit));
-    if (counted_.may_wrap()) guard_against_wrapping(last, direction * (step + std::abs(counted_.tested_offset)));
-    guard_against_wrapping(first, counted_.tested_offset);
-    if (step > 1) {
-      // The counter stops short of that last value, by less than a step.
-      Node* distance = counted_.rises() ? compute(Op::Sub, last, first) : compute(Op::Sub, first, last);
-      Node* rest = compute(Op::Rem, compute(Op::Max, distance, number(0)), number(step));
-      last = compute(counted_.rises() ? Op::Sub : Op::Add, last, rest);
+  // The value has no high bits if all that it is made of is below the bound.
+  bool add_small_operands(Node* value, int64_t bound, std::vector<RangeCheck>& checks, int depth = 3) const {
+    if (value->is_constant()) return value->value >= 0 && value->value < bound;
+    if (has_trend(value)) {
+      checks.push_back({value, Relation::Below, graph_.constant(value->type, bound)});
+      return true;
     }
-    least_counter_ = counted_.rises() ? first : last;
-    greatest_counter_ = counted_.rises() ? last : first;
-  }
-
-  Node* index_for(const Affine& index, Node* counter) {
-    Node* value = compute(Op::Add, compute(Op::Mul, counter, number(index.scale)), number(index.constant));
-    return index.invariant != nullptr ? compute(Op::Add, value, widen(index.invariant)) : value;
-  }
-
-  // Gives `harmless` instead of the value if the loop runs no iteration.
-  Node* if_loop_runs(Node* value, int64_t harmless) {
-    Node* choice = graph_.make_test(Op::Select, Type::Long, Relation::Le,
-                                    {least_counter_, greatest_counter_, value, number(harmless)});
-    return add_before(graph_, loop_, choice);
-  }
-
-  // As in `for (i = ...; i < a.length; i++) a[i]`.
-  bool loop_test_implies(const Node& check, const Affine& index) const {
-    const bool is_counter_or_less =
-        index.scale == 1 && index.invariant == nullptr && index.constant <= counted_.tested_offset;
-    return checks_upper_bound(check) && check[1] == counted_.limit && counted_.rises() && !counted_.is_inclusive &&
-           is_counter_or_less;
-  }
-
-  // It checks both ends, whichever was asked for, since only then is the int sure to be the exact value.
-  void check_ends(const Node& check, const Affine& index) {
-    if (least_counter_ == nullptr) find_counter_range();
-    Node* least = index_for(index, least_counter_);
-    const bool is_surely_not_negative = least->is_constant() && least->value >= 0;
-    if (!is_surely_not_negative) guard(Relation::Ge, if_loop_runs(least, INT32_MAX), number(0));
-    if (loop_test_implies(check, index)) return;
-    Node* bound = checks_upper_bound(check) ? widen(check[1]) : number(INT32_MAX);
-    guard(Relation::Lt, if_loop_runs(index_for(index, greatest_counter_), INT64_MIN), bound);
+    if (depth == 0) return false;
+    auto add_input = [&](size_t index) { return add_small_operands(value->input(index), bound, checks, depth - 1); };
+    const bool is_absolute = value->is(Op::Max) && value->input(1)->is(Op::Neg) && value->input(1)->input(0) == value->input(0);
+    if (is_absolute) return add_input(0);
+    return (value->is(Op::And) || value->is(Op::Or) || value->is(Op::Xor)) && add_input(0) && add_input(1);
   }
 
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop& counted_;
-  Node* least_counter_ = nullptr;  // Both are found when the first check needs them.
-  Node* greatest_counter_ = nullptr;
 };
+
+class RangeCheckRemover {
+ public:
+  RangeCheckRemover(Graph& graph, const Loop& loop, const CountedLoop& counted)
+      : loop_(loop), counted_(counted), bounds_(graph, loop, counted) {}
+
+  bool remove(std::span<const Replacement> replacements) {
+    for (const Replacement& replacement : replacements) {
+      const Node& guard = *replacement.guard;
+      if (replacement.is_of_alignment) bounds_.require_aligned(guard[0]->input(0), guard[0]->input(1)->value);
+      // Before the loop's own test, the counter takes one more value.
+      const Iteration end = comes_before(*counted_.test, guard) ? Iteration::Last : Iteration::Leaving;
+      for (const RangeCheck& check : replacement.checks) check_ends(check, end);
+    }
+    if (!bounds_.commit(DeoptReason::RangeHoisted)) return false;
+    for (const Replacement& replacement : replacements) std::erase(replacement.guard->block->nodes, replacement.guard);
+    return true;
+  }
+
+ private:
+  // It checks both ends, whichever was asked for, since only then is the value sure to be the exact one.
+  void check_ends(const RangeCheck& check, Iteration end) {
+    const LoopBounds::Exact bound = bounds_.widen(check.bound);
+    const Range any = range_of(check.value->type);
+    if (check.relation == Relation::Gt || check.relation == Relation::Ge) {
+      require_of(check.value, end, check.relation, bound);
+      return require_of(check.value, end, Relation::Le, bounds_.number(any.most));
+    }
+    const bool is_unsigned = check.relation == Relation::Below;
+    require_of(check.value, end, Relation::Ge, bounds_.number(is_unsigned ? 0 : any.least));
+    if (end == Iteration::Leaving || !loop_test_implies(check))
+      require_of(check.value, end, is_unsigned ? Relation::Lt : check.relation, bound);
+  }
+
+  // As in `for (i = ...; i < a.length; i += step) a[i]`.
+  bool loop_test_implies(const RangeCheck& check) const {
+    const auto [base, offset] = BaseAndOffset::of(check.value);
+    return base == counted_.counter && offset <= counted_.tested_offset && check.bound == counted_.limit &&
+           counted_.rises && !counted_.is_inclusive;
+  }
+
+  void require_of(Node* value, Iteration end, Relation relation, LoopBounds::Exact bound) {
+    const bool is_upper = relation == Relation::Lt || relation == Relation::Le;
+    const LoopBounds::Exact nearest = is_upper ? bounds_.greatest(value, end) : bounds_.least(value, end);
+    // Without an iteration, the last value lies before the first. So it passes too, if the first is not past the bound.
+    const bool nears_bound = trend_of(loop_, counted_, value) == (is_upper ? Trend::Rising : Trend::Falling);
+    const Range first = bounds_.value_in(Iteration::First, value).range;
+    const bool starts_inside = is_upper ? first.most <= bound.range.least : first.least >= bound.range.most;
+    if (end == Iteration::Leaving || (nears_bound && starts_inside)) {
+      bounds_.require(nearest, relation, bound);
+    } else {
+      bounds_.require_if_loop_runs(nearest, relation, bound);
+    }
+  }
+
+  const Loop& loop_;
+  const CountedLoop& counted_;
+  LoopBounds bounds_;
+};
+
+bool remove_range_checks_in(Graph& graph, const Loop& loop) {
+  const std::optional<CountedLoop> counted = CountedLoop::of(loop);
+  if (!counted || !may_guard_before(loop, DeoptReason::RangeHoisted)) return false;
+  const CheckFinder finder(graph, loop, *counted);
+  std::vector<Replacement> replacements;
+  for (const Block* block : loop.blocks) {
+    // A check that only some iterations make may be there just because the index is out of range in the others.
+    if (!loop.always_runs(*block)) continue;
+    for (Node* node : block->nodes) {
+      if (std::optional<Replacement> found = finder.replacement_for(*node)) replacements.push_back(std::move(*found));
+    }
+  }
+  return !replacements.empty() && RangeCheckRemover(graph, loop, *counted).remove(replacements);
+}
 
 }  // namespace
 
-void remove_range_checks(Graph& graph) {
-  for (const Loop& loop : graph.loops) {
-    const std::optional<CountedLoop> counted = CountedLoop::of(loop);
-    if (counted && may_guard_before(loop, DeoptReason::RangeHoisted)) RangeCheckRemover(graph, loop, *counted).run();
-  }
+bool remove_range_checks(Graph& graph) {
+  bool changed = false;
+  for (const Loop& loop : graph.loops) changed |= remove_range_checks_in(graph, loop);
+  return changed;
 }
 
 }  // namespace ijen::ir

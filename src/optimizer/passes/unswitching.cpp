@@ -8,24 +8,17 @@
 
 #include "optimizer/ir/cloner.h"
 #include "optimizer/passes/passes.h"
+#include "optimizer/passes/loop_work.h"
 
 namespace ijen::ir {
 namespace {
 
-constexpr size_t kMostNodesToUnswitch = 300;
-constexpr double kFewestIterationsPerEntry = 4, kFewestIterationsPerCall = 2;
 constexpr double kLeastShareTested = 0.3;  // Of the iterations.
 
-bool is_worth_unswitching(const Loop& loop) {
-  const double iterations = loop.header->frequency;
-  return loop.is_innermost && iterations >= kFewestIterationsPerCall &&
-         iterations >= kFewestIterationsPerEntry * loop.preheader().frequency &&
-         loop.node_count() <= kMostNodesToUnswitch;
-}
 
 // Null if the loop is to stay as it is.
 const Node* branch_to_unswitch(const Loop& loop) {
-  if (!is_worth_unswitching(loop)) return nullptr;
+  if (!is_worth_copying(loop)) return nullptr;
   for (const Block* block : loop.blocks) {
     const Node& last = block->last();
     const bool is_invariant = last.is(Op::Branch) && loop.is_invariant(last[0]) && loop.is_invariant(last[1]);

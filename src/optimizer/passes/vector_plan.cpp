@@ -79,7 +79,7 @@ class VectorPlanner {
   explicit VectorPlanner(const MainLoopCandidate& candidate) : loop_(candidate.loop), counted_(candidate.counted) {}
 
   std::optional<VectorPlan> run() {
-    if (counted_.step != 1) return std::nullopt;
+    if (counted_.step != 1 || counted_.counter->type != Type::Int) return std::nullopt;
     const bool is_possible = collect_body() && find_reductions() && choose_lanes() && find_conflicts();
     if (!is_possible) return std::nullopt;
     return std::move(plan_);
