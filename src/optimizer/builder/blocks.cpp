@@ -47,7 +47,7 @@ void MethodBuilder::build_block() {
 FrameState* MethodBuilder::make_loop_state() {
   const Bci start = current_block().start;
   FrameState* state = make_state(start, path_.slots);
-  for (const DeoptReason reason : {DeoptReason::Hoisted, DeoptReason::RangeHoisted, DeoptReason::LongLoop}) {
+  for (const DeoptReason reason : {DeoptReason::Hoisted, DeoptReason::RangeHoisted, DeoptReason::LongLoop, DeoptReason::Null}) {
     if (profile_.has_failed(start, reason)) state->failed.add(reason);
   }
   return state;

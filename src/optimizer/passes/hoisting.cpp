@@ -7,12 +7,26 @@
 #include "base/fatal.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/preheader.h"
+#include "optimizer/passes/counted_loop.h"
+#include "optimizer/passes/loop_work.h"
 
 namespace ijen::ir {
 namespace {
 
 // Of the header's frequency. Anything rarer might cost more before the loop than in it.
 constexpr double kLeastShareToHoist = 0.3;
+
+// Whether the loop is one for the vectorizer, if only its branches did not hide null checks. They choose by the data, so
+// it is unlikely that they are there to avoid a null.
+bool branches_only_on_data(const Loop& loop) {
+  if (!is_worth_copying(loop) || !work_per_iteration(loop)) return false;
+  const std::optional<CountedLoop> counted = CountedLoop::of(loop);
+  return counted && std::ranges::all_of(loop.blocks, [&](const Block* block) {
+    const Node& last = block->last();
+    if (&last == counted->test || last.is(Op::Goto)) return true;
+    return last.is(Op::Branch) && last[0]->type != Type::Ref && !(loop.is_invariant(last[0]) && loop.is_invariant(last[1]));
+  });
+}
 
 class Hoister {
  public:
@@ -28,7 +42,8 @@ class Hoister {
   // A node comes after its operands, so one walk moves a whole chain.
   void run() {
     for (Block* block : loop_.blocks) {
-      if (block->frequency < kLeastShareToHoist * loop_.header->frequency) continue;
+      const bool is_rare = block->frequency < kLeastShareToHoist * loop_.header->frequency;
+      if (is_rare && !empties_branches()) continue;
       for (Node* node : block->nodes) {
         if (uses_only_invariants(*node) && can_move(*node)) move(node);
       }
@@ -37,6 +52,10 @@ class Hoister {
   }
 
  private:
+  bool empties_branches() const {
+    return may_move_guards_ && may_guard_before(loop_, DeoptReason::Null) && branches_only_on_data(loop_);
+  }
+
   bool uses_only_invariants(Node& node) const {
     bool are_invariant = true;
     node.for_each_operand([&](const Node* operand) { are_invariant &= loop_.is_invariant(operand); });
@@ -44,7 +63,10 @@ class Hoister {
   }
 
   bool can_move(const Node& node) const {
-    if (node.is(Op::Guard)) return may_move_guards_ && node.is_speculative_guard() && loop_.always_runs(*node.block);
+    if (node.is(Op::Guard)) {
+      if (!may_move_guards_ || !node.is_speculative_guard()) return false;
+      return loop_.always_runs(*node.block) || (node.reason == DeoptReason::Null && empties_branches());
+    }
     if (node.is(Op::Load)) return node.order == MemoryOrder::Plain && !may_change(node.alias);
     return node.is_pure();
   }
@@ -57,7 +79,8 @@ class Hoister {
 
   void move(Node* node) const {
     if (node->is(Op::Guard)) {
-      guard_before(loop_, node, DeoptReason::Hoisted);
+      // The two speculations fail apart, so that the bolder one does not take the other with it.
+      guard_before(loop_, node, loop_.always_runs(*node->block) ? DeoptReason::Hoisted : DeoptReason::Null);
     } else {
       loop_.preheader().insert_before_last(node);
     }
