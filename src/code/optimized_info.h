@@ -131,6 +131,7 @@ struct OptimizedInfo {
   // it is not null, the code may have such frames.
   StoredRef keeper;
   std::vector<Meta<Method>> assumed_final;
+  std::vector<Meta<Class>> assumed_initializing;
   std::vector<Meta<Method>> parsed;  // Those whose bytecode is part of it.
   std::vector<uint32_t> call_sites;  // Those of the objects whose targets it relies on.
 

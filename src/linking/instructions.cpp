@@ -59,9 +59,12 @@ int32_t word_of(T* pointer) {
 
 Linked for_ever(int32_t value) { return {value, value}; }
 
-// While a class is being initialized, other threads must still wait for it.
-Linked once_initialized(const Class& klass, int32_t value, bool negated) {
-  return {value, !klass.is_initialized() || klass.has(trait::kProvisional) ? 0 : negated ? -value : value};
+// While a class is being initialized, other threads must still wait for it. They cannot get into its static methods, so
+// the cells of those need not ask again.
+Linked once_initialized(const Caller& caller, const Class& klass, int32_t value, bool negated) {
+  const bool is_own_cell = &caller.klass == &klass && caller.method.is_static() && caller.frame.is_compiled();
+  if ((!klass.is_initialized() && !is_own_cell) || klass.has(trait::kProvisional)) return {value, 0};
+  return {value, negated ? -value : value};
 }
 
 // For an error of the instruction's own checks, which is pending.
@@ -108,7 +111,7 @@ Throws<Linked> link_field(Thread& thread, const Caller& caller, int32_t* word) {
   if (wants_static) {
     TRY(initialize_class(thread, *field.holder));
     word[is_put ? -1 : 1] = word_of(field.holder.get());
-    linked = once_initialized(*field.holder, linked.value, true);
+    linked = once_initialized(caller, *field.holder, linked.value, true);
   }
   // A slot serves all the class's methods, but a cell only the one that has passed the check.
   if (is_final_update && !caller.frame.is_compiled()) linked.lasting = 0;
@@ -126,7 +129,7 @@ Throws<Linked> link_class_use(Thread& thread, const Caller& caller) {
   }
   if (klass->kind == ClassKind::Mirror) return raise_text(thread, JavaError::IllegalAccess, klass->java_name());
   TRY(initialize_class(thread, *klass));
-  return once_initialized(*klass, word_of(klass), false);
+  return once_initialized(caller, *klass, word_of(klass), false);
 }
 
 Throws<> check_staticness(Thread& thread, const Caller& caller, const Method& method) {
@@ -172,7 +175,7 @@ Throws<Linked> link_direct_call(Thread& thread, const Caller& caller) {
     return for_ever(target);
   }
   TRY(initialize_class(thread, *method->holder));
-  return once_initialized(*method->holder, word_of(method), true);
+  return once_initialized(caller, *method->holder, word_of(method), true);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ class LoadingClient {
   virtual void assumed_final_is_overridden(Thread& thread, Method& method) = 0;
   // The class's supertypes are initialized, and its own initializer is about to run.
   virtual void before_initializer(Class& klass) = 0;
+  // It has become initialized or erroneous. No safepoint.
+  virtual void after_initializer(Class& klass) = 0;
 
  protected:
   ~LoadingClient() = default;

@@ -62,6 +62,7 @@ void finish(Class& klass, ClassState state) {
   loading_journal->initialization_ended(klass);
   klass.initializer = nullptr;
   klass.state = state;
+  loading_client->after_initializer(klass);
   if (waiter_count == 0) return;
   ++wake_count;
   futex_wake(wake_count);

@@ -107,6 +107,7 @@ class OptimizerRun {
   // These are what the code is invalidated by.
   void note_dependencies() {
     info_->assumed_final = broker_.assumed_final();
+    info_->assumed_initializing = broker_.assumed_initializing();
     info_->parsed = broker_.parsed();
     for (const Broker::FoldedCallSite& folded : broker_.call_sites())
       info_->call_sites.push_back(std::ranges::find(object_table_, folded.site->value) - object_table_.begin());

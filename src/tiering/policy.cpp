@@ -25,8 +25,10 @@ bool is_hot(Method& method) {
   const MethodExtras& extras = method.extras();
   const uint64_t discards = extras.discards;
   const uint64_t threshold = flags.OptimizeThreshold * (2 + discards * discards) / 2;
-  // The code of a class that is still being initialized would only deoptimize.
-  return extras.heat >= threshold && discards < kMostDiscards && method.holder->is_initialized();
+  // Code for a class that is being initialized lasts only until that ends, which most often is soon.
+  constexpr uint64_t kCautionInInitializers = 8;
+  const uint64_t caution = method.holder->is_initialized() ? 1 : kCautionInInitializers;
+  return extras.heat >= caution * threshold && discards < kMostDiscards;
 }
 
 void extend_loop_streak(MethodExtras& extras, uint32_t calls) {

@@ -63,6 +63,7 @@ class VmLoadingClient final : public LoadingClient {
   void before_initializer(Class& klass) override {
     if (flags.MakeBootImage != nullptr) image::judge_before_initializer(klass);
   }
+  void after_initializer(Class& klass) override { retire_code_that_assumed_initializing(klass); }
 };
 constinit VmLoadingClient for_loading;
 

@@ -103,6 +103,7 @@ ir::Node* Broker::constant_field(const ir::Node* holder, const Field& field) {
   if (!holder->is(ir::Op::Object)) return nullptr;
   // Code that can never run may ask for a field that the object lacks.
   if (!field.is_static() && !holder->known.klass->is_subtype_of(*field.holder)) return nullptr;
+  if (field.is_static() && !field.holder->is_initialized()) return nullptr;  // Its initializer may yet write it.
   const bool is_call_site_target = field.holder == loaded_class(KnownClass::CallSite) && !field.is_static() &&
                                    field.offset == known::CallSite_target.offset;
   if (is_call_site_target) return fold_call_site(holder);
@@ -138,6 +139,13 @@ bool Broker::assume_final(Method& method) {
   keep(*method.holder);
   if (std::find(assumed_final_.begin(), assumed_final_.end(), &method) == assumed_final_.end())
     assumed_final_.emplace_back(&method);
+  return true;
+}
+
+bool Broker::assume_initializing(Class& klass) {
+  if (klass.state != ClassState::Initializing) return false;
+  inquiry_.forbid_repeating();
+  if (std::ranges::count(assumed_initializing_, Meta(&klass)) == 0) assumed_initializing_.emplace_back(&keep(klass));
   return true;
 }
 

@@ -114,6 +114,9 @@ class Broker {
   bool assume_final(Method& method);
   const std::vector<Meta<Method>>& assumed_final() const { return assumed_final_; }
 
+  // Whether some thread is running its initializer. The code is retired when that ends, and serves no other run.
+  bool assume_initializing(Class& klass);
+  const std::vector<Meta<Class>>& assumed_initializing() const { return assumed_initializing_; }
   // If one of these is given another target, the code is invalidated.
   const std::vector<FoldedCallSite>& call_sites() const { return call_sites_; }
   bool call_sites_are_unchanged() const;
@@ -147,6 +150,7 @@ class Broker {
   std::vector<FoldedCallSite> call_sites_;
   std::vector<Kept> objects_;  // By the inquiry's numbers.
   std::vector<Meta<Method>> assumed_final_;
+  std::vector<Meta<Class>> assumed_initializing_;
   std::map<Method*, Profile> profiles_;
   std::vector<Meta<Method>> parsed_;
 };

@@ -151,7 +151,8 @@ class Inquiry {
   // Asks, but numbers and keeps nothing.
   Answer look_up(Question question) const;
   std::span<const Finding> findings() const { return findings_; }
-  // False if it has had to number something that no question gave.
+  void forbid_repeating() { can_be_repeated_ = false; }
+  // False after that, or if it has had to number something that no question gave.
   bool can_be_repeated() const {
     return can_be_repeated_ && std::max(classes_.size(), objects_.size()) < kMostSubjects;
   }

@@ -101,11 +101,9 @@ void MethodBuilder::build_field_access(Bytecode op) {
   const bool is_put = op == Bytecode::putstatic || op == Bytecode::putfield;
   const Field* field = broker_.resolved_field(holder_, instruction().pool_index());
   if (field == nullptr || field->is_static() != is_static) return deoptimize(DeoptReason::Unlinked);
-  if (is_static && !broker_.is_initialized(*field->holder)) return deoptimize(DeoptReason::Unlinked);
-  if (is_put && field->is(acc::kFinal)) {
-    const bool initializes = !is_static && field->holder == &holder_ && method_.is_constructor();
-    if (!initializes) return refuse("it writes a final field outside a constructor");
-  }
+  if (is_static && !check_initialized(*field->holder)) return;
+  if (is_put && field->is(acc::kFinal) && !may_write_final(*field))
+    return refuse("it writes a final field outside a constructor");
 
   broker_.keep(*field->holder);
   Node* value = is_put ? pop(ir::type_of(field->type())) : nullptr;

@@ -59,10 +59,9 @@ void MethodBuilder::build_allocation(Bytecode op) {
     check_array_length(length);
     return push(allocate_array(*array_class, length));
   }
-  // Such a `new` never links. The interpreter initializes the class, or throws for one that cannot be made.
-  if (!broker_.is_initialized(*klass) || klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror)
-    return deoptimize(DeoptReason::Unlinked);
-  push(allocate(*klass));
+  // Such a `new` never links. The interpreter throws for it.
+  if (klass->is(acc::kAbstract) || klass->kind == ClassKind::Mirror) return deoptimize(DeoptReason::Unlinked);
+  if (check_initialized(*klass)) push(allocate(*klass));
 }
 
 // The node takes the length of each dimension, and the VM makes them all.

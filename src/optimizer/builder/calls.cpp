@@ -43,7 +43,7 @@ void MethodBuilder::build_call(Bytecode op) {
   Method* resolved = resolved_callee(op);
   if (resolved == nullptr || resolved->is_static() == has_receiver) return deoptimize(DeoptReason::Unlinked);
   if (op == Bytecode::invokestatic) {
-    if (!broker_.is_initialized(*resolved->holder)) return deoptimize(DeoptReason::Unlinked);
+    if (!check_initialized(*resolved->holder)) return;
     return call_direct(*resolved, arguments);
   }
   if (!check_null(arguments[0])) return;

@@ -217,6 +217,11 @@ class MethodBuilder {
   void build_array_store(BasicType type);
   Node* mask_for_boolean_array(Node* array, Node* value);
 
+  // initialization.cpp
+  bool is_within_static_method_of(const Class& klass) const;
+  bool check_initialized(Class& klass);  // False if control does not get past it.
+  bool may_write_final(const Field& field) const;
+
   // allocation.cpp
   // Of the current instruction. If it is not resolved yet, this deoptimizes and gives null.
   Class* resolved_class();

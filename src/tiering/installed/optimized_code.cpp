@@ -35,6 +35,12 @@ std::vector<const Code*>& code_with_call_sites() {
   return *code;
 }
 
+// The part of it that was compiled for a class whose initializer is still running.
+std::vector<const Code*>& code_for_initializers() {
+  static auto* const code = new std::vector<const Code*>;
+  return *code;
+}
+
 // With the mutex.
 const Code* code_in_use(Method& method, Bci osr_bci) {
   if (osr_bci == OptimizedInfo::kWholeMethod) return method.extras().optimized;
@@ -49,6 +55,7 @@ void free_code_if(FunctionRef<bool(Code&)> goes) {
     retire(*code);
     retired_size -= code->total_size();
     if (!code->optimized_info()->call_sites.empty()) std::erase(code_with_call_sites(), code);
+    std::erase(code_for_initializers(), code);
     std::erase(recent_code(), code);
     code->free();
     return true;
@@ -91,6 +98,13 @@ void invalidate(const Code& code, const char* remark) {
   }
 }
 
+// Discards code that has made no wrong speculation, so that this is not held against its method.
+void without_blame(const Code& code, FunctionRef<void()> discard) {
+  const uint8_t discards = code.method()->extras().discards;
+  discard();
+  code.method()->extras().discards = discards;
+}
+
 }  // namespace
 
 void fill_object_table(Code& code, std::span<const int> table, const Inquiry& inquiry) {
@@ -109,13 +123,17 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   // Whoever changes a call site's target takes the lock afterwards, and so finds this code if it is listed.
   const bool is_watched =
       std::ranges::any_of(info.parsed, [](const Method* method) { return method->has_mark(Method::kWatched); });
-  if (is_watched || !call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
+  // So does a thread that has ended an initializer.
+  const bool is_late = std::ranges::any_of(info.assumed_initializing,
+                                           [](const Class* klass) { return klass->state != ClassState::Initializing; });
+  if (is_watched || is_late || !call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
     code.free();
     return false;
   }
   all_code().push_back(&code);
   recent_code().push_back(&code);
   if (!info.call_sites.empty()) code_with_call_sites().push_back(&code);
+  if (!info.assumed_initializing.empty()) code_for_initializers().push_back(&code);
   MethodExtras& extras = code.method()->extras();
   if (info.osr_bci != OptimizedInfo::kWholeMethod) {
     info.next_osr = extras.first_osr.exchange(&code);
@@ -157,6 +175,23 @@ bool retire(const Code& code) {
   return true;
 }
 
+void retire_code_that_assumed_initializing(Class& klass) {
+  std::vector<const Code*> outdated;
+  {
+    const Locked locked(mutex);
+    std::erase_if(code_for_initializers(), [&](const Code* code) {
+      if (std::ranges::count(code->optimized_info()->assumed_initializing, Meta(&klass)) == 0) return false;
+      outdated.push_back(code);
+      return true;
+    });
+  }
+  for (const Code* code : outdated) {
+    without_blame(*code, [&] {
+      if (retire(*code)) print_retirement(*code, "made not entrant: initialized");
+    });
+  }
+}
+
 void invalidate_code_that_assumed_final(Thread& thread, Method& method) {
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     for (const Code* code : all_code()) {
@@ -187,10 +222,7 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
 void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected) {
   for (const Code* code : all_code()) {
     if (code->optimized_info()->state == State::Invalid || !is_affected(*code)) continue;
-    // It made no wrong speculation, so this is not held against the method.
-    const uint8_t discards = code->method()->extras().discards;
-    invalidate(*code, "made not entrant: agent");
-    code->method()->extras().discards = discards;
+    without_blame(*code, [&] { invalidate(*code, "made not entrant: agent"); });
   }
 }
 

@@ -17,6 +17,8 @@ const void* osr_entry_of(Method& method, Bci bci);  // Or null.
 
 // No call enters it any more. False if that was so already. No safepoint.
 bool retire(const Code& code);
+// For a class whose initializer has ended. No safepoint.
+void retire_code_that_assumed_initializing(Class& klass);
 // Invalid code is retired, and its frames are deoptimized too. This is for a method that has just been overridden.
 void invalidate_code_that_assumed_final(Thread& thread, Method& method);
 // After the call site's target has been changed.
