@@ -108,7 +108,7 @@ void enter_monitor_or_unmount(Thread& thread, Handle<> object) {
   const JavaFrame frame = JavaFrame::at(thread.anchor);
   if (!may_preempt(thread)) return enter_monitor(thread, object, frame.id());
   if (try_enter_monitor(thread, object, frame.id())) return;
-  report_contention(thread, object);
+  begin_contention(thread, object);
   report_switch(thread, SwitchStep::Unmounting);
   const Entering outcome = enter_or_preempt(thread, object, frame);
   if (outcome == Entering::Preempted) return_to_carrier(thread);

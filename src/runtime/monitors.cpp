@@ -8,6 +8,7 @@
 #include "object/observer.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
+#include "thread/safepoint.h"
 
 namespace ijen {
 namespace {
@@ -25,6 +26,20 @@ void report_monitor(Thread& thread, MonitorStep step, Ref<> object, int64_t deta
 }
 
 bool is_held(Ref<> object) { return (object->status().load() & status::kHeld) != 0; }
+
+// At a safepoint no thread is between its test of the trait and its plain store.
+void expect_sleepers(Thread& thread, Handle<> object) {
+  Class& klass = object->klass();
+  if (klass.has(trait::kHasSleepers)) return;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) { klass.traits |= trait::kHasSleepers; });
+}
+
+// Another thread's plain release would undo a change to the lowest byte.
+bool may_lose_hash(const Thread& thread, Ref<> object, uint32_t word, uint32_t hashed) {
+  const bool changes_lowest_byte = static_cast<uint8_t>(word) != static_cast<uint8_t>(hashed);
+  return (word & status::kHeld) != 0 && changes_lowest_byte && !object->klass().has(trait::kHasSleepers) &&
+         !thread.java.locks.contains(object);
+}
 
 // A release may have woken a virtual thread that cannot run, because its carriers all wait for this thread or with it.
 // So where there are such, a sleeper looks at the monitor from time to time.
@@ -105,17 +120,14 @@ int32_t identity_hash(Thread& thread, Ref<> object) {
   uint32_t word = object->status().load(std::memory_order_relaxed);
   while (word >> status::kHashShift == 0) {
     const uint32_t hashed = word | next_stored_hash(thread.hash_serial) << status::kHashShift;
+    if (may_lose_hash(thread, object, word, hashed)) continue;
     if (object->status().compare_exchange_weak(word, hashed)) word = hashed;
   }
   return hash_in_status(word);
 }
 
 bool holds_monitor(const Thread& thread, Ref<> object) {
-  // From the top, where a recursive method finds it at once.
-  for (const LockEntry& entry : thread.java.locks.newest_first()) {
-    if (entry.object == object) return thread.java.awaited != object;
-  }
-  return false;
+  return thread.java.locks.contains(object) && thread.java.awaited != object;
 }
 
 bool try_acquire_monitor(Ref<> object) {
@@ -140,11 +152,12 @@ bool try_enter_monitor(Thread& thread, Ref<> object, uint32_t frame) {
 void enter_monitor(Thread& thread, Handle<> object, uint32_t frame) {
   checks::may_reach_safepoint();
   if (try_enter_monitor(thread, object, frame)) return;
-  report_contention(thread, object);
+  begin_contention(thread, object);
   enter_contended_monitor(thread, object, frame);
 }
 
-void report_contention(Thread& thread, Handle<> object) {
+void begin_contention(Thread& thread, Handle<> object) {
+  expect_sleepers(thread, object);
   if (!is_observed(Notice::Monitors)) return;
   const ShowStatus blocked(thread, JavaStatus::Blocked);
   thread.java.awaited = object;
@@ -184,6 +197,7 @@ Throws<> begin_wait(Thread& thread, Handle<> object, int64_t millis) {
     report_monitor(thread, MonitorStep::Waited, object);
     return raise(thread, JavaError::Interrupted);
   }
+  expect_sleepers(thread, object);
   identity_hash(thread, object);
   return {};
 }

@@ -4,6 +4,10 @@
 // its lock stack, which is how ownership and recursion are known. Threads that sleep, to enter or in wait(), queue
 // elsewhere (runtime/sleepers.h), so an object needs no monitor record and nothing is ever deflated.
 //
+// Taking a monitor is an atomic update. Releasing it needs one only because another thread may be marking the header
+// in order to sleep, and the objects of most classes are never slept on. So generated code releases with a plain store
+// to the header's lowest byte, until a safepoint has given the class the trait kHasSleepers.
+//
 // What is here blocks the OS thread. continuations/monitor_waits.h unmounts a virtual thread instead, if it can.
 #pragma once
 
@@ -30,9 +34,10 @@ Throws<> notify_monitor(Thread& thread, Ref<> object, bool all);
 // The steps of those, for a thread that sleeps in another way. Those that take a Ref reach no safepoint.
 // As enter_monitor(), but false in place of sleeping.
 bool try_enter_monitor(Thread& thread, Ref<> object, uint32_t frame);
-// The rest of enter_monitor(), once that has failed and the agents have been told.
+// The rest of enter_monitor(), once that has failed and begin_contention() has been called.
 void enter_contended_monitor(Thread& thread, Handle<> object, uint32_t frame);
-void report_contention(Thread& thread, Handle<> object);
+// Comes before any sleep to enter. It tells the agents.
+void begin_contention(Thread& thread, Handle<> object);
 // These two change only the header. The first spins for a moment.
 bool try_acquire_monitor(Ref<> object);
 void release_monitor(Ref<> object);

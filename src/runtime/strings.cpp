@@ -1,6 +1,8 @@
 #include "runtime/strings.h"
 
 #include <algorithm>
+#include <atomic>
+#include <memory>
 #include <vector>
 
 #include "base/mutex.h"
@@ -52,39 +54,39 @@ Throws<Ref<>> make_string(Thread& thread, Content content, Placement placement) 
   return string;
 }
 
-// Open addressing, at most three quarters full. Entries leave only in a collection.
+// Open addressing, at most three quarters full. Entries leave only in a collection, so a search needs no lock: it may
+// miss a string that is just being added, but what it finds is right.
 class InternTable {
  public:
   // Adds `string`, unless it is null, if there is no equal one.
   Ref<> find_or_add(Content content, Ref<> string) {
     const uint32_t hash = Name::hash_of(content.bytes);
+    if (const Ref<> found = search(content, hash).string) return found;
     const Locked locked(mutex_);
-    for (size_t at = hash;; ++at) {
-      Entry& entry = entry_at(at);
-      if (!entry.string) {
-        if (!string) return nullptr;
-        entry = {string, hash};
-        recent_.push_back(entry);
-        if (++count_ * 4 > entries_.size() * 3) rebuild();
-        return string;
-      }
-      if (entry.hash == hash && content_of(entry.string) == content) return barrier::load_weak(&entry.string);
-    }
+    const Place place = search(content, hash);
+    if (place.string || !string) return place.string;
+    const Entry added{string, hash};
+    std::atomic_ref(*place.entry).store(added, std::memory_order_release);
+    recent_.push_back(added);
+    if (++count_ * 4 > entries().size() * 3) rebuild();
+    return string;
   }
 
   void visit(RefVisitor update) {
     const size_t before = count_;
-    for (Entry& entry : entries_) {
+    for (Entry& entry : entries()) {
       if (!entry.string) continue;
       update(entry.string);
       if (!entry.string) --count_;
     }
     if (count_ != before) rebuild();
+    outgrown_.clear();
     for (Entry& copy : recent_) update(copy.string);
     std::erase_if(recent_, [](const Entry& copy) { return !copy.string; });
   }
 
   void visit_young(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+    outgrown_.clear();
     std::erase_if(recent_, [&](Entry& copy) {
       if (!is_young(copy.string)) return true;
       size_t at = copy.hash;
@@ -98,48 +100,68 @@ class InternTable {
 
   void save(RecordWriter& writer) const {
     writer.put(count_);
-    writer.put_array<Entry>(entries_);
+    writer.put_array<Entry>(entries());
   }
 
   void restore(RecordReader& reader) {
     count_ = reader.get<size_t>();
     const std::span<const Entry> saved = reader.get_array<Entry>();
-    entries_.assign(saved.begin(), saved.end());
+    entries().assign(saved.begin(), saved.end());
   }
 
  private:
   static constexpr size_t kSmallest = 4096;
 
-  struct Entry {
+  struct alignas(uint64_t) Entry {
     StoredRef string;
     uint32_t hash = 0;
   };
+  using Entries = std::vector<Entry>;
 
-  Entry& entry_at(size_t index) { return entries_[index & (entries_.size() - 1)]; }
+  // An entry with the string that it had, which is null if it was free.
+  struct Place {
+    Entry* entry;
+    Ref<> string;
+  };
+
+  Entries& entries() const { return *entries_.load(std::memory_order_acquire); }
+
+  Place search(Content content, uint32_t hash) const {
+    Entries& all = entries();
+    for (size_t at = hash;; ++at) {
+      Entry& entry = all[at & (all.size() - 1)];
+      const Entry seen = std::atomic_ref(entry).load(std::memory_order_acquire);
+      if (!seen.string) return {&entry, nullptr};
+      if (seen.hash == hash && content_of(seen.string) == content) return {&entry, barrier::load_weak(&entry.string)};
+    }
+  }
+
+  Entry& entry_at(size_t index) { return entries()[index & (entries().size() - 1)]; }
 
   // Moves back the entries that a search could reach only across the gap.
   void close_gap(size_t gap) {
     --count_;
     for (size_t at = gap + 1; entry_at(at).string; ++at) {
-      if (((at - entry_at(at).hash) & (entries_.size() - 1)) < at - gap) continue;
+      if (((at - entry_at(at).hash) & (entries().size() - 1)) < at - gap) continue;
       entry_at(gap) = std::exchange(entry_at(at), {});
       gap = at;
     }
   }
 
   void rebuild() {
-    std::vector<Entry> fresh(std::max(kSmallest, std::bit_ceil(2 * count_)));
-    for (const Entry& entry : entries_) {
+    Entries fresh(std::max(kSmallest, std::bit_ceil(2 * count_)));
+    for (const Entry& entry : entries()) {
       if (!entry.string) continue;
       size_t at = entry.hash;
       while (fresh[at & (fresh.size() - 1)].string) ++at;
       fresh[at & (fresh.size() - 1)] = entry;
     }
-    entries_ = std::move(fresh);
+    outgrown_.emplace_back(entries_.exchange(new Entries(std::move(fresh))));
   }
 
   Mutex<LockRank::InternedStrings> mutex_;
-  std::vector<Entry> entries_{kSmallest};
+  std::atomic<Entries*> entries_ = new Entries(kSmallest);
+  std::vector<std::unique_ptr<Entries>> outgrown_;  // A search may be in one of these until the next collection.
   std::vector<Entry> recent_;  // Copies of those that may be young, so that a young collection need not see the rest.
   size_t count_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "x64/assembler/sequences.h"
 
 #include <bit>
+#include <climits>
 
 #include "code/frame_layout.h"
 #include "object/known.h"
@@ -102,11 +103,20 @@ void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const R
   as.lea(entry, ptr[entry - sizeof(LockEntry)]);  // Unlike sub, it keeps the flags.
   as.mov(qword[thread_field(offsetof(Thread, java.locks.top))], entry);
   const Skip is_still_held = as.skip_if(is_recursive);
+  as.mov(temporary, dword[in_object(object, Object::kClassOffset)]);
+  as.test(byte[temporary.cvt64() + offsetof(Class, traits) + 1], trait::kHasSleepers >> CHAR_BIT);
+  const Skip may_have_sleepers = as.skip_if(Condition::NotEqual);
+  as.dec(byte[in_object(object, Object::kStatusOffset)]);
+  static_assert(status::kHeld == 1);
+  const Skip is_released = as.skip();
+
+  as.land(may_have_sleepers);
   as.mov(temporary, -static_cast<int>(status::kHeld));
   as.lock();
   as.xadd(dword[in_object(object, Object::kStatusOffset)], temporary);
   as.test(temporary.cvt8(), status::kParked);
   as.jump_if(Condition::NotEqual, wake_sleeper);
+  as.land(is_released);
   as.land(is_still_held);
 }
 
