@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "deoptimization/deoptimize.h"
 #include "deoptimization/site_contents.h"
+#include "execution/filled_arrays.h"
 #include "execution/implicit_errors.h"
 #include "execution/slow_paths.h"
 #include "object/shape.h"
@@ -16,6 +17,12 @@
 namespace ijen {
 namespace {
 
+Throws<Ref<>> allocate_with(Thread& thread, Class& klass, std::span<const int32_t> lengths) {
+  if (lengths.empty()) return new_instance(thread, klass);
+  if (lengths.size() == 1) return new_array_for_caller(thread, klass, lengths[0]);
+  return new_multi_array(thread, klass, lengths);
+}
+
 // The operands are the result's register, the class and any lengths.
 void allocate(Thread& thread, const OptimizedInfo& info, SiteValues& values, size_t operand_count) {
   uint64_t* result = values.address_of(values.reader.location());
@@ -23,8 +30,7 @@ void allocate(Thread& thread, const OptimizedInfo& info, SiteValues& values, siz
   int32_t lengths[UINT8_MAX];
   const size_t dimensions = operand_count - 2;
   for (size_t i = 0; i < dimensions; ++i) lengths[i] = values.next().as<int32_t>();
-  const Ref<> object = dimensions == 0 ? new_instance(thread, klass).take()
-                                       : new_multi_array(thread, klass, {lengths, dimensions}).take();
+  const Ref<> object = allocate_with(thread, klass, {lengths, dimensions}).take();
   if (object) barrier::treat_as_fresh(object.get(), object->size());
   *result = object.bits();
 }

@@ -7,6 +7,7 @@
 #include "debugging/attention.h"
 #include "debugging/vital_methods.h"
 #include "execution/entries.h"
+#include "execution/filled_arrays.h"
 #include "journal/faults.h"
 #include "linking/instructions.h"
 #include "loading/access.h"
@@ -61,7 +62,7 @@ Value allocate_instance(Thread& thread, Value /*unused*/, Value klass) {
 }
 
 Value allocate_array(Thread& thread, Value length, Value klass) {
-  return new_array(thread, *meta<Class>(klass), length.as<int32_t>()).take();
+  return new_array_for_caller(thread, *meta<Class>(klass), length.as<int32_t>()).take();
 }
 
 Value register_for_finalization(Thread& thread, Value object, Value /*unused*/) {

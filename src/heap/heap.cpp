@@ -101,22 +101,25 @@ void release() {
 }
 
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
-  assert(thread.is_running() && size % kObjectAlignment == 0 && size >= Object::kHeaderSize);
-  if (thread.mutator.may_collect) checks::may_reach_safepoint();
-  if (flags.CollectEvery != 0) [[unlikely]] {
-    // The thread gets no TLAB, so that every allocation comes here.
-    if (can_collect(thread) && plan->stress().is_collection_due()) {
-      plan->stop_the_world(thread, [](const Roots& roots) { plan->stress().collect(*plan, roots); });
-    }
-  } else if (size <= kLargestInTlab && spaces->belongs_in_eden(size, placement)) {
+  // Under stress the thread gets no TLAB, so that any allocation can collect.
+  if (flags.CollectEvery == 0 && size <= kLargestInTlab && spaces->belongs_in_eden(size, placement)) {
+    if (thread.mutator.may_collect) checks::may_reach_safepoint();
     if (void* memory = allocate_in_new_tlab(thread.mutator.tlab, size)) return memory;
   }
+  return allocate_unzeroed(thread, size, placement).zeroed();
+}
+
+Claim allocate_unzeroed(Thread& thread, size_t size, Placement placement) {
+  assert(thread.is_running() && size % kObjectAlignment == 0 && size >= Object::kHeaderSize);
+  if (thread.mutator.may_collect) checks::may_reach_safepoint();
+  if (flags.CollectEvery != 0 && can_collect(thread) && plan->stress().is_collection_due()) [[unlikely]]
+    plan->stop_the_world(thread, [](const Roots& roots) { plan->stress().collect(*plan, roots); });
 
   const Claim claimed =
       has_budget ? claim_within_budget(thread, size, placement) : claim_or_collect(thread, size, placement);
   thread.mutator.tlab.allocated_before += claimed.size;
   plan->background().note_allocation(claimed.size);
-  return claimed.zeroed();
+  return claimed;
 }
 
 bool can_take_image(const uint8_t* start, size_t size) {

@@ -8,6 +8,7 @@
 #include "heap/policy/cause.h"
 #include "heap/policy/placement.h"
 #include "heap/reports/statistics.h"
+#include "heap/space/extent.h"
 #include "heap/trace/client.h"
 #include "heap/trace/pending_references.h"
 #include "object/object.h"
@@ -27,6 +28,10 @@ void release();
 // Zeroed memory for one object, past the thread's TLAB: it may refill the TLAB, collect and grow the heap. Null if
 // the heap is full. The caller sets the class and any length before its next safepoint. `size` is aligned.
 void* allocate_slow(Thread& thread, size_t size, Placement placement);
+
+// The same, outside any TLAB, for a caller that does the zeroing itself. It zeroes the header before its next
+// safepoint.
+Claim allocate_unzeroed(Thread& thread, size_t size, Placement placement);
 
 inline void* allocate(Thread& thread, size_t size) {
   if (thread.mutator.may_collect) checks::may_reach_safepoint();

@@ -6,6 +6,7 @@
 #include "runtime/calls.h"
 #include "runtime/class_supplier.h"
 #include "runtime/exceptions.h"
+#include "thread/pieces.h"
 
 namespace ijen {
 namespace {
@@ -22,6 +23,46 @@ Throws<Ref<>> allocate_object(Thread& thread, Class& klass, size_t size, Placeme
 
 Ref<> report_allocation(Thread& thread, Ref<> object) {
   return is_observed(Notice::Allocation) ? observer->allocated(thread, object) : object;
+}
+
+// Zeroes the bytes from `start` to `end` of an array that holds no references, with safepoints in between.
+Ref<> zero_in_pieces(Thread& thread, Ref<> array, int64_t start, int64_t end) {
+  constexpr int64_t kBytesInPiece = MiB;
+  const bool may_pause = thread.mutator.may_collect && thread.mutator.critical_depth == 0;
+  auto zero = [&](int64_t first, int64_t count) {
+    std::memset(array->address_at<uint8_t>(start + first), 0, count);
+    return true;
+  };
+  in_pieces(thread, {end - start, may_pause ? kBytesInPiece : end}, zero, array);
+  return array;
+}
+
+Throws<Ref<>> allocate_large_array(Thread& thread, Class& klass, int32_t length, Placement placement, int32_t filled) {
+  const BasicType type = klass.element_type;
+  const heap::Claim claimed = heap::allocate_unzeroed(thread, Array::size_for(type, length), placement);
+  if (!claimed) return raise_out_of_memory(thread, "Java heap space");
+  std::memset(claimed.start, 0, Array::data_offset(type));
+  Ref<> array(reinterpret_cast<Object*>(claimed.start));
+  // No collector may take what the memory holds for references, so until it is zeroed an array of them is an int[].
+  static_assert(sizeof(StoredRef) == sizeof(int32_t));
+  array->set(Array::kLengthOffset, length);
+  array->set_class(type == BasicType::Reference ? primitive_array_class(BasicType::Int) : klass);
+  HandleScope scope(thread);
+  scope.root(klass.mirror);
+  array = zero_in_pieces(thread, array, Array::element_offset(type, filled), static_cast<int64_t>(claimed.dirty_size));
+  array->set_class(klass);
+  return array;
+}
+
+Throws<Ref<Array>> allocate_array(Thread& thread, Class& klass, int32_t length, Placement placement, int32_t filled) {
+  if (length < 0) return raise(thread, JavaError::NegativeArraySize, "{}", length);
+  if (length > Array::kMaxLength) return raise_out_of_memory(thread, "Requested array size exceeds VM limit");
+  const size_t size = Array::size_for(klass.element_type, length);
+  if (size > kLargeArraySize)
+    return report_allocation(thread, TRY(allocate_large_array(thread, klass, length, placement, filled))).as<Array>();
+  const Ref<> array = TRY(allocate_object(thread, klass, size, placement));
+  array->set(Array::kLengthOffset, length);
+  return report_allocation(thread, array).as<Array>();
 }
 
 }  // namespace
@@ -51,12 +92,13 @@ Throws<Ref<>> new_instance(Thread& thread, KnownClass id) {
 }
 
 Throws<Ref<Array>> new_array(Thread& thread, Class& array_class, int32_t length, Placement placement) {
-  if (length < 0) return raise(thread, JavaError::NegativeArraySize, "{}", length);
-  if (length > Array::kMaxLength) return raise_out_of_memory(thread, "Requested array size exceeds VM limit");
-  const size_t size = Array::size_for(array_class.element_type, length);
-  const Ref<> array = TRY(allocate_object(thread, array_class, size, placement));
-  array->set(Array::kLengthOffset, length);
-  return report_allocation(thread, array).as<Array>();
+  return allocate_array(thread, array_class, length, placement, 0);
+}
+
+Throws<Ref<Array>> new_array_to_fill(Thread& thread, Class& array_class, int32_t length, int32_t filled) {
+  // An agent that hears of an allocation may read the array.
+  const bool must_zero = array_class.kind != ClassKind::PrimitiveArray || is_observed(Notice::Allocation);
+  return allocate_array(thread, array_class, length, Placement::Young, must_zero ? 0 : filled);
 }
 
 Throws<Ref<Array>> new_primitive_array(Thread& thread, BasicType element, int32_t length) {
@@ -101,7 +143,8 @@ Throws<> register_finalizer(Thread& thread, Handle<> object) {
 
 static Throws<Ref<>> clone_array(Thread& thread, Handle<Array> original) {
   HandleScope scope(thread);
-  const Handle<Array> copy = scope.root(TRY(new_array(thread, original->klass(), original->length())));
+  const Handle<Array> copy =
+      scope.root(TRY(new_array_to_fill(thread, original->klass(), original->length(), original->length())));
   copy_elements(thread, {original, 0}, {copy, 0}, original->length());
   return copy.get();
 }

@@ -16,6 +16,11 @@ Throws<Ref<>> new_instance(Thread& thread, KnownClass id);
 // A negative or excessive length raises what the bytecodes raise.
 Throws<Ref<Array>> new_array(Thread& thread, Class& array_class, int32_t length,
                              Placement placement = Placement::Young);
+// A smaller array may come from a TLAB, which is zeroed as a whole.
+inline constexpr size_t kLargeArraySize = 32 * KiB;
+// For an array whose first `filled` elements are sure to be written before anything reads them. A
+// large one of a primitive type has whatever the memory held in their place.
+Throws<Ref<Array>> new_array_to_fill(Thread& thread, Class& array_class, int32_t length, int32_t filled);
 Throws<Ref<Array>> new_primitive_array(Thread& thread, BasicType element, int32_t length);
 Throws<Ref<ObjectArray>> new_object_array(Thread& thread, Class& element, int32_t length);
 Throws<Ref<ObjectArray>> new_object_array(Thread& thread, KnownClass element, int32_t length);
