@@ -16,6 +16,7 @@
 #include "runtime/calls.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
+#include "runtime/wall_clock.h"
 
 namespace ijen {
 namespace {
@@ -28,10 +29,7 @@ timespec wall_clock() {
   return now;
 }
 
-int64_t current_time_millis(Thread& /*thread*/) {
-  const timespec now = wall_clock();
-  return now.tv_sec * 1000 + now.tv_nsec / kNanosPerMilli;
-}
+int64_t current_time_millis(Thread& /*thread*/) { return wall_clock_millis(); }
 
 int64_t nano_time(Thread& /*thread*/) { return monotonic_nanos(); }
 

@@ -8,6 +8,7 @@
 #include "object/thread_fields.h"
 #include "runtime/exceptions.h"
 #include "runtime/threads.h"
+#include "runtime/wall_clock.h"
 #include "thread/safepoint.h"
 
 namespace ijen {
@@ -18,12 +19,6 @@ constexpr int64_t kNanosPerMilli = 1'000'000;
 int64_t deadline_after(int64_t nanos) {
   int64_t deadline = 0;
   return __builtin_add_overflow(monotonic_nanos(), nanos, &deadline) ? kForever : deadline;
-}
-
-int64_t wall_clock_millis() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
-  return now.tv_sec * 1000 + now.tv_nsec / kNanosPerMilli;
 }
 
 void wake(Thread& thread) {

@@ -29,4 +29,9 @@ bool holds_as(Ref<PrimitiveArray<Stored>> array, int32_t start, int64_t count) {
   return array && start >= 0 && count >= 0 && start + count <= std::ssize(view_as<Element>(array));
 }
 
+// Whether the Java code would read bytes that it has written, which whole blocks cannot imitate.
+inline bool output_overtakes(const uint8_t* source, const uint8_t* target, int32_t size) {
+  return source < target && target < source + size;
+}
+
 }  // namespace ijen::leaves

@@ -1,14 +1,16 @@
-// Math, the bits of numbers, and the clock.
+// Math, the bits of numbers, and the clocks.
 #include <cmath>
 
 #include "base/os.h"
 #include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/elementary.h"
+#include "runtime/wall_clock.h"
 
 namespace ijen::leaves {
 namespace {
 
 Value nano_time() { return monotonic_nanos(); }
+Value current_time() { return wall_clock_millis(); }
 
 template <double (*function)(double)>
 Value of_double(Value argument) {
@@ -42,10 +44,12 @@ Value reverse_long(uint64_t bits) { return __builtin_bswap64(bits); }
 }  // namespace
 
 Leaf nano_time_leaf() { return {nano_time, kOnlyReads}; }
+Leaf current_time_leaf() { return {current_time, kOnlyReads}; }
 Leaf sin_leaf() { return {of_double<sine>, kOnlyReads}; }
 Leaf cos_leaf() { return {of_double<cosine>, kOnlyReads}; }
 Leaf tan_leaf() { return {of_double<tangent>, kOnlyReads}; }
 Leaf log_leaf() { return {of_double<std::log>, kOnlyReads}; }
+Leaf log10_leaf() { return {of_double<std::log10>, kOnlyReads}; }
 Leaf exp_leaf() { return {of_double<std::exp>, kOnlyReads}; }
 Leaf floor_leaf() { return {of_double<std::floor>, kOnlyReads}; }
 Leaf ceil_leaf() { return {of_double<std::ceil>, kOnlyReads}; }

@@ -2,6 +2,8 @@
 //
 // The JDK keeps each number as five signed limbs of 26 bits, and this works on limbs of 64. Nettle has no public way to
 // go on from a given sum. No branch depends on the key or the sum, since they are secret.
+#include "intrinsics/leaves/poly1305.h"
+
 #include <algorithm>
 #include <array>
 
@@ -11,17 +13,9 @@
 namespace ijen::leaves {
 namespace {
 
-using Bits128 = unsigned __int128;
-
-constexpr int kPolyBlock = 16, kPolyLimbs = 5, kPolyLimbBits = 26;
+constexpr int kPolyLimbs = 5, kPolyLimbBits = 26;
 constexpr int64_t kPolyLimbMask = (1 << kPolyLimbBits) - 1;
 constexpr int kTopLimbBitsBelow128 = 128 - (kPolyLimbs - 1) * kPolyLimbBits;
-
-// `top` counts in units of 2^128, and is at most 8.
-struct PolySum {
-  Bits128 low;
-  uint64_t top;
-};
 
 Bits128 low_bits_of(const int64_t* limbs) {
   Bits128 number = 0;
@@ -73,7 +67,9 @@ Value process_blocks(Ref<> /*authenticator*/, Ref<ByteArray> input, int32_t star
   const Bits128 key = low_bits_of(key_limbs->data());
   PolySum sum = read_sum(sum_limbs->data());
   auto add = [&](int32_t first, int32_t count) {
-    sum = add_blocks(sum, key, input->data() + start + first * kPolyBlock, count);
+    const uint8_t* at = input->data() + start + first * kPolyBlock;
+    const int32_t done = add_poly_blocks_widely(sum, key, at, count);
+    sum = add_blocks(sum, key, at + done * kPolyBlock, count - done);
     return true;
   };
   in_pieces({size / kPolyBlock, kPieceLength / kPolyBlock}, add, input, sum_limbs);

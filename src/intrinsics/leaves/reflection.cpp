@@ -1,9 +1,10 @@
-// The hot questions about classes, arrays and monitors. As native methods they would each build a frame.
+// The hot questions about classes, arrays, monitors and strings. As native methods they would each build a frame.
 #include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/fresh_objects.h"
 #include "object/known.h"
 #include "object/modifiers.h"
 #include "runtime/monitors.h"
+#include "runtime/strings.h"
 
 namespace ijen::leaves {
 namespace {
@@ -29,6 +30,18 @@ Value new_array_of(Ref<> element_mirror, int32_t length) {
 
 Value holds_lock(Ref<> object) { return object ? Value(holds_monitor(*Thread::current(), object)) : kDeclined; }
 
+Value is_hidden(Ref<> mirror) { return class_of_mirror(mirror).has(trait::kHidden); }
+
+// Waking a virtual thread leaves work for the return from a native method.
+template <bool all>
+Value notify_waiters(Ref<> object) {
+  if (!holds_monitor(*Thread::current(), object) || has_had_unmounted_sleepers()) return kDeclined;
+  notify_sleepers(object, all);
+  return {};
+}
+
+Value interned_string(Ref<> string) { return intern(string); }
+
 }  // namespace
 
 Leaf superclass_leaf() { return {superclass_of, kOnlyReads}; }
@@ -37,5 +50,9 @@ Leaf access_flags_leaf() { return {access_flags_of, kMayDecline | kOnlyReads}; }
 Leaf array_length_leaf() { return {length_of, kMayDecline | kOnlyReads}; }
 Leaf new_array_leaf() { return {new_array_of, kMayDecline}; }
 Leaf holds_lock_leaf() { return {holds_lock, kMayDecline | kOnlyReads}; }
+Leaf is_hidden_leaf() { return {is_hidden, kOnlyReads}; }
+Leaf notify_leaf() { return {notify_waiters<false>, kMayDecline}; }
+Leaf notify_all_leaf() { return {notify_waiters<true>, kMayDecline}; }
+Leaf intern_leaf() { return {interned_string, kOnlyReads}; }
 
 }  // namespace ijen::leaves

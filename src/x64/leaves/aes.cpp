@@ -1,8 +1,10 @@
-// AES (FIPS 197), one block at a time and in the modes CTR and CBC. The JDK expands the keys.
+// AES (FIPS 197), one block at a time and in the modes ECB, CTR and CBC. The JDK expands the keys.
+#include <array>
+
 #include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
 #include "x64/leaves/features.h"
-#include "x64/leaves/vectors.h"
+#include "x64/leaves/wide_vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -12,6 +14,34 @@ constexpr int kAesBlock = 16;
 constexpr int kAesBatch = 8;
 
 enum class Direction : uint8_t { Encrypt, Decrypt };
+
+// One round, in each block of the vector.
+template <Direction direction, bool is_last>
+[[gnu::target("avx2,aes")]] inline void aes_round(Bits<16>& blocks, const Bits<16>& key) {
+  if constexpr (direction == Direction::Encrypt) {
+    blocks = is_last ? _mm_aesenclast_si128(blocks, key) : _mm_aesenc_si128(blocks, key);
+  } else {
+    blocks = is_last ? _mm_aesdeclast_si128(blocks, key) : _mm_aesdec_si128(blocks, key);
+  }
+}
+
+template <Direction direction, bool is_last>
+[[gnu::target("avx2,vaes")]] inline void aes_round(Bits<32>& blocks, const Bits<32>& key) {
+  if constexpr (direction == Direction::Encrypt) {
+    blocks = is_last ? _mm256_aesenclast_epi128(blocks, key) : _mm256_aesenc_epi128(blocks, key);
+  } else {
+    blocks = is_last ? _mm256_aesdeclast_epi128(blocks, key) : _mm256_aesdec_epi128(blocks, key);
+  }
+}
+
+template <Direction direction, bool is_last>
+[[gnu::target("avx512f,vaes")]] inline void aes_round(Bits<64>& blocks, const Bits<64>& key) {
+  if constexpr (direction == Direction::Encrypt) {
+    blocks = is_last ? _mm512_aesenclast_epi128(blocks, key) : _mm512_aesenc_epi128(blocks, key);
+  } else {
+    blocks = is_last ? _mm512_aesdeclast_epi128(blocks, key) : _mm512_aesdec_epi128(blocks, key);
+  }
+}
 
 // The JDK keeps round keys as big-endian ints. For decryption, the last one comes first.
 class RoundKeys {
@@ -25,43 +55,29 @@ class RoundKeys {
   }
   explicit operator bool() const { return rounds_ > 0; }
 
-  template <Direction direction, int count>
-  [[gnu::target("avx2,aes"), gnu::always_inline]] void apply(__m128i (&blocks)[count]) const {
+  template <Direction direction, class V, int count>
+  [[gnu::always_inline]] void apply(V (&vectors)[count]) const {
     constexpr bool kEncrypts = direction == Direction::Encrypt;
     constexpr int kFirst = kEncrypts ? 0 : 1;
-    const __m128i first = key(kFirst), last = key(kEncrypts ? rounds_ : 0);
+    V round_key;
+    repeat_block(round_key, key(kFirst));
 #pragma GCC unroll 8
-    for (__m128i& block : blocks) block ^= first;
+    for (V& blocks : vectors) blocks ^= round_key;
     for (int round = 1; round < rounds_; ++round) {
-      const __m128i middle = key(kFirst + round);
+      repeat_block(round_key, key(kFirst + round));
 #pragma GCC unroll 8
-      for (__m128i& block : blocks)
-        block = kEncrypts ? _mm_aesenc_si128(block, middle) : _mm_aesdec_si128(block, middle);
+      for (V& blocks : vectors) aes_round<direction, false>(blocks, round_key);
     }
+    repeat_block(round_key, key(kEncrypts ? rounds_ : 0));
 #pragma GCC unroll 8
-    for (__m128i& block : blocks)
-      block = kEncrypts ? _mm_aesenclast_si128(block, last) : _mm_aesdeclast_si128(block, last);
+    for (V& blocks : vectors) aes_round<direction, true>(blocks, round_key);
   }
 
   template <Direction direction>
   [[gnu::target("avx2,aes")]] __m128i applied_to(__m128i block) const {
-    __m128i blocks[] = {block};
+    Bits<16> blocks[] = {block};
     apply<direction>(blocks);
     return blocks[0];
-  }
-
-  // Each vector is two blocks.
-  [[gnu::target("avx2,vaes"), gnu::always_inline]] void encrypt_pairs(__m256i (&pairs)[kAesBatch]) const {
-    const __m256i first = _mm256_broadcastsi128_si256(key(0)), last = _mm256_broadcastsi128_si256(key(rounds_));
-#pragma GCC unroll 8
-    for (__m256i& pair : pairs) pair ^= first;
-    for (int round = 1; round < rounds_; ++round) {
-      const __m256i middle = _mm256_broadcastsi128_si256(key(round));
-#pragma GCC unroll 8
-      for (__m256i& pair : pairs) pair = _mm256_aesenc_epi128(pair, middle);
-    }
-#pragma GCC unroll 8
-    for (__m256i& pair : pairs) pair = _mm256_aesenclast_epi128(pair, last);
   }
 
  private:
@@ -80,18 +96,13 @@ template <Direction direction>
   return {};
 }
 
-// Whether the Java code would read bytes that it has written, which whole blocks cannot imitate.
-bool output_overtakes(const uint8_t* source, const uint8_t* target, int32_t size) {
-  return source < target && target < source + size;
-}
-
 // Encrypts `count` whole blocks and moves past them. Gives the last block of the key stream.
 template <int count>
 [[gnu::target("avx2,aes"), gnu::always_inline]] inline __m128i count_blocks(const RoundKeys& keys,
                                                                             unsigned __int128& counter,
                                                                             const uint8_t*& source, uint8_t*& target) {
   const __m128i first = _mm_set_epi64x(counter >> 64, counter);
-  __m128i blocks[count];
+  Bits<16> blocks[count];
 #pragma GCC unroll 8
   for (int i = 0; i < count; ++i) blocks[i] = reverse_bytes(_mm_add_epi64(first, _mm_set_epi64x(0, i)));
   keys.apply<Direction::Encrypt>(blocks);
@@ -103,26 +114,82 @@ template <int count>
   return blocks[count - 1];
 }
 
-constexpr int kWideAesBatchSize = 2 * kAesBatch * kAesBlock;
+// The modes in which no block waits for another.
+enum class Mode : uint8_t { Ecb, Ctr, CbcDecryption };
 
-// Encrypts `size` bytes, which are whole batches of pairs. The counter does not carry out of its low half.
-[[gnu::target("avx2,vaes")]] void count_pairs(const RoundKeys keys, unsigned __int128 counter, const uint8_t* source,
-                                              uint8_t* target, ptrdiff_t size) {
-  __m256i counters = _mm256_set_epi64x(counter >> 64, counter + 1, counter >> 64, counter);
-  for (ptrdiff_t at = 0; at < size;) {
-    __m256i pairs[kAesBatch];
+struct Stretch {
+  const uint8_t* source;
+  uint8_t* target;
+  ptrdiff_t size;
+  unsigned __int128 counter = 0;  // For CTR. It does not carry out of its low half.
+};
+
+// Does as many whole batches as the stretch has, and gives their size. CBC also reads the block before the source.
+template <Mode mode, Direction direction, int size>
+[[gnu::always_inline]] inline ptrdiff_t crypt_batches(const RoundKeys keys, const Stretch stretch) {
+  Bits<size> counters, step;
+  load(counters, std::array<int64_t, 8>{0, 0, 1, 0, 2, 0, 3, 0}.data());
+  repeat_block(step, _mm_set_epi64x(stretch.counter >> 64, stretch.counter));
+  counters += step;
+  repeat_block(step, _mm_set_epi64x(0, size / kAesBlock));
+  ptrdiff_t at = 0;
+  while (stretch.size - at >= kAesBatch * size) {
+    Bits<size> vectors[kAesBatch];
 #pragma GCC unroll 8
-    for (__m256i& pair : pairs) {
-      pair = reverse_bytes_of_halves(counters);
-      counters = _mm256_add_epi64(counters, _mm256_set_epi64x(0, 2, 0, 2));
+    for (int i = 0; i < kAesBatch; ++i) {
+      if constexpr (mode == Mode::Ctr) {
+        vectors[i] = counters;
+        reverse_bytes_of_blocks(vectors[i]);
+        counters += step;
+      } else {
+        load(vectors[i], stretch.source + at + i * size);
+      }
     }
-    keys.encrypt_pairs(pairs);
+    keys.apply<direction>(vectors);
 #pragma GCC unroll 8
-    for (const __m256i pair : pairs) {
-      store256(target + at, pair ^ load256(source + at));
-      at += sizeof pair;
+    for (const Bits<size>& blocks : vectors) {
+      Bits<size> added = {};
+      if constexpr (mode == Mode::Ctr) load(added, stretch.source + at);
+      if constexpr (mode == Mode::CbcDecryption) load(added, stretch.source + at - kAesBlock);
+      store(stretch.target + at, blocks ^ added);
+      at += size;
     }
   }
+  return at;
+}
+
+template <Mode mode, Direction direction>
+[[gnu::target("avx2,vaes")]] ptrdiff_t crypt_32_wide(RoundKeys keys, Stretch stretch) {
+  return crypt_batches<mode, direction, 32>(keys, stretch);
+}
+
+template <Mode mode, Direction direction>
+[[gnu::target("avx512bw,vaes")]] ptrdiff_t crypt_64_wide(RoundKeys keys, Stretch stretch) {
+  return crypt_batches<mode, direction, 64>(keys, stretch);
+}
+
+// Does as much of the stretch's start as suits vectors of several blocks, and gives how much that was.
+template <Mode mode, Direction direction>
+ptrdiff_t crypt_widely(RoundKeys keys, Stretch stretch) {
+  if (stretch.size < kAesBatch * 32 || !processor_has(Feature::WideAes)) return 0;
+  const ptrdiff_t done = processor_has(Feature::Avx512) ? crypt_64_wide<mode, direction>(keys, stretch) : 0;
+  const Stretch rest{stretch.source + done, stretch.target + done, stretch.size - done,
+                     stretch.counter + done / kAesBlock};
+  return done + crypt_32_wide<mode, direction>(keys, rest);
+}
+
+template <Direction direction>
+[[gnu::target("avx2,aes")]] Value crypt_separately(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size,
+                                                   Ref<ByteArray> out, int32_t out_start) {
+  const RoundKeys keys(known::FeedbackCipher_embeddedCipher.get_if_in(mode));
+  if (!keys || size % kAesBlock != 0 || !holds(in, in_start, size) || !holds(out, out_start, size)) return kDeclined;
+  const uint8_t* source = in->data() + in_start;
+  uint8_t* target = out->data() + out_start;
+  if (output_overtakes(source, target, size)) return kDeclined;
+  ptrdiff_t at = crypt_widely<Mode::Ecb, direction>(keys, {source, target, size});
+  at += crypt_batches<Mode::Ecb, direction, kAesBlock>(keys, {source + at, target + at, size - at});
+  for (; at < size; at += kAesBlock) store128(target + at, keys.applied_to<direction>(load128(source + at)));
+  return size;
 }
 
 [[gnu::target("avx2,aes")]] Value crypt_counting(Ref<> mode, Ref<ByteArray> in, int32_t in_start, int32_t size,
@@ -144,11 +211,11 @@ constexpr int kWideAesBatchSize = 2 * kAesBatch * kAesBlock;
 
   uint8_t* counter_bytes = counter_array->data();
   auto counter = static_cast<unsigned __int128>(load_big64(counter_bytes)) << 64 | load_big64(counter_bytes + 8);
-  // At least a byte is left to the code below, which keeps the last block of the key stream.
-  const ptrdiff_t wide_size = (end - source - 1) / kWideAesBatchSize * kWideAesBatchSize;
   const bool may_carry = static_cast<uint64_t>(counter) > UINT64_MAX - INT32_MAX;
-  if (wide_size > 0 && !may_carry && processor_has(Feature::WideAes)) {
-    count_pairs(keys, counter, source, target, wide_size);
+  if (!may_carry) {
+    // The array of the key stream goes stale, but it is read only while a part of its block is unused.
+    const ptrdiff_t wide_size =
+        crypt_widely<Mode::Ctr, Direction::Encrypt>(keys, {source, target, end - source, counter});
     counter += wide_size / kAesBlock;
     source += wide_size;
     target += wide_size;
@@ -173,7 +240,7 @@ constexpr int kWideAesBatchSize = 2 * kAesBatch * kAesBlock;
 template <int count>
 [[gnu::target("avx2,aes"), gnu::always_inline]] inline __m128i unchain_blocks(const RoundKeys& keys, __m128i previous,
                                                                               const uint8_t* source, uint8_t* target) {
-  __m128i blocks[count];
+  Bits<16> blocks[count];
 #pragma GCC unroll 8
   for (int i = 0; i < count; ++i) blocks[i] = load128(source + i * kAesBlock);
   keys.apply<Direction::Decrypt>(blocks);
@@ -205,6 +272,13 @@ template <Direction direction>
       store128(target + at, previous);
     }
   } else {
+    // Wide batches read cipher text again after they have written, and need a block before their first.
+    if (in != out && size > kAesBlock) {
+      unchain_blocks<1>(keys, previous, source, target);
+      at = kAesBlock;
+      at += crypt_widely<Mode::CbcDecryption, direction>(keys, {source + at, target + at, size - at});
+      previous = load128(source + at - kAesBlock);
+    }
     for (; size - at >= kAesBatch * kAesBlock; at += kAesBatch * kAesBlock) {
       previous = unchain_blocks<kAesBatch>(keys, previous, source + at, target + at);
     }
@@ -240,6 +314,8 @@ Leaf mode_leaf() {
 
 Leaf aes_encrypt_block_leaf() { return with(Feature::Aes, {crypt_block<Direction::Encrypt>, kMayDecline}); }
 Leaf aes_decrypt_block_leaf() { return with(Feature::Aes, {crypt_block<Direction::Decrypt>, kMayDecline}); }
+Leaf aes_ecb_encrypt_leaf() { return mode_leaf<crypt_separately<Direction::Encrypt>>(); }
+Leaf aes_ecb_decrypt_leaf() { return mode_leaf<crypt_separately<Direction::Decrypt>>(); }
 Leaf aes_ctr_leaf() { return mode_leaf<crypt_counting>(); }
 Leaf aes_cbc_encrypt_leaf() { return mode_leaf<crypt_chaining<Direction::Encrypt>>(); }
 Leaf aes_cbc_decrypt_leaf() { return mode_leaf<crypt_chaining<Direction::Decrypt>>(); }

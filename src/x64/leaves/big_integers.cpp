@@ -1,5 +1,5 @@
-// BigInteger's multiplications. It keeps ints with the most significant first; the work is done on 64-bit limbs with
-// the least significant first, which takes a quarter of the products.
+// BigInteger's multiplications and shifts. It keeps ints with the most significant first; multiplying is done on 64-bit
+// limbs with the least significant first, which takes a quarter of the products.
 #include <algorithm>
 #include <memory>
 
@@ -7,6 +7,7 @@
 #include "intrinsics/leaves/fresh_objects.h"
 #include "intrinsics/leaves/long_work.h"
 #include "x64/leaves/features.h"
+#include "x64/leaves/wide_vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -222,11 +223,47 @@ Value montgomery_square(Ref<IntArray> x, Ref<IntArray> modulus, int32_t length, 
   return montgomery_multiply(x, x, modulus, length, inverse, {}, result);
 }
 
+// Gives an int, or a vector of them, the 32 bits that begin `count` bits into it and go on in the next int.
+template <class Ints>
+[[gnu::target("avx2")]] void funnel(int32_t* target, const int32_t* source, int count) {
+  Ints ints, next;
+  load(ints, source);
+  load(next, source + 1);
+  store(target, ints << count | next >> (32 - count));
+}
+
+// A shift to the right is one to the left by the rest of an int. `order` is that of the Java code, which may work in
+// place.
+template <Order order>
+[[gnu::target("avx2")]] Value shift_ints(Ref<IntArray> to, Ref<IntArray> from, int32_t start, int32_t bits,
+                                         int32_t length) {
+  using Ints = Vector<uint32_t, 32>;
+  constexpr int32_t kLanes = sizeof(Ints) / sizeof(int32_t);
+  if (!holds(to, start, length) || !holds(from, 1, length) || is_long(length) || bits < 1 || bits > 31)
+    return kDeclined;
+  const int32_t start_in_place = order == Order::Forward ? 0 : 1;
+  if (start > 1 || (to == from && start != start_in_place)) return kDeclined;
+  int32_t* target = to->data() + start;
+  const int32_t* source = from->data();
+  if constexpr (order == Order::Forward) {
+    int32_t at = 0;
+    for (; length - at >= kLanes; at += kLanes) funnel<Ints>(target + at, source + at, bits);
+    for (; at < length; ++at) funnel<uint32_t>(target + at, source + at, bits);
+  } else {
+    int32_t end = length;
+    for (; end >= kLanes; end -= kLanes) funnel<Ints>(target + end - kLanes, source + end - kLanes, 32 - bits);
+    for (; end > 0; --end) funnel<uint32_t>(target + end - 1, source + end - 1, 32 - bits);
+  }
+  return {};
+}
+
 }  // namespace
 
 Leaf big_multiply_leaf() { return with(Feature::Adx, {multiply_ints, kMayDecline}); }
 Leaf big_square_leaf() { return with(Feature::Adx, {square_ints, kMayDecline}); }
 Leaf big_multiply_add_leaf() { return {add_product_of_ints, kMayDecline}; }
+Leaf big_shift_left_leaf() { return with(Feature::Avx2, {shift_ints<Order::Forward>, kMayDecline}); }
+Leaf big_shift_right_leaf() { return with(Feature::Avx2, {shift_ints<Order::Backward>, kMayDecline}); }
 Leaf montgomery_multiply_leaf() { return with(Feature::Adx, {montgomery_multiply, kMayDecline}); }
 Leaf montgomery_square_leaf() { return with(Feature::Adx, {montgomery_square, kMayDecline}); }
 

@@ -9,7 +9,7 @@
 #include "intrinsics/leaves/long_work.h"
 #include "thread/bus_errors.h"
 #include "x64/leaves/features.h"
-#include "x64/leaves/vectors.h"
+#include "x64/leaves/wide_vectors.h"
 
 namespace ijen::leaves {
 namespace {
@@ -48,37 +48,86 @@ struct Crc32c {
   [[gnu::target("avx2")]] static uint32_t add_long(uint32_t crc, uint64_t bytes) { return _mm_crc32_u64(crc, bytes); }
 };
 
-// Gives what to add to the sixteen bytes that are `distance` bytes further on.
-template <class Crc, int distance>
-[[gnu::target("avx2,pclmul")]] __m128i fold(__m128i bytes) {
+// Adds each block of `bytes` to the one of `later` that is `distance` bytes further on.
+template <class Crc, int distance, class V>
+[[gnu::always_inline]] inline void fold(V& later, const V& bytes) {
   // With the bits in this order, a product comes out multiplied by x^33. The first half is x^64 above the second.
   constexpr uint32_t kOne = 0x80000000;
   constexpr uint32_t kFirst = times_power_of_x(kOne, 8 * distance + 64 - 33, Crc::kPolynomial);
   constexpr uint32_t kSecond = times_power_of_x(kOne, 8 * distance - 33, Crc::kPolynomial);
-  const __m128i factors = _mm_set_epi64x(kSecond, kFirst);
-  return _mm_clmulepi64_si128(bytes, factors, 0x00) ^ _mm_clmulepi64_si128(bytes, factors, 0x11);
+  V factors;
+  repeat_block(factors, _mm_set_epi64x(kSecond, kFirst));
+  add_carryless_product<0x00>(later, bytes, factors);
+  add_carryless_product<0x11>(later, bytes, factors);
+}
+
+// Gives the next block, with one that lies just before it folded on.
+template <class Crc>
+[[gnu::always_inline]] inline __m128i fold_onto(Bits<kBlockBytes> next, Bits<kBlockBytes> folded) {
+  fold<Crc, kBlockBytes>(next, folded);
+  return next;
+}
+
+constexpr int kStreams = 8;  // Enough to cover the latency of a multiplication.
+
+// Folds whole strides of a vector for each stream into one block, and moves past them. There is at least one.
+template <class Crc, int size>
+[[gnu::always_inline]] inline __m128i fold_strides(uint32_t crc, const uint8_t*& start, const uint8_t* end) {
+  constexpr int kStride = size * kStreams;
+  const uint8_t* at = start;
+  Bits<size> streams[kStreams];
+#pragma GCC unroll 8
+  for (int i = 0; i < kStreams; ++i) load(streams[i], at + size * i);
+  add_to_first_block(streams[0], _mm_cvtsi32_si128(crc));
+  for (at += kStride; end - at >= kStride; at += kStride) {
+#pragma GCC unroll 8
+    for (int i = 0; i < kStreams; ++i) {
+      Bits<size> next;
+      load(next, at + size * i);
+      fold<Crc, kStride>(next, streams[i]);
+      streams[i] = next;
+    }
+  }
+  start = at;
+#pragma GCC unroll 8
+  for (int i = 1; i < kStreams; ++i) fold<Crc, size>(streams[i], streams[i - 1]);
+  __m128i folded = block_at(streams[kStreams - 1], 0);
+#pragma GCC unroll 4
+  for (int i = 1; i < size / kBlockBytes; ++i) folded = fold_onto<Crc>(block_at(streams[kStreams - 1], i), folded);
+  return folded;
+}
+
+template <class Crc>
+[[gnu::target("avx2,pclmul,vpclmulqdq")]] __m128i fold_32_wide(uint32_t crc, const uint8_t*& at, const uint8_t* end) {
+  return fold_strides<Crc, 32>(crc, at, end);
+}
+
+template <class Crc>
+[[gnu::target("avx512f,pclmul,vpclmulqdq")]] __m128i fold_64_wide(uint32_t crc, const uint8_t*& at,
+                                                                  const uint8_t* end) {
+  return fold_strides<Crc, 64>(crc, at, end);
+}
+
+// Folds the CRC and at least one block into a block, in the widest way that pays, and moves past what it has taken.
+template <class Crc>
+[[gnu::target("avx2,pclmul")]] __m128i fold_start(uint32_t crc, const uint8_t*& at, const uint8_t* end) {
+  const ptrdiff_t vector_size = (end - at) / (2 * kStreams);
+  if (vector_size >= 32 && processor_has(Feature::WideCarrylessMultiply)) {
+    const bool is_widest = vector_size >= 64 && processor_has(Feature::Avx512);
+    return is_widest ? fold_64_wide<Crc>(crc, at, end) : fold_32_wide<Crc>(crc, at, end);
+  }
+  if (vector_size >= kBlockBytes) return fold_strides<Crc, kBlockBytes>(crc, at, end);
+  const __m128i first = load128(at) ^ _mm_cvtsi32_si128(crc);
+  at += kBlockBytes;
+  return first;
 }
 
 template <class Crc>
 [[gnu::target("avx2,pclmul")]] uint32_t add_to_crc(uint32_t crc, const uint8_t* at, size_t size) {
-  constexpr int kStreams = 8, kStride = 16 * kStreams;  // Enough to cover the latency of a multiplication.
   const uint8_t* end = at + size;
-  if (size >= 32) {
-    __m128i folded = load128(at) ^ _mm_cvtsi32_si128(crc);
-    if (size >= 2 * kStride) {
-      __m128i streams[kStreams];
-#pragma GCC unroll 8
-      for (int i = 0; i < kStreams; ++i) streams[i] = i == 0 ? folded : load128(at + 16 * i);
-      for (at += kStride; end - at >= kStride; at += kStride) {
-#pragma GCC unroll 8
-        for (int i = 0; i < kStreams; ++i) streams[i] = fold<Crc, kStride>(streams[i]) ^ load128(at + 16 * i);
-      }
-#pragma GCC unroll 8
-      for (int i = 0; i < kStreams; ++i) folded = i == 0 ? streams[0] : fold<Crc, 16>(folded) ^ streams[i];
-    } else {
-      at += 16;
-    }
-    for (; end - at >= 16; at += 16) folded = fold<Crc, 16>(folded) ^ load128(at);
+  if (size >= 2 * kBlockBytes) {
+    __m128i folded = fold_start<Crc>(crc, at, end);
+    for (; end - at >= kBlockBytes; at += kBlockBytes) folded = fold_onto<Crc>(load128(at), folded);
     crc = Crc::add_long(Crc::add_long(0, folded[0]), folded[1]);
   }
   for (; end - at >= 8; at += 8) crc = Crc::add_long(crc, load_unaligned<uint64_t>(at));

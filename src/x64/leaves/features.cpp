@@ -4,6 +4,7 @@
 
 #include "intrinsics/leaves/compression.h"
 #include "machine/cpu.h"
+#include "x64/cpu.h"
 
 namespace ijen::leaves {
 namespace {
@@ -38,10 +39,12 @@ bool processor_has(Feature feature) {
     case Feature::Sha: return (extended_features().ebx & bit_SHA) != 0;
     case Feature::WideAes: return (extended_features().ecx & bit_VAES) != 0;
     case Feature::WideCarrylessMultiply: return (extended_features().ecx & bit_VPCLMULQDQ) != 0;
+    case Feature::Avx512: return x64::has_avx512();
+    case Feature::BytePermutes: return x64::has_avx512() && __builtin_cpu_supports("avx512vbmi");
+    case Feature::Multiply52Bits: return x64::has_avx512() && __builtin_cpu_supports("avx512ifma");
     // AMD's first processors with AVX-512 are very slow at its compressing stores. The next ones added this extension.
     case Feature::QuickAvx512:
-      return __builtin_cpu_supports("avx512dq") &&
-             (__builtin_cpu_is("intel") || __builtin_cpu_supports("avx512vp2intersect"));
+      return x64::has_avx512() && (__builtin_cpu_is("intel") || __builtin_cpu_supports("avx512vp2intersect"));
   }
   return false;
 }

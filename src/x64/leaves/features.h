@@ -6,8 +6,20 @@
 namespace ijen::leaves {
 
 // Each implies Avx2, which includes BMI1, BMI2 and F16C. So -XX:UseAVX turns them all off.
-// The wide ones work on two blocks of 16 bytes at once.
-enum class Feature : uint8_t { Avx2, Aes, CarrylessMultiply, Adx, Sha, WideAes, WideCarrylessMultiply, QuickAvx512 };
+// The wide ones work on each 16 bytes of a larger vector. Those from Avx512 on need -XX:UseAVX=3.
+enum class Feature : uint8_t {
+  Avx2,
+  Aes,
+  CarrylessMultiply,
+  Adx,
+  Sha,
+  WideAes,
+  WideCarrylessMultiply,
+  Avx512,
+  BytePermutes,    // VBMI
+  Multiply52Bits,  // IFMA
+  QuickAvx512
+};
 
 bool processor_has(Feature feature);
 

@@ -40,10 +40,6 @@ inline void store128(void* address, __m128i bits) { _mm_storeu_si128(static_cast
 [[gnu::target("avx2")]] inline __m128i reverse_bytes(__m128i bytes) {
   return _mm_shuffle_epi8(bytes, _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
-[[gnu::target("avx2")]] inline __m256i reverse_bytes_of_halves(__m256i bytes) {
-  return _mm256_shuffle_epi8(
-      bytes, _mm256_broadcastsi128_si256(_mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)));
-}
 [[gnu::target("avx2")]] inline __m128i reverse_bytes_of_ints(__m128i ints) {
   return _mm_shuffle_epi8(ints, _mm_set_epi8(12, 13, 14, 15, 8, 9, 10, 11, 4, 5, 6, 7, 0, 1, 2, 3));
 }
