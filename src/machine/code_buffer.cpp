@@ -6,7 +6,7 @@ namespace {
 Mutex<LockRank::Assembler> lease_mutex;
 
 CodeBuffer& shared_buffer() {
-  static CodeBuffer& buffer = CodeBuffer::create();
+  static CodeBuffer& buffer = *CodeBuffer::create().release();
   return buffer;
 }
 

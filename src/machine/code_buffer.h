@@ -4,6 +4,7 @@
 // it, which is a MacroAssembler or the optimizer's back end, and then installs the result.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -16,7 +17,8 @@ namespace ijen {
 
 class CodeBuffer {
  public:
-  // The optimizer has a buffer of its own. All others share one, each from a Lease's construction to its end.
+  // Each of the optimizer's threads has a buffer of its own. All others share one, each from a Lease's construction to
+  // its end.
   class Lease {
    public:
     Lease();
@@ -34,8 +36,12 @@ class CodeBuffer {
   // Of what has been written since the last start.
   std::vector<Relocation> take_relocations() { return std::move(relocations_); }
 
-  // The processor's folder defines these three.
-  static CodeBuffer& create();  // It is never destroyed.
+  // The processor's folder defines the rest.
+  struct Destroy {
+    void operator()(CodeBuffer* buffer) const;
+  };
+  using Owner = std::unique_ptr<CodeBuffer, Destroy>;
+  static Owner create();
   Bytes instructions() const;
   void start_afresh();
 

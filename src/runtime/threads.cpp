@@ -246,6 +246,7 @@ bool start_hidden_thread(const char* name, size_t stack_size, void (*body)(Threa
   const bool is_started = start_detached_thread(name, stack_size, [=] {
     join_list(*thread, SIZE_MAX);
     body(*thread);
+    discard(*thread, *thread);
   });
   if (!is_started) {
     runtime_client->thread_ending(*thread);

@@ -25,7 +25,7 @@ Ref<> system_thread_group();
 Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Thread&) = nullptr);
 // A daemon of the VM's own in the group "system".
 Throws<> start_system_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
-// A listed Thread that Java does not see, and whose `body` never returns. False if the system has none to spare.
+// A listed Thread that Java does not see, and that ends with its `body`. False if the system has none to spare.
 [[nodiscard]] bool start_hidden_thread(const char* name, size_t stack_size, void (*body)(Thread&));
 
 // Until the caller is the only thread left that is not a daemon.

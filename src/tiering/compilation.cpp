@@ -27,13 +27,7 @@ namespace {
 // Optimized code takes its frame before it checks the stack, so the frame must fit in the slack below the limit.
 constexpr size_t kLargestFrame = 8 * KiB;
 
-CodeBuffer& own_buffer() {
-  static CodeBuffer& buffer = CodeBuffer::create();
-  return buffer;
-}
-
 OptimizeOutcome refuse(const OptimizeRequest& request, const char* why) {
-  own_buffer().start_afresh();
   print_refusal(*request.method, request.osr_bci, why);
   return OptimizeOutcome::Refused;
 }
@@ -46,9 +40,10 @@ bool has_code_already(const OptimizeRequest& request) {
 // One run of the optimizer. A step that can fail gives why the method must stay in baseline code, or null.
 class OptimizerRun {
  public:
-  OptimizerRun(Thread& thread, const OptimizeRequest& request)
+  OptimizerRun(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer)
       : thread_(thread),
         request_(request),
+        buffer_(buffer),
         prunes_(may_prune(*request.method)),
         saved_profiles_{mark_failures_known()},
         broker_(thread, graph_, *request.method->holder, prunes_, saved_profiles_) {
@@ -62,10 +57,7 @@ class OptimizerRun {
     if (broker_.is_outdated()) return OptimizeOutcome::Outdated;
     if (refusal == nullptr) refusal = optimize_and_write();
     if (refusal != nullptr) return refuse(request_, refusal);
-    if (broker_.is_outdated()) {
-      own_buffer().start_afresh();
-      return OptimizeOutcome::Outdated;
-    }
+    if (broker_.is_outdated()) return OptimizeOutcome::Outdated;
     note_dependencies();
     return install();
   }
@@ -100,7 +92,8 @@ class OptimizerRun {
     if (flags.PrintIR != nullptr)
       write_console(Console::Out, fmt::format("; {} @ {}\n", code_name_of(*request_.method), request_.osr_bci));
     if (const char* refusal = ir::optimize(graph_)) return refusal;
-    object_table_ = write_code(graph_, code_request, own_buffer(), *info_);
+    object_table_ = write_code(graph_, code_request, buffer_, *info_);
+    if (const char* refusal = graph_.budget.overdraft()) return refusal;
     return info_->frame_size > kLargestFrame ? "its frame would be too large" : nullptr;
   }
 
@@ -118,12 +111,12 @@ class OptimizerRun {
     info_->scopes.shrink_to_fit();
     info_->descriptions.shrink_to_fit();
     const std::string name = profiler_name_of(request_);
-    const std::vector<Relocation> relocations = own_buffer().take_relocations();
-    Code* code = own_buffer().install({.kind = CodeKind::Optimized,
-                                       .name = name,
-                                       .instructions = {},
-                                       .method = request_.method,
-                                       .optimized_info = info_.get()});
+    const std::vector<Relocation> relocations = buffer_.take_relocations();
+    Code* code = buffer_.install({.kind = CodeKind::Optimized,
+                                  .name = name,
+                                  .instructions = {},
+                                  .method = request_.method,
+                                  .optimized_info = info_.get()});
     if (code == nullptr) return OptimizeOutcome::NoRoom;
     (void)info_.release();  // NOLINT(bugprone-unused-return-value): the code owns it.
     fill_object_table(*code, object_table_, broker_.inquiry());
@@ -142,6 +135,7 @@ class OptimizerRun {
 
   Thread& thread_;
   const OptimizeRequest& request_;
+  CodeBuffer& buffer_;
   const bool prunes_;
   SavedProfiles saved_profiles_;
   std::unique_ptr<OptimizedInfo> info_ = std::make_unique<OptimizedInfo>();
@@ -150,21 +144,22 @@ class OptimizerRun {
   std::vector<int> object_table_;  // The broker's number of each object that the code names.
 };
 
-OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request) {
+OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer) {
   Method& method = *request.method;
   if (!Profile(method).exists() || method.has_mark(Method::kSuperseded | Method::kWatched))
     return OptimizeOutcome::Outdated;
   if (!may_be_optimized(method)) return refuse(request, "the VM reads its frame");
   if (has_code_already(request)) return OptimizeOutcome::Installed;
   if (install_cached_code(thread, request) == CachedCode::Installed) return OptimizeOutcome::Installed;
-  return OptimizerRun(thread, request).run();
+  return OptimizerRun(thread, request, buffer).run();
 }
 
 }  // namespace
 
-OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request) {
+OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer) {
   const int64_t start = monotonic_nanos();
-  const OptimizeOutcome outcome = compile(thread, request);
+  const OptimizeOutcome outcome = compile(thread, request, buffer);
+  buffer.start_afresh();  // Of code that was given up.
   compile_nanos += monotonic_nanos() - start;
   return outcome;
 }

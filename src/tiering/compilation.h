@@ -4,6 +4,7 @@
 #include <string>
 
 #include "code/optimized_info.h"
+#include "machine/code_buffer.h"
 #include "optimizer/builder/request.h"
 
 namespace ijen {
@@ -15,7 +16,7 @@ enum class OptimizeOutcome : uint8_t {
   NoRoom,
 };
 
-// For one thread only. The caller keeps the method's class alive.
-OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request);
+// The buffer is the thread's own. The caller keeps the method's class alive.
+OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer);
 
 }  // namespace ijen

@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/mutex.h"
 #include "base/os.h"
+#include "machine/code_buffer.h"
 #include "runtime/native_memory.h"
 #include "runtime/threads.h"
 #include "tiering/sweeper.h"
@@ -16,11 +17,18 @@ constexpr size_t kStackSize = 8 * MiB;
 constexpr int64_t kIdleNanos = 1'000'000'000;
 constexpr int64_t kNanosBetweenAttempts = 100'000'000;
 
-// Only running threads take it, so at a safepoint it is free.
+// Another thread is started when each has more than so many requests waiting.
+constexpr size_t kRequestsForEachThread = 4;
+constexpr int kMostThreadsByDefault = 8;
+
+// It guards the queue and the three numbers below. Only running threads take it, so at a safepoint it is free.
 Mutex<LockRank::CompileQueue> queue_mutex;
-Parker work_parker;
-std::atomic<bool> is_started = false;
+int thread_count = 0;
+int idle_count = 0;
 int64_t next_attempt = 0;
+
+std::atomic<uint32_t> wake_count = 0;  // Idle threads wait for it to change.
+std::atomic<bool> is_sweeping = false;
 std::atomic<bool> needs_room = false;
 std::atomic<uint32_t> finished_count = 0;
 
@@ -49,12 +57,12 @@ std::optional<OptimizeRequest> take_hottest() {
   return request;
 }
 
-void serve(Thread& thread, const OptimizeRequest& request) {
+void serve(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer) {
   HandleScope scope(thread);
   scope.root(request.method->holder->mirror);
   // A method that is passed over asks again when it has become hot again.
   const OptimizeOutcome outcome =
-      has_room_for_optional_work() ? optimize_method(thread, request) : OptimizeOutcome::Outdated;
+      has_room_for_optional_work() ? optimize_method(thread, request, buffer) : OptimizeOutcome::Outdated;
   if (outcome == OptimizeOutcome::NoRoom) needs_room = true;
 
   const Locked locked(queue_mutex);
@@ -66,26 +74,77 @@ void serve(Thread& thread, const OptimizeRequest& request) {
   if (!flags.BackgroundCompilation) futex_wake(finished_count);
 }
 
-bool sleep_until_asked(Thread& thread, int64_t deadline) {
-  const Stopped stopped(thread);
-  return work_parker.park(deadline);
+void sweep_unless_another_does(Thread& thread) {
+  const bool was_sweeping = is_sweeping.exchange(true);
+  if (was_sweeping) return;
+  sweep_code_cache(thread, needs_room.exchange(false));
+  is_sweeping = false;
 }
 
-void wait_for_work(Thread& thread) {
-  if (sleep_until_asked(thread, monotonic_nanos() + kIdleNanos)) return;
-  give_back_native_memory(thread);
-  sleep_until_asked(thread, kForever);
+// With the mutex. A thread that is sweeping will see for itself that room is needed.
+bool has_work() { return !waiting().empty() || (needs_room && !is_sweeping); }
+
+// False if none has come for a while. The thread is then no longer counted, and must end.
+bool wait_for_work(Thread& thread) {
+  const int64_t deadline = monotonic_nanos() + kIdleNanos;
+  for (bool is_idle = false;; is_idle = true) {
+    const uint32_t seen = wake_count;
+    {
+      const Locked locked(queue_mutex);
+      if (is_idle) --idle_count;
+      if (has_work()) return true;
+      if (monotonic_nanos() >= deadline) {
+        --thread_count;
+        return false;
+      }
+      ++idle_count;
+    }
+    const Stopped stopped(thread);
+    futex_wait(wake_count, seen, deadline);
+  }
 }
 
-[[noreturn]] void run(Thread& thread) {
-  for (;;) {
-    sweep_code_cache(thread, needs_room.exchange(false));
+void serve_until_idle(Thread& thread) {
+  const CodeBuffer::Owner buffer = CodeBuffer::create();
+  for (bool is_wanted = true; is_wanted;) {
+    sweep_unless_another_does(thread);
     if (const std::optional<OptimizeRequest> request = take_hottest()) {
-      serve(thread, *request);
+      serve(thread, *request, *buffer);
     } else {
-      wait_for_work(thread);
+      is_wanted = wait_for_work(thread);
     }
   }
+}
+
+void run(Thread& thread) {
+  serve_until_idle(thread);
+  give_back_native_memory(thread);
+}
+
+// The program keeps half of the processors for itself.
+int64_t most_threads() {
+  static const int by_default = std::clamp(processor_count() / 2, 1, kMostThreadsByDefault);
+  return flags.CICompilerCount != 0 ? flags.CICompilerCount : by_default;
+}
+
+// With the mutex. Wakes a thread, or starts one if the queue needs it. False if there is no thread and the system has
+// none to spare, which is tried again after a while.
+bool call_for_thread() {
+  if (idle_count > 0) {
+    ++wake_count;
+    futex_wake(wake_count, 1);
+    return true;
+  }
+  const bool is_behind = waiting().size() >= kRequestsForEachThread * thread_count;
+  if (is_behind && (thread_count == 0 || thread_count < most_threads()) && monotonic_nanos() >= next_attempt) {
+    const bool is_started = start_hidden_thread("Optimizer", kStackSize, run);
+    if (is_started) {
+      ++thread_count;
+    } else {
+      next_attempt = monotonic_nanos() + kNanosBetweenAttempts;
+    }
+  }
+  return thread_count > 0;
 }
 
 void wait_until_served(Thread& thread, const OptimizeRequest& request) {
@@ -98,32 +157,21 @@ void wait_until_served(Thread& thread, const OptimizeRequest& request) {
   }
 }
 
-// Starts the thread if need be. False if the system has none to spare, which is tried again after a while.
-bool ensure_thread() {
-  if (is_started) return true;
-  const Locked locked(queue_mutex);
-  if (!is_started && monotonic_nanos() >= next_attempt) {
-    is_started = start_hidden_thread("Optimizer", kStackSize, run);
-    next_attempt = monotonic_nanos() + kNanosBetweenAttempts;
-  }
-  return is_started;
-}
-
 }  // namespace
 
 void request_optimization(Thread& thread, const OptimizeRequest& request) {
   MethodExtras& extras = request.method->extras();
-  if (!ensure_thread()) {
-    extras.heat = 0;
-    return;
-  }
   {
     const Locked locked(queue_mutex);
     if (((extras.queued | extras.refusals) & bit_of(request)) != 0) return;
+    const bool has_thread = call_for_thread();
+    if (!has_thread) {
+      extras.heat = 0;
+      return;
+    }
     extras.queued |= bit_of(request);
     waiting().push_back(request);
   }
-  work_parker.unpark();
   if (!flags.BackgroundCompilation) wait_until_served(thread, request);
 }
 
@@ -133,7 +181,8 @@ bool is_queued(const OptimizeRequest& request) {
 
 void ask_for_room_in_code_cache() {
   needs_room = true;
-  if (ensure_thread()) work_parker.unpark();
+  const Locked locked(queue_mutex);
+  call_for_thread();
 }
 
 void forget_requests_of_dead_classes() {

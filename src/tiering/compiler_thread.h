@@ -1,5 +1,5 @@
-// The thread that optimizes methods, hottest first, and sweeps the code cache. It starts when it is first needed, and
-// the program does not see it.
+// The threads that optimize methods, hottest first, and sweep the code cache. The first starts when it is needed, and
+// more while the queue is long. One that has been idle for a second ends. The program does not see them.
 #pragma once
 
 #include "tiering/compilation.h"

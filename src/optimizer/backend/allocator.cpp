@@ -10,6 +10,7 @@ namespace ijen::mir {
 
 void allocate_registers(Function& function, const ir::Layout& layout, const RegisterFile& file) {
   const Liveness liveness(function, layout);
+  if (function.graph.budget.overdraft() != nullptr) return;
   const Assignment assignment = Assigner(function, layout, liveness, file).run();
   const SpillStores stores(function, assignment.spills);
   lay_out_slots(function, liveness);

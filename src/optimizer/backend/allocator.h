@@ -13,7 +13,8 @@
 
 namespace ijen::mir {
 
-// Gives each operand and phi its place, each instruction its moves, and each site its registers and references.
+// Gives each operand and phi its place, each instruction its moves, and each site its registers and references. It
+// may stop short if the graph's budget runs out.
 void allocate_registers(Function& function, const ir::Layout& layout, const RegisterFile& file);
 
 }  // namespace ijen::mir

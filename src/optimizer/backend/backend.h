@@ -14,7 +14,8 @@ struct CodeRequest {
 };
 
 // Writes the code to `buffer`, and fills `info` but for its objects. Gives the broker's number of each entry in the
-// table of objects, which starts the code and is left blank. It does not touch the heap.
+// table of objects, which starts the code and is left blank. It does not touch the heap. It may stop short if the
+// graph's budget runs out.
 std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, CodeBuffer& buffer, OptimizedInfo& info);
 
 }  // namespace ijen

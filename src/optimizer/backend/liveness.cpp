@@ -18,17 +18,17 @@ int& count_for(Pressure& counts, Kind kind) { return counts[static_cast<int>(ban
 // The first scan does not know what flows along back edges. In SSA form it still finds all that is live at the header
 // of an outermost loop. Scanning that loop again makes its own blocks right, and the headers of the loops within it.
 Liveness::Liveness(Function& function, const ir::Layout& layout)
-    : function_(function),
-      layout_(layout),
-      blocks_(function.graph.blocks.size()),
-      live_(function),
-      next_uses_(function.values.size()) {
+    : function_(function), layout_(layout), live_(function), next_uses_(function.values.size()) {
+  for (size_t i = 0; i < function.graph.blocks.size(); ++i)
+    blocks_.push_back({.live_in = std::pmr::vector<LiveValue>(&function.graph.budget)});
   scan(function.graph.blocks);
   for (const ir::Loop& loop : std::views::reverse(function.graph.loops)) scan(loop.blocks);
 }
 
 void Liveness::scan(std::span<ir::Block* const> blocks) {
-  for (const ir::Block* block : std::views::reverse(blocks)) scan(*block);
+  for (const ir::Block* block : std::views::reverse(blocks)) {
+    if (!function_.graph.budget.is_overdrawn()) scan(*block);
+  }
 }
 
 void Liveness::scan(const ir::Block& block) {

@@ -31,7 +31,7 @@ using Pressure = std::array<int, kBankCount>;
 
 class Liveness {
  public:
-  // Also fills in the instructions' deaths, and the operands' next uses.
+  // Also fills in the instructions' deaths, and the operands' next uses. It stops short if the budget runs out.
   Liveness(Function& function, const ir::Layout& layout);
 
   // With the block's phis, even those that nothing uses.
@@ -44,7 +44,7 @@ class Liveness {
 
  private:
   struct BlockFacts {
-    std::vector<LiveValue> live_in;
+    std::pmr::vector<LiveValue> live_in;
     Pressure pressure = {};
   };
   struct NextUse {

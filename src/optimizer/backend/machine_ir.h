@@ -248,7 +248,7 @@ class Function {
   int frame_words;                     // Those that are reserved, and after allocation the slots too.
 
  private:
-  std::pmr::monotonic_buffer_resource memory_{32 * KiB};
+  std::pmr::monotonic_buffer_resource memory_{32 * KiB, &graph.budget};
   std::vector<Block> blocks_;
   std::span<Operand> operand_room_;
   size_t operands_added_ = 0;

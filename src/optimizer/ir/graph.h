@@ -12,12 +12,15 @@
 #include <vector>
 
 #include "optimizer/ir/block.h"
+#include "optimizer/ir/budget.h"
 #include "optimizer/ir/node.h"
 
 namespace ijen::ir {
 
 class Graph {
  public:
+  mutable Budget budget;
+
   // The entry is first. After analyze(), each block comes after its dominator, and each loop is in one piece.
   std::vector<Block*> blocks;
   std::deque<Loop> loops;  // An inner loop comes before the loop that it is in.
@@ -73,7 +76,7 @@ class Graph {
   uint32_t new_visit() { return ++visit_; }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_{64 * KiB};
+  std::pmr::monotonic_buffer_resource memory_{64 * KiB, &budget};
   std::deque<Block> all_blocks_;
   std::unordered_map<int64_t, Node*> constants_[static_cast<int>(Type::Vector)];  // By type. None is a vector.
   std::unordered_map<const Class*, Node*> class_constants_;

@@ -104,10 +104,6 @@ constexpr Step kPipeline[] = {
 
 // Several passes visit a block once for each loop that it is in.
 constexpr int kDeepestLoop = 32;
-constexpr int64_t kMostNanos = 2'000'000'000;
-constexpr uint32_t kFewNodes = 5000;  // Not worth a look at the clock.
-
-int64_t own_cpu_nanos() { return thread_cpu_nanos(gettid(), CpuTime::UserAndSystem); }
 
 bool is_listed(const char* list, std::string_view name) {
   return list != nullptr && fmt::format(",{},", list).find(fmt::format(",{},", name)) != std::string::npos;
@@ -155,14 +151,13 @@ bool prints_ir_after(std::string_view step) {
 }
 
 const char* optimize(Graph& graph) {
-  const int64_t deadline = own_cpu_nanos() + kMostNanos;
   graph.analyze();
   if (std::ranges::any_of(graph.loops, [](const Loop& loop) { return loop.depth > kDeepestLoop; }))
     return "its loops are too deep";
   inspect(graph, "building");
   for (const Step& step : kPipeline) {
     run_step(step, graph);
-    if (graph.node_count() > kFewNodes && own_cpu_nanos() > deadline) return "it takes too long";
+    if (const char* overdraft = graph.budget.overdraft()) return overdraft;
   }
   return nullptr;
 }

@@ -186,7 +186,14 @@ void Assembler::land(Skip skip) {
 
 }  // namespace x64
 
-CodeBuffer& CodeBuffer::create() { return *new x64::Assembler; }
+CodeBuffer::Owner CodeBuffer::create() { return Owner(new x64::Assembler); }
+
+void CodeBuffer::Destroy::operator()(CodeBuffer* buffer) const {
+  const x64::Assembler* as = &x64::Assembler::of(*buffer);
+  auto* memory = const_cast<uint8_t*>(as->getCode());
+  delete as;
+  unmap_memory(memory, x64::kBufferSize);
+}
 
 Bytes CodeBuffer::instructions() const {
   if (const int error = Xbyak::GetError())

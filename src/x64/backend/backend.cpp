@@ -29,7 +29,7 @@ void allocate(mir::Function& function, const ir::Layout& layout) {
   const mir::RegisterFile file = x64::register_file();
   allocate_registers(function, layout, file);
   if (ir::prints_ir_after("registers")) write_console(Console::Out, "; after registers\n" + to_text(function));
-  if (!flags.VerifyIR) return;
+  if (!flags.VerifyIR || function.graph.budget.is_overdrawn()) return;
   const std::string fault = check_allocation(function, file);
   if (!fault.empty()) fatal("the allocation of registers is broken: {}\n{}", fault, to_text(function));
 }
@@ -43,6 +43,7 @@ std::vector<int> write_code(ir::Graph& graph, const CodeRequest& request, CodeBu
   x64::Literals literals(request.kept_objects);
   const bool needs_frame = select_instructions(function, literals);
   allocate(function, layout);
+  if (graph.budget.is_overdrawn()) return {};
 
   const ir::Timed timed("emission");
   x64::Emitter(function, layout, literals, needs_frame, x64::Assembler::of(buffer), info).run();
