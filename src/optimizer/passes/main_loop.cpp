@@ -109,6 +109,7 @@ Block* MainLoop::open_loop(double frequency) {
   current_ = header;
   for (Node*& value : values_) {
     Node* phi = graph_.make_phi_like(*value, std::array{value, value});
+    phi->inputs[1] = phi;  // With its first value there too, it would pass for never having another.
     header->append(phi);
     value = phi;
   }
