@@ -1,5 +1,7 @@
 #include "code/code_cache.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include "base/bits.h"
@@ -20,6 +22,7 @@ constinit CommittedPrefix usable;
 size_t block_count = 0;
 size_t blocks_touched = 0;
 size_t blocks_used = 0;
+uintptr_t huge_pages_end = 0;
 // For each block, how far to step back toward the first block of its allocation.
 uint8_t* steps_back = nullptr;
 FreeRuns* free_runs = nullptr;
@@ -63,6 +66,19 @@ void trim() {
   const Locked locked(mutex);
   for (const auto& [first, count] : free_runs->by_start())
     discard_pages(memory + first * kBlockSize, count * kBlockSize);
+}
+
+void move_to_huge_pages() {
+  constexpr int kCollapse = 25;  // MADV_COLLAPSE, which kernels before 6.1 refuse.
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+  {
+    const Locked locked(mutex);
+    start = std::max(huge_pages_end, align_up(reinterpret_cast<uintptr_t>(memory), huge_page_size()));
+    end = align_down(reinterpret_cast<uintptr_t>(memory) + committed(), huge_page_size());
+    huge_pages_end = std::max(start, end);
+  }
+  if (start < end) madvise(reinterpret_cast<void*>(start), end - start, kCollapse);
 }
 
 void* allocation_containing(const void* address) {

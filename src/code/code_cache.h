@@ -15,6 +15,10 @@ void* allocate(size_t size);
 void release(void* start, size_t size);
 // Gives the pages that hold no code back to the system.
 void trim();
+// Puts each stretch of code that fills a huge page into one, which saves the processor entries of its TLB and takes no
+// more memory. It may take a millisecond.
+void move_to_huge_pages();
+
 // The start of the allocation that holds `address`; null if the address is outside the cache.
 void* allocation_containing(const void* address);
 

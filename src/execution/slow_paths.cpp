@@ -174,8 +174,8 @@ static const Class* find_twin(const Class& actual, const Class& wanted) {
   for (const Class* type = &actual; type != nullptr; type = type->super) {
     if (is_twin(*type)) return type;
   }
-  for (const Secondary& other : actual.secondaries()) {
-    if (is_twin(*other.type)) return other.type;
+  for (Class* other : actual.secondaries()) {
+    if (is_twin(*other)) return other;
   }
   return nullptr;
 }

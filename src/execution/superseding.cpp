@@ -34,8 +34,8 @@ void pass_calls_on(const Class& klass) {
 void empty_dispatch_tables(Class& klass) {
   if (klass.is_interface()) return;
   std::fill_n(klass.vtable(), klass.vtable_length, nullptr);
-  for (const Secondary& secondary : klass.secondaries()) {
-    if (secondary.itable != nullptr) std::fill_n(secondary.itable.get(), secondary.type->vtable_length, nullptr);
+  for (const Secondary& entry : klass.secondary_table.all()) {
+    if (entry.itable != nullptr) std::fill_n(entry.itable.get(), entry.type->vtable_length, nullptr);
   }
 }
 
@@ -86,7 +86,7 @@ class HiddenMethods {
       }
     };
     for (const Class* ancestor = added.holder->super; ancestor != nullptr; ancestor = ancestor->super) add(ancestor);
-    for (const Secondary& secondary : added.holder->secondaries()) add(secondary.type);
+    for (Class* secondary : added.holder->secondaries()) add(secondary);
     add(added.holder->previous_version);
   }
 

@@ -118,8 +118,8 @@ bool is_renewed(const Class& klass) { return has_rule(Rule::Kind::Renewed, klass
 
 bool has_provisional_supertype(const Class& klass) {
   if (klass.is_interface()) return false;
-  auto is_provisional = [](const Secondary& supertype) {
-    return supertype.type->has(trait::kProvisional) && is_initialized_with_implementers(*supertype.type);
+  auto is_provisional = [](const Class* supertype) {
+    return supertype->has(trait::kProvisional) && is_initialized_with_implementers(*supertype);
   };
   return (klass.super != nullptr && klass.super->has(trait::kProvisional)) ||
          std::ranges::any_of(klass.secondaries(), is_provisional);

@@ -147,8 +147,8 @@ std::string nearest_member(const Class& subject, std::string_view name, std::str
   for (const Class* holder = &subject; holder != nullptr && (holder == &subject || holder->super != nullptr);
        holder = holder->super)
     search(*holder);
-  for (const Secondary& other : subject.secondaries()) {
-    if (subject.is_interface()) search(*other.type);
+  for (Class* other : subject.secondaries()) {
+    if (subject.is_interface()) search(*other);
   }
   return best.second;
 }

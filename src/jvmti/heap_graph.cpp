@@ -38,8 +38,8 @@ jvmtiHeapReferenceInfo info_with_index(jint index) { return {.field = {index}}; 
 // The fields of all its interfaces are counted first.
 jint HeapGraph::first_field_index(const Class& klass) {
   const auto [found, is_new] = interface_field_counts_.try_emplace(&klass, 0);
-  for (const Secondary& secondary : is_new ? klass.secondaries() : std::span<Secondary>()) {
-    if (secondary.type->is_interface()) found->second += static_cast<jint>(secondary.type->fields().size());
+  for (const Class* secondary : is_new ? klass.secondaries() : std::span<Meta<Class>>()) {
+    if (secondary->is_interface()) found->second += static_cast<jint>(secondary->fields().size());
   }
   return found->second;
 }

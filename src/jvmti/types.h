@@ -29,8 +29,7 @@ inline bool is_of_type(const Class& klass, std::string_view descriptor) {
   for (const Class* ancestor = &klass; ancestor != nullptr; ancestor = ancestor->super) {
     if (ancestor->name == name) return true;
   }
-  return std::ranges::any_of(klass.secondaries(),
-                             [&](const Secondary& secondary) { return secondary.type->name == name; });
+  return std::ranges::any_of(klass.secondaries(), [&](const Class* secondary) { return secondary->name == name; });
 }
 
 inline bool can_hold(std::string_view descriptor, Ref<> object) {

@@ -14,7 +14,7 @@ constexpr int kArrayInterfaceCount = 2;
 IMAGED Meta<Class> primitive_classes[static_cast<int>(BasicType::Void) + 1];
 // All arrays share these; neither interface has a method, so there are no itables.
 IMAGED Meta<Meta<Class>> array_interfaces;
-IMAGED Meta<Secondary> array_secondaries;
+IMAGED SecondaryTable array_secondaries;
 
 // A member class has its real visibility in its own InnerClasses attribute.
 uint16_t visibility_of(const Class& klass) {
@@ -42,7 +42,8 @@ Class& build_array_class(Class& element) {
   array.super = &object;
   array.interface_list = array_interfaces;
   array.interface_count = kArrayInterfaceCount;
-  array.secondary_list = array_secondaries;
+  array.secondary_table = array_secondaries;
+  array.secondary_list = array_interfaces;
   array.secondary_count = kArrayInterfaceCount;
   array.vtable_length = object.vtable_length;
   array.name = Name(copy_text(arena, "[" + element.descriptor()));
@@ -93,9 +94,9 @@ Throws<Class*> array_class_of(Thread& thread, Class& element) {
 Throws<> create_primitive_classes(Thread& thread) {
   Arena& arena = Loader::boot().space();
   array_interfaces = arena.make_array<Meta<Class>>(kArrayInterfaceCount);
-  array_secondaries = arena.make_array<Secondary>(kArrayInterfaceCount);
-  array_interfaces.get()[0] = array_secondaries.get()[0].type = loaded_class(KnownClass::Cloneable);
-  array_interfaces.get()[1] = array_secondaries.get()[1].type = loaded_class(KnownClass::Serializable);
+  array_interfaces.get()[0] = loaded_class(KnownClass::Cloneable);
+  array_interfaces.get()[1] = loaded_class(KnownClass::Serializable);
+  array_secondaries = SecondaryTable::of({array_interfaces.get(), kArrayInterfaceCount}, arena);
 
   for (auto code = static_cast<int>(BasicType::Boolean); code <= static_cast<int>(BasicType::Void); ++code) {
     const auto type = static_cast<BasicType>(code);

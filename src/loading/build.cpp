@@ -62,7 +62,6 @@ void fill_display(Class& klass) {
   if (!klass.is_interface() && depth < Class::kDisplaySize) add_to_display(klass, static_cast<int>(depth));
 }
 
-// Searches start from the end, so that is where the class's own interfaces go.
 void list_secondaries(Class& klass) {
   Class* super = klass.super;
   if (super == nullptr) return;
@@ -82,8 +81,8 @@ void list_secondaries(Class& klass) {
     }
     backwards.push_back(seen[at] = type);
   };
-  auto add_all = [&](std::span<const Secondary> inherited) {
-    for (size_t i = inherited.size(); i-- > 0;) add(inherited[i].type);
+  auto add_all = [&](std::span<const Meta<Class>> inherited) {
+    for (size_t i = inherited.size(); i-- > 0;) add(inherited[i]);
   };
   for (Class* direct : klass.interfaces()) add(direct);
   for (const Class* direct : klass.interfaces()) add_all(direct->secondaries());
@@ -91,8 +90,8 @@ void list_secondaries(Class& klass) {
   add_all(super->secondaries());
 
   klass.secondary_count = static_cast<uint32_t>(backwards.size());
-  klass.secondary_list = klass.arena->make_array<Secondary>(backwards.size());
-  for (size_t i = 0; i < backwards.size(); ++i) klass.secondaries()[i].type = backwards[backwards.size() - 1 - i];
+  klass.secondary_list = klass.arena->make_array<Meta<Class>>(backwards.size());
+  std::ranges::reverse_copy(backwards, klass.secondaries().begin());
 }
 
 // Copies the offsets of the declared fields that the table of the JDK has, either the static ones or the others.
@@ -308,6 +307,7 @@ Class& build_class(const Class& draft) {
   note_special_role(klass);
   fill_display(klass);
   list_secondaries(klass);
+  klass.secondary_table = SecondaryTable::of(klass.secondaries(), *klass.arena);
   lay_out_instance(klass);
   derive_traits(klass);
   klass.shape = shape_of(klass);

@@ -74,10 +74,9 @@ bool awaits_implementer(const Class& interface) {
 
 Throws<> initialize_superinterfaces(Thread& thread, const Class& klass) {
   for (Class* interface : klass.interfaces()) {
-    const std::span<Secondary> above = interface->secondaries();
-    if (std::any_of(above.begin(), above.end(), [&](const Secondary& other) {
-          return other.type->initializer != &thread && awaits_implementer(*other.type);
-        })) {
+    const std::span<Meta<Class>> above = interface->secondaries();
+    if (std::any_of(above.begin(), above.end(),
+                    [&](Class* other) { return other->initializer != &thread && awaits_implementer(*other); })) {
       TRY(check_stack(thread));
       TRY(initialize_superinterfaces(thread, *interface));
     }

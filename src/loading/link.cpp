@@ -154,8 +154,7 @@ std::vector<const Class*> types_foreign_to(const Loader& loader, Class& klass) {
   for (const Class* ancestor = &klass; ancestor->super != nullptr; ancestor = ancestor->super) {
     if (ancestor->loader != &loader) types.push_back(ancestor);
   }
-  for (const Secondary& supertype : klass.secondaries()) {
-    const Class* type = supertype.type;
+  for (const Class* type : klass.secondaries()) {
     if (type->is_interface() && type->loader != &loader && type->vtable_length != 0) types.push_back(type);
   }
   return types;
@@ -196,8 +195,8 @@ Throws<> impose_overriding_constraints(Thread& thread, Class& klass) {
     if (ancestor->loader != klass.loader) TRY(constrain_overrides(thread, klass, *ancestor));
   }
   std::map<const Loader*, std::vector<const Class*>> foreign_types;
-  for (const Secondary& supertype : klass.secondaries()) {
-    Class& interface = *supertype.type;
+  for (Class* supertype : klass.secondaries()) {
+    Class& interface = *supertype;
     if (!interface.is_interface() || interface.vtable_length == 0) continue;
     const auto [foreign, is_new] = foreign_types.try_emplace(interface.loader);
     if (is_new) foreign->second = types_foreign_to(*interface.loader, klass);

@@ -28,9 +28,9 @@ Throws<Class*> load_accessible_class(Thread& thread, ConstantPool from, PoolInde
 
 bool declares_or_inherits_field(const Class& interface, Name name, Name descriptor) {
   auto declares = [&](const Class& type) { return type.declared_field(name, descriptor) != nullptr; };
-  const std::span<Secondary> above = interface.secondaries();
+  const std::span<Meta<Class>> above = interface.secondaries();
   return declares(interface) ||
-         std::any_of(above.begin(), above.end(), [&](const Secondary& other) { return declares(*other.type); });
+         std::any_of(above.begin(), above.end(), [&](const Class* other) { return declares(*other); });
 }
 
 // HotSpot words this by the instruction, which a static method gives away.

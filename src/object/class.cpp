@@ -38,8 +38,7 @@ bool Class::is_secondary_subtype_of(const Class& other) const {
   if (other.kind == ClassKind::ObjectArray) {
     return kind == ClassKind::ObjectArray && component->is_subtype_of(*other.component);
   }
-  const std::span<Secondary> all = secondaries();
-  return std::any_of(all.begin(), all.end(), [&](const Secondary& secondary) { return secondary.type == &other; });
+  return secondary_table.find(other) != nullptr;
 }
 
 Class& Class::innermost_element() {

@@ -13,6 +13,7 @@
 #include "library/table.h"
 #include "object/code_pointer.h"
 #include "object/object.h"
+#include "object/secondary_table.h"
 #include "object/slot.h"
 
 namespace ijen {
@@ -172,12 +173,6 @@ struct ReferenceRun {
   uint32_t count;
 };
 
-// A supertype that is not in the display.
-struct Secondary {
-  Meta<Class> type;
-  Meta<Meta<Method>> itable;  // For an interface; made and filled as calls need it.
-};
-
 // The vtable follows it in memory. An entry is null until a call needs it.
 struct Class {
   static constexpr int kDisplaySize = 8;
@@ -198,7 +193,9 @@ struct Class {
   // interfaces and deep classes, which are among their subtypes' secondaries, and most arrays of references.
   uint32_t check_offset;
   Meta<Class> display[kDisplaySize];
-  Meta<Secondary> secondary_list;  // Every superinterface, and the deep ancestors; not the class itself.
+  // The supertypes that are not in the display: every superinterface, and the deep ancestors, but not the class itself.
+  SecondaryTable secondary_table;
+  Meta<Meta<Class>> secondary_list;  // The same, with the class's own interfaces last.
   uint32_t secondary_count;
 
   // The mirror and the constants are tenured, so a young collection need not look at them.
@@ -245,7 +242,7 @@ struct Class {
   BasicType value_type() const { return is_primitive() ? element_type : BasicType::Reference; }
 
   std::span<const ReferenceRun> reference_runs() const { return {runs.get(), run_count}; }
-  std::span<Secondary> secondaries() const { return {secondary_list.get(), secondary_count}; }
+  std::span<Meta<Class>> secondaries() const { return {secondary_list.get(), secondary_count}; }
   std::span<Meta<Class>> interfaces() const { return {interface_list.get(), interface_count}; }
   std::span<Field> fields() const { return {field_list.get(), file != nullptr ? file->fields().size() : 0}; }
   std::span<Method> methods() const { return {method_list.get(), file != nullptr ? file->methods().size() : 0}; }

@@ -12,13 +12,6 @@ Method* overridable_method(const Class& klass, Name name, Name descriptor) {
   return method != nullptr && !method->is(acc::kPrivate | acc::kStatic) ? method : nullptr;
 }
 
-Secondary* find_secondary(const Class& receiver, const Class& type) {
-  for (uint32_t i = receiver.secondary_count; i-- > 0;) {
-    if (receiver.secondaries()[i].type == &type) return &receiver.secondaries()[i];
-  }
-  return nullptr;
-}
-
 // Methods that redefinitions have added share one entry, which stays empty.
 Method* remember(Meta<Method>& entry, const Method& resolved, Method& selected) {
   if (!resolved.has_mark(Method::kAdded)) entry.release(&selected.current());
@@ -33,7 +26,7 @@ Method* select_class_method(Class& receiver, Method& resolved) {
 }
 
 Method* select_interface_method(Class& receiver, Method& resolved) {
-  Secondary* secondary = find_secondary(receiver, *resolved.holder);
+  Secondary* secondary = receiver.secondary_table.find(*resolved.holder);
   if (secondary == nullptr) return nullptr;
   if (!resolved.is_dispatched()) return &resolved;
 
@@ -61,7 +54,7 @@ void drop_redeclared(std::vector<Method*>& candidates) {
   std::unordered_set<const Class*> redeclared;
   for (const Method* method : lowest_first) {
     if (redeclared.contains(method->holder)) continue;
-    for (const Secondary& above : method->holder->secondaries()) redeclared.insert(above.type);
+    for (Class* above : method->holder->secondaries()) redeclared.insert(above);
   }
   std::erase_if(candidates, [&](const Method* method) { return redeclared.contains(method->holder); });
 }
@@ -96,8 +89,8 @@ Method* find_override(Class& receiver, Method& resolved) {
 
 InterfaceMethods find_interface_methods(Class& klass, Name name, Name descriptor) {
   std::vector<Method*> candidates;
-  for (const Secondary& supertype : klass.secondaries()) {
-    Method* method = supertype.type->is_interface() ? overridable_method(*supertype.type, name, descriptor) : nullptr;
+  for (Class* supertype : klass.secondaries()) {
+    Method* method = supertype->is_interface() ? overridable_method(*supertype, name, descriptor) : nullptr;
     if (method != nullptr) candidates.push_back(method);
   }
   if (candidates.size() > 1) drop_redeclared(candidates);

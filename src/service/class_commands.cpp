@@ -158,10 +158,10 @@ std::string hierarchy_lines(const Class& klass, bool shows_interfaces) {
   if (!shows_interfaces) return text;
   for (const Class* declared : klass.interfaces())
     text += fmt::format("{}implements {} (declared intf)\n", margin, hierarchy_name(*declared));
-  for (const Secondary& secondary : klass.secondaries()) {
-    const bool is_declared = std::ranges::count(klass.interfaces(), secondary.type) != 0;
-    if (secondary.type->is_interface() && !is_declared)
-      text += fmt::format("{}implements {} (inherited intf)\n", margin, hierarchy_name(*secondary.type));
+  for (const Meta<Class> secondary : klass.secondaries()) {
+    const bool is_declared = std::ranges::count(klass.interfaces(), secondary) != 0;
+    if (secondary->is_interface() && !is_declared)
+      text += fmt::format("{}implements {} (inherited intf)\n", margin, hierarchy_name(*secondary));
   }
   return text;
 }

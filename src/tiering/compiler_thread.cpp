@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/mutex.h"
 #include "base/os.h"
+#include "code/code_cache.h"
 #include "machine/code_buffer.h"
 #include "runtime/native_memory.h"
 #include "runtime/threads.h"
@@ -110,6 +111,8 @@ void serve_until_idle(Thread& thread) {
     sweep_unless_another_does(thread);
     if (const std::optional<OptimizeRequest> request = take_hottest()) {
       serve(thread, *request, *buffer);
+      const Stopped stopped(thread);
+      code_cache::move_to_huge_pages();
     } else {
       is_wanted = wait_for_work(thread);
     }

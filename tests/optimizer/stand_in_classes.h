@@ -43,11 +43,12 @@ class StandInClasses {
     klass.super = super;
     klass.instance_size = super != nullptr ? super->instance_size : Object::kHeaderSize;
     klass.secondary_count = super != nullptr ? super->secondary_count + 1 : 0;
-    klass.secondary_list = arena_.make_array<Secondary>(klass.secondary_count + 1);
-    for (Secondary& secondary : klass.secondaries()) {
-      secondary.type = super;
+    klass.secondary_list = arena_.make_array<Meta<Class>>(klass.secondary_count + 1);
+    for (Meta<Class>& secondary : klass.secondaries()) {
+      secondary = super;
       super = super->super;
     }
+    klass.secondary_table = SecondaryTable::of(klass.secondaries(), arena_);
     classes_[name] = &klass;
     return klass;
   }

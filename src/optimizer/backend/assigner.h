@@ -2,7 +2,7 @@
 //
 // It walks the blocks in the layout's order, so the usual paths choose first and the rare ones adapt to them. When
 // registers run out, the value that is needed last gives way, and at a call all do. It is loaded again when it is next
-// needed. A merge keeps what its likeliest predecessor has in registers, if that suits the others, and a loop chooses
+// needed. A merge keeps in registers what its likeliest predecessor does, if that suits the others, and a loop chooses
 // for itself which values deserve registers.
 //
 // A live value is in one register at most. If it is in none, it is in its slot or it is a constant. The assigner only
@@ -83,6 +83,7 @@ class Assigner {
   void enter_from(const ir::Block& predecessor, const ir::Block& block);
   void enter_merge(const ir::Block& block);
   bool keeps_register_at_merge(const ir::Block& block, const Holding& holding) const;
+  Place most_wanted_register(const ir::Block& block, ValueId value, const Phi* phi);
   void enter_loop(const ir::Loop& loop);
   void bind_at_entry(const ir::Block& block, ValueId value, Place reg);
   // Those that are left over stay in their slots.
@@ -119,6 +120,7 @@ class Assigner {
   std::vector<RegisterSet> fixed_from_;
   std::vector<Move> parallel_moves_;
   std::vector<Holding> holdings_;
+  std::array<double, kRegisterCount> votes_ = {};
 };
 
 }  // namespace ijen::mir

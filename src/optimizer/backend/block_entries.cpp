@@ -13,6 +13,8 @@ constexpr double kOftenCalls = 0.4;
 // is for a value that is needed soon, and the second for one that would otherwise have to be stored.
 constexpr double kMostLoadsIfNeeded = 0.6, kMostLoadsToSaveStore = 0.15;
 constexpr int kMostBlocksAhead = 12;
+// The value may yet be spilled or moved on its way there.
+constexpr double kWeightOfBlockAhead = 0.6;
 
 // What the usual paths through a loop ask of the registers.
 class LoopUsage {
@@ -138,30 +140,55 @@ bool Assigner::keeps_register_at_merge(const ir::Block& block, const Holding& ho
   return false;
 }
 
+// Each edge votes, by its frequency, for the register where it has the value or the phi's input. The block that lies
+// ahead votes too. Gives nowhere if none of those registers is free.
+Place Assigner::most_wanted_register(const ir::Block& block, ValueId value, const Phi* phi) {
+  RegisterSet candidates = 0;
+  auto vote = [&](const Holding* holding, double frequency) {
+    if (holding == nullptr || has(occupied_, holding->place)) return;
+    if (!has(candidates, holding->place)) votes_[holding->place] = 0;
+    candidates |= bit_of(holding->place);
+    votes_[holding->place] += frequency;
+  };
+  for (size_t i = 0; i < block.predecessors.size(); ++i) {
+    const ir::Block& from = *block.predecessors[i];
+    vote(find_holding(ends_of(from).exit, phi != nullptr ? phi->inputs[i] : value), from.frequency);
+  }
+  const Holding* wanted = find_holding(ahead_, phi != nullptr ? values_[value].flows_to : value);
+  if (wanted != nullptr && has(file_.registers_for(function_.kind_of(value)), wanted->place))
+    vote(wanted, kWeightOfBlockAhead * block.frequency);
+
+  Place best = kNowhere;
+  for_each_register(candidates, [&](Place reg) {
+    if (best == kNowhere || votes_[reg] > votes_[best]) best = reg;
+  });
+  return best;
+}
+
 void Assigner::enter_merge(const ir::Block& block) {
   const ir::Block* model = nullptr;
   for (const ir::Block* predecessor : block.predecessors) {
     if (ends_of(*predecessor).is_decided && (model == nullptr || predecessor->frequency > model->frequency))
       model = predecessor;
   }
+  std::vector<ValueId> displaced;
+  auto take_register = [&](ValueId value, const Phi* phi) {
+    const Place reg = most_wanted_register(block, value, phi);
+    if (reg != kNowhere) {
+      bind_at_entry(block, value, reg);
+    } else {
+      displaced.push_back(value);
+    }
+  };
   const std::span<const Holding> before = ends_of(*model).exit;
   for (const Holding& holding : before) {
-    if (live_.has(holding.value) && keeps_register_at_merge(block, holding))
-      bind_at_entry(block, holding.value, holding.place);
+    if (live_.has(holding.value) && keeps_register_at_merge(block, holding)) take_register(holding.value, nullptr);
   }
-
-  std::vector<ValueId> displaced;
-  const size_t edge = block.index_of_predecessor(model);
   for (const Phi& phi : function_[block].phis) {
-    const Holding* input = find_holding(before, phi.inputs[edge]);
     // One that is not needed soon waits in its slot, unless that would cost a store which it might never need.
+    const Holding* input = find_holding(before, phi.inputs[block.index_of_predecessor(model)]);
     const bool is_unspilled = input != nullptr && !input->is_saved;
-    if (has_calls_ && !values_[phi.value].future.is_needed_soon() && !is_unspilled) continue;
-    if (input != nullptr && !has(occupied_, input->place)) {
-      bind_at_entry(block, phi.value, input->place);
-    } else {
-      displaced.push_back(phi.value);
-    }
+    if (!has_calls_ || values_[phi.value].future.is_needed_soon() || is_unspilled) take_register(phi.value, &phi);
   }
   bind_anywhere(block, displaced, 0);
 }

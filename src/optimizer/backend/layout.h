@@ -1,4 +1,5 @@
-// The order in which blocks are written: the graph's own, but with rare paths after the rest.
+// Which blocks are rare, and the order in which registers are allocated: the graph's own, but with the rare blocks
+// last.
 #pragma once
 
 #include "optimizer/ir/graph.h"

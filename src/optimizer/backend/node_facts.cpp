@@ -1,6 +1,7 @@
 #include "optimizer/backend/node_facts.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "object/barrier.h"
 #include "optimizer/ir/uses.h"
@@ -32,6 +33,13 @@ bool ignores_upper_half(const Node& user, size_t input) {
   }
 }
 
+// Whether other threads might come to have the object through that node.
+bool lets_escape(const Node& user, const Node* object) {
+  if (user.is(Op::Address) || user.is(Op::Guard) || user.is(Op::Branch) || user.is(Op::Publish)) return false;
+  const size_t first = user.is_load_or_store() ? user.address().size() : 0;
+  return std::ranges::count(user.inputs.subspan(first), object) != 0;
+}
+
 }  // namespace
 
 std::optional<size_t> constant_size_of(const Node& allocation) {
@@ -47,6 +55,7 @@ NodeFacts::NodeFacts(const Graph& graph) : uses_(count_uses(graph)), facts_(grap
     block->for_each_node([this](const Node* node) { note_inputs(*node); });
   }
   find_fresh_objects(graph);
+  for (const Block* block : graph.blocks) find_shared_fences(*block);
 }
 
 void NodeFacts::count_nodes(const Block& block) {
@@ -70,19 +79,45 @@ void NodeFacts::note_inputs(const Node& user) {
 
 // Each allocation may collect, so only the latest one can be fresh.
 void NodeFacts::find_fresh_objects(const Graph& graph) {
-  std::vector<const Node*> fresh_after(graph.blocks.size());
+  struct Fresh {
+    const Node* object = nullptr;
+    bool has_escaped = false;
+  };
+  std::vector<Fresh> fresh_after(graph.blocks.size());
   for (const Block* block : graph.blocks) {
-    const Node* fresh = block->predecessors.empty() ? nullptr : fresh_after[block->predecessors[0]->id];
+    Fresh fresh = block->predecessors.empty() ? Fresh() : fresh_after[block->predecessors[0]->id];
     for (const Block* predecessor : block->predecessors) {
-      if (fresh_after[predecessor->id] != fresh) fresh = nullptr;
+      if (fresh_after[predecessor->id].object != fresh.object) fresh.object = nullptr;
+      fresh.has_escaped |= fresh_after[predecessor->id].has_escaped;
     }
-    for (const Node* node : block->nodes) {
-      if (node->may_collect()) fresh = nullptr;
+    block->for_each_node([&](const Node* node) {
+      if (node->may_collect()) fresh = {};
       if (node->is_allocation() && constant_size_of(*node).value_or(SIZE_MAX) <= barrier::kLargestFreshObject)
-        fresh = node;
-      if (fresh != nullptr && node->is(Op::Store)) facts_[node->id].is_to_fresh_object = object_of(*node) == fresh;
-    }
+        fresh.object = node;
+      if (fresh.object == nullptr) return;
+      fresh.has_escaped |= lets_escape(*node, fresh.object);
+      if (!node->is(Op::Store) || object_of(*node) != fresh.object) return;
+      facts_[node->id].is_to_fresh_object = true;
+      facts_[node->id].needs_no_fence = !fresh.has_escaped;
+    });
     fresh_after[block->id] = fresh;
+  }
+}
+
+// Nothing between the two may read what other threads write, or leave the code.
+void NodeFacts::find_shared_fences(const Block& block) {
+  bool is_fence_ahead = false;
+  for (const Node* node : std::views::reverse(block.nodes)) {
+    bool& needs_no_fence = facts_[node->id].needs_no_fence;
+    needs_no_fence |= is_fence_ahead && node->is(Op::Store);
+    const bool is_fenced = node->order == MemoryOrder::SequentiallyConsistent && node->is(Op::Store) && !needs_no_fence;
+    const bool reads_constant = node->is(Op::Load) && node->alias == alias::kImmutable && !node->clobbers_memory();
+    if (node->is_atomic_update() || is_fenced) {
+      is_fence_ahead = true;
+    } else if (!node->is_pure() && !node->is(Op::Store) && !reads_constant) {
+      is_fence_ahead = false;
+    }
+    if (node->state != nullptr) is_fence_ahead = false;
   }
 }
 

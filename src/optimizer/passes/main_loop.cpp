@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "optimizer/ir/cloner.h"
+#include "optimizer/ir/range.h"
 #include "optimizer/ir/simplify.h"
 #include "optimizer/passes/loop_work.h"
 #include "optimizer/passes/preheader.h"
-#include "optimizer/ir/range.h"
 
 namespace ijen::ir {
 namespace {
@@ -66,8 +66,8 @@ Node* MainLoop::find_stop(int iterations_at_once, std::span<const Pair> must_dif
   // How far the value in the body's last test is ahead of the counter at the body's start.
   const int64_t lead = (iterations_at_once - 1) * step + counted_.tested_offset;
   const int64_t past_limit = counted_.is_inclusive ? counted_.direction() : 0;
-  const Range allowed =
-      counted_.rises ? Range{any.least + (lead - past_limit), any.most - step - past_limit} : Range{any.least - step - past_limit, any.most + (lead - past_limit)};
+  const Range allowed = counted_.rises ? Range{any.least + (lead - past_limit), any.most - step - past_limit}
+                                       : Range{any.least - step - past_limit, any.most + (lead - past_limit)};
   const Range given = range_of(counted_.limit);
   Node* stop = counted_.limit;
   if (given.least < allowed.least) stop = add(Op::Max, type, {stop, graph_.constant(type, allowed.least)});
@@ -82,7 +82,8 @@ Node* MainLoop::find_stop(int iterations_at_once, std::span<const Pair> must_dif
 Node* MainLoop::find_strip_stop(int64_t work_per_iteration) {
   const Type type = counted_.counter->type;
   const int64_t step = std::abs(counted_.step);
-  const int64_t iterations = std::min({kMostWorkBetweenPolls / work_per_iteration, kMostIterationsInStrip, INT32_MAX / step});
+  const int64_t iterations =
+      std::min({kMostWorkBetweenPolls / work_per_iteration, kMostIterationsInStrip, INT32_MAX / step});
   Node* full_strip = graph_.constant(type, iterations * step);
   // The counter is before the stop, so this is right as an unsigned number.
   Node* left = counted_.rises ? add(Op::Sub, type, {stop_, counter()}) : add(Op::Sub, type, {counter(), stop_});
@@ -153,7 +154,6 @@ void MainLoop::prepare_old_loop() {
   // With a state for its entry, the pass `polls` can still remove its poll behind a guard.
   enter_loop_with(graph_, loop_, values_);
 }
-
 
 void MainLoop::copy_iteration() {
   Cloner cloner(graph_, loop_.blocks);

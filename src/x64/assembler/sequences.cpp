@@ -35,6 +35,50 @@ void call_if_marking(Assembler& as, Stub stub, const Defer& defer, Load load_ope
   as.bind(done);
 }
 
+Address in_secondary_table(const Reg64& klass, size_t offset) {
+  return dword[klass + offsetof(Class, secondary_table) + offset];
+}
+
+// `entry` and the flags are those of a type's product with the table's multiplier.
+template <class Compare>
+void look_up_product(Assembler& as, const Reg64& klass, const Reg64& entry, const Defer& defer, Compare compare) {
+  const Address entries = in_secondary_table(klass, offsetof(SecondaryTable, entries));
+  const Address mask = in_secondary_table(klass, offsetof(SecondaryTable, mask));
+  const Address type = dword[entry + offsetof(Secondary, type)];
+  const Reg32 at = entry.cvt32();
+  const Label done = as.new_label();
+  auto search = [=, &as] {
+    as.mov(at, entries);
+    as.add(at, mask);
+    const Label next = as.here();
+    as.sub(at, sizeof(Secondary));
+    // The entries may be null, so this asks for the sign of the difference, and not which is lower.
+    as.cmp(at, entries);
+    as.jump_if(Condition::Sign, done);
+    compare(type);
+    as.jump_if(Condition::NotEqual, next);
+    as.jump(done);
+  };
+  if (defer) {
+    as.jump_if(Condition::NoOverflow, defer(search));
+  } else {
+    const Skip is_hashed = as.skip_if(Condition::Overflow);
+    search();
+    as.land(is_hashed);
+  }
+  as.shr(at, SecondaryTable::kHashShift);
+  as.and_(at, mask);
+  as.add(at, entries);
+  compare(type);
+  as.bind(done);
+}
+
+// Changes the register, which has the card's number.
+void dirty_card(Assembler& as, const Reg64& card) {
+  as.add(card, qword[thread_field(offsetof(Thread, mutator.card_base))]);
+  as.mov(byte[card], barrier::kDirtyCard);
+}
+
 }  // namespace
 
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from) {
@@ -59,8 +103,15 @@ void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& val
 void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary) {
   as.lea(temporary, ptr[place]);
   as.shr(temporary, barrier::kCardShift);
-  as.add(temporary, qword[thread_field(offsetof(Thread, mutator.card_base))]);
-  as.mov(byte[temporary], barrier::kDirtyCard);
+  dirty_card(as, temporary);
+}
+
+// The address is never formed, which makes the instructions shorter.
+void after_field_write(Assembler& as, const Reg& object, int offset, const Reg64& temporary) {
+  const Reg32 card = temporary.cvt32();
+  as.lea(card, ptr[object.cvt64() + (offset >> kRefShift)]);
+  as.shr(card, barrier::kCardShift - kRefShift);
+  dirty_card(as, temporary);
 }
 
 void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer) {
@@ -120,26 +171,20 @@ void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const R
   as.land(is_still_held);
 }
 
-void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, FunctionRef<void(const Address&)> compare,
-                    Label missing) {
-  const Address list = dword[klass + offsetof(Class, secondary_list)];
-  const Reg32 at = entry.cvt32();
-  static_assert(std::has_single_bit(sizeof(Secondary)));
-  as.mov(at, dword[klass + offsetof(Class, secondary_count)]);
-  as.shl(at, std::countr_zero(sizeof(Secondary)));
-  as.add(at, list);
-  const Label next = as.here();
-  as.sub(at, sizeof(Secondary));
-  // An empty list may be null, so this asks for the sign of the difference, and not which is lower.
-  as.cmp(at, list);
-  as.jump_if(Condition::Sign, missing);
-  compare(dword[entry + offsetof(Secondary, type)]);
-  as.jump_if(Condition::NotEqual, next);
+void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, const Reg32& wanted, const Defer& defer) {
+  as.mov(entry.cvt32(), wanted);
+  as.imul(entry.cvt32(), in_secondary_table(klass, offsetof(SecondaryTable, multiplier)));
+  look_up_product(as, klass, entry, defer, [&as, wanted](const Address& type) { as.cmp(wanted, type); });
 }
 
-void find_secondary(Assembler& as, const Reg32& wanted, Label missing) {
-  auto compare = [&](const Address& type) { as.cmp(wanted, type); };
-  find_secondary(as, rax, rcx, compare, missing);
+void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, const Class& wanted, const Defer& defer) {
+  const uint32_t address = Meta(&wanted).bits();
+  as.imul(entry.cvt32(), in_secondary_table(klass, offsetof(SecondaryTable, multiplier)), static_cast<int>(address));
+  as.note_address(Relocation::Kind::Class);
+  look_up_product(as, klass, entry, defer, [&as, address](const Address& type) {
+    as.cmp(type, address);
+    as.note_address(Relocation::Kind::Class);
+  });
 }
 
 void check_subtype(Assembler& as, Label not_a_subtype) {
@@ -168,7 +213,8 @@ void select_from_tables(Assembler& as, Label not_in_tables) {
   const Skip have_table = as.skip();
 
   as.land(by_interface);
-  find_secondary(as, edx, not_in_tables);
+  find_secondary(as, rax, rcx, edx);
+  as.jump_if(Condition::NotEqual, not_in_tables);
   as.mov(edx, dword[rcx + offsetof(Secondary, itable)]);
   as.test(edx, edx);
   as.jump_if(Condition::Equal, not_in_tables);
@@ -204,14 +250,14 @@ Address downcall_stub_of(const Reg64& entry_point) {
   return qword[in_object(entry_point, known::NativeEntryPoint_downcallStubAddress.offset)];
 }
 
-void jump_through_table(Assembler& as, const Reg64& index, Label table, const Reg64& temporary) {
+void jump_through_table(Assembler& as, const Reg64& index, Label table) {
   // An entry is a distance from its own end.
   constexpr int kEntrySize = sizeof(int32_t);
-  as.load_address(temporary, table);
-  as.lea(temporary, ptr[temporary + index * kEntrySize + kEntrySize]);
-  as.movsxd(index, dword[temporary - kEntrySize]);
-  as.add(temporary, index);
-  as.jmp(temporary);
+  as.load_address(rax, table);
+  as.lea(rax, ptr[rax + index * kEntrySize + kEntrySize]);
+  as.movsxd(index, dword[rax - kEntrySize]);
+  as.add(rax, index);
+  as.jmp(rax);
 }
 
 void push_all(Assembler& as, std::span<const Reg64> registers) {

@@ -13,6 +13,7 @@ namespace ijen::x64 {
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from);
 void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& value);
 void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary = rax);
+void after_field_write(Assembler& as, const Reg& object, int offset, const Reg64& temporary);
 
 // The barriers of a collector that marks a snapshot at the beginning (SATB); for any other they write nothing. While it
 // marks, they enqueue the reference that is about to be overwritten, or the weak one that has just been read. Otherwise
@@ -36,12 +37,12 @@ void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& t
 void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const Reg32& temporary, Condition is_recursive,
                    Label wake_sleeper);
 
-// Searches the secondaries of a class, and leaves in `entry` the address of the first whose type `compare` finds equal.
-// The flags say "equal" if it falls through, and "not equal" at `missing`.
-void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, FunctionRef<void(const Address&)> compare,
-                    Label missing);
-// The same for the class rax, into rcx.
-void find_secondary(Assembler& as, const Reg32& wanted, Label missing);
+// Looks for a type in the SecondaryTable of a class. If it is there, the flags say "equal" and `entry` has the address
+// of its Secondary. Without `defer`, the search of a table that is not hashed is in line.
+void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, const Reg32& wanted,
+                    const Defer& defer = {});
+// The same for a known type, whose address it notes as a relocation.
+void find_secondary(Assembler& as, const Reg64& klass, const Reg64& entry, const Class& wanted, const Defer& defer);
 
 // Falls through if the class rax is a subtype of the class rbx. Changes rcx and rdx.
 void check_subtype(Assembler& as, Label not_a_subtype);
@@ -58,8 +59,8 @@ void load_last_argument(Assembler& as, int argument_slots);
 // Where a NativeEntryPoint has the address of its stub.
 Address downcall_stub_of(const Reg64& entry_point);
 
-// Jumps by the entry at `index` of a table that emit_distance_to() has written. Changes both registers.
-void jump_through_table(Assembler& as, const Reg64& index, Label table, const Reg64& temporary = rax);
+// Jumps by the entry at `index` of a table that emit_distance_to() has written. Changes `index` and rax.
+void jump_through_table(Assembler& as, const Reg64& index, Label table);
 
 // The second undoes the first.
 void push_all(Assembler& as, std::span<const Reg64> registers);

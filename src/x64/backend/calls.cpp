@@ -54,8 +54,8 @@ void find_callee(Assembler& as, Emitter& out, const Node& call) {
   if (call.dispatch == ir::Dispatch::Virtual) {
     load_or_give_up(rax + sizeof(Class) + offset);
   } else {
-    auto compare = [&](const Address& type) { compare_address(as, type, *method.holder); };
-    find_secondary(as, rax, rbx, compare, not_in_tables);
+    find_secondary(as, rax, rbx, *method.holder, out.deferrer());
+    as.jump_if(Condition::NotEqual, not_in_tables);
     load_or_give_up(rbx + offsetof(Secondary, itable));
     load_or_give_up(rbx + offset);
   }

@@ -143,11 +143,8 @@ Condition select_floating_test(Selector& s, ir::Test test, const Node* a, const 
 void select_interface_test(Selector& s, const Node* sub, const Class& wanted) {
   const Virtual klass = s.use(sub);
   const Virtual entry = s.temporary(Kind::Int32);
-  s.emit([=, &wanted](Assembler& as) {
-    const Label done = as.new_near_label();
-    auto compare = [&](const Address& type) { compare_address(as, type, wanted); };
-    find_secondary(as, klass.r64(), entry.r64(), compare, done);
-    as.bind(done);
+  s.emit([=, &wanted](Assembler& as, Emitter& out) {
+    find_secondary(as, klass.r64(), entry.r64(), wanted, out.deferrer());
   });
 }
 

@@ -1,7 +1,6 @@
 // The instructions for guards, polls, branches and switches.
 #include <algorithm>
 
-#include "x64/assembler/sequences.h"
 #include "x64/backend/emitter.h"
 #include "x64/backend/selections.h"
 
@@ -57,18 +56,25 @@ class SwitchWriter {
 
   void look_up(Cases cases, int64_t span) {
     const Label table = out_.defer([writer = *this, cases] { writer.write_table(cases); });
-    as.mov(index_.cvt32(), key_);
-    if (cases[0].key != 0) as.sub(index_.cvt32(), cases[0].key);
-    as.cmp(index_.cvt32(), span);
+    const bool starts_at_zero = cases[0].key == 0;
+    if (!starts_at_zero) as.lea(index_.cvt32(), ptr[key_.cvt64() + static_cast<int32_t>(0U - cases[0].key)]);
+    const Reg64 position = starts_at_zero ? key_.cvt64() : index_;
+    as.cmp(position.cvt32(), span);
     out_.jump_if(Condition::AboveOrEqual, otherwise());
-    jump_through_table(as, index_, table, temporary_);
+    as.load_address(temporary_, table);
+    as.movsxd(index_, dword[temporary_ + position * sizeof(int32_t)]);
+    as.add(index_, temporary_);
+    as.jmp(index_);
   }
 
+  // It comes after all blocks, and has their distances from its start.
   void write_table(Cases cases) const {
+    const uint32_t start = as.position();
+    auto write_entry = [&](const ir::Block& target) { as.dd(as.position_of(out_.label_of(target)) - start); };
     int64_t next_key = cases[0].key;
     for (const ir::SwitchCase& one : cases) {
-      for (; next_key < one.key; ++next_key) as.emit_distance_to(out_.label_of(otherwise()));
-      as.emit_distance_to(out_.label_of(target_of(one)));
+      for (; next_key < one.key; ++next_key) write_entry(otherwise());
+      write_entry(target_of(one));
       ++next_key;
     }
   }

@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "code/frame_layout.h"
 #include "machine/cpu.h"
+#include "optimizer/backend/traces.h"
 #include "x64/backend/moves.h"
 #include "x64/backend/selector.h"
 #include "x64/cpu.h"
@@ -60,7 +61,7 @@ void Emitter::find_destinations() {
     if (only_jumps && block->id != 0 && !block->is_loop_header())
       blocks_[block->id].destination = &destination_of(*block->successors[0]);
   }
-  for (const ir::Block* block : layout_.order) {
+  for (const ir::Block* block : order_in_traces(function_.graph, layout_)) {
     if (&destination_of(*block) == block) order_.push_back(block);
   }
 }

@@ -1,6 +1,6 @@
 // Writes the bytes of a function whose registers have been allocated.
 //
-// The code has the literals, then the blocks in the layout's order, then the paths that lead to the VM, and last the
+// The code has the literals, then the blocks in traces, then the paths that lead to the VM, and last the
 // stub that those call. The blocks are written twice. The first time only measures them, which tells the second which
 // jumps can be short.
 #pragma once

@@ -29,7 +29,10 @@ void select_barrier_after_write(Selector& s, const Node& access) {
   const Memory place = s.address_of(access);
   // As a result that nothing uses, it may take over a register of the address.
   const Virtual card = s.define(s.new_value(Kind::Int64));
-  s.emit([=](Assembler& as) { after_reference_write(as, place.get(), card.r64()); });
+  s.emit([=, is_field = access.addressing == ir::Addressing::Field](Assembler& as) {
+    if (is_field) return after_field_write(as, place.index->reg(), place.offset, card.r64());
+    after_reference_write(as, place.get(), card.r64());
+  });
 }
 
 void select_barrier_after_read(Selector& s, const Node& load) {
@@ -189,7 +192,8 @@ void select_store(Selector& s, const Node& node) {
 // The processor reorders only a store and a later load, so every weaker order comes for free. An atomic update is a
 // full fence by itself.
 void select_fence_after(Selector& s, const Node& node) {
-  if (node.order == MemoryOrder::SequentiallyConsistent) s.emit([](Assembler& as) { full_fence(as); });
+  if (node.order == MemoryOrder::SequentiallyConsistent && !s.facts().needs_no_fence(node))
+    s.emit([](Assembler& as) { full_fence(as); });
 }
 
 void select_atomic_update(Selector& s, const Node& node) {

@@ -20,7 +20,8 @@ void dispatch(Assembler& as, bool through_interface) {
     as.cmp(edx, dword[rbx + offsetof(Method, holder)]);
     const Skip same = as.skip_if(Condition::Equal);
     as.land(no_itable);
-    find_secondary(as, edx, slow);
+    find_secondary(as, rax, rcx, edx);
+    as.jump_if(Condition::NotEqual, slow);
     as.land(same);
   }
   select_from_tables(as, slow);

@@ -16,7 +16,8 @@ void is_secondary_subtype(Assembler& as) {
   const Label missing = as.new_label();
   as.cmp(eax, ebx);
   const Skip same = as.skip_if(Condition::Equal);
-  find_secondary(as, ebx, missing);
+  find_secondary(as, rax, rcx, ebx);
+  as.jump_if(Condition::NotEqual, missing);
   as.land(same);
   as.ret();
 

@@ -243,8 +243,8 @@ void References::report_abstract_super(const Site& site, const Method& selected)
 void References::check_as_receiver(const Type& type) {
   if (type.klass->is(acc::kAbstract | acc::kInterface) || may_be_partial(*type.file)) return;
   for (const Class* klass = type.klass; klass != nullptr; klass = klass->super) check_calls_through(*klass, type);
-  for (const Secondary& above : type.klass->secondaries()) {
-    if (above.type->is_interface()) check_calls_through(*above.type, type);
+  for (Class* above : type.klass->secondaries()) {
+    if (above->is_interface()) check_calls_through(*above, type);
   }
 }
 

@@ -248,8 +248,8 @@ void Types::hint_at_copies(const Type& culprit, const MemberRef* missing, std::v
   }
   std::vector<const Class*> lineage;
   for (const Class* klass = culprit.klass; klass != nullptr; klass = klass->super) lineage.push_back(klass);
-  for (const Secondary& above : culprit.klass->secondaries()) {
-    if (above.type->is_interface()) lineage.push_back(above.type);
+  for (Class* above : culprit.klass->secondaries()) {
+    if (above->is_interface()) lineage.push_back(above);
   }
   if (missing->name == "<init>") lineage.resize(1);
   for (const Class* klass : lineage) {
