@@ -13,8 +13,6 @@
 namespace ijen {
 namespace {
 
-constexpr int kSpins = 60;
-
 bool try_acquire(Ref<> object) {
   std::atomic<uint32_t>& word = object->status();
   return (word.load(std::memory_order_relaxed) & status::kHeld) == 0 &&
@@ -27,18 +25,38 @@ void report_monitor(Thread& thread, MonitorStep step, Ref<> object, int64_t deta
 
 bool is_held(Ref<> object) { return (object->status().load() & status::kHeld) != 0; }
 
-// At a safepoint no thread is between its test of the trait and its plain store.
-void expect_sleepers(Thread& thread, Handle<> object) {
-  Class& klass = object->klass();
-  if (klass.has(trait::kHasSleepers)) return;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) { klass.traits |= trait::kHasSleepers; });
+bool releases_atomically(Ref<> object) {
+  return (object->status().load() & kSleepersMark) != 0 || object->klass().has(trait::kHasSleepers);
 }
 
-// Another thread's plain release would undo a change to the lowest byte.
-bool may_lose_hash(const Thread& thread, Ref<> object, uint32_t word, uint32_t hashed) {
-  const bool changes_lowest_byte = static_cast<uint8_t>(word) != static_cast<uint8_t>(hashed);
-  return (word & status::kHeld) != 0 && changes_lowest_byte && !object->klass().has(trait::kHasSleepers) &&
-         !thread.java.locks.contains(object);
+// Gives the header, with a hash. Unless it had one, that is the first whose header `suits` allows.
+uint32_t ensure_hash(Thread& thread, Ref<> object, auto suits) {
+  uint32_t word = object->status().load(std::memory_order_relaxed);
+  while (word >> status::kHashShift == 0) {
+    const uint32_t hashed = word | next_stored_hash(thread.hash_serial) << status::kHashShift;
+    if (suits(hashed) && object->status().compare_exchange_weak(word, hashed)) word = hashed;
+  }
+  return word;
+}
+
+// No other thread may be in the middle of a plain release. It fails if the object has a hash without the mark.
+void try_to_mark(Thread& thread, Ref<> object) {
+  ensure_hash(thread, object, [](uint32_t hashed) { return (hashed & kSleepersMark) != 0; });
+}
+
+// Marking an object that another thread may hold takes a safepoint. If many need that, their whole class is marked.
+void expect_sleepers(Thread& thread, Handle<> object) {
+  static constinit int safepoints_left = 50;
+  if (releases_atomically(object)) return;
+  if (thread.java.locks.contains(object)) try_to_mark(thread, object);
+  if (releases_atomically(object)) return;
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    if (safepoints_left > 0) {
+      --safepoints_left;
+      try_to_mark(thread, object);
+    }
+    if (!releases_atomically(object)) object->klass().traits |= trait::kHasSleepers;
+  });
 }
 
 // A release may have woken a virtual thread that cannot run, because its carriers all wait for this thread or with it.
@@ -69,11 +87,14 @@ void sleep_until_acquired(Thread& thread, Handle<> object) {
 
   const Handle<> self(&thread.java.object);
   MonitorRechecks rechecks;
-  while (!try_acquire(object)) {
+  bool is_acquired = false;
+  while (!is_acquired && !try_acquire(object)) {
     if (!self) {
       park_on_monitor(thread, deadline_after_millis(1));  // A thread of the VM's own has no object to queue.
     } else if (queue_for_entry(self, object)) {
       while (is_queued(self) && is_held(object)) park_on_monitor(thread, rechecks.next_deadline());
+      // Until it has left the queue no release wakes another sleeper, so only one at a time spins.
+      is_acquired = try_acquire_monitor(object);
       leave_queue(self);
     }
   }
@@ -117,25 +138,27 @@ Thrown raise_not_owner(Thread& thread) {
 
 int32_t identity_hash(Thread& thread, Ref<> object) {
   if (!object) return 0;
-  uint32_t word = object->status().load(std::memory_order_relaxed);
-  while (word >> status::kHashShift == 0) {
-    const uint32_t hashed = word | next_stored_hash(thread.hash_serial) << status::kHashShift;
-    if (may_lose_hash(thread, object, word, hashed)) continue;
-    if (object->status().compare_exchange_weak(word, hashed)) word = hashed;
-  }
-  return hash_in_status(word);
+  // Another thread's plain release would undo a change to the lowest byte.
+  auto will_last = [&](uint32_t hashed) {
+    const bool is_marked_while_held = (hashed & kSleepersMark) != 0 && (hashed & status::kHeld) != 0;
+    return !is_marked_while_held || object->klass().has(trait::kHasSleepers) || thread.java.locks.contains(object);
+  };
+  return hash_in_status(ensure_hash(thread, object, will_last));
 }
 
 bool holds_monitor(const Thread& thread, Ref<> object) {
   return thread.java.locks.contains(object) && thread.java.awaited != object;
 }
 
+// Each look takes the header's cache line from the owner, so the looks get ever rarer. An owner that locks again and
+// again then does much work between two changes of hands. All the pauses together take about as long as a sleep.
 bool try_acquire_monitor(Ref<> object) {
-  for (int spin = 0; spin < kSpins; ++spin) {
-    if (try_acquire(object)) return true;
-    spin_pause();
+  constexpr int kShortestPause = 4, kLongestPause = 128;
+  for (int length = kShortestPause; !try_acquire(object); length *= 2) {
+    if (length > kLongestPause) return false;
+    for (int spin = 0; spin < length; ++spin) spin_pause();
   }
-  return false;
+  return true;
 }
 
 void release_monitor(Ref<> object) {

@@ -4,9 +4,10 @@
 // its lock stack, which is how ownership and recursion are known. Threads that sleep, to enter or in wait(), queue
 // elsewhere (runtime/sleepers.h), so an object needs no monitor record and nothing is ever deflated.
 //
-// Taking a monitor is an atomic update. Releasing it needs one only because another thread may be marking the header
-// in order to sleep, and the objects of most classes are never slept on. So generated code releases with a plain store
-// to the header's lowest byte, until a safepoint has given the class the trait kHasSleepers.
+// Taking a monitor is an atomic update. Releasing it needs one only because another thread may be changing the header
+// in order to sleep, and most objects are never slept on. So generated code releases with a plain store to the header's
+// lowest byte, unless the object has kSleepersMark or its class has the trait kHasSleepers. A thread sees to one of
+// those before it sleeps.
 //
 // What is here blocks the OS thread. continuations/monitor_waits.h unmounts a virtual thread instead, if it can.
 #pragma once
@@ -15,6 +16,11 @@
 #include "thread/handle.h"
 
 namespace ijen {
+
+// The one bit of the hash that lies in the lowest byte. An object that is slept on needs a hash anyway, and is given
+// one with this bit if it has none yet. It does no harm that half of all other hashes have it too.
+inline constexpr uint32_t kSleepersMark = 1 << status::kHashShift;
+static_assert(kSleepersMark == 0x80);
 
 int32_t identity_hash(Thread& thread, Ref<> object);  // No safepoint. 0 for null.
 

@@ -52,15 +52,32 @@ public class BusyMonitors {
         synchronized void add() { count++; }
     }
 
-    /** Each subclass has its first sleeper while the other threads are in the middle of releasing. */
+    /** Each counter has its first sleeper while the other threads are in the middle of releasing. */
     static void firstContention() throws InterruptedException {
         for (Counter counter : new Counter[] {new Counter() {}, new Counter() {}, new Counter() {}, new Counter() {}}) {
+            // One that has a hash already may be unable to take the mark, and then its class is marked.
+            if (random.nextBoolean()) counter.hashCode();
             for (int i = 0; i < 100_000; i++) counter.add();
             onThreads(4, thread -> {
                 for (int i = 0; i < 100_000; i++) counter.add();
             });
             System.out.println("count: " + counter.count);
         }
+    }
+
+    /** More of them are fought over than the VM marks one by one. */
+    static void manyContended() throws InterruptedException {
+        Counter[] counters = new Counter[200];
+        java.util.Arrays.setAll(counters, i -> new Counter());
+        onThreads(3, thread -> {
+            for (Counter counter : counters) {
+                synchronized (counter) {
+                    java.util.concurrent.locks.LockSupport.parkNanos(thread == 0 ? 100_000 : 0);
+                    counter.add();
+                }
+            }
+        });
+        System.out.println("total: " + java.util.Arrays.stream(counters).mapToLong(counter -> counter.count).sum());
     }
 
     static final class Hashed extends Counter {}
@@ -100,6 +117,7 @@ public class BusyMonitors {
     public static void main(String[] arguments) throws InterruptedException {
         onThreads(1, BusyMonitors::deep);
         firstContention();
+        manyContended();
         onThreads(2, BusyMonitors::hashes);
         interning();
     }

@@ -6,6 +6,7 @@
 #include "code/frame_layout.h"
 #include "object/known.h"
 #include "object/observer.h"
+#include "runtime/monitors.h"
 #include "x64/assembler/arithmetic.h"
 
 namespace ijen::x64 {
@@ -154,6 +155,8 @@ void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const R
   as.lea(entry, ptr[entry - sizeof(LockEntry)]);  // Unlike sub, it keeps the flags.
   as.mov(qword[thread_field(offsetof(Thread, java.locks.top))], entry);
   const Skip is_still_held = as.skip_if(is_recursive);
+  as.test(byte[in_object(object, Object::kStatusOffset)], kSleepersMark);
+  const Skip is_marked = as.skip_if(Condition::NotEqual);
   as.mov(temporary, dword[in_object(object, Object::kClassOffset)]);
   as.test(byte[temporary.cvt64() + offsetof(Class, traits) + 1], trait::kHasSleepers >> CHAR_BIT);
   const Skip may_have_sleepers = as.skip_if(Condition::NotEqual);
@@ -161,6 +164,7 @@ void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const R
   static_assert(status::kHeld == 1);
   const Skip is_released = as.skip();
 
+  as.land(is_marked);
   as.land(may_have_sleepers);
   as.mov(temporary, -static_cast<int>(status::kHeld));
   as.lock();
