@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,7 @@ enum class DeoptReason : uint8_t {
   Exception,
   Intrinsic,
   LongLoop,  // It would run too long without a poll.
+  Context,   // What this caller had never been seen to do, though others had.
   Count
 };
 
@@ -100,6 +102,9 @@ class SiteReader {
   const uint8_t* at_;
 };
 
+// Hot code goes through these in turn; see tiering/reoptimizer.h.
+enum class CodeStage : uint8_t { Quick, Profiling, Thorough };
+
 struct OptimizedInfo {
   static constexpr Bci kWholeMethod{-1};
 
@@ -115,9 +120,15 @@ struct OptimizedInfo {
   uint32_t frame_size = 0;
   uint32_t hot_size = 0;  // Of the instructions, without the rare paths.
   std::atomic<State> state = State::InUse;
+  CodeStage stage = CodeStage::Quick;
   bool is_from_cache = false;
-  uint32_t failures_known = 0;  // The speculations that had failed when it was begun have numbers up to this.
-  Code* next_osr = nullptr;     // Of the same method.
+  bool is_replaced = false;  // It was retired for code of a later stage.
+  uint16_t osr_locks = 0;
+  uint32_t credit = 0;  // These two belong to tiering/sampling.cpp.
+  uint32_t credited_since = 0;
+  std::shared_ptr<const void> counters;  // What profiling code writes to.
+  uint32_t failures_known = 0;           // The speculations that had failed when it was begun have numbers up to this.
+  Code* next_osr = nullptr;              // Of the same method.
 
   std::vector<OptimizedSite> sites;  // In order of address.
   std::vector<InlineScope> scopes;

@@ -20,6 +20,7 @@
 #include "runtime/threads.h"
 #include "thread/stack_walk.h"
 #include "tiering/policy.h"
+#include "tiering/sampling.h"
 
 namespace ijen::slow_path {
 namespace {
@@ -77,6 +78,7 @@ Value run_vital_method(Thread& thread, Value receiver, Value method) {
 }
 
 Value poll(Thread& thread, Value /*unused*/, Value /*unused*/) {
+  if ((thread.requests.load(std::memory_order_relaxed) & Thread::kSample) != 0) take_sample(thread);
   thread.poll();
   if (pay_for_stack(thread).ok()) (void)deliver_async_exception(thread);
   thread.reset_poll();

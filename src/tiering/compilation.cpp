@@ -32,34 +32,38 @@ OptimizeOutcome refuse(const OptimizeRequest& request, const char* why) {
   return OptimizeOutcome::Refused;
 }
 
-bool has_code_already(const OptimizeRequest& request) {
-  if (request.is_osr()) return osr_entry_of(*request.method, request.osr_bci) != nullptr;
-  return request.method->extras().optimized != nullptr;
-}
-
 // One run of the optimizer. A step that can fail gives why the method must stay in baseline code, or null.
 class OptimizerRun {
  public:
-  OptimizerRun(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer)
+  OptimizerRun(Thread& thread, const OptimizeRequest& request)
       : thread_(thread),
         request_(request),
-        buffer_(buffer),
         prunes_(may_prune(*request.method)),
         saved_profiles_{mark_failures_known()},
         broker_(thread, graph_, *request.method->holder, prunes_, saved_profiles_) {
     info_->osr_bci = request.osr_bci;
+    info_->osr_locks = request.osr_locks;
+    info_->stage = request.stage;
+    graph_.is_thorough = request.stage == CodeStage::Thorough;
+    if (request.stage == CodeStage::Profiling) info_->counters = request.contexts;
     info_->failures_known = saved_profiles_.failures_known;
     broker_.do_not_fold(varying_fields(request));
   }
 
-  OptimizeOutcome run() {
+  OptimizeOutcome run(CodeBuffer& buffer) {
     const char* refusal = build();
     if (broker_.is_outdated()) return OptimizeOutcome::Outdated;
-    if (refusal == nullptr) refusal = optimize_and_write();
+    if (refusal == nullptr) refusal = optimize_and_write(buffer);
     if (refusal != nullptr) return refuse(request_, refusal);
     if (broker_.is_outdated()) return OptimizeOutcome::Outdated;
     note_dependencies();
-    return install();
+    return install(buffer);
+  }
+
+  // False if the graph has become too large, or could not be built.
+  bool run_trial(double least_frequency) {
+    const ir::Timed timed("trial");
+    return build_trial(graph_, broker_, request_, prunes_, least_frequency);
   }
 
  private:
@@ -85,14 +89,14 @@ class OptimizerRun {
     return code_request;
   }
 
-  const char* optimize_and_write() {
+  const char* optimize_and_write(CodeBuffer& buffer) {
     const CodeRequest code_request = make_code_request();
     // This reads only classes that the broker keeps, so collections need not wait for it.
     const Stopped stopped(thread_);
     if (flags.PrintIR != nullptr)
       write_console(Console::Out, fmt::format("; {} @ {}\n", code_name_of(*request_.method), request_.osr_bci));
     if (const char* refusal = ir::optimize(graph_)) return refusal;
-    object_table_ = write_code(graph_, code_request, buffer_, *info_);
+    object_table_ = write_code(graph_, code_request, buffer, *info_);
     if (const char* refusal = graph_.budget.overdraft()) return refusal;
     return info_->frame_size > kLargestFrame ? "its frame would be too large" : nullptr;
   }
@@ -106,28 +110,30 @@ class OptimizerRun {
       info_->call_sites.push_back(std::ranges::find(object_table_, folded.site->value) - object_table_.begin());
   }
 
-  OptimizeOutcome install() {
+  OptimizeOutcome install(CodeBuffer& buffer) {
     info_->sites.shrink_to_fit();
     info_->scopes.shrink_to_fit();
     info_->descriptions.shrink_to_fit();
     const std::string name = profiler_name_of(request_);
-    const std::vector<Relocation> relocations = buffer_.take_relocations();
-    Code* code = buffer_.install({.kind = CodeKind::Optimized,
-                                  .name = name,
-                                  .instructions = {},
-                                  .method = request_.method,
-                                  .optimized_info = info_.get()});
+    const std::vector<Relocation> relocations = buffer.take_relocations();
+    Code* code = buffer.install({.kind = CodeKind::Optimized,
+                                 .name = name,
+                                 .instructions = {},
+                                 .method = request_.method,
+                                 .optimized_info = info_.get()});
     if (code == nullptr) return OptimizeOutcome::NoRoom;
     (void)info_.release();  // NOLINT(bugprone-unused-return-value): the code owns it.
     fill_object_table(*code, object_table_, broker_.inquiry());
 
     // The cache's copy is made first, since code that is in use may be patched.
     RecordWriter entry;
-    const bool is_portable = caches_optimized_code() && cache::is_recording() &&
+    const bool is_portable = request_.stage != CodeStage::Profiling && caches_optimized_code() &&
+                             cache::is_recording() &&
                              write_portable_code(entry, *code, broker_, object_table_, relocations);
     const bool is_in_use = publish(*code, [this] { return broker_.call_sites_are_unchanged(); });
     if (!is_in_use) return OptimizeOutcome::Outdated;
-    print_compilation(*code);
+    constexpr const char* kRemarks[] = {"", "profiling", "thorough"};
+    print_compilation(*code, kRemarks[static_cast<int>(request_.stage)]);
     const bool is_saved = is_portable && save_version(request_, entry.bytes());
     if (is_saved) save_profiles_later(broker_.parsed());
     return OptimizeOutcome::Installed;
@@ -135,7 +141,6 @@ class OptimizerRun {
 
   Thread& thread_;
   const OptimizeRequest& request_;
-  CodeBuffer& buffer_;
   const bool prunes_;
   SavedProfiles saved_profiles_;
   std::unique_ptr<OptimizedInfo> info_ = std::make_unique<OptimizedInfo>();
@@ -149,9 +154,11 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request, CodeBuff
   if (!Profile(method).exists() || method.has_mark(Method::kSuperseded | Method::kWatched))
     return OptimizeOutcome::Outdated;
   if (!may_be_optimized(method)) return refuse(request, "the VM reads its frame");
-  if (has_code_already(request)) return OptimizeOutcome::Installed;
-  if (install_cached_code(thread, request) == CachedCode::Installed) return OptimizeOutcome::Installed;
-  return OptimizerRun(thread, request, buffer).run();
+  if (request.stage == CodeStage::Quick) {
+    if (optimized_code_in_use(method, request.osr_bci) != nullptr) return OptimizeOutcome::Installed;
+    if (install_cached_code(thread, request) == CachedCode::Installed) return OptimizeOutcome::Installed;
+  }
+  return OptimizerRun(thread, request).run(buffer);
 }
 
 }  // namespace
@@ -162,6 +169,15 @@ OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request, 
   buffer.start_afresh();  // Of code that was given up.
   compile_nanos += monotonic_nanos() - start;
   return outcome;
+}
+
+// Each trial inlines less than the one before, until one fits.
+bool run_inlining_trial(Thread& thread, const OptimizeRequest& request, double& least_frequency) {
+  constexpr double kStep = 6, kHighestFrequency = 1e4;
+  for (; least_frequency < kHighestFrequency; least_frequency *= kStep) {
+    if (OptimizerRun(thread, request).run_trial(least_frequency)) return true;
+  }
+  return false;
 }
 
 }  // namespace ijen

@@ -9,6 +9,9 @@
 
 namespace ijen {
 
+// For a thread that optimizes.
+inline constexpr size_t kOptimizerStackSize = 8 * MiB;
+
 enum class OptimizeOutcome : uint8_t {
   Installed,
   Refused,   // The method stays in baseline code for good.
@@ -18,5 +21,9 @@ enum class OptimizeOutcome : uint8_t {
 
 // The buffer is the thread's own. The caller keeps the method's class alive.
 OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer);
+
+// For a request of a later stage, whose plan is made from this; see build_trial(). Raises the frequency if the graph
+// would be too large. False if no graph can be built.
+bool run_inlining_trial(Thread& thread, const OptimizeRequest& request, double& least_frequency);
 
 }  // namespace ijen

@@ -14,7 +14,6 @@
 namespace ijen {
 namespace {
 
-constexpr size_t kStackSize = 8 * MiB;
 constexpr int64_t kIdleNanos = 1'000'000'000;
 constexpr int64_t kNanosBetweenAttempts = 100'000'000;
 
@@ -140,7 +139,7 @@ bool call_for_thread() {
   }
   const bool is_behind = waiting().size() >= kRequestsForEachThread * thread_count;
   if (is_behind && (thread_count == 0 || thread_count < most_threads()) && monotonic_nanos() >= next_attempt) {
-    const bool is_started = start_hidden_thread("Optimizer", kStackSize, run);
+    const bool is_started = start_hidden_thread("Optimizer", kOptimizerStackSize, run);
     if (is_started) {
       ++thread_count;
     } else {

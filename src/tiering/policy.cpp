@@ -11,6 +11,7 @@
 #include "tiering/cached/versions.h"
 #include "tiering/compiler_thread.h"
 #include "tiering/installed/optimized_code.h"
+#include "tiering/reoptimizer.h"
 
 namespace ijen {
 namespace {
@@ -53,6 +54,7 @@ bool try_the_cache(Thread& thread, const OptimizeRequest& request) {
 bool consider(Thread& thread, const OptimizeRequest& request, bool is_worth_compiling) {
   if (is_queued(request)) return false;
   const bool is_served_by_cache = try_the_cache(thread, request);
+  if (is_served_by_cache || is_worth_compiling) start_reoptimizer(thread);
   if (is_served_by_cache || !is_worth_compiling) return false;
   request_optimization(thread, request);
   return true;
@@ -65,8 +67,8 @@ void consider_whole_method(Thread& thread, Method& method, bool is_worth_compili
 
 // As -XX:+PrintCompilation has it.
 const char* describe(DeoptReason reason) {
-  constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",    "type",
-                                      "hoisted", "hoisted range", "exception", "intrinsic", "long loop"};
+  constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",     "type",
+                                      "hoisted", "hoisted range", "exception", "intrinsic", "long loop", "context"};
   static_assert(std::size(kReasons) == static_cast<size_t>(DeoptReason::Count));
   return kReasons[static_cast<int>(reason)];
 }

@@ -6,11 +6,13 @@
 #include "tiering/cached/versions.h"
 #include "tiering/compiler_thread.h"
 #include "tiering/installed/optimized_code.h"
+#include "tiering/reoptimizer.h"
 
 namespace ijen {
 
 void forget_dead_classes() {
   forget_requests_of_dead_classes();
+  forget_reoptimizations_of_dead_classes();
   forget_marks_of_dead_classes();
   forget_profiles_of_dead_classes();
   forget_versions_of_dead_classes();

@@ -42,6 +42,7 @@ Node* MethodBuilder::add_access(Node* access, Node* in_bounds) {
 
   absorb_casts(graph_, *access, adder());
   Node* known = path_.facts.loaded_by(*access);
+  if (known != nullptr && known->id < first_node_id_) note_saving(kCostOfLoad);
   return known != nullptr ? forwarded(graph_, *access, known, adder()) : append(access);
 }
 

@@ -47,20 +47,26 @@ void MethodBuilder::build_block() {
 FrameState* MethodBuilder::make_loop_state() {
   const Bci start = current_block().start;
   FrameState* state = make_state(start, path_.slots);
-  for (const DeoptReason reason : {DeoptReason::Hoisted, DeoptReason::RangeHoisted, DeoptReason::LongLoop, DeoptReason::Null}) {
+  for (const DeoptReason reason :
+       {DeoptReason::Hoisted, DeoptReason::RangeHoisted, DeoptReason::LongLoop, DeoptReason::Null}) {
     if (profile_.has_failed(start, reason)) state->failed.add(reason);
   }
   return state;
 }
 
+double MethodBuilder::frequency_of_loop(double of_entry) const {
+  const Bci header = current_block().start;
+  if (const std::optional<double> iterations = iterations_in_context(header)) return of_entry * *iterations;
+  const double counted = profile_.count_at(header) * frequency_per_count_;
+  return counted > 0 ? std::max(counted, of_entry) : of_entry * kIterationsWithoutProfile;
+}
+
 void MethodBuilder::open_loop() {
   const BytecodeFlow::Block& block = current_block();
+  count_jump(path_, block.start, CallContext::kLoopEntry);
   Block& preheader = *path_.block;
   preheader.loop_entry_state = make_loop_state();
-  const double counted = profile_.count_at(block.start) * frequency_per_count_;
-  const double frequency =
-      counted > 0 ? std::max(counted, preheader.frequency) : preheader.frequency * kIterationsWithoutProfile;
-  path_.block = graph_.new_block(frequency);
+  path_.block = graph_.new_block(frequency_of_loop(preheader.frequency));
   graph_.add_goto(preheader, *path_.block);
 
   OpenLoop& loop = loops_[block_number_];
@@ -76,6 +82,7 @@ void MethodBuilder::open_loop() {
   path_.facts.forget(alias::kAnything);  // What the loop writes is not known yet.
   Node* poll = append(graph_.make(Op::Poll, Type::Void));
   poll->state = make_loop_state();
+  count_jump(path_, block.start, CallContext::kIteration);
 }
 
 void MethodBuilder::close_loop(const OpenLoop& loop, std::vector<Path>& back_edges) {

@@ -67,12 +67,13 @@ MethodBuilder::BranchCounts MethodBuilder::counts_of(Instruction branch) const {
   const double not_taken = profile_.fallthrough_count(branch.bci());
   // Threads race for the counters, so they need not add up.
   const double taken = std::clamp<double>(total - not_taken, 0, profile_.count_at(branch.branch_target()));
-  if (taken + not_taken >= kFewestRunsToPrune && may_prune(DeoptReason::Unreached)) return {taken, not_taken};
-  return {taken + kHalfARun, not_taken + kHalfARun};
+  const bool may_leave_out = taken + not_taken >= kFewestRunsToPrune && may_prune(DeoptReason::Unreached);
+  if (may_leave_out && (taken == 0 || not_taken == 0)) return {taken, not_taken};
+  return counts_in_context(branch, {taken + kHalfARun, not_taken + kHalfARun});
 }
 
 void MethodBuilder::branch(Test test, Node* a, Node* b) {
-  const auto [taken, not_taken] = counts_of(instruction());
+  const auto [taken, not_taken, reason] = counts_of(instruction());
   const Bci target = instruction().branch_target();
   a = without_casts(a);
   b = without_casts(b);
@@ -80,11 +81,14 @@ void MethodBuilder::branch(Test test, Node* a, Node* b) {
   // What is known here beats the profile, which all callers share.
   const bool prunes = (taken == 0 || not_taken == 0) && !path_.facts.decide(test, a, b).has_value();
   if (!prunes) {
-    jump(split(test, a, b, taken / (taken + not_taken)), target);
+    Path jumping = split(test, a, b, taken / (taken + not_taken));
+    count_jump(jumping, bci_, target);
+    count_jump(path_, bci_, instruction().next());
+    jump(std::move(jumping), target);
   } else if (taken == 0) {
-    guard(!test, a, b, DeoptReason::Unreached);
+    guard(!test, a, b, reason);
   } else {
-    guard(test, a, b, DeoptReason::Unreached);
+    guard(test, a, b, reason);
     jump(take_path(), target);
   }
 }
@@ -125,19 +129,24 @@ void MethodBuilder::build_switch() {
   const uint32_t runs = profile_.count_at(bci_);
   // A target's count may include other ways into it.
   auto count_of = [&](Bci target) { return std::min(profile_.count_at(target), runs); };
+  double runs_in_context = 0;
+  for (const Bci target : table.targets) runs_in_context += context_ != nullptr ? context_->jumps(bci_, target) : 0;
+  auto weight_of = [&](Bci target) {
+    return (runs_in_context >= kFewestRunsToPrune ? context_->jumps(bci_, target) : count_of(target)) + kHalfARun;
+  };
   double total = 0;
-  for (const Bci target : table.targets) total += count_of(target) + kHalfARun;
+  for (const Bci target : table.targets) total += weight_of(target);
   const bool prunes = runs >= kFewestRunsToPrune * table.targets.size() && may_prune(DeoptReason::Unreached);
 
   Node* node = append(graph_.make(Op::Switch, Type::Void, {key}));
   node->cases = graph_.copy<SwitchCase>(table.cases);
   const Path before = path_;
   for (const Bci target : table.targets) {
-    const uint32_t count = count_of(target);
     path_ = before;
-    path_.block = graph_.new_block(before.block->frequency * (count + kHalfARun) / total);
+    path_.block = graph_.new_block(before.block->frequency * weight_of(target) / total);
     add_edge(*before.block, *path_.block);
-    if (prunes && count == 0) deoptimize(DeoptReason::Unreached);
+    if (prunes && count_of(target) == 0) deoptimize(DeoptReason::Unreached);
+    count_jump(path_, bci_, target);
     jump(take_path(), target);
   }
 }

@@ -14,21 +14,11 @@ namespace {
 
 // Testing for the profiled classes pays only if together they have had this share of the calls.
 constexpr double kDominantShare = 0.7;
+constexpr size_t kMostReceivers = 4;
 // If other classes have been seen too, one with less than this share is left to the virtual call.
 constexpr double kLeastShare = (1 - kDominantShare) / 2;
 
 }  // namespace
-
-struct MethodBuilder::LikelyReceivers {
-  struct Receiver {
-    Class* klass;
-    double count;
-  };
-
-  std::vector<Receiver> receivers;  // The likeliest is first.
-  double total_count;
-  bool are_all;  // The code may speculate that no other class comes.
-};
 
 void MethodBuilder::build_call(Bytecode op) {
   const PoolIndex index = instruction().pool_index();
@@ -98,13 +88,22 @@ void MethodBuilder::call_overridable(Method& resolved, Class* referenced, const 
   const KnownType known = type_of(receiver);
   const bool may_lack_interface = referenced != nullptr && !known.is_within(*referenced);
   if (!may_lack_interface) {
-    if (Method* target = only_target(resolved, known)) return call_direct(*target, arguments);
+    if (Method* target = only_target(resolved, known)) {
+      if (seen && seen->others_count != 0) note_saving(kCostOfDispatch);
+      return call_direct(*target, arguments);
+    }
   }
-  if (seen && resolved.is_dispatched()) {
-    const LikelyReceivers likely = likely_receivers(resolved, referenced, receiver, *seen);
-    if (!likely.receivers.empty()) return call_likely_receivers(resolved, referenced, arguments, likely);
+  if (!resolved.is_dispatched()) return call_dispatched(resolved, referenced, arguments);
+  if (const std::optional<SeenClasses> classes = seen_receivers(receiver, seen)) {
+    const SeenClasses likely = likely_receivers(resolved, referenced, receiver, *classes);
+    if (!likely.classes.empty()) return call_likely_receivers(resolved, referenced, arguments, likely);
   }
+  call_dispatched(resolved, referenced, arguments);
+}
 
+void MethodBuilder::call_dispatched(Method& resolved, Class* referenced, const Slots& arguments) {
+  Node* receiver = arguments[0];
+  const bool may_lack_interface = referenced != nullptr && !type_of(receiver).is_within(*referenced);
   // Finding the itable of the very interface that the call names proves that the receiver implements it.
   const bool dispatch_checks = resolved.holder == referenced && resolved.is_dispatched();
   if (may_lack_interface && !dispatch_checks) {
@@ -114,15 +113,42 @@ void MethodBuilder::call_overridable(Method& resolved, Class* referenced, const 
   emit_call(resolved, resolved.holder->is_interface() ? Dispatch::Interface : Dispatch::Virtual, arguments);
 }
 
-MethodBuilder::LikelyReceivers MethodBuilder::likely_receivers(Method& resolved, Class* referenced, Node* receiver,
-                                                               const SeenReceivers& seen) {
-  const double total = profile_.count_at(bci_) + 1.0;
-  LikelyReceivers::Receiver first{seen.first, std::max(total - seen.others_count - seen.second_count, 1.0)};
-  LikelyReceivers::Receiver second{seen.second, static_cast<double>(seen.second_count)};
-  if (first.count < second.count) std::swap(first, second);
-  const bool has_seen_all = seen.others_count == 0 && may_prune(DeoptReason::Type);
-  LikelyReceivers likely{{}, total, has_seen_all};
-  if (first.count + second.count < kDominantShare * total) return likely;
+// This caller's own profile is asked unless all callers together have met only one class.
+std::optional<MethodBuilder::SeenClasses> MethodBuilder::seen_receivers(Node* receiver,
+                                                                        std::optional<SeenReceivers> among_all) {
+  const bool has_seen_all = among_all && among_all->others_count == 0 && may_prune(DeoptReason::Type);
+  const bool has_seen_one = has_seen_all && among_all->first != nullptr && among_all->second == nullptr;
+  if (context_ != nullptr && !has_seen_one) {
+    count_class(receiver);
+    if (std::optional<SeenClasses> own = classes_in_context()) {
+      // The two classes of all callers are a safer speculation than the same two of this one.
+      const bool is_no_better = has_seen_all && (own->classes.size() != 1 || !own->are_all);
+      if (own->classes.size() == 1) note_saving(has_seen_all ? kCostOfTest : kCostOfDispatch);
+      if (!is_no_better) return own;
+    } else if (compilation_.trial_frequency && !has_seen_all && context_->classes_at(state_bci_) == nullptr) {
+      context_->trial.blind_dispatches += path_.block->frequency;
+    }
+  }
+  if (!among_all) return std::nullopt;
+  SeenClasses seen{{}, profile_.count_at(bci_) + 1.0, has_seen_all, DeoptReason::Type};
+  const double of_first = std::max(seen.total_count - among_all->others_count - among_all->second_count, 1.0);
+  if (among_all->first != nullptr) seen.classes.push_back({among_all->first, of_first});
+  if (among_all->second != nullptr)
+    seen.classes.push_back({among_all->second, static_cast<double>(among_all->second_count)});
+  std::ranges::stable_sort(seen.classes, std::greater{}, &ClassHistogram::Counted::count);
+  return seen;
+}
+
+// Those that are worth a test.
+MethodBuilder::SeenClasses MethodBuilder::likely_receivers(Method& resolved, Class* referenced, Node* receiver,
+                                                           const SeenClasses& seen) {
+  const std::span<const ClassHistogram::Counted> commonest =
+      std::span(seen.classes).first(std::min(seen.classes.size(), kMostReceivers));
+  const bool are_all = seen.are_all && commonest.size() == seen.classes.size();
+  SeenClasses likely{{}, seen.total_count, are_all, seen.reason};
+  double together = 0;
+  for (const ClassHistogram::Counted& one : commonest) together += one.count;
+  if (together < kDominantShare * seen.total_count) return likely;
 
   // The profile is of all callers, and this one may know better.
   auto is_possible = [&](Class& klass) {
@@ -131,13 +157,12 @@ MethodBuilder::LikelyReceivers MethodBuilder::likely_receivers(Method& resolved,
     Node* expected = class_constant(klass);
     return path_.facts.decide(Relation::Eq, load_class(receiver), expected) != false;
   };
-  for (const LikelyReceivers::Receiver& candidate : {first, second}) {
-    if (candidate.klass == nullptr) continue;
+  for (const ClassHistogram::Counted& candidate : commonest) {
     broker_.adopt(*candidate.klass);
     if (!is_possible(*candidate.klass)) {
       likely.are_all = false;
-    } else if (has_seen_all || candidate.count >= kLeastShare * total) {
-      likely.receivers.push_back(candidate);
+    } else if (are_all || candidate.count >= kLeastShare * seen.total_count) {
+      likely.classes.push_back(candidate);
     }
   }
   return likely;
@@ -145,16 +170,16 @@ MethodBuilder::LikelyReceivers MethodBuilder::likely_receivers(Method& resolved,
 
 // Tests for each class in turn, and makes a direct call for it. Any other class gets a virtual call, or deoptimizes.
 void MethodBuilder::call_likely_receivers(Method& resolved, Class* referenced, const Slots& arguments,
-                                          const LikelyReceivers& likely) {
+                                          const SeenClasses& likely) {
   constexpr double kLeastProbability = 0.001, kMostProbability = 0.999;
   std::vector<Path> results;
   double remaining_count = likely.total_count;
-  for (const LikelyReceivers::Receiver& receiver : likely.receivers) {
+  for (const ClassHistogram::Counted& receiver : likely.classes) {
     Node* actual = load_class(arguments[0]);
     Node* expected = class_constant(*receiver.klass);
     Path other_class;
-    if (likely.are_all && &receiver == &likely.receivers.back()) {
-      guard(Relation::Eq, actual, expected, DeoptReason::Type);
+    if (likely.are_all && &receiver == &likely.classes.back()) {
+      guard(Relation::Eq, actual, expected, likely.reason);
     } else {
       const double share_of_others =
           std::clamp(1 - receiver.count / remaining_count, kLeastProbability, kMostProbability);
@@ -167,7 +192,7 @@ void MethodBuilder::call_likely_receivers(Method& resolved, Class* referenced, c
     if (!path_) break;
   }
   // The other classes have no profile of their own, so they get a plain dispatch.
-  if (path_) call_overridable(resolved, referenced, arguments, std::nullopt);
+  if (path_) call_dispatched(resolved, referenced, arguments);
   add_checkpoint_before(instruction().next());
   set_aside(results);
   merge(results);

@@ -1,7 +1,8 @@
 // Deciding which calls to inline, and building the callee in place of the call.
 //
-// The decision is made when the builder gets to the call, from the callee's size and the call's frequency. Whatever the
-// JDK marks as forced, such as the adapters of method handles, is inlined if it can be at all.
+// The quick stage decides when it gets to the call, from the callee's size and the call's frequency. The later ones
+// follow a plan (inlining_plan.h). Whatever the JDK marks as forced, such as the adapters of method handles, is inlined
+// if it can be at all.
 #include <algorithm>
 
 #include "base/flags.h"
@@ -22,6 +23,8 @@ constexpr double kHotShare = 0.1, kColdShare = 0.002;
 constexpr uint16_t kForcingHints = hint::kForceInline | hint::kLambdaFormCompiled;
 
 bool is_trivial(const Method& method) { return method.info->code_length <= kTrivialSize; }
+
+bool is_new_object(const Node* value) { return value != nullptr && (value->is(Op::New) || value->is(Op::Box)); }
 
 bool is_only_bookkeeping(const Node* node) {
   if (node->type == Type::Proof) return !node->is(Op::Guard);
@@ -84,12 +87,12 @@ bool MethodBuilder::recurses_too_deeply(const Method& target, const Slots& argum
 
 bool MethodBuilder::is_worth_inlining(Method& target, const Slots& arguments) {
   if (is_trivial(target)) return true;
+  if (context_ != nullptr) return compilation_.trial_frequency ? is_worth_trying(target) : is_planned(target);
   const double frequency = path_.block->frequency;
   if (depth_ >= flags.MaxInlineLevel || frequency < kColdShare) return false;
 
   // A new object would escape through the call, so inlining may save its allocation too.
-  const bool takes_new_object =
-      std::ranges::any_of(arguments, [](const Node* value) { return value != nullptr && value->is(Op::New); });
+  const bool takes_new_object = std::ranges::any_of(arguments, is_new_object);
   const bool is_hot = (frequency >= kHotShare || takes_new_object) && broker_.profile_of(target).exists();
   const int64_t size = target.info->code_length;
   if (size > (is_hot ? flags.FreqInlineSize : flags.MaxInlineSize)) return false;
@@ -101,6 +104,37 @@ bool MethodBuilder::is_worth_inlining(Method& target, const Slots& arguments) {
   return own_code == nullptr || own_code->optimized_info()->hot_size <= most_code_size;
 }
 
+bool MethodBuilder::is_worth_trying(const Method& target) {
+  constexpr int kGenerosity = 3;  // Over the limits of the quick stage.
+  constexpr uint32_t kMostNodesInTrial = 16'000;
+  if (graph_.node_count() > kMostNodesInTrial) refuse("the trial is too large");
+  const int64_t size = target.info->code_length;
+  return path_ && depth_ < kGenerosity * flags.MaxInlineLevel && size <= kGenerosity * flags.FreqInlineSize &&
+         path_.block->frequency >= *compilation_.trial_frequency * static_cast<double>(size);
+}
+
+bool MethodBuilder::is_planned(const Method& target) const {
+  const CallContext* callee = context_->find_callee(bci_, target);
+  return callee != nullptr && callee->is_chosen;
+}
+
+void MethodBuilder::note_size(const Node& node) {
+  if (is_only_bookkeeping(&node) || node.is(Op::Checkpoint)) return;
+  constexpr double kSizeOfCall = 4;
+  double size = 1;
+  double time = 1;
+  if (node.is(Op::Call) || node.is_allocation()) {
+    size = kSizeOfCall;
+    time = kCostOfCall;
+  }
+  context_->trial.size += size;
+  context_->trial.work += time * path_.block->frequency;
+}
+
+void MethodBuilder::note_saving(double instructions) {
+  if (compilation_.trial_frequency && path_) context_->trial.benefit += instructions * path_.block->frequency;
+}
+
 void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments) {
   const double frequency = path_.block->frequency;
   MethodBuilder callee(compilation_, target, flow, this);
@@ -109,6 +143,11 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   if (callee.profile_.calls() != 0) callee.frequency_per_count_ = frequency / callee.profile_.calls();
   callee.path_ = {path_.block, arguments, {}, std::move(path_.facts)};
   callee.path_.slots.resize(callee.local_count_);
+  callee.entry_frequency_ = frequency;
+  if (context_ != nullptr) callee.context_ = &context_->callee(bci_, target);
+  if (compilation_.trial_frequency) callee.context_->trial.is_inlined = true;
+  callee.note_saving(kCostOfCall +
+                     kCostOfObject * static_cast<double>(std::ranges::count_if(arguments, is_new_object)));
   if (!target.is_static()) {
     Node* receiver = arguments[0];
     if (receiver->is(Op::New)) callee.new_receiver_ = receiver;
@@ -122,6 +161,7 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   if (!path_) return;
   // The frequencies of the callee's blocks are estimates, and need not add up to that of the call.
   if (std::ranges::all_of(path_.block->nodes, is_only_bookkeeping)) path_.block->frequency = frequency;
+  if (std::ranges::any_of(callee.path_.slots, is_new_object)) callee.note_saving(kCostOfObject);
   path_.facts = std::move(callee.path_.facts);
   path_.slots.insert(path_.slots.end(), callee.path_.slots.begin(), callee.path_.slots.end());
 }

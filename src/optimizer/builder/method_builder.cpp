@@ -33,6 +33,7 @@ Node* MethodBuilder::append(Node* node) {
   absorb_casts(graph_, *node, adder());
   path_.block->append(node);
   path_.facts.note(*node);
+  if (compilation_.trial_frequency) note_size(*node);
   return node;
 }
 
@@ -119,6 +120,7 @@ Node* MethodBuilder::guard(Test test, Node* a, Node* b, DeoptReason reason) {
     return nullptr;
   }
   if (outcome == true) {
+    if (a->type != Type::Ref) note_saving(kCostOfTest);
     Node* earlier = path_.facts.proof_of_decision(a);
     return earlier != nullptr ? earlier : graph_.needless_proof();
   }

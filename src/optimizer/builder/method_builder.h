@@ -41,9 +41,13 @@ struct Compilation {
   bool prunes;  // Whether code that has never run is left out.
   const char* refusal = nullptr;
   std::map<Method*, BytecodeFlow> flows = {};
+  std::optional<double> trial_frequency = {};  // Only a trial has one; see build_trial().
   size_t inlined_bytes = 0;
   double most_allocations = 0;  // The highest frequency of an allocation so far.
 };
+
+// What a trial of inlining takes things to cost, in instructions.
+inline constexpr double kCostOfLoad = 1, kCostOfTest = 2, kCostOfDispatch = 10, kCostOfCall = 16, kCostOfObject = 24;
 
 // The `value` of a Round node.
 enum class Rounding : uint8_t { ToNearest = 0, Down = 1, Up = 2 };
@@ -68,8 +72,14 @@ class MethodBuilder {
   struct BranchCounts {
     double taken;
     double not_taken;
+    DeoptReason reason = DeoptReason::Unreached;  // For leaving a way out.
   };
-  struct LikelyReceivers;
+  struct SeenClasses {
+    std::vector<ClassHistogram::Counted> classes;  // The commonest is first.
+    double total_count;
+    bool are_all;  // The code may speculate that no other class comes.
+    DeoptReason reason;
+  };
 
   // method_builder.cpp: nodes, the operand stack, frame states and guards.
   MethodBuilder(Compilation& compilation, Method& method, const BytecodeFlow& flow, MethodBuilder* caller);
@@ -139,6 +149,7 @@ class MethodBuilder {
   const BytecodeFlow::Block& current_block() const { return flow_.blocks()[block_number_]; }
   void build_blocks();
   void build_block();
+  double frequency_of_loop(double of_entry) const;
   void open_loop();
   FrameState* make_loop_state();
   void close_loop(const OpenLoop& loop, std::vector<Path>& back_edges);
@@ -262,9 +273,10 @@ class MethodBuilder {
   bool check_implements(Node* receiver, Class& interface);
   Method* only_target(Method& resolved, KnownType receiver);
   void call_overridable(Method& resolved, Class* referenced, const Slots& arguments, std::optional<SeenReceivers> seen);
-  LikelyReceivers likely_receivers(Method& resolved, Class* referenced, Node* receiver, const SeenReceivers& seen);
-  void call_likely_receivers(Method& resolved, Class* referenced, const Slots& arguments,
-                             const LikelyReceivers& likely);
+  std::optional<SeenClasses> seen_receivers(Node* receiver, std::optional<SeenReceivers> among_all);
+  SeenClasses likely_receivers(Method& resolved, Class* referenced, Node* receiver, const SeenClasses& seen);
+  void call_likely_receivers(Method& resolved, Class* referenced, const Slots& arguments, const SeenClasses& likely);
+  void call_dispatched(Method& resolved, Class* referenced, const Slots& arguments);
   void call_direct(Method& target, Slots arguments);
   void emit_call(Method& target, Dispatch dispatch, const Slots& arguments);
   void add_landing();
@@ -283,7 +295,25 @@ class MethodBuilder {
   bool has_room_to_inline(const Method& target) const;
   bool recurses_too_deeply(const Method& target, const Slots& arguments) const;
   bool is_worth_inlining(Method& target, const Slots& arguments);
+  bool is_worth_trying(const Method& target);
+  bool is_planned(const Method& target) const;
+  void note_size(const Node& node);
+  // In a trial: inlining the current method has spared about so many instructions here.
+  void note_saving(double instructions);
   void inline_call(Method& target, const BytecodeFlow& flow, const Slots& arguments);
+
+  // contexts.cpp
+  bool is_counting() const {
+    return compilation_.request.stage == CodeStage::Profiling && !compilation_.trial_frequency;
+  }
+  void update_counter(Node* address, size_t offset, Op op, Node* operand);
+  void count_jump(const Path& path, Bci from, Bci to);
+  void count_class(Node* object);
+  bool may_prune_by_context(double runs) const;
+  double runs_of_unseen_way(double runs, double share_among_all) const;
+  BranchCounts counts_in_context(Instruction branch, BranchCounts among_all) const;
+  std::optional<double> iterations_in_context(Bci header) const;
+  std::optional<SeenClasses> classes_in_context() const;
 
   // The NODES column of intrinsics/table.def. Each `build_` function is false if it has done nothing, and a call is
   // needed.
@@ -360,6 +390,9 @@ class MethodBuilder {
   const uint16_t method_number_;
   MethodBuilder* caller_;  // Null unless the method is being inlined.
   FrameState* caller_state_ = nullptr;
+  CallContext* context_ = nullptr;  // Null in the quick stage.
+  double entry_frequency_ = 1;
+  const uint32_t first_node_id_ = graph_.node_count();
   Node* new_receiver_ = nullptr;    // The receiver, if a caller in this compilation has allocated it.
   int depth_ = 0;                   // Of inlining, not counting what the JDK forces.
   double frequency_per_count_ = 0;  // Turns the profile's counts into frequencies. It is 0 if there is no profile.

@@ -39,6 +39,7 @@ Path MethodBuilder::split(Test test, Node* a, Node* b, double probability) {
   normalize(graph_, test, a, b);
   Path taken = path_;
   if (const std::optional<bool> holds = path_.facts.decide(test, a, b)) {
+    note_saving(kCostOfTest);
     Path& impossible = *holds ? path_ : taken;
     impossible.block = nullptr;
     return taken;

@@ -16,12 +16,18 @@ constexpr double kProbabilityOfNull = 0.1;
 // Of a reference that is not null.
 void MethodBuilder::speculate_on_class(Node* object) {
   Class* only = profile_.types_at(state_bci_).only();
-  if (only == nullptr || !may_speculate(DeoptReason::Type)) return;
+  DeoptReason reason = DeoptReason::Type;
+  if (only == nullptr || !may_speculate(reason)) {
+    count_class(object);
+    const std::optional<SeenClasses> seen = classes_in_context();
+    if (!seen || !seen->are_all || seen->classes.size() != 1) return;
+    only = seen->classes[0].klass;
+    reason = seen->reason;
+  }
   Node* actual = load_class(object);
   Node* expected = class_constant(broker_.adopt(*only));
   // The profile is of all callers, and this one may know better.
-  if (!path_.facts.decide(Relation::Eq, actual, expected).has_value())
-    guard(Relation::Eq, actual, expected, DeoptReason::Type);
+  if (!path_.facts.decide(Relation::Eq, actual, expected).has_value()) guard(Relation::Eq, actual, expected, reason);
 }
 
 bool MethodBuilder::may_speculate_non_null(const SeenTypes& seen) const {
@@ -112,7 +118,7 @@ double MethodBuilder::probability_of_instance() const {
   const bool is_profiled = instruction().op() == Bytecode:: instanceof ;
   const std::optional<Instruction> following = following_branch();
   if (!is_profiled || !following) return 0.5;
-  const auto [taken, not_taken] = counts_of(*following);
+  const auto [taken, not_taken, reason] = counts_of(*following);
   const double instances = following->op() == Bytecode::ifne ? taken : not_taken;
   return (instances + kNeverQuiteZero) / (taken + not_taken + 2 * kNeverQuiteZero);
 }
@@ -153,14 +159,16 @@ void MethodBuilder::build_instanceof() {
 // Builds the branch that follows the current instruction, given the paths that take it and those that do not.
 void MethodBuilder::branch_on_paths(std::vector<Path>& taken, std::vector<Path>& not_taken) {
   bci_ = instruction().next();
-  const BranchCounts counts = counts_of(instruction());
   auto is_reached = [](const Path& path) { return static_cast<bool>(path); };
   const bool is_undecided = std::ranges::any_of(taken, is_reached) && std::ranges::any_of(not_taken, is_reached);
   merge(taken);
-  if (is_undecided && counts.taken == 0) deoptimize(DeoptReason::Unreached);
+  const BranchCounts counts = counts_of(instruction());
+  if (is_undecided && counts.taken == 0) deoptimize(counts.reason);
+  count_jump(path_, bci_, instruction().branch_target());
   jump(take_path(), instruction().branch_target());
   merge(not_taken);
-  if (is_undecided && counts.not_taken == 0) deoptimize(DeoptReason::Unreached);
+  if (is_undecided && counts.not_taken == 0) deoptimize(counts.reason);
+  count_jump(path_, bci_, instruction().next());
 }
 
 }  // namespace ijen::ir

@@ -81,6 +81,8 @@ class Merge {
     if (std::ranges::count(values, values[0]) == std::ssize(values)) return values[0];
     Node* phi = draft_.graph.make(Op::Phi, values[0]->type, values);
     phi->known = known;
+    if (std::ranges::all_of(values, [](const Node* value) { return value->known.non_null; }))
+      phi->known.non_null = true;
     result_.phis.push_back(phi);
     return phi;
   }

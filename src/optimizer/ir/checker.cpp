@@ -67,6 +67,16 @@ bool proves_not_null(const Node* proof, Node* object) {
   return is_same_value(object, without_casts(tested), seen_phis);
 }
 
+// Duplication may decide a phi's test on each of its ways apart.
+bool is_known_not_null(const Node* proof, Node* object, std::vector<const Node*>& seen_phis) {
+  object = without_casts(object);
+  if (object->known.non_null || proves_not_null(proof, object)) return true;
+  if (!object->is(Op::Phi)) return false;
+  if (std::ranges::find(seen_phis, object) != seen_phis.end()) return true;
+  seen_phis.push_back(object);
+  return std::ranges::all_of(object->inputs, [&](Node* input) { return is_known_not_null(proof, input, seen_phis); });
+}
+
 // Such a guard tests a class against the class of an array's elements.
 bool checks_array_store(const Node& node) {
   return node.is(Op::Guard) && node.test.relation == Relation::Subtype && node[1]->is(Op::Load) &&
@@ -93,9 +103,8 @@ const char* check_proofs(const Node& node) {
   if (node.is(Op::Cast) && node.proofs.typed == nullptr) return "has no proof of its type";
   if (!needs_object_proof(node)) return nullptr;
 
-  Node* object = without_casts(node[0]);
-  if (!object->known.non_null && !proves_not_null(node.proofs.defined, object))
-    return "has no proof that its object is not null";
+  std::vector<const Node*> seen_phis;
+  if (!is_known_not_null(node.proofs.defined, node[0], seen_phis)) return "has no proof that its object is not null";
   if (may_have_wrong_type(node)) return "has no proof of its object's type";
   if (node.addressing == Addressing::Element && !is_proof(node.proofs.in_bounds))
     return "has no proof that its index is in bounds";

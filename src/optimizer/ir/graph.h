@@ -23,8 +23,9 @@ class Graph {
 
   // The entry is first. After analyze(), each block comes after its dominator, and each loop is in one piece.
   std::vector<Block*> blocks;
-  std::deque<Loop> loops;  // An inner loop comes before the loop that it is in.
-  bool has_proofs = true;  // Until the pass forget-proofs.
+  std::deque<Loop> loops;    // An inner loop comes before the loop that it is in.
+  bool is_thorough = false;  // The code is hot enough for the passes to take more time.
+  bool has_proofs = true;    // Until the pass forget-proofs.
 
   Block* new_block(double frequency);
   // Ends `from` with a jump to `to`.

@@ -21,7 +21,7 @@ inline constexpr std::string_view kAddressingNames[] = {"field", "element", "poi
 inline constexpr std::string_view kOrderNames[] = {"plain", "opaque", "acquire", "release", "seq_cst"};
 inline constexpr std::string_view kReasonNames[] = {"expected",  "unlinked",  "unreached", "null",
                                                     "check",     "type",      "hoisted",   "range_hoisted",
-                                                    "exception", "intrinsic", "long_loop"};
+                                                    "exception", "intrinsic", "long_loop", "context"};
 static_assert(std::size(kReasonNames) == static_cast<size_t>(DeoptReason::Count));
 // By the numbers in memory.h.
 inline constexpr std::string_view kSpecialAliasNames[] = {"immutable", "anything", "unstable"};

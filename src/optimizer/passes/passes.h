@@ -12,6 +12,8 @@ void remove_dead_code(Graph& graph);
 void tidy_blocks(Graph& graph);
 void thread_jumps(Graph& graph);
 void number_values(Graph& graph);
+bool duplicate_merges(Graph& graph);
+void coarsen_locks(Graph& graph);
 void remove_checkpoints(Graph& graph);
 void remove_needless_publications(Graph& graph);
 bool make_selects(Graph& graph);

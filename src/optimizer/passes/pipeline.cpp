@@ -30,6 +30,8 @@ constexpr Pass kTidy{"tidy", always<tidy_blocks>};
 constexpr Pass kJumpThreading{"jump-threading", always<thread_jumps>};
 constexpr Pass kValueNumbering{"value-numbering", always<number_values>};
 constexpr Pass kScalarReplacement{"scalar-replacement", replace_scalars};
+constexpr Pass kDuplication{"duplication", duplicate_merges};
+constexpr Pass kLockCoarsening{"lock-coarsening", always<coarsen_locks>};
 constexpr Pass kCheckpoints{"checkpoints", always<remove_checkpoints>};
 constexpr Pass kPublications{"publications", always<remove_needless_publications>};
 constexpr Pass kSelects{"selects", make_selects};
@@ -55,6 +57,8 @@ struct Step {
 };
 
 constexpr const Pass* kAfterScalarReplacement[] = {&kDeadCode, &kValueNumbering, &kDeadCode};
+constexpr const Pass* kAfterDuplication[] = {&kDeadCode,          &kValueNumbering, &kDeadCode,       &kTidy,
+                                             &kScalarReplacement, &kDeadCode,       &kValueNumbering, &kDeadCode};
 constexpr const Pass* kAfterSelects[] = {&kTidy};
 constexpr const Pass* kAfterCopyingLoop[] = {&kDeadCode, &kValueNumbering, &kDeadCode,
                                              &kTidy,     &kHoisting,       &kValueNumbering};
@@ -71,6 +75,7 @@ constexpr Step kPipeline[] = {
 
     // Objects.
     {&kScalarReplacement, kAfterScalarReplacement, 3},
+    {&kDuplication, kAfterDuplication, 2},
     {&kCheckpoints},
     {&kDeadCode},
     {&kPublications},
@@ -93,6 +98,7 @@ constexpr Step kPipeline[] = {
     {&kEmptyLoops, kAfterEmptyLoops, 3},
     {&kVectorizing},
     {&kUnrolling, kAfterUnrolling},
+    {&kLockCoarsening},
     {&kPolls},
 
     // Getting ready for the back end.

@@ -18,6 +18,7 @@ struct CodeSizes {
   uint32_t stub_offset;
   uint32_t frame_size;
   uint32_t hot_size;
+  uint32_t is_thorough;
 };
 
 // By the inquiry's number of its class.
@@ -96,6 +97,7 @@ std::unique_ptr<OptimizedInfo> read_info(RecordReader& in, const Inquiry& inquir
   info->stub_offset = sizes.stub_offset;
   info->frame_size = sizes.frame_size;
   info->hot_size = sizes.hot_size;
+  info->stage = sizes.is_thorough != 0 ? CodeStage::Thorough : CodeStage::Quick;
   info->sites = get_all<OptimizedSite>(in);
   info->descriptions = get_all<uint8_t>(in);
   info->numbers = get_all<int64_t>(in);
@@ -149,7 +151,8 @@ bool write_body(RecordWriter& out, const Code& code, const Broker& broker, std::
 
   write_findings(out, broker.inquiry(), true);
   put_all(out, numbering.methods);
-  out.put(CodeSizes{info.entry_offset, info.stub_offset, info.frame_size, info.hot_size});
+  out.put(CodeSizes{info.entry_offset, info.stub_offset, info.frame_size, info.hot_size,
+                    info.stage == CodeStage::Thorough});
   put_all(out, portable_sites(info));
   put_all(out, info.descriptions);
   put_all(out, info.numbers);
@@ -174,6 +177,7 @@ CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& i
     methods.push_back(&method_at_portable_index(inquiry.class_at(holder), index));
   std::unique_ptr<OptimizedInfo> info = read_info(in, inquiry, methods);
   info->osr_bci = request.osr_bci;
+  info->osr_locks = request.osr_locks;
   Code* code = Code::install({.kind = CodeKind::Optimized,
                               .name = profiler_name_of(request),
                               .instructions = in.get_array<uint8_t>(),

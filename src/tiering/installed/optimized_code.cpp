@@ -49,6 +49,24 @@ const Code* code_in_use(Method& method, Bci osr_bci) {
   return code;
 }
 
+// With the mutex.
+void take_out_of_use(const Code& code) {
+  OptimizedInfo& info = *code.optimized_info();
+  info.state = State::Retired;
+  retired_size += code.total_size();
+  MethodExtras& extras = code.method()->extras();
+  if (info.osr_bci == OptimizedInfo::kWholeMethod) {
+    extras.optimized = nullptr;
+    withdraw_entry(*code.method(), code.entry());
+  } else if (extras.first_osr == &code) {
+    extras.first_osr = info.next_osr;
+  } else {
+    const Code* before = extras.first_osr;
+    while (before->optimized_info()->next_osr != &code) before = before->optimized_info()->next_osr;
+    before->optimized_info()->next_osr = info.next_osr;
+  }
+}
+
 void free_code_if(FunctionRef<bool(Code&)> goes) {
   std::erase_if(all_code(), [&](Code* code) {
     if (!goes(*code)) return false;
@@ -126,9 +144,16 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   // So does a thread that has ended an initializer.
   const bool is_late = std::ranges::any_of(info.assumed_initializing,
                                            [](const Class* klass) { return klass->state != ClassState::Initializing; });
-  if (is_watched || is_late || !call_sites_are_unchanged() || code_in_use(*code.method(), info.osr_bci) != nullptr) {
+  const Code* earlier = code_in_use(*code.method(), info.osr_bci);
+  const bool is_needless =
+      earlier != nullptr && (info.stage == CodeStage::Quick || earlier->optimized_info()->stage == CodeStage::Thorough);
+  if (is_watched || is_late || is_needless || !call_sites_are_unchanged()) {
     code.free();
     return false;
+  }
+  if (earlier != nullptr) {
+    take_out_of_use(*earlier);
+    earlier->optimized_info()->is_replaced = true;
   }
   all_code().push_back(&code);
   recent_code().push_back(&code);
@@ -145,10 +170,14 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   return true;
 }
 
+const Code* optimized_code_in_use(Method& method, Bci osr_bci) {
+  const Locked locked(mutex);
+  return code_in_use(method, osr_bci);
+}
+
 const void* osr_entry_of(Method& method, Bci bci) {
   if (method.extras().first_osr == nullptr) return nullptr;
-  const Locked locked(mutex);
-  const Code* code = code_in_use(method, bci);
+  const Code* code = optimized_code_in_use(method, bci);
   return code != nullptr ? code->entry() : nullptr;
 }
 
@@ -156,22 +185,11 @@ bool retire(const Code& code) {
   OptimizedInfo& info = *code.optimized_info();
   const Locked locked(mutex);
   if (info.state != State::InUse) return false;
-  info.state = State::Retired;
-  retired_size += code.total_size();
+  take_out_of_use(code);
   MethodExtras& extras = code.method()->extras();
   extras.heat = 0;
   // Cached code was made for another run, and each version is tried only once.
   if (extras.discards != UINT8_MAX && !info.is_from_cache) ++extras.discards;
-  if (info.osr_bci == OptimizedInfo::kWholeMethod) {
-    extras.optimized = nullptr;
-    withdraw_entry(*code.method(), code.entry());
-  } else if (extras.first_osr == &code) {
-    extras.first_osr = info.next_osr;
-  } else {
-    const Code* before = extras.first_osr;
-    while (before->optimized_info()->next_osr != &code) before = before->optimized_info()->next_osr;
-    before->optimized_info()->next_osr = info.next_osr;
-  }
   return true;
 }
 
@@ -216,6 +234,16 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
   if (const Locked locked(mutex); find_dependent() == nullptr) return;
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     while (const Code* code = find_dependent()) invalidate(*code, "made not entrant: call site");
+  });
+}
+
+void invalidate_replaced_code(Thread& thread, std::span<const Code* const> lingering) {
+  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+    for (const Code* code : all_code()) {
+      if (!code->optimized_info()->is_replaced || std::ranges::count(lingering, code) == 0) continue;
+      code->optimized_info()->is_replaced = false;
+      invalidate(*code, "");
+    }
   });
 }
 

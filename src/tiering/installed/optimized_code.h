@@ -10,9 +10,11 @@ namespace ijen {
 
 // Optimized code starts with a table of the objects that it names. `table` has the inquiry's number for each entry.
 void fill_object_table(Code& code, std::span<const int> table, const Inquiry& inquiry);
-// Puts the code to use. False, and the code is freed, if one of its assumptions has been broken meanwhile or other
-// code has taken its place. No safepoint.
+// Puts the code to use, in the place of any of an earlier stage. False, and the code is freed, if one of its
+// assumptions has been broken meanwhile or code that is as good has taken its place. No safepoint.
 bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged);
+// Null if there is none. It may be freed at the next safepoint.
+const Code* optimized_code_in_use(Method& method, Bci osr_bci);
 const void* osr_entry_of(Method& method, Bci bci);  // Or null.
 
 // No call enters it any more. False if that was so already. No safepoint.
@@ -23,6 +25,9 @@ void retire_code_that_assumed_initializing(Class& klass);
 void invalidate_code_that_assumed_final(Thread& thread, Method& method);
 // After the call site's target has been changed.
 void invalidate_code_that_folded(Thread& thread, Handle<> call_site);
+// So that its frames move on to the code that has replaced it. Any of it may have been freed already.
+void invalidate_replaced_code(Thread& thread, std::span<const Code* const> lingering);
+
 // How much of the code cache is held by code that is out of use.
 size_t retired_code_size();
 
