@@ -25,6 +25,13 @@ bool is_without_collision(std::span<const Meta<Class>> types, uint32_t multiplie
   return true;
 }
 
+// A call through an interface tries the first entry before it hashes. So in a small table, where that is easy to find,
+// the last of the types must come first. That is the first interface which the class declares.
+bool has_likeliest_first(std::span<const Meta<Class>> types, uint32_t multiplier, uint32_t mask) {
+  constexpr size_t kMostTypes = 3;
+  return types.empty() || types.size() > kMostTypes || index_of(types.back().get(), multiplier, mask) == 0;
+}
+
 // They are odd, and between 2^30 and 2^31.
 uint32_t multiplier_number(uint32_t number) {
   constexpr uint32_t kGoldenRatio = 0x9e3779b9, kLowest = 1 << 30;
@@ -40,7 +47,7 @@ SecondaryTable SecondaryTable::of(std::span<const Meta<Class>> types, Arena& are
     const uint32_t mask = (size - 1) * sizeof(Secondary);
     for (int i = 0; i < kTriesForEachSize; ++i) {
       const uint32_t multiplier = multiplier_number(++tries);
-      if (!is_without_collision(types, multiplier, mask)) continue;
+      if (!has_likeliest_first(types, multiplier, mask) || !is_without_collision(types, multiplier, mask)) continue;
       Secondary* entries = arena.make_array<Secondary>(size);
       for (Class* type : types) entries[index_of(type, multiplier, mask)].type = type;
       return {entries, multiplier, mask};

@@ -76,6 +76,7 @@ public class Generator {
           () -> pick("Math.min($i, $i)", "Math.max($i, $i)", "Math.abs($i)", "Integer.bitCount($i)", "Long.numberOfLeadingZeros($l)",
               "Integer.numberOfTrailingZeros($i)", "Integer.rotateLeft($i, $i)", "Integer.reverseBytes($i)", "Long.compare($l, $l)",
               "Double.compare($d, $d)", "Float.floatToIntBits($f)", "xs.length", "Integer.valueOf($i).hashCode()"),
+          () -> pick("$i + ($i << 2) + 7", "$i & ~ $i", "i2 & i2 - 1", "i3 & -i3", "$i * 31", "(new int[2][i1 & 3])[1].length"),
           () -> element("int"), () -> element("int"),
           () -> pick("$c.number", "$c.small + 0", "$c.twist($i)", "((Shape) $c).area($i)", "w.count", "w.shapes[$i & 3].area($i)",
               "((Odd) c0).odd", "w.apply($i, Integer::reverse)", "w.adder($i).applyAsInt($i)", "(\"s\" + $i).length()", "$c.locked($i)"));

@@ -74,16 +74,19 @@ void Assigner::find_flows() {
 
 void Assigner::assign(const ir::Block& block) {
   const std::span<Instruction> instructions = function_[block].instructions;
-  fixed_from_.assign(instructions.size() + 1, 0);
-  for (size_t i = instructions.size(); i-- > 0;)
-    fixed_from_[i] = instructions[i].fixed_registers() | (instructions[i].is_call() ? 0 : fixed_from_[i + 1]);
+  outlooks_.assign(instructions.size() + 1, {});
+  for (size_t i = instructions.size(); i-- > 0;) {
+    outlooks_[i] = instructions[i].is_call() ? Outlook{.next_call = i} : outlooks_[i + 1];
+    outlooks_[i].fixed |= instructions[i].fixed_registers();
+  }
 
   block_ = &block;
   position_ = 0;
-  fixed_soon_ = fixed_from_[0];
+  fixed_soon_ = outlooks_[0].fixed;
   enter(block);
   for (size_t i = 0; i < instructions.size(); ++i) {
-    fixed_soon_ = fixed_from_[i];
+    fixed_soon_ = outlooks_[i].fixed;
+    next_call_ = outlooks_[i].next_call ? std::optional(position_ + (*outlooks_[i].next_call - i)) : std::nullopt;
     assign(instructions[i]);
     position_ += Liveness::length_of(instructions[i]);
   }
@@ -182,11 +185,27 @@ void Assigner::assign_result(const Instruction& instruction, Operand& result) {
     if (other.role != Role::Input && is_register(other.place)) spent &= ~bit_of(other.place);
   }
   const RegisterSet allowed = registers_for(result);
+  if (has(allowed & occupied_, result.wish) && can_leave_early(instruction, result.wish)) {
+    evict(result.wish);
+    spent |= bit_of(result.wish);
+  }
   RegisterSet choices = (spent & allowed) | free_among(allowed);
   if (choices == 0) choices = make_room(allowed);
   const Operand* input = first_dying_input(instruction, result);
   result.place = choose(choices, result.value, result.wish, input != nullptr ? input->place : kNowhere);
   locked_ |= bit_of(result.place);
+}
+
+// Whether the register's value is only waiting for the next call in the block to spill it.
+bool Assigner::can_leave_early(const Instruction& instruction, Place reg) const {
+  if (has(instruction.fixed_registers(), reg) || !next_call_) return false;
+  uint32_t next_use = values_[holders_[reg]].future.next_use;
+  for (const Operand& operand : instruction.operands) {
+    if (operand.place != reg) continue;
+    if (operand.role != Role::Input || operand.is_last_use) return false;
+    next_use = operand.next_use;
+  }
+  return next_use >= *next_call_ + LiveValue::kFar;
 }
 
 // The VM reads a vector or a mask only from its slot.

@@ -53,6 +53,12 @@ class Assigner {
     LiveValue future = {};
   };
 
+  // What lies between an instruction and the next call in its block.
+  struct Outlook {
+    RegisterSet fixed = 0;
+    std::optional<size_t> next_call = {};  // Its index.
+  };
+
   // assigner.cpp: the registers, and one instruction after another.
   void find_flows();
   void assign(const ir::Block& block);
@@ -61,6 +67,7 @@ class Assigner {
   void assign_inputs(Instruction& instruction);
   void load(Operand& input);
   void assign_result(const Instruction& instruction, Operand& result);
+  bool can_leave_early(const Instruction& instruction, Place reg) const;
   void describe_site(Site& site);
   void finish(const Instruction& instruction);
 
@@ -113,11 +120,12 @@ class Assigner {
   // For the instruction in hand.
   uint32_t position_ = 0;
   RegisterSet locked_ = 0;
-  RegisterSet fixed_soon_ = 0;  // By it or by those after it in the block, up to the next call.
+  RegisterSet fixed_soon_ = 0;         // By it or by those after it in the block, up to the next call.
+  std::optional<uint64_t> next_call_;  // Its position.
   std::vector<Move> moves_;
 
   // These are kept only to use their memory again.
-  std::vector<RegisterSet> fixed_from_;
+  std::vector<Outlook> outlooks_;  // By instruction.
   std::vector<Move> parallel_moves_;
   std::vector<Holding> holdings_;
   std::array<double, kRegisterCount> votes_ = {};

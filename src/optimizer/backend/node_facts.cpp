@@ -13,7 +13,7 @@ namespace {
 constexpr uint32_t kLongestWait = 16;
 
 const Node* object_of(const Node& access) {
-  if (access.addressing == Addressing::Pointer && access[0]->is(Op::Address)) return access[0]->input(0);
+  if (!access.inputs.empty() && access[0]->is(Op::Address)) return access[0]->input(0);
   return access.inputs.empty() ? nullptr : access[0];
 }
 

@@ -15,6 +15,7 @@ constexpr double kTolerance = 1.001;
 
 SpillStores::SpillStores(const Function& function, std::vector<Spill> spills)
     : ranges_(function.values.size()), choices_(function.graph.blocks.size()) {
+  number_dominator_tree(function.graph);
   std::ranges::sort(spills, {}, &Spill::value);
   for (auto first = spills.begin(); first != spills.end();) {
     const ValueId value = first->value;
@@ -24,6 +25,17 @@ SpillStores::SpillStores(const Function& function, std::vector<Spill> spills)
     ranges_[value].count = stores_.size() - ranges_[value].first;
     first = last;
   }
+}
+
+void SpillStores::number_dominator_tree(const ir::Graph& graph) {
+  dominated_.assign(graph.blocks.size(), {0, 1});
+  const auto below_entry = std::span(graph.blocks).subspan(1);
+  for (const ir::Block* block : std::views::reverse(below_entry)) {
+    // Until the next loop, `first` counts from the dominator's.
+    dominated_[block->id].first = dominated_[block->dominator->id].count;
+    dominated_[block->dominator->id].count += dominated_[block->id].count;
+  }
+  for (const ir::Block* block : below_entry) dominated_[block->id].first += dominated_[block->dominator->id].first;
 }
 
 // It works on the part of the dominator tree between the definition and the spills. The value is in a register at the
@@ -65,7 +77,9 @@ bool SpillStores::is_stored_in(const ir::Block& block, ValueId value) const {
 }
 
 bool SpillStores::is_stored_by(const ir::Block& block, ValueId value) const {
-  return std::ranges::any_of(stores_of(value), [&](const ir::Block* store) { return store->dominates(&block); });
+  return std::ranges::any_of(stores_of(value), [&](const ir::Block* store) {
+    return dominated_[block.id].first - dominated_[store->id].first < dominated_[store->id].count;
+  });
 }
 
 }  // namespace ijen::mir

@@ -36,12 +36,14 @@ class SpillStores {
     uint32_t count = 0;
   };
 
+  void number_dominator_tree(const ir::Graph& graph);
   void place_stores(const ir::Block& definition, std::span<const Spill> spills);
   std::span<const ir::Block* const> stores_of(ValueId value) const;
 
   std::vector<const ir::Block*> stores_;
-  std::vector<Range> ranges_;    // By value, in `stores_`.
-  std::vector<Choice> choices_;  // By block, for the value in hand.
+  std::vector<Range> ranges_;     // By value, in `stores_`.
+  std::vector<Range> dominated_;  // By block: its subtree, in a numbering of the dominator tree.
+  std::vector<Choice> choices_;   // By block, for the value in hand.
   std::vector<const ir::Block*> visited_;
 };
 

@@ -64,14 +64,21 @@ void MethodBuilder::build_allocation(Bytecode op) {
   if (check_initialized(*klass)) push(allocate(*klass));
 }
 
-// The node takes the length of each dimension, and the VM makes them all.
+// A few rows are made one by one. Otherwise the node takes the length of each dimension, and the VM makes them all.
 void MethodBuilder::build_multi_array(Class& klass) {
-  constexpr int kMostDimensions = 4;
+  constexpr int kMostDimensions = 4, kMostRows = 8;
   const int dimensions = instruction().byte(3);
   Slots lengths(dimensions);
   for (int i = dimensions - 1; i >= 0; --i) lengths[i] = pop(Type::Int);
   if (dimensions == 0 || dimensions > kMostDimensions) return refuse("it makes an array of many dimensions");
-  push(allocate(Op::NewArray, klass, lengths));
+  const int64_t rows = dimensions == 2 && lengths[0]->is_constant() ? lengths[0]->value : 0;
+  if (rows <= 0 || rows > kMostRows) return push(allocate(Op::NewArray, klass, lengths));
+  Node* array = allocate_array(klass, lengths[0]);
+  for (int i = 0; i < rows; ++i) {
+    Node* row = allocate_array(*klass.component, lengths[1]);
+    access_element(Op::Store, BasicType::Reference, {array, graph_.int_constant(i), row});
+  }
+  push(array);
 }
 
 }  // namespace ijen::ir

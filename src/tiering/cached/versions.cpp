@@ -1,7 +1,6 @@
 #include "tiering/cached/versions.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include "base/log.h"
@@ -73,10 +72,17 @@ struct Trials {
   }
 };
 
+// A request's method and its OSR entry.
+using CodeEntry = std::pair<const Method*, Bci>;
+
+struct CodeEntryHash {
+  size_t operator()(const CodeEntry& entry) const { return std::hash<const Method*>()(entry.first) + entry.second; }
+};
+
 struct VersionTables {
   Mutex<LockRank::CodeVersions> mutex;  // Only running threads take it, so at a safepoint it is free.
   std::unordered_map<uint64_t, OpenDirectory> directories;
-  std::map<std::pair<const Method*, Bci>, Trials> trials;  // By the request's method and its OSR entry.
+  std::unordered_map<CodeEntry, Trials, CodeEntryHash> trials;
 };
 
 VersionTables& version_tables() {

@@ -54,8 +54,14 @@ void find_callee(Assembler& as, Emitter& out, const Node& call) {
   if (call.dispatch == ir::Dispatch::Virtual) {
     load_or_give_up(rax + sizeof(Class) + offset);
   } else {
+    // The jump's target waits for this. If the first entry is the one, that need not wait for the hash.
+    const Label has_entry = as.new_near_label();
+    as.mov(ebx, dword[rax + offsetof(Class, secondary_table) + offsetof(SecondaryTable, entries)]);
+    compare_address(as, dword[rbx + offsetof(Secondary, type)], *method.holder);
+    as.jump_if(Condition::Equal, has_entry);
     find_secondary(as, rax, rbx, *method.holder, out.deferrer());
     as.jump_if(Condition::NotEqual, not_in_tables);
+    as.bind(has_entry);
     load_or_give_up(rbx + offsetof(Secondary, itable));
     load_or_give_up(rbx + offset);
   }

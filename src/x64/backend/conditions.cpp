@@ -140,11 +140,18 @@ Condition select_floating_test(Selector& s, ir::Test test, const Node* a, const 
   return is_denied ? opposite(condition) : condition;
 }
 
-void select_interface_test(Selector& s, const Node* sub, const Class& wanted) {
+// The wanted type is an interface, or a class that is too deep for the display.
+void select_secondary_test(Selector& s, const Node* sub, const Class& wanted) {
   const Virtual klass = s.use(sub);
   const Virtual entry = s.temporary(Kind::Int32);
   s.emit([=, &wanted](Assembler& as, Emitter& out) {
+    const Label done = as.new_near_label();
+    if (!wanted.is_interface()) {
+      compare_address(as, klass.r32(), wanted);
+      as.jump_if(Condition::Equal, done);
+    }
     find_secondary(as, klass.r64(), entry.r64(), wanted, out.deferrer());
+    as.bind(done);
   });
 }
 
@@ -161,6 +168,8 @@ void select_general_subtype_test(Selector& s, const Node& node) {
     as.jump_if(Condition::NotEqual, out.defer([=, &as] {
       as.test(offset.r32(), offset.r32());
       as.jump_if(Condition::NotEqual, done);
+      find_secondary(as, sub.r64(), offset.r64(), super.r32());
+      as.jump_if(Condition::Equal, done);
       const Reg64 changed[] = {rax, rbx, rcx, rdx};
       push_all(as, changed);
       as.push(super.r64());
@@ -176,7 +185,8 @@ void select_general_subtype_test(Selector& s, const Node& node) {
 
 void select_subtype_test(Selector& s, const Node& node) {
   const Class* known = node[1]->is_constant() ? &class_of_constant(node[1]) : nullptr;
-  if (known != nullptr && known->is_interface()) return select_interface_test(s, node[0], *known);
+  if (known != nullptr && known->check_offset == 0 && !known->is_array())
+    return select_secondary_test(s, node[0], *known);
   if (known == nullptr || known->check_offset == 0) return select_general_subtype_test(s, node);
   const Virtual sub = s.use(node[0]);
   s.emit([=](Assembler& as) { compare_address(as, dword[sub.r64() + known->check_offset], *known); });

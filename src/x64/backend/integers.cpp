@@ -43,9 +43,7 @@ void select_with_immediate(Selector& s, const Node& node, int32_t right) {
 
 void write_with_operand(Assembler& as, Op op, const Reg& to, const Operand& right) {
   if (op == Op::Mul) return as.imul(to, right);
-  if (op != Op::Min && op != Op::Max) return write_integer_operation(as, op, to, right);
-  as.cmp(to, right);
-  as.move_if(op == Op::Min ? Condition::Greater : Condition::Less, to, right);
+  write_integer_operation(as, op, to, right);
 }
 
 // x & 255, x & 65535, and the low half of a long.
@@ -111,8 +109,7 @@ void select_shift_by_constant(Selector& s, const Node& node, int count) {
 }  // namespace
 
 void select_integer_operation(Selector& s, const Node& node) {
-  const std::optional<int32_t> constant = immediate(node[1]);
-  if (constant && !node.is(Op::Min) && !node.is(Op::Max)) return select_with_immediate(s, node, *constant);
+  if (const std::optional<int32_t> constant = immediate(node[1])) return select_with_immediate(s, node, *constant);
 
   const bool commutes = is_commutative(node.op);
   const bool swaps = commutes && s.can_fold(node[0]) && !s.can_fold(node[1]);
@@ -128,6 +125,20 @@ void select_integer_operation(Selector& s, const Node& node) {
     if (op == Op::Add && a && b && !left.is_in(to)) return as.lea(to.reg(), ptr[a->cvt64() + b->cvt64()]);
     copy_value(as, to, left);
     write_with_operand(as, op, to.reg(), right.get());
+  });
+}
+
+// It covers no load, since it reads an operand twice and another thread might write in between.
+void select_minimum_or_maximum(Selector& s, const Node& node) {
+  const Source left = s.anywhere(node[0]);
+  const Source right = s.anywhere(node[1]);
+  const Virtual to = s.define(&node);
+  s.emit([=, takes_other = node.is(Op::Min) ? Condition::Greater : Condition::Less](Assembler& as) {
+    const bool has_right = right.is_in(to);
+    if (!has_right) copy_value(as, to, left);
+    const RegisterOrMemory other = (has_right ? left : right).get();
+    as.cmp(to.reg(), other);
+    as.move_if(takes_other, to.reg(), other);
   });
 }
 

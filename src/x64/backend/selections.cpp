@@ -11,6 +11,8 @@ void select_arithmetic(Selector& s, const Node& node) {
     case Op::Add: return select_addition(s, node);
     case Op::Mul: return select_multiplication(s, node);
     case Op::And: return select_and(s, node);
+    case Op::Min:
+    case Op::Max: return select_minimum_or_maximum(s, node);
     case Op::Div:
     case Op::Rem: return select_division(s, node);
     default: return select_integer_operation(s, node);

@@ -12,8 +12,9 @@ void select_node(Selector& s, const Node& node);
 void select_addition(Selector& s, const Node& node);
 void select_multiplication(Selector& s, const Node& node);
 void select_and(Selector& s, const Node& node);
-// Sub, Or, Xor, Min and Max, and whatever the three above have no better pattern for.
+// Sub, Or and Xor, and whatever the three above have no better pattern for.
 void select_integer_operation(Selector& s, const Node& node);
+void select_minimum_or_maximum(Selector& s, const Node& node);
 void select_high_product(Selector& s, const Node& node);
 void select_division(Selector& s, const Node& node);
 void select_shift(Selector& s, const Node& node);

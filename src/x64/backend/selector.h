@@ -72,7 +72,7 @@ class Selector {
 
   // A register, a slot or a literal.
   Source anywhere(const Node* node, Role role = Role::Input, RegisterSet allowed = mir::kAnyRegister);
-  // The same, or else the memory of a load that it covers.
+  // The same, or else the memory of a load that it covers. Other threads may write that, so it must be read only once.
   Source source(const Node* node, Role role = Role::Input, RegisterSet allowed = mir::kAnyRegister);
   Memory address_of(const Node& access, Role role = Role::Input);
   Literal literal(std::span<const uint8_t> bytes) { return literals_.add(bytes); }
