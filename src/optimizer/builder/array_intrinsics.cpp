@@ -1,4 +1,4 @@
-// Building System.arraycopy, the clone of an array and Array.newInstance.
+// Building System.arraycopy, Object.clone and Array.newInstance.
 #include "optimizer/builder/method_builder.h"
 
 #include "thread/pieces.h"
@@ -74,11 +74,39 @@ void MethodBuilder::copy_elements(BasicType type, std::span<Node* const> operand
   append(copy);
 }
 
-// Object.clone, where the receiver is known to be an array of one class.
+// Where the receiver is known to be of one class.
+bool MethodBuilder::build_clone(Method& target, const Slots& arguments) {
+  const KnownType known = type_of(arguments[0]);
+  if (!known.exact) return false;
+  return known.klass->is_array() ? build_array_clone(target, arguments)
+                                 : build_instance_clone(arguments[0], *known.klass);
+}
+
+// Field by field, so that escape analysis sees through it.
+bool MethodBuilder::build_instance_clone(Node* original, Class& klass) {
+  constexpr size_t kMostFields = 12;
+  if (!klass.has(trait::kCloneable) || klass.has(trait::kFinalizable)) return false;
+  std::vector<const Field*> fields;
+  for (const Class* holder = &klass; holder->super != nullptr; holder = holder->super) {
+    // A class that the VM knows may have fields that no class file shows.
+    if (holder->known_id != KnownClass::None) return false;
+    for (const Field& field : holder->fields()) {
+      if (!field.is_static()) fields.push_back(&field);
+    }
+  }
+  if (fields.size() > kMostFields ||
+      std::ranges::any_of(fields, [](const Field* field) { return field->is(acc::kVolatile); }))
+    return false;
+  original = known_as(original, klass);
+  Node* copy = allocate(klass);
+  for (const Field* field : fields) access_field(Op::Store, *field, {copy, load_field(original, *field)});
+  append(graph_.make(Op::Publish, Type::Void, {copy}));
+  return result_is(copy);
+}
+
 bool MethodBuilder::build_array_clone(Method& target, const Slots& arguments) {
   Node* array = arguments[0];
   const KnownType known = type_of(array);
-  if (!known.exact || !known.klass->is_array()) return false;
   Node* length = load_length(known_as(array, *known.klass));
   std::vector<Path> results;
   call_if_long(target, {array}, length, results);

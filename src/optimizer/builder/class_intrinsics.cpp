@@ -1,6 +1,7 @@
 // Building the methods of Class, and getCallerClass. Each folds away where the java.lang.Class, or *mirror*, is a
 // constant.
 #include "object/known.h"
+#include "object/modifiers.h"
 #include "optimizer/builder/method_builder.h"
 #include "runtime/callers.h"
 
@@ -80,6 +81,38 @@ bool MethodBuilder::build_is_interface(const Slots& arguments) {
   Node* flags = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, flags), BasicType::Char);
   Node* bit = add(Op::And, Type::Int, {flags, graph_.int_constant(acc::kInterface)});
   return result_is(as_boolean(Relation::Ne, bit, graph_.int_constant(0)));
+}
+
+// An interface has Object above it in the VM, but not for the program.
+bool MethodBuilder::build_superclass(const Slots& arguments) {
+  constexpr double kShareOfInterfaces = 0.1, kShareOfRoots = 0.2;
+  if (const Class* constant = class_in_mirror(arguments[0])) {
+    const bool has_none = constant->is_interface() || constant->super == nullptr;
+    return result_is(has_none ? graph_.null() : broker_.mirror(*constant->super));
+  }
+  std::vector<Path> results;
+  build_is_interface(arguments);
+  answer_if(Relation::Ne, pop(Type::Int), graph_.int_constant(0), kShareOfInterfaces, graph_.null(), results);
+  if (path_) {
+    Node* super = load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, super));
+    answer_if(Relation::Eq, super, graph_.int_constant(0), kShareOfRoots, graph_.null(), results);
+    if (path_) {
+      // Unlike an immutable load, it cannot rise above the test.
+      Node* mirror = access(Op::Load, Addressing::Metadata, BasicType::Reference, alias::kUnstable,
+                            offsetof(Class, mirror), {super});
+      mirror->known = {.klass = &broker_.known_class(KnownClass::Class), .exact = true, .non_null = true};
+      push(mirror);
+    }
+  }
+  set_aside(results);
+  merge(results);
+  return true;
+}
+
+// A class's shape covers its file, where its modifiers are.
+bool MethodBuilder::build_modifiers(const Slots& arguments) {
+  const Class* constant = class_in_mirror(arguments[0]);
+  return constant != nullptr && result_is(graph_.int_constant(source_modifiers(*constant)));
 }
 
 }  // namespace ijen::ir

@@ -1,6 +1,6 @@
 // The NODES column of intrinsics/table.def: methods of the JDK that become a few nodes in place of a call.
 //
-// This file has the way to all of them, and those of objects, references, threads and strings. A receiver is not null.
+// This file has the way to all of them, and those of objects, references and threads. A receiver is not null.
 #include "intrinsics/intrinsics.h"
 #include "object/identity_hash.h"
 #include "object/known.h"
@@ -8,13 +8,6 @@
 #include "optimizer/builder/method_builder.h"
 
 namespace ijen::ir {
-namespace {
-
-// StringUTF16 keeps its characters in a byte[].
-constexpr uint32_t kTextAlias = alias::of_elements(BasicType::Byte);
-constexpr int kTextOffset = Array::data_offset(BasicType::Byte);
-
-}  // namespace
 
 bool MethodBuilder::try_intrinsic(Method& target, const Slots& arguments) {
   // A call through a method handle may drop the result.
@@ -34,6 +27,13 @@ bool MethodBuilder::try_intrinsic(Method& target, const Slots& arguments) {
 bool MethodBuilder::result_is(Node* value) {
   if (value != nullptr && path_) push(value);
   return true;
+}
+
+// Ends the path on which the test holds, with that result.
+void MethodBuilder::answer_if(Test test, Node* a, Node* b, double probability, Node* result,
+                              std::vector<Path>& results) {
+  results.push_back(split(test, a, b, probability));
+  results.back().slots.push_back(result);
 }
 
 // Object.<init> does nothing, unless the object must be registered for finalization.
@@ -136,20 +136,6 @@ bool MethodBuilder::build_notice_to_agents() {
 // At the end of an unmount the carrier often has work to do, so that stays a call.
 bool MethodBuilder::build_notice_of_unmount(const Slots& arguments) {
   return arguments[1]->is_constant(1) && build_notice_to_agents();
-}
-
-// The callers of these two have checked the bounds.
-bool MethodBuilder::build_get_char(const Slots& arguments) {
-  if (!check_null_in_callee(arguments[0])) return true;
-  return result_is(access(Op::Load, Addressing::Element, BasicType::Char, kTextAlias, kTextOffset,
-                          {arguments[0], arguments[1]}, reached()));
-}
-
-bool MethodBuilder::build_put_char(const Slots& arguments) {
-  if (!check_null_in_callee(arguments[0])) return true;
-  access(Op::Store, Addressing::Element, BasicType::Char, kTextAlias, kTextOffset,
-         {arguments[0], arguments[1], arguments[2]});
-  return true;
 }
 
 }  // namespace ijen::ir

@@ -319,8 +319,9 @@ class MethodBuilder {
   // needed.
   bool try_intrinsic(Method& target, const Slots& arguments);
   bool result_is(Node* value);
+  void answer_if(Test test, Node* a, Node* b, double probability, Node* result, std::vector<Path>& results);
 
-  // intrinsics.cpp: objects, references, threads and strings.
+  // intrinsics.cpp: objects, references and threads.
   bool build_object_constructor(const Slots& arguments);
   bool build_get_class(const Slots& arguments);
   bool build_identity_hash(Method& target, const Slots& arguments);
@@ -334,8 +335,14 @@ class MethodBuilder {
   bool build_scoped_value_cache();
   bool build_notice_to_agents();
   bool build_notice_of_unmount(const Slots& arguments);
+
+  // string_intrinsics.cpp
   bool build_get_char(const Slots& arguments);
   bool build_put_char(const Slots& arguments);
+  Node* load_text_word(Node* bytes, Node* index);
+  bool build_text_equals(Method& target, const Slots& arguments);
+  bool build_latin1_search(Method& target, const Slots& arguments);
+  bool build_latin1_comparison(Method& target, const Slots& arguments);
 
   // number_intrinsics.cpp
   bool build_unary(Op op, const Slots& arguments);
@@ -351,6 +358,8 @@ class MethodBuilder {
 
   // array_intrinsics.cpp
   bool build_array_copy(Method& target, const Slots& arguments);
+  bool build_clone(Method& target, const Slots& arguments);
+  bool build_instance_clone(Node* original, Class& klass);
   bool build_array_clone(Method& target, const Slots& arguments);
   bool build_new_array(const Slots& arguments);
   Class* array_class_of_copy(Node* from, Node* to);
@@ -366,6 +375,8 @@ class MethodBuilder {
   bool build_is_array(const Slots& arguments);
   bool build_is_primitive(const Slots& arguments);
   bool build_is_interface(const Slots& arguments);
+  bool build_superclass(const Slots& arguments);
+  bool build_modifiers(const Slots& arguments);
   Class* class_in_mirror(const Node* mirror);
   Node* load_class_in_mirror(Node* mirror);
 
