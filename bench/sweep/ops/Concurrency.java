@@ -47,6 +47,14 @@ public class Concurrency extends Sweep {
             Account first = new Account(), second = new Account();
             return i -> first.moveTo(second, i);
         });
+        preparedStep("monitor-again", () -> {
+            Account first = new Account(), second = new Account();
+            return i -> {
+                synchronized (second) {
+                    return first.moveTo(second, i);
+                }
+            };
+        });
         preparedStep("many-monitors", () -> {
             Account[] all = new Account[1024];
             Arrays.setAll(all, i -> new Account());

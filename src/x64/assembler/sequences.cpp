@@ -80,6 +80,21 @@ void dirty_card(Assembler& as, const Reg64& card) {
   as.mov(byte[card], barrier::kDirtyCard);
 }
 
+// Looks for the object in a few entries below `entry`, as far as a sentinel. A callback often locks an object again
+// that its caller's caller holds. Changes `entry` and `count`.
+void find_among_recent_locks(Assembler& as, const Reg& object, const Reg64& entry, const Reg& count, Label missing) {
+  constexpr int kMostSearched = 8;
+  as.mov(count, kMostSearched);
+  const Label next = as.here();
+  as.cmp(dword[entry + offsetof(LockEntry, object)], 0);
+  as.jump_if(Condition::Equal, missing);
+  as.dec(count);
+  as.jump_if(Condition::Sign, missing);
+  as.sub(entry, sizeof(LockEntry));
+  as.cmp(object, dword[entry + offsetof(LockEntry, object)]);
+  as.jump_if(Condition::NotEqual, next);
+}
+
 }  // namespace
 
 void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from) {
@@ -131,19 +146,26 @@ void full_fence(Assembler& as) {
   as.add(dword[rsp - 64], 0);
 }
 
-void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow) {
+void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow, const Defer& defer) {
   const Address top = qword[thread_field(offsetof(Thread, java.locks.top))];
   as.mov(entry, top);
   as.cmp(entry, qword[thread_field(offsetof(Thread, java.locks.last))]);
   as.jump_if(Condition::Equal, slow);
   as.lea(tag, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
   as.cmp(object, dword[entry + offsetof(LockEntry, object)]);
+  const Label push = as.new_label();
   const Skip recursive = as.skip_if(Condition::Equal);
   as.lock();
   as.bts(dword[in_object(object, Object::kStatusOffset)], std::countr_zero(status::kHeld));
-  as.jump_if(Condition::Below, slow);
+  as.jump_if(Condition::Below, defer([=, &as] {
+               find_among_recent_locks(as, object, entry, tag, slow);
+               as.mov(entry, top);
+               as.lea(tag, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
+               as.jump(push);
+             }));
   as.sub(tag, LockEntry::kRecursive);
   as.land(recursive);
+  as.bind(push);
   as.add(entry, sizeof(LockEntry));
   as.mov(dword[entry + offsetof(LockEntry, object)], object);
   as.mov(dword[entry + offsetof(LockEntry, frame)], tag);

@@ -28,9 +28,9 @@ void test_marking(Assembler& as);
 
 void full_fence(Assembler& as);
 
-// Takes the monitor of an object that is not null, if it is free or the thread's newest and the lock stack has room.
-// Changes `entry` and `tag`.
-void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow);
+// Takes the monitor of an object that is not null, if it is free or among the thread's newest few, and the lock stack
+// has room. Changes `entry` and `tag`.
+void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& tag, Label slow, const Defer& defer);
 
 // Pops the thread's newest lock entry, which is at `entry` and is for `object`, and frees the monitor unless the flags
 // meet `is_recursive`. Changes `entry` and `temporary`, which may be the same.

@@ -140,7 +140,8 @@ void select_lock(Selector& s, const Node& node) {
   s.emit([=](Assembler& as, Emitter& out) {
     const ValueLocation operand = mir::location_of_register(object.place(), true);
     const Label done = as.new_label();
-    try_lock(as, object.reg(), entry.r64(), tag.reg(), out.slow_path(*site, SiteAction::Lock, done, {&operand, 1}));
+    try_lock(as, object.reg(), entry.r64(), tag.reg(), out.slow_path(*site, SiteAction::Lock, done, {&operand, 1}),
+             out.deferrer());
     as.bind(done);
   });
 }

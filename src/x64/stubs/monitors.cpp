@@ -27,8 +27,15 @@ void pop_lock(Assembler& as, Label slow) {
 
 void lock(Assembler& as) {
   const Label slow = as.new_label();
-  try_lock(as, eax, rcx, edx, slow);
+  const Label rare = as.new_label();
+  std::function<void()> write_rare;
+  try_lock(as, eax, rcx, edx, slow, [&](std::function<void()> write) {
+    write_rare = std::move(write);
+    return rare;
+  });
   as.ret();
+  as.bind(rare);
+  write_rare();
   as.bind(slow);
   as.jump_to_stub(Stub::LockSlowly);
 }
