@@ -7,6 +7,7 @@
 #include "object/identity_hash.h"
 #include "object/observer.h"
 #include "runtime/exceptions.h"
+#include "runtime/hand_over.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
 
@@ -239,8 +240,11 @@ void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis) {
     if (!is_queued(self) || is_interrupted(thread) || (was_notified(self) && !is_held(object))) return true;
     return deadline != kForever && monotonic_nanos() >= deadline;
   };
-  while (!is_over())
-    park_on_monitor(thread, std::min(deadline, was_notified(self) ? rechecks.next_deadline() : kForever));
+  while (!is_over()) {
+    const int64_t next_look = std::min(deadline, was_notified(self) ? rechecks.next_deadline() : kForever);
+    const Stopped stopped(thread);
+    await_hand_over(thread.monitor_parker, next_look);
+  }
   leave_queue(self);
 
   if (!try_acquire_monitor(object)) sleep_until_acquired(thread, object);

@@ -7,6 +7,7 @@
 #include "object/known.h"
 #include "object/thread_fields.h"
 #include "runtime/exceptions.h"
+#include "runtime/hand_over.h"
 #include "runtime/threads.h"
 #include "runtime/wall_clock.h"
 #include "thread/safepoint.h"
@@ -108,7 +109,7 @@ void park_thread(Thread& thread, bool absolute, int64_t time) {
   const ShowStatus parked(thread, time != 0 ? JavaStatus::TimedParked : JavaStatus::Parked);
   ++thread.java.statistics.waited_count;
   const Stopped stopped(thread);
-  thread.parker.park(deadline);
+  await_hand_over(thread.parker, deadline);
 }
 
 // These two take no ThreadList: a Thread's memory stays one, and an early return from parking is always allowed.
