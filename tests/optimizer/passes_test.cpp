@@ -2,7 +2,7 @@
 //
 // A case starts with a line "== Its title". Lines that start with # are comments. The others are IR with one more
 // character in front, as in a diff: "-" if the line is there only before the pass, "+" if only after, and otherwise a
-// space. A line "then: NAME..." runs more passes after the file's own.
+// space. A line "then: NAME..." runs more passes after the file's own, and a line "thorough" treats the code as hot.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -24,9 +24,14 @@ struct Case {
   std::string before = {};
   std::string after = {};
   std::vector<std::string> later_passes = {};
+  bool is_thorough = false;
 };
 
 void add_line(Case& to, const std::string& line) {
+  if (line == "thorough") {
+    to.is_thorough = true;
+    return;
+  }
   if (line.starts_with("then:")) {
     std::istringstream names(line.substr(line.find(' ')));
     for (std::string name; names >> name;) to.later_passes.push_back(name);
@@ -66,6 +71,7 @@ size_t place_of(const std::string& pass) {
 
 void run_case(const std::string& own_pass, const Case& one) {
   TestGraph test;
+  test.graph.is_thorough = one.is_thorough;
   test.graph.has_proofs = place_of(own_pass) <= place_of("forget-proofs");
   ASSERT_EQ(test.read(one.before), "");
   ASSERT_EQ(check(test.graph), "") << to_text(test.graph);

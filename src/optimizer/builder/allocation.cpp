@@ -12,35 +12,13 @@ Class* MethodBuilder::resolved_class() {
 }
 
 Node* MethodBuilder::allocate(Op op, Class& klass, std::span<Node* const> lengths) {
-  Node* object = append(graph_.make(op, Type::Ref, lengths));
+  Node* object = graph_.make(op, Type::Ref, lengths);
   object->known = {.klass = &broker_.keep(klass), .exact = true, .non_null = true};
   object->state = state_before();
-  if (op == Op::New || (lengths.size() == 1 && lengths[0]->is_constant())) note_allocation();
-  return object;
+  return append(object);
 }
 
 Node* MethodBuilder::allocate(Class& klass) { return allocate(Op::New, klass, {}); }
-
-void MethodBuilder::note_allocation() {
-  if (path_) compilation_.most_allocations = std::max(compilation_.most_allocations, path_.block->frequency);
-}
-
-// Escape analysis can move an allocation only to where the interpreter could take over. That pays only where control
-// comes less often.
-bool MethodBuilder::may_want_checkpoint() const {
-  return path_ && path_.block->frequency < compilation_.most_allocations;
-}
-
-void MethodBuilder::add_checkpoint() {
-  if (may_want_checkpoint()) append(graph_.make(Op::Checkpoint, Type::Void))->state = state_before();
-}
-
-// In a block that has written nothing, an earlier state will do.
-void MethodBuilder::add_checkpoint_before(Bci next) {
-  auto writes = [](const Node* node) { return node->effect() == Effect::Writes; };
-  if (!may_want_checkpoint() || std::ranges::none_of(path_.block->nodes, writes)) return;
-  append(graph_.make(Op::Checkpoint, Type::Void))->state = make_state(next, path_.slots);
-}
 
 // A negative length takes the slow path of the node, where the VM throws.
 void MethodBuilder::build_allocation(Bytecode op) {

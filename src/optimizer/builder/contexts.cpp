@@ -58,8 +58,19 @@ bool MethodBuilder::may_prune_by_context(double runs) const {
 // that it has among all callers.
 double MethodBuilder::runs_of_unseen_way(double runs, double share_among_all) const {
   constexpr double kKept = 0.01;
-  const double runs_of_method = runs * std::min(entry_frequency_ / path_.block->frequency, 1.0);
-  return kKept * share_among_all * runs_of_method;
+  return kKept * share_among_all * calls_for(runs);
+}
+
+// In how many calls of the method the current instruction has had so many runs.
+double MethodBuilder::calls_for(double runs) const {
+  return runs * std::min(entry_frequency_ / path_.block->frequency, 1.0);
+}
+
+bool MethodBuilder::may_leave_loop(Instruction branch) const {
+  auto leaves = [&](Bci target) {
+    return flow_.blocks()[flow_.successor(current_block(), target)].loop != current_block().loop;
+  };
+  return leaves(branch.branch_target()) || (branch.next() == current_block().end && leaves(branch.next()));
 }
 
 MethodBuilder::BranchCounts MethodBuilder::counts_in_context(Instruction branch, BranchCounts among_all) const {
@@ -68,7 +79,9 @@ MethodBuilder::BranchCounts MethodBuilder::counts_in_context(Instruction branch,
   const double runs = own.taken + own.not_taken;
   if (runs < kFewestRuns) return among_all;
   const bool is_one_way = own.taken == 0 || own.not_taken == 0;
-  if (is_one_way && may_prune_by_context(runs)) return {own.taken, own.not_taken, DeoptReason::Context};
+  // A long loop may not have ended yet.
+  if (is_one_way && may_prune_by_context(may_leave_loop(branch) ? calls_for(runs) : runs))
+    return {own.taken, own.not_taken, DeoptReason::Context};
   const double all_runs = among_all.taken + among_all.not_taken;
   if (own.taken == 0) own.taken = runs_of_unseen_way(runs, among_all.taken / all_runs);
   if (own.not_taken == 0) own.not_taken = runs_of_unseen_way(runs, among_all.not_taken / all_runs);

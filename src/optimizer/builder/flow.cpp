@@ -68,7 +68,6 @@ void BytecodeFlow::find_loops() {
     for_each_successor(liveness_.range_at(blocks_[i].start),
                        [&](Bci target) { predecessors[successor(blocks_[i], target)].push_back(i); });
   }
-  std::vector<size_t> last_header_of(blocks_.size(), SIZE_MAX);  // Keeps a walk from visiting a block twice.
   for (size_t header = 0; header < blocks_.size(); ++header) {
     std::vector<size_t> pending;
     for (const size_t from : predecessors[header]) {
@@ -82,8 +81,8 @@ void BytecodeFlow::find_loops() {
         supported_ = false;  // The loop is irreducible: this way into it avoids its header.
         return;
       }
-      if (last_header_of[number] == header) continue;
-      last_header_of[number] = header;
+      if (blocks_[number].loop == header) continue;
+      blocks_[number].loop = header;
       add_assigned_locals(blocks_[number], blocks_[header].assigned_in_loop);
       if (number != header) pending.insert(pending.end(), predecessors[number].begin(), predecessors[number].end());
     }

@@ -23,6 +23,7 @@ class BytecodeFlow {
     Bci floor;
     bool is_loop_header = false;
     Locals assigned_in_loop;
+    size_t loop = SIZE_MAX;  // The number of its innermost loop's header.
   };
 
   BytecodeFlow(const ClassFile& file, const MethodInfo& method, Bci entry);

@@ -144,6 +144,7 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   callee.path_ = {path_.block, arguments, {}, std::move(path_.facts)};
   callee.path_.slots.resize(callee.local_count_);
   callee.entry_frequency_ = frequency;
+  callee.hottest_new_in_callers_ = std::max(hottest_new_in_callers_, hottest_new_object(path_.slots));
   if (context_ != nullptr) callee.context_ = &context_->callee(bci_, target);
   if (compilation_.trial_frequency) callee.context_->trial.is_inlined = true;
   callee.note_saving(kCostOfCall +

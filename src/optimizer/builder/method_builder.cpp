@@ -33,6 +33,7 @@ Node* MethodBuilder::append(Node* node) {
   absorb_casts(graph_, *node, adder());
   path_.block->append(node);
   path_.facts.note(*node);
+  follow_new_objects(*node);
   if (compilation_.trial_frequency) note_size(*node);
   return node;
 }

@@ -43,7 +43,7 @@ struct Compilation {
   std::map<Method*, BytecodeFlow> flows = {};
   std::optional<double> trial_frequency = {};  // Only a trial has one; see build_trial().
   size_t inlined_bytes = 0;
-  double most_allocations = 0;  // The highest frequency of an allocation so far.
+  std::vector<float> new_objects = {};  // By id: how often the object is made, if the value may be a new one.
 };
 
 // What a trial of inlining takes things to cost, in instructions.
@@ -239,14 +239,18 @@ class MethodBuilder {
   Node* allocate(Op op, Class& klass, std::span<Node* const> lengths);
   Node* allocate(Class& klass);
   Node* allocate_array(Class& klass, Node* length) { return allocate(Op::NewArray, klass, {&length, 1}); }
-  void note_allocation();
+  void build_allocation(Bytecode op);
+  void build_multi_array(Class& klass);
+
+  // checkpoints.cpp
+  float new_object_frequency(const Node* value) const;
+  float hottest_new_object(std::span<Node* const> values) const;
+  void follow_new_objects(const Node& node);
+  bool may_want_checkpoint() const;
   // Goes before a node through which an object may escape.
   void add_checkpoint();
   // Goes at the end of the current path, if that may meet others before the instruction.
   void add_checkpoint_before(Bci next);
-  bool may_want_checkpoint() const;
-  void build_allocation(Bytecode op);
-  void build_multi_array(Class& klass);
 
   // type_tests.cpp
   Node* class_constant(Class& klass) { return graph_.class_constant(broker_.keep(klass)); }
@@ -311,6 +315,8 @@ class MethodBuilder {
   void count_class(Node* object);
   bool may_prune_by_context(double runs) const;
   double runs_of_unseen_way(double runs, double share_among_all) const;
+  double calls_for(double runs) const;
+  bool may_leave_loop(Instruction branch) const;
   BranchCounts counts_in_context(Instruction branch, BranchCounts among_all) const;
   std::optional<double> iterations_in_context(Bci header) const;
   std::optional<SeenClasses> classes_in_context() const;
@@ -403,6 +409,7 @@ class MethodBuilder {
   FrameState* caller_state_ = nullptr;
   CallContext* context_ = nullptr;  // Null in the quick stage.
   double entry_frequency_ = 1;
+  float hottest_new_in_callers_ = 0;
   const uint32_t first_node_id_ = graph_.node_count();
   Node* new_receiver_ = nullptr;    // The receiver, if a caller in this compilation has allocated it.
   int depth_ = 0;                   // Of inlining, not counting what the JDK forces.

@@ -79,7 +79,6 @@ bool MethodBuilder::build_value_of(Method& target, KnownField<Ref<ObjectArray>> 
   box->value = box->memory_type == BasicType::Char ? 0 : INT8_MIN;  // The number whose box is first in the cache.
   box->known = {.klass = target.holder, .exact = true, .non_null = true};
   box->state = state_before();
-  note_allocation();
   return result_is(append(box));
 }
 

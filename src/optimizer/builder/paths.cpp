@@ -85,6 +85,7 @@ Node* MethodBuilder::merge_values(Block& block, std::span<Node* const> inputs) {
   }
   Node* phi = graph_.make(Op::Phi, first->type, inputs);
   block.append(phi);
+  follow_new_objects(*phi);
   return phi;
 }
 

@@ -60,6 +60,7 @@ std::optional<int32_t> offset_within(const FollowedObject& object, const Node& a
 
 Node* make_allocation(Graph& graph, const FollowedObject& object) {
   Node* allocation = graph.clone(*object.origin);
+  allocation->is_known_to_escape = true;
   if (is_box(object)) allocation->inputs[0] = object.fields[0].value;
   return allocation;
 }

@@ -8,10 +8,6 @@
 namespace ijen::ir {
 namespace {
 
-bool may_carry(const Node& node) {
-  return node.type == Type::Ref && (node.is(Op::Cast) || node.is(Op::Phi) || node.is(Op::Load));
-}
-
 // Most objects escape in such a way, and finding those first spares the analysis.
 bool surely_lets_escape(const Node& user, size_t input) {
   if (user.is(Op::Call)) return !user.fills_trace;
@@ -29,7 +25,7 @@ double frequency_of_first_run(const Block& use, const Block& definition) {
 
 }  // namespace
 
-Candidates::Candidates(Graph& graph) : is_candidate_(graph.node_count()) {
+Candidates::Candidates(Graph& graph) : tries_again_(graph.is_thorough), is_candidate_(graph.node_count()) {
   find_allocations(graph);
   if (allocations_.empty()) return;
   find_carriers(graph);
@@ -38,19 +34,22 @@ Candidates::Candidates(Graph& graph) : is_candidate_(graph.node_count()) {
 
 void Candidates::give_up(const Node& allocation) {
   is_candidate_[allocation.id] = false;
-  std::erase(allocations_, &allocation);
+  const auto found = std::ranges::find(allocations_, &allocation);
+  // Folding may yet make an array's indexes constant.
+  (*found)->is_known_to_escape = !tries_again_ && allocation.is(Op::New);
+  allocations_.erase(found);
 }
 
 void Candidates::find_allocations(const Graph& graph) {
   for (const Block* block : graph.blocks) {
-    for (const Node* node : block->nodes) {
+    for (Node* node : block->nodes) {
       for (size_t i = 0; i < node->inputs.size(); ++i) {
         const Node& used = *node->input(i);
         const bool is_usual =
             is_candidate(used) && frequency_of_first_run(*block, *used.block) > kMostEscapes * used.block->frequency;
         if (is_usual && surely_lets_escape(*node, i)) is_candidate_[used.id] = false;
       }
-      if (!may_become_virtual(*node)) continue;
+      if (!may_become_virtual(*node) || node->is_known_to_escape) continue;
       is_candidate_[node->id] = true;
       allocations_.push_back(node);
     }

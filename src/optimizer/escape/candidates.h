@@ -12,11 +12,15 @@ namespace ijen::ir {
 // An object that would be made nearly as often as it is now stays where it is.
 inline constexpr double kMostEscapes = 0.8;
 
+inline bool may_carry(const Node& node) {
+  return node.type == Type::Ref && (node.is(Op::Cast) || node.is(Op::Phi) || node.is(Op::Load));
+}
+
 class Candidates {
  public:
   explicit Candidates(Graph& graph);
 
-  const std::vector<const Node*>& allocations() const { return allocations_; }
+  const std::vector<Node*>& allocations() const { return allocations_; }
   bool is_candidate(const Node& node) const { return node.id < is_candidate_.size() && is_candidate_[node.id]; }
   void give_up(const Node& allocation);
 
@@ -30,7 +34,8 @@ class Candidates {
   void find_carriers(const Graph& graph);
   void find_liveness(Graph& graph);
 
-  std::vector<const Node*> allocations_;
+  const bool tries_again_;  // In later runs, for an allocation that this one gives up.
+  std::vector<Node*> allocations_;
   std::vector<bool> is_candidate_;  // By the node's id, as is the next.
   std::vector<bool> is_carrier_;
   std::vector<std::vector<Node*>> live_in_;  // By the block's id.

@@ -58,7 +58,7 @@ Node* Draft::description_of(const Block& block, FollowedObject& object) {
 
 ResumePoint Draft::describe(const Block& block, ResumePoint point) {
   VirtualHeap& heap = heap_of(block);
-  if (heap.is_empty() || point.state == nullptr) return point;
+  if (!is_final || heap.is_empty() || point.state == nullptr) return point;
   FrameState* state = with_made_objects(block, point.state);
   std::vector<Node*> descriptions;
   for (Node* earlier : point.virtual_states) descriptions.push_back(with_made_objects(block, earlier));

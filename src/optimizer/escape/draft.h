@@ -34,11 +34,16 @@ class Draft {
     std::unordered_map<const FrameState*, FrameState*> states;  // Copies that name the made objects.
   };
 
-  Draft(Graph& graph, const Candidates& candidates)
-      : graph(graph), candidates(candidates), blocks_(graph.blocks.size()), replacements_(graph.node_count()) {}
+  Draft(Graph& graph, const Candidates& candidates, bool is_final)
+      : graph(graph),
+        candidates(candidates),
+        is_final(is_final),
+        blocks_(graph.blocks.size()),
+        replacements_(graph.node_count()) {}
 
   Graph& graph;
   const Candidates& candidates;
+  const bool is_final;  // Any other leaves out the frame states, which take most of the time, and cannot be applied.
 
   BlockDraft& of(const Block& block) { return blocks_[block.id]; }
   VirtualHeap& heap_of(const Block& block) { return of(block).heap; }

@@ -43,7 +43,7 @@ class BlockWalk {
   ResumePoint described(const Node& node) { return draft_.describe(block_, {node.state, node.virtual_states}); }
 
   void remove_allocation(const Node& allocation) {
-    heap_.resume = described(allocation);
+    heap_.set_resume(&allocation, described(allocation));
     Node* number = allocation.is(Op::Box) ? draft_.value_of(allocation[0]) : nullptr;
     draft_.replace(allocation, heap_.add(virtual_object_of(graph_, allocation, number)).name);
   }
@@ -163,10 +163,10 @@ class BlockWalk {
   void keep(Node& node) {
     const std::span<Node*> inputs = real_inputs_of(node);
     const ResumePoint resume = described(node);
-    if (!heap_.is_empty()) result_.rewrites.push_back({&node, inputs, resume});
+    if (!heap_.is_empty() && draft_.is_final) result_.rewrites.push_back({&node, inputs, resume});
     result_.nodes.push_back(&node);
-    if (node.effect() == Effect::Writes) heap_.resume = {};
-    if (offers_resume_point(node)) heap_.resume = resume;
+    if (node.effect() == Effect::Writes) heap_.set_resume(nullptr, {});
+    if (offers_resume_point(node)) heap_.set_resume(&node, resume);
   }
 
   Draft& draft_;
@@ -222,11 +222,13 @@ class GraphWalk {
 bool replace_scalars(Graph& graph) {
   Candidates candidates(graph);
   for (int attempt = 0; attempt < kMostAttempts && !candidates.allocations().empty(); ++attempt) {
-    Draft draft(graph, candidates);
+    Draft draft(graph, candidates, false);
     if (!GraphWalk(draft).run()) return false;
     const std::vector<const Node*> mistakes = draft.find_mistakes();
     if (mistakes.empty()) {
-      draft.apply();
+      Draft final_draft(graph, candidates, true);
+      GraphWalk(final_draft).run();
+      final_draft.apply();
       return true;
     }
     for (const Node* allocation : mistakes) candidates.give_up(*allocation);

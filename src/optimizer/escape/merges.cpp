@@ -18,8 +18,9 @@ class Merge {
     for (size_t i = 0; i < block_.predecessors.size(); ++i) references_.push_back(count_references(draft_, block_, i));
     for (Node* carrier : draft_.candidates.live_carriers(block_)) keep(draft_.value_of(carrier));
     for (Node* phi : block_.phis) merge_phi(*phi);
-    auto resumes_alike = [this](const Block* from) { return draft_.heap_of(*from).resume == heap(0).resume; };
-    if (std::ranges::all_of(block_.predecessors, resumes_alike)) result_.heap.resume = heap(0).resume;
+    auto resumes_alike = [this](const Block* from) { return draft_.heap_of(*from).resume_node == heap(0).resume_node; };
+    if (std::ranges::all_of(block_.predecessors, resumes_alike))
+      result_.heap.set_resume(heap(0).resume_node, heap(0).resume);
   }
 
  private:

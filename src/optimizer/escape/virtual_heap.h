@@ -35,10 +35,6 @@ struct FollowedObject {
 struct ResumePoint {
   FrameState* state = nullptr;
   std::span<Node*> virtual_states = {};
-
-  bool operator==(const ResumePoint& other) const {
-    return state == other.state && virtual_states.data() == other.virtual_states.data();
-  }
 };
 
 class VirtualHeap {
@@ -46,6 +42,12 @@ class VirtualHeap {
   // Since this point nothing has happened that other code could see, so the interpreter may do it all again. Making an
   // object needs such a point, since that may collect or throw.
   ResumePoint resume;
+  const Node* resume_node = nullptr;  // Whose state that is.
+
+  void set_resume(const Node* node, ResumePoint point) {
+    resume_node = node;
+    resume = point;
+  }
 
   bool is_empty() const { return objects_.empty(); }
   FollowedObject& add(FollowedObject object);

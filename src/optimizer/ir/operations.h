@@ -23,14 +23,13 @@ enum class Effect : uint8_t {
   Ends,    // It is the last node of its block.
 };
 
-constexpr Effect effect_of(Op op) {
-  constexpr Effect kEffects[] = {
+inline constexpr Effect kEffects[] = {
 #define IR_OP(id, effect) Effect::effect,
 #include "optimizer/ir/ops.def"
 #undef IR_OP
-  };
-  return kEffects[static_cast<int>(op)];
-}
+};
+
+constexpr Effect effect_of(Op op) { return kEffects[static_cast<int>(op)]; }
 
 constexpr bool is_shift(Op op) { return op == Op::Shl || op == Op::Shr || op == Op::Ushr; }
 

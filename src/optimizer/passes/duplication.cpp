@@ -25,7 +25,7 @@ constexpr double kSavedByGuard = 2, kSavedByBranch = 6, kSavedByObject = 24;
 constexpr double kLeastShareSaved = 1e-4;
 constexpr size_t kLongestSearch = 40, kLargestRegion = 200;
 // Each costs a walk over the graph.
-constexpr size_t kMostQuickCopies = 4, kMostThoroughCopies = 40;
+constexpr size_t kMostCopies = 40;
 
 struct Opportunity {
   Block* predecessor;
@@ -197,7 +197,7 @@ void take(Graph& graph, const Opportunity& opportunity) {
 }  // namespace
 
 bool duplicate_merges(Graph& graph) {
-  const size_t most_copies = graph.is_thorough ? kMostThoroughCopies : kMostQuickCopies;
+  if (!graph.is_thorough) return false;
   size_t copies = 0;
   std::set<const Block*> changed;
   for (const Opportunity& opportunity : find_opportunities(graph)) {
@@ -208,7 +208,7 @@ bool duplicate_merges(Graph& graph) {
     for (const auto& [block, last] : opportunity.last_needed) changed.insert(block);
     take(graph, opportunity);
     ++copies;
-    if (copies == most_copies) break;
+    if (copies == kMostCopies) break;
   }
   return copies != 0;
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/fatal.h"
-#include "optimizer/passes/passes.h"
-#include "optimizer/passes/preheader.h"
 #include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/loop_work.h"
+#include "optimizer/passes/passes.h"
+#include "optimizer/passes/preheader.h"
 
 namespace ijen::ir {
 namespace {
@@ -16,21 +16,23 @@ namespace {
 // Of the header's frequency. Anything rarer might cost more before the loop than in it.
 constexpr double kLeastShareToHoist = 0.3;
 
-// Whether the loop is one for the vectorizer, if only its branches did not hide null checks. They choose by the data, so
-// it is unlikely that they are there to avoid a null.
+// Whether the loop is one for the vectorizer, if only its branches did not hide null checks. They choose by the data,
+// so it is unlikely that they are there to avoid a null.
 bool branches_only_on_data(const Loop& loop) {
   if (!is_worth_copying(loop) || !work_per_iteration(loop)) return false;
   const std::optional<CountedLoop> counted = CountedLoop::of(loop);
   return counted && std::ranges::all_of(loop.blocks, [&](const Block* block) {
-    const Node& last = block->last();
-    if (&last == counted->test || last.is(Op::Goto)) return true;
-    return last.is(Op::Branch) && last[0]->type != Type::Ref && !(loop.is_invariant(last[0]) && loop.is_invariant(last[1]));
-  });
+           const Node& last = block->last();
+           if (&last == counted->test || last.is(Op::Goto)) return true;
+           return last.is(Op::Branch) && last[0]->type != Type::Ref &&
+                  !(loop.is_invariant(last[0]) && loop.is_invariant(last[1]));
+         });
 }
 
 class Hoister {
  public:
-  explicit Hoister(const Loop& loop) : loop_(loop), may_move_guards_(may_guard_before(loop, DeoptReason::Hoisted)) {
+  Hoister(const Loop& loop, bool is_bold)
+      : loop_(loop), is_bold_(is_bold), may_move_guards_(may_guard_before(loop, DeoptReason::Hoisted)) {
     for (const Block* block : loop.blocks) {
       for (const Node* node : block->nodes) {
         if (node->writes()) written_aliases_.push_back(node->written_alias());
@@ -42,8 +44,7 @@ class Hoister {
   // A node comes after its operands, so one walk moves a whole chain.
   void run() {
     for (Block* block : loop_.blocks) {
-      const bool is_rare = block->frequency < kLeastShareToHoist * loop_.header->frequency;
-      if (is_rare && !empties_branches()) continue;
+      if (is_rare(*block) && !empties_branches()) continue;
       for (Node* node : block->nodes) {
         if (uses_only_invariants(*node) && can_move(*node)) move(node);
       }
@@ -52,6 +53,8 @@ class Hoister {
   }
 
  private:
+  bool is_rare(const Block& block) const { return block.frequency < kLeastShareToHoist * loop_.header->frequency; }
+
   bool empties_branches() const {
     return may_move_guards_ && may_guard_before(loop_, DeoptReason::Null) && branches_only_on_data(loop_);
   }
@@ -65,7 +68,9 @@ class Hoister {
   bool can_move(const Node& node) const {
     if (node.is(Op::Guard)) {
       if (!may_move_guards_ || !node.is_speculative_guard()) return false;
-      return loop_.always_runs(*node.block) || (node.reason == DeoptReason::Null && empties_branches());
+      if (loop_.always_runs(*node.block)) return true;
+      if (is_bold_ && !is_rare(*node.block) && may_guard_before(loop_, DeoptReason::Null)) return true;
+      return node.reason == DeoptReason::Null && empties_branches();
     }
     if (node.is(Op::Load)) return node.order == MemoryOrder::Plain && !may_change(node.alias);
     return node.is_pure();
@@ -87,6 +92,7 @@ class Hoister {
   }
 
   const Loop& loop_;
+  const bool is_bold_;  // Whether any guard may leave a branch that is often taken.
   const bool may_move_guards_;
   std::vector<uint32_t> written_aliases_;  // Sorted.
 };
@@ -96,7 +102,7 @@ class Hoister {
 void hoist_invariants(Graph& graph) {
   require(graph.has_proofs, "nothing may be hoisted once the proofs are gone");
   // Inner loops come first, so what has left one may leave the next too.
-  for (const Loop& loop : graph.loops) Hoister(loop).run();
+  for (const Loop& loop : graph.loops) Hoister(loop, graph.is_thorough).run();
 }
 
 }  // namespace ijen::ir
