@@ -10,11 +10,15 @@
 #include "x64/backend/moves.h"
 #include "x64/backend/selector.h"
 #include "x64/cpu.h"
+#include "code/code.h"
 
 namespace ijen::x64 {
 namespace {
 
-constexpr int kLoopAlignment = 32;
+// The processor fetches decoded instructions by the line. Instructions start this far into one; see Code.
+constexpr uint32_t kLineSize = 64, kStartInLine = sizeof(Code) % kLineSize;
+constexpr uint32_t kLoopAlignment = 32;
+constexpr uint32_t kLongJumpSize = 5, kShortJumpSize = 2;
 constexpr double kFewestIterationsToAlign = 6;
 
 bool has_vector_in_register(const mir::Function& function, const mir::Site& site) {
@@ -93,14 +97,30 @@ bool Emitter::is_repeated(const ir::Block& block) const {
          block.loop->contains(block.successors[0]) != block.loop->contains(block.successors[1]);
 }
 
-// It pads as much as any alignment could, so that no distance is longer the second time.
 void Emitter::measure() {
   is_measuring_ = true;
   write_blocks();
   for (ForwardJump& jump : forward_jumps_)
     jump.is_short = as.position_of(label_of(*jump.target)) - jump.end <= INT8_MAX;
+  for (BlockState& state : blocks_) {
+    if (!state.is_aligned || state.loop_end == 0) continue;
+    const uint32_t start = as.position_of(state.label);
+    const auto shortened = std::ranges::count_if(forward_jumps_, [&](const ForwardJump& jump) {
+      return jump.is_short && jump.end > start && jump.end <= state.loop_end;
+    });
+    state.loop_size = state.loop_end - start - shortened * (kLongJumpSize - kShortJumpSize);
+  }
   is_measuring_ = false;
   as.start_afresh();
+}
+
+// A loop that fits in a line is kept from crossing into the next.
+uint32_t Emitter::padding_before_loop(const BlockState& state) const {
+  // So no distance is longer the second time.
+  if (is_measuring_) return kLineSize - 1;
+  const uint32_t room = kLineSize - (kStartInLine + as.position()) % kLineSize;
+  if (state.loop_size > kLineSize) return room % kLoopAlignment;
+  return state.loop_size <= room ? 0 : room;
 }
 
 void Emitter::write_blocks() {
@@ -118,7 +138,7 @@ void Emitter::write_blocks() {
     const ir::Block& block = *order_[i];
     BlockState& state = blocks_[block.id];
     next_block_ = i + 1 < order_.size() ? order_[i + 1] : nullptr;
-    if (state.is_aligned) as.nop(is_measuring_ ? kLoopAlignment - 1 : -as.position() % kLoopAlignment);
+    if (state.is_aligned) as.nop(padding_before_loop(state));
     as.bind(state.label);
     as.bind(state.near_label);
     state.is_written = true;
@@ -159,10 +179,12 @@ void Emitter::write_instructions(const ir::Block& block) {
 
 // The assembler knows the distance of a jump backward.
 Label Emitter::label_for_jump_to(const ir::Block& block) {
-  const BlockState& state = blocks_[destination_of(block).id];
-  if (state.is_written) return state.label;
+  BlockState& state = blocks_[destination_of(block).id];
+  if (state.is_written) {
+    if (state.loop_end == 0) state.loop_end = as.position() + kShortJumpSize;
+    return state.label;
+  }
   // A conditional one is a byte longer, so its distance only seems the greater.
-  constexpr uint32_t kLongJumpSize = 5;
   if (is_measuring_) forward_jumps_.push_back({as.position() + kLongJumpSize, &block});
   const size_t number = forward_jump_count_++;
   return number < forward_jumps_.size() && forward_jumps_[number].is_short ? state.near_label : state.label;

@@ -1,8 +1,7 @@
 // Writes the bytes of a function whose registers have been allocated.
 //
 // The code has the literals, then the blocks in traces, then the paths that lead to the VM, and last the
-// stub that those call. The blocks are written twice. The first time only measures them, which tells the second which
-// jumps can be short.
+// stub that those call. The blocks are written twice. The first time only measures them, which tells the second which jumps can be short and how large each loop is.
 #pragma once
 
 #include <deque>
@@ -61,7 +60,10 @@ class Emitter {
  private:
   struct BlockState {
     const ir::Block* destination = nullptr;  // Itself, unless it would be only a jump.
+    // These three are for the first block of a hot loop. The first jump back to it counts as the loop's end.
     bool is_aligned = false;
+    uint32_t loop_end = 0;
+    uint32_t loop_size = UINT32_MAX;
     Label label = {};
     Label near_label = {};
     bool is_written = false;
@@ -88,6 +90,7 @@ class Emitter {
   bool is_repeated(const ir::Block& block) const;
 
   void measure();
+  uint32_t padding_before_loop(const BlockState& state) const;
   void write_blocks();
   void write_prologue();
   void write_instructions(const ir::Block& block);
