@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace ijen::mir {
@@ -14,7 +15,8 @@ struct Fact {
   Place place;
   ValueId value;
 
-  auto operator<=>(const Fact&) const = default;
+  bool operator==(const Fact&) const = default;
+  bool operator<(const Fact& other) const { return std::pair(place, value) < std::pair(other.place, other.value); }
 };
 
 // The register that an operand must have to itself, against the other operands.
@@ -186,11 +188,13 @@ class AllocationChecker {
           arriving.push_back({fact.place, phi.value});
       }
     }
-    std::ranges::sort(arriving);
+    std::sort(arriving.begin(), arriving.end());
 
     std::optional<std::vector<Fact>>& entry = entries_[successor.id];
     if (!entry) entry = arriving;
-    return std::erase_if(*entry, [&](const Fact& fact) { return !std::ranges::binary_search(arriving, fact); }) != 0;
+    return std::erase_if(*entry, [&](const Fact& fact) {
+             return !std::binary_search(arriving.begin(), arriving.end(), fact);
+           }) != 0;
   }
 
   const Function& function_;

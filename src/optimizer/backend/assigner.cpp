@@ -1,8 +1,8 @@
 #include "optimizer/backend/assigner.h"
 
 #include <algorithm>
-#include <ranges>
 
+#include "base/backward.h"
 #include "base/fatal.h"
 #include "optimizer/backend/moves.h"
 
@@ -59,8 +59,8 @@ void Assigner::find_flows() {
       if (block->is_loop_header()) values_[phi.inputs[1]].flows_to = phi.value;
     }
   }
-  for (const ir::Block* block : std::views::reverse(function_.graph.blocks)) {
-    for (const Instruction& instruction : std::views::reverse(function_[*block].instructions)) {
+  for (const ir::Block* block : backward(function_.graph.blocks)) {
+    for (const Instruction& instruction : backward(function_[*block].instructions)) {
       has_calls_ |= instruction.is_call();
       for (const Operand& result : instruction.operands) {
         if (result.role != Role::Result || values_[result.value].flows_to == kNoValue) continue;

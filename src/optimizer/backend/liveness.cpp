@@ -1,7 +1,8 @@
 #include "optimizer/backend/liveness.h"
 
 #include <algorithm>
-#include <ranges>
+
+#include "base/backward.h"
 
 namespace ijen::mir {
 namespace {
@@ -22,11 +23,11 @@ Liveness::Liveness(Function& function, const ir::Layout& layout)
   for (size_t i = 0; i < function.graph.blocks.size(); ++i)
     blocks_.push_back({.live_in = std::pmr::vector<LiveValue>(&function.graph.budget)});
   scan(function.graph.blocks);
-  for (const ir::Loop& loop : std::views::reverse(function.graph.loops)) scan(loop.blocks);
+  for (const ir::Loop& loop : backward(function.graph.loops)) scan(loop.blocks);
 }
 
 void Liveness::scan(std::span<ir::Block* const> blocks) {
-  for (const ir::Block* block : std::views::reverse(blocks)) {
+  for (const ir::Block* block : backward(blocks)) {
     if (!function_.graph.budget.is_overdrawn()) scan(*block);
   }
 }
@@ -43,7 +44,7 @@ void Liveness::scan(const ir::Block& block) {
 
   BlockFacts& facts = blocks_[block.id];
   facts.pressure = {};
-  for (Instruction& instruction : std::views::reverse(contents.instructions)) {
+  for (Instruction& instruction : backward(contents.instructions)) {
     position -= length_of(instruction);
     scan_results(instruction);
     scan_uses(instruction, position);
@@ -99,7 +100,7 @@ void Liveness::note_use(ValueId value, NextUse use) {
 void Liveness::note_future(Operand& operand) const {
   operand.is_last_use = !live_.has(operand.value);
   operand.next_use = operand.is_last_use ? kFarthest : saturated(next_uses_[operand.value].position);
-  operand.wish = static_cast<int8_t>(operand.is_last_use ? kNowhere : next_uses_[operand.value].wish);
+  operand.wish = static_cast<int16_t>(operand.is_last_use ? kNowhere : next_uses_[operand.value].wish);
 }
 
 void Liveness::scan_results(Instruction& instruction) {

@@ -122,7 +122,7 @@ struct Operand {
 
   // Liveness finds these, which hold after the instruction.
   bool is_last_use = false;  // For a result: nothing uses it.
-  int8_t wish = kNowhere;    // The register that a later instruction needs it in.
+  int16_t wish = kNowhere;   // The register that a later instruction needs it in.
   uint32_t next_use = 0;
 
   bool is_input() const { return role == Role::Input || role == Role::LateInput; }

@@ -1,8 +1,8 @@
 #include "optimizer/backend/node_facts.h"
 
 #include <algorithm>
-#include <ranges>
 
+#include "base/backward.h"
 #include "object/barrier.h"
 #include "optimizer/ir/uses.h"
 
@@ -107,7 +107,7 @@ void NodeFacts::find_fresh_objects(const Graph& graph) {
 // Nothing between the two may read what other threads write, or leave the code.
 void NodeFacts::find_shared_fences(const Block& block) {
   bool is_fence_ahead = false;
-  for (const Node* node : std::views::reverse(block.nodes)) {
+  for (const Node* node : backward(block.nodes)) {
     bool& needs_no_fence = facts_[node->id].needs_no_fence;
     needs_no_fence |= is_fence_ahead && node->is(Op::Store);
     const bool is_fenced = node->order == MemoryOrder::SequentiallyConsistent && node->is(Op::Store) && !needs_no_fence;

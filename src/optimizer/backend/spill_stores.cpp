@@ -1,7 +1,8 @@
 #include "optimizer/backend/spill_stores.h"
 
 #include <algorithm>
-#include <ranges>
+
+#include "base/backward.h"
 
 namespace ijen::mir {
 namespace {
@@ -30,7 +31,7 @@ SpillStores::SpillStores(const Function& function, std::vector<Spill> spills)
 void SpillStores::number_dominator_tree(const ir::Graph& graph) {
   dominated_.assign(graph.blocks.size(), {0, 1});
   const auto below_entry = std::span(graph.blocks).subspan(1);
-  for (const ir::Block* block : std::views::reverse(below_entry)) {
+  for (const ir::Block* block : backward(below_entry)) {
     // Until the next loop, `first` counts from the dominator's.
     dominated_[block->id].first = dominated_[block->dominator->id].count;
     dominated_[block->dominator->id].count += dominated_[block->id].count;
@@ -52,7 +53,7 @@ void SpillStores::place_stores(const ir::Block& definition, std::span<const Spil
   }
   std::ranges::sort(visited_, {}, &ir::Block::id);
 
-  for (const ir::Block* block : std::views::reverse(visited_)) {
+  for (const ir::Block* block : backward(visited_)) {
     Choice& choice = choices_[block->id];
     const double cost_here = block->frequency + kCostOfRoom * definition.frequency;
     choice.stores = choice.must_store || cost_here * kTolerance < choice.cost_below;

@@ -1,16 +1,16 @@
 #include "x64/backend/emitter.h"
 
 #include <algorithm>
-#include <ranges>
 
+#include "base/backward.h"
 #include "base/flags.h"
+#include "code/code.h"
 #include "code/frame_layout.h"
 #include "machine/cpu.h"
 #include "optimizer/backend/traces.h"
 #include "x64/backend/moves.h"
 #include "x64/backend/selector.h"
 #include "x64/cpu.h"
-#include "code/code.h"
 
 namespace ijen::x64 {
 namespace {
@@ -59,7 +59,7 @@ void Emitter::run() {
 // A loop's header is always its own destination, so only the edges to those lead backward.
 void Emitter::find_destinations() {
   for (const ir::Block* block : function_.graph.blocks) blocks_[block->id].destination = block;
-  for (const ir::Block* block : std::views::reverse(function_.graph.blocks)) {
+  for (const ir::Block* block : backward(function_.graph.blocks)) {
     const std::span<const mir::Instruction> instructions = function_[*block].instructions;
     const bool only_jumps = instructions.size() == 1 && block->successors.size() == 1 && instructions[0].moves.empty();
     if (only_jumps && block->id != 0 && !block->is_loop_header())

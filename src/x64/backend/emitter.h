@@ -1,7 +1,8 @@
 // Writes the bytes of a function whose registers have been allocated.
 //
 // The code has the literals, then the blocks in traces, then the paths that lead to the VM, and last the
-// stub that those call. The blocks are written twice. The first time only measures them, which tells the second which jumps can be short and how large each loop is.
+// stub that those call. The blocks are written twice. The first time only measures them, which tells the second which
+// jumps can be short and how large each loop is.
 #pragma once
 
 #include <deque>

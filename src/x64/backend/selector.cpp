@@ -1,8 +1,8 @@
 #include "x64/backend/selector.h"
 
 #include <algorithm>
-#include <ranges>
 
+#include "base/backward.h"
 #include "optimizer/backend/array_addresses.h"
 #include "x64/backend/selections.h"
 
@@ -35,12 +35,12 @@ void Selector::run() {
   for (const ir::Loop& loop : function_.graph.loops) {
     for (const Node* phi : loop.header->phis) value_of(phi->input(1));
   }
-  for (const ir::Block* block : std::views::reverse(function_.graph.blocks)) select(*block);
+  for (const ir::Block* block : backward(function_.graph.blocks)) select(*block);
 }
 
 void Selector::select(const ir::Block& block) {
   instructions_.clear();
-  for (const Node* node : std::views::reverse(block.nodes)) {
+  for (const Node* node : backward(block.nodes)) {
     if (!needs_instructions(*node)) continue;
     node_ = node;
     const ptrdiff_t first = std::ssize(instructions_);
