@@ -12,6 +12,11 @@
 namespace ijen {
 namespace {
 
+// Updates of 17 and 21 take these over from 25, each in its own time. There the VM has to allow for either.
+bool is_being_backported(KnownClass id) {
+  return id == KnownClass::SHA3 || id == KnownClass::SHA3Parallel || id == KnownClass::MlDsa || id == KnownClass::MlKem;
+}
+
 class LibraryTable : public testing::Test {
  protected:
   // Of a class file. A JDK's major version is its feature release plus 44.
@@ -57,7 +62,10 @@ class LibraryTable : public testing::Test {
     return std::nullopt;
   }
 
+  bool depends_on_update(KnownClass id) const { return version_ < 25 && is_being_backported(id); }
+
   void expect_as_its_row_says(const auto& row) {
+    if (depends_on_update(row.holder)) return;
     const std::optional<uint16_t> flags = flags_of(row.holder, row.name, row.descriptor);
     const bool is_present = flags && ((*flags & acc::kStatic) != 0) == row.is_static;
     EXPECT_EQ(is_present, row.versions.contain(version_))
@@ -76,6 +84,7 @@ TEST_F(LibraryTable, AClassIsInExactlyItsVersions) {
     // In another version, an anonymous class's number may belong to a different class.
     const bool is_anonymous = row.name[row.name.find_last_not_of("0123456789")] == '$';
     if (is_anonymous && !row.versions.contain(version_)) continue;
+    if (depends_on_update(static_cast<KnownClass>(&row - known::kClassRows))) continue;
     EXPECT_EQ(!bytes_of(row.name).empty(), row.versions.contain(version_)) << row.name << " in JDK " << version_;
   }
 }

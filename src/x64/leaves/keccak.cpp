@@ -101,8 +101,8 @@ uint64_t* lanes_in(Ref<PrimitiveArray<Stored>> array) {
 
 // Some releases keep the state as bytes, in the order in which this processor has a lane's.
 Value permute_digest(Ref<> digest) {
-  uint64_t* state = known::SHA3_state_lanes.is_in(digest) ? lanes_in(known::SHA3_state_lanes.get(digest))
-                                                          : lanes_in(known::SHA3_state_bytes.get_if_in(digest));
+  uint64_t* state = known::SHA3_state.is_in(digest) ? lanes_in(known::SHA3_state.get(digest))
+                                                    : lanes_in(known::SHA3_state_21.get_if_in(digest));
   if (state == nullptr) return kDeclined;
   permute_one(state);
   return {};
