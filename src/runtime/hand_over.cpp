@@ -16,12 +16,15 @@ constexpr int64_t kShortestWaitToSpin = 1'000'000;
 // Each spin in vain doubles the number of waits that then go without, so an idle or a crowded machine loses little.
 class SpinHistory {
  public:
+  // Only a thread whose last sleep was short tries at all.
   bool takes_turn() {
+    if (!was_woken_soon_) return false;
     if (waits_to_skip_ == 0) return true;
     --waits_to_skip_;
     return false;
   }
 
+  void note_sleep(int64_t nanos) { was_woken_soon_ = nanos < 10 * kNanosOfSpinning; }
   void note_success() { penalty_ /= 2; }
 
   void note_failure() {
@@ -32,7 +35,8 @@ class SpinHistory {
 
  private:
   int penalty_ = 0;
-  int waits_to_skip_ = 8;  // Many threads wait only a few times, and then for long.
+  int waits_to_skip_ = 0;
+  bool was_woken_soon_ = false;
 };
 
 // A thread that came back at once would fight its partner for each item, where a short rest lets that work on a batch.
@@ -54,14 +58,13 @@ bool has_several_processors() {
 
 void await_hand_over(Parker& parker, int64_t deadline) {
   static thread_local constinit SpinHistory history;
-  if (history.takes_turn()) {
-    const int64_t now = monotonic_nanos();
-    if (deadline - now >= kShortestWaitToSpin && has_several_processors()) {
-      if (spin_for_permit(parker, now)) return history.note_success();
-      history.note_failure();
-    }
+  const int64_t start = monotonic_nanos();
+  if (deadline - start >= kShortestWaitToSpin && history.takes_turn() && has_several_processors()) {
+    if (spin_for_permit(parker, start)) return history.note_success();
+    history.note_failure();
   }
   parker.park(deadline);
+  history.note_sleep(monotonic_nanos() - start);
 }
 
 }  // namespace ijen
