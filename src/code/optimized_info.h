@@ -58,6 +58,10 @@ struct InlineScope {
 // An eliminated box has its class's cache as a field at this offset, and as its length the index of 0 in that.
 inline constexpr int32_t kBoxCacheOffset = 0;
 
+// An eliminated object of the Vector API has its vector as a field at one of these, with the type of its lanes, and
+// their number as its length. The vector is in a slot.
+inline constexpr int32_t kVectorOffset = 2, kMaskOffset = 3;
+
 // An eliminated throwable has one of these as an int field for each inlined frame of its stack trace, newest first.
 struct TracedFrame {
   static constexpr int32_t kOffset = 1;

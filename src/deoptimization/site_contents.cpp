@@ -47,6 +47,10 @@ SiteContents::Eliminated SiteContents::read_eliminated(const OptimizedInfo& info
   for (uint64_t left = reader.number(); left > 0; --left) {
     const FieldOffset offset{reader.number()};
     const auto type = static_cast<BasicType>(reader.number());
+    if (offset == kVectorOffset || offset == kMaskOffset) {
+      object.lanes = read_lanes(type, length, offset == kMaskOffset);
+      continue;
+    }
     const Held value = read_value();
     if (offset == TracedFrame::kOffset) {
       const TracedFrame frame = TracedFrame::decode(value.number.as<int32_t>());
@@ -56,6 +60,16 @@ SiteContents::Eliminated SiteContents::read_eliminated(const OptimizedInfo& info
     }
   }
   return object;
+}
+
+// A mask's lanes become booleans.
+SiteContents::Lanes SiteContents::read_lanes(BasicType type, int32_t count, bool is_mask) {
+  const auto* first = reinterpret_cast<const uint8_t*>(values_.address_of(values_.reader.location()));
+  const size_t size = size_in_bytes(type);
+  if (!is_mask) return {type, {first, first + count * size}};
+  Lanes lanes{BasicType::Boolean};
+  for (int32_t i = 0; i < count; ++i) lanes.bytes.push_back(first[i * size] & 1);
+  return lanes;
 }
 
 SiteContents::Held SiteContents::hold(Value value, bool is_reference) {
@@ -94,6 +108,7 @@ Throws<> SiteContents::make_objects(Thread& thread) {
   }
   for (const Eliminated& object : eliminated) {
     if (object.is_box()) finish_box(object);
+    if (object.lanes.type != BasicType::Void) TRY(finish_vector(thread, object));
     if (!object.trace.empty()) fill_in_deferred_trace(thread, object.made, object.trace, in_stack_.caller_of_code());
   }
   for (const Eliminated& object : eliminated) {
@@ -115,6 +130,13 @@ void SiteContents::finish_box(const Eliminated& box) const {
   } else {
     box.made->set_value(number.type, number.offset, value);
   }
+}
+
+Throws<> SiteContents::finish_vector(Thread& thread, const Eliminated& vector) {
+  const Ref<Array> payload = TRY(new_primitive_array(thread, vector.lanes.type, vector.length));
+  std::ranges::copy(vector.lanes.bytes, payload->address_at<uint8_t>(Array::data_offset(vector.lanes.type)));
+  vector.made->set_value(BasicType::Reference, FieldOffset{Object::kFirstFieldOffset}, payload);
+  return {};
 }
 
 }  // namespace ijen

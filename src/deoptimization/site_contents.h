@@ -47,12 +47,19 @@ class SiteContents {
     BasicType type;
     Held value;
   };
+  // What an object of the Vector API keeps in its array.
+  struct Lanes {
+    BasicType type = BasicType::Void;
+    std::vector<uint8_t> bytes = {};
+  };
+
   // One of the optimizer's virtual objects.
   struct Eliminated {
     Class* klass;
     int32_t length;
     std::vector<EliminatedField> fields = {};
     std::vector<RecordedFrame> trace = {};  // Of a throwable: the frames of this code where it was filled in.
+    Lanes lanes = {};
     Handle<> made = {};
 
     bool is_box() const { return !fields.empty() && fields.back().offset == kBoxCacheOffset; }
@@ -84,7 +91,9 @@ class SiteContents {
   Held read_value();
   std::vector<Held> read_values();
   Eliminated read_eliminated(const OptimizedInfo& info);
+  Lanes read_lanes(BasicType type, int32_t count, bool is_mask);
   void finish_box(const Eliminated& box) const;
+  static Throws<> finish_vector(Thread& thread, const Eliminated& vector);
 
   HandleScope& handles_;
   const JavaFrame in_stack_;  // Unlike the next, it has its callers.

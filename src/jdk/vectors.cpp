@@ -1,4 +1,4 @@
-// What the Vector API asks about the processor. Its operations run as Java code.
+// What the Vector API asks about the processor. The optimizer compiles its operations.
 #include <algorithm>
 #include <bit>
 
@@ -13,7 +13,7 @@ namespace {
 
 // In bytes. It sets the API's preferred shape, and some programs refuse to run on one that is too small.
 int32_t vector_size() {
-  const uint64_t of_processor = cpu().has_vectors ? 32 : 16;
+  const uint64_t of_processor = std::max<uint64_t>(cpu().vector_size, 16);
   return static_cast<int32_t>(std::bit_floor(std::min<uint64_t>(of_processor, flags.MaxVectorSize)));
 }
 
@@ -24,9 +24,7 @@ int32_t max_lane_count(Thread& /*thread*/, Handle<> element_mirror) {
 }
 
 // The API asserts that these agree with the size.
-Throws<Ref<>> cpu_features(Thread& thread) {
-  return new_string(thread, vector_size() == 32 ? names_of_vector_features() : "");
-}
+Throws<Ref<>> cpu_features(Thread& thread) { return new_string(thread, names_of_vector_features()); }
 
 constexpr BuiltinRow kVectorNatives[] = {
     builtin<KnownMethod::VectorSupport_registerNatives, no_effect>,

@@ -99,7 +99,6 @@ void translate_pass_flags() {
   }
   if (flags.UseCountedLoopSafepoints) disable_passes("polls");
   if (flags.LoopUnrollLimit == 0 || flags.LoopMaxUnroll < 2) disable_passes("unrolling,vectorizing");
-  if (flags.MaxVectorSize < Flags().MaxVectorSize) disable_passes("vectorizing");
   if (flags.ConditionalMoveLimit == 0) disable_passes("selects");
 }
 

@@ -17,4 +17,12 @@ inline bool has_jump_erratum() {
          !__builtin_cpu_is("haswell") && !__builtin_cpu_is("broadwell");
 }
 
+// Those of Ice Lake and Zen 4, which have them for lanes of all sizes. Vector nodes use AVX-512 only there, since the
+// earlier processors slow down for it.
+inline bool has_full_avx512() {
+  return has_avx512() && __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi") &&
+         __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("avx512vpopcntdq") &&
+         __builtin_cpu_supports("avx512cd");
+}
+
 }  // namespace ijen::x64

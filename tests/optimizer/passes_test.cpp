@@ -10,6 +10,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/flags.h"
 #include "machine/cpu.h"
 #include "optimizer/graphs.h"
 #include "optimizer/passes/pipeline.h"
@@ -91,7 +92,8 @@ TEST_P(PassCases, GiveTheirExpectedGraphs) {
   const std::string& pass = GetParam();
   const std::vector<Case> cases = cases_of(pass);
   ASSERT_FALSE(cases.empty()) << "Each pass needs cases in " << kCaseFolder / (pass + ".ir");
-  if (pass == "vectorizing" && !cpu().has_vectors) GTEST_SKIP() << "The processor has no vectors.";
+  flags.UseAVX = 2;  // So that the cases are the same on every processor with vectors.
+  if (pass.starts_with("vector") && !cpu().has_vectors) GTEST_SKIP() << "The processor has no vectors.";
   for (const Case& one : cases) {
     SCOPED_TRACE(one.title);
     run_case(pass, one);

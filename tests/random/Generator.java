@@ -131,6 +131,8 @@ public class Generator {
     String header = pick("K = S; K < N; K++", "K = S; K < N; K++", "K = S; K <= N; K += 2", "K = S; K < N; K += i1 % 5 | 1", "K = N; K > S; K--", "K = N; K >= S; K -= 3",
         "K = S; K + 2 < N; K += 3", "K = S; K != N; K++", "K = S; K < N; K += i0 | 1", "K = F - 25; K < F - (i1 & 1); K++", "K = F - 25; K < F - (i1 & 3); K += 3",
         "K = -F + 25; K > -F - (i1 & 1); K -= 2");
+    // More iterations than one strip has.
+    if (loopDepth == 0 && callable == HELPERS && oneIn(25)) return ("for (" + type + " K = 0; K < 33333; K++) " + pick("i2 += K ^ i1;", "i3 = i3 * 3 + (int) K;")).replace("K", "k" + names++);
     String index = pick("K", "J", "K * 3", "K * (i1 & 3)", "K * (i1 % 3) + 30", "80 - K", "K + J", "J - K", "(K >> 1) + i0", "K * 0x40000000 + 1", "(K << 1) - (i0 >> 9)",
         "(long) (int) (K + i1)", "Math.addExact(K, i0)", "Math.multiplyExact((long) K, i1 & 3)");
     String body = pick("", "", "i2 += xs[(int) (X)];", "w.longs[(int) (X)] += K;", "l1 += java.util.Objects.checkIndex(X, 95L);", "i3 += w.direct.getInt((int) (X) * 4);",
@@ -142,36 +144,6 @@ public class Generator {
         + (mayRunAway ? pick("i2 += xs[(int) K];", "if (++w.fuel % 64 == 0) break;") : "") + body + " } l1 += K * 7 + J; }";
     return text.replaceAll("\\bX\\b", "(" + index + ")").replaceAll("\\bS\\b", "(" + start + ")").replaceAll("\\bN\\b", limit).replaceAll("\\bF\\b", "(" + far + ")")
         .replaceAll("\\b(K|J|first)\\b", "$1" + names++);
-  }
-
-  /** An expression that a vector unit could compute. */
-  String lanes(String type, String k, int depth) {
-    boolean floating = type.matches("float|double");
-    if (depth > 0) {
-      String a = lanes(type, k, depth - 1), b = lanes(type, k, depth - 1);
-      String[] forms = floating ? new String[] {"A + B", "A - B", "A * B", "A / B", "- A", "Math.abs(A)", "Math.sqrt(A)"}
-          : new String[] {"A + B", "A - B", "A * B", "A & B", "A | B", "A ^ B", "A + B", "A << 3", "A >> 5", "A >>> 7", "A << i1", "(byte) A",
-              "Math.max(A, B)", "Math.min(A, B)", "- A"};
-      return "(" + pick(forms).replace("B", "#").replace("A", a).replace("#", b) + ")";
-    }
-    if (oneIn(4)) return floating ? pick("f0", "0.5f", type.equals("double") ? "d0" : "2f") : pick("i0", "i1", "3", k);
-    List<String> arrays = new ArrayList<>();
-    for (String array : ARRAYS) {
-      if (array.startsWith(type) || oneIn(20) && (floating || !array.matches("(float|double).*"))) arrays.add(array.split(":")[1]);
-    }
-    return arrays.get(random.nextInt(arrays.size())) + "[" + k + pick("", "", "", "", " + 1", " - 1", " + (i1 & 1)") + "]";
-  }
-
-  String vectorLoop() {
-    String k = "k" + names++;
-    String[] target = pick(ARRAYS).split(":");
-    StringBuilder body = new StringBuilder();
-    for (int count = 1 + random.nextInt(2); count > 0; count--) {
-      String value = lanes(target[0], k, random.nextInt(3));
-      body.append(oneIn(3) ? pick("i2 += #;", "l1 += #;", "i3 ^= (int) #;", "i2 = Math.max(i2, (int) #);", "d1 += #;", "i3 -= #;").replace("#", value)
-          : target[1] + "[" + k + pick("", "", "", " + 1") + "] = (" + target[0] + ") " + value + ";");
-    }
-    return "for (int K = 1; K < ".replace("K", k) + pick("xs.length - 1", "70", "30 + i0 % 64") + "; " + k + "++) { " + body + " }";
   }
 
   /** Accesses of a value V, each with a test that makes it safe. */
@@ -232,7 +204,7 @@ public class Generator {
     return any(() -> fill("if ($b) ", 2) + block(depth - 1) + (oneIn(2) ? "" : " else " + block(depth - 1)),
         () -> loopDepth > 1 ? simpleStatement() : loop(() -> block(depth - 1)),
         () -> loopDepth > 1 ? simpleStatement() : loop(this::simpleStatement),
-        () -> loopDepth > 0 ? simpleStatement() : vectorLoop(),
+        () -> loopDepth > 0 ? simpleStatement() : new VectorLoops(this).loop(),
         () -> loopDepth > 0 ? simpleStatement() : guardedLoop(),
         () -> loopDepth > 0 ? simpleStatement() : new ObjectScenes(this).scene(),
         () -> loopDepth > 1 ? simpleStatement() : steppedLoop(),

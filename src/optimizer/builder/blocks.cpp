@@ -36,6 +36,7 @@ void MethodBuilder::build_block() {
     state_before_ = nullptr;
     slots_untouched_ = path_.slots.size();
     popped_.clear();
+    if (block.is_loop_header && bci_ == block.start) speculate_on_vector_classes(loops_[block_number_]);
     build_instruction(instruction().op());
   }
   if (!path_) return;

@@ -12,6 +12,7 @@ namespace ijen::ir {
 bool MethodBuilder::try_intrinsic(Method& target, const Slots& arguments) {
   // A call through a method handle may drop the result.
   if (ir::type_of(target.info->result) != result_type()) return false;
+  if (target.holder == loaded_class(KnownClass::VectorSupport)) return build_vector_operation(target, arguments);
   switch (intrinsic_of(target)) {
 #define INTRINSIC(method, names, nodes, entry) \
   case KnownMethod::method:                    \

@@ -80,6 +80,7 @@ class MethodBuilder {
     bool are_all;  // The code may speculate that no other class comes.
     DeoptReason reason;
   };
+  class VectorCall;
 
   // method_builder.cpp: nodes, the operand stack, frame states and guards.
   MethodBuilder(Compilation& compilation, Method& method, const BytecodeFlow& flow, MethodBuilder* caller);
@@ -356,6 +357,7 @@ class MethodBuilder {
   bool build_count_bits(Op op, const Slots& arguments);
   bool build_masked_move(Op op, const Slots& arguments);
   bool build_float16(Op op, const Slots& arguments);
+  bool build_swap_bytes(Op shift, const Slots& arguments);
   bool build_abs(const Slots& arguments);
   bool build_round(Rounding rounding, const Slots& arguments);
   bool build_fma(const Slots& arguments);
@@ -390,7 +392,13 @@ class MethodBuilder {
   bool build_fence(MemoryOrder order);
   bool build_allocate_instance(const Slots& arguments);
   bool build_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments);
-  Node* add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs);
+  Node* make_raw_access(Op op, BasicType type, std::span<Node* const> inputs);
+  void address_as_element(Node& access);
+  Node* add_unsafe_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs);
+
+  // vector_call.cpp
+  bool build_vector_operation(Method& target, const Slots& arguments);
+  void speculate_on_vector_classes(const OpenLoop& loop);
 
   Instruction instruction() const { return {code_, bci_}; }
 

@@ -35,6 +35,11 @@ bool MethodBuilder::build_float16(Op op, const Slots& arguments) {
   return cpu().has_bit_instructions && build_unary(op, arguments);
 }
 
+// Of a short or a char. The shift brings its two bytes down again, with or without a sign.
+bool MethodBuilder::build_swap_bytes(Op shift, const Slots& arguments) {
+  return result_is(add(shift, Type::Int, {add(Op::ReverseBytes, Type::Int, {arguments[0]}), graph_.int_constant(16)}));
+}
+
 bool MethodBuilder::build_abs(const Slots& arguments) {
   const Type type = result_type();
   if (is_floating(type)) return build_unary(Op::Abs, arguments);

@@ -53,26 +53,55 @@ bool MethodBuilder::build_allocate_instance(const Slots& arguments) {
   return result_is(allocate(*klass));
 }
 
-Node* MethodBuilder::add_raw_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs) {
-  Node* base = *inputs.begin();
-  const KnownType known = type_of(base);
-  const Field* field = known.non_null ? field_at(known.klass, *inputs.begin()[1], unsafe.type) : nullptr;
+// The inputs start with the base and the offset.
+Node* MethodBuilder::make_raw_access(Op op, BasicType type, std::span<Node* const> inputs) {
+  const KnownType known = type_of(inputs[0]);
+  const uint32_t alias = op == Op::Load ? alias::kUnstable : alias_within(*inputs[0], known.klass);
+  Node* node = make_access(op, Addressing::Raw, type, alias, 0, {});
+  node->inputs = graph_.copy<Node*>(inputs);
+  // Memory outside the heap may have been unmapped. The access then deoptimizes, and the interpreter throws.
+  if (!known.non_null && type != BasicType::Reference) node->state = state_before();
+  return node;
+}
+
+// The Vector API checks an index, and makes an offset of it. The index itself makes a cheaper address.
+void MethodBuilder::address_as_element(Node& access) {
+  const KnownType known = type_of(access[0]);
+  if (!known.non_null || known.klass == nullptr || known.klass->kind != ClassKind::PrimitiveArray) return;
+  const BasicType element = known.klass->element_type;
+  if (size_in_bytes(element) != size_in_bytes(access.memory_type) || access.access_mask() != nullptr) return;
+  const Node* offset = access[1];
+  if (!offset->is_with_constant(Op::Add) || offset->input(1)->value != Array::data_offset(element)) return;
+  const Node* index = offset->input(0);
+  if (size_in_bytes(element) > 1) {
+    if (!index->is_with_constant(Op::Shl) || index->input(1)->value != size_shift(element)) return;
+    index = index->input(0);
+  }
+  if (!index->is(Op::Convert) || index->input(0)->type != Type::Int) return;
+  access.inputs[0] = known_as(access[0], *known.klass);
+  access.inputs[1] = index->input(0);
+  access.addressing = Addressing::Element;
+  access.alias = alias::of_elements(element);
+  access.value = Array::data_offset(element);
+  if (access.is(Op::Load)) access.proofs = {.defined = proof_of_non_null(access[0]), .in_bounds = reached()};
+}
+
+Node* MethodBuilder::add_unsafe_access(Op op, const UnsafeAccess& unsafe, std::initializer_list<Node*> inputs) {
+  std::vector<Node*> operands(inputs);
+  const KnownType known = type_of(operands[0]);
+  const Field* field = known.non_null ? field_at(known.klass, *operands[1], unsafe.type) : nullptr;
+  Node* node = nullptr;
   if (field != nullptr && (op == Op::Load || op == Op::Store) && unsafe.type != BasicType::Boolean) {
     // As the access of a field it changes no other memory, and may be moved or removed like any such access.
-    Node* holder = known_as(base, broker_.keep(*field->holder));
-    const uint32_t alias = alias::of_field(*field);
-    Node* node = op == Op::Load ? make_access(op, Addressing::Field, unsafe.type, alias, field->offset, {holder})
-                                : make_access(op, Addressing::Field, unsafe.type, alias, field->offset, {holder, inputs.begin()[2]});
-    node->order = unsafe.order;
-    return add_access(node);
+    operands.erase(operands.begin());
+    operands[0] = known_as(*inputs.begin(), broker_.keep(*field->holder));
+    node = make_access(op, Addressing::Field, unsafe.type, alias::of_field(*field), field->offset, {});
+    node->inputs = graph_.copy<Node*>(operands);
+  } else {
+    node = make_raw_access(op, unsafe.type, operands);
   }
-  const uint32_t alias = op == Op::Load ? alias::kUnstable : alias_within(*base, known.klass);
-  Node* node = make_access(op, Addressing::Raw, unsafe.type, alias, 0, inputs);
   node->order = unsafe.order;
-  add_access(node);
-  // Memory outside the heap may have been unmapped. The access then deoptimizes, and the interpreter throws.
-  if (!known.non_null && unsafe.type != BasicType::Reference) node->state = state_before();
-  return node;
+  return add_access(node);
 }
 
 bool MethodBuilder::build_unsafe_access(const UnsafeAccess& unsafe, const Slots& arguments) {
@@ -81,19 +110,19 @@ bool MethodBuilder::build_unsafe_access(const UnsafeAccess& unsafe, const Slots&
   Node* offset = arguments[kOffsetSlot];
   auto operand = [&](size_t number) { return arguments[kFirstOperandSlot + number * slot_count(unsafe.type)]; };
   auto compare_and_exchange = [&] {
-    return add_raw_access(Op::CompareExchange, unsafe, {base, offset, operand(0), operand(1)});
+    return add_unsafe_access(Op::CompareExchange, unsafe, {base, offset, operand(0), operand(1)});
   };
   switch (unsafe.operation) {
     case Operation::Get: {
-      Node* value = add_raw_access(Op::Load, unsafe, {base, offset});
+      Node* value = add_unsafe_access(Op::Load, unsafe, {base, offset});
       if (unsafe.type == BasicType::Reference && value->addressing == Addressing::Raw)
         value->may_be_weak |= may_be_referent(type_of(base).klass, *offset);
       if (unsafe.type == BasicType::Boolean) value = as_boolean(Relation::Ne, value, graph_.int_constant(0));
       return result_is(value);
     }
-    case Operation::Put: add_raw_access(Op::Store, unsafe, {base, offset, operand(0)}); return true;
-    case Operation::GetAndSet: return result_is(add_raw_access(Op::Exchange, unsafe, {base, offset, operand(0)}));
-    case Operation::GetAndAdd: return result_is(add_raw_access(Op::FetchAdd, unsafe, {base, offset, operand(0)}));
+    case Operation::Put: add_unsafe_access(Op::Store, unsafe, {base, offset, operand(0)}); return true;
+    case Operation::GetAndSet: return result_is(add_unsafe_access(Op::Exchange, unsafe, {base, offset, operand(0)}));
+    case Operation::GetAndAdd: return result_is(add_unsafe_access(Op::FetchAdd, unsafe, {base, offset, operand(0)}));
     case Operation::CompareAndExchange: return result_is(compare_and_exchange());
     case Operation::CompareAndSet: return result_is(as_boolean(Relation::Eq, compare_and_exchange(), operand(0)));
   }

@@ -1,9 +1,14 @@
 #include "optimizer/escape/allocations.h"
 
+#include "optimizer/ir/lanes.h"
+
 namespace ijen::ir {
 namespace {
 
 constexpr int64_t kLongestVirtualArray = 32;
+
+// Its one field is the vector.
+bool is_vector(const FollowedObject& object) { return object.origin->is(Op::BoxVector); }
 
 // A box's fields are its number and then its cache, which deoptimization needs.
 bool is_box(const FollowedObject& object) { return object.origin->is(Op::Box); }
@@ -12,7 +17,7 @@ bool is_box(const FollowedObject& object) { return object.origin->is(Op::Box); }
 
 bool may_become_virtual(const Node& node) {
   if (node.is(Op::New)) return node.known.klass->kind == ClassKind::Instance;
-  return node.is(Op::Box) || node.makes_array_of_at_most(kLongestVirtualArray);
+  return node.is(Op::Box) || node.is(Op::BoxVector) || node.makes_array_of_at_most(kLongestVirtualArray);
 }
 
 FollowedObject virtual_object_of(Graph& graph, const Node& allocation, Node* number) {
@@ -23,6 +28,11 @@ FollowedObject virtual_object_of(Graph& graph, const Node& allocation, Node* num
     object.name->value = -allocation.value;  // The index of 0 in its cache.
     object.fields = {{Object::kFirstFieldOffset, allocation.memory_type, alias::kImmutable, number},
                      {kBoxCacheOffset, BasicType::Reference, alias::kImmutable, allocation[1]}};
+  }
+  if (allocation.is(Op::BoxVector)) {
+    object.name->value = number->lanes;
+    object.fields = {
+        {is_of_mask(allocation) ? kMaskOffset : kVectorOffset, number->lane_type, alias::kImmutable, number}};
   }
   return object;
 }
@@ -35,11 +45,19 @@ bool can_merge(const FollowedObject& a, const FollowedObject& b) {
          a.name->value == b.name->value;
 }
 
-bool has_own_identity(const FollowedObject& object) { return !is_box(object); }
+bool has_own_identity(const FollowedObject& object) { return !is_box(object) && !is_vector(object); }
+
+bool may_be_duplicated(const FollowedObject& object) { return is_vector(object); }
+
+Node* vector_within(const FollowedObject& object, const Node& unboxing) {
+  if (!is_vector(object) || object.origin->holder != unboxing.holder) return nullptr;
+  Node* vector = object.fields[0].value;
+  return shape_of(vector) == shape_of(&unboxing) ? vector : nullptr;
+}
 
 // Code that can never run may name a field or an element that the object lacks, so this trusts nothing.
 std::optional<int32_t> offset_within(const FollowedObject& object, const Node& access) {
-  if (access.lanes != 0) return std::nullopt;
+  if (access.lanes != 0 || is_vector(object)) return std::nullopt;
   const Class& klass = *object.name->known.klass;
   const int size = size_in_bytes(access.memory_type);
   if (is_box(object)) {
@@ -61,12 +79,12 @@ std::optional<int32_t> offset_within(const FollowedObject& object, const Node& a
 Node* make_allocation(Graph& graph, const FollowedObject& object) {
   Node* allocation = graph.clone(*object.origin);
   allocation->is_known_to_escape = true;
-  if (is_box(object)) allocation->inputs[0] = object.fields[0].value;
+  if (is_box(object) || is_vector(object)) allocation->inputs[0] = object.fields[0].value;
   return allocation;
 }
 
 bool is_set_by_allocation(const FollowedObject& object, const FieldValue& field) {
-  return is_box(object) || field.value->is_constant(0);
+  return is_box(object) || is_vector(object) || field.value->is_constant(0);
 }
 
 // No other thread can see the object yet, so the store is plain even for a volatile field.

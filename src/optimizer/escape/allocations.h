@@ -1,4 +1,4 @@
-// All that escape analysis knows of each kind of allocation: an instance, a short array or a box.
+// All that escape analysis knows of each kind of allocation: an instance, a short array, a box or a vector.
 #pragma once
 
 #include <optional>
@@ -21,6 +21,10 @@ bool can_merge(const FollowedObject& a, const FollowedObject& b);
 
 // A box may turn out to be the one in its class's cache, so nothing is known of its identity.
 bool has_own_identity(const FollowedObject& object);
+// The Vector API leaves the identity of its objects open, so two references to one may come to name two.
+bool may_be_duplicated(const FollowedObject& object);
+// What an UnboxVector of the object gives. Null if only the real object can tell.
+Node* vector_within(const FollowedObject& object, const Node& unboxing);
 
 // Where a load or a store falls within the object. Nothing if that is not known, or is no field or element.
 std::optional<int32_t> offset_within(const FollowedObject& object, const Node& access);

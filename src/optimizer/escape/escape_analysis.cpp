@@ -20,7 +20,8 @@ constexpr size_t kMostWalksOfEachBlock = 24;
 // Whether its state is one from which the interpreter can go on, no matter what the node has found.
 bool offers_resume_point(const Node& node) {
   if (node.is(Op::Guard)) return !node.resumes_past_test;
-  return node.is(Op::Checkpoint) || node.is(Op::Poll) || node.is(Op::Lock) || node.is_allocation() || node.is(Op::Box);
+  return node.is(Op::Checkpoint) || node.is(Op::Poll) || node.is(Op::Lock) || node.is_allocation() ||
+         node.is(Op::Box) || node.is(Op::BoxVector);
 }
 
 class BlockWalk {
@@ -44,7 +45,7 @@ class BlockWalk {
 
   void remove_allocation(const Node& allocation) {
     heap_.set_resume(&allocation, described(allocation));
-    Node* number = allocation.is(Op::Box) ? draft_.value_of(allocation[0]) : nullptr;
+    Node* number = allocation.is(Op::Box) || allocation.is(Op::BoxVector) ? draft_.value_of(allocation[0]) : nullptr;
     draft_.replace(allocation, heap_.add(virtual_object_of(graph_, allocation, number)).name);
   }
 
@@ -57,6 +58,10 @@ class BlockWalk {
     switch (node.op) {
       case Op::Load: return try_to_remove_load(node, *object);
       case Op::Store: return try_to_remove_store(node, *object);
+      case Op::UnboxVector: {
+        Node* vector = vector_within(*object, node);
+        return vector != nullptr && replace(node, vector);
+      }
       case Op::Lock:
       case Op::Unlock: return try_to_remove_locking(node, *object);
       case Op::Call: return try_to_defer_trace(node, *object);

@@ -49,7 +49,7 @@ Node* LoopMerge::start_varying(Node* value, Place place, KnownType known) {
     return name;
   }
   Node* first = draft_.real(loop_.preheader(), value);
-  Node* phi = draft_.graph.make(Op::Phi, first->type, {first, first});
+  Node* phi = draft_.graph.make_phi_like(*first, std::array{first, first});
   phi->known = known;
   draft_.of(*loop_.header).phis.push_back(phi);
   return phi;

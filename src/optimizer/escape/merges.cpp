@@ -80,7 +80,7 @@ class Merge {
   Node* merge_real(Values values, KnownType known) {
     for (size_t i = 0; i < values.size(); ++i) values[i] = draft_.real(*block_.predecessors[i], values[i]);
     if (std::ranges::count(values, values[0]) == std::ssize(values)) return values[0];
-    Node* phi = draft_.graph.make(Op::Phi, values[0]->type, values);
+    Node* phi = draft_.graph.make_phi_like(*values[0], values);
     phi->known = known;
     if (std::ranges::all_of(values, [](const Node* value) { return value->known.non_null; }))
       phi->known.non_null = true;

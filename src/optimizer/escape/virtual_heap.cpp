@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "optimizer/escape/allocations.h"
+
 namespace ijen::ir {
 
 const FieldValue* FollowedObject::field_at(int32_t offset) const {
@@ -48,6 +50,7 @@ void ReferenceCounts::add(const Node* value) {
 }
 
 bool ReferenceCounts::is_unshared(const Node* name) const {
+  if (may_be_duplicated(*heap_->find(name))) return true;
   const auto found = counts_.find(name->id);
   return found != counts_.end() && found->second == 1;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "optimizer/ir/lanes.h"
 #include "optimizer/ir/proofs.h"
 
 namespace ijen::ir {
@@ -29,7 +30,9 @@ bool takes_its_own_type(Op op) {
 }
 
 const char* check_types(const Node& node) {
-  auto has_other_type = [&](const Node* input) { return input->type != node.type; };
+  auto has_other_type = [&](const Node* input) {
+    return input->type != node.type || (node.type == Type::Vector && shape_of(input).size() != shape_of(&node).size());
+  };
   if (takes_its_own_type(node.op) && std::ranges::any_of(node.inputs, has_other_type)) return "mixes types";
   const bool compares = node.is_test() || node.is(Op::Compare);
   if (compares && node[0]->type != node[1]->type) return "compares different types";

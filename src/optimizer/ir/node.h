@@ -124,7 +124,7 @@ struct Node {
   Block* block = nullptr;
   Node* replacement = nullptr;  // See Graph::settle().
   Method* method = nullptr;
-  const Class* holder = nullptr;  // Of the field that a Load reads, if Java code names it.
+  Class* holder = nullptr;  // Of the field that a Load reads, if Java code names it.
   std::span<const SwitchCase> cases;
   std::span<const VirtualField> fields;
 
@@ -137,6 +137,7 @@ struct Node {
   bool is_constant(int64_t bits) const { return op == Op::Constant && value == bits; }
   bool is_with_constant(Op other) const { return op == other && inputs[1]->is_constant(); }
   bool is_test() const { return op == Op::Guard || op == Op::Branch || op == Op::Passed || op == Op::Select; }
+  bool has_relation() const { return is_test() || op == Op::CompareLanes; }
   bool is_allocation() const { return op == Op::New || op == Op::NewArray; }
   bool makes_array_of_at_most(int64_t length) const {
     return op == Op::NewArray && inputs.size() == 1 && inputs[0]->is_constant() && inputs[0]->value >= 0 &&
@@ -145,8 +146,8 @@ struct Node {
   // Whether it is a Guard that has never failed. One that is expected to fail at times must stay where it is.
   bool is_speculative_guard() const { return op == Op::Guard && reason != DeoptReason::Expected; }
   bool may_collect() const {
-    return is_allocation() || op == Op::Box || op == Op::NewError || op == Op::Lock || op == Op::Poll ||
-           op == Op::EntryCheck || op == Op::Call;
+    return is_allocation() || op == Op::Box || op == Op::BoxVector || op == Op::NewError || op == Op::Lock ||
+           op == Op::Poll || op == Op::EntryCheck || op == Op::Call;
   }
 
   bool is_load_or_store() const { return op == Op::Load || op == Op::Store; }
@@ -162,6 +163,11 @@ struct Node {
   }
   std::span<Node*> address() const { return inputs.first(input_count(addressing)); }
 
+  // A Load or a Store of a vector may have one after its address, and then touches only those lanes. Null if not.
+  Node* access_mask() const {
+    const size_t usual_count = address().size() + (op == Op::Store ? 1 : 0);
+    return inputs.size() > usual_count ? inputs[address().size()] : nullptr;
+  }
   // Whether no load may be moved or reused across it. After an ordered access, other threads' writes must show.
   bool clobbers_memory() const { return alias == alias::kAnything || order != MemoryOrder::Plain; }
   // Whether loads with the alias written_alias() may give something else after it.
@@ -193,6 +199,12 @@ struct Node {
     }
   }
 };
+
+// Of a node that has a relation.
+inline bool compares_floating(const Node& node) {
+  const Node& operand = *node[0];
+  return is_floating(operand.type == Type::Vector ? type_of(operand.lane_type) : operand.type);
+}
 
 // What stands for a node, which is itself unless it has been replaced.
 inline Node* resolved(Node* node) {

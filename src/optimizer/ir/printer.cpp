@@ -125,11 +125,7 @@ class Printer {
     write_operation(node);
     write_subject(node, named);
     write_values(node.inputs);
-    if (node.is(Op::Reduce)) {
-      write(" by={}", name_in(kOpNames, node.value));
-    } else if (node.value != (named ? named->location.offset : 0)) {
-      write(" {}={}", value_word(node), node.value);
-    }
+    if (node.value != (named ? named->location.offset : 0)) write(" {}={}", value_word(node), node.value);
     write_settings(node);
     if (node.is(Op::Goto)) {
       write_state(node.block->loop_entry_state, node.block->loop_entry_virtual_states);
@@ -143,8 +139,8 @@ class Printer {
 
   void write_operation(const Node& node) {
     write("{}", name_in(kOpNames, node.op));
-    if (node.is_test()) write(".{}", name_in(kRelationNames, node.test.relation));
-    if (node.is_test() && node.test.if_unordered && is_floating(node[0]->type)) write(".nan");
+    if (node.has_relation()) write(".{}", name_in(kRelationNames, node.test.relation));
+    if (node.has_relation() && node.test.if_unordered && compares_floating(node)) write(".nan");
     if (node.order != MemoryOrder::Plain) write(".{}", name_in(kOrderNames, node.order));
     if (node.lanes != 0) write(".{}x{}", node.lanes, type_keyword(node.lane_type));
   }
@@ -166,6 +162,7 @@ class Printer {
     if (declares_type && node.known.klass != nullptr) write(" class={}", node.known.klass->name.text());
     if (node.is(Op::Parameter) && node.known.non_null) write(" non_null");
     if (node.is(Op::Parameter) && node.known.is_opaque) write(" opaque");
+    if (node.is(Op::BoxVector) || node.is(Op::UnboxVector)) write(" payload={}", node.holder->name.text());
     if (node.elidable) write(" elidable");
     if (node.fills_trace) write(" fills_trace");
     if (node.is_never_negative) write(" never_negative");

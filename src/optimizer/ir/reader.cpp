@@ -258,14 +258,14 @@ class Reader {
     const std::string_view key = take_until(word, '=');
     if (key == value_word(node)) {
       node.value = number(word);
-    } else if (key == "by") {
-      node.value = named<int64_t>(kOpNames, word);
     } else if (key == "alias") {
       node.alias = alias_named(word);
     } else if (key == "case") {
       cases_.push_back({number<int32_t>(take_until(word, '>')), number<uint32_t>(word)});
     } else if (key == "class") {
       node.known.klass = class_named(word);
+    } else if (key == "payload") {
+      node.holder = class_named(word);
     } else if (key == "non_null") {
       node.known.non_null = true;
     } else if (key == "opaque") {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "optimizer/ir/evaluate.h"
+#include "optimizer/ir/lanes.h"
 #include "optimizer/ir/range.h"
 
 namespace ijen::ir {
@@ -54,6 +55,11 @@ class Simplifier {
   Simplifier(Graph& graph, Node* node, AddNode add) : graph_(graph), node_(node), type_(node->type), add_(add) {}
 
   Node* run() {
+    if (node_->is(Op::UnboxVector) && input(0)->is(Op::BoxVector) && input(0)->holder == node_->holder) {
+      Node* vector = input(0)->input(0);
+      return shape_of(vector) == shape_of(node_) ? vector : node_;
+    }
+    if (node_->lanes != 0) return node_;
     if (node_->is(Op::Select)) return select();
     if (node_->is(Op::Cast) || node_->is(Op::Both) || node_->is(Op::Compare)) return node_;
     if (node_->inputs.size() == 1) return unary(input(0));
@@ -88,7 +94,9 @@ class Simplifier {
   Node* unary(Node* a) {
     switch (node_->op) {
       case Op::Neg: return a->is_constant() && !is_floating(type_) ? number(wrapping_negation(a->value)) : node_;
-      case Op::Reinterpret: return a->is_constant() ? number(a->value) : node_;
+      case Op::Reinterpret:
+        if (a->is(Op::Reinterpret)) return a->input(0);
+        return a->is_constant() ? number(a->value) : node_;
       case Op::Narrow: return narrowing(a);
       case Op::Convert: return conversion(a);
       default: return node_;
@@ -170,7 +178,8 @@ class Simplifier {
 
   Node* masked(Node* a, int64_t mask) {
     if (a->is_with_constant(Op::And)) return make(Op::And, a->input(0), number(a->input(1)->value & mask));
-    if (a->is_with_constant(Op::Or) && (a->input(1)->value & mask) == 0) return make(Op::And, a->input(0), number(mask));
+    if (a->is_with_constant(Op::Or) && (a->input(1)->value & mask) == 0)
+      return make(Op::And, a->input(0), number(mask));
     if (mask == 0) return number(0);
     const bool has_all_low_bits = mask > 0 && std::has_single_bit(static_cast<uint64_t>(mask) + 1);
     const bool changes_nothing = mask == -1 || (has_all_low_bits && range_of(a).lies_within({0, mask}));

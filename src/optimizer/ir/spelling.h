@@ -29,7 +29,9 @@ inline constexpr std::string_view kSpecialAliasNames[] = {"immutable", "anything
 inline bool has_address(const Node& node) { return node.is_load_or_store() || node.is_atomic_update(); }
 
 // Such a node names its class right after the operation.
-inline bool makes_object(const Node& node) { return node.is_allocation() || node.is(Op::Box) || node.is(Op::NewError); }
+inline bool makes_object(const Node& node) {
+  return node.is_allocation() || node.is(Op::Box) || node.is(Op::BoxVector) || node.is(Op::NewError);
+}
 
 // What the text calls the node's `value`.
 inline std::string_view value_word(const Node& node) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "optimizer/ir/lanes.h"
 #include "optimizer/ir/uses.h"
 #include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/passes.h"
@@ -40,8 +41,35 @@ void fold_raw_offset(Node& access) {
   if (!sum->is_with_constant(Op::Add)) return;
   const int64_t constant = sum->input(1)->value;
   if (constant < 0 || constant > kLargestFoldedConstant) return;
-  access.value = constant;
+  access.value += constant;
   access.inputs[1] = sum->input(0);
+}
+
+// Buffers and segments keep a floating number by way of its bits. The access can move the number itself, and then those
+// need not pass through a general register.
+void fold_reinterpretation(Node& node, std::span<const uint32_t> uses) {
+  auto is_of_floating = [](const Node* value) {
+    return value->is(Op::Reinterpret) && is_floating(value->input(0)->type);
+  };
+  const bool stores_all_bits = node.addressing == Addressing::Raw && node.is(Op::Store) &&
+                               node.memory_type == lane_type_for(node.inputs.back()->type);
+  if (stores_all_bits && is_of_floating(node.inputs.back())) {
+    node.inputs.back() = node.inputs.back()->input(0);
+    node.memory_type = lane_type_for(node.inputs.back()->type);
+  }
+  Node* load = node.is(Op::Reinterpret) ? node[0] : nullptr;
+  if (load == nullptr || !load->is(Op::Load) || load->addressing != Addressing::Raw) return;
+  if (uses[load->id] != 1 || load->memory_type != lane_type_for(load->type)) return;
+  load->type = node.type;
+  load->memory_type = lane_type_for(node.type);
+  node.replacement = load;
+}
+
+// A frame state needs only the bits, wherever they are.
+void skip_reinterpretations_in_state(const Node& node) {
+  for_each_value(node.state, [](Node*& value) {
+    if (value->is(Op::Reinterpret) && is_wide(value->type) && !value->input(0)->is(Op::Load)) value = value->input(0);
+  });
 }
 
 void fold_operands(Graph& graph) {
@@ -50,7 +78,11 @@ void fold_operands(Graph& graph) {
     for (Node* node : block->nodes) {
       if (node->is(Op::Guard) || node->is(Op::Branch)) fold_tested_mask(*node, uses);
       if (node->is(Op::And)) fold_unsigned_byte(*node, uses);
-      if (node->addressing == Addressing::Raw) fold_raw_offset(*node);
+      if (node->addressing == Addressing::Raw) {
+        fold_raw_offset(*node);
+        skip_reinterpretations_in_state(*node);
+      }
+      if (node->lanes == 0) fold_reinterpretation(*node, uses);
     }
   }
   graph.settle();

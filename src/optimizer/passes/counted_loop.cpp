@@ -90,7 +90,8 @@ IndexForm IndexForm::of(Node* index) {
   if (!sum->is(Op::Add)) return {sum, nullptr, constant};
   const BaseAndOffset first = BaseAndOffset::of(sum->input(0));
   const BaseAndOffset second = BaseAndOffset::of(sum->input(1));
-  return {first.base, second.base, constant + first.offset + second.offset};
+  return {first.base, second.base,
+          static_cast<int64_t>(static_cast<uint64_t>(constant) + first.offset + second.offset)};
 }
 
 }  // namespace ijen::ir

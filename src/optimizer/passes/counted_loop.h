@@ -59,7 +59,7 @@ struct BaseAndOffset {
   int64_t offset;
 };
 
-// An int as `first + second + constant`, which holds modulo 2^32.
+// An integer as `first + second + constant`, where the sums may wrap around.
 struct IndexForm {
   static IndexForm of(Node* index);
 

@@ -3,12 +3,16 @@
 //   for (...) { if (x == null) break; A(); }     becomes     if (x != null) { A(); for (...) A(); }
 //
 // That serves the tests that hoisting has to leave: exits, guards that are known to fail at times, and all guards of a
-// loop where a hoisted one has failed. It also serves a flag that only the first iteration finds set. The pass only copies
-// the hottest such loop's iteration, which is sound since the copy leads to the loop as its latch does. Value numbering
-// then removes the tests from the loop.
+// loop where a hoisted one has failed. It also serves a flag that only the first iteration finds set. The pass only
+// copies the hottest such loop's iteration, which is sound since the copy leads to the loop as its latch does. Value
+// numbering then removes the tests from the loop.
+//
+// `vector-peeling` does the same for a loop that is given a real object of the Vector API, and replaces it in each
+// iteration. From the second on, escape analysis can then keep that value in a register.
 #include <algorithm>
 
 #include "optimizer/ir/cloner.h"
+#include "optimizer/ir/proofs.h"
 #include "optimizer/passes/counted_loop.h"
 #include "optimizer/passes/loop_work.h"
 #include "optimizer/passes/passes.h"
@@ -33,10 +37,22 @@ bool gains_by_peeling(const Loop& loop) {
   });
 }
 
+bool replaces_real_vector(const Loop& loop) {
+  constexpr size_t kMostNodes = 2000;
+  auto is_boxed_here = [](const Node* value) {
+    auto is_box = [](Node* input) { return without_casts(input)->is(Op::BoxVector); };
+    return value->is(Op::BoxVector) || (value->is(Op::Phi) && std::ranges::any_of(value->inputs, is_box));
+  };
+  auto starts_real = [&](const Node* phi) {
+    return is_boxed_here(without_casts(phi->input(1))) && !is_boxed_here(without_casts(phi->input(0)));
+  };
+  return std::ranges::any_of(loop.header->phis, starts_real) && has_poll(loop) && loop.node_count() <= kMostNodes;
+}
+
 void peel(Graph& graph, const Loop& loop) {
   Block& before = loop.preheader();
   Block& header = *loop.header;
-  const double share = before.frequency / header.frequency;
+  const double share = before.frequency < header.frequency ? before.frequency / header.frequency : 1;
   const std::vector<Node*> starts = values_on_edge(before, header);
   Graph::reopen(before);
   Cloner cloner(graph, loop.blocks);
@@ -50,16 +66,20 @@ void peel(Graph& graph, const Loop& loop) {
   cloner.rejoin();
 }
 
-}  // namespace
-
-bool peel_loop(Graph& graph) {
+bool peel_hottest(Graph& graph, bool (*gains)(const Loop&)) {
   const Loop* hottest = nullptr;
   for (const Loop& loop : graph.loops) {
     const bool is_hotter = hottest == nullptr || loop.header->frequency > hottest->header->frequency;
-    if (is_hotter && gains_by_peeling(loop)) hottest = &loop;
+    if (is_hotter && gains(loop)) hottest = &loop;
   }
   if (hottest != nullptr) peel(graph, *hottest);
   return hottest != nullptr;
 }
+
+}  // namespace
+
+bool peel_loop(Graph& graph) { return peel_hottest(graph, gains_by_peeling); }
+
+bool peel_for_vectors(Graph& graph) { return peel_hottest(graph, replaces_real_vector); }
 
 }  // namespace ijen::ir

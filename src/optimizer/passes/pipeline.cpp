@@ -38,12 +38,14 @@ constexpr Pass kSelects{"selects", make_selects};
 constexpr Pass kCounters{"counters", always<find_rising_counters>};
 constexpr Pass kHoisting{"hoisting", always<hoist_invariants>};
 constexpr Pass kExitTests{"exit-tests", always<rewrite_exit_tests>};
+constexpr Pass kVectorPeeling{"vector-peeling", peel_for_vectors};
 constexpr Pass kPeeling{"peeling", peel_loop};
 constexpr Pass kUnswitching{"unswitching", unswitch_loop};
 constexpr Pass kForgetProofs{.name = "forget-proofs", .run = always<forget_proofs>, .is_required = true};
+constexpr Pass kVectorBoxes{.name = "vector-boxes", .run = lower_vector_boxes, .is_required = true};
 constexpr Pass kRangeChecks{"range-checks", remove_range_checks};
 constexpr Pass kEmptyLoops{"empty-loops", remove_empty_loops};
-constexpr Pass kVectorizing{"vectorizing", always<vectorize_loops>};
+constexpr Pass kVectorizing{"vectorizing", vectorize_loops};
 constexpr Pass kUnrolling{"unrolling", unroll_loops};
 constexpr Pass kPolls{"polls", always<remove_polls>};
 constexpr Pass kAddresses{"addresses", always<lower_addresses>};
@@ -64,7 +66,7 @@ constexpr const Pass* kAfterCopyingLoop[] = {&kDeadCode, &kValueNumbering, &kDea
                                              &kTidy,     &kHoisting,       &kValueNumbering};
 constexpr const Pass* kAfterRangeChecks[] = {&kDeadCode};
 constexpr const Pass* kAfterEmptyLoops[] = {&kValueNumbering, &kDeadCode, &kTidy};
-constexpr const Pass* kAfterUnrolling[] = {&kValueNumbering};
+constexpr const Pass* kAfterMainLoops[] = {&kValueNumbering};
 
 constexpr Step kPipeline[] = {
     {&kDeadCode},
@@ -74,6 +76,7 @@ constexpr Step kPipeline[] = {
     {&kDeadCode},
 
     // Objects.
+    {&kVectorPeeling, kAfterScalarReplacement, 4},
     {&kScalarReplacement, kAfterScalarReplacement, 3},
     {&kDuplication, kAfterDuplication, 2},
     {&kCheckpoints},
@@ -93,11 +96,12 @@ constexpr Step kPipeline[] = {
     {&kDeadCode},
     {&kTidy},
 
+    {&kVectorBoxes},
     // Counted loops.
     {&kRangeChecks, kAfterRangeChecks},
     {&kEmptyLoops, kAfterEmptyLoops, 3},
-    {&kVectorizing},
-    {&kUnrolling, kAfterUnrolling},
+    {&kVectorizing, kAfterMainLoops},
+    {&kUnrolling, kAfterMainLoops},
     {&kLockCoarsening},
     {&kPolls},
 

@@ -20,15 +20,17 @@ bool unroll_loops(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
     const std::optional<MainLoopCandidate> candidate = MainLoopCandidate::of(loop, kFewestIterationsToUnroll);
-    if (!candidate) continue;
+    if (!candidate || has_other_exits(loop, candidate->counted)) continue;
     const size_t most_copies = std::min(kMostUnrolledNodes / loop.node_count(), kMostIterationsAtOnce);
     const auto copies = static_cast<int>(std::bit_floor(most_copies));
     if (copies < 2) continue;
 
-    MainLoop main(graph, *candidate, copies);
+    MainLoop main(graph, *candidate);
+    main.begin_stage(copies);
     main.begin_body();
     for (int i = 0; i < copies; ++i) main.copy_iteration();
     main.end_body();
+    main.end_stage();
     main.finish();
     changed = true;
   }

@@ -108,7 +108,7 @@ class ValueNumbering {
     node->for_each_operand([](Node*& operand) { operand = resolved(operand); });
     absorb_casts(graph_, *node, adder());
     fold_known_classes(*node);
-    const bool is_reusable = (node->is_pure() || node->is(Op::Load)) && node->lanes == 0;
+    const bool is_reusable = node->is_pure() || (node->is(Op::Load) && node->lanes == 0);
     if (is_reusable) {
       Node* value = node->is(Op::Load) ? add_load(node) : add_pure(node);
       if (value != node) node->replacement = value;

@@ -11,13 +11,14 @@ Op kind_of(const Node& node) { return node.is(Op::Passed) ? Op::Guard : node.op;
 
 bool make_same_test(const Node& a, const Node& b) {
   if (a.test.relation != b.test.relation) return false;
-  const bool may_meet_nan = a.is_test() && is_floating(a[0]->type);
+  const bool may_meet_nan = a.has_relation() && compares_floating(a);
   return !may_meet_nan || a.test.if_unordered == b.test.if_unordered;
 }
 
 bool are_alike(const Node& a, const Node& b) {
   if (kind_of(a) != kind_of(b) || !std::ranges::equal(a.inputs, b.inputs)) return false;
   if (a.type != b.type && kind_of(a) != Op::Guard) return false;  // A guard is Void once the proofs are gone.
+  if (a.lanes != b.lanes || a.lane_type != b.lane_type) return false;
   return a.value == b.value && a.memory_type == b.memory_type && a.addressing == b.addressing && make_same_test(a, b);
 }
 

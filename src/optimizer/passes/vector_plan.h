@@ -1,46 +1,43 @@
-// Deciding whether a counted loop can be vectorized, and with which lanes. vectorizing.cpp then writes the new loop.
+// What the vectorizer must know of a loop before it chooses a number of lanes: its accesses, and what it carries on.
 //
-// A loop's results are its stores and its *reductions*, which are the values that it accumulates, such as a sum. All
-// that they are computed from must have a vector instruction, and be at neighbouring elements in neighbouring
-// iterations.
+// Each access must be at neighbouring elements in neighbouring iterations, and all must go the same way. Only a load
+// may also stay at one element. Each phi of the header must be an induction variable or a *reduction*, which is a value
+// that the loop accumulates, such as a sum.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "optimizer/ir/simplify.h"
 #include "optimizer/passes/main_loop.h"
 
 namespace ijen::ir {
 
-// In each iteration, a phi of the header is combined with some terms: `sum = sum + a[i] - b[i]`.
-struct Reduction {
-  struct Term {
-    Op op;  // That of the reduction, or Sub in a sum.
-    Node* value;
-  };
+struct StridedAccess {
+  Node* node;
+  int64_t stride;       // In bytes, from one iteration to the next.
+  bool is_conditional;  // Some iterations must not touch that memory.
 
-  size_t phi_number;
-  Op op;
-  std::vector<Term> terms = {};
+  int size() const { return static_cast<int>(size_in_bytes(node->memory_type)); }
 };
 
 struct VectorPlan {
-  // Nothing if the loop cannot be vectorized.
+  // Nothing if the loop cannot be vectorized with any number of lanes.
   static std::optional<VectorPlan> of(const MainLoopCandidate& candidate);
 
-  std::vector<Node*> body;        // The loop's nodes that become vector nodes, in their order.
-  std::vector<Node*> invariants;  // Those that the body uses as vectors.
-  std::vector<Reduction> reductions;
-  bool uses_counter = false;  // As a value, and not only as an index.
-  int lanes = 0;
-  // If the loop stores only bytes or shorts and only the low bits of each value count, all lanes have this type.
-  std::optional<BasicType> narrow_type;
-  std::vector<MainLoop::Pair> must_differ;  // Arrays that must not be the same one.
+  const StridedAccess& access_of(const Node& node) const;
 
-  BasicType lane_type_of(const Node* node) const;
+  const Loop& loop;
+  const CountedLoop& counted;
+  std::vector<StridedAccess> accesses = {};  // In their order.
+  std::vector<size_t> reductions = {};       // The numbers of those phis.
+  bool descends = false;                     // Later iterations are at lower addresses, and so in lower lanes.
+  bool has_stores = false;
+  bool has_early_exits = false;  // Guards, and branches out of the loop apart from the one that counts it.
+  bool may_fault = false;
 };
 
-// The access's index, with the counter first if it is a part of it.
-IndexForm index_form_of(const Node& access, const Node* counter);
+// Computes a value that has a stride anew, with `values` for the phis of the loop's header.
+Node* recompute(Graph& graph, const Loop& loop, Node* value, std::span<Node* const> values, AddNode add);
 
 }  // namespace ijen::ir

@@ -36,6 +36,24 @@ void write_with_avx(Assembler& as, Op op, bool is_single, const Xmm& to, const X
   }
 }
 
+void compare_floating_registers(Assembler& as, bool is_single, const Xmm& a, const Xmm& b) {
+  if (as.uses_avx()) return is_single ? as.vucomiss(a, b) : as.vucomisd(a, b);
+  return is_single ? as.ucomiss(a, b) : as.ucomisd(a, b);
+}
+
+// They differ at most in the sign of a zero, which the lesser one has.
+void merge_equal_numbers(Assembler& as, bool is_least, const Xmm& to, const Xmm& other) {
+  if (as.uses_avx()) return is_least ? as.vorps(to, to, other) : as.vandps(to, to, other);
+  return is_least ? as.orps(to, other) : as.andps(to, other);
+}
+
+void choose_extreme(Assembler& as, bool is_least, bool is_single, const Xmm& to, const Xmm& other) {
+  if (as.uses_avx() && is_least) return is_single ? as.vminss(to, to, other) : as.vminsd(to, to, other);
+  if (as.uses_avx()) return is_single ? as.vmaxss(to, to, other) : as.vmaxsd(to, to, other);
+  if (is_least) return is_single ? as.minss(to, other) : as.minsd(to, other);
+  return is_single ? as.maxss(to, other) : as.maxsd(to, other);
+}
+
 }  // namespace
 
 void select_floating_operation(Selector& s, const Node& node) {
@@ -49,6 +67,31 @@ void select_floating_operation(Selector& s, const Node& node) {
     if (has_three_operands) return write_with_avx(as, op, is_single, to.xmm(), left.xmm(), right.get());
     copy_value(as, to, left);
     compute_floating(as, floating_operation_of(op), is_single, to.xmm(), right.get());
+  });
+}
+
+// The processor's minimum and maximum are Java's, except for NaN and for two zeroes. Both of those compare as equal.
+void select_floating_extreme(Selector& s, const Node& node) {
+  const Virtual a = s.use(node[0]);
+  const Virtual b = s.use_late(node[1]);
+  const Virtual to = s.define(&node);
+  s.emit([=, is_least = node.is(Op::Min), is_single = node.type == Type::Float](Assembler& as, Emitter& out) {
+    const Label done = as.new_label();
+    const Label if_equal = out.defer([=, &as] {
+      const Skip if_nan = as.skip_if(Condition::Parity);
+      merge_equal_numbers(as, is_least, to.xmm(), b.xmm());
+      as.jump(done);
+      as.land(if_nan);
+      compare_floating_registers(as, is_single, to.xmm(), to.xmm());
+      as.jump_if(Condition::Parity, done);
+      copy_value(as, to, b);
+      as.jump(done);
+    });
+    copy_value(as, to, a);
+    compare_floating_registers(as, is_single, a.xmm(), b.xmm());
+    as.jump_if(Condition::Equal, if_equal);
+    choose_extreme(as, is_least, is_single, to.xmm(), b.xmm());
+    as.bind(done);
   });
 }
 

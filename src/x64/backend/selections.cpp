@@ -6,6 +6,7 @@ namespace ijen::x64 {
 namespace {
 
 void select_arithmetic(Selector& s, const Node& node) {
+  if (is_floating(node.type) && (node.is(Op::Min) || node.is(Op::Max))) return select_floating_extreme(s, node);
   if (is_floating(node.type)) return select_floating_operation(s, node);
   switch (node.op) {
     case Op::Add: return select_addition(s, node);
@@ -102,7 +103,6 @@ void select_node(Selector& s, const Node& node) {
     case Op::Caught: return select_caught(s, node);
     case Op::Return: return select_return(s, node);
 
-    case Op::EndVectors:
     case Op::Publish:
     case Op::Checkpoint: return;
     default: fatal("the back end has no instructions for a node");

@@ -37,6 +37,7 @@ void write_integer_operation(Assembler& as, Op op, const Operand& left, const Ri
 
 // floating.cpp
 void select_floating_operation(Selector& s, const Node& node);
+void select_floating_extreme(Selector& s, const Node& node);
 void select_sign_change(Selector& s, const Node& node);
 void select_root_or_rounding(Selector& s, const Node& node);
 void select_multiply_add(Selector& s, const Node& node);

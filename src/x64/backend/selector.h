@@ -96,6 +96,7 @@ class Selector {
   ValueId new_value(Kind kind) { return function_.new_value(kind); }
   // Whether any instruction has asked for the node's value.
   bool is_needed(const Node& node) const { return function_.value_of_node[node.id] != mir::kNoValue; }
+  const ir::Block& block() const { return *node_->block; }  // Of the node in hand.
   const ir::NodeFacts& facts() const { return facts_; }
 
   // Whether the input has no other user, and is in the block of the node in hand.

@@ -1,183 +1,115 @@
-// The instructions for vector nodes, in AVX2. A vector with fewer lanes than would fit is in the low part of its
-// register.
-#include <array>
+// Which vector nodes have instructions, and where each is selected.
+#include "x64/backend/vectors.h"
 
 #include "x64/backend/selections.h"
 
-namespace ijen::x64 {
+namespace ijen {
 namespace {
 
-using Xbyak::Ymm;
+using ir::Op;
 
-Ymm whole(const Reg& reg) { return Ymm(reg.getIdx()); }
-
-void write_lanewise(Assembler& as, Op op, BasicType lane_type, const Xmm& to, const Xmm& a, const Operand& b) {
-  using Instruction = void (Assembler::*)(const Xmm&, const Xmm&, const Operand&);
-  using Floating = void (Assembler::*)(const Xmm&, const Operand&, const Operand&);
-  // The instructions for integers are those for lanes of 1, 2, 4 and 8 bytes.
-  auto by_type = [&](std::array<Instruction, 4> integers, Floating for_floats, Floating for_doubles) {
-    if (lane_type == BasicType::Float) return (as.*for_floats)(to, a, b);
-    if (lane_type == BasicType::Double) return (as.*for_doubles)(to, a, b);
-    (as.*integers[size_shift(lane_type)])(to, a, b);
-  };
-  using A = Assembler;
-  switch (op) {
-    case Op::Add: return by_type({&A::vpaddb, &A::vpaddw, &A::vpaddd, &A::vpaddq}, &A::vaddps, &A::vaddpd);
-    case Op::Sub: return by_type({&A::vpsubb, &A::vpsubw, &A::vpsubd, &A::vpsubq}, &A::vsubps, &A::vsubpd);
-    case Op::Mul: return by_type({nullptr, &A::vpmullw, &A::vpmulld, &A::vpmuldq}, &A::vmulps, &A::vmulpd);
-    case Op::Div: return by_type({}, &A::vdivps, &A::vdivpd);
-    case Op::And: return as.vpand(to, a, b);
-    case Op::Or: return as.vpor(to, a, b);
-    case Op::Xor: return as.vpxor(to, a, b);
-    case Op::Min: return as.vpminsd(to, a, b);
-    case Op::Max: return as.vpmaxsd(to, a, b);
-    case Op::Shl:
-      if (lane_type == BasicType::Long) return as.vpsllvq(to, a, b);
-      return as.vpsllvd(to, a, b);
-    case Op::Ushr:
-      if (lane_type == BasicType::Long) return as.vpsrlvq(to, a, b);
-      return as.vpsrlvd(to, a, b);
-    default: return as.vpsravd(to, a, b);
-  }
+// AVX2 has no shifts of shorts by a vector of counts, and none of longs with their signs. Nothing shifts bytes.
+bool has_shift(const ir::Node& node) {
+  if (node.lane_type == BasicType::Byte) return false;
+  if (x64::has_full_avx512()) return true;
+  if (node.lane_type == BasicType::Short) return node[1]->type != ir::Type::Vector;
+  return node.lane_type == BasicType::Int || !node.is(Op::Shr);
 }
 
-void write_lane_conversion(Assembler& as, const Node& node, const Xmm& to, const Xmm& from) {
-  const bool is_of_ints = node[0]->lane_type == BasicType::Int;
-  switch (node.lane_type) {
-    case BasicType::Long: return as.vpmovsxdq(to, from);
-    case BasicType::Float:
-      if (is_of_ints) return as.vcvtdq2ps(to, from);
-      return as.vcvtpd2ps(to, from);
-    case BasicType::Double:
-      if (is_of_ints) return as.vcvtdq2pd(to, from);
-      return as.vcvtps2pd(to, from);
-    default:
-      // From longs to ints: gathers the even lanes within each half, and then the halves.
-      constexpr uint8_t kEvenLanes = 0b10'00'10'00;
-      as.vpshufd(whole(to), from, kEvenLanes);
-      return as.vpermq(whole(to), whole(to), kEvenLanes);
-  }
+bool has_conversion(const ir::Node& node) {
+  const ir::LaneShape from = ir::shape_of(node[0]);
+  const ir::LaneShape to = ir::shape_of(&node);
+  const bool has_longs = from.type == BasicType::Long || to.type == BasicType::Long;
+  return from.is_floating() == to.is_floating() || !has_longs || x64::has_full_avx512();
 }
 
-// AVX2 cannot shift longs to the right with their signs.
-void shift_lanes(Assembler& as, const Node& node, const Xmm& to, const Xmm& from, int count) {
-  if (node.lane_type == BasicType::Long) {
-    if (node.is(Op::Shl)) return as.vpsllq(to, from, count);
-    return as.vpsrlq(to, from, count);
-  }
-  if (node.is(Op::Shl)) return as.vpslld(to, from, count);
-  if (node.is(Op::Ushr)) return as.vpsrld(to, from, count);
-  as.vpsrad(to, from, count);
-}
-
-void select_vector_load(Selector& s, const Node& node) {
-  const Memory place = s.address_of(node);
-  const Virtual to = s.define(&node, kLowVectors);
-  s.emit([=, &node](Assembler& as) {
-    const Address from = ptr[place.get()];
-    if (size_shift(node.memory_type) == size_shift(node.lane_type)) return as.vmovdqu(to.xmm(), from);
-    if (node.memory_type == BasicType::Byte) return as.vpmovsxbd(to.xmm(), from);
-    if (node.memory_type == BasicType::Char) return as.vpmovzxwd(to.xmm(), from);
-    as.vpmovsxwd(to.xmm(), from);
-  });
-}
-
-void select_vector_store(Selector& s, const Node& node) {
-  const Virtual value = s.use(node[2], kLowVectors);
-  const Memory place = s.address_of(node);
-  s.emit([=, &node](Assembler& as) {
-    const Address to = ptr[place.get()];
-    if (size_shift(node.memory_type) == size_shift(node.lane_type)) return as.vmovdqu(to, value.xmm());
-    // Packing saturates, so the bits that do not fit go first.
-    const auto size = static_cast<int>(size_in_bytes(node.memory_type));
-    as.vpslld(ymm0, whole(value.reg()), 32 - 8 * size);
-    as.vpsrld(ymm0, ymm0, 32 - 8 * size);
-    as.vextracti128(xmm1, ymm0, 1);
-    as.vpackusdw(xmm0, xmm0, xmm1);
-    if (size == 1) as.vpackuswb(xmm0, xmm0, xmm0);
-    const int total = size * node.lanes;
-    if (total == 16) return as.vmovdqu(to, xmm0);
-    if (total == 8) return as.vmovq(to, xmm0);
-    as.vmovd(to, xmm0);
-  });
-}
-
-void select_broadcast(Selector& s, const Node& node) {
-  const Virtual value = s.use(node[0]);
-  const Virtual to = s.define(&node, kLowVectors);
-  s.emit([=, &node](Assembler& as) {
-    const bool is_integer = !is_floating(node[0]->type);
-    if (is_integer) as.vmovq(xmm0, value.r64());
-    const Xmm from = is_integer ? xmm0 : value.xmm();
-    switch (size_in_bytes(node.lane_type)) {
-      case 1: return as.vpbroadcastb(to.xmm(), from);
-      case 2: return as.vpbroadcastw(to.xmm(), from);
-      case 4: return as.vpbroadcastd(to.xmm(), from);
-      default: return as.vpbroadcastq(to.xmm(), from);
-    }
-  });
-}
-
-// Folds the upper half of the lanes into the lower, until one lane is left.
-void select_reduction(Selector& s, const Node& node) {
-  const Virtual lanes = s.use(node[0], kLowVectors);
-  const Virtual to = s.define(&node);
-  s.emit([=, &node](Assembler& as) {
-    auto fold = [&] { write_lanewise(as, static_cast<Op>(node.value), node.lane_type, xmm0, xmm0, xmm1); };
-    as.vmovdqa(xmm0, as_xmm(lanes.reg()));
-    if (lanes.kind() == Kind::Vector32) {
-      as.vextracti128(xmm1, whole(lanes.reg()), 1);
-      fold();
-    }
-    as.vpshufd(xmm1, xmm0, 0b01'00'11'10);
-    fold();
-    if (node.type == Type::Long) return as.vmovq(to.r64(), xmm0);
-    as.vpshufd(xmm1, xmm0, 0b10'11'00'01);
-    fold();
-    as.vmovd(to.r32(), xmm0);
-  });
-}
-
-void select_lane_numbers(Selector& s, const Node& node) {
-  constexpr uint8_t kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-  const Literal numbers = s.literal(kNumbers);
-  const Virtual to = s.define(&node, kLowVectors);
-  s.emit([=](Assembler& as) { as.vpmovzxbd(to.xmm(), numbers.get()); });
-}
-
-// The second input of a shift by a constant is no vector.
-void select_operation_on_one_vector(Selector& s, const Node& node) {
-  const Virtual from = s.use(node[0], kLowVectors);
-  const Virtual to = s.define(&node, kLowVectors);
-  s.emit([=, &node](Assembler& as) {
-    if (node.is(Op::Convert)) return write_lane_conversion(as, node, to.xmm(), from.xmm());
-    if (!node.is(Op::Sqrt)) return shift_lanes(as, node, to.xmm(), from.xmm(), static_cast<int>(node[1]->value));
-    if (node.lane_type == BasicType::Float) return as.vsqrtps(to.xmm(), from.xmm());
-    as.vsqrtpd(to.xmm(), from.xmm());
-  });
-}
-
-void select_operation_on_two_vectors(Selector& s, const Node& node) {
-  const bool swaps = is_commutative(node.op) && s.can_fold(node[0]);
-  const Virtual a = s.use(node[swaps ? 1 : 0], kLowVectors);
-  const Source b = s.source(node[swaps ? 0 : 1], Role::Input, kLowVectors);
-  const Virtual to = s.define(&node, kLowVectors);
-  s.emit([=, &node](Assembler& as) { write_lanewise(as, node.op, node.lane_type, to.xmm(), a.xmm(), b.get()); });
+bool has_comparison(const ir::Node& node) {
+  const ir::Relation relation = node.test.relation;
+  return x64::has_full_avx512() || ir::compares_floating(node) || relation == ir::Relation::Eq ||
+         relation == ir::Relation::Lt || relation == ir::Relation::Gt;
 }
 
 }  // namespace
 
-void select_vector_node(Selector& s, const Node& node) {
+bool ir::target_has_instructions_for(const Node& node) {
+  const bool has_avx512 = x64::has_full_avx512();
+  const LaneShape shape = shape_of(&node);
+  switch (node.op) {
+    case Op::Load:
+    case Op::Store:
+      if (node.access_mask() == nullptr) return shape.size() >= 2;
+      return shape.size() >= 16 && (has_avx512 || shape.lane_size() >= 4);
+    case Op::Mul: return shape.type != BasicType::Byte;
+    case Op::Div:
+    case Op::Sqrt:
+    case Op::Round:
+    case Op::MultiplyAdd: return shape.is_floating();
+    case Op::Min:
+    case Op::Max: return has_avx512 || shape.type != BasicType::Long;
+    case Op::Shl:
+    case Op::Shr:
+    case Op::Ushr: return has_shift(node);
+    case Op::RotateLeft:
+    case Op::LeadingZeros: return has_avx512 && shape.lane_size() >= 4;
+    case Op::Convert:
+    case Op::Truncate: return has_conversion(node);
+    case Op::CompareLanes: return has_comparison(node);
+    case Op::Shuffle:
+      if (shape.lane_size() == 8) return has_avx512 && shape.size() > 16;
+      return has_avx512 || shape.lane_size() != 2;
+    case Op::BitCount:
+    case Op::MaskOfBits: return has_avx512;
+    case Op::CompressLanes:
+    case Op::ExpandLanes: return has_avx512 && shape.size() >= 16;
+    case Op::Neg:
+    case Op::Abs:
+    case Op::TrailingZeros: return false;
+    default: return true;
+  }
+}
+
+void x64::select_vector_node(Selector& s, const Node& node) {
   switch (node.op) {
     case Op::Load: return select_vector_load(s, node);
     case Op::Store: return select_vector_store(s, node);
     case Op::Broadcast: return select_broadcast(s, node);
-    case Op::Reduce: return select_reduction(s, node);
     case Op::LaneNumbers: return select_lane_numbers(s, node);
-    default:
-      if (node.inputs.size() == 1 || node[1]->is_constant()) return select_operation_on_one_vector(s, node);
-      return select_operation_on_two_vectors(s, node);
+    case Op::Reinterpret: return select_vector_reinterpretation(s, node);
+    case Op::Part: return select_part(s, node);
+    case Op::FirstLane: return select_first_lane(s, node);
+    case Op::ReverseBytes: return select_byte_reversal(s, node);
+    case Op::Shuffle: return select_shuffle(s, node);
+    case Op::CompressLanes:
+    case Op::ExpandLanes: return select_move_by_mask(s, node);
+    case Op::Add:
+    case Op::Sub:
+    case Op::Div:
+    case Op::And:
+    case Op::Or:
+    case Op::Xor: return select_lanewise(s, node);
+    case Op::Mul: return select_lane_product(s, node);
+    case Op::Min:
+    case Op::Max: return select_lane_extreme(s, node);
+    case Op::Shl:
+    case Op::Shr:
+    case Op::Ushr:
+    case Op::RotateLeft: return select_lane_shift(s, node);
+    case Op::Sqrt:
+    case Op::Round:
+    case Op::BitCount:
+    case Op::LeadingZeros: return select_lane_function(s, node);
+    case Op::MultiplyAdd: return select_lane_multiply_add(s, node);
+    case Op::Convert:
+    case Op::ZeroExtend:
+    case Op::Truncate:
+    case Op::FromFloat16:
+    case Op::ToFloat16: return select_lane_conversion(s, node);
+    case Op::CompareLanes: return select_lane_comparison(s, node);
+    case Op::Blend: return select_blend(s, node);
+    case Op::MaskBits: return select_mask_bits(s, node);
+    case Op::MaskOfBits: return select_mask_of_bits(s, node);
+    default: fatal("the back end has no instructions for a vector node");
   }
 }
 
-}  // namespace ijen::x64
+}  // namespace ijen
