@@ -5,9 +5,9 @@
 namespace ijen {
 namespace {
 
-constexpr double kBudget = 4000;  // For all that is inlined.
+constexpr double kBudget = 6000;  // For all that is inlined.
 // Larger code is slower in itself, so each unit of size must save this share of the code's time.
-constexpr double kLeastShareSaved = 2e-5;
+constexpr double kLeastShareSaved = 1e-5;
 constexpr double kWidthForProfiling = 1.25;
 // What finding the target of a virtual call might save.
 constexpr double kDispatch = 20;
