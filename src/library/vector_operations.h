@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "library/version.h"
 
@@ -11,8 +13,68 @@ namespace ijen::vector_api {
 inline constexpr std::string_view kVectorClass = "jdk/internal/vm/vector/VectorSupport$Vector";
 inline constexpr std::string_view kMaskClass = "jdk/internal/vm/vector/VectorSupport$VectorMask";
 inline constexpr std::string_view kShuffleClass = "jdk/internal/vm/vector/VectorSupport$VectorShuffle";
-// This method gives its argument, after a fence that only HotSpot needs.
-inline constexpr std::string_view kReboxing = "maybeRebox";
+// The methods of VectorSupport that the optimizer knows. `Rebox` only gives its argument.
+enum class Entry : uint8_t {
+  FromBits,
+  AddIndex,
+  MaskOfRange,
+  Unary,
+  Binary,
+  Ternary,
+  ShiftByInt,
+  Reduction,
+  Extract,
+  Insert,
+  Compare,
+  Test,
+  MaskReduction,
+  Blend,
+  Rearrange,
+  SelectFrom,
+  ShuffleToVector,
+  MoveByMask,
+  Convert,
+  Load,
+  LoadMasked,
+  Store,
+  StoreMasked,
+  Rebox,
+};
+
+// No two have the same name.
+inline std::optional<Entry> entry_named(std::string_view name) {
+  static constexpr std::pair<std::string_view, Entry> kEntries[] = {
+      {"broadcastCoerced", Entry::FromBits},
+      {"fromBitsCoerced", Entry::FromBits},
+      {"indexVector", Entry::AddIndex},
+      {"indexPartiallyInUpperRange", Entry::MaskOfRange},
+      {"unaryOp", Entry::Unary},
+      {"binaryOp", Entry::Binary},
+      {"ternaryOp", Entry::Ternary},
+      {"broadcastInt", Entry::ShiftByInt},
+      {"reductionCoerced", Entry::Reduction},
+      {"extract", Entry::Extract},
+      {"insert", Entry::Insert},
+      {"compare", Entry::Compare},
+      {"test", Entry::Test},
+      {"maskReductionCoerced", Entry::MaskReduction},
+      {"blend", Entry::Blend},
+      {"rearrangeOp", Entry::Rearrange},
+      {"selectFromOp", Entry::SelectFrom},
+      {"shuffleToVector", Entry::ShuffleToVector},
+      {"compressExpandOp", Entry::MoveByMask},
+      {"convert", Entry::Convert},
+      {"load", Entry::Load},
+      {"loadMasked", Entry::LoadMasked},
+      {"store", Entry::Store},
+      {"storeMasked", Entry::StoreMasked},
+      {"maybeRebox", Entry::Rebox},
+  };
+  for (const auto& [own_name, entry] : kEntries) {
+    if (own_name == name) return entry;
+  }
+  return std::nullopt;
+}
 
 // Most of VectorSupport's methods then have parameters for a mask and its class.
 inline bool operations_take_masks() { return known::jdk_version >= 21; }

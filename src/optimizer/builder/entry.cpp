@@ -83,7 +83,7 @@ void MethodBuilder::build_root(Compilation& compilation) {
   Method& method = *compilation.request.method;
   const BytecodeFlow flow(*method.holder->file, *method.info, entry_bci_of(compilation.request));
   MethodBuilder builder(compilation, method, flow, nullptr);
-  if (!flow.is_supported()) return builder.refuse("it has subroutines, irreducible loops or too many locals");
+  if (!flow.is_supported()) return builder.refuse("it has subroutines, tangled loops or too many locals");
   builder.context_ = compilation.request.contexts.get();
   builder.build_entry();
   if (builder.profile_.exists()) builder.frequency_per_count_ = 1.0 / std::max(builder.profile_.calls(), 1U);

@@ -23,7 +23,39 @@ BytecodeFlow::BytecodeFlow(const ClassFile& file, const MethodInfo& method, Bci 
       liveness_(file, method, entry),
       supported_(liveness_.is_supported() && method.max_stack < kMostLocals) {
   if (supported_) order_blocks(entry);
+  if (!supported_) return;
+  find_loops();
+  if (supported_) return;
+  allow_side_entries();
+  order_blocks(entry);
   if (supported_) find_loops();
+}
+
+// Starts anew, with what key_after_jump() needs to know of the loops.
+void BytecodeFlow::allow_side_entries() {
+  std::map<Bci, Bci> ends;  // By start.
+  for (const LocalLiveness::Range& range : liveness_.ranges()) {
+    for (const Bci target : range.successors) {
+      if (target <= range.start) ends[target] = std::max(ends[target], range.end);
+    }
+  }
+  for (const auto& [start, end] : ends) stretches_.push_back({start, end});
+  blocks_.clear();
+  block_numbers_.clear();
+  supported_ = true;
+}
+
+BytecodeFlow::Key BytecodeFlow::key_after_jump(Key from, Bci target) const {
+  const Bci floor = std::min(from.second, target);
+  if (stretches_.empty()) return {target, floor};
+  bool is_in_partial_iteration = false;
+  for (const Stretch& loop : stretches_) {
+    if (!loop.contains(target) || target == loop.start) continue;
+    if (!loop.contains(from.first)) return {target, target};
+    is_in_partial_iteration |= loop.start < floor;
+  }
+  // Once that iteration is over, all ways share their blocks again.
+  return {target, is_in_partial_iteration ? floor : kFirstBci};
 }
 
 // A depth-first search, which gives the blocks in reverse postorder.
@@ -48,7 +80,7 @@ void BytecodeFlow::order_blocks(Bci entry) {
     supported_ = block_numbers_.size() <= most_blocks;
     stack.push_back({visit.key, true});
     const ptrdiff_t first_successor = std::ssize(stack);
-    for_each_successor(range, [&](Bci target) { stack.push_back({key_after_jump(floor, target), false}); });
+    for_each_successor(range, [&](Bci target) { stack.push_back({key_after_jump(visit.key, target), false}); });
     // This keeps the blocks in the order of the bytecode where it can.
     std::sort(stack.begin() + first_successor, stack.end(),
               [](const Visit& a, const Visit& b) { return a.key < b.key; });
@@ -58,7 +90,7 @@ void BytecodeFlow::order_blocks(Bci entry) {
 }
 
 size_t BytecodeFlow::successor(const Block& from, Bci target) const {
-  return block_numbers_.find(key_after_jump(from.floor, target))->second;
+  return block_numbers_.find(key_after_jump({from.start, from.floor}, target))->second;
 }
 
 // A loop's blocks are those on the way backward from a back edge to its header.

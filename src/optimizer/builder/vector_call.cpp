@@ -1,7 +1,5 @@
 #include "optimizer/builder/vector_call.h"
 
-#include <algorithm>
-
 #include "machine/cpu.h"
 
 namespace ijen::ir {
@@ -18,37 +16,39 @@ std::optional<Payload> payload_of(const Class* klass) {
 
 }  // namespace
 
-bool MethodBuilder::VectorCall::build(std::string_view name) {
-  using Build = Node* (VectorCall::*)();
-  static constexpr std::pair<std::string_view, Build> kMethods[] = {
-      {"broadcastCoerced", &VectorCall::from_bits},
-      {"fromBitsCoerced", &VectorCall::from_bits},
-      {"indexVector", &VectorCall::add_index},
-      {"indexPartiallyInUpperRange", &VectorCall::mask_of_range},
-      {"unaryOp", &VectorCall::unary},
-      {"binaryOp", &VectorCall::binary},
-      {"ternaryOp", &VectorCall::ternary},
-      {"broadcastInt", &VectorCall::shift_by_int},
-      {"reductionCoerced", &VectorCall::reduction},
-      {"extract", &VectorCall::extract},
-      {"insert", &VectorCall::insert},
-      {"compare", &VectorCall::compare},
-      {"test", &VectorCall::test},
-      {"maskReductionCoerced", &VectorCall::mask_reduction},
-      {"blend", &VectorCall::blend},
-      {"rearrangeOp", &VectorCall::rearrange},
-      {"selectFromOp", &VectorCall::select_from},
-      {"shuffleToVector", &VectorCall::shuffle_to_vector},
-      {"compressExpandOp", &VectorCall::move_by_mask},
-      {"convert", &VectorCall::convert},
-      {"load", &VectorCall::load},
-      {"loadMasked", &VectorCall::load_masked},
-      {"store", &VectorCall::store},
-      {"storeMasked", &VectorCall::store_masked},
-  };
-  const auto* found = std::ranges::find(kMethods, name, &std::pair<std::string_view, Build>::first);
-  if (found == std::end(kMethods)) return false;
-  Node* result = (this->*found->second)();
+Node* MethodBuilder::VectorCall::result_of(vector_api::Entry entry) {
+  using enum vector_api::Entry;
+  switch (entry) {
+    case FromBits: return from_bits();
+    case AddIndex: return add_index();
+    case MaskOfRange: return mask_of_range();
+    case Unary: return unary();
+    case Binary: return binary();
+    case Ternary: return ternary();
+    case ShiftByInt: return shift_by_int();
+    case Reduction: return reduction();
+    case Extract: return extract();
+    case Insert: return insert();
+    case Compare: return compare();
+    case Test: return test();
+    case MaskReduction: return mask_reduction();
+    case Blend: return blend();
+    case Rearrange: return rearrange();
+    case SelectFrom: return select_from();
+    case ShuffleToVector: return shuffle_to_vector();
+    case MoveByMask: return move_by_mask();
+    case Convert: return convert();
+    case Load: return load();
+    case LoadMasked: return load_masked();
+    case Store: return store();
+    case StoreMasked: return store_masked();
+    case Rebox: return next();
+  }
+  return nullptr;
+}
+
+bool MethodBuilder::VectorCall::build(vector_api::Entry entry) {
+  Node* result = result_of(entry);
   if (!builder_.path_) return true;
   return !lanes_.has_failed() && builder_.result_is(result);
 }
@@ -178,8 +178,8 @@ std::pair<Node*, Node*> MethodBuilder::VectorCall::next_address() {
 }
 
 bool MethodBuilder::build_vector_operation(Method& target, const Slots& arguments) {
-  if (target.name() == vector_api::kReboxing) return result_is(arguments[0]);
-  return may_speculate(DeoptReason::Intrinsic) && VectorCall(*this, arguments).build(target.name().text());
+  const std::optional<vector_api::Entry> entry = vector_api::entry_named(target.name().text());
+  return entry && may_speculate(DeoptReason::Intrinsic) && VectorCall(*this, arguments).build(*entry);
 }
 
 // The operations on a phi can be inlined only if its class is known, and the loop has not been seen yet.

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 
 #include "library/vector_operations.h"
 #include "optimizer/builder/method_builder.h"
@@ -32,7 +31,7 @@ class MethodBuilder::VectorCall {
         lanes_(graph_, [&builder](Node* node) { return builder.add(node); }) {}
 
   // False if the method's own code must run.
-  bool build(std::string_view name);
+  bool build(vector_api::Entry entry);
 
  private:
   // The class of an object, and the shape of the vector that stands for it.
@@ -49,6 +48,7 @@ class MethodBuilder::VectorCall {
   };
 
   // vector_call.cpp: the parameters and the result.
+  Node* result_of(vector_api::Entry entry);
   Node* next();
   int64_t next_number();
   VectorCode next_code();

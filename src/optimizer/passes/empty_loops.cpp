@@ -3,8 +3,8 @@
 //   for (i = from; i < to; i++) j += 2;     becomes     n = max(to - from, 0); i = from + n; j += 2 * n;
 //
 // The induction variables start with the values of the iteration that leaves the loop, and its test is made to fail.
-// Value numbering then removes the rest. Sound because the skipped iterations have no effect, and nothing after the loop
-// depends on any other value that they carry on. loop_bounds.h guards that the loop would have ended.
+// Value numbering then removes the rest. Sound because the skipped iterations have no effect, and nothing after the
+// loop depends on any other value that they carry on. loop_bounds.h guards that the loop would have ended.
 #include <algorithm>
 #include <unordered_set>
 
@@ -24,7 +24,8 @@ bool is_without_effect(const Node* node) {
 
 bool only_counts(const Loop& loop, const CountedLoop& counted) {
   auto is_harmless = [&](const Node* node) { return node == counted.test || is_without_effect(node); };
-  return std::ranges::all_of(loop.blocks, [&](const Block* block) { return std::ranges::all_of(block->nodes, is_harmless); }) &&
+  return std::ranges::all_of(loop.blocks,
+                             [&](const Block* block) { return std::ranges::all_of(block->nodes, is_harmless); }) &&
          !has_other_exits(loop, counted);
 }
 

@@ -61,7 +61,8 @@ class ExitRewriter {
   }
 
   bool make_narrow(Exit& exit) {
-    if (!is_signed_order(exit.relation) || !exit.tested->is(Op::Convert) || exit.tested->type != Type::Long) return false;
+    if (!is_signed_order(exit.relation) || !exit.tested->is(Op::Convert) || exit.tested->type != Type::Long)
+      return false;
     exit.tested = exit.tested->input(0);
     if (exit.tested->type != Type::Int || !Induction::of(loop_, BaseAndOffset::of(exit.tested).base)) return false;
     Node* wide_limit = exit.limit;

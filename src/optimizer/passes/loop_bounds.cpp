@@ -221,7 +221,8 @@ void LoopBounds::add_guard(Relation relation, Node* a, Node* b) {
   auto is_same = [&](const Node* guard) {
     return guard->test.relation == relation && guard->input(0) == a && guard->input(1) == b;
   };
-  if (std::ranges::none_of(guards_, is_same)) guards_.push_back(graph_.make_test(Op::Guard, Type::Void, relation, {a, b}));
+  if (std::ranges::none_of(guards_, is_same))
+    guards_.push_back(graph_.make_test(Op::Guard, Type::Void, relation, {a, b}));
 }
 
 bool LoopBounds::commit(DeoptReason reason) {

@@ -114,6 +114,7 @@ void MainLoop::merge(std::vector<Way> ways) {
   for (const Way& way : ways) graph_.add_goto(*way.block, *current_);
   for (size_t i = 0; i < values_.size(); ++i) {
     std::vector<Node*> inputs;
+    inputs.reserve(ways.size());
     for (const Way& way : ways) inputs.push_back(way.values[i]);
     values_[i] = graph_.make_phi_like(*inputs[0], inputs);
     current_->append(values_[i]);

@@ -90,7 +90,8 @@ class CheckFinder {
     }
     if (depth == 0) return false;
     auto add_input = [&](size_t index) { return add_small_operands(value->input(index), bound, checks, depth - 1); };
-    const bool is_absolute = value->is(Op::Max) && value->input(1)->is(Op::Neg) && value->input(1)->input(0) == value->input(0);
+    const bool is_absolute =
+        value->is(Op::Max) && value->input(1)->is(Op::Neg) && value->input(1)->input(0) == value->input(0);
     if (is_absolute) return add_input(0);
     return (value->is(Op::And) || value->is(Op::Or) || value->is(Op::Xor)) && add_input(0) && add_input(1);
   }
