@@ -27,7 +27,8 @@ Code* Code::install(const CodeParts& parts) {
   constexpr size_t kKeptForStubs = 256 * KiB;
   if (parts.method != nullptr && code_cache::used() + header.total_size() + kKeptForStubs > code_cache::capacity())
     return nullptr;
-  void* memory = code_cache::allocate(header.total_size());
+  const bool is_hot = parts.optimized_info != nullptr && parts.optimized_info->stage == CodeStage::Thorough;
+  void* memory = code_cache::allocate(header.total_size(), is_hot);
   if (memory == nullptr) return nullptr;
   Code* code = new (memory) Code(header);
   std::copy(parts.instructions.begin(), parts.instructions.end(), const_cast<uint8_t*>(code->start()));

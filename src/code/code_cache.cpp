@@ -26,9 +26,40 @@ uintptr_t huge_pages_end = 0;
 // For each block, how far to step back toward the first block of its allocation.
 uint8_t* steps_back = nullptr;
 FreeRuns* free_runs = nullptr;
+// What is left of the run that is set aside for hot code.
+constexpr size_t kBlocksInHotRun = 256 * KiB / kBlockSize;
+size_t next_hot = 0;
+size_t hot_left = 0;
 constinit Contents from_image;
 
 size_t blocks_for(size_t size) { return align_up(size, kBlockSize) / kBlockSize; }
+
+// These three need the mutex.
+void give_up_hot_run() {
+  if (hot_left != 0) free_runs->add(next_hot, hot_left);
+  hot_left = 0;
+}
+
+std::optional<size_t> take_blocks(size_t count) {
+  if (const std::optional<size_t> freed = free_runs->take(count)) return freed;
+  if (!usable.extend_to((blocks_touched + count) * kBlockSize)) return std::nullopt;
+  blocks_touched += count;
+  return blocks_touched - count;
+}
+
+std::optional<size_t> take_hot_blocks(size_t count) {
+  if (count > hot_left) {
+    give_up_hot_run();
+    const size_t length = std::max(count, kBlocksInHotRun);
+    const std::optional<size_t> run = take_blocks(length);
+    if (!run) return std::nullopt;
+    next_hot = *run;
+    hot_left = length;
+  }
+  hot_left -= count;
+  next_hot += count;
+  return next_hot - count;
+}
 
 }  // namespace
 
@@ -42,15 +73,16 @@ bool initialize() {
   return memory != nullptr && steps_back != nullptr && usable.extend_to(kBlockSize);
 }
 
-void* allocate(size_t size) {
+void* allocate(size_t size, bool is_hot) {
   const size_t count = blocks_for(size);
   const Locked locked(mutex);
-  const std::optional<size_t> freed = free_runs->take(count);
-  const size_t first = freed.value_or(blocks_touched);
-  if (!freed) {
-    if (!usable.extend_to((blocks_touched + count) * kBlockSize)) return nullptr;
-    blocks_touched += count;
+  std::optional<size_t> found = is_hot ? take_hot_blocks(count) : take_blocks(count);
+  if (!found) {
+    give_up_hot_run();
+    found = take_blocks(count);
   }
+  if (!found) return nullptr;
+  const size_t first = *found;
   blocks_used += count;
   for (size_t i = 0; i < count; ++i) steps_back[first + i] = std::min<size_t>(i, kFarthestStep);
   return memory + first * kBlockSize;

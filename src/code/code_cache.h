@@ -10,8 +10,8 @@ namespace ijen::code_cache {
 // Reserves ReservedCodeCacheSize; false if the system refuses.
 bool initialize();
 
-// Null if it is full.
-void* allocate(size_t size);
+// Null if it is full. Hot code is kept together, so that it needs few pages and does not evict itself from the caches.
+void* allocate(size_t size, bool is_hot = false);
 void release(void* start, size_t size);
 // Gives the pages that hold no code back to the system.
 void trim();

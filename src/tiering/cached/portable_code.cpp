@@ -198,7 +198,8 @@ CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& i
   const bool is_in_use = publish(*code, [&] { return std::ranges::all_of(call_sites, is_unchanged); });
   if (!is_in_use) return {CodeLoading::Outcome::Failed};
   for (Method* inlined : parsed) note_hidden_by_cached_code(*inlined);
-  print_compilation(*code, "from the cache");
+  print_compilation(
+      *code, code->optimized_info()->stage == CodeStage::Thorough ? "thorough from the cache" : "from the cache");
   return {CodeLoading::Outcome::Installed};
 }
 
