@@ -6,6 +6,7 @@
 
 #include "jvmti/tags.h"
 #include "object/class.h"
+#include "runtime/thread_view.h"
 
 namespace ijen::jvmti {
 

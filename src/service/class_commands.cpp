@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "journal/journal.h"
 #include "loading/loader.h"
+#include "object/known.h"
 #include "service/commands.h"
 #include "service/loader_census.h"
 #include "service/pools.h"

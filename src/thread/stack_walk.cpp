@@ -1,6 +1,7 @@
 #include "thread/stack_walk.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/fatal.h"
 #include "base/flags.h"

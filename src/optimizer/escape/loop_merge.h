@@ -33,7 +33,9 @@ class LoopMerge {
 
     static Place of_phi(const Node& phi) { return {phi.id, 0}; }
     static Place of_field(const FollowedObject& object, int32_t offset) { return {object.origin->id, offset}; }
-    auto operator<=>(const Place&) const = default;
+    bool operator<(const Place& other) const {
+      return std::pair(owner_id, offset) < std::pair(other.owner_id, other.offset);
+    }
   };
 
   void attempt_to_enter();
