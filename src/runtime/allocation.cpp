@@ -48,7 +48,7 @@ Throws<Ref<>> allocate_large_array(Thread& thread, Class& klass, int32_t length,
   array->set(Array::kLengthOffset, length);
   array->set_class(type == BasicType::Reference ? primitive_array_class(BasicType::Int) : klass);
   HandleScope scope(thread);
-  scope.root(klass.mirror);
+  scope.root(klass.mirror);  // Meanwhile the array does not keep its own class alive.
   array = zero_in_pieces(thread, array, Array::element_offset(type, filled), static_cast<int64_t>(claimed.dirty_size));
   array->set_class(klass);
   return array;

@@ -11,6 +11,10 @@ namespace {
 // One page short, so that the end of the last object has a reference's form too.
 uintptr_t address_limit() { return (uintptr_t{1} << (32 + kRefShift)) - page_size(); }
 
+// Code that reads a word or a vector at a time may pass the end of the last object. So one more page is mapped after
+// the heap, and one more is made accessible after each part that is committed.
+size_t with_margin(size_t size) { return size + page_size(); }
+
 size_t with_tables(size_t size) { return size + size / 12; }
 
 }  // namespace
@@ -18,16 +22,17 @@ size_t with_tables(size_t size) { return size + size / 12; }
 std::unique_ptr<Reservation> Reservation::make(size_t size, int chunk_shift) {
   const size_t alignment = std::max(size_t{1} << chunk_shift, huge_page_size());
   const size_t slack = alignment - huge_page_size();
+  const size_t mapped_size = with_margin(size + slack);
   // The boot image's objects belong at the lowest address.
   uint8_t* mapped = size + slack <= address_limit() - metaspace::kHighest
-                        ? map_memory_at(metaspace::kHighest, size + slack, Protection::None)
+                        ? map_memory_at(metaspace::kHighest, mapped_size, Protection::None)
                         : nullptr;
   if (mapped == nullptr)
-    mapped = map_memory_between(metaspace::kHighest, address_limit(), size + slack, Protection::None);
+    mapped = map_memory_between(metaspace::kHighest, with_margin(address_limit()), mapped_size, Protection::None);
   if (mapped == nullptr) return nullptr;
   auto* begin = reinterpret_cast<uint8_t*>(align_up(reinterpret_cast<uintptr_t>(mapped), alignment));
   if (begin != mapped) unmap_memory(mapped, begin - mapped);
-  if (begin != mapped + slack) unmap_memory(begin + size, mapped + slack - begin);
+  if (begin != mapped + slack) unmap_memory(begin + with_margin(size), mapped + slack - begin);
 
   std::unique_ptr<Reservation> made(new Reservation(begin, size, chunk_shift));
   const bool has_tables = made->cards.is_mapped() && made->objects.is_mapped() && made->marks.is_mapped() &&
@@ -48,7 +53,7 @@ Reservation::Reservation(uint8_t* begin, size_t size, int chunk_shift)
       mark_limits(chunk_shift),
       is_granule_committed_((size + kGranule - 1) / kGranule) {}
 
-Reservation::~Reservation() { unmap_memory(range.begin, range.size()); }
+Reservation::~Reservation() { unmap_memory(range.begin, with_margin(range.size())); }
 
 bool Reservation::is_committed(Extent extent) const {
   if (extent.is_empty()) return true;
@@ -75,8 +80,7 @@ bool Reservation::commit(Extent extent) {
 }
 
 bool Reservation::make_writable(Extent extent) const {
-  // With one more page, since code that reads a vector at a time may pass the end of the last object.
-  const size_t size = std::min(extent.end + page_size(), range.end) - extent.begin;
+  const size_t size = with_margin(extent.size());
   const auto [begin, end] = extent;
   return protect_memory(begin, size, Protection::ReadWrite) && cards.commit(begin, end) && objects.commit(begin, end) &&
          marks.commit(begin, end) && overflow.commit(begin, end) && destinations.commit(begin, end) &&
