@@ -119,8 +119,11 @@ Source Selector::anywhere(const Node* node, Role role, RegisterSet allowed) {
   return Virtual(operand);
 }
 
+// A later pattern may have looked through the load's one user, and asked for the load's own value. The memory must not
+// be read a second time then, since another thread may write it in between.
 bool Selector::can_cover_load(const Node* input) const {
-  return can_cover(input, Op::Load) && !input->may_be_weak && facts_.can_wait_until(*input, *node_);
+  return can_cover(input, Op::Load) && !is_needed(*input) && !input->may_be_weak &&
+         facts_.can_wait_until(*input, *node_);
 }
 
 const mir::Site* Selector::cover_load(const Node* load) {
