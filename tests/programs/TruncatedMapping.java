@@ -14,6 +14,26 @@ public class TruncatedMapping {
         }
     }
 
+    static void increment(ByteBuffer bytes, int from, int to) {
+        for (int i = from; i < to; i++) bytes.put(i, (byte) (bytes.get(i) + 1));
+    }
+
+    static int sum(ByteBuffer bytes, int to) {
+        int sum = 0;
+        for (int i = 0; i < to; i++) sum += bytes.get(i);
+        return sum;
+    }
+
+    /** Each byte before the end is changed once, although a vector of them faults as a whole. */
+    static void faultInVectors(ByteBuffer mapped) {
+        for (int i = 0; i < 256; i++) {
+            increment(mapped, 0, 4096);
+            sum(mapped, 4096);
+        }
+        System.out.println("increment: " + attempt(() -> increment(mapped, 3, 8000)) + ", then " + sum(mapped, 4096));
+        System.out.println("sum: " + attempt(() -> sum(mapped, 8000)));
+    }
+
     public static void main(String[] arguments) throws Exception {
         Path path = Files.createTempFile("mapped", null);
         try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE,
@@ -31,6 +51,7 @@ public class TruncatedMapping {
                 }
             }
             System.out.println("mismatch: " + attempt(() -> mapped.mismatch(ByteBuffer.allocate(1 << 16))));
+            faultInVectors(mapped);
         }
     }
 }

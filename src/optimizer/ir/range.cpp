@@ -59,7 +59,6 @@ Range range_of_right_shift(const Node& shift, int depth, Range any) {
   return {shifted.least >> count, shifted.most >> count};
 }
 
-
 Range range_of_phi(const Node& phi, int depth, Range any) {
   constexpr size_t kMostInputs = 4;
   // While the graph is being built, a loop's phi lacks its second input.

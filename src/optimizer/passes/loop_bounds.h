@@ -1,8 +1,8 @@
 // Works out, in front of a counted loop, what its values will be in its first and its last iteration.
 //
-// All of that is computed in 64 bits, where nothing may wrap around. Whatever has to be assumed for this, such as that a
-// long is not huge or that a step leads toward the limit, is collected as guards. The user adds its own, and then commits
-// them all or gives up. The nodes that have been made in vain are dead code.
+// All of that is computed in 64 bits, where nothing may wrap around. Whatever has to be assumed for this, such as that
+// a long is not huge or that a step leads toward the limit, is collected as guards. The user adds its own, and then
+// commits them all or gives up. The nodes that have been made in vain are dead code.
 #pragma once
 
 #include <map>

@@ -7,14 +7,13 @@
 #include <algorithm>
 
 #include "optimizer/ir/cloner.h"
-#include "optimizer/passes/passes.h"
 #include "optimizer/passes/loop_work.h"
+#include "optimizer/passes/passes.h"
 
 namespace ijen::ir {
 namespace {
 
 constexpr double kLeastShareTested = 0.3;  // Of the iterations.
-
 
 // Null if the loop is to stay as it is.
 const Node* branch_to_unswitch(const Loop& loop) {

@@ -9,7 +9,6 @@
 
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "optimizer/ir/lanes.h"
 #include "optimizer/ir/range.h"
