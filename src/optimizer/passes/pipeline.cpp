@@ -102,13 +102,13 @@ constexpr Step kPipeline[] = {
     {&kEmptyLoops, kAfterEmptyLoops, 3},
     {&kVectorizing, kAfterMainLoops},
     {&kUnrolling, kAfterMainLoops},
-    {&kLockCoarsening},
     {&kPolls},
 
     // Getting ready for the back end.
     {&kAddresses},
     {&kDeadCode},
     {&kTidy},
+    {&kLockCoarsening},
     {&kImplicitNullChecks},
 };
 
