@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.*;
 
-/** Runs several times as much hot code as the code cache holds, none of which can be unloaded. */
+/**
+ * Runs several times as much hot code as the code cache holds, none of which can be unloaded. With several compiler
+ * threads, one evicts the baseline code whose profile another is reading.
+ */
 public class FullCodeCache {
   static IntUnaryOperator generate(int number) throws Exception {
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);

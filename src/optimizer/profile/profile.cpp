@@ -73,11 +73,10 @@ FailedSpeculation& add_failure(Method& method, Bci bci, DeoptReason reason, uint
 }  // namespace
 
 Profile::Profile(Method& method) : method_(method) {
-  if (const MethodExtras* extras = method.extras_if_any.acquire()) {
-    code_ = extras->baseline.load();
-    cells_ = extras->cells;
-  }
+  if (const MethodExtras* extras = method.extras_if_any.acquire()) cells_ = extras->cells;
 }
+
+const Code* Profile::code() const { return cells_ != nullptr ? method_.extras().baseline.load() : nullptr; }
 
 void Profile::add(const PortableProfile& earlier) {
   sum_ = portable();
@@ -88,9 +87,9 @@ PortableProfile Profile::portable() const {
   PortableProfile result;
   for (const FailedSpeculation* failure = newest_failure(method_); failure != nullptr; failure = failure->next)
     result.failures.push_back({failure->bci, static_cast<uint16_t>(failure->reason)});
-  if (code_ == nullptr) return result;
+  if (code() == nullptr) return result;
   result.calls = calls();
-  for (const ProfileCell& cell : code_->profile_cells()) add_to(result, cell);
+  for (const ProfileCell& cell : code()->profile_cells()) add_to(result, cell);
   return result;
 }
 
@@ -108,12 +107,12 @@ void Profile::add_to(PortableProfile& profile, const ProfileCell& cell) const {
 
 uint32_t Profile::calls() const {
   if (sum_) return sum_->calls;
-  return code_ != nullptr ? cells_[kCallCountCell] : 0;
+  return code() != nullptr ? cells_[kCallCountCell] : 0;
 }
 
 const void* Profile::find(Bci bci, ProfileCell::Kind kind) const {
-  if (code_ == nullptr) return nullptr;
-  const std::span<const ProfileCell> all = code_->profile_cells();
+  if (code() == nullptr) return nullptr;
+  const std::span<const ProfileCell> all = code()->profile_cells();
   auto at = std::partition_point(all.begin(), all.end(), [&](const ProfileCell& cell) { return cell.bci < bci; });
   for (; at != all.end() && at->bci == bci; ++at) {
     if (at->kind == kind) return cells_ + at->word;
@@ -128,10 +127,10 @@ uint32_t Profile::count_at(Bci bci) const {
     const Counter* counter = last_counter_before<Counter>(sum_->counters, bci, counts_block, std::not_fn(counts_block));
     return counter != nullptr ? counter->count : 0;
   }
-  if (code_ == nullptr) return 0;
+  if (code() == nullptr) return 0;
   auto counts_block = [](const ProfileCell& cell) { return cell.kind == ProfileCell::Kind::Block; };
   auto counts_fallthrough = [](const ProfileCell& cell) { return cell.kind == ProfileCell::Kind::Fallthrough; };
-  const ProfileCell* cell = last_counter_before(code_->profile_cells(), bci, counts_block, counts_fallthrough);
+  const ProfileCell* cell = last_counter_before(code()->profile_cells(), bci, counts_block, counts_fallthrough);
   return cell != nullptr ? cells_[cell->word] : 0;
 }
 

@@ -27,7 +27,7 @@ class Profile {
   PortableProfile portable() const;
 
   // If not, every count is 0.
-  bool exists() const { return code_ != nullptr || (sum_ && !sum_->counters.empty()); }
+  bool exists() const { return code() != nullptr || (sum_ && !sum_->counters.empty()); }
   uint32_t calls() const;
   // How often the instruction has been reached, and how often the branch has not been taken.
   uint32_t count_at(Bci bci) const;
@@ -38,13 +38,14 @@ class Profile {
   bool has_failed(Bci bci, DeoptReason reason) const;
 
  private:
+  // The baseline code, or null. It is looked up each time, since the sweeper may evict it at any safepoint.
+  const Code* code() const;
   void add_to(PortableProfile& profile, const ProfileCell& cell) const;
   const void* find(Bci bci, ProfileCell::Kind kind) const;
   Class* class_with(ClassMark mark, std::initializer_list<Class*> seen_in_this_run) const;
 
   Method& method_;
-  const Code* code_ = nullptr;
-  const uint32_t* cells_ = nullptr;
+  const uint32_t* cells_ = nullptr;     // These outlast the code.
   std::optional<PortableProfile> sum_;  // Of this run and an earlier one. It stands in for the cells.
 };
 
