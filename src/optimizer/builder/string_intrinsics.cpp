@@ -44,7 +44,7 @@ bool MethodBuilder::build_text_equals(Method& target, const Slots& arguments) {
   if (path_.block->frequency < kLeastFrequencyToCompare) return false;
   Node* first = arguments[0];
   Node* second = arguments[1];
-  if (!check_null(first) || !check_null(second)) return true;
+  if (!check_null_in_callee(first) || !check_null_in_callee(second)) return true;
   Node* length = load_length(first);
   Node* other_length = load_length(second);
   std::vector<Path> results;
@@ -73,7 +73,7 @@ bool MethodBuilder::build_text_equals(Method& target, const Slots& arguments) {
 bool MethodBuilder::build_latin1_comparison(Method& target, const Slots& arguments) {
   constexpr double kShareOfEarlyDifferences = 0.7, kShareOfShort = 0.5;
   if (path_.block->frequency < kLeastFrequencyToCompare || !cpu().has_bit_instructions) return false;
-  if (!check_null(arguments[0]) || !check_null(arguments[1])) return true;
+  if (!check_null_in_callee(arguments[0]) || !check_null_in_callee(arguments[1])) return true;
   Node* lengths[] = {load_length(arguments[0]), load_length(arguments[1])};
   Node* words[] = {load_text_word(arguments[0], graph_.int_constant(0)),
                    load_text_word(arguments[1], graph_.int_constant(0))};
@@ -112,7 +112,7 @@ bool MethodBuilder::build_latin1_search(Method& target, const Slots& arguments) 
   Node* start = arguments[2];
   Node* end = arguments[3];
   if (!may_speculate(DeoptReason::Intrinsic)) return false;
-  if (!check_null(arguments[0])) return true;
+  if (!check_null_in_callee(arguments[0])) return true;
   guard(Relation::Ge, start, graph_.int_constant(0), DeoptReason::Intrinsic);
   guard(Relation::Le, end, load_length(arguments[0]), DeoptReason::Intrinsic);
   auto with_long = [&](Op op, Node* value, int64_t number) {
