@@ -29,6 +29,7 @@ int64_t next_attempt = 0;
 
 std::atomic<uint32_t> wake_count = 0;  // Idle threads wait for it to change.
 std::atomic<bool> is_sweeping = false;
+std::atomic<bool> is_sweep_wanted = false;
 std::atomic<bool> needs_room = false;
 std::atomic<uint32_t> finished_count = 0;
 
@@ -63,7 +64,7 @@ void serve(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer) {
   // A method that is passed over asks again when it has become hot again.
   const OptimizeOutcome outcome =
       has_room_for_optional_work() ? optimize_method(thread, request, buffer) : OptimizeOutcome::Outdated;
-  if (outcome == OptimizeOutcome::NoRoom) needs_room = true;
+  if (outcome == OptimizeOutcome::NoRoom) ask_for_room_in_code_cache();
 
   const Locked locked(queue_mutex);
   MethodExtras& extras = request.method->extras();
@@ -74,15 +75,22 @@ void serve(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer) {
   if (!flags.BackgroundCompilation) futex_wake(finished_count);
 }
 
+Sweep take_wanted_sweep() {
+  const bool was_wanted = is_sweep_wanted.exchange(false);
+  const bool needed_room = needs_room.exchange(false);
+  if (needed_room) return Sweep::Evicting;
+  return was_wanted ? Sweep::Complete : Sweep::Routine;
+}
+
 void sweep_unless_another_does(Thread& thread) {
   const bool was_sweeping = is_sweeping.exchange(true);
   if (was_sweeping) return;
-  sweep_code_cache(thread, needs_room.exchange(false));
+  sweep_code_cache(thread, take_wanted_sweep());
   is_sweeping = false;
 }
 
-// With the mutex. A thread that is sweeping will see for itself that room is needed.
-bool has_work() { return !waiting().empty() || (needs_room && !is_sweeping); }
+// With the mutex. A thread that is sweeping will see for itself that another sweep is wanted.
+bool has_work() { return !waiting().empty() || (is_sweep_wanted && !is_sweeping); }
 
 // False if none has come for a while. The thread is then no longer counted, and must end.
 bool wait_for_work(Thread& thread) {
@@ -181,10 +189,15 @@ bool is_queued(const OptimizeRequest& request) {
   return (__atomic_load_n(&request.method->extras().queued, __ATOMIC_ACQUIRE) & bit_of(request)) != 0;
 }
 
-void ask_for_room_in_code_cache() {
-  needs_room = true;
+void ask_for_sweep() {
+  is_sweep_wanted = true;
   const Locked locked(queue_mutex);
   call_for_thread();
+}
+
+void ask_for_room_in_code_cache() {
+  needs_room = true;
+  ask_for_sweep();
 }
 
 void forget_requests_of_dead_classes() {

@@ -11,7 +11,9 @@ void request_optimization(Thread& thread, const OptimizeRequest& request);
 // Whether it waits or is being compiled, as of a moment ago.
 bool is_queued(const OptimizeRequest& request);
 
-// No safepoint.
+// Has one of the threads free the code that is out of use. Its end then gives memory back to the system. No safepoint.
+void ask_for_sweep();
+// The same, but code that is in use is evicted too.
 void ask_for_room_in_code_cache();
 
 // At the safepoint that unloads classes.

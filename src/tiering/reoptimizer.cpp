@@ -12,6 +12,7 @@
 #include "runtime/threads.h"
 #include "tiering/cached/versions.h"
 #include "tiering/compilation.h"
+#include "tiering/compiler_thread.h"
 #include "tiering/installed/optimized_code.h"
 #include "tiering/sampling.h"
 
@@ -26,6 +27,8 @@ constexpr int64_t kShortestPeriod = kMillisecond, kLongestPeriod = 16 * kMillise
 constexpr int kEmptySamplesUntilIdle = 64;
 // Profiling code that has turned out not to be hot must not stay.
 constexpr int64_t kLongestProfiling = 2000 * kMillisecond;
+// After so long without work, the replaced code and its counters are freed.
+constexpr int64_t kIdleUntilSweep = 1000 * kMillisecond;
 // If no processor is idle, the thread rests so many times as long as it has worked.
 constexpr int kRestWhenBusy = 8;
 // A first trial inlines a call that is made so often for each byte of its callee.
@@ -146,7 +149,7 @@ bool do_one_task(Thread& thread, bool is_resting) {
     }
     if (lingering.empty() && !request) state.has_work = 0;
   }
-  if (!lingering.empty()) invalidate_replaced_code(thread, lingering);
+  if (!lingering.empty()) invalidate_lingering_code(thread, lingering);
   if (request) reoptimize(thread, *request);
   return request || !lingering.empty();
 }
@@ -169,6 +172,7 @@ void sleep_for(Thread& thread, int64_t nanos) {
   sleep_for(thread, kQuietStart - uptime_nanos());
   int64_t period = kShortestPeriod;
   int64_t rests_until = 0;
+  int64_t sweeps_at = kForever;
   int empty_samples = 0;
   for (;;) {
     const int running = request_samples(thread);
@@ -178,8 +182,13 @@ void sleep_for(Thread& thread, int64_t nanos) {
     if (do_one_task(thread, start < rests_until)) {
       const int64_t end = monotonic_nanos();
       if (running >= processor_count()) rests_until = std::max(rests_until, end) + kRestWhenBusy * (end - start);
+      sweeps_at = end + kIdleUntilSweep;
       period = kShortestPeriod;
       continue;
+    }
+    if (start >= sweeps_at) {
+      ask_for_sweep();
+      sweeps_at = kForever;
     }
     period = std::min(period + period / kSlowing, kLongestPeriod);
     sleep_for(thread, empty_samples == kEmptySamplesUntilIdle ? kIdlePeriod : period);

@@ -16,7 +16,7 @@ void start_reoptimizer(Thread& thread);
 
 // These two reach no safepoint. The request has the stage of the code that is hot.
 void note_hot_code(const OptimizeRequest& request);
-// The code has been replaced by better, but a frame of it runs on and on.
+// The code is worth leaving, but a frame of it runs on and on.
 void note_lingering_frame(const Code& code);
 
 // Until it has nothing left to do.

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
+#include "tiering/installed/optimized_code.h"
 #include "tiering/reoptimizer.h"
 
 namespace ijen {
@@ -19,7 +20,7 @@ constexpr uint32_t kQuickInTests = 2, kProfilingInTests = 14;
 std::atomic<uint32_t> samples_so_far = 0;
 
 uint32_t threshold_of(const OptimizedInfo& info) {
-  if (info.is_replaced) return info.osr_bci != OptimizedInfo::kWholeMethod ? kLingeringLoop : kLingeringCall;
+  if (is_worth_leaving(info)) return info.osr_bci != OptimizedInfo::kWholeMethod ? kLingeringLoop : kLingeringCall;
   const bool is_profiling = info.stage == CodeStage::Profiling;
   if (samples_every_poll()) return is_profiling ? kProfilingInTests : kQuickInTests;
   return is_profiling ? flags.ReoptimizeThreshold / 2 : flags.ReoptimizeThreshold;
@@ -29,7 +30,7 @@ uint32_t threshold_of(const OptimizedInfo& info) {
 void credit(const Code& code, uint32_t amount, uint32_t now) {
   OptimizedInfo& info = *code.optimized_info();
   const bool may_get_better = info.state == OptimizedInfo::State::InUse && info.stage != CodeStage::Thorough;
-  if (!may_get_better && !info.is_replaced) return;
+  if (!may_get_better && !is_worth_leaving(info)) return;
   if (info.credit == 0 || now - info.credited_since > kWindow) {
     info.credit = 0;
     info.credited_since = now;
@@ -37,7 +38,7 @@ void credit(const Code& code, uint32_t amount, uint32_t now) {
   info.credit += amount;
   if (info.credit < threshold_of(info) * kWholeSample) return;
   info.credit = 0;
-  if (info.is_replaced) {
+  if (is_worth_leaving(info)) {
     note_lingering_frame(code);
   } else {
     note_hot_code({code.method(), info.osr_bci, info.osr_locks, info.stage});

@@ -40,19 +40,19 @@ void evict(FunctionRef<bool(const Code*)> has_frames) {
 
 }  // namespace
 
-void sweep_code_cache(Thread& thread, bool is_full) {
-  if (is_full && !flags.UseCodeCacheFlushing) {
+void sweep_code_cache(Thread& thread, Sweep kind) {
+  if (kind == Sweep::Evicting && !flags.UseCodeCacheFlushing) {
     warn_once_of_full_cache();
-    is_full = false;
+    kind = Sweep::Routine;
   }
-  if (!is_full && retired_code_size() < retired_after_last_sweep + kWorthSweeping) return;
+  if (kind == Sweep::Routine && retired_code_size() < retired_after_last_sweep + kWorthSweeping) return;
   at_safepoint(thread, [&](std::span<Thread* const> threads) {
     std::unordered_set<const Code*> running;
     for (const Thread* other : threads)
       for_each_frame_on_stack(*other, [&](const JavaFrame& frame) { running.insert(&frame.code()); });
     auto has_frames = [&](const Code* code) { return running.contains(code) || may_have_frozen_frames(*code); };
     free_optimized_code(has_frames, false);
-    if (is_full) evict(has_frames);
+    if (kind == Sweep::Evicting) evict(has_frames);
   });
   retired_after_last_sweep = retired_code_size();
 }

@@ -5,8 +5,13 @@
 
 namespace ijen {
 
-// Frees code that is out of use, if there is enough to be worth a safepoint. If the cache `is_full`, evicts code too.
-// Only for the optimizer's thread, between compilations, since those read baseline code.
-void sweep_code_cache(Thread& thread, bool is_full);
+enum class Sweep : uint8_t {
+  Routine,   // Frees the code that is out of use, if there is enough to be worth a safepoint.
+  Complete,  // The same, however little there is. Small code may own much other memory.
+  Evicting,  // The cache is full, so code that is in use goes too.
+};
+
+// Only one thread may sweep at a time. Others may be in the middle of a compilation.
+void sweep_code_cache(Thread& thread, Sweep kind);
 
 }  // namespace ijen

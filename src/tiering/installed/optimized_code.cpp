@@ -237,12 +237,14 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
   });
 }
 
-void invalidate_replaced_code(Thread& thread, std::span<const Code* const> lingering) {
+bool is_worth_leaving(const OptimizedInfo& info) {
+  return info.state == State::Retired && (info.is_replaced || info.stage == CodeStage::Profiling);
+}
+
+void invalidate_lingering_code(Thread& thread, std::span<const Code* const> lingering) {
   at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
     for (const Code* code : all_code()) {
-      if (!code->optimized_info()->is_replaced || std::ranges::count(lingering, code) == 0) continue;
-      code->optimized_info()->is_replaced = false;
-      invalidate(*code, "");
+      if (is_worth_leaving(*code->optimized_info()) && std::ranges::count(lingering, code) != 0) invalidate(*code, "");
     }
   });
 }

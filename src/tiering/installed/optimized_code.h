@@ -25,8 +25,10 @@ void retire_code_that_assumed_initializing(Class& klass);
 void invalidate_code_that_assumed_final(Thread& thread, Method& method);
 // After the call site's target has been changed.
 void invalidate_code_that_folded(Thread& thread, Handle<> call_site);
-// So that its frames move on to the code that has replaced it. Any of it may have been freed already.
-void invalidate_replaced_code(Thread& thread, std::span<const Code* const> lingering);
+// Whether it is retired, and its frames would gain by leaving it: better code has replaced it, or it is profiling code.
+bool is_worth_leaving(const OptimizedInfo& info);
+// Moves the frames of such code on. Any of it may have been freed already.
+void invalidate_lingering_code(Thread& thread, std::span<const Code* const> lingering);
 
 // How much of the code cache is held by code that is out of use.
 size_t retired_code_size();
