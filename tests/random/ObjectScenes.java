@@ -35,7 +35,8 @@ final class ObjectScenes {
   String step(int depth) {
     if (depth == 0 || !generator.oneIn(3)) return generator.fill(generator.pick(STEPS), 1);
     if (generator.oneIn(2)) return generator.fill("if ($b) ", 1) + steps(depth - 1) + " else " + steps(depth - 1);
-    return "for (int K = 0; K < (i1 & 7); K++) ".replace("K", "k" + generator.names++) + steps(depth - 1);
+    String header = generator.pick("int K = 0; K < (i1 & 7); K++", "int K = 0; K < 3; K++", "int K = 4; K >= 0; K -= 2");
+    return ("for (" + header + ") ").replace("K", "k" + generator.names++) + steps(depth - 1);
   }
 
   String scene() {

@@ -7,10 +7,13 @@
 // copies the hottest such loop's iteration, which is sound since the copy leads to the loop as its latch does. Value
 // numbering then removes the tests from the loop.
 //
-// `vector-peeling` does the same for a loop that is given a real object of the Vector API, and replaces it in each
-// iteration. From the second on, escape analysis can then keep that value in a register.
+// `object-peeling` does the same for a loop that is given a real object, and replaces it in each iteration. From the
+// second on, escape analysis can then keep that value in registers. `short-loops` peels all iterations of a loop that
+// has a small constant number of them, which makes its indexes constants.
 #include <algorithm>
+#include <cmath>
 
+#include "optimizer/escape/allocations.h"
 #include "optimizer/ir/cloner.h"
 #include "optimizer/ir/proofs.h"
 #include "optimizer/passes/counted_loop.h"
@@ -37,16 +40,52 @@ bool gains_by_peeling(const Loop& loop) {
   });
 }
 
-bool replaces_real_vector(const Loop& loop) {
+bool escapes_in(const Loop& loop, const Node* object) {
+  auto lets_escape = [&](const Node* user) {
+    if (user->is(Op::Store)) return without_casts(user->inputs.back()) == object;
+    return user->is(Op::Call) && std::ranges::count(user->inputs, object) != 0;
+  };
+  return std::ranges::any_of(loop.blocks,
+                             [&](const Block* block) { return std::ranges::any_of(block->nodes, lets_escape); });
+}
+
+// `is_new` tells the allocations that are worth it.
+bool replaces_real_object(const Loop& loop, bool (*is_new)(const Node&)) {
   constexpr size_t kMostNodes = 2000;
-  auto is_boxed_here = [](const Node* value) {
-    auto is_box = [](Node* input) { return without_casts(input)->is(Op::BoxVector); };
-    return value->is(Op::BoxVector) || (value->is(Op::Phi) && std::ranges::any_of(value->inputs, is_box));
+  auto is_made_here = [&](const Node* value) {
+    auto is_new_input = [&](Node* input) { return is_new(*without_casts(input)); };
+    return is_new(*value) || (value->is(Op::Phi) && std::ranges::any_of(value->inputs, is_new_input));
   };
   auto starts_real = [&](const Node* phi) {
-    return is_boxed_here(without_casts(phi->input(1))) && !is_boxed_here(without_casts(phi->input(0)));
+    const Node* next = without_casts(phi->input(1));
+    if (!is_made_here(next) || is_made_here(without_casts(phi->input(0)))) return false;
+    return next->is(Op::BoxVector) || (!escapes_in(loop, phi) && !escapes_in(loop, next));
   };
   return std::ranges::any_of(loop.header->phis, starts_real) && has_poll(loop) && loop.node_count() <= kMostNodes;
+}
+
+bool replaces_real_vector(const Loop& loop) {
+  return replaces_real_object(loop, [](const Node& node) { return node.is(Op::BoxVector); });
+}
+
+bool replaces_any_real_object(const Loop& loop) {
+  return replaces_real_vector(loop) || (is_worth_copying(loop) && replaces_real_object(loop, may_become_virtual));
+}
+
+// How often the loop is entered or repeated at most, if that is known and the copies would be small. Otherwise 0.
+int runs_of_short_loop(const Loop& loop) {
+  constexpr int kMostRuns = 9;
+  constexpr size_t kMostNodes = 400;
+  constexpr double kLeastFrequency = 0.05;
+  if (!loop.is_innermost || !has_poll(loop) || loop.header->frequency < kLeastFrequency) return 0;
+  const std::optional<CountedLoop> counted = CountedLoop::of(loop);
+  if (!counted || counted->step == 0 || !counted->start()->is_constant() || !counted->limit->is_constant()) return 0;
+  // It is only an estimate near the ends of the counter's range, where the loop then stays behind its copies.
+  const double first = static_cast<double>(counted->start()->value) + counted->tested_offset;
+  const double distance = (static_cast<double>(counted->limit->value) - first) * counted->direction();
+  const double runs =
+      1 + std::ceil(std::max(distance + (counted->is_inclusive ? 1 : 0), 0.0) / std::abs(counted->step));
+  return runs <= kMostRuns && runs * static_cast<double>(loop.node_count()) <= kMostNodes ? static_cast<int>(runs) : 0;
 }
 
 void peel(Graph& graph, const Loop& loop) {
@@ -80,6 +119,26 @@ bool peel_hottest(Graph& graph, bool (*gains)(const Loop&)) {
 
 bool peel_loop(Graph& graph) { return peel_hottest(graph, gains_by_peeling); }
 
-bool peel_for_vectors(Graph& graph) { return peel_hottest(graph, replaces_real_vector); }
+bool peel_for_objects(Graph& graph) {
+  return peel_hottest(graph, graph.is_thorough ? replaces_any_real_object : replaces_real_vector);
+}
+
+// Value numbering then finds that the last copy leaves, and removes the loop.
+bool unroll_short_loops(Graph& graph) {
+  constexpr size_t kMostLoops = 8;
+  if (!graph.is_thorough) return false;
+  std::vector<std::pair<const Block*, int>> short_loops;
+  for (const Loop& loop : graph.loops) {
+    const int runs = runs_of_short_loop(loop);
+    if (runs != 0 && short_loops.size() < kMostLoops) short_loops.emplace_back(loop.header, runs);
+  }
+  for (const auto& [header, runs] : short_loops) {
+    // The profile may be of other callers, with other limits.
+    const double scale = runs * header->loop->preheader().frequency / header->frequency;
+    for (Block* block : header->loop->blocks) block->frequency *= scale;
+    for (int i = 0; i < runs; ++i) peel(graph, *header->loop);
+  }
+  return !short_loops.empty();
+}
 
 }  // namespace ijen::ir

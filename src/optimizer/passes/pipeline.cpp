@@ -38,7 +38,8 @@ constexpr Pass kSelects{"selects", make_selects};
 constexpr Pass kCounters{"counters", always<find_rising_counters>};
 constexpr Pass kHoisting{"hoisting", always<hoist_invariants>};
 constexpr Pass kExitTests{"exit-tests", always<rewrite_exit_tests>};
-constexpr Pass kVectorPeeling{"vector-peeling", peel_for_vectors};
+constexpr Pass kShortLoops{"short-loops", unroll_short_loops};
+constexpr Pass kObjectPeeling{"object-peeling", peel_for_objects};
 constexpr Pass kPeeling{"peeling", peel_loop};
 constexpr Pass kUnswitching{"unswitching", unswitch_loop};
 constexpr Pass kForgetProofs{.name = "forget-proofs", .run = always<forget_proofs>, .is_required = true};
@@ -61,6 +62,8 @@ struct Step {
 constexpr const Pass* kAfterScalarReplacement[] = {&kDeadCode, &kValueNumbering, &kDeadCode};
 constexpr const Pass* kAfterDuplication[] = {&kDeadCode,          &kValueNumbering, &kDeadCode,       &kTidy,
                                              &kScalarReplacement, &kDeadCode,       &kValueNumbering, &kDeadCode};
+constexpr const Pass* kAfterShortLoops[] = {&kDeadCode, &kValueNumbering, &kDeadCode,
+                                            &kTidy,     &kValueNumbering, &kDeadCode};
 constexpr const Pass* kAfterSelects[] = {&kTidy};
 constexpr const Pass* kAfterCopyingLoop[] = {&kDeadCode, &kValueNumbering, &kDeadCode,
                                              &kTidy,     &kHoisting,       &kValueNumbering};
@@ -76,7 +79,8 @@ constexpr Step kPipeline[] = {
     {&kDeadCode},
 
     // Objects.
-    {&kVectorPeeling, kAfterScalarReplacement, 4},
+    {&kShortLoops, kAfterShortLoops, 2},
+    {&kObjectPeeling, kAfterScalarReplacement, 4},
     {&kScalarReplacement, kAfterScalarReplacement, 3},
     {&kDuplication, kAfterDuplication, 2},
     {&kCheckpoints},
