@@ -127,6 +127,7 @@ struct OptimizedInfo {
   CodeStage stage = CodeStage::Quick;
   bool is_from_cache = false;
   bool is_replaced = false;  // It was retired for code of a later stage.
+  bool is_last = false;      // No code of a later stage will be tried.
   uint16_t osr_locks = 0;
   uint32_t credit = 0;  // These two belong to tiering/sampling.cpp.
   uint32_t credited_since = 0;

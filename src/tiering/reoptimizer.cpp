@@ -10,6 +10,7 @@
 #include "optimizer/profile/call_context.h"
 #include "runtime/native_memory.h"
 #include "runtime/threads.h"
+#include "thread/safepoint.h"
 #include "tiering/cached/versions.h"
 #include "tiering/compilation.h"
 #include "tiering/compiler_thread.h"
@@ -24,6 +25,7 @@ constexpr int64_t kMillisecond = 1'000'000;
 constexpr int64_t kQuietStart = 200 * kMillisecond;
 // Samples are taken less and less often while they find nothing.
 constexpr int64_t kShortestPeriod = kMillisecond, kLongestPeriod = 16 * kMillisecond, kIdlePeriod = 500 * kMillisecond;
+constexpr int64_t kPeriodForEachThread = 10'000;  // Asking for a sample looks at them all.
 constexpr int kEmptySamplesUntilIdle = 64;
 // Profiling code that has turned out not to be hot must not stay.
 constexpr int64_t kLongestProfiling = 2000 * kMillisecond;
@@ -116,7 +118,12 @@ void reoptimize(Thread& thread, const OptimizeRequest& request) {
   progress.contexts = nullptr;
   progress.profilings = 0;
   in_use = optimized_code_in_use(*request.method, request.osr_bci);
-  if (in_use != nullptr && in_use->optimized_info()->stage == CodeStage::Profiling) retire(*in_use);
+  if (in_use == nullptr) return;
+  if (in_use->optimized_info()->stage == CodeStage::Profiling) {
+    retire(*in_use);
+  } else {
+    in_use->optimized_info()->is_last = progress.attempts == kMostAttempts;
+  }
 }
 
 void end_long_profilings() {
@@ -191,7 +198,8 @@ void sleep_for(Thread& thread, int64_t nanos) {
       sweeps_at = kForever;
     }
     period = std::min(period + period / kSlowing, kLongestPeriod);
-    sleep_for(thread, empty_samples == kEmptySamplesUntilIdle ? kIdlePeriod : period);
+    const auto for_threads = static_cast<int64_t>(ThreadList(&thread).threads().size()) * kPeriodForEachThread;
+    sleep_for(thread, empty_samples == kEmptySamplesUntilIdle ? kIdlePeriod : std::max(period, for_threads));
   }
 }
 

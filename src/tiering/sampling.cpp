@@ -29,7 +29,8 @@ uint32_t threshold_of(const OptimizedInfo& info) {
 // The counts are rough, since threads race for them.
 void credit(const Code& code, uint32_t amount, uint32_t now) {
   OptimizedInfo& info = *code.optimized_info();
-  const bool may_get_better = info.state == OptimizedInfo::State::InUse && info.stage != CodeStage::Thorough;
+  const bool may_get_better =
+      info.state == OptimizedInfo::State::InUse && info.stage != CodeStage::Thorough && !info.is_last;
   if (!may_get_better && !is_worth_leaving(info)) return;
   if (info.credit == 0 || now - info.credited_since > kWindow) {
     info.credit = 0;
