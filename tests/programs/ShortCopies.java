@@ -5,7 +5,33 @@ import java.util.Arrays;
 public class ShortCopies {
   static final int SIZE = 900, MIDDLE = 300;
 
+  /** Optimized code copies these in line, since their lengths are constants. */
+  static void copyConstantLengths(byte[] bytes, char[] chars, long[] longs, int from, int to) {
+    System.arraycopy(bytes, from, bytes, to, 1);
+    System.arraycopy(bytes, from + 2, bytes, to + 2, 3);
+    System.arraycopy(bytes, from + 6, bytes, to + 6, 7);
+    System.arraycopy(bytes, from + 14, bytes, to + 14, 8);
+    System.arraycopy(bytes, from + 23, bytes, to + 23, 13);
+    System.arraycopy(chars, from, chars, to, 1);
+    System.arraycopy(chars, from + 2, chars, to + 2, 5);
+    System.arraycopy(longs, from, longs, to, 2);
+  }
+
+  static long sumOfConstantCopies() {
+    long sum = 0;
+    for (int turn = 0; turn < 20_000; turn++) {
+      byte[] bytes = new byte[40];
+      char[] chars = new char[12];
+      long[] longs = new long[6];
+      for (int i = 0; i < bytes.length; i++) longs[i % 6] = chars[i % 12] = (char) (bytes[i] = (byte) (i * 29 + turn));
+      copyConstantLengths(bytes, chars, longs, turn & 3, turn >> 2 & 3);
+      sum = sum * 31 + Arrays.hashCode(bytes) + Arrays.hashCode(chars) + Arrays.hashCode(longs);
+    }
+    return sum;
+  }
+
   public static void main(String[] args) {
+    System.out.println(sumOfConstantCopies());
     byte[] pattern = new byte[SIZE], actual = new byte[SIZE];
     for (int i = 0; i < SIZE; i++) pattern[i] = (byte) (i * 7 + i / 256);
     ByteBuffer memory = ByteBuffer.allocateDirect(SIZE);

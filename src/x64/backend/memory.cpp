@@ -154,6 +154,27 @@ ValueId select_element_address(Selector& s, const Node* array, const Node* index
   return address;
 }
 
+constexpr int64_t kLongestInlineCopy = 16;
+
+// It reads both ends, which may meet, before it writes either. So the two ranges may overlap.
+void select_short_copy(Selector& s, ValueId source, ValueId target, int64_t size) {
+  const auto piece = static_cast<int>(std::bit_floor(std::min<uint64_t>(size, sizeof(uint64_t))));
+  const auto last = static_cast<int>(size - piece);
+  const Virtual from = s.use_late(source);
+  const Virtual to = s.use_late(target);
+  const Virtual head = s.temporary(Kind::Int64);
+  const Virtual tail = s.temporary(Kind::Int64);
+  s.emit([=](Assembler& as) {
+    const BasicType types[] = {BasicType::Byte, BasicType::Char, BasicType::Int, BasicType::Long};
+    const BasicType type = types[std::countr_zero(static_cast<unsigned>(piece))];
+    auto sized = [&](const Virtual& value) { return type == BasicType::Long ? Reg(value.r64()) : Reg(value.r32()); };
+    load_value(as, type, sized(head), from.r64());
+    if (last != 0) load_value(as, type, sized(tail), from.r64() + last);
+    store_value(as, type, to.r64(), sized(head));
+    if (last != 0) store_value(as, type, to.r64() + last, sized(tail));
+  });
+}
+
 }  // namespace
 
 void select_address(Selector& s, const Node& node) {
@@ -210,6 +231,9 @@ void select_copy(Selector& s, const Node& node) {
   const BasicType type = node.memory_type;
   const ValueId from = select_element_address(s, node[0], node[1], type);
   const ValueId to = select_element_address(s, node[2], node[3], type);
+  const int64_t size = node[4]->is_constant() ? node[4]->value << size_shift(type) : 0;
+  if (type != BasicType::Reference && size > 0 && size <= kLongestInlineCopy)
+    return select_short_copy(s, from, to, size);
   s.use_in(from, rcx);
   s.use_in(to, rax);
   s.use_in(node[4], rdx);
