@@ -25,7 +25,7 @@ bool may_alias(const Node& a, const Node& b) {
 std::optional<int64_t> constant_distance(const StridedAccess& earlier, const StridedAccess& later) {
   const Node& a = *earlier.node;
   const Node& b = *later.node;
-  if (earlier.stride != later.stride || a.addressing != b.addressing) return std::nullopt;
+  if (earlier.stride != later.stride || a.addressing != b.addressing || a.value != b.value) return std::nullopt;
   const IndexForm x = IndexForm::of(a[1]);
   const IndexForm y = IndexForm::of(b[1]);
   if (std::minmax(x.first, x.second) != std::minmax(y.first, y.second)) return std::nullopt;
@@ -105,7 +105,7 @@ class OverlapTests {
   // Within its object, in the first iteration.
   Node* offset_of(const StridedAccess& access) {
     const Node& node = *access.node;
-    if (!node.is_element_access()) return at_start(node[1]);
+    if (!node.is_element_access()) return compute(Op::Add, at_start(node[1]), number(node.value));
     if (access.is_conditional) test_no_wrapping(node[1]);
     return compute(Op::Add, compute(Op::Mul, widen(at_start(node[1])), number(access.size())), number(node.value));
   }

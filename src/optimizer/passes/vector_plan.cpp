@@ -64,12 +64,13 @@ class VectorPlanner {
     return !plan_.descends || !any_stride([](int64_t stride) { return stride > 0; });
   }
 
-  // A reduction's total is known only at the start of a strip, so the interpreter would do all of that again.
-  bool can_resume_after_fault() {
-    // Before an exit, the vector loop reads further than the program would have. Only Unsafe has no check for that.
+  bool can_resume_after_fault() const {
+    // Before an exit, the vector loop reads further than the program would have. An array's bounds are checked for all
+    // lanes, but an access by Unsafe may reach unmapped memory. It then needs a state with which to deoptimize.
     auto is_raw = [](const StridedAccess& access) { return access.node->addressing == Addressing::Raw; };
     auto is_unprotected = [&](const StridedAccess& access) { return is_raw(access) && access.node->state == nullptr; };
     if (plan_.has_early_exits && std::ranges::any_of(plan_.accesses, is_unprotected)) return false;
+    // A reduction's total is known only at the start of a strip. Resuming there would repeat the stores since then.
     return !plan_.may_fault || !plan_.has_stores || plan_.reductions.empty();
   }
 

@@ -24,7 +24,9 @@ bool turn_fault_into_exception(const siginfo_t& signal, ucontext_t& context) {
   // Code that expects a fault has a site one byte into the instruction, as if that were a call.
   const uint8_t* return_address = pc + 1;
   if (is_optimized) {
-    if (!is_null && signal.si_signo != SIGBUS) return false;
+    // A vector may reach into unmapped memory that the program itself never touches, so any address is expected. The
+    // frame deoptimizes, and an access that is really wrong then faults again.
+    if (signal.si_signo != SIGSEGV && signal.si_signo != SIGBUS) return false;
     if (code->optimized_info()->site_at(return_address - code->start()) == nullptr) return false;
   } else if (!is_null || code->kind() != CodeKind::Baseline || code->site_at(return_address) == nullptr) {
     return false;
