@@ -83,6 +83,11 @@ void look_through_select(Test& test, Node*& a, Node*& b) {
   b = select[1];
 }
 
+// Comparing it again at a later place would keep it alive until there, though the program holds it only weakly.
+bool may_be_referent(const Node* value) {
+  return value->is(Op::Load) && value->type == Type::Ref && value->alias == alias::kUnstable;
+}
+
 }  // namespace
 
 void normalize(Graph& graph, Test& test, Node*& a, Node*& b) {
@@ -98,7 +103,7 @@ void normalize(Graph& graph, Test& test, Node*& a, Node*& b) {
   if (!b->is_constant() || a->type != Type::Int) return;
   if (a->is(Op::Compare) && b->value == 0) {
     look_through_compare(graph, test, a, b);
-  } else if (a->is(Op::Select)) {
+  } else if (a->is(Op::Select) && !may_be_referent(a->input(0)) && !may_be_referent(a->input(1))) {
     look_through_select(test, a, b);
   }
 }
