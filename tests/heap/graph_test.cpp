@@ -95,6 +95,8 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<std::tuple
       if (is_new && object) stack.push_back(object);
     };
     for (const Handle<> handle : roots_) reach(handle);
+    // A cycle may have ended just before the full collection, and the references that it left pending are roots.
+    for (const Ref<> reference : take_pending()) reach(reference);
     size_t live = 0;
     while (!stack.empty()) {
       const Ref<> object = stack.back();
