@@ -19,6 +19,8 @@ struct Fact {
   bool operator<(const Fact& other) const { return std::pair(place, value) < std::pair(other.place, other.value); }
 };
 
+bool has_fact(const std::vector<Fact>& facts, Fact fact) { return std::ranges::find(facts, fact) != facts.end(); }
+
 // The register that an operand must have to itself, against the other operands.
 bool must_be_apart(const Operand& written, const Operand& other) {
   if (written.role == Role::Result) return other.role != Role::Input;
@@ -53,7 +55,7 @@ class AllocationChecker {
     if (fault_.empty()) fault_ = fmt::format("in b{}, {}", block_->id, what);
   }
 
-  bool holds(Place place, ValueId value) const { return std::ranges::count(facts_, Fact{place, value}) != 0; }
+  bool holds(Place place, ValueId value) const { return has_fact(facts_, {place, value}); }
 
   void expect(Place place, ValueId value) {
     if (!holds(place, value)) fail(fmt::format("place {} does not hold v{}", place, value));
@@ -125,12 +127,13 @@ class AllocationChecker {
     // Only a fault is sure to come before the result is written.
     const Site* site = instruction.site;
     const bool may_fault = site != nullptr && site->form == Site::Form::Fault;
-    clobber(instruction.is_call() ? kAnyRegister : instruction.fixed_registers());
-    clobber(bit_of(file_.spare) | bit_of(file_.spare_for_masks));
-    if (instruction.loses_vectors) lose_vectors();
+    RegisterSet written = instruction.is_call() ? kAnyRegister : instruction.fixed_registers();
+    written |= bit_of(file_.spare) | bit_of(file_.spare_for_masks);
     for (const Operand& operand : instruction.operands) {
-      if (!operand.is_input() && !(may_fault && operand.role == Role::Result)) clobber(bit_of(operand.place));
+      if (!operand.is_input() && !(may_fault && operand.role == Role::Result)) written |= bit_of(operand.place);
     }
+    clobber(written);
+    if (instruction.loses_vectors) lose_vectors();
     if (site != nullptr) follow(*site);
 
     for (const Operand& operand : instruction.operands) {
@@ -142,7 +145,7 @@ class AllocationChecker {
   }
 
   void follow(const Site& site) {
-    const std::vector<Fact> before = facts_;
+    std::vector<Fact> before = facts_;
     std::vector<Move> reloads;
     for (const Holding& holding : site.registers) {
       if (!is_vector_or_mask(function_.kind_of(holding.value))) continue;
@@ -157,9 +160,9 @@ class AllocationChecker {
 
     // Afterwards a fact must hold whether or not the site's own path was taken.
     if (!site.may_collect()) {
-      facts_ = before;
-    } else {
-      std::erase_if(facts_, [&](const Fact& fact) { return std::ranges::count(before, fact) == 0; });
+      facts_ = std::move(before);
+    } else if (!reloads.empty()) {  // Nothing else has added facts.
+      std::erase_if(facts_, [&](const Fact& fact) { return !has_fact(before, fact); });
     }
   }
 
@@ -180,12 +183,13 @@ class AllocationChecker {
   bool flow_to(const ir::Block& successor) {
     const std::span<const Phi> phis = function_[successor].phis;
     std::vector<Fact> arriving;
+    arriving.reserve(facts_.size() + phis.size());
+    const size_t way_in = successor.index_of_predecessor(block_);
     for (const Fact& fact : facts_) {
       const bool is_outdated = std::ranges::count(phis, fact.value, &Phi::value) != 0;
       if (!is_outdated) arriving.push_back(fact);
       for (const Phi& phi : phis) {
-        if (phi.inputs[successor.index_of_predecessor(block_)] == fact.value)
-          arriving.push_back({fact.place, phi.value});
+        if (phi.inputs[way_in] == fact.value) arriving.push_back({fact.place, phi.value});
       }
     }
     std::sort(arriving.begin(), arriving.end());

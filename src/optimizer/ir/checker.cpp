@@ -114,18 +114,51 @@ const char* check_proofs(const Node& node) {
   return nullptr;
 }
 
+// A walk of the dominator tree numbers a block and all that it dominates in one run. So a test takes no climb of the
+// tree, which counts here, where there is one for every use.
+struct Dominated {
+  uint32_t first = 0;  // The block's own number.
+  uint32_t count = 0;
+
+  bool includes(Dominated other) const { return other.first - first < count; }
+};
+
+// By the block's id. Each block comes after its dominator.
+std::vector<Dominated> number_dominator_tree(const std::vector<Block*>& blocks) {
+  std::vector<Dominated> runs(blocks.size(), {.count = 1});
+  for (size_t id = blocks.size() - 1; id > 0; --id) runs[blocks[id]->dominator->id].count += runs[id].count;
+  std::vector<uint32_t> numbers_taken(blocks.size(), 1);
+  for (size_t id = 1; id < blocks.size(); ++id) {
+    const uint32_t dominator = blocks[id]->dominator->id;
+    runs[id].first = runs[dominator].first + numbers_taken[dominator];
+    numbers_taken[dominator] += runs[id].count;
+  }
+  return runs;
+}
+
+bool is_analyzed(const Block& block, const std::vector<Block*>& blocks) {
+  auto is_in_place = [&](const Block& one) { return one.id < blocks.size() && blocks[one.id] == &one; };
+  if (!is_in_place(block)) return false;
+  return block.id == 0 ||
+         (block.dominator != nullptr && block.dominator->id < block.id && is_in_place(*block.dominator));
+}
+
 class Checker {
  public:
-  explicit Checker(const Graph& graph) : graph_(graph), is_defined_(graph.node_count()) {}
+  explicit Checker(const Graph& graph) : graph_(graph), scopes_(graph.node_count()) {}
 
   std::string run() {
     for (const Block* block : graph_.blocks) {
+      if (!is_analyzed(*block, graph_.blocks)) return fmt::format("b{} is out of order", block->id);
+    }
+    dominated_ = number_dominator_tree(graph_.blocks);
+    for (const Block* block : graph_.blocks) {
       if (const char* fault = check_shape(*block)) return fmt::format("b{} {}", block->id, fault);
-      for (const Node* phi : block->phis) is_defined_[phi->id] = true;
+      for (const Node* phi : block->phis) scopes_[phi->id] = dominated_[block->id];
       for (Node* node : block->nodes) {
         if (const char* fault = check_node(*node, *block))
           return fmt::format("%{} in b{} {}", node->id, block->id, fault);
-        is_defined_[node->id] = true;
+        scopes_[node->id] = dominated_[block->id];
       }
     }
     // Phis come last, since those of a loop use values that are defined after them.
@@ -140,7 +173,7 @@ class Checker {
  private:
   bool reaches(const Node* value, const Block& user) const {
     if (value->replacement != nullptr) return false;
-    return value->effect() == Effect::Floats || (is_defined_[value->id] && value->block->dominates(&user));
+    return value->effect() == Effect::Floats || scopes_[value->id].includes(dominated_[user.id]);
   }
 
   const char* check_node(Node& node, const Block& block) const {
@@ -173,15 +206,18 @@ class Checker {
   }
 
   bool is_sound_phi(const Node& phi, const Block& block) const {
-    if (phi.inputs.size() != block.predecessors.size() || check_types(phi) != nullptr) return false;
+    if (phi.block != &block || phi.inputs.size() != block.predecessors.size()) return false;
+    if (check_types(phi) != nullptr) return false;
     for (size_t i = 0; i < phi.inputs.size(); ++i) {
-      if (!reaches(phi[i], *block.predecessors[i])) return false;
+      const Block& predecessor = *block.predecessors[i];
+      if (!is_analyzed(predecessor, graph_.blocks) || !reaches(phi[i], predecessor)) return false;
     }
     return true;
   }
 
   const Graph& graph_;
-  std::vector<bool> is_defined_;  // By id: whether the walk has passed its definition.
+  std::vector<Dominated> dominated_;  // By the block's id.
+  std::vector<Dominated> scopes_;     // By the node's id: where it may be used. Empty until the walk has passed it.
 };
 
 }  // namespace

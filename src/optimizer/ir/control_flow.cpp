@@ -16,13 +16,16 @@ void number_in_order(const std::vector<Block*>& blocks) {
 }
 
 // In this order each block comes after its predecessors, except that a loop's header comes before its latch.
-std::vector<Block*> reverse_postorder(Block& entry) {
+std::vector<Block*> reverse_postorder(Block& entry, size_t most_blocks) {
   struct Visit {
     Block* block;
     bool is_leaving;  // Its successors have all been visited.
   };
   std::vector<Block*> order;
-  std::vector<Visit> stack{{&entry, false}};
+  std::vector<Visit> stack;
+  order.reserve(most_blocks);
+  stack.reserve(most_blocks);
+  stack.push_back({&entry, false});
   while (!stack.empty()) {
     const auto [block, is_leaving] = stack.back();
     stack.pop_back();
@@ -132,7 +135,7 @@ bool leads_into_loop(const Block& block) {
 
 void Graph::analyze() {
   for (Block* block : blocks) block->id = kUnreached;
-  const std::vector<Block*> reached = reverse_postorder(*blocks[0]);
+  const std::vector<Block*> reached = reverse_postorder(*blocks[0], blocks.size());
   for (Block* block : blocks) {
     if (block->id != kUnreached) continue;
     for (Block* successor : block->successors) successor->remove_predecessor(block);

@@ -50,6 +50,7 @@ bool has_effect(const Node& node) {
 std::vector<bool> find_live_nodes(Graph& graph) {
   std::vector<bool> is_live(graph.node_count());
   std::vector<Node*> pending;
+  pending.reserve(graph.node_count());
   auto mark = [&](Node* node) {
     if (is_live[node->id]) return;
     is_live[node->id] = true;

@@ -48,6 +48,7 @@ class ValueNumbering {
 
   void visit_block() {
     const std::vector<Node*> nodes = std::exchange(block_->nodes, {});
+    block_->nodes.reserve(nodes.size() + 1);  // With the proof of the branch before.
     merge_facts();
     if (block_->is_loop_header()) {
       forget_what_is_written(nodes);
