@@ -54,10 +54,63 @@ void choose_extreme(Assembler& as, bool is_least, bool is_single, const Xmm& to,
   return is_single ? as.maxss(to, other) : as.maxsd(to, other);
 }
 
+// For the instructions that work on a floating-point number's bits, which read 16 bytes.
+Literal literal_of_bits(Selector& s, uint64_t bits) {
+  const std::array<uint64_t, 2> words = {bits, 0};
+  return s.literal(std::bit_cast<std::array<uint8_t, sizeof words>>(words));
+}
+
+uint64_t sign_bit_of(Type type) { return uint64_t{1} << (bits_in(type) - 1); }
+
+// Takes from `rest` the divisor in xmm1 times their truncated quotient, and rounds only the difference. Changes xmm0.
+void subtract_whole_multiple(Assembler& as, bool is_single, const Xmm& rest) {
+  constexpr int kTowardZero = 3;
+  if (is_single) {
+    as.vdivss(xmm0, rest, xmm1);
+    as.vroundss(xmm0, xmm0, xmm0, kTowardZero);
+    as.vfnmadd231ss(rest, xmm0, xmm1);
+  } else {
+    as.vdivsd(xmm0, rest, xmm1);
+    as.vroundsd(xmm0, xmm0, xmm0, kTowardZero);
+    as.vfnmadd231sd(rest, xmm0, xmm1);
+  }
+}
+
+// A difference that is from zero to just below the divisor is the remainder of the magnitudes, and is exact. Any other
+// comes from a quotient that was rounded or from a special value, and the stub starts again.
+void select_fused_remainder(Selector& s, const Node& node) {
+  const Literal sign = literal_of_bits(s, sign_bit_of(node.type));
+  const Literal magnitude = literal_of_bits(s, sign_bit_of(node.type) - 1);
+  s.clobber(rax);
+  const Virtual dividend = s.use_late(node[0]);
+  const Virtual divisor = s.use_late(node[1]);
+  const Virtual to = s.define(&node);
+  s.emit([=, is_single = node.type == Type::Float](Assembler& as, Emitter& out) {
+    const Label done = as.new_label();
+    const Label by_stub = out.defer([=, &as] {
+      copy_value(as, to, dividend);
+      compute_floating(as, codegen::Operation::Remainder, is_single, to.xmm(), divisor.xmm());
+      as.jump(done);
+    });
+    as.vandps(to.xmm(), dividend.xmm(), magnitude.get());
+    as.vandps(xmm1, divisor.xmm(), magnitude.get());
+    subtract_whole_multiple(as, is_single, to.xmm());
+    compare_floating(as, is_single, to.xmm(), xmm1);
+    as.jump_if(Condition::AboveOrEqual, by_stub);
+    clear_floating(as, xmm0);
+    compare_floating(as, is_single, to.xmm(), xmm0);
+    as.jump_if(Condition::Below, by_stub);  // Also for NaN.
+    as.vandps(xmm0, dividend.xmm(), sign.get());
+    as.vorps(to.xmm(), to.xmm(), xmm0);
+    as.bind(done);
+  });
+}
+
 }  // namespace
 
 void select_floating_operation(Selector& s, const Node& node) {
-  const bool has_three_operands = cpu().has_vectors && !node.is(Op::Rem);
+  if (node.is(Op::Rem) && cpu().has_vectors) return select_fused_remainder(s, node);
+  const bool has_three_operands = cpu().has_vectors;
   const bool swaps = is_commutative(node.op) && (s.can_fold(node[0]) || node[0]->is_constant());
   if (node.is(Op::Rem)) s.clobber(rax);
   const Virtual left = s.use(node[swaps ? 1 : 0]);
@@ -98,9 +151,8 @@ void select_floating_extreme(Selector& s, const Node& node) {
 // Neg flips the sign bit, and Abs clears it.
 void select_sign_change(Selector& s, const Node& node) {
   const bool negates = node.is(Op::Neg);
-  const uint64_t sign = uint64_t{1} << (bits_in(node.type) - 1);
-  const std::array<uint64_t, 2> bits = {negates ? sign : sign - 1, 0};
-  const Literal mask = s.literal(std::bit_cast<std::array<uint8_t, sizeof bits>>(bits));
+  const uint64_t sign = sign_bit_of(node.type);
+  const Literal mask = literal_of_bits(s, negates ? sign : sign - 1);
   const Virtual from = s.use(node[0]);
   const Virtual to = s.define(&node);
   s.emit([=](Assembler& as) {
