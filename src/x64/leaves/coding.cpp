@@ -9,18 +9,12 @@
 namespace ijen::leaves {
 namespace {
 
-template <class Char, Char largest>
-struct IsAbove {
-  const Char* text;
+struct IsNegative {
+  const uint8_t* bytes;
 
   template <int size>
   [[gnu::target("avx2")]] uint32_t mask(ptrdiff_t at) const {
-    const auto chars = load_vector<Char, size>(text + at);
-    if constexpr (sizeof(Char) == 1 && largest == INT8_MAX) {
-      return byte_mask(chars);
-    } else {
-      return byte_mask((chars & static_cast<Char>(~largest)) != 0);
-    }
+    return byte_mask(load_vector<uint8_t, size>(bytes + at));
   }
 };
 
@@ -30,7 +24,7 @@ Value count_positives_far(Ref<ByteArray> bytes, int32_t start, int32_t count);
 [[gnu::target("avx2,bmi,bmi2")]] inline Value count_positives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
   if (!holds(bytes, start, count)) return kDeclined;
   if (is_long(count)) return count_positives_far(bytes, start, count);
-  return first_passing<uint8_t>(IsAbove<uint8_t, INT8_MAX>{bytes->data() + start}, count);
+  return first_passing<uint8_t>(IsNegative{bytes->data() + start}, count);
 }
 
 [[gnu::target("avx2,bmi,bmi2")]] Value has_negatives(Ref<ByteArray> bytes, int32_t start, int32_t count) {
@@ -71,42 +65,55 @@ template <class Stored>
   return count;
 }
 
-void pack_sixteen(uint8_t* target, const uint16_t* source) {
-  store128(target, _mm_packus_epi16(load128(source), load128(source + 8)));
+template <uint16_t largest>
+[[gnu::target("avx2")]] inline bool fits(__m128i characters) {
+  return _mm_testz_si128(characters, _mm_set1_epi16(static_cast<int16_t>(~largest))) != 0;
 }
 
-// Every character fits in a byte.
-[[gnu::always_inline]] inline void pack(uint8_t* target, const uint16_t* source, ptrdiff_t count) {
-  if (count >= 16) {
-    for (ptrdiff_t at = 0; at < count - 16; at += 16) pack_sixteen(target + at, source + at);
-    pack_sixteen(target + count - 16, source + count - 16);
-  } else if (count >= 8) {
-    const __m128i ends = _mm_packus_epi16(load128(source), load128(source + count - 8));
-    store64(target, ends);
-    store64(target + count - 8, _mm_unpackhi_epi64(ends, ends));
-  } else {
-    for (ptrdiff_t at = 0; at < count; ++at) target[at] = source[at];
+// Packs the first and the last `half` of `count` characters, which together are all, unless one is too large.
+template <uint16_t largest, int half>
+[[gnu::target("avx2")]] inline bool pack_ends(uint8_t* target, const uint16_t* source, ptrdiff_t count) {
+  const auto load = half == 8 ? load128 : load64;
+  const auto store = half == 8 ? store64 : store32;
+  const __m128i first = load(source), last = load(source + count - half);
+  if (!fits<largest>(first | last)) return false;
+  store(target, _mm_packus_epi16(first, first));
+  store(target + count - half, _mm_packus_epi16(last, last));
+  return true;
+}
+
+// Gives how many characters came before the first that is too large. No store's address depends on the characters, so
+// the loads of whatever reads the new bytes need not wait to learn it.
+template <uint16_t largest>
+[[gnu::target("avx2"), gnu::always_inline]] inline ptrdiff_t pack(uint8_t* target, const uint16_t* source,
+                                                                  ptrdiff_t count) {
+  ptrdiff_t at = 0;
+  for (; count - at > 16; at += 16) {
+    const __m128i first = load128(source + at), second = load128(source + at + 8);
+    if (!fits<largest>(first | second)) break;
+    store128(target + at, _mm_packus_epi16(first, second));
   }
+  if (count - at <= 16) {
+    const ptrdiff_t start = std::min(at, count - 8);
+    if (count >= 8 && pack_ends<largest, 8>(target + start, source + start, count - start)) return count;
+    if (count >= 4 && count < 8 && pack_ends<largest, 4>(target, source, count)) return count;
+  }
+  for (; at < count && source[at] <= largest; ++at) target[at] = source[at];
+  return at;
 }
 
-// Gives how many characters came before the first that is too large.
 template <class Stored, uint16_t largest>
-[[gnu::target("avx2,bmi,bmi2")]] Value narrow(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to,
-                                              int32_t to_index, int32_t count) {
+[[gnu::target("avx2")]] inline Value narrow(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to,
+                                            int32_t to_index, int32_t count) {
   if (!holds_as<uint16_t>(from, from_index, count) || !holds(to, to_index, count) || from == to) return kDeclined;
-  const uint16_t* source = view_as<uint16_t>(from).data() + from_index;
-  // With fewer than two, a char[]'s header and elements may not make up a vector.
-  const ptrdiff_t fitting = count < 2 ? count == 1 && source[0] <= largest
-                                      : first_passing<uint16_t>(IsAbove<uint16_t, largest>{source}, count);
-  pack(to->data() + to_index, source, fitting);
-  return fitting;
+  return pack<largest>(to->data() + to_index, view_as<uint16_t>(from).data() + from_index, count);
 }
 
 // What the JDK returns after a failure differs among its updates, so that is left to it. It writes the same bytes
 // again.
 template <class Stored>
-Value compress(Ref<PrimitiveArray<Stored>> from, int32_t from_index, Ref<ByteArray> to, int32_t to_index,
-               int32_t count) {
+[[gnu::target("avx2"), gnu::flatten]] Value compress(Ref<PrimitiveArray<Stored>> from, int32_t from_index,
+                                                     Ref<ByteArray> to, int32_t to_index, int32_t count) {
   const Value done = narrow<Stored, UINT8_MAX>(from, from_index, to, to_index, count);
   return done.bits() == Value(count).bits() ? done : kDeclined;
 }
@@ -137,7 +144,8 @@ template <auto convert, class From, class To>
 // Any of the three above, which give how far they got, for text of any length.
 template <auto convert, class From, class To>
 Value convert_any(Ref<From> from, int32_t from_index, Ref<To> to, int32_t to_index, int32_t count) {
-  if (is_long(count)) return convert_long<convert>(from, from_index, to, to_index, count);
+  if (is_long(count)) [[unlikely]]
+    return convert_long<convert>(from, from_index, to, to_index, count);
   return convert(from, from_index, to, to_index, count);
 }
 

@@ -1,4 +1,6 @@
 // The hash of strings and arrays: h = 31h + element. Each of eight lanes takes every eighth element.
+#include <array>
+
 #include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/long_work.h"
 #include "x64/leaves/features.h"
@@ -9,11 +11,13 @@ namespace {
 
 using EightInts = Vector<uint32_t, 32>;
 
-consteval uint32_t power_of_31(int exponent) {
-  uint32_t product = 1;
-  while (exponent-- > 0) product *= 31;
-  return product;
-}
+constexpr int kLongestShortText = 32;  // In bytes.
+
+constexpr auto kPowersOf31 = [] {
+  std::array<uint32_t, 33> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 31 * powers[i - 1];
+  return powers;
+}();
 
 template <class Element>
 [[gnu::target("avx2")]] EightInts load_eight(const Element* at) {
@@ -39,16 +43,16 @@ template <class Element>
     // A multiplication takes ten cycles, so four go on at once.
     EightInts first = {}, second = {}, third = {};
     for (; end - at >= 32; at += 32) {
-      first = first * power_of_31(32) + load_eight(at);
-      second = second * power_of_31(32) + load_eight(at + 8);
-      third = third * power_of_31(32) + load_eight(at + 16);
-      lanes = lanes * power_of_31(32) + load_eight(at + 24);
+      first = first * kPowersOf31[32] + load_eight(at);
+      second = second * kPowersOf31[32] + load_eight(at + 8);
+      third = third * kPowersOf31[32] + load_eight(at + 16);
+      lanes = lanes * kPowersOf31[32] + load_eight(at + 24);
     }
-    lanes += first * power_of_31(24) + second * power_of_31(16) + third * power_of_31(8);
+    lanes += first * kPowersOf31[24] + second * kPowersOf31[16] + third * kPowersOf31[8];
   }
-  for (; at != end; at += 8) lanes = lanes * power_of_31(8) + load_eight(at);
-  lanes *= EightInts{power_of_31(7), power_of_31(6), power_of_31(5), power_of_31(4),
-                     power_of_31(3), power_of_31(2), power_of_31(1), power_of_31(0)};
+  for (; at != end; at += 8) lanes = lanes * kPowersOf31[8] + load_eight(at);
+  lanes *= EightInts{kPowersOf31[7], kPowersOf31[6], kPowersOf31[5], kPowersOf31[4],
+                     kPowersOf31[3], kPowersOf31[2], kPowersOf31[1], kPowersOf31[0]};
   return sum_of_ints(reinterpret_cast<__m256i>(lanes));
 }
 
@@ -76,10 +80,33 @@ template <class Element, class Stored>
   return hash;
 }
 
+// A string keeps its hash, so one that needs it has most often just been written. A vector that is loaded from several
+// recent stores waits until they reach the cache, which takes longer than all of this. A load of one character does
+// not.
+template <class Char>
+uint32_t hash_short_text(std::span<Char> text) {
+  // The header ends with so many zeros, which make the count a whole number of groups and do not change the hash.
+  constexpr int kGroup = sizeof(int32_t) / sizeof(Char);
+  const Char* last = text.data() + text.size() - 1;
+  uint32_t hash = 0;
+#pragma GCC unroll 8
+  for (int group = 0; group < kLongestShortText / static_cast<int>(sizeof(Char)); group += kGroup) {
+    if (group >= std::ssize(text)) break;
+    uint32_t sum = 0;
+#pragma GCC unroll 4
+    for (int from_end = group; from_end < group + kGroup; ++from_end) sum += last[-from_end] * kPowersOf31[from_end];
+    hash += sum;
+  }
+  return hash;
+}
+
 template <class Char>
 [[gnu::target("avx2")]] Value hash_text(Ref<ByteArray> array) {
-  if (!array) return kDeclined;
+  if (!array) [[unlikely]]
+    return kDeclined;
   const std::span<Char> text = view_as<Char>(array);
+  if (text.size_bytes() <= kLongestShortText) [[likely]]
+    return hash_short_text(text);
   if (is_long(std::ssize(text))) return hash_long<Char>(0, array, 0, std::ssize(text));
   // Leading zeros do not change the hash, so the odd characters are read with the end of the header, which is cleared.
   const auto odd = static_cast<int32_t>(text.size() % 8);

@@ -28,6 +28,7 @@ template <class Element, int size>
 inline __m128i load32(const void* address) { return _mm_loadu_si32(address); }
 inline __m128i load64(const void* address) { return _mm_loadl_epi64(static_cast<const __m128i*>(address)); }
 inline __m128i load128(const void* address) { return _mm_loadu_si128(static_cast<const __m128i*>(address)); }
+inline void store32(void* address, __m128i bits) { _mm_storeu_si32(address, bits); }
 inline void store64(void* address, __m128i bits) { _mm_storel_epi64(static_cast<__m128i*>(address), bits); }
 inline void store128(void* address, __m128i bits) { _mm_storeu_si128(static_cast<__m128i*>(address), bits); }
 [[gnu::target("avx2")]] inline __m256i load256(const void* address) {
