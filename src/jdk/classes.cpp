@@ -4,7 +4,6 @@
 #include "jdk/object_arrays.h"
 #include "jdk/reflection.h"
 #include "jdk/trace_elements.h"
-#include "object/modifiers.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/exceptions.h"
@@ -40,7 +39,7 @@ Throws<Ref<>> interfaces(Thread& thread, Class& klass) {
 
 int32_t access_flags(Thread& /*thread*/, Class& klass) { return klass.flags; }
 
-int32_t modifiers(Thread& /*thread*/, Class& klass) { return source_modifiers(klass); }
+int32_t modifiers(Thread& /*thread*/, Class& klass) { return klass.modifiers; }
 
 // A primitive type counts as new. The JDK asks about an array's elements instead of the array.
 int32_t class_file_version(Thread& /*thread*/, Class& klass) {

@@ -2,7 +2,6 @@
 #include "jvmti/call.h"
 #include "loading/class_space.h"
 #include "loading/loader.h"
-#include "object/modifiers.h"
 
 namespace ijen::jvmti {
 namespace {
@@ -60,7 +59,7 @@ Error get_debug_extension(Call& /*call*/, Class& klass, char*& out) {
 }
 
 Error get_class_modifiers(Call& /*call*/, Class& klass, jint& modifiers) {
-  return give(modifiers, source_modifiers(klass) | (klass.file != nullptr ? klass.flags & acc::kSuper : 0));
+  return give(modifiers, klass.modifiers | (klass.file != nullptr ? klass.flags & acc::kSuper : 0));
 }
 
 Error check_prepared(const Class& klass) {

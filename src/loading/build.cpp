@@ -257,8 +257,9 @@ Throws<> allocate_mirror(Thread& thread, Class& klass) {
   object->set_class(class_class);
   known::Class_classLoader.set(mirror, klass.loader->object());
   if (klass.is_array()) known::Class_componentType.set(mirror, klass.component->mirror);
+  klass.modifiers = source_modifiers(klass);
   if (known::has(KnownFieldId::Class_modifiers)) {
-    known::Class_modifiers.set(mirror, static_cast<uint16_t>(source_modifiers(klass)));
+    known::Class_modifiers.set(mirror, klass.modifiers);
     known::Class_primitive.set(mirror, klass.is_primitive());
   }
   klass.mirror = mirror;

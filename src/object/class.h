@@ -231,6 +231,7 @@ struct Class {
   Meta<Class> next;          // In the list of the classes that share its arena.
   uint32_t serial;           // Tells it from the unloaded classes that had its memory.
   KnownClass known_id;       // Its row in the table of the JDK. Only a class of the boot loader can have one.
+  uint16_t modifiers;        // What Class.getModifiers gives, once it has a mirror. See modifiers.h.
 
   bool has(uint16_t trait) const { return (traits & trait) != 0; }
   bool is(uint16_t flag) const { return (flags & flag) != 0; }

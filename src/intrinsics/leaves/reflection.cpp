@@ -2,7 +2,6 @@
 #include "intrinsics/leaves/arguments.h"
 #include "intrinsics/leaves/fresh_objects.h"
 #include "object/known.h"
-#include "object/modifiers.h"
 #include "runtime/monitors.h"
 #include "runtime/strings.h"
 
@@ -15,20 +14,7 @@ Value superclass_of(Ref<> mirror) {
   return super != nullptr ? Ref<>(super->mirror) : nullptr;
 }
 
-// Finding them takes a search of the class file, and reflection asks at each access. So recent answers are kept, each
-// below its class's serial number.
-Value modifiers_of(Ref<> mirror) {
-  static constinit std::atomic<uint64_t> answers[256];
-  const Class& klass = class_of_mirror(mirror);
-  if (klass.file == nullptr || klass.has(trait::kTransformed)) return source_modifiers(klass);
-  std::atomic<uint64_t>& place = answers[klass.serial % std::size(answers)];
-  uint64_t answer = place.load(std::memory_order_relaxed);
-  if (answer >> 32 != klass.serial) {
-    answer = uint64_t{klass.serial} << 32 | source_modifiers(klass);
-    place.store(answer, std::memory_order_relaxed);
-  }
-  return static_cast<int32_t>(answer);
-}
+Value modifiers_of(Ref<> mirror) { return int32_t{class_of_mirror(mirror).modifiers}; }
 
 Value access_flags_of(Ref<> mirror) { return mirror ? Value(class_of_mirror(mirror).flags) : kDeclined; }
 

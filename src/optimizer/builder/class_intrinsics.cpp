@@ -1,7 +1,6 @@
 // Building the methods of Class, and getCallerClass. Each folds away where the java.lang.Class, or *mirror*, is a
 // constant.
 #include "object/known.h"
-#include "object/modifiers.h"
 #include "optimizer/builder/method_builder.h"
 #include "runtime/callers.h"
 
@@ -111,8 +110,8 @@ bool MethodBuilder::build_superclass(const Slots& arguments) {
 
 // A class's shape covers its file, where its modifiers are.
 bool MethodBuilder::build_modifiers(const Slots& arguments) {
-  const Class* constant = class_in_mirror(arguments[0]);
-  return constant != nullptr && result_is(graph_.int_constant(source_modifiers(*constant)));
+  if (const Class* constant = class_in_mirror(arguments[0])) return result_is(graph_.int_constant(constant->modifiers));
+  return result_is(load_metadata(load_class_in_mirror(arguments[0]), offsetof(Class, modifiers), BasicType::Char));
 }
 
 }  // namespace ijen::ir
