@@ -176,6 +176,8 @@ struct ExceptionHandler {
   Bci end;
   Bci handler;
   PoolIndex catch_type;  // None catches everything.
+
+  bool covers(Bci bci) const { return start <= bci && bci < end; }
 };
 
 struct InnerClassInfo {

@@ -182,13 +182,14 @@ void sleep_for(Thread& thread, int64_t nanos) {
   int64_t sweeps_at = kForever;
   int empty_samples = 0;
   for (;;) {
-    const int running = request_samples(thread);
-    empty_samples = running != 0 ? 0 : std::min(empty_samples + 1, kEmptySamplesUntilIdle);
+    const SampledThreads threads = request_samples(thread);
+    empty_samples = threads.running != 0 ? 0 : std::min(empty_samples + 1, kEmptySamplesUntilIdle);
     end_long_profilings();
     const int64_t start = monotonic_nanos();
     if (do_one_task(thread, start < rests_until)) {
       const int64_t end = monotonic_nanos();
-      if (running >= processor_count()) rests_until = std::max(rests_until, end) + kRestWhenBusy * (end - start);
+      if (threads.running >= processor_count())
+        rests_until = std::max(rests_until, end) + kRestWhenBusy * (end - start);
       sweeps_at = end + kIdleUntilSweep;
       period = kShortestPeriod;
       continue;
@@ -198,7 +199,7 @@ void sleep_for(Thread& thread, int64_t nanos) {
       sweeps_at = kForever;
     }
     period = std::min(period + period / kSlowing, kLongestPeriod);
-    const auto for_threads = static_cast<int64_t>(ThreadList(&thread).threads().size()) * kPeriodForEachThread;
+    const int64_t for_threads = threads.all * kPeriodForEachThread;
     sleep_for(thread, empty_samples == kEmptySamplesUntilIdle ? kIdlePeriod : std::max(period, for_threads));
   }
 }

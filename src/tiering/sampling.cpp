@@ -50,15 +50,15 @@ void credit(const Code& code, uint32_t amount, uint32_t now) {
 
 bool samples_every_poll() { return flags.ReoptimizeThreshold == 0; }
 
-int request_samples(Thread& self) {
+SampledThreads request_samples(Thread& self) {
   const ThreadList list(&self);
-  int running = 0;
+  SampledThreads counts{.all = static_cast<int>(list.threads().size())};
   for (Thread* thread : list.threads()) {
     if (!thread->is_running() || !thread->java.object) continue;
     thread->request(Thread::kSample);
-    ++running;
+    ++counts.running;
   }
-  return running;
+  return counts;
 }
 
 void take_sample(Thread& thread) {

@@ -9,8 +9,13 @@
 
 namespace ijen {
 
-// Asks the running threads of the program, and gives how many there are.
-int request_samples(Thread& self);
+struct SampledThreads {
+  int all = 0;
+  int running = 0;  // Of the program's own.
+};
+
+// Asks the running threads of the program.
+SampledThreads request_samples(Thread& self);
 
 // For a thread at a poll that has been asked.
 void take_sample(Thread& thread);

@@ -52,7 +52,7 @@ void LocalLiveness::find_ranges(const ClassFile& file, const MethodInfo& method,
     if (!info(instruction.op()).has(OpInfo::kEnds) && range.end < size) range.successors.push_back(range.end);
     for_each_jump_target(instruction, [&](Bci target) { range.successors.push_back(target); });
     for (const ExceptionHandler& handler : handlers) {
-      if (handler.start <= bci && bci < handler.end) range.handlers.push_back(handler.handler);
+      if (handler.covers(bci)) range.handlers.push_back(handler.handler);
     }
   }
 }

@@ -47,7 +47,7 @@ double MethodBuilder::probability_of_throw() const {
   double caught = 0;
   for (int i = 0; i < file_.handler_count(*method_.info); ++i) {
     const ExceptionHandler handler = file_.handler(*method_.info, i);
-    if (handler.start <= bci_ && bci_ < handler.end) caught += profile_.count_at(handler.handler);
+    if (handler.covers(bci_)) caught += profile_.count_at(handler.handler);
   }
   return std::clamp(caught / (profile_.count_at(bci_) + 1.0), kLeast, kMost);
 }

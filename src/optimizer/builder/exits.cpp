@@ -8,11 +8,6 @@
 #include "optimizer/builder/method_builder.h"
 
 namespace ijen::ir {
-namespace {
-
-bool covers(const ExceptionHandler& handler, Bci bci) { return handler.start <= bci && bci < handler.end; }
-
-}  // namespace
 
 Node* MethodBuilder::make_with_optional_input(Op op, Node* input) {
   return input != nullptr ? graph_.make(op, Type::Void, {input}) : graph_.make(op, Type::Void);
@@ -85,7 +80,7 @@ bool MethodBuilder::is_handler_in_use(Bci handler) const {
 bool MethodBuilder::has_handler_in_use() const {
   for (int i = 0; i < file_.handler_count(*method_.info); ++i) {
     const ExceptionHandler handler = file_.handler(*method_.info, i);
-    if (covers(handler, bci_) && is_handler_in_use(handler.handler)) return true;
+    if (handler.covers(bci_) && is_handler_in_use(handler.handler)) return true;
   }
   return caller_ != nullptr && caller_->has_handler_in_use();
 }
@@ -103,7 +98,7 @@ void MethodBuilder::throw_from_here(Node* exception) {
   path_.slots.resize(local_count_);
   for (int i = 0; path_ && i < file_.handler_count(*method_.info); ++i) {
     const ExceptionHandler handler = file_.handler(*method_.info, i);
-    if (covers(handler, bci_)) try_handler(handler, exception);
+    if (handler.covers(bci_)) try_handler(handler, exception);
   }
   if (!path_) return;
   if (caller_ == nullptr || path_.locks.size() != own_lock_count()) return leave_to_unwinder(exception);

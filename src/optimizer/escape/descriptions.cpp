@@ -14,22 +14,6 @@ Node* Draft::as_described(const Block& block, Node* value) {
   return object != nullptr && object->made != nullptr ? object->made : value;
 }
 
-FrameState* Draft::with_made_objects(const Block& block, FrameState* state) {
-  if (state == nullptr) return nullptr;
-  if (const auto known = of(block).states.find(state); known != of(block).states.end()) return known->second;
-  FrameState* result = state;
-  FrameState* caller = with_made_objects(block, state->caller);
-  auto is_made = [&](Node* value) { return as_described(block, value) != value; };
-  if (caller != state->caller || std::ranges::any_of(state->values, is_made)) {
-    result = graph.new_state(*state);
-    result->caller = caller;
-    result->values = graph.copy<Node*>(state->values);
-    for (Node*& value : result->values) value = as_described(block, value);
-  }
-  of(block).states[state] = result;
-  return result;
-}
-
 // For an object that an earlier run of the analysis has removed.
 Node* Draft::with_made_objects(const Block& block, Node* virtual_state) {
   auto is_made = [&](Node* value) { return as_described(block, value) != value; };
@@ -59,7 +43,8 @@ Node* Draft::description_of(const Block& block, FollowedObject& object) {
 ResumePoint Draft::describe(const Block& block, ResumePoint point) {
   VirtualHeap& heap = heap_of(block);
   if (!is_final || heap.is_empty() || point.state == nullptr) return point;
-  FrameState* state = with_made_objects(block, point.state);
+  auto described = [&](Node* value) { return as_described(block, value); };
+  FrameState* state = with_other_values(graph, point.state, described, of(block).states);
   std::vector<Node*> descriptions;
   for (Node* earlier : point.virtual_states) descriptions.push_back(with_made_objects(block, earlier));
 

@@ -71,6 +71,14 @@ void Draft::materialize(const Block& block, FollowedObject& object) {
   ++materialization_count_;
 }
 
+void Draft::repeat_until_nothing_is_made(FunctionRef<void()> attempt) {
+  size_t made_before = 0;
+  do {
+    made_before = materialization_count_;
+    attempt();
+  } while (materialization_count_ != made_before);
+}
+
 const Node* Draft::group_of(const Node* origin) const {
   for (auto next = grouped_with_.find(origin); next != grouped_with_.end(); next = grouped_with_.find(origin))
     origin = next->second;

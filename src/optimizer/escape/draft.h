@@ -8,9 +8,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "optimizer/escape/candidates.h"
 #include "optimizer/escape/virtual_heap.h"
 #include "optimizer/ir/graph.h"
+#include "optimizer/ir/substitution.h"
 
 namespace ijen::ir {
 
@@ -29,9 +31,9 @@ class Draft {
     std::vector<Node*> nodes;
     std::vector<Rewrite> rewrites;
     ResumePoint loop_entry;
-    std::vector<const Node*> made_origins;                      // Of each object that is made here.
-    std::vector<const Node*> stuck_origins;                     // Of those that would have to be, and cannot.
-    std::unordered_map<const FrameState*, FrameState*> states;  // Copies that name the made objects.
+    std::vector<const Node*> made_origins;   // Of each object that is made here.
+    std::vector<const Node*> stuck_origins;  // Of those that would have to be, and cannot.
+    StateCopies states;                      // Copies that name the made objects.
   };
 
   Draft(Graph& graph, const Candidates& candidates, bool is_final)
@@ -58,7 +60,8 @@ class Draft {
   // Gives a value that real code can use in place of `value`. If that names a virtual object, this *materializes* it
   // after the block's nodes so far, with all that it refers to.
   Node* real(const Block& block, Node* value);
-  size_t materialization_count() const { return materialization_count_; }
+  // For a merge, at which making one object may overturn what was concluded of others.
+  void repeat_until_nothing_is_made(FunctionRef<void()> attempt);
 
   // The same point, with all that deoptimization must know of the objects as they are after the block's nodes so far.
   ResumePoint describe(const Block& block, ResumePoint point);
@@ -77,7 +80,6 @@ class Draft {
 
   // descriptions.cpp
   Node* as_described(const Block& block, Node* value);
-  FrameState* with_made_objects(const Block& block, FrameState* state);
   Node* with_made_objects(const Block& block, Node* virtual_state);
   Node* description_of(const Block& block, FollowedObject& object);
 

@@ -5,13 +5,8 @@
 
 namespace ijen::ir {
 
-// As at any merge, making one object may overturn what was concluded of others.
 void LoopMerge::enter() {
-  size_t made_before = 0;
-  do {
-    made_before = draft_.materialization_count();
-    attempt_to_enter();
-  } while (draft_.materialization_count() != made_before);
+  draft_.repeat_until_nothing_is_made([this] { attempt_to_enter(); });
   draft_.heap_of(*loop_.header) = at_header_;
 }
 
@@ -70,11 +65,7 @@ void LoopMerge::start_object(Node* name, const FollowedObject& on_entry) {
 
 bool LoopMerge::close() {
   is_stable_ = true;
-  size_t made_before = 0;
-  do {
-    made_before = draft_.materialization_count();
-    attempt_to_close();
-  } while (draft_.materialization_count() != made_before);
+  draft_.repeat_until_nothing_is_made([this] { attempt_to_close(); });
   varying_.merge(newly_varying_);
   return is_stable_;
 }

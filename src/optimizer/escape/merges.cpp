@@ -124,11 +124,7 @@ ReferenceCounts count_references(Draft& draft, const Block& block, size_t predec
 }
 
 void merge_predecessors(Draft& draft, const Block& block) {
-  size_t made_before = 0;
-  do {
-    made_before = draft.materialization_count();
-    Merge(draft, block).attempt();
-  } while (draft.materialization_count() != made_before);
+  draft.repeat_until_nothing_is_made([&] { Merge(draft, block).attempt(); });
 }
 
 }  // namespace ijen::ir

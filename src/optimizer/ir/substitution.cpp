@@ -4,6 +4,26 @@
 
 namespace ijen::ir {
 
+FrameState* with_other_values(Graph& graph, FrameState* state, FunctionRef<Node*(Node*)> value_for,
+                              StateCopies& copies) {
+  if (state == nullptr) return nullptr;
+  if (const auto found = copies.find(state); found != copies.end()) return found->second;
+
+  FrameState* result = state;
+  FrameState* caller = with_other_values(graph, state->caller, value_for, copies);
+  auto changes = [&](Node* value) { return value != nullptr && value_for(value) != value; };
+  if (caller != state->caller || std::ranges::any_of(state->values, changes)) {
+    result = graph.new_state(*state);
+    result->caller = caller;
+    result->values = graph.copy<Node*>(state->values);
+    for (Node*& value : result->values) {
+      if (value != nullptr) value = value_for(value);
+    }
+  }
+  copies[state] = result;
+  return result;
+}
+
 void Substitution::clear() {
   values_.clear();
   states_.clear();
@@ -15,20 +35,8 @@ Node* Substitution::of(Node* value) const {
 }
 
 FrameState* Substitution::of(FrameState* state) {
-  if (state == nullptr) return nullptr;
-  if (const auto found = states_.find(state); found != states_.end()) return found->second;
-
-  FrameState* result = state;
-  FrameState* caller = of(state->caller);
-  auto is_substituted = [this](Node* value) { return of(value) != value; };
-  if (caller != state->caller || std::ranges::any_of(state->values, is_substituted)) {
-    result = graph_.new_state(*state);
-    result->caller = caller;
-    result->values = graph_.copy<Node*>(state->values);
-    for (Node*& value : result->values) value = of(value);
-  }
-  states_[state] = result;
-  return result;
+  auto substituted = [this](Node* value) { return of(value); };
+  return with_other_values(graph_, state, substituted, states_);
 }
 
 std::span<Node*> Substitution::of(std::span<Node*> virtual_states) {

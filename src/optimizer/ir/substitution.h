@@ -3,9 +3,17 @@
 // Other nodes may share a frame state or a virtual state, so those are copied before they are changed.
 #pragma once
 
+#include "base/function_ref.h"
 #include "optimizer/ir/graph.h"
 
 namespace ijen::ir {
+
+// What each state that has been seen has become, so that those which were shared still are.
+using StateCopies = std::unordered_map<const FrameState*, FrameState*>;
+
+// The state with `value_for` applied to its values and those of its callers. It copies only the states that change.
+FrameState* with_other_values(Graph& graph, FrameState* state, FunctionRef<Node*(Node*)> value_for,
+                              StateCopies& copies);
 
 class Substitution {
  public:
@@ -26,7 +34,7 @@ class Substitution {
  private:
   Graph& graph_;
   std::unordered_map<const Node*, Node*> values_;
-  std::unordered_map<const FrameState*, FrameState*> states_;
+  StateCopies states_;
 };
 
 }  // namespace ijen::ir
