@@ -183,10 +183,35 @@ Value body_for_mapped_memory(Thread& thread, Method& method, Value* arguments) {
   return sum;
 }
 
+// On JDK 17, most of StrictMath's functions are native. Each is brief and calls nothing of JNI.
+bool only_computes(const Method& method) {
+  if (method.holder->known_id != KnownClass::StrictMath || method.has_mark(Method::kRewritten)) return false;
+  const Parameters parameters(method.descriptor().text());
+  for (const std::string_view parameter : parameters) {
+    if (basic_type_of(parameter[0]) != BasicType::Double) return false;
+  }
+  const bool has_one_or_two = parameters.count() == 1 || parameters.count() == 2;
+  return has_one_or_two && method.is_static() && method.info->result == BasicType::Double;
+}
+
+// The thread keeps running, and needs no frame of local references.
+Value computing_body(Thread& thread, Method& method, Value* arguments) {
+  void* function = method.extras_if_any->jni_function.load(std::memory_order_acquire);
+  // An agent may have bound a function of its own.
+  if (function == nullptr || observer != nullptr) [[unlikely]]
+    return plain_body(thread, method, arguments);
+  const auto first = arguments[0].as<double>();
+  if (method.info->argument_slots == slot_count(BasicType::Double))
+    return reinterpret_cast<double (*)(JNIEnv*, jclass, double)>(function)(nullptr, nullptr, first);
+  const auto second = arguments[-slot_count(BasicType::Double)].as<double>();
+  return reinterpret_cast<double (*)(JNIEnv*, jclass, double, double)>(function)(nullptr, nullptr, first, second);
+}
+
 }  // namespace
 
 NativeBody jni_body_of(const Method& method) {
   if (method.is(acc::kSynchronized)) return synchronized_body;
+  if (only_computes(method)) return computing_body;
   return sums_native_memory(method) ? body_for_mapped_memory : plain_body;
 }
 

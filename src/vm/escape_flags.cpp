@@ -48,14 +48,14 @@ constexpr EscapeSwitch kIntrinsicSwitches[] = {
     {&Flags::SpecialArraysEquals, "_equalsB,_equalsC"},
     {&Flags::SpecialEncodeISOArray, "_encodeISOArray,_encodeByteISOArray,_encodeAsciiArray"},
     {&Flags::OptimizeFill, "_fill"},
-    {&Flags::UseLibmIntrinsic, "_dsin,_dcos,_dtan,_dlog,_dlog10,_dexp,_dpow"},
+    {&Flags::UseLibmIntrinsic, "_dsin,_dcos,_dtan,_dlog,_dlog10,_dcbrt,_dexp,_dpow"},
     {&Flags::UseFMA, "_fma"},
     {&Flags::UsePopCountInstruction, "_bitCount"},
     {&Flags::UseCountLeadingZerosInstruction, "_numberOfLeadingZeros"},
     {&Flags::UseCountTrailingZerosInstruction, "_numberOfTrailingZeros"},
     {&Flags::InlineNatives, "all"},
     {&Flags::InlineMathNatives,
-     "_dsin,_dcos,_dtan,_dlog,_dlog10,_dexp,_dpow,_min,_max,_abs,_sqrt,_floor,_ceil,_rint,_fma,_multiplyHigh,"
+     "_dsin,_dcos,_dtan,_dlog,_dlog10,_dcbrt,_dexp,_dpow,_min,_max,_abs,_sqrt,_floor,_ceil,_rint,_fma,_multiplyHigh,"
      "_floatToRawIntBits,_intBitsToFloat,_doubleToRawLongBits,_longBitsToDouble"},
     {&Flags::InlineArrayCopy, "_arraycopy,_copyOf,_copyOfRange"},
     {&Flags::InlineObjectCopy, "_clone,_copyOf,_copyOfRange"},

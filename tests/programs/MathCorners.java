@@ -1,6 +1,7 @@
+import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 
-/** Math near the multiples of pi/2 of every magnitude, and the special cases of pow, against StrictMath. */
+/** Math against StrictMath: angles of every magnitude and near the multiples of pi/2, cube roots, and special powers. */
 public class MathCorners {
     static int tried, apart;
 
@@ -34,7 +35,42 @@ public class MathCorners {
         }
     }
 
+    static void compareOrdinaryAngles() {
+        Random random = new Random(1);
+        for (int i = 0; i < 3000; i++) compareAll(Math.scalb(1 + random.nextDouble(), i % 52 - 30));
+        // Each entry of the VM's table, and each place where it goes over to the next.
+        for (int halfSteps = 1; halfSteps <= 512; halfSteps++) compareAll(halfSteps * (Math.PI / 256));
+    }
+
+    static void compareCubeRoots() {
+        Random random = new Random(2);
+        tried = apart = 0;
+        for (int i = 0; i < 6000; i++) {
+            compare(Math.scalb(random.nextDouble() - 0.5, i % 2090 - 1066), Math::cbrt, StrictMath::cbrt);
+        }
+        for (double root = -3000; root <= 3000; root++) {
+            if (Math.cbrt(root * root * root) != root) apart++;
+        }
+        System.out.println("cube roots that are off: " + apart);
+        System.out.println(Math.cbrt(-0.0) + " " + Math.cbrt(Double.NEGATIVE_INFINITY) + " " + Math.cbrt(Double.NaN) + " "
+                           + (Math.cbrt(Double.MIN_VALUE) == 0x1p-358));
+    }
+
+    /** These are native on JDK 17, where the calls after the first take a shorter way. */
+    static void digestStrictFunctions() {
+        long digest = 0;
+        for (int i = 1; i < 100; i++) {
+            double x = i / 100.0;
+            for (double result : new double[] {StrictMath.atan2(x, 3), StrictMath.IEEEremainder(7, x), StrictMath.tanh(x),
+                                               StrictMath.asin(x), StrictMath.log1p(x)}) {
+                digest = digest * 31 + Double.doubleToLongBits(result);
+            }
+        }
+        System.out.println("strict functions: " + Long.toHexString(digest));
+    }
+
     public static void main(String[] arguments) {
+        compareOrdinaryAngles();
         for (int multiple = 1; multiple < 1000; multiple++) compareAll(multiple * (Math.PI / 2));
         for (int exponent = -40; exponent < 970; exponent += 3) compareClosest(exponent);
         System.out.println("angles: " + (tried > 20_000) + ", more than an ulp apart: " + apart);
@@ -52,5 +88,7 @@ public class MathCorners {
             if (Math.pow(10, exponent) != Double.parseDouble("1e" + exponent)) System.out.println("10^" + exponent);
         }
         System.out.println(Math.sin(-0.0) + " " + Math.tan(-0.0) + " " + Math.cos(Double.NaN) + " " + Math.sin(Math.PI));
+        compareCubeRoots();
+        digestStrictFunctions();
     }
 }

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "intrinsics/leaves/sine_table.h"
+
 namespace ijen::leaves {
 namespace {
 
@@ -13,8 +15,10 @@ using Quad = __float128;
 using Wide = unsigned __int128;
 
 // Close to a multiple of pi/2, taking that multiple away cancels the leading bits, and what is left is only as good as
-// the library's pi. A result outside these bounds has lost at most 20 bits, which any library can spare.
+// the pi that was used. A result outside these bounds has lost at most 20 bits, which any method can spare.
 constexpr double kNearZero = 0x1p-20, kNearPole = 0x1p20;
+// The sine of a smaller angle rounds to that angle.
+constexpr double kOwnSine = 0x1p-26;
 
 // An angle as a number of quarter turns, and a rest of at most half of one.
 struct ReducedAngle {
@@ -81,14 +85,15 @@ constexpr auto kPowersOfTen = [] {
 }  // namespace
 
 double sine(double angle) {
-  const double result = std::sin(angle);
+  if (std::fabs(angle) < kOwnSine) return angle;
+  const double result = std::fabs(angle) < kLargestAngleForTable ? sine_from_table(angle, 0) : std::sin(angle);
   if (!(std::fabs(result) < kNearZero) || std::fabs(angle) < 1) [[likely]]
     return result;
   return angle > 0 ? sine_near_zero(angle, 0) : -sine_near_zero(-angle, 0);
 }
 
 double cosine(double angle) {
-  const double result = std::cos(angle);
+  const double result = std::fabs(angle) < kLargestAngleForTable ? sine_from_table(angle, 1) : std::cos(angle);
   return std::fabs(result) < kNearZero ? sine_near_zero(std::fabs(angle), 1) : result;
 }
 

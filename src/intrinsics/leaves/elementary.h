@@ -1,7 +1,7 @@
 // The elementary functions of Math, within one ulp and with the special cases of its documentation.
 //
-// The C library does the ordinary cases. These do the rest themselves: where C and Java disagree, where programs count
-// on an exact result, and where versions of glibc are known to be far off.
+// The C library or sine_table.h does the ordinary cases. These do the rest themselves: where C and Java disagree, where
+// programs count on an exact result, and where versions of glibc are known to be far off.
 #pragma once
 
 namespace ijen::leaves {

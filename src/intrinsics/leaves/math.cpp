@@ -3,6 +3,7 @@
 
 #include "base/os.h"
 #include "intrinsics/leaves/arguments.h"
+#include "intrinsics/leaves/cube_root.h"
 #include "intrinsics/leaves/elementary.h"
 #include "runtime/wall_clock.h"
 
@@ -50,6 +51,7 @@ Leaf cos_leaf() { return {of_double<cosine>, kOnlyReads}; }
 Leaf tan_leaf() { return {of_double<tangent>, kOnlyReads}; }
 Leaf log_leaf() { return {of_double<std::log>, kOnlyReads}; }
 Leaf log10_leaf() { return {of_double<std::log10>, kOnlyReads}; }
+Leaf cbrt_leaf() { return {of_double<cube_root>, kOnlyReads}; }
 Leaf exp_leaf() { return {of_double<std::exp>, kOnlyReads}; }
 Leaf floor_leaf() { return {of_double<std::floor>, kOnlyReads}; }
 Leaf ceil_leaf() { return {of_double<std::ceil>, kOnlyReads}; }
