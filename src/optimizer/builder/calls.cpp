@@ -55,7 +55,7 @@ Method* MethodBuilder::resolved_callee(Bytecode op) {
   return broker_.resolved_method(holder_, index);
 }
 
-void MethodBuilder::call_special(Method& resolved, const Slots& arguments) {
+void MethodBuilder::call_special(Method& resolved, Slots& arguments) {
   const bool constructs_object = resolved.holder->super == nullptr && resolved.is_constructor();
   Method* target = constructs_object ? &resolved : broker_.special_target(holder_, instruction().pool_index());
   if (target == nullptr) return deoptimize(DeoptReason::Unlinked);
@@ -63,6 +63,7 @@ void MethodBuilder::call_special(Method& resolved, const Slots& arguments) {
   if (holder_.is_interface() && !resolved.is_constructor()) {
     if (!check_implements(arguments[0], holder_)) return;
   }
+  if (is_method(method_, KnownMethod::StringBuilder_new_empty)) make_room_for_appends(*target, arguments);
   call_direct(*target, arguments);
 }
 

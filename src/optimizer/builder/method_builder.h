@@ -274,7 +274,7 @@ class MethodBuilder {
   Type result_type() const { return ir::type_of(file_.use(instruction().pool_index()).type); }
   void build_call(Bytecode op);
   Method* resolved_callee(Bytecode op);
-  void call_special(Method& resolved, const Slots& arguments);
+  void call_special(Method& resolved, Slots& arguments);
   bool check_implements(Node* receiver, Class& interface);
   Method* only_target(Method& resolved, KnownType receiver);
   void call_overridable(Method& resolved, Class* referenced, const Slots& arguments, std::optional<SeenReceivers> seen);
@@ -344,6 +344,7 @@ class MethodBuilder {
   bool build_notice_of_unmount(const Slots& arguments);
 
   // string_intrinsics.cpp
+  void make_room_for_appends(const Method& target, Slots& arguments);
   bool build_get_char(const Slots& arguments);
   bool build_put_char(const Slots& arguments);
   Node* load_text_word(Node* bytes, Node* index);

@@ -2,9 +2,13 @@
 //
 // Most strings are short, and most that differ do so early. So a comparison or a search first looks at the bytes as
 // one or two longs, and calls the method's leaf only if that does not decide it.
+#include <algorithm>
 #include <climits>
 
 #include "machine/cpu.h"
+#include "object/known.h"
+#include "object/observer.h"
+#include "optimizer/builder/append_chains.h"
 #include "optimizer/builder/method_builder.h"
 
 namespace ijen::ir {
@@ -17,7 +21,28 @@ constexpr int kBytesInWord = sizeof(uint64_t);
 // A comparison that runs in a smaller share of the method's calls is not worth its nodes.
 constexpr double kLeastFrequencyToCompare = 0.05;
 
+// Whether the call follows the `new` that has made the object, with only a `dup` between them.
+bool constructs_at_once(const Method& method, const uint8_t* code, Bci call, const Node& object) {
+  if (object.state->method != &method) return false;
+  const Instruction allocation(code, object.state->bci);
+  const Instruction duplication(code, allocation.next());
+  return allocation.op() == Bytecode::new_ && duplication.op() == Bytecode::dup && duplication.next() == call;
+}
+
 }  // namespace
+
+// Where StringBuilder's plain constructor hands the first capacity to that of its superclass. See append_chains.h.
+void MethodBuilder::make_room_for_appends(const Method& target, Slots& arguments) {
+  constexpr int kMostRoom = 512;
+  if (!is_method(target, KnownMethod::AbstractStringBuilder_new_with_capacity)) return;
+  if (new_receiver_ == nullptr || !arguments[1]->is_constant()) return;
+  // A debugger, or code that an agent has added, could see the builder.
+  if (code_is_debuggable || holder_.has(trait::kTransformed) || target.holder->has(trait::kTransformed)) return;
+  if (!constructs_at_once(caller_->method_, caller_->code_, caller_->bci_, *new_receiver_)) return;
+  const Bytes code = caller_->file_.code(*caller_->method_.info);
+  const std::optional<int> length = likely_length_of_append_chain(caller_->file_, code, caller_->bci_);
+  if (length && *length > arguments[1]->value) arguments[1] = graph_.int_constant(std::min(*length, kMostRoom));
+}
 
 // The callers of these two have checked the bounds.
 bool MethodBuilder::build_get_char(const Slots& arguments) {
