@@ -50,6 +50,7 @@ public class MathCorners {
         }
         for (double root = -3000; root <= 3000; root++) {
             if (Math.cbrt(root * root * root) != root) apart++;
+            if (Runtime.version().feature() < 25 && Math.cbrt(root) != StrictMath.cbrt(root)) apart++;
         }
         System.out.println("cube roots that are off: " + apart);
         System.out.println(Math.cbrt(-0.0) + " " + Math.cbrt(Double.NEGATIVE_INFINITY) + " " + Math.cbrt(Double.NaN) + " "

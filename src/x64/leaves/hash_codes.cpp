@@ -81,8 +81,7 @@ template <class Element, class Stored>
 }
 
 // A string keeps its hash, so one that needs it has most often just been written. A vector that is loaded from several
-// recent stores waits until they reach the cache, which takes longer than all of this. A load of one character does
-// not.
+// recent stores waits until they reach the cache. A load of one character does not.
 template <class Char>
 uint32_t hash_short_text(std::span<Char> text) {
   // The header ends with so many zeros, which make the count a whole number of groups and do not change the hash.
