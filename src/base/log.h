@@ -25,6 +25,7 @@ enum class LogTag : uint8_t {
   GcMarking,
   GcMetaspace,
   GcCpu,
+  GcPhases,
   Safepoint,
   JniResolve,
   Cache,

@@ -66,6 +66,7 @@ void BaselineCompiler::load_constant(uint32_t number) {
   as.load(kReference, kScratchA, kScratchA + offsetof(Class, constants));
   const Address element = in_object(kScratchA, Array::element_offset(BasicType::Reference, number));
   as.load(kReference, kScratchA, element, Order::Acquire);
+  as.after_reference_read(kScratchA);
 }
 
 void BaselineCompiler::load_constant_object(Label /*ask_vm*/) { load_constant(use().number); }

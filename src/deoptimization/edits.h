@@ -26,7 +26,7 @@ class KeptValue {
   }
 
   bool is_reference() const { return root_ != nullptr; }
-  Value get() const { return root_ != nullptr ? Value(*root_) : number_; }
+  Value get() const { return root_ != nullptr ? Value(barrier::load(root_)) : number_; }
 
  private:
   Value number_;

@@ -9,6 +9,7 @@
 #include "heap/reserving.h"
 #include "heap/trace/satb.h"
 #include "heap/trace/walk.h"
+#include "heap/concurrent/concurrent_plan.h"
 
 namespace ijen::heap {
 namespace {
@@ -41,10 +42,7 @@ void* allocate_in_new_tlab(Tlab& tlab, size_t size) {
 Claim claim_or_collect(Thread& thread, size_t size, Placement placement) {
   if (const Claim claimed = spaces->claim(size, placement)) return claimed;
   if (!can_collect(thread)) return spaces->claim_by_growing(size);
-  if (plan->should_await_cycle(size, placement)) {
-    plan->background().await_cycle(thread);
-    if (const Claim claimed = spaces->claim(size, placement)) return claimed;
-  }
+  if (const Claim claimed = plan->await_room(thread, size, placement)) return claimed;
   Claim claimed;
   at_moving_safepoint(thread, [&](std::span<Thread* const> threads) {
     // Another thread may have collected while this one waited.
@@ -82,6 +80,7 @@ std::optional<std::string> initialize(HeapClient& client) {
     case Algorithm::Parallel: make_collector<GenerationalSpaces, GenerationalPlan>(std::move(reserved), client); break;
     case Algorithm::Cms: make_collector<CmsSpaces, CmsPlan>(std::move(reserved), client); break;
     case Algorithm::G1: make_collector<G1Spaces, G1Plan>(std::move(reserved), client); break;
+    case Algorithm::Concurrent: make_collector<ConcurrentSpaces, ConcurrentPlan>(std::move(reserved), client); break;
   }
   plan->sizer().resize();
   log_start_up(limits);
@@ -104,6 +103,7 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   // Under stress the thread gets no TLAB, so that any allocation can collect.
   if (flags.CollectEvery == 0 && size <= kLargestInTlab && spaces->belongs_in_eden(size, placement)) {
     if (thread.mutator.may_collect) checks::may_reach_safepoint();
+    if (can_collect(thread)) plan->will_claim(thread);
     if (void* memory = allocate_in_new_tlab(thread.mutator.tlab, size)) return memory;
   }
   return allocate_unzeroed(thread, size, placement).zeroed();
@@ -113,7 +113,8 @@ Claim allocate_unzeroed(Thread& thread, size_t size, Placement placement) {
   assert(thread.is_running() && size % kObjectAlignment == 0 && size >= Object::kHeaderSize);
   if (thread.mutator.may_collect) checks::may_reach_safepoint();
   if (flags.CollectEvery != 0 && can_collect(thread) && plan->stress().is_collection_due()) [[unlikely]]
-    plan->stop_the_world(thread, [](const Roots& roots) { plan->stress().collect(*plan, roots); });
+    plan->collect_for_stress(thread);
+  if (can_collect(thread)) plan->will_claim(thread);
 
   const Claim claimed =
       has_budget ? claim_within_budget(thread, size, placement) : claim_or_collect(thread, size, placement);
@@ -124,7 +125,7 @@ Claim allocate_unzeroed(Thread& thread, size_t size, Placement placement) {
 
 bool can_take_image(const uint8_t* start, size_t size) {
   constexpr size_t kLeastShare = 8;
-  if (algorithm() == Algorithm::G1 && flags.G1HeapRegionSize < kImagePartSize) return false;
+  if (uses_regions() && flags.G1HeapRegionSize < kImagePartSize) return false;
   const Extent range = spaces->memory().range;
   return range.begin == start && size <= (flags.MaxHeapSize - flags.MaxNewSize / 2) / kLeastShare &&
          spaces->memory().commit({range.begin, range.begin + size});
@@ -155,13 +156,11 @@ void retire_tlab(Thread& thread) {
 }
 
 void collect(Thread& thread, CollectionCause cause) {
-  if (!can_collect(thread)) return;
-  if (is_explicit(cause) && flags.ExplicitGCInvokesConcurrent && plan->background().run_cycle(thread, cause)) return;
-  plan->stop_the_world(thread, [&](const Roots& roots) { plan->collect_full(roots, cause); });
+  if (can_collect(thread)) plan->collect(thread, cause);
 }
 
 void collect_soon(Thread& thread, CollectionCause cause) {
-  if (can_collect(thread) && !plan->background().request_cycle(thread, cause)) collect(thread, cause);
+  if (can_collect(thread) && !plan->request_cycle(thread, cause)) collect(thread, cause);
 }
 
 void for_each_reachable(std::span<Thread* const> threads, FunctionRef<void(Ref<>)> visit) {

@@ -27,7 +27,7 @@ bool has_addresses_for(size_t size) {
 }
 
 std::unique_ptr<Reservation> reserve(HeapLimits& limits) {
-  return algorithm() == Algorithm::G1 ? Regions::reserve(limits) : Generations::reserve(limits);
+  return uses_regions() ? Regions::reserve(limits) : Generations::reserve(limits);
 }
 
 // For a process that has room for the heap, but not at the low addresses that references reach.

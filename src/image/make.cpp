@@ -277,6 +277,7 @@ void make(std::span<Thread* const> threads) {
   }
 
   header.vm = identity_of_vm();
+  header.has_load_barriers = barrier::uses_load_barrier ? 1 : 0;
   header.library_address = reinterpret_cast<uintptr_t>(vm_library().data());
   RecordWriter origins;
   if (!write_origins(classes, header, origins)) give_up("the JDK changed meanwhile");
@@ -291,11 +292,11 @@ void make(std::span<Thread* const> threads) {
 void prepare_to_make() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive a VM that has started it.
   if (const std::string reason = why_options_refuse_image(); !reason.empty()) give_up(reason);
-  if (has_other_module_graph() || has_module_additions() || !flags.UseG1GC ||
+  if (has_other_module_graph() || has_module_additions() || !(flags.UseG1GC || flags.UseZGC) ||
       flags.TieredStopAtLevel != Flags().TieredStopAtLevel) {
-    give_up("it is made with no options for modules, collectors or compilers");
+    give_up("it is made under G1 or ZGC, with no options for modules or compilers");
   }
-  // G1's barriers do no harm under the other collectors. No collection may drop a method type meanwhile.
+  // G1's barriers do no harm under Serial, Parallel and CMS. No collection may drop a method type meanwhile.
   flags.MaxHeapSize = flags.InitialHeapSize = 256 * MiB;
   flags.NewSize = flags.MaxNewSize = 128 * MiB;
   flags.BaselineThreshold = 0;

@@ -17,6 +17,7 @@
 #include "base/settings.h"
 #include "cache/folder.h"
 #include "image/origins.h"
+#include "object/barrier.h"
 
 namespace ijen::image {
 namespace {
@@ -52,7 +53,7 @@ bool claim(const std::string& path) {
 
 // It gets nothing of this program: no variable, no descriptor and no folder. 0 if it cannot be started.
 pid_t start_maker(const std::string& path) {
-  std::string arguments[] = {settings.java_home + "/bin/java", "-XX:MakeBootImage=" + path, "-cp",
+  std::string arguments[] = {settings.java_home + "/bin/java", barrier::uses_load_barrier ? "-XX:+UseZGC" : "-XX:+UseG1GC", "-XX:MakeBootImage=" + path, "-cp",
                              settings.java_home + "/lib/ijen/warmup.jar", "Warmup"};
   char* vector[std::size(arguments) + 1] = {};
   for (size_t i = 0; i < std::size(arguments); ++i) vector[i] = arguments[i].data();
@@ -85,10 +86,12 @@ bool await_success(pid_t child) {
 
 }  // namespace
 
+const char* name_of_variant() { return barrier::uses_load_barrier ? "-concurrent" : ""; }
+
 std::optional<std::string> replacement_path(bool create) {
   const std::optional<std::string> folder = cache::trusted_folder(create);
   if (!folder) return std::nullopt;
-  return fmt::format("{}/boot-{}.image", *folder, pairing_name());
+  return fmt::format("{}/boot-{}{}.image", *folder, pairing_name(), name_of_variant());
 }
 
 void ask_for_replacement() { is_wanted = true; }

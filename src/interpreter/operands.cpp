@@ -133,6 +133,7 @@ void InterpreterGenerator::load_constant_object(Label ask_vm) {
   as.shift_left(kPointer, kScratchA, kRefShift);
   const Address element = kScratchA + kScratchC * sizeof(StoredRef) + Array::data_offset(BasicType::Reference);
   as.load(kReference, kScratchA, element, Order::Acquire);
+  as.after_reference_read(kScratchA);
 }
 
 }  // namespace ijen::codegen

@@ -76,7 +76,7 @@ Value run_upcall(const UpcallTarget& target, Value* slots) {
   const InJavaFloatMode float_mode;
   thread.start_running();
   thread.exception = nullptr;  // The caller may have left one of JNI's.
-  slots[0] = *upcall.handle;
+  slots[0] = barrier::load(upcall.handle);
   const Value result = upcall.body(thread, *upcall.method, slots);
   const bool has_failed = thread.has_exception();
   thread.stop_running();

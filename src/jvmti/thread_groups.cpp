@@ -53,7 +53,7 @@ std::vector<Handle<>> subgroups_of(Call& call, Handle<> group) {
   std::vector<Handle<>> members = members_of(call, known::ThreadGroup_groups.get(group));
   if (known::ThreadGroup_weaks.offset == 0) return members;
   for (const Handle<> weak : members_of(call, known::ThreadGroup_weaks.get(group))) {
-    if (const Ref<> member = barrier::take_hold(known::Reference_referent.get(weak)))
+    if (const Ref<> member = barrier::load_weak(known::Reference_referent.address(weak)))
       members.push_back(call.root(member));
   }
   return members;

@@ -63,7 +63,7 @@ Loader& Loader::create(Ref<> object) {
 
 Handle<> Loader::object() const {
   if (object_ == nullptr) return {};
-  barrier::load_weak(object_);  // The handle reads it with no barrier.
+  barrier::load_weak(object_);  // The handle does not take hold of it.
   return Handle<>(object_);
 }
 
@@ -102,10 +102,14 @@ void Loader::for_each(FunctionRef<void(Loader&)> visit) {
   for (Loader* loader = &boot(); loader != nullptr; loader = loader->next_) visit(*loader);
 }
 
+bool Loader::is_kept_by(FunctionRef<bool(Ref<>)> is_alive) const {
+  return is_built_in() || (*object_ && is_alive(*object_));
+}
+
 bool Loader::mark_dead(FunctionRef<bool(Ref<>)> is_alive) {
   bool any = false;
   for_each([&](Loader& loader) {
-    loader.dead_ = !loader.is_built_in() && !(*loader.object_ && is_alive(*loader.object_));
+    loader.dead_ = !loader.is_kept_by(is_alive);
     any |= loader.dead_;
   });
   return any;

@@ -60,6 +60,7 @@ class Loader {
   static void for_each(FunctionRef<void(Loader&)> visit);
   // Says whether there was any.
   static bool mark_dead(FunctionRef<bool(Ref<>)> is_alive);
+  bool is_kept_by(FunctionRef<bool(Ref<>)> is_alive) const;
   static void free_dead();
 
   // For the boot image, whose classes are all the boot loader's. The first lets those of a built-in loader die, and the

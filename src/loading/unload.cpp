@@ -48,6 +48,7 @@ void free_parts(Class& klass) {
 }  // namespace
 
 void visit_permanent_classes(RefVisitor mark) {
+  const Locked locked(loading_mutex);
   Loader::for_each([&](Loader& loader) {
     if (!loader.is_built_in()) return;
     for (const Class* klass = loader.space().classes; klass != nullptr; klass = klass->next) {
@@ -66,6 +67,18 @@ void visit_class_references(RefVisitor update) {
       }
     }
   });
+}
+
+bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) {
+  const Locked locked(loading_mutex);
+  bool has_any = false;
+  Loader::for_each([&](const Loader& loader) { has_any |= !loader.is_kept_by(is_alive); });
+  for_each_space([&](ClassSpace& space) {
+    if (space.life == ClassSpace::Life::Permanent) return;
+    for (const Class* klass = space.classes; klass != nullptr && !has_any; klass = klass->next)
+      has_any = !is_alive(klass->mirror);
+  });
+  return has_any;
 }
 
 void unload_classes(FunctionRef<bool(Ref<>)> is_alive, FunctionRef<void()> forget) {

@@ -137,6 +137,8 @@ class MacroAssembler {
   // null object. The second changes kScratchA.
   void before_reference_write(Address place);
   void after_reference_write(Address place);
+  // The one after a load of a reference from the heap. It changes only that register.
+  void after_reference_read(Register value);
   // Whether the class kScratchA is a subtype of the class kScratchB. They keep both, and may change the other scratch
   // registers. The second is for an interface, and keeps kFloatingScratch too.
   void branch_unless_subtype(Label label);

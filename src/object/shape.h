@@ -33,4 +33,11 @@ template <class Visit>
   }
 }
 
+// Copies all but the header to a new object of the same class and size. The caller sees to the cards.
+inline void copy_body(Ref<> to, Ref<> from, size_t size) {
+  if (barrier::is_evacuating()) for_each_reference_run(*from, barrier::update_originals);
+  barrier::move_words(to->address_at<void>(Object::kHeaderSize), from->address_at<void>(Object::kHeaderSize),
+                      size - Object::kHeaderSize);
+}
+
 }  // namespace ijen

@@ -157,9 +157,8 @@ Throws<Ref<>> clone_object(Thread& thread, Handle<> original) {
   if (klass.is_array()) return clone_array(thread, original.as<Array>());
   const size_t size = original->size();
   const Ref<> copy = TRY(allocate_object(thread, klass, size, Placement::Young));
-  auto* body = copy->address_at<uint8_t>(Object::kHeaderSize);
-  barrier::move_words(body, original->address_at<uint8_t>(Object::kHeaderSize), size - Object::kHeaderSize);
-  barrier::wrote_range(body, size - Object::kHeaderSize);
+  copy_body(copy, original, size);
+  barrier::wrote_range(copy.get(), size);
   if (!klass.has(trait::kFinalizable)) return report_allocation(thread, copy);
 
   HandleScope scope(thread);

@@ -25,7 +25,7 @@ class Argument {
   Argument(Handle<T> handle) : place_(handle.place()) {}
   Argument(const void*) = delete;
 
-  Value value() const { return place_ != nullptr ? Value(*place_) : value_; }
+  Value value() const { return place_ != nullptr ? Value(barrier::load(place_)) : value_; }
   bool is_wide() const { return wide_; }
 
  private:

@@ -186,7 +186,7 @@ Thrown raise_out_of_memory(Thread& thread, std::string_view area) {
     if (!has_trace && give_up_reserve(thread)) error = make_out_of_memory(thread, area);
     if (error) return thread.rethrow(error);
   }
-  return thread.rethrow(area == kMetaspace ? *spare_metaspace_error : *spare_heap_error);
+  return thread.rethrow(barrier::load(area == kMetaspace ? spare_metaspace_error : spare_heap_error));
 }
 
 Thrown raise_stack_overflow(Thread& thread) {

@@ -36,7 +36,7 @@ class Link {
   Ref<> get() const { return barrier::load(place_); }
   void set(Ref<> first) const {
     if (is_in_heap_) return barrier::store(place_, first);
-    *place_ = first;
+    barrier::store_root(place_, first);
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "classfile/utf8.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
+#include "thread/safepoint_counts.h"
 
 namespace ijen {
 namespace {
@@ -54,48 +55,49 @@ Throws<Ref<>> make_string(Thread& thread, Content content, Placement placement) 
   return string;
 }
 
-// Open addressing, at most three quarters full. Entries leave only in a collection, so a search needs no lock: it may
-// miss a string that is just being added, but what it finds is right.
+// Open addressing, at most three quarters full. An entry whose string has died keeps its hash and is passed over, until
+// the table is rebuilt. So a search needs no lock: it may miss a string that is just being added, but what it finds is
+// right. And the collector can work on the table while the program runs.
 class InternTable {
  public:
   // Adds `string`, unless it is null, if there is no equal one.
   Ref<> find_or_add(Content content, Ref<> string) {
-    const uint32_t hash = Name::hash_of(content.bytes);
+    const uint32_t hash = Name::hash_of(content.bytes) | kIsUsed;
     if (const Ref<> found = search(content, hash).string) return found;
     const Locked locked(mutex_);
     const Place place = search(content, hash);
     if (place.string || !string) return place.string;
-    const Entry added{string, hash};
-    std::atomic_ref(*place.entry).store(added, std::memory_order_release);
-    recent_.push_back(added);
+    std::atomic_ref(*place.entry).store({string, hash}, std::memory_order_release);
+    recent_.push_back(hash);
     if (++count_ * 4 > entries().size() * 3) rebuild();
     return string;
   }
 
   void visit(RefVisitor update) {
-    const size_t before = count_;
+    forget_outgrown();
+    size_t live = 0;
     for (Entry& entry : entries()) {
-      if (!entry.string) continue;
-      update(entry.string);
-      if (!entry.string) --count_;
+      if (barrier::load_raw(&entry.string)) update(entry.string);
+      if (barrier::load_raw(&entry.string)) ++live;
     }
-    if (count_ != before) rebuild();
-    outgrown_.clear();
-    for (Entry& copy : recent_) update(copy.string);
-    std::erase_if(recent_, [](const Entry& copy) { return !copy.string; });
+    const Locked locked(mutex_);
+    if (live < count_ / 2) rebuild();
   }
 
   void visit_young(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
-    outgrown_.clear();
-    std::erase_if(recent_, [&](Entry& copy) {
-      if (!is_young(copy.string)) return true;
-      size_t at = copy.hash;
-      while (entry_at(at).string != copy.string || entry_at(at).hash != copy.hash) ++at;
-      update(copy.string);
-      entry_at(at).string = copy.string;
-      if (!copy.string) close_gap(at);
-      return !copy.string;
+    forget_outgrown();
+    std::vector<uint32_t> hashes = take_recent();
+    std::erase_if(hashes, [&](uint32_t hash) {
+      bool has_young = false;
+      for_each_with(hash, [&](Entry& entry) {
+        if (is_young(barrier::load_raw(&entry.string))) update(entry.string);
+        has_young |= is_young(barrier::load_raw(&entry.string));
+        return true;
+      });
+      return !has_young;
     });
+    const Locked locked(mutex_);
+    recent_.insert(recent_.end(), hashes.begin(), hashes.end());
   }
 
   void save(RecordWriter& writer) const {
@@ -111,6 +113,7 @@ class InternTable {
 
  private:
   static constexpr size_t kSmallest = 4096;
+  static constexpr uint32_t kIsUsed = 1U << 31;  // In the hash of each entry that is not free.
 
   struct alignas(uint64_t) Entry {
     StoredRef string;
@@ -124,46 +127,67 @@ class InternTable {
     Ref<> string;
   };
 
+  struct Outgrown {
+    std::unique_ptr<Entries> entries;
+    uint64_t safepoints;  // Before it was replaced.
+  };
+
   Entries& entries() const { return *entries_.load(std::memory_order_acquire); }
 
-  Place search(Content content, uint32_t hash) const {
+  // Until `visit` gives false. Gives that entry, or the free one that ends the search.
+  template <class Visit>
+  Entry& for_each_with(uint32_t hash, Visit visit) const {
     Entries& all = entries();
     for (size_t at = hash;; ++at) {
       Entry& entry = all[at & (all.size() - 1)];
-      const Entry seen = std::atomic_ref(entry).load(std::memory_order_acquire);
-      if (!seen.string) return {&entry, nullptr};
-      if (seen.hash == hash && content_of(seen.string) == content) return {&entry, barrier::load_weak(&entry.string)};
+      const uint32_t seen = std::atomic_ref(entry).load(std::memory_order_acquire).hash;
+      if (seen == 0 || (seen == hash && !visit(entry))) return entry;
     }
   }
 
-  Entry& entry_at(size_t index) { return entries()[index & (entries().size() - 1)]; }
-
-  // Moves back the entries that a search could reach only across the gap.
-  void close_gap(size_t gap) {
-    --count_;
-    for (size_t at = gap + 1; entry_at(at).string; ++at) {
-      if (((at - entry_at(at).hash) & (entries().size() - 1)) < at - gap) continue;
-      entry_at(gap) = std::exchange(entry_at(at), {});
-      gap = at;
-    }
+  Place search(Content content, uint32_t hash) const {
+    Ref<> found;
+    Entry& last = for_each_with(hash, [&](const Entry& entry) {
+      const Ref<> string = barrier::peek_weak(&entry.string);
+      if (string && content_of(string) == content) found = barrier::take_hold(string);
+      return !found;
+    });
+    return {&last, found};
   }
 
+  // With the mutex. The barriers do for the new table what a collector may be doing for the old.
   void rebuild() {
-    Entries fresh(std::max(kSmallest, std::bit_ceil(2 * count_)));
+    Entries live;
     for (const Entry& entry : entries()) {
-      if (!entry.string) continue;
-      size_t at = entry.hash;
-      while (fresh[at & (fresh.size() - 1)].string) ++at;
-      fresh[at & (fresh.size() - 1)] = entry;
+      if (const Ref<> string = barrier::peek_weak(&entry.string)) live.push_back({string, entry.hash});
     }
-    outgrown_.emplace_back(entries_.exchange(new Entries(std::move(fresh))));
+    count_ = live.size();
+    auto fresh = std::make_unique<Entries>(std::max(kSmallest, std::bit_ceil(2 * count_)));
+    const size_t mask = fresh->size() - 1;
+    for (const Entry& entry : live) {
+      size_t at = entry.hash;
+      while ((*fresh)[at & mask].hash != 0) ++at;
+      (*fresh)[at & mask] = entry;
+    }
+    outgrown_.push_back({std::unique_ptr<Entries>(entries_.exchange(fresh.release())), safepoint_counts.count});
+  }
+
+  // A search may be in an old table until the next safepoint.
+  void forget_outgrown() {
+    const Locked locked(mutex_);
+    std::erase_if(outgrown_, [](const Outgrown& table) { return table.safepoints != safepoint_counts.count; });
+  }
+
+  std::vector<uint32_t> take_recent() {
+    const Locked locked(mutex_);
+    return std::exchange(recent_, {});
   }
 
   Mutex<LockRank::InternedStrings> mutex_;
   std::atomic<Entries*> entries_ = new Entries(kSmallest);
-  std::vector<std::unique_ptr<Entries>> outgrown_;  // A search may be in one of these until the next collection.
-  std::vector<Entry> recent_;  // Copies of those that may be young, so that a young collection need not see the rest.
-  size_t count_ = 0;
+  std::vector<Outgrown> outgrown_;
+  std::vector<uint32_t> recent_;  // The hashes of those that may be young, so that a young collection need not see all.
+  size_t count_ = 0;              // Of the entries that are not free.
 };
 
 InternTable& interned() {

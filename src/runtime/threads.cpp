@@ -187,7 +187,7 @@ Throws<> create_first_thread(Thread& thread) {
   return construct_own_object(thread, "main", Handle<>(main_group), false);
 }
 
-Ref<> system_thread_group() { return *system_group; }
+Ref<> system_thread_group() { return barrier::load(system_group); }
 
 void end_current_thread(Thread& thread) {
   if (thread.java.object) {

@@ -29,6 +29,13 @@ std::atomic_ref<bool> is_listed(Ref<> virtual_thread) {
   return std::atomic_ref(*known::VirtualThread_onWaitingList.address(virtual_thread));
 }
 
+// With the mutex.
+Ref<> take_all(StoredRef& first) {
+  const Ref<> taken = barrier::load(&first);
+  barrier::store_root(&first, nullptr);
+  return taken;
+}
+
 // Any other scheduler is the program's, and its code must not run where it does not expect to.
 bool has_default_scheduler(Ref<> thread_object) {
   return is_virtual(thread_object) &&
@@ -38,7 +45,7 @@ bool has_default_scheduler(Ref<> thread_object) {
 Ref<> take_list() {
   StoredRef& first = first_to_unblock();
   const Locked locked(unblocking_mutex);
-  return std::exchange(first, nullptr);
+  return take_all(first);
 }
 
 }  // namespace
@@ -52,8 +59,8 @@ void unblock_unmounted(Ref<> virtual_thread) {
   StoredRef& first = first_to_unblock();
   {
     const Locked locked(unblocking_mutex);
-    known::VirtualThread_next.set(virtual_thread, first);
-    first = virtual_thread;
+    known::VirtualThread_next.set(virtual_thread, barrier::load(&first));
+    barrier::store_root(&first, virtual_thread);
     was_left_to_carrier |= is_for_carrier;
     if (is_for_carrier && is_napping) return;
   }
@@ -67,7 +74,7 @@ Ref<> take_threads_to_unblock(Thread& thread) {
     {
       const Locked locked(unblocking_mutex);
       // It has just emptied the list, so what is there now is new, and its carrier will probably be quicker.
-      if (first && (has_napped || !is_napping)) return std::exchange(first, nullptr);
+      if (first && (has_napped || !is_napping)) return take_all(first);
       naps = is_napping = std::exchange(was_left_to_carrier, false) || first;
     }
     const Stopped stopped(thread);

@@ -185,7 +185,7 @@ void add_generation(CounterWriter& out, int number, const char* name,
 void add_memory(CounterWriter& out) {
   const Usage survivors = usage_of(Pool::Survivor);
   // G1 has only the second survivor space. The others swap theirs at each young collection.
-  const bool is_g1 = heap::algorithm() == heap::Algorithm::G1;
+  const bool is_g1 = heap::uses_regions();
   const Usage empty = is_g1 ? Usage() : Usage{survivors.init, 0, survivors.committed, survivors.max};
   const bool uses_second = is_g1 || heap::totals_of(heap::Collector::Young).count % 2 == 1;
   add_generation(out, 0, "young",
@@ -217,7 +217,7 @@ void add_collectors(CounterWriter& out) {
   add(0, heap::name_of(heap::Collector::Young), young.count, young.nanos, young.last);
   add(1, heap::name_of(heap::Collector::Full), full.count, full.nanos, full.last);
   // CMS's are in the time of its full collector already.
-  if (heap::algorithm() == heap::Algorithm::G1) {
+  if (heap::uses_regions()) {
     const heap::CollectorTotals cycles = heap::totals_of(heap::Collector::Cycle);
     add(2, "Pauses of concurrent cycles", cycles.count, cycles.nanos, {});
   }

@@ -44,7 +44,7 @@ std::string describe_heap() {
   const Usage eden = usage_of(Pool::Eden), survivor = usage_of(Pool::Survivor), old = usage_of(Pool::Tenured);
   const std::string classes =
       metadata("Metaspace", usage_of(Pool::Metaspace)) + metadata(" class space", usage_of(Pool::ClassSpace));
-  if (heap::algorithm() == heap::Algorithm::G1) {
+  if (heap::uses_regions()) {
     const size_t region = flags.G1HeapRegionSize;
     auto regions = [&](size_t bytes) { return (bytes + region - 1) / region; };
     const size_t survivors = regions(survivor.used), young = regions(eden.used) + survivors;

@@ -15,7 +15,7 @@ class KeptBean {
  public:
   Ref<> get() const {
     const StoredRef* root = root_.load();
-    return root != nullptr ? *root : nullptr;
+    return root != nullptr ? barrier::load(root) : nullptr;
   }
 
   Ref<> publish(Ref<> bean) {

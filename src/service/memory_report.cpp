@@ -97,7 +97,7 @@ std::vector<CollectorWork> work_of_collectors() {
     work.push_back({heap::name_of(collector), as_figure(totals.count), totals.nanos});
   }
   // CMS's are in the time of its full collector already.
-  if (heap::algorithm() == heap::Algorithm::G1) {
+  if (heap::uses_regions()) {
     const heap::CollectorTotals cycles = heap::totals_of(heap::Collector::Cycle);
     work.push_back({"Pauses of concurrent cycles", as_figure(cycles.count), cycles.nanos});
   }

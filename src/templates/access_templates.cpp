@@ -71,6 +71,7 @@ void get_static(Tier& tier, BasicType type) {
   load_static_link(tier, Link::Get, kScratchA);
   const Register result = tier.stack.allocate(kind_of(type));
   tier.as.load(machine_type_of(type), result, address_of_static_field(tier, Link::Get), kOrderOfFieldLoads);
+  if (type == BasicType::Reference) tier.as.after_reference_read(result);
   tier.stack.push(kind_of(type), result);
 }
 
@@ -80,6 +81,7 @@ void get_field(Tier& tier, BasicType type) {
   const Register result = is_floating(type) ? tier.stack.allocate(kind_of(type)) : object;
   tier.check_null(object);
   tier.as.load(machine_type_of(type), result, in_object(object, kScratchA), kOrderOfFieldLoads);
+  if (type == BasicType::Reference) tier.as.after_reference_read(result);
   tier.stack.push(kind_of(type), result);
 }
 
@@ -126,6 +128,7 @@ void write_array_load(Tier& tier, BasicType type) {
   const Element element = pop_element(tier);
   const Register result = is_floating(type) ? tier.stack.allocate(kind_of(type)) : element.array;
   tier.as.load(machine_type_of(type), result, address_of_element(tier.as, element, type));
+  if (type == BasicType::Reference) tier.as.after_reference_read(result);
   tier.stack.push(kind_of(type), result);
 }
 

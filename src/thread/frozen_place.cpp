@@ -17,7 +17,7 @@ FrozenPlace::FrozenPlace(const StoredRef* continuation, StackChunk chunk, uint32
       safepoint_count_(safepoints_so_far()) {}
 
 FrozenPlace FrozenPlace::newest_of(const StoredRef* continuation) {
-  StackChunk chunk = StackChunk::tail_of(*continuation);
+  StackChunk chunk = StackChunk::tail_of(barrier::load(continuation));
   if (chunk && chunk.is_empty()) chunk = chunk.parent();
   if (!chunk) return {};
   const FrozenPlace newest(continuation, chunk, chunk.top(), chunk.reference_count());
@@ -49,7 +49,7 @@ Anchor FrozenPlace::anchor_in(uint64_t* record) {
 
 StackChunk FrozenPlace::chunk() const {
   if (safepoint_count_ != safepoints_so_far()) {
-    StackChunk found = StackChunk::tail_of(*continuation_);
+    StackChunk found = StackChunk::tail_of(barrier::load(continuation_));
     while (found.bottom() >= height_) found = found.parent();
     chunk_ = found.object();
     safepoint_count_ = safepoints_so_far();

@@ -17,7 +17,7 @@ class Handle {
   template <class Derived>
   Handle(Handle<Derived> other) requires std::is_base_of_v<T, Derived> : place_(other.place()) {}
 
-  Ref<T> get() const { return place_->as<T>(); }
+  Ref<T> get() const { return barrier::load(place_).template as<T>(); }
   template <class Base>
   operator Ref<Base>() const requires std::is_base_of_v<Base, T> {
     return get();

@@ -4,9 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "object/ref.h"
+#include "object/barrier.h"
 
 namespace ijen {
+
+namespace heap {
+struct Helper;
+}
 
 // A thread-local allocation buffer (TLAB): zeroed memory that only this thread allocates from, by moving `top`.
 struct Tlab {
@@ -28,10 +32,24 @@ struct Mutator {
   // Copies for generated code, which holds no address.
   uint8_t* card_base = nullptr;  // barrier::card_base.
   bool is_marking = false;       // Whether barrier::satb_marking is set.
+  bool is_clearing = false;      // Whether barrier::clearing is.
+  uint32_t load_mask = 0;        // All ones while barrier::evacuating is. One test against it also passes over null.
 
   bool may_collect = true;     // If not, an allocation that needs a collection fails.
   int32_t critical_depth = 0;  // How many JNI critical regions it is in.
   SatbQueue satb_queue;
+  barrier::ZoneTable zones;
+  uint64_t paced_bytes = 0;  // Of all that it has allocated, what the concurrent collector has had it pay for.
+  heap::Helper* helper = nullptr;  // Its part in a concurrent evacuation, once it has copied something.
+
+  // Brings the copies up to date.
+  void follow_barriers() {
+    card_base = barrier::card_base;
+    is_marking = barrier::satb_marking != nullptr;
+    is_clearing = barrier::clearing != nullptr;
+    load_mask = barrier::is_evacuating() ? UINT32_MAX : 0;
+    zones = barrier::zones;
+  }
 };
 
 }  // namespace ijen

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "object/barrier.h"
+
 namespace ijen {
 
 StoredRef* RootTable::add(Ref<> object) {
@@ -21,7 +23,9 @@ StoredRef* RootTable::add(Ref<> object) {
 void RootTable::remove(StoredRef* place) {
   const Locked locked(mutex_);
   assert(free_.size() < blocks_.size() * kBlockSize && "more places are removed than were added");
-  *place = nullptr;
+  // A marking that starts with a concurrent evacuation may not have seen the place yet.
+  if (barrier::is_evacuating()) barrier::will_overwrite(place, 1);
+  barrier::clear_weak(place);
   free_.push_back(place);
 }
 
@@ -32,9 +36,13 @@ bool RootTable::contains(const StoredRef* place) {
 }
 
 void RootTable::visit(RefVisitor visit) {
-  for (StoredRef* block : blocks_) {
+  auto blocks_so_far = [this] {
+    const Locked locked(mutex_);
+    return blocks_;
+  };
+  for (StoredRef* block : blocks_so_far()) {
     for (size_t i = 0; i < kBlockSize; ++i) {
-      if (block[i]) visit(block[i]);
+      if (barrier::load_raw(block + i)) visit(block[i]);
     }
   }
 }

@@ -8,13 +8,14 @@
 
 namespace ijen {
 
-// A place keeps its address until it is removed. The caller is a running thread.
+// A place keeps its address until it is removed. The caller is a running thread, and uses the places through
+// object/barrier.h or a Handle.
 class RootTable {
  public:
   StoredRef* add(Ref<> object);
   void remove(StoredRef* place);
   bool contains(const StoredRef* place);  // Even if it has been removed.
-  // At a safepoint.
+  // The places that hold an object. Outside a safepoint, other threads may be adding and removing some.
   void visit(RefVisitor visit);
 
  private:

@@ -7,7 +7,6 @@
 #include "base/float_mode.h"
 #include "base/mutex.h"
 #include "base/os.h"
-#include "object/barrier.h"
 #include "object/observer.h"
 #include "thread/safepoint_counts.h"
 
@@ -16,6 +15,19 @@ namespace {
 
 // Held from the start of a safepoint to its end, too.
 Mutex<LockRank::ThreadList> list_mutex;
+
+Mutex<LockRank::SafepointTurn> turn_mutex;
+// How many turns have been asked for, and how many have ended.
+constinit std::atomic<uint32_t> asked_turns = 0, ended_turns = 0;
+constinit std::atomic<bool> is_end_of_turn_awaited = false;
+
+void wait_for_earlier_turns() {
+  const uint32_t earlier = asked_turns;
+  is_end_of_turn_awaited = true;
+  for (uint32_t ended = ended_turns; static_cast<int32_t>(earlier - ended) > 0; ended = ended_turns)
+    futex_wait(ended_turns, ended);
+  is_end_of_turn_awaited = false;
+}
 
 std::vector<Thread*>& all_threads() {
   static auto* const threads = new std::vector<Thread*>;
@@ -32,12 +44,36 @@ void stop_others(Thread& self) {
   }
 }
 
+// With the list held. The others stay stopped.
+void work_while_stopped(Thread& self, SafepointWork work) {
+  const int64_t start = monotonic_nanos();
+  stop_others(self);
+  safepoint_counts.stopping_nanos += monotonic_nanos() - start;
+  const InJavaFloatMode float_mode;  // A host's thread may trap on the inexact sums of the collector's policy.
+  work(all_threads());
+  safepoint_counts.nanos += monotonic_nanos() - start;
+  ++safepoint_counts.count;
+}
+
+// The other threads have been asked.
+void complete_handshakes(std::span<Thread* const> targets, Thread::Handshake work) {
+  std::vector<Thread*> running;
+  for (Thread* thread : targets) {
+    if (thread == Thread::current()) {
+      work(*thread);
+    } else if (!thread->try_to_complete_handshake()) {
+      running.push_back(thread);
+    }
+  }
+  for (Thread* thread : running) thread->complete_handshake();
+}
+
 }  // namespace
 
 ThreadList::ThreadList(Thread* self) {
   if (self != nullptr) self->stop_running();
   list_mutex.lock();
-  // No safepoint can be under way, and a suspension must wait until the list is free again.
+  // No safepoint or handshake can be under way, and a suspension must wait until the list is free again.
   if (self != nullptr) self->resume_running();
 }
 
@@ -47,7 +83,7 @@ ThreadList::~ThreadList() { list_mutex.unlock(); }
 std::span<Thread* const> ThreadList::threads() const { return all_threads(); }
 void ThreadList::add(Thread& thread) const {
   assert(std::ranges::count(all_threads(), &thread) == 0);
-  thread.mutator.is_marking = barrier::satb_marking != nullptr;
+  thread.mutator.follow_barriers();
   thread.java.debug.reports_switches = switches_are_observed;
   all_threads().push_back(&thread);
 }
@@ -55,24 +91,64 @@ void ThreadList::remove(Thread& thread) const {
   [[maybe_unused]] const size_t count = std::erase(all_threads(), &thread);
   assert(count == 1);
 }
+void ThreadList::handshake(std::span<Thread* const> targets, Thread::Handshake work) const {
+  for (Thread* thread : targets) {
+    if (thread != Thread::current()) thread->request_handshake(work);
+  }
+  Thread::fence_transitions(all_threads());
+  complete_handshakes(targets, work);
+}
 // NOLINTEND(readability-convert-member-functions-to-static)
 
-void at_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
+
+SafepointTurn::SafepointTurn(Thread& self, Order order) : self_(self) {
   assert(self.is_running());
-  const ThreadList list(&self);
-  const int64_t start = monotonic_nanos();
-  stop_others(self);
-  safepoint_counts.stopping_nanos += monotonic_nanos() - start;
-  const InJavaFloatMode float_mode;  // A host's thread may trap on the inexact sums of the collector's policy.
-  work(list.threads());
-  safepoint_counts.nanos += monotonic_nanos() - start;
-  ++safepoint_counts.count;
+  self.stop_running();
+  if (order == Order::AfterThoseWaiting) wait_for_earlier_turns();
+  ++asked_turns;
+  turn_mutex.lock();
+  // A suspension must wait until the turn is over. A handshake must not, and holding the list rules one out.
+  const ThreadList list(nullptr);
+  self.resume_running();
+}
+
+SafepointTurn::~SafepointTurn() {
+  ++ended_turns;
+  turn_mutex.unlock();
+  if (is_end_of_turn_awaited) futex_wake(ended_turns);
+}
+
+bool SafepointTurn::is_awaited() {
+  return asked_turns.load(std::memory_order_relaxed) - ended_turns.load(std::memory_order_relaxed) > 1;
+}
+
+void SafepointTurn::stop_the_world(SafepointWork work) const {
+  const ThreadList list(&self_);
+  work_while_stopped(self_, work);
   for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
 }
+
+void SafepointTurn::stop_the_world(SafepointWork work, Thread::Handshake afterwards) const {
+  const ThreadList list(&self_);
+  work_while_stopped(self_, work);
+  for (Thread* thread : list.threads()) {
+    if (thread != &self_) thread->turn_safepoint_into_handshake(afterwards);
+  }
+  complete_handshakes(list.threads(), afterwards);
+}
+
+void SafepointTurn::handshake_all(Thread::Handshake work) const {
+  const ThreadList list(&self_);
+  list.handshake(list.threads(), work);
+}
+
+void at_safepoint(Thread& self, SafepointWork work) { SafepointTurn(self).stop_the_world(work); }
 
 void stop_threads_forever(Thread& self) {
   {
     const Stopped stopped(self);
+    ++asked_turns;
+    turn_mutex.lock();
     list_mutex.lock();
   }
   stop_others(self);

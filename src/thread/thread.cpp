@@ -15,7 +15,6 @@
 #include "base/process_fence.h"
 #include "base/processor.h"
 #include "base/virtual_memory.h"
-#include "object/barrier.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -28,7 +27,6 @@ namespace {
 constexpr size_t kSignalStackBytes = 128 * KiB;
 constexpr size_t kHandlesOffset = kSignalStackBytes + Thread::kFrameImageSize;
 constexpr size_t kLargestMapping = 20 * MiB;
-constexpr uint32_t kHolds = Thread::kSafepoint | Thread::kSuspend;
 // Most threads reach a poll sooner than the coordinator could sleep and wake.
 constexpr int kSpins = 200;
 constexpr int64_t kNanosUntilSecondLook = 1'000'000;
@@ -91,7 +89,7 @@ Thread* Thread::create() {
                      .furthest_end = reinterpret_cast<uintptr_t>(mapping) + kLargestMapping};
   thread->needs_own_fence_ = !has_process_fence();
   thread->java.locks.allocate();
-  thread->mutator.card_base = barrier::card_base;
+  thread->mutator.follow_barriers();
   std::copy(std::begin(stub_table), std::end(stub_table), thread->stubs);
   return thread;
 }
@@ -138,14 +136,65 @@ void Thread::reset_poll() {
   if (requests.load() != 0) poll_limit.store(UINTPTR_MAX);
 }
 
+
+bool Thread::must_sleep(uint32_t seen_requests) const {
+  const bool is_being_worked_on = (seen_requests & kHandshake) != 0 && handshake_.load() == nullptr;
+  return (seen_requests & (kSafepoint | kSuspend)) != 0 || is_being_worked_on;
+}
+
 void Thread::wait_while_held() {
   assert(is_running());
-  while ((requests.load() & kHolds) != 0) {
+  for (uint32_t seen = requests; (seen & kHolds) != 0; seen = requests) {
+    if (!must_sleep(seen)) {
+      serve_handshake();
+      continue;
+    }
     held_.store(true);
     stop_running();
-    for (uint32_t seen = 0; ((seen = requests.load()) & kHolds) != 0;) futex_wait(requests, seen);
+    while (must_sleep(seen = requests.load())) futex_wait(requests, seen);
     held_.store(false);
     resume_running();
+  }
+  if (is_resting()) requests.fetch_and(~kResting);
+}
+
+void Thread::request_handshake(const Handshake& work) {
+  handshake_.store(&work);
+  request(kHandshake);
+}
+
+void Thread::turn_safepoint_into_handshake(const Handshake& work) {
+  handshake_.store(&work, std::memory_order_relaxed);
+  requests.fetch_xor(kSafepoint | kHandshake);
+  if (held_.load()) futex_wake(requests);
+}
+
+void Thread::serve_handshake() {
+  const Handshake* work = handshake_.exchange(nullptr);
+  if (work == nullptr) return;
+  (*work)(*this);
+  requests.fetch_and(~(kHandshake | kResting));
+  futex_wake(running_);
+}
+
+bool Thread::try_to_complete_handshake() {
+  if ((requests.load() & kHandshake) == 0) return true;
+  // If it starts just after this look, it sees the request before it touches anything.
+  const Handshake* work = is_running() ? nullptr : handshake_.exchange(nullptr);
+  if (work == nullptr) return false;
+  (*work)(*this);
+  requests.fetch_or(kResting);
+  withdraw(kHandshake);
+  return true;
+}
+
+void Thread::complete_handshake() {
+  for (int spin = 0; !try_to_complete_handshake(); ++spin) {
+    if (spin < kSpins) {
+      spin_pause();
+    } else {
+      futex_wait(running_, 1, monotonic_nanos() + kNanosUntilSecondLook / 10);
+    }
   }
 }
 

@@ -33,7 +33,13 @@ class Thread {
   static constexpr int kMaxArguments = 258;  // Slots: 255, with room for a method handle's own.
 
   // What other threads have asked of this one.
-  static constexpr uint32_t kSafepoint = 1, kSuspend = 2, kAsyncException = 4, kSample = 8;
+  static constexpr uint32_t kSafepoint = 1, kSuspend = 2, kAsyncException = 4, kSample = 8, kHandshake = 16;
+  // It was stopped during its last handshake, and has not run since. It only has to take this note down.
+  static constexpr uint32_t kResting = 32;
+  // With these it must not go on, and with these it must not do so unnoticed.
+  static constexpr uint32_t kHolds = kSafepoint | kSuspend | kHandshake, kHeededOnStarting = kHolds | kResting;
+  // Whoever has asked for these waits for it to stop.
+  static constexpr uint32_t kAwaited = kSafepoint | kHandshake;
 
   // The most that the frames which a deoptimization rebuilds may take.
   static constexpr size_t kFrameImageSize = size_t{32} * 1024;
@@ -103,7 +109,7 @@ class Thread {
     // Without a fence we may miss a request that has just come, so the coordinator does not rely on being woken.
     running_.store(0, std::memory_order_release);
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if ((requests.load(std::memory_order_relaxed) & kSafepoint) != 0) [[unlikely]]
+    if ((requests.load(std::memory_order_relaxed) & kAwaited) != 0) [[unlikely]]
       futex_wake(running_);
   }
   void start_running() {
@@ -116,13 +122,13 @@ class Thread {
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (needs_own_fence_.load(std::memory_order_relaxed)) [[unlikely]]
       std::atomic_thread_fence(std::memory_order_seq_cst);
-    if ((requests.load(std::memory_order_acquire) & (kSafepoint | kSuspend)) != 0) [[unlikely]]
+    if ((requests.load(std::memory_order_acquire) & kHeededOnStarting) != 0) [[unlikely]]
       wait_while_held();
   }
   // A safepoint, for long loops in C++.
   void poll() {
     checks::may_reach_safepoint();
-    if ((requests.load(std::memory_order_relaxed) & (kSafepoint | kSuspend)) != 0) [[unlikely]]
+    if ((requests.load(std::memory_order_relaxed) & kHolds) != 0) [[unlikely]]
       wait_while_held();
   }
 
@@ -136,26 +142,40 @@ class Thread {
   static void fence_transitions(std::span<Thread* const> threads);
   void wait_until_stopped();
 
+  // For the coordinator of a handshake; see thread/safepoint.h. The work must last until it is done.
+  using Handshake = FunctionRef<void(Thread&)>;
+  void request_handshake(const Handshake& work);
+  void turn_safepoint_into_handshake(const Handshake& work);
+  // Does the work in the thread's place, if it is stopped. False if the work is not done yet.
+  bool try_to_complete_handshake();
+  void complete_handshake();
+  bool is_resting() const { return (requests.load() & kResting) != 0; }
+
   // For stubs that stop and start the thread themselves.
   static constexpr size_t running_offset() { return offsetof(Thread, running_); }
   static constexpr size_t needs_own_fence_offset() { return offsetof(Thread, needs_own_fence_); }
 
-  // Its handles, frames, locks and exceptions. It is the current thread or is stopped at a safepoint.
+  // Its handles, frames, locks and exceptions. It is the current thread, or is held by a safepoint or handshake.
   void visit_roots(RefVisitor visit);
 
  private:
+  friend class SafepointTurn;
   friend class ThreadList;
 
   Thread() = default;
   void wait_while_held();
+  bool must_sleep(uint32_t seen_requests) const;
+  void serve_handshake();
   // As start_running(), for a caller that deals with requests itself.
   void resume_running() {
     checks::set_thread_state(checks::ThreadState::Running);
     running_.store(1);
+    if (is_resting()) requests.fetch_and(~kResting);
   }
 
   std::atomic<uint32_t> running_ = 0;
   std::atomic<bool> held_ = false;
+  std::atomic<const Handshake*> handshake_ = nullptr;  // Whoever takes it from here does it.
   std::atomic<bool> needs_own_fence_ = true;
   FaultSignals fault_signals_;
   uint8_t* mapping_ = nullptr;

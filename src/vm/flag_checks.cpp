@@ -61,21 +61,17 @@ Problem settle_heap_sizes() {
 }
 
 Problem settle_collector() {
-  const std::pair<bool*, const char*> missing[] = {
-      {&flags.UseZGC, "UseZGC"}, {&flags.UseShenandoahGC, "UseShenandoahGC"}, {&flags.UseEpsilonGC, "UseEpsilonGC"}};
   flags.UseConcMarkSweepGC |= flags.UseParNewGC;
   flags.UseParNewGC = flags.UseConcMarkSweepGC;
   int chosen = 0;
-  for (const bool flag : {flags.UseSerialGC, flags.UseParallelGC, flags.UseConcMarkSweepGC, flags.UseG1GC})
+  for (const bool flag : {flags.UseSerialGC, flags.UseParallelGC, flags.UseConcMarkSweepGC, flags.UseG1GC, flags.UseZGC, flags.UseShenandoahGC})
     chosen += flag ? 1 : 0;
   // Whoever only turns the default off gets the plainest.
   if (chosen == 0) (flags.is_set(Flag::UseG1GC) ? flags.UseSerialGC : flags.UseG1GC) = true;
-  for (const auto& [flag, name] : missing) chosen += *flag ? 1 : 0;
+  chosen += flags.UseEpsilonGC ? 1 : 0;
   if (chosen > 1) return OptionError::during_initialization("Multiple garbage collectors selected");
-  for (const auto& [flag, name] : missing) {
-    if (std::exchange(*flag, false))
-      warn("Ignoring option -XX:+{}; Ijen uses its {} collector", name, flags.UseG1GC ? "G1" : "Serial");
-  }
+  if (std::exchange(flags.UseEpsilonGC, false))
+    warn("Ignoring option -XX:+UseEpsilonGC; Ijen uses its {} collector", flags.UseG1GC ? "G1" : "Serial");
   if (flags.UseParallelGC && !flags.is_set(Flag::GCTimeRatio)) flags.GCTimeRatio = kParallelTimeRatio;
   return std::nullopt;
 }

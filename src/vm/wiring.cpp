@@ -27,14 +27,19 @@ class VmHeapClient final : public HeapClient {
     ijen::unload_classes(is_alive, [] { forget_dead_classes(); });
   }
   void visit_class_references(RefVisitor update) override { ijen::visit_class_references(update); }
+  bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) override { return ijen::has_dead_classes(is_alive); }
   void visit_weak_tables(RefVisitor update) override {
     visit_interned_strings(update);
-    visit_objects_in_code(update);
+    visit_keepers_of_code(update);
   }
   void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) override {
     visit_young_interned_strings(update, is_young);
-    visit_young_objects_in_code(update, is_young);
   }
+  void visit_constants(RefVisitor update) override { visit_objects_in_code(update); }
+  void visit_recent_constants(RefVisitor update, FunctionRef<bool(Ref<>)> may_move) override {
+    visit_objects_in_recent_code(update, may_move);
+  }
+  void find_constants_that_may_move(FunctionRef<bool(Ref<>)> may_move) override { make_code_recent_if(may_move); }
   void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) override {
     ijen::visit_constants_of_live_code(is_alive, mark);
   }

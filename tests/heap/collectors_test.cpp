@@ -67,8 +67,8 @@ TEST_P(TreeTest, ObjectsThatFindNoRoomStay) {
   const StoredRef before = node;
   collect_young();
   // G1 turns its region into an old one. The others must compact.
-  EXPECT_EQ(before == node.get(), GetParam() == Algorithm::G1);
-  EXPECT_EQ(count_of(Collector::Full), GetParam() == Algorithm::G1 ? 0U : 1U);
+  EXPECT_EQ(before == node.get(), heap::uses_regions());
+  EXPECT_EQ(count_of(Collector::Full), heap::uses_regions() ? 0U : 1U);
   keep_trees_through_collections();
 }
 

@@ -37,7 +37,7 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<std::tuple
   Ref<> wander() {
     Ref<> object = roots_[pick(kRoots)].get();
     for (size_t steps = pick(8); steps > 0 && holder_model(object) != nullptr; --steps) {
-      const Ref<> next = *slot_of(object, pick(holder_model(object)->edges.size()));
+      const Ref<> next = barrier::load(slot_of(object, pick(holder_model(object)->edges.size())));
       if (next) object = next;
     }
     return object;
@@ -114,8 +114,9 @@ class GraphTest : public HeapTest, public testing::WithParamInterface<std::tuple
         for (const uint8_t byte : object.as<ByteArray>()->elements()) ASSERT_EQ(byte, number_of(object) % 256);
       }
       for (size_t i = 0; i < modelled.edges.size(); ++i) {
-        ASSERT_EQ(number_of(*slot_of(object, i)), modelled.edges[i]);
-        if (modelled.edges[i] != 0) reach(*slot_of(object, i));
+        const Ref<> target = barrier::load(slot_of(object, i));
+        ASSERT_EQ(number_of(target), modelled.edges[i]);
+        if (target) reach(target);
       }
     }
 

@@ -62,6 +62,8 @@ void HeapTest::start(size_t max_heap, const std::function<void()>& configure) {
   flags.UseSerialGC = algorithm_ == heap::Algorithm::Serial;
   flags.UseParallelGC = algorithm_ == heap::Algorithm::Parallel;
   flags.UseConcMarkSweepGC = algorithm_ == heap::Algorithm::Cms;
+  flags.UseZGC = algorithm_ == heap::Algorithm::Concurrent;
+  flags.mark_set(Flag::ExplicitGCInvokesConcurrent);  // So that it is off for every collector.
   configure();
   ASSERT_EQ(heap::initialize(*this), std::nullopt);
   main_thread_.emplace();
@@ -159,7 +161,15 @@ std::vector<StoredRef> HeapTest::take_pending() {
 
 void HeapTest::collect_young() {
   auto count = [] { return count_of(heap::Collector::Young) + count_of(heap::Collector::Full); };
-  for (const uint64_t before = count(); count() == before;) ASSERT_TRUE(make_bytes(16 * KiB));
+  bool has_begun = false;
+  for (const uint64_t before = count(); count() == before;) {
+    // More garbage could make a second one due.
+    has_begun |= barrier::is_evacuating();
+    if (!has_begun) {
+      ASSERT_TRUE(make_bytes(16 * KiB));
+    }
+    const Stopped stopped(thread());
+  }
 }
 
 void HeapTest::collect_concurrently() {
@@ -169,12 +179,16 @@ void HeapTest::collect_concurrently() {
 }
 
 void heap::PrintTo(Algorithm algorithm, std::ostream* out) {
-  constexpr const char* kNames[] = {"Serial", "Parallel", "Cms", "G1"};
+  constexpr const char* kNames[] = {"Serial", "Parallel", "Cms", "G1", "Concurrent"};
   *out << kNames[static_cast<int>(algorithm)];
 }
 
 void HeapTest::visit_permanent_classes(RefVisitor mark) {
   for (Class* klass : permanent_classes_) mark(klass->mirror);
+}
+
+bool HeapTest::has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) {
+  return std::ranges::any_of(classes_with_mirrors_, [&](const Class* klass) { return !is_alive(klass->mirror); });
 }
 
 void HeapTest::unload_classes(FunctionRef<bool(Ref<>)> is_alive) {

@@ -53,7 +53,7 @@ class HeapTest : public testing::Test, private HeapClient {
   static StoredRef* static_of(const Class& klass);
 
   static int32_t id_of(Ref<> node) { return node->get<int32_t>(kId); }
-  static Ref<> referent_of(Ref<> reference) { return known::Reference_referent.get(reference); }
+  static Ref<> referent_of(Ref<> reference) { return barrier::load_weak(known::Reference_referent.address(reference)); }
   static uint32_t age_of(Ref<> object) { return (object->status() & status::kAgeMask) >> status::kAgeShift; }
   static size_t used_in(heap::Pool pool) { return heap::current_usage()[pool].used; }
   static uint64_t count_of(heap::Collector collector) { return heap::totals_of(collector).count; }
@@ -79,6 +79,10 @@ class HeapTest : public testing::Test, private HeapClient {
   void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> /*is_young*/) override {
     visit_weak_tables(update);
   }
+  bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) override;
+  void visit_constants(RefVisitor /*update*/) override {}
+  void visit_recent_constants(RefVisitor /*update*/, FunctionRef<bool(Ref<>)> /*may_move*/) override {}
+  void find_constants_that_may_move(FunctionRef<bool(Ref<>)> /*may_move*/) override {}
   void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> /*is_alive*/, RefVisitor /*mark*/) override {}
   void give_back_native_memory(Thread& /*thread*/) override {}
 
@@ -101,7 +105,9 @@ class CollectorTest : public HeapTest, public testing::WithParamInterface<heap::
 
 namespace heap {
 
-inline constexpr Algorithm kAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1};
+// Those that move objects only in pauses, and all.
+inline constexpr Algorithm kPausingAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1};
+inline constexpr Algorithm kAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1, Algorithm::Concurrent};
 
 // GoogleTest looks for this name.
 void PrintTo(Algorithm algorithm, std::ostream* out);  // NOLINT(readability-identifier-naming)

@@ -134,11 +134,15 @@ TEST_P(ReferencesTest, OnlyAMarkingClearsAnOldReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pauses, ReferencesTest,
-                         testing::Combine(testing::ValuesIn(heap::kAlgorithms),
+                         testing::Combine(testing::ValuesIn(heap::kPausingAlgorithms),
                                           testing::Values(Reach::Young, Reach::Full)));
 INSTANTIATE_TEST_SUITE_P(Cycles, ReferencesTest,
                          testing::Combine(testing::Values(heap::Algorithm::Cms, heap::Algorithm::G1),
                                           testing::Values(Reach::Concurrent)));
+// Its young collections take every reference for a strong one.
+INSTANTIATE_TEST_SUITE_P(BesideTheProgram, ReferencesTest,
+                         testing::Combine(testing::Values(heap::Algorithm::Concurrent),
+                                          testing::Values(Reach::Full, Reach::Concurrent)));
 
 }  // namespace
 }  // namespace ijen

@@ -87,7 +87,10 @@ TEST_P(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
   std::vector<std::thread> threads(kThreads);
   for (std::thread& other : threads) other = spawn(build_lists);
   for (std::thread& other : threads) join(other);
-  EXPECT_EQ(count_of(Collector::Young), size_t{kThreads} * kNodes * kNodeSize / (4 * MiB));
+  const size_t full_edens = size_t{kThreads} * kNodes * kNodeSize / (4 * MiB);
+  EXPECT_LE(count_of(Collector::Young), full_edens);
+  // The concurrent collector's eden grows until its evacuation starts.
+  EXPECT_GE(count_of(Collector::Young), GetParam() == heap::Algorithm::Concurrent ? 0 : full_edens);
 }
 
 INSTANTIATE_TEST_SUITE_P(, ThreadsTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());

@@ -159,10 +159,10 @@ TEST_F(OptionsTest, IgnoresOnlyWhatIsUnknown) {
 }
 
 TEST_F(OptionsTest, WarnsWhereItDoesSomethingElse) {
-  ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseZGC"}), "");
+  ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseEpsilonGC"}), "");
   EXPECT_EQ(flags.MaxHeapSize, 30 * GiB + 512 * MiB);
-  EXPECT_TRUE(flags.UseG1GC && !flags.UseZGC);
-  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseZGC")));
+  EXPECT_TRUE(flags.UseG1GC && !flags.UseEpsilonGC);
+  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseEpsilonGC")));
 }
 
 TEST_F(OptionsTest, TakesTheCommandLinesOfCms) {

@@ -26,6 +26,12 @@ CmsPlan::CmsPlan(CmsSpaces& spaces, HeapClient& client)
   if (!changed_.is_mapped()) exit_for_lack_of_memory("the table of changed cards");
 }
 
+Claim CmsPlan::await_room(Thread& self, size_t size, Placement placement) {
+  if (!cycle_ || spaces_.belongs_in_eden(size, placement)) return {};
+  background().await_cycle(self);
+  return spaces_.claim(size, placement);
+}
+
 Claim CmsPlan::collect_partly(const Roots& roots, size_t size, Placement placement) {
   if (spaces_.belongs_in_eden(size, placement)) return GenerationalPlan::collect_partly(roots, size, placement);
   // Only a cycle makes room in the old generation. The object cannot wait for that, so the generation grows.

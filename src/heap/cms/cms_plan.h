@@ -18,9 +18,7 @@ class CmsPlan final : public GenerationalPlan {
 
   bool collect_young(const Roots& roots, CollectionCause cause) override;
   bool is_concurrent() const override { return true; }
-  bool should_await_cycle(size_t size, Placement placement) const override {
-    return cycle_ && !spaces_.belongs_in_eden(size, placement);
-  }
+  Claim await_room(Thread& self, size_t size, Placement placement) override;
   void start_cycle(const Roots& roots, CollectionCause cause) override;
   bool work_concurrently(Thread& self) override;
   bool tidy_when_idle(const Roots& roots) override;

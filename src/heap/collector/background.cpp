@@ -117,7 +117,7 @@ void Background::look_for_idleness(Thread& thread) {
   // A quiet program can still let go of its data, so it is collected again whenever its idleness has doubled.
   if (quiet_looks_ >= kLooksPerDelay && std::has_single_bit(quiet_looks_)) {
     const size_t worth = quiet_looks_ == kLooksPerDelay ? kWorthShrinking : kWorthAnotherLook;
-    if (spaces_.touched() > flags.MinHeapSize + worth) shrink_heap(thread);
+    if (spaces_.touched() > flags.MinHeapSize + worth) plan_.shrink(thread);
     plan_.client().give_back_native_memory(thread);
   }
   last_look_ = activity_now();

@@ -44,6 +44,7 @@ class Background {
 
   // For the plan.
   void note_end_of_cycle();
+  void shrink_heap(Thread& self);
 
  private:
   // How the process has spent the time since the last look.
@@ -56,7 +57,6 @@ class Background {
   void run(Thread& thread);
   Activity activity_now() const;
   void look_for_idleness(Thread& thread);
-  void shrink_heap(Thread& self);
 
   Plan& plan_;
   const Spaces& spaces_;

@@ -34,22 +34,30 @@ void leave_critical(Thread& thread) {
   if (was_last && waiting_collectors != 0) futex_wake(threads_inside);
 }
 
+
+bool CriticalBar::is_any_open() { return threads_inside != 0; }
+
+void CriticalBar::wait_for_open_regions(Thread& self) {
+  if (!std::exchange(is_down_, true)) ++waiting_collectors;
+  wait_for_zero(self, threads_inside);
+}
+
+void CriticalBar::lift() {
+  if (std::exchange(is_down_, false) && --waiting_collectors == 0) futex_wake(waiting_collectors);
+}
+
 void at_moving_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
   auto attempt = [&] {
     bool is_clear = false;
     at_safepoint(self, [&](std::span<Thread* const> threads) {
-      is_clear = threads_inside.load() == 0;
+      is_clear = !CriticalBar::is_any_open();
       if (is_clear) work(threads);
     });
     checks::begin_epoch();
     return is_clear;
   };
-  if (attempt()) return;
-  ++waiting_collectors;
-  do {
-    wait_for_zero(self, threads_inside);
-  } while (!attempt());
-  if (--waiting_collectors == 0) futex_wake(waiting_collectors);
+  CriticalBar bar;
+  while (!attempt()) bar.wait_for_open_regions(self);
 }
 
 }  // namespace ijen::heap

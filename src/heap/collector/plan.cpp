@@ -3,6 +3,7 @@
 #include "heap/collector/critical.h"
 #include "heap/collector/tlabs.h"
 #include "heap/reports/listener.h"
+#include "base/flags.h"
 
 namespace ijen::heap {
 
@@ -14,13 +15,17 @@ void Plan::stop_the_world(Thread& self, FunctionRef<void(const Roots&)> work) co
 }
 
 Roots Plan::take_tlabs(std::span<Thread* const> threads) const {
-  for (Thread* thread : threads) {
-    Mutator& mutator = thread->mutator;
-    assert(mutator.critical_depth == 0 && "no object moves while a thread is in a critical region");
-    empty_tlab(mutator.tlab);
-    mutator.tlab.next_size /= 2;  // So that many quiet threads do not use up eden between them.
-  }
+  for (Thread* thread : threads) take_tlab(thread->mutator);
   return {threads, client_};
+}
+
+void Plan::collect(Thread& self, CollectionCause cause) {
+  if (is_explicit(cause) && flags.ExplicitGCInvokesConcurrent && background_.run_cycle(self, cause)) return;
+  stop_the_world(self, [&](const Roots& roots) { collect_full(roots, cause); });
+}
+
+void Plan::collect_for_stress(Thread& self) {
+  stop_the_world(self, [&](const Roots& roots) { stress_.collect(*this, roots); });
 }
 
 Claim Plan::collect_and_claim(const Roots& roots, size_t size, Placement placement) {
@@ -59,6 +64,7 @@ bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t re
 
   pause.collection.has_covered_old = true;
   end_pause(roots, pause, Collector::Full);
+  after_full_collection();
   collection_listener->after_full_collection(roots.threads);
   return kept_soft_references;
 }
@@ -73,7 +79,7 @@ bool Plan::mark_everything(const Roots& roots, int64_t soft_lifetime) {
 }
 
 Pause Plan::begin_pause(const Roots& roots, const char* name, CollectionCause cause) {
-  return Pause::begin(all_spaces_, roots, next_id_++, name, cause);
+  return Pause::begin(all_spaces_, roots, take_id(), name, cause);
 }
 
 Pause Plan::begin_pause_of_cycle(const Roots& roots, const char* name) {
@@ -103,7 +109,7 @@ EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, Ev
 
 void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {
   assert(!cycle_);
-  Marker& marker = cycle_.emplace(next_id_++, memory_, gang_, sizer_.soft_lifetime()).marker();
+  Marker& marker = cycle_.emplace(take_id(), memory_, gang_, sizer_.soft_lifetime()).marker();
   marker.add_roots(roots);
   marker.add_survivors({survivors.begin(), survivors.end()});
   background_.wake();

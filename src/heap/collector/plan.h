@@ -30,7 +30,21 @@ class Plan {
   // Begins such a stop, for a caller that has reached the moving safepoint itself.
   Roots take_tlabs(std::span<Thread* const> threads) const;
 
-  // Collections, which are for such a stop.
+  // What a running thread asks for, outside any stop.
+
+  // Of the whole heap. The references that it clears are pending when it returns.
+  virtual void collect(Thread& self, CollectionCause cause);
+  // False if the plan has no concurrent cycles, or the system no thread for them.
+  virtual bool request_cycle(Thread& self, CollectionCause cause) { return background_.request_cycle(self, cause); }
+  // After a claim has failed: tries again, if waiting for concurrent work is better than stopping the world.
+  virtual Claim await_room(Thread& /*self*/, size_t /*size*/, Placement /*placement*/) { return {}; }
+  // Before each claim of a thread that may reach a safepoint.
+  virtual void will_claim(Thread& /*self*/) {}
+  virtual void collect_for_stress(Thread& self);
+  // For the background thread, when the program has become idle.
+  virtual void shrink(Thread& self) { background_.shrink_heap(self); }
+
+  // Collections, which are for a stop of the world.
 
   // Collects ever more thoroughly until there is room for the object. An empty claim means OutOfMemoryError.
   Claim collect_and_claim(const Roots& roots, size_t size, Placement placement);
@@ -42,8 +56,6 @@ class Plan {
 
   virtual bool is_concurrent() const { return false; }
   bool is_in_cycle() const { return cycle_.has_value(); }
-  // Whether a claim that has failed does better to wait for the cycle that is under way than to stop the world.
-  virtual bool should_await_cycle(size_t /*size*/, Placement /*placement*/) const { return false; }
   // At a stop, while no cycle is under way.
   virtual void start_cycle(const Roots& /*roots*/, CollectionCause /*cause*/) {}
   // For the background thread: works until a safepoint is asked for. False if there is nothing to do.
@@ -58,11 +70,13 @@ class Plan {
   virtual Claim collect_partly(const Roots& roots, size_t size, Placement placement) = 0;
   // Before a full collection.
   virtual void abandon_cycle(const Roots& /*roots*/, CollectionCause /*cause*/) {}
+  virtual void after_full_collection() {}
   virtual CollectionCause cause_of_last_resort() const { return CollectionCause::AllocationFailure; }
   virtual int full_collection_workers() const { return worker_count(); }
 
   // The steps that plans are made of.
 
+  uint64_t take_id() { return next_id_++; }
   Pause begin_pause(const Roots& roots, const char* name, CollectionCause cause);
   Pause begin_pause_of_cycle(const Roots& roots, const char* name);
   void end_pause(const Roots& roots, Pause& pause, std::optional<Collector> collector);

@@ -1,5 +1,5 @@
 // Keeps the spaces at the sizes that the policy chooses, and within the memory budget of the whole process. It also
-// judges how short of room the heap is. All of it is for a safepoint.
+// judges how short of room the heap is. All of it is for a thread that has the SafepointTurn.
 #pragma once
 
 #include "heap/collector/spaces.h"
@@ -25,6 +25,7 @@ class Sizer {
   void choose_tenuring_threshold(const AgeTable& ages);
 
   void after_pause(const Collection& collection);
+  void after_concurrent_work(const Collection& collection) { used_after_collection_ = collection.after.used(); }
   // How many milliseconds an unused soft reference is kept: the emptier the heap, the longer.
   int64_t soft_lifetime() const;
   // Whether the heap would be all but full with `request` more bytes.

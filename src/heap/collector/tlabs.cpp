@@ -33,4 +33,10 @@ void empty_tlab(Tlab& tlab) {
   tlab.start = tlab.top = tlab.end = nullptr;
 }
 
+void take_tlab(Mutator& mutator) {
+  assert(mutator.critical_depth == 0 && "no object moves while a thread is in a critical region");
+  empty_tlab(mutator.tlab);
+  mutator.tlab.next_size /= 2;  // So that many quiet threads do not use up eden between them.
+}
+
 }  // namespace ijen::heap

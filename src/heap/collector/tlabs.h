@@ -12,5 +12,7 @@ inline constexpr size_t kLargestInTlab = 2 * KiB;
 bool refill_tlab(Tlab& tlab, Spaces& spaces, size_t size);
 // What is left of it stays a gap.
 void empty_tlab(Tlab& tlab);
+// For a collection of eden.
+void take_tlab(Mutator& mutator);
 
 }  // namespace ijen::heap

@@ -46,12 +46,12 @@ bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_sto
     __builtin_prefetch(start_of_block(card + 2));
     uint32_t groups = 0;
     auto consider = [&](const StoredRef* slot) {
-      const Zone zone = zones[barrier::load(slot)];
+      const Zone zone = zones[barrier::load_raw(slot)];
       if (is_group(zone) && zone != own) groups |= bit_of_group(zone);
     };
     // A later object may be only half made.
     memory_.objects.for_each_slot_in(
-        card, [&](Ref<> object) { return address_of(object) < part.end; }, consider,
+        card, [&](Ref<> object) { return address_of(object) < part.end && has_class(object); }, consider,
         [&](Ref<> reference) { consider(referent_slot(reference)); });
     if (groups != 0) memory_.remembered[card] |= groups;
     for_each_set_bit(groups, [&](int group) { ++cards[group]; });

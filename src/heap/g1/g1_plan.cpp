@@ -34,12 +34,7 @@ bool G1Plan::collect_young(const Roots& roots, CollectionCause cause) {
 }
 
 bool G1Plan::is_time_to_mark() const {
-  if (cycle_ || has_mixed_pauses_ahead()) return false;
-  const SizePolicy& sizes = spaces_.sizes();
-  size_t threshold = sizes.marking_threshold();
-  if (flags.is_set(Flag::InitiatingHeapOccupancyPercent))
-    threshold = std::min(threshold, sizes.ceiling() / 100 * flags.InitiatingHeapOccupancyPercent);
-  return spaces_.old_used() > threshold;
+  return !cycle_ && !has_mixed_pauses_ahead() && spaces_.old_used() > spaces_.marking_threshold();
 }
 
 bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool starts_cycle) {

@@ -8,19 +8,27 @@
 namespace ijen::heap {
 
 std::vector<Extent> G1Spaces::prepare_evacuation(std::span<const Candidates::Group> groups, bool promotes_all) {
+  set_collected_zones(groups, promotes_all, [this](const Region& region) {
+    if (region.is_old()) memory_->objects.clear(regions_.contents_of(region));
+  });
+  return old_parts();
+}
+
+void G1Spaces::set_collected_zones(std::span<const Candidates::Group> groups, bool promotes_all,
+                                   FunctionRef<void(Region&)> note) {
+  auto collect = [&](Region& region, Zone zone) {
+    memory_->zones.fill(regions_.addresses_of(region), zone);
+    note(region);
+  };
   counts_before_pause_ = count_regions();
-  regions_.for_each_in_use([&](const Region& region) {
-    if (!region.is_old()) memory_->zones.fill(regions_.addresses_of(region), zone_of_young(region, promotes_all));
+  regions_.for_each_in_use([&](Region& region) {
+    if (!region.is_old()) collect(region, zone_of_young(region, promotes_all));
   });
   for (const Candidates::Group& group : groups) {
-    for (const Region* region : group.regions) {
-      memory_->zones.fill(regions_.addresses_of(*region), Zone::CollectedOld);
-      memory_->objects.clear(regions_.contents_of(*region));
-    }
+    for (Region* region : group.regions) collect(*region, Zone::CollectedOld);
   }
   eden_.region = survivors_.region = nullptr;
   survivor_bytes_left_ = static_cast<ptrdiff_t>(sizes_.young_sizes().survivor);
-  return old_parts();
 }
 
 Zone G1Spaces::zone_of_young(const Region& region, bool promotes_all) const {
@@ -40,7 +48,7 @@ std::vector<Extent> G1Spaces::old_parts() const {
     const Extent contents = regions_.contents_of(region);
     const Ref<> first = object_at(contents.begin);
     if (!region.is_old() || is_collected(memory_->zones[first])) return;
-    if (region.is_large() && first->klass().kind == ClassKind::PrimitiveArray) return;
+    if (region.is_large() && (!has_class(first) || first->klass().kind == ClassKind::PrimitiveArray)) return;
     for (uint8_t* next = contents.begin; next < contents.end; next += regions_.size()) {
       parts.push_back({next, std::min(next + regions_.size(), contents.end)});
     }
@@ -53,11 +61,11 @@ void G1Spaces::keep_as(Region& region, RegionKind kind, Zone zone) {
   memory_->zones.fill(regions_.addresses_of(region), zone);
 }
 
-void G1Spaces::free_collected_regions(const EvacuationResult& result) {
+void G1Spaces::keep_what_stays(const EvacuationResult& result) {
   for (const Ref<> object : result.large) {
     Region& region = *regions_.region_at(object.get());
     ++region.age;
-    if (memory_->zones[object] == Zone::LargeStayingYoung) {
+    if (memory_->zones[object] == Zone::Survivors) {
       keep_as(region, RegionKind::YoungLarge, Zone::Survivors);
     } else {
       keep_as(region, RegionKind::OldLarge, Zone::Old);
@@ -69,6 +77,10 @@ void G1Spaces::free_collected_regions(const EvacuationResult& result) {
     keep_as(*regions_.region_at(object.get()), RegionKind::Old, Zone::Old);
     memory_->objects.add(address_of(object), object->size());
   }
+}
+
+void G1Spaces::free_collected_regions(const EvacuationResult& result) {
+  keep_what_stays(result);
   regions_.for_each_in_use([&](Region& region) {
     if (is_collected(memory_->zones[object_at(regions_.begin_of(region))])) regions_.free(region);
   });

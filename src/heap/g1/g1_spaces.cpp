@@ -22,7 +22,12 @@ G1Spaces::G1Spaces(std::unique_ptr<Reservation> memory, const HeapLimits& limits
 
 size_t G1Spaces::free_count() const { return most_regions() - std::min(most_regions(), regions_.count_in_use()); }
 
-Claim G1Spaces::claim_from(Filling& filling, size_t least, size_t wanted, size_t* allowance) {
+size_t G1Spaces::marking_threshold() const {
+  if (!flags.is_set(Flag::InitiatingHeapOccupancyPercent)) return sizes_.marking_threshold();
+  return std::min(sizes_.marking_threshold(), sizes_.ceiling() / 100 * flags.InitiatingHeapOccupancyPercent);
+}
+
+Claim G1Spaces::claim_from(Filling& filling, size_t least, size_t wanted, Allowance* allowance) {
   while (true) {
     Region* region = filling.region.load(std::memory_order_acquire);
     if (const Claim claimed = region != nullptr ? regions_.claim_in(*region, least, wanted) : Claim{}) {
@@ -30,18 +35,23 @@ Claim G1Spaces::claim_from(Filling& filling, size_t least, size_t wanted, size_t
       return claimed;
     }
     const Locked locked(mutex_);
-    if (filling.region != region) continue;  // Another thread has taken the next region.
-    if (free_count() == 0 || (allowance != nullptr && *allowance == 0)) return {};
-    Region* next = regions_.take(filling.kind);
-    if (next == nullptr) return {};
-    regions_.trim(most_regions());
-    if (allowance != nullptr) --*allowance;
-    if (filling.kind == RegionKind::Survivor) memory_->zones.fill(regions_.addresses_of(*next), Zone::Survivors);
-    filling.region.store(next, std::memory_order_release);
+    const bool has_another_taken_one = filling.region != region;
+    if (!has_another_taken_one && !take_next_region(filling, allowance)) return {};
   }
 }
 
-Claim G1Spaces::claim_large(RegionKind kind, size_t size, size_t* allowance) {
+bool G1Spaces::take_next_region(Filling& filling, Allowance* allowance) {
+  if (free_count() == 0 || (allowance != nullptr && *allowance == 0)) return false;
+  Region* next = regions_.take(filling.kind);
+  if (next == nullptr) return false;
+  regions_.trim(most_regions());
+  if (allowance != nullptr) --*allowance;
+  if (filling.kind != RegionKind::Old) memory_->zones.fill(regions_.addresses_of(*next), Zone::Survivors);
+  filling.region.store(next, std::memory_order_release);
+  return true;
+}
+
+Claim G1Spaces::claim_large(RegionKind kind, size_t size, Allowance* allowance) {
   const size_t count = regions_.count_for(size);
   const Locked locked(mutex_);
   // Right after a pause, any size is allowed.
@@ -50,15 +60,20 @@ Claim G1Spaces::claim_large(RegionKind kind, size_t size, size_t* allowance) {
   if (!claimed) return {};
   // Free pages elsewhere are of no use to it, and together they could pass the limit.
   regions_.trim(most_regions());
-  if (allowance != nullptr) *allowance -= std::min(count, *allowance);
+  if (allowance != nullptr) *allowance -= std::min(count, allowance->load());
+  if (kind == RegionKind::YoungLarge) memory_->zones.fill(claimed.extent(), Zone::Survivors);
+  // A thread that works beside the program may look at it; see has_class().
+  if (claimed.dirty_size != 0) std::memset(claimed.start, 0, Object::kHeaderSize);
   bytes_in_[static_cast<size_t>(Pool::Tenured)] += size;
   return claimed;
 }
 
-Claim G1Spaces::claim_old_object(size_t size, size_t* allowance) {
+Claim G1Spaces::claim_old_object(size_t size, Allowance* allowance) {
   const Claim claimed =
-      is_large(size) ? claim_large(RegionKind::OldLarge, size, allowance) : claim_from(old_, size, size, allowance);
-  if (claimed) memory_->objects.add(claimed.start, size);
+      is_large(size) ? claim_large(RegionKind::OldLarge, size, allowance) : claim_small_old_object(size, allowance);
+  if (!claimed) return {};
+  if (claimed.dirty_size != 0) std::memset(claimed.start, 0, Object::kHeaderSize);
+  memory_->objects.add(claimed.start, size);
   return claimed;
 }
 
@@ -112,11 +127,13 @@ void G1Spaces::apply_sizes() {
   old_left_ = eden_count_;
 }
 
-void G1Spaces::trim(bool all) {
+void G1Spaces::trim(bool all) { regions_.trim(count_worth_keeping(all)); }
+
+size_t G1Spaces::count_worth_keeping(bool all) const {
   const size_t young = all ? sizes_.limits().young_least : sizes_.young_size() * 5 / 4;
   const size_t old = all ? old_used() : std::max(old_used(), sizes_.old_kept());
   const size_t kept = std::max(old + young, sizes_.is_held_below_limit() ? 0 : flags.MinHeapSize);
-  regions_.trim(std::min(regions_.count_for(kept), most_regions()));
+  return std::min(regions_.count_for(kept), most_regions());
 }
 
 G1Spaces::RegionCounts G1Spaces::count_regions() const {

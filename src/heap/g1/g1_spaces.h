@@ -13,7 +13,7 @@
 
 namespace ijen::heap {
 
-class G1Spaces final : public Spaces {
+class G1Spaces : public Spaces {
  public:
   G1Spaces(std::unique_ptr<Reservation> memory, const HeapLimits& limits);
 
@@ -39,6 +39,8 @@ class G1Spaces final : public Spaces {
   // Of the regions that the heap's ceiling allows.
   size_t free_count() const;
   size_t free_bytes() const { return free_count() * regions_.size(); }
+  // The use of the old generation at which a marking should start.
+  size_t marking_threshold() const;
   bool has_young_large_objects() const { return regions_.count_of(RegionKind::YoungLarge) != 0; }
   Candidates& candidates() { return candidates_; }
   const Candidates& candidates() const { return candidates_; }
@@ -54,7 +56,7 @@ class G1Spaces final : public Spaces {
   // bytes that live.
   size_t reclaim_after_marking(Gang& gang, const Marker& marker);
 
- private:
+ protected:
   // The region that is being filled for one use.
   struct Filling {
     const RegionKind kind;
@@ -67,14 +69,24 @@ class G1Spaces final : public Spaces {
   bool fits_eden(size_t size) const override { return !is_large(size); }
 
   // `allowance` is the number of regions that may still be taken for the use, or null if any may.
-  Claim claim_from(Filling& filling, size_t least, size_t wanted, size_t* allowance);
-  Claim claim_old_object(size_t size, size_t* allowance);
-  Claim claim_large(RegionKind kind, size_t size, size_t* allowance);
+  using Allowance = std::atomic<size_t>;
+  Claim claim_from(Filling& filling, size_t least, size_t wanted, Allowance* allowance);
+  Claim claim_old_object(size_t size, Allowance* allowance);
+  virtual Claim claim_small_old_object(size_t size, Allowance* allowance) {
+    return claim_from(old_, size, size, allowance);
+  }
+  Claim claim_large(RegionKind kind, size_t size, Allowance* allowance);
+  // With the mutex. False if there is no region to be had.
+  bool take_next_region(Filling& filling, Allowance* allowance);
 
   size_t most_regions() const { return sizes_.ceiling() / regions_.size(); }
   RegionCounts count_regions() const;
   void recount_bytes();
+  size_t count_worth_keeping(bool all) const;
   std::vector<Extent> old_parts() const;
+  // Calls `note` for each region that is to be collected.
+  void set_collected_zones(std::span<const Candidates::Group> groups, bool promotes_all, FunctionRef<void(Region&)> note);
+  void keep_what_stays(const EvacuationResult& result);
   Zone zone_of_young(const Region& region, bool promotes_all) const;
   void keep_as(Region& region, RegionKind kind, Zone zone);
   size_t live_bytes_in(const Region& region) const;
@@ -85,8 +97,8 @@ class G1Spaces final : public Spaces {
   Mutex<LockRank::HeapSpace> mutex_;  // For taking regions outside a pause, or in parallel.
   Filling eden_{RegionKind::Eden}, survivors_{RegionKind::Survivor}, old_{RegionKind::Old};
   size_t eden_count_ = 0;  // Regions, between two pauses. Large young objects take from them too.
-  size_t eden_left_ = 0;
-  size_t old_left_ = 0;  // For objects that start old.
+  Allowance eden_left_ = 0;
+  Allowance old_left_ = 0;  // For objects that start old.
   std::atomic<ptrdiff_t> survivor_bytes_left_ = 0;
   std::atomic<size_t> bytes_in_[static_cast<size_t>(Pool::Count)] = {};
   RegionCounts counts_before_pause_{};  // For the log.

@@ -10,8 +10,13 @@ namespace ijen::heap {
 Algorithm algorithm() {
   if (flags.UseSerialGC) return Algorithm::Serial;
   if (flags.UseParallelGC) return Algorithm::Parallel;
+  if (flags.UseZGC || flags.UseShenandoahGC) return Algorithm::Concurrent;
   return flags.UseConcMarkSweepGC ? Algorithm::Cms : Algorithm::G1;
 }
+
+bool uses_regions() { return algorithm() == Algorithm::G1 || algorithm() == Algorithm::Concurrent; }
+
+bool has_concurrent_cycles() { return algorithm() == Algorithm::Cms || uses_regions(); }
 
 int worker_count() { return algorithm() == Algorithm::Serial ? 1 : static_cast<int>(flags.ParallelGCThreads); }
 

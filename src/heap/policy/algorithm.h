@@ -5,10 +5,13 @@
 
 namespace ijen::heap {
 
-enum class Algorithm : uint8_t { Serial, Parallel, Cms, G1 };
+enum class Algorithm : uint8_t { Serial, Parallel, Cms, G1, Concurrent };
 
 // From the flags.
 Algorithm algorithm();
+bool uses_regions();
+// Whether it marks the old generation while the program runs.
+bool has_concurrent_cycles();
 // The threads that work in a pause.
 int worker_count();
 // Those that work while the program runs.

@@ -115,7 +115,7 @@ void HeapLimits::write_to_flags() const {
 
 SizeGoals SizeGoals::from_flags() {
   const bool is_parallel = algorithm() == Algorithm::Parallel;
-  const bool is_concurrent = algorithm() == Algorithm::Cms || algorithm() == Algorithm::G1;
+  const bool is_concurrent = has_concurrent_cycles();
   double pause = static_cast<double>(flags.MaxGCPauseMillis) * 1e6;
   if (is_concurrent) {
     pause *= kYoungPartOfPause;

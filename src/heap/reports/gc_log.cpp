@@ -31,13 +31,13 @@ std::pair<int64_t, int64_t> user_and_system_nanos() {
 }  // namespace
 
 void log_start_up(const HeapLimits& limits) {
-  constexpr const char* kNames[] = {"Serial", "Parallel", "Concurrent Mark Sweep", "G1"};
+  constexpr const char* kNames[] = {"Serial", "Parallel", "Concurrent Mark Sweep", "G1", "The Z Garbage Collector"};
   log(LogTag::Gc, "Using {}", kNames[static_cast<int>(algorithm())]);
   if (!log_enabled(LogTag::GcInit)) return;
   log(LogTag::GcInit, "CPUs: {0} total, {0} available", processor_count());
   log(LogTag::GcInit, "Memory: {}M", physical_memory() / MiB);
   log(LogTag::GcInit, "Compressed Oops: Enabled (Zero based)");
-  if (algorithm() == Algorithm::G1) {
+  if (uses_regions()) {
     const size_t size = flags.G1HeapRegionSize;
     log(LogTag::GcInit, "Heap Region Size: {}{}", size < MiB ? size / KiB : size / MiB, size < MiB ? 'K' : 'M');
   }
@@ -45,7 +45,7 @@ void log_start_up(const HeapLimits& limits) {
   log(LogTag::GcInit, "Heap Initial Capacity: {}M", limits.initial / MiB);
   log(LogTag::GcInit, "Heap Max Capacity: {}M", limits.max / MiB);
   if (algorithm() != Algorithm::Serial) log(LogTag::GcInit, "Parallel Workers: {}", flags.ParallelGCThreads);
-  if (algorithm() == Algorithm::Cms || algorithm() == Algorithm::G1)
+  if (has_concurrent_cycles())
     log(LogTag::GcInit, "Concurrent Workers: {}", flags.ConcGCThreads);
 }
 

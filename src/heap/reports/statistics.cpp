@@ -31,7 +31,7 @@ const char* name_of(Pool pool) {
   constexpr const char* kNames[][3] = {{"Eden Space", "Survivor Space", "Tenured Gen"},
                                        {"PS Eden Space", "PS Survivor Space", "PS Old Gen"},
                                        {"Par Eden Space", "Par Survivor Space", "CMS Old Gen"},
-                                       {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"}};
+                                       {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"}, {"ZGC Eden Space", "ZGC Survivor Space", "ZGC Old Generation"}};
   return kNames[static_cast<int>(algorithm())][static_cast<int>(pool)];
 }
 
@@ -40,13 +40,13 @@ const char* name_of(Collector collector) {
   constexpr const char* kNames[][2] = {{"Copy", "MarkSweepCompact"},
                                        {"PS Scavenge", "PS MarkSweep"},
                                        {"ParNew", "ConcurrentMarkSweep"},
-                                       {"G1 Young Generation", "G1 Old Generation"}};
+                                       {"G1 Young Generation", "G1 Old Generation"}, {"ZGC Minor Cycles", "ZGC Major Cycles"}};
   return kNames[static_cast<int>(algorithm())][static_cast<int>(collector)];
 }
 
 bool covers(Collector collector, Pool pool) {
   if (collector == Collector::Cycle) return pool == Pool::Tenured;
-  return collector == Collector::Full || pool != Pool::Tenured || algorithm() == Algorithm::G1;
+  return collector == Collector::Full || pool != Pool::Tenured || uses_regions();
 }
 
 bool is_shown(Collector collector) {
@@ -70,6 +70,8 @@ const char* name_of(CollectionCause cause) {
     case CollectionCause::G1Compaction: return "G1 Compaction Pause";
     case CollectionCause::CmsInitialMark: return "CMS Initial Mark";
     case CollectionCause::CmsRemark: return "CMS Final Remark";
+    case CollectionCause::AllocationRate: return "Allocation Rate";
+    case CollectionCause::AllocationStall: return "Allocation Stall";
     case CollectionCause::Stress: break;
   }
   return "CollectEvery";

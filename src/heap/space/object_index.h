@@ -62,7 +62,12 @@ class ObjectIndex {
     size_t words = 0;
     for (size_t block = block_of(range.begin), last = block_after(range.end); block < last; ++block) {
       const uint64_t beyond = block == block_of(range.end) ? MarkBitmap::bits_from(object_at(range.end)) : 0;
-      if (starts[block] != 0) starts[block] &= marks[block] | beyond;
+      // The program may be adding an object in the last block.
+      if (beyond != 0) {
+        __atomic_fetch_and(&starts[block], marks[block] | beyond, __ATOMIC_RELAXED);
+      } else if (starts[block] != 0) {
+        starts[block] &= marks[block];
+      }
       words += std::popcount(marks[block]);
     }
     return words * kObjectAlignment;

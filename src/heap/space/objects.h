@@ -9,6 +9,11 @@ namespace ijen::heap {
 inline Ref<> object_at(const uint8_t* address) { return Ref<>(reinterpret_cast<const Object*>(address)); }
 inline uint8_t* address_of(Ref<> object) { return reinterpret_cast<uint8_t*>(object.get()); }
 
+// An old object is in the index before it has its class.
+inline bool has_class(Ref<> object) {
+  return __atomic_load_n(object->address_at<uint32_t>(Object::kClassOffset), __ATOMIC_ACQUIRE) != 0;
+}
+
 inline bool is_reference_object(Ref<> object) { return object->klass().kind == ClassKind::Reference; }
 inline StoredRef* referent_slot(Ref<> reference) { return known::Reference_referent.address(reference); }
 

@@ -76,6 +76,7 @@ void Regions::occupy(size_t index, RegionKind kind) {
   dirty_free_[index / 64] &= ~bit_at(index);
   if (table_[index].is_dirty) --dirty_free_count_;
   table_[index].kind = kind;
+  table_[index].is_pinned = false;
 }
 
 Region* Regions::take(RegionKind kind) {
@@ -132,7 +133,7 @@ void Regions::free(Region& region) {
   const Extent contents = contents_of(region);
   const size_t first = &region - table_, length = length_of(region);
   if (flags.CollectEvery != 0) poison(contents.begin, contents.end);
-  memory_.cards.clear(contents.begin, contents.end);
+  memory_.clear_cards(contents);
   if (region.is_old()) memory_.objects.clear(contents);
   memory_.zones.fill(addresses_of(region), Zone::Old);
   move_count(region.kind, RegionKind::Free, length);
@@ -151,7 +152,7 @@ void Regions::trim(size_t most_touched) {
   auto discard_row = [&] {
     if (row.is_empty()) return;
     discard_memory(row.begin, row.size());
-    memory_.cards.discard(row.begin, row.end);
+    memory_.discard_cards(row);
     memory_.objects.discard(row);
   };
   for (size_t word = dirty_free_.size(); word-- > 0 && count_touched() > most_touched;) {

@@ -1,4 +1,4 @@
-// G1's heap: regions of one size, each of them free or given to one use.
+// The heap of G1 and of the concurrent collector: regions of one size, each of them free or given to one use.
 //
 // Ordinary regions are taken from the bottom, so that few pages are ever touched. An object of half a region or more
 // has a row of regions to itself and never moves. Those are taken from the top, and there are addresses for twice the
@@ -20,6 +20,7 @@ struct Region {
   std::atomic<size_t> used;  // In the first of a row, the whole object's size.
   RegionKind kind;
   bool is_dirty;  // It has been written before this use: it is resident, and must be zeroed.
+  bool is_pinned;  // It may hold an object that only a full collection can move.
   uint8_t age;    // Of a young large object.
 
   bool is_large() const { return kind == RegionKind::YoungLarge || kind == RegionKind::OldLarge; }

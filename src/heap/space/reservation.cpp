@@ -55,6 +55,21 @@ Reservation::Reservation(uint8_t* begin, size_t size, int chunk_shift)
 
 Reservation::~Reservation() { unmap_memory(range.begin, with_margin(range.size())); }
 
+bool Reservation::add_earlier_cards() {
+  assert(committed_ == 0);
+  return earlier_cards.emplace(range.begin, range.size(), Protection::Read).is_mapped();
+}
+
+void Reservation::clear_cards(Extent extent) const {
+  cards.clear(extent.begin, extent.end);
+  if (earlier_cards) earlier_cards->clear(extent.begin, extent.end);
+}
+
+void Reservation::discard_cards(Extent extent) const {
+  cards.discard(extent.begin, extent.end);
+  if (earlier_cards) earlier_cards->discard(extent.begin, extent.end);
+}
+
 bool Reservation::is_committed(Extent extent) const {
   if (extent.is_empty()) return true;
   assert(range.begin <= extent.begin && extent.end <= range.end);
@@ -84,7 +99,7 @@ bool Reservation::make_writable(Extent extent) const {
   const auto [begin, end] = extent;
   return protect_memory(begin, size, Protection::ReadWrite) && cards.commit(begin, end) && objects.commit(begin, end) &&
          marks.commit(begin, end) && overflow.commit(begin, end) && destinations.commit(begin, end) &&
-         remembered.commit(begin, end);
+         remembered.commit(begin, end) && (!earlier_cards || earlier_cards->commit(begin, end));
 }
 
 bool Reservation::is_at_limit_of_system() const {

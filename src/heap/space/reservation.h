@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "heap/space/card_table.h"
@@ -23,7 +24,11 @@ class ChunkTable {
     const Entry* entries;
     int shift;
 
-    Entry operator[](Ref<> object) const { return entries[object.bits() >> shift]; }
+    Entry operator[](Ref<> object) const {
+      Entry entry;
+      __atomic_load(&entries[object.bits() >> shift], &entry, __ATOMIC_RELAXED);
+      return entry;
+    }
   };
 
   explicit ChunkTable(int chunk_shift)
@@ -37,6 +42,10 @@ class ChunkTable {
   bool is_mapped() const { return entries_ != nullptr; }
   View view() const { return {entries_, shift_}; }
   Entry operator[](Ref<> object) const { return view()[object]; }
+  // For the object's chunk. False if another thread has changed it first.
+  bool replace(Ref<> object, Entry expected, Entry entry) const {
+    return std::atomic_ref(entries_[object.bits() >> shift_]).compare_exchange_strong(expected, entry);
+  }
   // For every chunk that holds part of the range.
   void fill(Extent range, Entry entry) const {
     if (range.is_empty()) return;
@@ -57,6 +66,12 @@ class Reservation {
   static std::unique_ptr<Reservation> make(size_t size, int chunk_shift);
   ~Reservation();
 
+  // For the concurrent collector, before anything is committed. False if there is no room for them.
+  [[nodiscard]] bool add_earlier_cards();
+  // Of both tables.
+  void clear_cards(Extent extent) const;
+  void discard_cards(Extent extent) const;
+
   // Any thread may call these. The first is false if the system refuses.
   [[nodiscard]] bool commit(Extent extent);
   bool is_committed(Extent extent) const;
@@ -69,6 +84,8 @@ class Reservation {
 
   const Extent range;
   CardTable cards;
+  // A concurrent evacuation reads and cleans what was the card table until its pause. The two change places there.
+  std::optional<CardTable> earlier_cards;
   ObjectIndex objects;
   MarkBitmap marks;                   // Every word of each object that a marking has reached.
   MarkBitmap overflow;                // Objects that a marking has found, and had no room for on its stacks.

@@ -32,6 +32,12 @@ class SideTable {
   SideTable(const SideTable&) = delete;
   SideTable& operator=(const SideTable&) = delete;
 
+  void swap(SideTable& other) {
+    std::swap(memory_, other.memory_);
+    std::swap(biased_, other.biased_);
+    std::swap(bytes_, other.bytes_);
+  }
+
   bool is_mapped() const { return memory_ != nullptr; }
   // With the entry of `end` itself, which a barrier marks for an empty range there.
   bool commit(const uint8_t* begin, const uint8_t* end) const {

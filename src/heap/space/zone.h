@@ -13,7 +13,7 @@ namespace zone_bit {
 inline constexpr uint8_t kCollected = 0x80;  // What is not reached there is freed.
 inline constexpr uint8_t kYoung = 0x40;
 inline constexpr uint8_t kGroup = 0x20;  // Then the bits below it are the group's number.
-inline constexpr uint8_t kLarge = 0x01;  // A large object that is reached stays where it is.
+inline constexpr uint8_t kLarge = 0x01;  // A large object stays where it is, and gets another zone when it is reached.
 inline constexpr uint8_t kTurnsOld = 0x02;
 }  // namespace zone_bit
 

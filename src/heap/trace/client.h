@@ -7,22 +7,34 @@
 
 namespace ijen {
 
-// All but give_back_native_memory() are called at a safepoint.
+// Unless it says otherwise, each is called at a safepoint. "Any time" means that the caller is a running thread.
 class HeapClient {
  public:
   // The mirrors of classes that cannot be unloaded. They are shown for marking alone; visit_class_references() updates
-  // them. Mirrors are old, so a young collection needs neither.
+  // them. Mirrors are old, so a young collection needs neither. Any time.
   virtual void visit_permanent_classes(RefVisitor mark) = 0;
   // Once a marking knows what lives, and before anything moves. Dead objects are not looked at again.
   virtual void unload_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
   // Where old objects move: each living Class's `mirror` and `constants`, exactly once.
   virtual void visit_class_references(RefVisitor update) = 0;
-  // Weak places besides weak_roots(), exactly once. `update` makes a dead one null.
+  // Whether unload_classes() would find anything to do. Any time.
+  virtual bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
+
+  // The weak places besides weak_roots(), each exactly once. `update` makes a dead one null.
+
+  // Any time: the interned strings, and what keeps the code of frozen frames.
   virtual void visit_weak_tables(RefVisitor update) = 0;
-  // The same, where only young objects move or die. It may skip a place that has once been found not to be young.
+  // Any time: the same, where only young objects move or die. It may skip a place that was once found not to be young.
   virtual void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) = 0;
-  // At the end of a snapshot's marking: the weak constants of code that may have run, which reads them with no barrier.
+  // The constants of code, which reads them with no barrier. Code that has a dead one is freed.
+  virtual void visit_constants(RefVisitor update) = 0;
+  // Those of recent code. It stays recent as long as it has an object that may move soon.
+  virtual void visit_recent_constants(RefVisitor update, FunctionRef<bool(Ref<>)> may_move) = 0;
+  // Any time: makes all such code recent again.
+  virtual void find_constants_that_may_move(FunctionRef<bool(Ref<>)> may_move) = 0;
+  // Any time, for a snapshot's marking: the constants of code that may have run.
   virtual void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) = 0;
+
   // On the heap's own thread, when the process has become idle.
   virtual void give_back_native_memory(Thread& thread) = 0;
 

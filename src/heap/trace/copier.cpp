@@ -18,8 +18,11 @@ Copier::Copier(EvacuationContext& context, int number)
       number_(number),
       zones_(context.memory.zones.view()),
       tenuring_threshold_(context.order.tenuring_threshold),
+      is_concurrent_(context.order.is_concurrent),
+      dirty_cards_(is_concurrent_ ? *context.memory.earlier_cards : context.memory.cards),
+      is_shared_(is_concurrent_),
       survivors_(context.spaces, Destination::Survivors, &result_.survivors, context.order.fails_copies),
-      old_(context.spaces, Destination::Old, nullptr, context.order.fails_copies || context.order.fails_promotions),
+      old_(context.spaces, Destination::Old, context.order.lists_promoted ? &result_.promoted : nullptr, context.order.fails_copies || context.order.fails_promotions),
       promoted_(context.memory.objects) {}
 
 void Copier::visit_root(StoredRef& root) {
@@ -27,6 +30,16 @@ void Copier::visit_root(StoredRef& root) {
   if (is_collected(zone)) root = evacuate(root, zone);
   count_work(1);
   if (is_batch_over()) end_batch();
+}
+
+Ref<> Copier::copy_of(Ref<> object) {
+  const Zone zone = zones_[object];
+  return is_collected(zone) ? evacuate(object, zone) : object;
+}
+
+void Copier::pass_work_to(TaskStack& tasks) {
+  tasks.insert(tasks.end(), stack_.begin(), stack_.end());
+  stack_.clear();
 }
 
 void Copier::scan_cards(Extent part) {
@@ -49,12 +62,12 @@ void Copier::take_dirty_cards(Extent part) {
   if (const uint32_t groups = context_.order.merged_groups) {
     const size_t last = block_after(part.end);
     for (size_t card = block_of(part.begin); card < last; ++card) {
-      if ((memory.remembered.load(card) & groups) != 0) memory.cards[card] = barrier::kDirtyCard;
+      if ((memory.remembered.load(card) & groups) != 0) dirty_cards_[card] = barrier::kDirtyCard;
     }
   }
   cards_.clear();
-  memory.cards.for_each_dirty(part, [&](size_t card) {
-    memory.cards[card] = barrier::kCleanCard;
+  dirty_cards_.for_each_dirty(part, [&](size_t card) {
+    dirty_cards_[card] = barrier::kCleanCard;
     cards_.push_back(static_cast<uint32_t>(card));
   });
   result_.cards += cards_.size();
@@ -68,11 +81,14 @@ void Copier::prefetch_card(size_t card) const {
 
 void Copier::scan_card(size_t card) {
   if (const CardTable* taken = context_.order.taken_cards) (*taken)[card] = barrier::kDirtyCard;
-  auto any_object = [](Ref<> /*object*/) { return true; };
+  // Beside the program, an object may be half made, or dead and not swept yet. Then its class may be gone.
+  auto is_whole = [this](Ref<> object) {
+    return !is_concurrent_ || (has_class(object) && !(context_.order.skips_unmarked && context_.memory.is_unmarked(object)));
+  };
   auto visit_slot = [this](StoredRef* slot) { scan_slot(slot, /*is_held_by_old=*/true); };
   // An old Reference keeps a young referent alive. Only a marking clears it.
   auto visit_reference = [&](Ref<> reference) { visit_slot(referent_slot(reference)); };
-  context_.memory.objects.for_each_slot_in(card, any_object, visit_slot, visit_reference);
+  context_.memory.objects.for_each_slot_in(card, is_whole, visit_slot, visit_reference);
 }
 
 void Copier::drain() {
@@ -100,7 +116,7 @@ void Copier::drain_and_steal() {
 void Copier::end_batch() {
   batch_left_ = WorkPool::kBatch;
   context_.pool.share(number_, stack_);
-  is_shared_ = context_.pool.is_shared();
+  join();
 }
 
 void Copier::scan(Ref<> object, bool is_old) {
@@ -119,7 +135,7 @@ void Copier::scan_run(StoredRef* first, size_t count, bool is_old) {
 void Copier::scan_referent(Ref<> reference, bool is_old) {
   const Ref<> referent = load_slot(referent_slot(reference));
   const bool is_unreached = is_collected(zones_[referent]) && !new_place_of(referent);
-  const bool is_left_for_later = is_unreached && context_.references.discover(reference);
+  const bool is_left_for_later = is_unreached && !is_concurrent_ && context_.references->discover(reference);
   if (!is_left_for_later) scan_slot(referent_slot(reference), is_old);
 }
 
@@ -138,8 +154,12 @@ void Copier::update(StoredRef* slot, bool is_held_by_old) {
   Ref<> object = load_slot(slot);
   // Another worker may have updated the slot already.
   if (const Zone zone = zones_[object]; is_collected(zone)) [[likely]] {
-    object = evacuate(object, zone);
-    store_slot(slot, object);
+    const Ref<> original = std::exchange(object, evacuate(object, zone));
+    if (is_concurrent_) {
+      barrier::replace_raw(slot, original, object);
+    } else {
+      store_slot(slot, object);
+    }
   }
   if (is_held_by_old && zones_[object] != Zone::Old) remember(slot, zones_[object]);
 }
@@ -157,10 +177,10 @@ void Copier::remember(const StoredRef* slot, Zone zone) {
 
 Ref<> Copier::evacuate(Ref<> object, Zone zone) {
   constexpr int kBytesAhead = 256;
+  if (is_large(zone)) [[unlikely]]
+    return keep_large(object, zone);
   HeaderWord header = HeaderWord::of(object);
   if (const Ref<> new_place = header.new_place_of(object)) return new_place;
-  if (is_large(zone)) [[unlikely]]
-    return keep_in_place(object, header, result_.large, zone == Zone::LargeTurningOld);
 
   // Find room: among the survivors if it is young enough and they have some, and otherwise in the old generation.
   const size_t size = object->size_as(header.klass());
@@ -169,35 +189,48 @@ Ref<> Copier::evacuate(Ref<> object, Zone zone) {
   const bool is_promoted = place == nullptr;
   if (is_promoted) place = old_.allocate(size);
   if (place == nullptr) [[unlikely]]
-    return keep_in_place(object, header, result_.failed, /*is_old=*/true);
+    return keep_for_lack_of_room(object, header);
 
-  // Others may use the copy's address at once, but none reads what is there.
   const Ref<> copy = object_at(place);
   assert(!is_collected(zones_[copy]) && size % kObjectAlignment == 0);
+  const HeaderWord new_header = is_promoted ? header : header.older();
+  auto fill_copy = [&] {
+    prefetch_for_writing(place + kBytesAhead);
+    copy_object(place + Object::kHeaderSize, address_of(object) + Object::kHeaderSize, size - Object::kHeaderSize);
+    new_header.write_to(copy);
+  };
+  // In a pause, others may use the copy's address at once, but none reads what is there.
+  if (is_concurrent_) fill_copy();
   if (!claim(object, header, HeaderWord::forwarding_to(copy))) [[unlikely]] {
     Plab& plab = is_promoted ? old_ : survivors_;
     plab.take_back({place, place + size});
     return header.new_place_of(object);
   }
+  if (!is_concurrent_) fill_copy();
 
-  prefetch_for_writing(place + kBytesAhead);
-  copy_object(place + Object::kHeaderSize, address_of(object) + Object::kHeaderSize, size - Object::kHeaderSize);
   if (is_promoted) {
-    header.write_to(copy);
     promoted_.add(place, size);
   } else {
-    header.older().write_to(copy);
-    result_.ages[header.older().age()] += size;
+    result_.ages[new_header.age()] += size;
   }
   count_copy(zone, age, size);
   scan(copy, is_promoted);
   return copy;
 }
 
-Ref<> Copier::keep_in_place(Ref<> object, HeaderWord header, std::vector<StoredRef>& list, bool is_old) {
-  if (!claim(object, header, header.staying())) return header.new_place_of(object);
-  list.push_back(object);
+// It is alone in its chunk, so a change of zone says that it has been reached.
+Ref<> Copier::keep_large(Ref<> object, Zone zone) {
+  const bool is_old = zone == Zone::LargeTurningOld;
+  if (!context_.memory.zones.replace(object, zone, is_old ? Zone::Old : Zone::Survivors)) return object;
+  result_.large.push_back(object);
   scan(object, is_old);
+  return object;
+}
+
+Ref<> Copier::keep_for_lack_of_room(Ref<> object, HeaderWord header) {
+  if (!claim(object, header, header.staying())) return header.new_place_of(object);
+  result_.failed.push_back(object);
+  scan(object, /*is_old=*/true);
   return object;
 }
 
@@ -221,9 +254,7 @@ const EvacuationResult& Copier::finish() {
   old_.retire();
   promoted_.flush();
   for (const uint32_t card : young_cards_) context_.memory.cards[card] = barrier::kDirtyCard;
-  for (const std::vector<StoredRef>* stayed : {&result_.large, &result_.failed}) {
-    for (const Ref<> object : *stayed) HeaderWord::of(object).no_longer_staying().write_to(object);
-  }
+  for (const Ref<> object : result_.failed) HeaderWord::of(object).no_longer_staying().write_to(object);
   return result_;
 }
 

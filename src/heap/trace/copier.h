@@ -5,6 +5,9 @@
 //
 // It cleans each dirty card as it scans it. Those that still hold a reference to a young object afterwards are dirtied
 // again only when all workers are done, so the one that cleans a card races with nobody.
+//
+// In a concurrent evacuation the program may use a copy as soon as the original forwards to it, and may write any slot.
+// So the copy is made before the original is claimed, and a slot is updated only if it still holds the original.
 #pragma once
 
 #include <vector>
@@ -19,7 +22,7 @@ namespace ijen::heap {
 struct EvacuationContext {
   Reservation& memory;
   CopySpaces& spaces;
-  ReferenceProcessor& references;
+  ReferenceProcessor* references;  // Null in a concurrent evacuation.
   const EvacuationOrder& order;
   WorkPool pool;
 };
@@ -29,17 +32,22 @@ class alignas(64) Copier {
   Copier(EvacuationContext& context, int number);
 
   // At the start of each run of the pool.
-  void join() { is_shared_ = context_.pool.is_shared(); }
+  void join() { is_shared_ = is_concurrent_ || context_.pool.is_shared(); }
 
   // These two give it work.
   void visit_root(StoredRef& root);
   void scan_cards(Extent part);
+
+  // For a thread outside the pool: the object's new place. The work that follows from that is left for a worker.
+  Ref<> copy_of(Ref<> object);
+  void pass_work_to(TaskStack& tasks);
 
   // Does the work that it has; and then that of others, until none is left.
   [[gnu::flatten]] void drain();
   void drain_and_steal();
 
   // When no worker is at work any more.
+  bool has_failed() const { return !result_.failed.empty(); }
   const EvacuationResult& finish();
 
  private:
@@ -64,7 +72,8 @@ class alignas(64) Copier {
 
   // Each gives the object's new place.
   Ref<> evacuate(Ref<> object, Zone zone);
-  [[gnu::noinline]] Ref<> keep_in_place(Ref<> object, HeaderWord header, std::vector<StoredRef>& list, bool is_old);
+  [[gnu::noinline]] Ref<> keep_large(Ref<> object, Zone zone);
+  [[gnu::noinline]] Ref<> keep_for_lack_of_room(Ref<> object, HeaderWord header);
   // False if another worker has been quicker; `header` is then what that has written.
   bool claim(Ref<> object, HeaderWord& header, HeaderWord replacement) const;
   void count_copy(Zone from, uint32_t age, size_t size);
@@ -73,7 +82,9 @@ class alignas(64) Copier {
   const int number_;
   const ChunkTable<Zone>::View zones_;
   const uint32_t tenuring_threshold_;
-  bool is_shared_ = false;
+  const bool is_concurrent_;
+  const CardTable& dirty_cards_;
+  bool is_shared_;
   int batch_left_ = WorkPool::kBatch;
   TaskStack stack_;
   EvacuationResult result_;

@@ -15,13 +15,13 @@ class Evacuation final : Tracer {
 
   EvacuationResult run() {
     trace_from_roots();
-    context_.references.process(*this);
+    context_.references->process(*this);
     assert(context_.pool.is_empty());
     update_weak_roots();
 
     EvacuationResult total;
     for (const std::unique_ptr<Copier>& copier : copiers_) {
-      if (copier != nullptr) add(total, copier->finish());
+      if (copier != nullptr) total.add(copier->finish());
     }
     if (total.workers > 1) ++rare_paths.shared_evacuations;
     rare_paths.failed_copies += total.failed.size();
@@ -72,20 +72,11 @@ class Evacuation final : Tracer {
       return;
     }
     weak_roots().visit(update);
-    roots_.client.visit_young_weak_tables(update, [&](Ref<> object) { return is_young(zones[object]); });
+    auto is_in_young_zone = [&](Ref<> object) { return is_young(zones[object]); };
+    roots_.client.visit_young_weak_tables(update, is_in_young_zone);
+    roots_.client.visit_recent_constants(update, is_in_young_zone);
   }
 
-  static void add(EvacuationResult& total, const EvacuationResult& part) {
-    for (size_t age = 0; age < total.ages.size(); ++age) total.ages[age] += part.ages[age];
-    total.young_bytes += part.young_bytes;
-    total.old_bytes += part.old_bytes;
-    total.aged_bytes += part.aged_bytes;
-    total.cards += part.cards;
-    ++total.workers;
-    total.survivors.insert(total.survivors.end(), part.survivors.begin(), part.survivors.end());
-    total.large.insert(total.large.end(), part.large.begin(), part.large.end());
-    total.failed.insert(total.failed.end(), part.failed.begin(), part.failed.end());
-  }
 
   // As a Tracer, for the processing of references.
   bool has_reached(StoredRef* slot) override {
@@ -112,9 +103,22 @@ class Evacuation final : Tracer {
 
 }  // namespace
 
+void EvacuationResult::add(const EvacuationResult& part) {
+    for (size_t age = 0; age < ages.size(); ++age) ages[age] += part.ages[age];
+    young_bytes += part.young_bytes;
+    old_bytes += part.old_bytes;
+    aged_bytes += part.aged_bytes;
+    cards += part.cards;
+    ++workers;
+    survivors.insert(survivors.end(), part.survivors.begin(), part.survivors.end());
+    promoted.insert(promoted.end(), part.promoted.begin(), part.promoted.end());
+    large.insert(large.end(), part.large.begin(), part.large.end());
+    failed.insert(failed.end(), part.failed.begin(), part.failed.end());
+  }
+
 EvacuationResult evacuate(Reservation& memory, CopySpaces& spaces, Gang& gang, const Roots& roots,
                           ReferenceProcessor& references, const EvacuationOrder& order) {
-  EvacuationContext context{memory, spaces, references, order, WorkPool(gang, order.workers)};
+  EvacuationContext context{memory, spaces, &references, order, WorkPool(gang, order.workers)};
   return Evacuation(context, roots).run();
 }
 

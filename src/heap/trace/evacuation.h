@@ -32,6 +32,10 @@ struct EvacuationOrder {
   bool moves_old_objects = false;
   uint32_t merged_groups = 0;              // The cards that refer to these are roots too.
   const CardTable* taken_cards = nullptr;  // If given, each card that is cleaned is dirtied there.
+  // The program runs meanwhile. The roots are then on Reservation::earlier_cards, and no reference is weak.
+  bool is_concurrent = false;
+  bool lists_promoted = false;
+  bool skips_unmarked = false;  // A marking has ended, and the old objects that it has not reached are dead.
   bool fails_promotions = false;           // Some, for testing.
   bool fails_copies = false;
 };
@@ -47,8 +51,12 @@ struct EvacuationResult {
   size_t cards = 0;
   int workers = 0;
   std::vector<Extent> survivors;  // Each is filled with objects.
+  std::vector<Extent> promoted;   // The same, if the order asks for them.
   std::vector<StoredRef> large;   // Those that were reached.
   std::vector<StoredRef> failed;  // They found no room, and stay where they are. Their references count as old ones.
+
+  // Adds what one worker has done.
+  void add(const EvacuationResult& part);
 };
 
 // The caller has set the zones, and afterwards empties the collected ones. Then an old card is dirty if it holds a

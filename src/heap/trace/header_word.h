@@ -14,7 +14,9 @@ namespace ijen::heap {
 
 class HeaderWord {
  public:
-  static HeaderWord of(Ref<> object) { return HeaderWord(__atomic_load_n(place_in(object), __ATOMIC_RELAXED)); }
+  static constexpr uint32_t kForwarded = 1;  // No class has an odd address.
+
+  static HeaderWord of(Ref<> object) { return HeaderWord(__atomic_load_n(place_in(object), __ATOMIC_ACQUIRE)); }
   static HeaderWord forwarding_to(Ref<> copy) { return HeaderWord(in_status(copy.bits()) | kForwarded); }
 
   // Of the object that has this header. Null if it has not been reached.
@@ -35,12 +37,10 @@ class HeaderWord {
   void write_to(Ref<> object) const { *place_in(object) = bits_; }
   // If another worker has changed the object's header first, this becomes what that has written.
   bool try_to_replace(Ref<> object, HeaderWord replacement) {
-    return __atomic_compare_exchange_n(place_in(object), &bits_, replacement.bits_, false, __ATOMIC_RELAXED,
-                                       __ATOMIC_RELAXED);
+    return __atomic_compare_exchange_n(place_in(object), &bits_, replacement.bits_, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
   }
 
  private:
-  static constexpr uint32_t kForwarded = 1;  // No class has an odd address.
   static_assert(std::endian::native == std::endian::little && Object::kClassOffset == 0 && Object::kStatusOffset == 4);
 
   explicit HeaderWord(uint64_t bits) : bits_(bits) {}

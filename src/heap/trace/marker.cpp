@@ -44,7 +44,7 @@ class alignas(64) Marker::Worker {
   }
 
   void scan_referent(Ref<> reference) {
-    const Ref<> referent = barrier::peek_weak(referent_slot(reference));
+    const Ref<> referent = barrier::load_raw(referent_slot(reference));
     if (is_wanted(referent) && !marker_.references_.discover(reference)) reach(referent);
   }
 
@@ -58,7 +58,7 @@ class alignas(64) Marker::Worker {
     // An object that is not marked may be only half made.
     marker_.memory_.objects.for_each_slot_in(
         card, [this](Ref<> object) { return marks_.is_marked(object); },
-        [this](const StoredRef* slot) { reach(barrier::load(slot)); },
+        [this](const StoredRef* slot) { reach(barrier::load_raw(slot)); },
         [this](Ref<> reference) { scan_referent(reference); });
   }
 
@@ -101,7 +101,7 @@ class alignas(64) Marker::Worker {
 
   // Backwards, so that they come off the stack in their order, which is often their order in memory.
   void reach_all(const StoredRef* first, size_t count) {
-    for (size_t i = count; i > 0; --i) reach(barrier::load(&first[i - 1]));
+    for (size_t i = count; i > 0; --i) reach(barrier::load_raw(&first[i - 1]));
   }
 
   void scan(Task task) {

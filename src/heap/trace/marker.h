@@ -1,4 +1,4 @@
-// Finding what lives without moving it: for full collections, and for the concurrent cycles of CMS and G1.
+// Finding what lives without moving it: for full collections, and for concurrent cycles.
 //
 // It sets the mark of every word of each object that it reaches, and an object reaches its class's mirror. It leaves
 // alone what Reservation::mark_limits rules out. It can stop and go on later, so long as nothing within them moves.
@@ -50,6 +50,9 @@ class Marker final : Tracer {
   void finish(const Roots& roots);
 
   bool is_live(Ref<> object) const { return object && !memory_.is_unmarked(object); }
+  // For a collector that takes the steps of finish() itself.
+  ReferenceProcessor& references() { return references_; }
+  Tracer& tracer() { return *this; }
   bool kept_soft_references() const { return references_.kept_soft_references(); }
   // Of the objects that it has marked.
   size_t live_bytes() const;
@@ -59,7 +62,7 @@ class Marker final : Tracer {
 
   Worker& worker(int number);
   bool gather_work_for_first_worker();
-  bool has_reached(StoredRef* slot) override { return is_live(*slot); }
+  bool has_reached(StoredRef* slot) override { return is_live(barrier::load_raw(slot)); }
   void trace_from(std::span<StoredRef* const> slots) override;
 
   Reservation& memory_;

@@ -11,8 +11,10 @@ constinit std::atomic<StoredRef> pending_head;
 constinit std::atomic<uint32_t> pending_signal = 0;  // Changes when a collection leaves the list with members.
 
 void make_pending(Ref<> reference) {
-  known::Reference_discovered.set(reference, pending_head.load(std::memory_order_relaxed));
-  pending_head.store(reference, std::memory_order_relaxed);
+  StoredRef head = pending_head.load();
+  do {
+    known::Reference_discovered.set(reference, head);
+  } while (!pending_head.compare_exchange_weak(head, reference));
 }
 
 // Null until the class is loaded.
@@ -41,33 +43,40 @@ bool ReferenceProcessor::discover(Ref<> reference) {
 }
 
 void ReferenceProcessor::process(Tracer& tracer) {
+  clear_soft_and_weak(tracer);
+  // All are judged before any is traced, so that finalizable objects that hold each other are finalized together.
+  std::vector<StoredRef*> finalizable;
+  queue_finalizable(tracer, [&](StoredRef* slot) { finalizable.push_back(slot); });
+  if (!finalizable.empty()) tracer.trace_from(finalizable);
+  clear_phantom(tracer);
+}
+
+void ReferenceProcessor::clear_soft_and_weak(Tracer& tracer) {
   // A reference that only a finalizable object holds waits for a later collection.
   discovering_ = false;
   clear_unreached(ReferenceKind::Soft, tracer);
   clear_unreached(ReferenceKind::Weak, tracer);
-  resurrect_finalizable(tracer);
-  clear_unreached(ReferenceKind::Phantom, tracer);
 }
 
 void ReferenceProcessor::clear_unreached(ReferenceKind kind, Tracer& tracer) {
   for (const Ref<> reference : discovered(kind)) {
-    if (!*referent_slot(reference) || tracer.has_reached(referent_slot(reference))) continue;
-    *referent_slot(reference) = nullptr;
+    const Ref<> referent = barrier::load_raw(referent_slot(reference));
+    if (referent && !tracer.has_reached(referent_slot(reference))) clear_and_make_pending(reference, referent);
+  }
+}
+
+void ReferenceProcessor::queue_finalizable(Tracer& tracer, FunctionRef<void(StoredRef* slot)> resurrect) {
+  for (const Ref<> reference : discovered(ReferenceKind::Final)) {
+    StoredRef* slot = referent_slot(reference);
+    if (known::Reference_next.get(reference) || !barrier::load_raw(slot) || tracer.has_reached(slot)) continue;
+    resurrect(slot);
+    known::Reference_next.set(reference, reference);
     make_pending(reference);
   }
 }
 
-void ReferenceProcessor::resurrect_finalizable(Tracer& tracer) {
-  // All are judged before any is traced, so that finalizable objects that hold each other are finalized together.
-  std::vector<StoredRef*> unreached;
-  for (const Ref<> reference : discovered(ReferenceKind::Final)) {
-    StoredRef* slot = referent_slot(reference);
-    if (known::Reference_next.get(reference) || !*slot || tracer.has_reached(slot)) continue;
-    unreached.push_back(slot);
-    known::Reference_next.set(reference, reference);
-    make_pending(reference);
-  }
-  if (!unreached.empty()) tracer.trace_from(unreached);
+void clear_and_make_pending(Ref<> reference, Ref<> referent) {
+  if (barrier::replace_raw(referent_slot(reference), referent, nullptr)) make_pending(reference);
 }
 
 void publish_references() {

@@ -34,13 +34,17 @@ class ReferenceProcessor {
   // Several threads may call it, and for one object more than once.
   bool discover(Ref<> reference);
   void process(Tracer& tracer);
+  // The steps of that, in their order. These may also run beside the program. The second shows the slot of each object
+  // that is to be finalized, for the caller to trace from.
+  void clear_soft_and_weak(Tracer& tracer);
+  void queue_finalizable(Tracer& tracer, FunctionRef<void(StoredRef* slot)> resurrect);
+  void clear_phantom(Tracer& tracer) { clear_unreached(ReferenceKind::Phantom, tracer); }
   // Whether clearing all soft references might free more.
   bool kept_soft_references() const { return kept_soft_; }
 
  private:
   std::vector<StoredRef>& discovered(ReferenceKind kind) { return discovered_[static_cast<int>(kind)]; }
   void clear_unreached(ReferenceKind kind, Tracer& tracer);
-  void resurrect_finalizable(Tracer& tracer);
 
   Mutex<LockRank::Leaf> mutex_;
   std::vector<StoredRef> discovered_[static_cast<int>(ReferenceKind::Phantom) + 1];
@@ -49,6 +53,9 @@ class ReferenceProcessor {
   bool discovering_ = true;
   std::atomic<bool> kept_soft_ = false;
 };
+
+// Clears the reference and makes it pending, unless another thread has just cleared it.
+void clear_and_make_pending(Ref<> reference, Ref<> referent);
 
 // At the end of a collection: advances SoftReference.clock, and wakes the Reference Handler if it has work.
 void publish_references();

@@ -28,6 +28,7 @@ struct Roots {
   void visit_weak(RefVisitor update) const {
     weak_roots().visit(update);
     client.visit_weak_tables(update);
+    client.visit_constants(update);
   }
 };
 

@@ -1,4 +1,4 @@
-// The SATB queues: how G1's marking learns what the program does meanwhile.
+// The SATB queues: how a marking of G1 or of the concurrent collector learns what the program does meanwhile.
 //
 // That marking finds all that was reachable when it began: a *snapshot at the beginning* (SATB). The program could hide
 // such an object, by copying a reference to it into a place that is marked already and overwriting the original. So the
@@ -19,7 +19,7 @@ void begin(const Reservation& memory, std::span<Thread* const> threads);
 void end(std::span<Thread* const> threads);
 void abandon(std::span<Thread* const> threads);
 
-// Before a thread leaves the list.
+// Before a thread leaves the list, or in a handshake.
 void hand_in(Thread& thread);
 // Gives the marker what has been handed in. False if there was nothing.
 bool feed(Marker& marker);

@@ -30,6 +30,7 @@ Value copy_of_range(Ref<ObjectArray> original, int32_t from, int32_t to, Ref<> m
   if (!copy) return kDeclined;
   const int32_t count = std::min(to, original->length()) - from;
   if (&original->klass() != &klass) return copy_few_elements(original, from, copy, 0, count) ? Value(copy) : kDeclined;
+  barrier::will_use_as_bits(original->data() + from, count);
   barrier::move_words(copy->data(), original->data() + from, count * sizeof(StoredRef));
   return copy;
 }
@@ -45,8 +46,7 @@ Value shallow_copy(Ref<> original) {
   const size_t size = original->size();
   const Ref<> copy = try_allocate(klass, size);
   if (!copy) return kDeclined;
-  barrier::move_words(copy->address_at<void>(Object::kHeaderSize), original->address_at<void>(Object::kHeaderSize),
-                      size - Object::kHeaderSize);
+  copy_body(copy, original, size);
   return copy;
 }
 

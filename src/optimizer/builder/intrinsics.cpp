@@ -86,6 +86,7 @@ bool MethodBuilder::build_reference_get(const Slots& arguments) {
 bool MethodBuilder::build_refers_to(const Slots& arguments) {
   Node* referent = access(Op::Load, Addressing::Field, BasicType::Reference, alias::kUnstable,
                           known::Reference_referent.offset, {arguments[0]});
+  referent->peeks_at_weak = true;
   return result_is(as_boolean(Relation::Eq, referent, arguments[1]));
 }
 

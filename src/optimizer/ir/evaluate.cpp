@@ -83,10 +83,6 @@ void look_through_select(Test& test, Node*& a, Node*& b) {
   b = select[1];
 }
 
-// Comparing it again at a later place would keep it alive until there, though the program holds it only weakly.
-bool may_be_referent(const Node* value) {
-  return value->is(Op::Load) && value->type == Type::Ref && value->alias == alias::kUnstable;
-}
 
 }  // namespace
 
@@ -103,7 +99,8 @@ void normalize(Graph& graph, Test& test, Node*& a, Node*& b) {
   if (!b->is_constant() || a->type != Type::Int) return;
   if (a->is(Op::Compare) && b->value == 0) {
     look_through_compare(graph, test, a, b);
-  } else if (a->is(Op::Select) && !may_be_referent(a->input(0)) && !may_be_referent(a->input(1))) {
+  } else if (a->is(Op::Select) && !a->input(0)->peeks_at_weak && !a->input(1)->peeks_at_weak) {
+    // A referent that is compared again at a later place would be kept alive until there.
     look_through_select(test, a, b);
   }
 }

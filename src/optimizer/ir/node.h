@@ -107,6 +107,7 @@ struct Node {
   bool resumes_past_test : 1 = false;   // A Guard whose state is right only if it fails.
   bool is_never_negative : 1 = false;   // A Phi that is a loop's counter.
   bool is_class : 1 = false;            // A Constant that is the address of a class, which differs between runs.
+  bool peeks_at_weak : 1 = false;       // A Load of a Reference's referent, which is only to be compared.
   bool may_be_weak : 1 = false;         // A Load that may be of a Reference's referent, for the program to keep.
   bool fills_trace : 1 = false;         // A Call that only fills in the stack trace of its first input, and gives that.
   bool is_known_to_escape : 1 = false;  // An allocation that escape analysis need not try again.

@@ -23,7 +23,7 @@ std::vector<Code*>& all_code() {
   return *code;
 }
 
-// The part of it that may have young objects.
+// The part of it that may have objects which are to move soon: young ones, and old ones of a concurrent evacuation.
 std::vector<Code*>& recent_code() {
   static auto* const code = new std::vector<Code*>;
   return *code;
@@ -92,6 +92,11 @@ bool update_objects(const Code& code, RefVisitor update) {
     has_all &= static_cast<bool>(moved);
   }
   return has_all;
+}
+
+bool has_object(const Code& code, FunctionRef<bool(Ref<>)> is_wanted) {
+  const OptimizedInfo& info = *code.optimized_info();
+  return is_wanted(barrier::load_raw(&info.keeper)) || std::ranges::any_of(info.objects, is_wanted);
 }
 
 // False if one of them has been overridden. Linking sets kOverridden and then looks for kAssumedFinal, and this does
@@ -258,26 +263,40 @@ void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected) {
 
 size_t retired_code_size() { return retired_size; }
 
+
+
 void visit_objects_in_code(RefVisitor update) {
-  free_code_if([&](const Code& code) {
-    if (StoredRef& keeper = code.optimized_info()->keeper) update(keeper);
-    return !update_objects(code, update);
-  });
+  free_code_if([&](const Code& code) { return !update_objects(code, update); });
 }
 
-void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+void visit_objects_in_recent_code(RefVisitor update, FunctionRef<bool(Ref<>)> may_move) {
   std::vector<const Code*> dead;
   std::erase_if(recent_code(), [&](const Code* code) {
+    if (StoredRef& keeper = code->optimized_info()->keeper; may_move(keeper)) update(keeper);
     if (!update_objects(*code, update)) dead.push_back(code);
-    const std::span<StoredRef> objects = code->optimized_info()->objects;
-    return std::none_of(objects.begin(), objects.end(), is_young);
+    return !has_object(*code, may_move);
   });
   if (!dead.empty())
     free_code_if([&](const Code& code) { return std::find(dead.begin(), dead.end(), &code) != dead.end(); });
 }
 
+void visit_keepers_of_code(RefVisitor update) {
+  const Locked locked(mutex);
+  for (const Code* code : all_code()) {
+    if (StoredRef& keeper = code->optimized_info()->keeper; barrier::load_raw(&keeper)) update(keeper);
+  }
+}
+
+void make_code_recent_if(FunctionRef<bool(Ref<>)> may_move) {
+  const Locked locked(mutex);
+  recent_code().clear();
+  std::ranges::copy_if(all_code(), std::back_inserter(recent_code()),
+                       [&](const Code* code) { return has_object(*code, may_move); });
+}
+
 // Code that names a dead class cannot have got to the parts that use that class's constants.
 void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark) {
+  const Locked locked(mutex);
   for (const Code* code : all_code()) {
     const std::span<StoredRef> objects = code->optimized_info()->objects;
     auto is_dead_class = [&](Ref<> object) { return object->klass().kind == ClassKind::Mirror && !is_alive(object); };

@@ -33,11 +33,15 @@ void invalidate_lingering_code(Thread& thread, std::span<const Code* const> ling
 // How much of the code cache is held by code that is out of use.
 size_t retired_code_size();
 
+// For the collector, at any time; see HeapClient.
+void visit_keepers_of_code(RefVisitor update);
+void make_code_recent_if(FunctionRef<bool(Ref<>)> may_move);
+void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark);
+
 // These are for a safepoint.
 void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected);
 void visit_objects_in_code(RefVisitor update);
-void visit_young_objects_in_code(RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
-void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark);
+void visit_objects_in_recent_code(RefVisitor update, FunctionRef<bool(Ref<>)> may_move);
 void free_optimized_code_of_dead_classes();
 void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use);
 

@@ -104,6 +104,10 @@ void MacroAssembler::before_reference_write(Address place) {
   x64::before_reference_write(x64::Assembler::of(buffer_), x64::sum_of(place), defer_);
 }
 
+void MacroAssembler::after_reference_read(Register value) {
+  x64::after_reference_read(x64::Assembler::of(buffer_), x64::Reg64(value.number()), defer_);
+}
+
 void MacroAssembler::after_reference_write(Address place) {
   x64::after_reference_write(x64::Assembler::of(buffer_), x64::sum_of(place));
 }

@@ -12,29 +12,46 @@
 namespace ijen::x64 {
 namespace {
 
-// `load_operand` writes rax.
-template <class Load>
-void call_if_marking(Assembler& as, Stub stub, const Defer& defer, Load load_operand) {
-  if (!barrier::uses_satb) return;
-  auto call = [&as, stub, load_operand] {
-    as.push(rax);
-    load_operand();
-    as.call_stub(stub);
-    as.pop(rax);
-  };
+
+// Writes code that runs only if the flags say "not equal".
+template <class Write>
+void unless_equal(Assembler& as, const Defer& defer, Write write) {
   const Label done = as.new_label();
-  test_marking(as);
   if (defer) {
-    as.jump_if(Condition::NotEqual, defer([&as, call, done] {
-                 call();
+    as.jump_if(Condition::NotEqual, defer([&as, write, done] {
+                 write();
                  as.jump(done);
                }));
   } else {
     as.jump_if(Condition::Equal, done);
-    call();
+    write();
   }
   as.bind(done);
 }
+
+// `load_operand` writes rax.
+template <class Load>
+void call_unless_equal(Assembler& as, Stub stub, const Defer& defer, Load load_operand) {
+  unless_equal(as, defer, [&as, stub, load_operand] {
+    as.push(rax);
+    load_operand();
+    as.call_stub(stub);
+    as.pop(rax);
+  });
+}
+
+template <class Load>
+void call_if_marking(Assembler& as, Stub stub, const Defer& defer, Load load_operand) {
+  if (!barrier::uses_satb) return;
+  test_marking(as);
+  call_unless_equal(as, stub, defer, load_operand);
+}
+
+void settle_unless_equal(Assembler& as, const RegExp& place, const Defer& defer) {
+  call_unless_equal(as, Stub::SettlePlace, defer, [&as, place] { as.lea(rax, ptr[place]); });
+}
+
+Address load_mask() { return dword[thread_field(offsetof(Thread, mutator.load_mask))]; }
 
 Address in_secondary_table(const Reg64& klass, size_t offset) {
   return dword[klass + offsetof(Class, secondary_table) + offset];
@@ -139,6 +156,30 @@ void after_weak_read(Assembler& as, const Reg& value, const Defer& defer) {
 }
 
 void test_marking(Assembler& as) { as.cmp(byte[thread_field(offsetof(Thread, mutator.is_marking))], 0); }
+
+void after_reference_read(Assembler& as, const Reg& value, const Defer& defer) {
+  if (!barrier::uses_load_barrier) return;
+  as.test(load_mask(), value.cvt32());
+  unless_equal(as, defer, [&as, whole = value.cvt64()] {
+    as.push(whole);
+    as.call_stub(Stub::CopyOfLoaded);
+    as.pop(whole);
+  });
+}
+
+void before_weak_read(Assembler& as, const RegExp& place, const Defer& defer) {
+  if (!barrier::uses_load_barrier) return;
+  as.cmp(byte[thread_field(offsetof(Thread, mutator.is_clearing))], 0);
+  settle_unless_equal(as, place, defer);
+}
+
+void before_reference_exchange(Assembler& as, const RegExp& place, const Defer& defer) {
+  if (!barrier::uses_load_barrier) return;
+  test_evacuating(as);
+  settle_unless_equal(as, place, defer);
+}
+
+void test_evacuating(Assembler& as) { as.cmp(load_mask(), 0); }
 
 void full_fence(Assembler& as) {
   // Quicker than mfence. Below the stack pointer, so that it waits for no recent store.

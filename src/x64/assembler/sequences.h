@@ -26,6 +26,15 @@ void after_weak_read(Assembler& as, const Reg& value, const Defer& defer = {});
 // Leaves the flags "not equal" if a snapshot is being marked.
 void test_marking(Assembler& as);
 
+// The barriers that only the concurrent collector has, on the same terms. The first replaces an original that has just
+// been loaded with its copy. The second clears a referent that is dead, and the third updates the place itself, since
+// an atomic instruction takes what it holds as bits.
+void after_reference_read(Assembler& as, const Reg& value, const Defer& defer = {});
+void before_weak_read(Assembler& as, const RegExp& place, const Defer& defer = {});
+void before_reference_exchange(Assembler& as, const RegExp& place, const Defer& defer = {});
+// Leaves the flags "not equal" if objects are being moved.
+void test_evacuating(Assembler& as);
+
 void full_fence(Assembler& as);
 
 // Takes the monitor of an object that is not null, if it is free or among the thread's newest few, and the lock stack

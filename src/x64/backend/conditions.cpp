@@ -76,7 +76,9 @@ void select_comparison_with_immediate(Selector& s, Relation relation, const Node
   // Such a number is the same in a byte, with or without a sign.
   const bool is_of_bytes = is_equality(relation) && constant >= 0 && constant <= INT8_MAX && s.can_cover_load(node) &&
                            size_in_bytes(node->memory_type) == 1;
-  const Compared left = is_of_bytes ? compare_in_memory(s, node, 8) : compared(s, node);
+  const bool is_of_null = node->type == ir::Type::Ref && constant == 0 && s.can_cover_load_in_null_test(node);
+  const Compared left =
+      is_of_bytes || is_of_null ? compare_in_memory(s, node, is_of_bytes ? 8 : 32) : compared(s, node);
   s.emit([=](Assembler& as, Emitter& out) {
     out.may_fault(left.fault);
     const std::optional<Reg> in_register = left.source.reg();

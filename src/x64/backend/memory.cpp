@@ -35,6 +35,20 @@ void select_barrier_after_write(Selector& s, const Node& access) {
   });
 }
 
+void select_barrier_before_read(Selector& s, const Node& load) {
+  if (!barrier::uses_load_barrier || !(load.may_be_weak || load.peeks_at_weak)) return;
+  const Memory place = s.address_of(load);
+  s.lose_vectors();
+  s.emit([=](Assembler& as, Emitter& out) { before_weak_read(as, place.get(), out.deferrer()); });
+}
+
+void select_barrier_before_exchange(Selector& s, const Node& access) {
+  if (!has_load_barrier(access)) return;
+  const Memory place = s.address_of(access);
+  s.lose_vectors();
+  s.emit([=](Assembler& as, Emitter& out) { before_reference_exchange(as, place.get(), out.deferrer()); });
+}
+
 void select_barrier_after_read(Selector& s, const Node& load) {
   if (!barrier::uses_satb || !load.may_be_weak) return;
   const Virtual value = s.use(&load);
@@ -188,13 +202,24 @@ void select_address(Selector& s, const Node& node) {
   });
 }
 
+// Roots of the thread and mirrors are never originals.
+bool has_load_barrier(const Node& access) {
+  return barrier::uses_load_barrier && access.memory_type == BasicType::Reference &&
+         access.addressing != ir::Addressing::Thread && access.addressing != ir::Addressing::Metadata;
+}
+
 void select_load(Selector& s, const Node& node) {
+  select_barrier_before_read(s, node);
   const Memory place = s.address_of(node);
   const Virtual to = s.define(&node);
   const mir::Site* fault = s.add_site_if_faults(node);
+  // The load barrier is part of the instruction, since it may change the result.
+  const bool has_barrier = has_load_barrier(node);
+  if (has_barrier) s.lose_vectors();
   s.emit([=, type = node.memory_type](Assembler& as, Emitter& out) {
     out.may_fault(fault);
     load_value(as, type, to.reg(), place.get());
+    if (has_barrier) after_reference_read(as, to.reg(), out.deferrer());
   });
   select_barrier_after_read(s, node);
 }
@@ -219,6 +244,7 @@ void select_fence_after(Selector& s, const Node& node) {
 
 void select_atomic_update(Selector& s, const Node& node) {
   select_barrier_before_write(s, node);
+  select_barrier_before_exchange(s, node);
   if (node.is(Op::CompareExchange)) {
     select_compare_exchange(s, node);
   } else {

@@ -104,6 +104,7 @@ void select_box(Selector& s, const Node& node) {
   const Virtual number = s.use(node[0]);
   const Literal cache = s.literal(node[1]);
   const Allocation allocation = add_allocation_operands(s, node, {});
+  if (barrier::uses_load_barrier) s.lose_vectors();
   s.emit([=, &node](Assembler& as, Emitter& out) {
     const Reg64 to = allocation.to.r64();
     const Reg index = like(number.reg(), allocation.end.reg());
@@ -114,6 +115,7 @@ void select_box(Selector& s, const Node& node) {
     as.mov(to.cvt32(), cache.get());
     as.shl(to, kRefShift);
     as.mov(to.cvt32(), dword[to + index.cvt64() * sizeof(StoredRef) + Array::data_offset(BasicType::Reference)]);
+    after_reference_read(as, to, out.deferrer());
     as.jump(done);
     as.land(uncached);
     write_allocation(as, out, allocation);

@@ -53,6 +53,7 @@ void select_ordering(Selector& s, const Node& node);
 
 // memory.cpp
 void select_address(Selector& s, const Node& node);
+bool has_load_barrier(const Node& access);
 void select_load(Selector& s, const Node& node);
 void select_store(Selector& s, const Node& node);
 void select_fence_after(Selector& s, const Node& node);

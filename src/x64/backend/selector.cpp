@@ -121,9 +121,13 @@ Source Selector::anywhere(const Node* node, Role role, RegisterSet allowed) {
 
 // A later pattern may have looked through the load's one user, and asked for the load's own value. The memory must not
 // be read a second time then, since another thread may write it in between.
+bool Selector::can_cover_load_in_null_test(const Node* input) const {
+  if (!can_cover(input, Op::Load) || is_needed(*input) || input->may_be_weak) return false;
+  return !(input->peeks_at_weak && has_load_barrier(*input)) && facts_.can_wait_until(*input, *node_);
+}
+
 bool Selector::can_cover_load(const Node* input) const {
-  return can_cover(input, Op::Load) && !is_needed(*input) && !input->may_be_weak &&
-         facts_.can_wait_until(*input, *node_);
+  return can_cover_load_in_null_test(input) && !has_load_barrier(*input);
 }
 
 const mir::Site* Selector::cover_load(const Node* load) {

@@ -105,6 +105,8 @@ class Selector {
   // Whether it is a load that may happen in an instruction of the node in hand, of whatever size it is. If it stands
   // for a null check, that instruction must call cover_load() and change nothing before it reads the memory.
   bool can_cover_load(const Node* input) const;
+  // Such a test needs no load barrier.
+  bool can_cover_load_in_null_test(const Node* input) const;
   const mir::Site* cover_load(const Node* load);
   // Whether source() would cover it.
   bool can_fold(const Node* input) const;

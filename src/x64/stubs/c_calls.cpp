@@ -86,7 +86,7 @@ class CallWriter {
     const Address running = dword[thread_field(Thread::running_offset())];
     set_anchor();
     as.mov(running, 0);
-    jump_if_requested(Thread::kSafepoint, stop_slowly);
+    jump_if_requested(Thread::kAwaited, stop_slowly);
     const Label stopped = as.here();
     enter_frame();
     call();
@@ -94,7 +94,7 @@ class CallWriter {
     as.cmp(byte[thread_field(Thread::needs_own_fence_offset())], 0);
     as.jump_if(Condition::NotEqual, fence);
     const Label fenced = as.here();
-    jump_if_requested(Thread::kSafepoint | Thread::kSuspend, start_slowly);
+    jump_if_requested(Thread::kHeededOnStarting, start_slowly);
     const Label started = as.here();
     as.leave();
     // The function may have used JNI.

@@ -99,6 +99,10 @@ void copy_references(Assembler& as) {
     test_marking(as);
     as.jump_if(Condition::NotEqual, in_cpp);
   }
+  if (barrier::uses_load_barrier) {
+    test_evacuating(as);
+    as.jump_if(Condition::NotEqual, in_cpp);
+  }
   as.push(rbx);
   after_reference_write(as, rax, rbx);
   after_reference_write(as, rax + rdx - 1, rbx);

@@ -102,7 +102,11 @@ void is_interface(Assembler& as) {
 
 void refers_to(Assembler& as) {
   as.mov(edi, edi);
-  as.cmp(esi, dword[in_object(rdi, known::Reference_referent.offset)]);
+  const RegExp referent = in_object(rdi, known::Reference_referent.offset);
+  before_weak_read(as, referent);
+  as.mov(eax, dword[referent]);
+  after_reference_read(as, eax);
+  as.cmp(esi, eax);
   return_whether(as, Condition::Equal);
 }
 
@@ -152,8 +156,11 @@ void count_bits(Assembler& as, int width, Label decline) {
   }
 }
 
-// After a load from the offset rdx into rax. A field of another class at the referent's offset is enqueued too.
-void keep_alive_if_referent(Assembler& as) {
+// Into rax, from the offset rdx. A field of another class at the referent's offset is enqueued too.
+void load_any_reference(Assembler& as, const RegExp& place) {
+  before_weak_read(as, place);
+  load_value(as, BasicType::Reference, rax, place);
+  after_reference_read(as, eax);
   if (!barrier::uses_satb) return;
   // Reference may not be loaded yet.
   load_vm_address(as, rcx, &known::Reference_referent.offset);
@@ -171,10 +178,12 @@ void unsafe_access(Assembler& as, const UnsafeAccess& access) {
   const int bits = is_wide(type) ? 64 : 32;
   as.mov(esi, esi);
   if (type == BasicType::Reference && access.operation != Operation::Get) before_reference_write(as, place);
+  if (type == BasicType::Reference && access.operation != Operation::Get && access.operation != Operation::Put)
+    before_reference_exchange(as, place);
   switch (access.operation) {
     case Operation::Get:
+      if (type == BasicType::Reference) return load_any_reference(as, place);
       load_value(as, type, rax, place);
-      if (type == BasicType::Reference) keep_alive_if_referent(as);
       if (type == BasicType::Boolean) {
         as.test(eax, eax);
         as.setne(al);

@@ -79,8 +79,10 @@ void handle_primitive(Assembler& as, HandlePrimitive primitive, int argument_slo
   if (primitive == HandlePrimitive::LinkToNative) return link_to_native(as, argument_slots);
   if (primitive == HandlePrimitive::InvokeBasic) {
     as.mov(eax, edi);
-    as.mov(eax, dword[in_object(rax, known::MethodHandle_form.offset)]);
-    as.mov(eax, dword[in_object(rax, known::LambdaForm_vmentry.offset)]);
+    for (const FieldOffset field : {known::MethodHandle_form.offset, known::LambdaForm_vmentry.offset}) {
+      as.mov(eax, dword[in_object(rax, field)]);
+      after_reference_read(as, eax);
+    }
   } else {
     load_last_argument(as, argument_slots);
   }

@@ -1,0 +1,177 @@
+#include "heap/concurrent/concurrent_spaces.h"
+
+#include <algorithm>
+
+#include "base/spare_memory.h"
+
+namespace ijen::heap {
+namespace {
+
+// A thread may take milliseconds to wake and get a processor, and a program allocates this in a few tens of those.
+constexpr size_t kLeastHeadroom = 64 * MiB;
+constexpr size_t kHeadroomInEdens = 2;
+// Allocation waits while pages are given back.
+constexpr size_t kTrimmedAtOnce = 2 * MiB;
+
+}  // namespace
+
+ConcurrentSpaces::ConcurrentSpaces(std::unique_ptr<Reservation> memory, const HeapLimits& limits)
+    : G1Spaces(std::move(memory), limits) {
+  if (!memory_->add_earlier_cards()) exit_for_lack_of_memory("the second card table");
+  const ChunkTable<Zone>::View zones = memory_->zones.view();
+  static_assert(zone_bit::kCollected == 0x80, "generated code tests the sign");
+  barrier::zones = {zones.entries, uint64_t{1} << (32 - zones.shift)};
+  barrier::uses_load_barrier = true;
+}
+
+// Objects that start old take from the same allowance as young ones.
+Claim ConcurrentSpaces::claim(size_t size, Placement placement) {
+  const bool starts_young = belongs_in_eden(size, placement) || (placement == Placement::Young && is_large(size));
+  return starts_young ? G1Spaces::claim(size, placement) : claim_old_object(size, &eden_left_);
+}
+
+Claim ConcurrentSpaces::claim_small_old_object(size_t size, Allowance* allowance) {
+  const Locked locked(mutex_);
+  if (const Extent gap = pinned_gaps_.take(size, size); !gap.is_empty()) return {gap.begin, size, size};
+  Claim claimed = pinned_.region != nullptr ? regions_.claim_in(*pinned_.region, size, size) : Claim{};
+  if (!claimed) {
+    if (!take_next_region(pinned_, allowance)) return {};
+    pinned_.region.load()->is_pinned = true;
+    claimed = regions_.claim_in(*pinned_.region, size, size);
+  }
+  bytes_in_[static_cast<size_t>(Pool::Tenured)] += size;
+  return claimed;
+}
+
+void ConcurrentSpaces::allow_eden(size_t taken) {
+  const size_t free = free_count();
+  reserve_ = std::min(regions_of_copies_ * 3 / 2 + 2, free / 2);
+  const size_t room = taken + free - reserve_;
+  const size_t headroom = std::max(kHeadroomInEdens * eden_count_, regions_.count_for(kLeastHeadroom));
+  eden_allowed_ = std::max(std::min(eden_count_ + headroom, room), taken);
+  // Where room is short, half of it is kept for the time that the evacuation takes.
+  const size_t due_at = std::clamp<size_t>(room / 2, 1, eden_count_);
+  // The region that makes it due is the first one past that size.
+  left_when_due_ = eden_allowed_ - std::min(eden_allowed_, due_at + 1);
+  eden_left_ = eden_allowed_ - taken;
+}
+
+void ConcurrentSpaces::apply_sizes() {
+  const Locked locked(mutex_);
+  const size_t taken = eden_allowed_ - eden_left_;
+  eden_count_ = std::max<size_t>((sizes_.young_sizes().eden + regions_.size() / 2) / regions_.size(), 1);
+  allow_eden(taken);
+}
+
+void ConcurrentSpaces::trim(bool all) {
+  // The program is in the next eden while the last is collected.
+  const size_t kept = std::min(count_worth_keeping(all) + (all ? 0 : eden_count_ / 2), most_regions());
+  const size_t step = regions_.count_for(kTrimmedAtOnce);
+  for (bool has_trimmed = true; has_trimmed;) {
+    const Locked locked(mutex_);
+    const size_t touched = regions_.count_touched();
+    regions_.trim(std::max(kept, touched - std::min(touched, step)));
+    has_trimmed = regions_.count_touched() < touched;
+  }
+}
+
+void ConcurrentSpaces::flip(std::span<const Candidates::Group> groups, bool promotes_all) {
+  set_collected_zones(groups, promotes_all, [this](Region& region) { collected_.push_back(&region); });
+  const Locked locked(mutex_);
+  allow_eden(0);
+}
+
+std::vector<Extent> ConcurrentSpaces::parts_with_cards() {
+  const Locked locked(mutex_);
+  return old_parts();
+}
+
+void ConcurrentSpaces::free_originals(const EvacuationResult& result) {
+  for (const Region* region : collected_) {
+    const Extent contents = regions_.contents_of(*region);
+    if (region->is_old() && !result.failed.empty()) memory_->objects.clear(contents);
+    memory_->earlier_cards->clear(contents.begin, contents.end);
+  }
+  {
+    const Locked locked(mutex_);
+    keep_what_stays(result);
+  }
+  for (Region* region : collected_) {
+    const Locked locked(mutex_);
+    if (is_collected(memory_->zones[object_at(regions_.begin_of(*region))])) regions_.free(*region);
+  }
+  collected_.clear();
+  const Locked locked(mutex_);
+  regions_of_copies_ = std::max(regions_.count_for(result.young_bytes), regions_of_copies_ * 3 / 4);
+  recount_bytes();
+}
+
+void ConcurrentSpaces::begin_marking() {
+  set_mark_limits();
+  // An object in a gap would lie below the mark limit, and be taken for dead.
+  pinned_gaps_.clear();
+}
+
+void ConcurrentSpaces::begin_sweep() {
+  const Locked locked(mutex_);
+  swept_.clear();
+  regions_.for_each_in_use([&](Region& region) {
+    if (region.is_old()) unswept_.push_back(&region);
+  });
+}
+
+bool ConcurrentSpaces::sweep(FunctionRef<bool()> should_stop) {
+  for (; !unswept_.empty() && !should_stop(); unswept_.pop_back()) sweep_region(*unswept_.back());
+  return unswept_.empty();
+}
+
+void ConcurrentSpaces::sweep_region(Region& region) {
+  const Extent addresses = regions_.addresses_of(region);
+  const Ref<> first = object_at(addresses.begin);
+  const Extent marked{addresses.begin, std::max(addresses.begin, address_of(Ref<>::from_bits(memory_->mark_limits[first])))};
+  const size_t used = region.used;
+  size_t live = used;
+  if (!region.is_large()) {
+    live = live_bytes_in(region);
+  } else if (memory_->is_unmarked(first)) {
+    live = 0;
+  }
+  // From here on, whatever is in the region lives.
+  memory_->mark_limits.fill(addresses, 0);
+
+  const Locked locked(mutex_);
+  const bool is_being_filled = &region == old_.region || &region == pinned_.region || region.used != used;
+  if (live == 0 && !is_being_filled) {
+    bytes_in_[static_cast<size_t>(Pool::Tenured)] -= used;
+    regions_.free(region);
+  } else if (region.is_pinned && !region.is_large()) {
+    add_gaps_of(marked);
+  } else if (!region.is_large() && !is_being_filled) {
+    swept_.push_back({&region, live});
+  }
+}
+
+void ConcurrentSpaces::add_gaps_of(Extent marked) {
+  for (uint8_t* next = marked.begin; next < marked.end;) {
+    uint8_t* const gap = memory_->marks.next_unmarked(next, marked.end);
+    next = memory_->marks.next_marked(gap, marked.end);
+    pinned_gaps_.add({gap, next});
+  }
+}
+
+void ConcurrentSpaces::choose_candidates() { candidates_.choose(std::exchange(swept_, {}), parts_with_cards()); }
+
+void ConcurrentSpaces::compact(Gang& gang, int workers, const Roots& roots) {
+  G1Spaces::compact(gang, workers, roots);
+  regions_.for_each_in_use([](Region& region) { region.is_pinned = false; });
+  roots.client.visit_class_references([this](StoredRef& object) {
+    if (object) regions_.region_at(object.get())->is_pinned = true;
+  });
+  // The end of the last region may be all the room that there is.
+  pinned_.region = old_.region.exchange(nullptr);
+  if (pinned_.region != nullptr) pinned_.region.load()->is_pinned = true;
+  pinned_gaps_.clear();
+  eden_allowed_ = eden_left_ = 0;
+}
+
+}  // namespace ijen::heap
