@@ -1,0 +1,55 @@
+import java.lang.ref.WeakReference;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A service with so many megabytes of sessions, which it keeps replacing, and so many threads that each serve a request
+ * now and then. It runs for some seconds, and through one collection of the whole heap.
+ */
+public class Service {
+    static final int BYTES_PER_SESSION = 480, SESSIONS_PER_SHELF = 50_000, DEPTH = 20;
+    static final long SECONDS = 3;
+
+    record Session(long[] state, String name, WeakReference<Object> owner) {}
+
+    static Session[][] shelves;
+
+    static Session session(int number) {
+        String name = "session " + number;
+        return new Session(new long[48], name, number % 16 == 0 ? new WeakReference<>(name) : null);
+    }
+
+    static void replaceOne(SplittableRandom random) {
+        shelves[random.nextInt(shelves.length)][random.nextInt(SESSIONS_PER_SHELF)] = session(random.nextInt());
+    }
+
+    /** Each frame holds an object, as those of a framework do. */
+    static int serve(int depth, SplittableRandom random) {
+        int[] held = new int[] {depth, random.nextInt()};
+        if (depth > 0) return serve(depth - 1, random) + held[1];
+        LockSupport.parkNanos(random.nextLong(2_000_000_000L));
+        replaceOne(random);
+        return held[1];
+    }
+
+    public static void main(String[] args) throws Exception {
+        shelves = new Session[(int) ((Long.parseLong(args[0]) << 20) / BYTES_PER_SESSION / SESSIONS_PER_SHELF)][];
+        for (int shelf = 0; shelf < shelves.length; shelf++) {
+            shelves[shelf] = new Session[SESSIONS_PER_SHELF];
+            java.util.Arrays.setAll(shelves[shelf], Service::session);
+        }
+        for (int number = Integer.parseInt(args[1]); number > 0; number--) {
+            SplittableRandom random = new SplittableRandom(number);
+            Thread worker = new Thread(() -> { while (true) serve(DEPTH, random); });
+            worker.setDaemon(true);
+            worker.start();
+        }
+        Thread collecting = new Thread(System::gc);
+        collecting.start();
+        SplittableRandom random = new SplittableRandom(0);
+        for (long end = System.nanoTime() + SECONDS * 1_000_000_000; System.nanoTime() < end || collecting.isAlive(); ) {
+            for (int i = 0; i < 100; i++) replaceOne(random);
+            LockSupport.parkNanos(1_000_000);
+        }
+    }
+}
