@@ -5,11 +5,11 @@
 #include "base/memory_budget.h"
 #include "heap/cms/cms_plan.h"
 #include "heap/collector/tlabs.h"
+#include "heap/concurrent/concurrent_plan.h"
 #include "heap/g1/g1_plan.h"
 #include "heap/reserving.h"
 #include "heap/trace/satb.h"
 #include "heap/trace/walk.h"
-#include "heap/concurrent/concurrent_plan.h"
 
 namespace ijen::heap {
 namespace {

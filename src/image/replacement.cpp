@@ -53,8 +53,12 @@ bool claim(const std::string& path) {
 
 // It gets nothing of this program: no variable, no descriptor and no folder. 0 if it cannot be started.
 pid_t start_maker(const std::string& path) {
-  std::string arguments[] = {settings.java_home + "/bin/java", barrier::uses_load_barrier ? "-XX:+UseZGC" : "-XX:+UseG1GC", "-XX:MakeBootImage=" + path, "-cp",
-                             settings.java_home + "/lib/ijen/warmup.jar", "Warmup"};
+  std::string arguments[] = {settings.java_home + "/bin/java",
+                             barrier::uses_load_barrier ? "-XX:+UseZGC" : "-XX:+UseG1GC",
+                             "-XX:MakeBootImage=" + path,
+                             "-cp",
+                             settings.java_home + "/lib/ijen/warmup.jar",
+                             "Warmup"};
   char* vector[std::size(arguments) + 1] = {};
   for (size_t i = 0; i < std::size(arguments); ++i) vector[i] = arguments[i].data();
   char locale[] = "LC_ALL=C.UTF-8";

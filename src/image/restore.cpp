@@ -109,7 +109,8 @@ void restore() {
   if (const std::string reason = why_options_refuse_image(); !reason.empty()) {
     return log(LogTag::Cache, "The boot image is not used: {}", reason);
   }
-  if (!try_image(fmt::format("{}/lib/server/boot{}.image", settings.java_home, name_of_variant()), Source::Installed)) return;
+  if (!try_image(fmt::format("{}/lib/server/boot{}.image", settings.java_home, name_of_variant()), Source::Installed))
+    return;
   const std::optional<std::string> own = replacement_path(false);
   if (!own || try_image(*own, Source::UserCache)) ask_for_replacement();
 }

@@ -143,8 +143,8 @@ std::vector<AgentStart>& agent_starts() {
 
 AgentStart take_start(Ref<> object) {
   const Locked locked(start_mutex);
-  const auto found =
-      std::ranges::find_if(agent_starts(), [&](const AgentStart& start) { return barrier::load(start.object) == object; });
+  const auto found = std::ranges::find_if(
+      agent_starts(), [&](const AgentStart& start) { return barrier::load(start.object) == object; });
   const AgentStart start = *found;
   agent_starts().erase(found);
   strong_roots().remove(start.object);

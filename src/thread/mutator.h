@@ -39,7 +39,7 @@ struct Mutator {
   int32_t critical_depth = 0;  // How many JNI critical regions it is in.
   SatbQueue satb_queue;
   barrier::ZoneTable zones;
-  uint64_t paced_bytes = 0;  // Of all that it has allocated, what the concurrent collector has had it pay for.
+  uint64_t paced_bytes = 0;        // Of all that it has allocated, what the concurrent collector has had it pay for.
   heap::Helper* helper = nullptr;  // Its part in a concurrent evacuation, once it has copied something.
 
   // Brings the copies up to date.

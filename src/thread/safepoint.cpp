@@ -100,7 +100,6 @@ void ThreadList::handshake(std::span<Thread* const> targets, Thread::Handshake w
 }
 // NOLINTEND(readability-convert-member-functions-to-static)
 
-
 SafepointTurn::SafepointTurn(Thread& self, Order order) : self_(self) {
   assert(self.is_running());
   self.stop_running();

@@ -136,7 +136,6 @@ void Thread::reset_poll() {
   if (requests.load() != 0) poll_limit.store(UINTPTR_MAX);
 }
 
-
 bool Thread::must_sleep(uint32_t seen_requests) const {
   const bool is_being_worked_on = (seen_requests & kHandshake) != 0 && handshake_.load() == nullptr;
   return (seen_requests & (kSafepoint | kSuspend)) != 0 || is_being_worked_on;

@@ -64,7 +64,8 @@ Problem settle_collector() {
   flags.UseConcMarkSweepGC |= flags.UseParNewGC;
   flags.UseParNewGC = flags.UseConcMarkSweepGC;
   int chosen = 0;
-  for (const bool flag : {flags.UseSerialGC, flags.UseParallelGC, flags.UseConcMarkSweepGC, flags.UseG1GC, flags.UseZGC, flags.UseShenandoahGC})
+  for (const bool flag : {flags.UseSerialGC, flags.UseParallelGC, flags.UseConcMarkSweepGC, flags.UseG1GC, flags.UseZGC,
+                          flags.UseShenandoahGC})
     chosen += flag ? 1 : 0;
   // Whoever only turns the default off gets the plainest.
   if (chosen == 0) (flags.is_set(Flag::UseG1GC) ? flags.UseSerialGC : flags.UseG1GC) = true;

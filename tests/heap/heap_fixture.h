@@ -106,8 +106,10 @@ class CollectorTest : public HeapTest, public testing::WithParamInterface<heap::
 namespace heap {
 
 // Those that move objects only in pauses, and all.
-inline constexpr Algorithm kPausingAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1};
-inline constexpr Algorithm kAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1, Algorithm::Concurrent};
+inline constexpr Algorithm kPausingAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms,
+                                                   Algorithm::G1};
+inline constexpr Algorithm kAlgorithms[] = {Algorithm::Serial, Algorithm::Parallel, Algorithm::Cms, Algorithm::G1,
+                                            Algorithm::Concurrent};
 
 // GoogleTest looks for this name.
 void PrintTo(Algorithm algorithm, std::ostream* out);  // NOLINT(readability-identifier-naming)

@@ -37,7 +37,7 @@ public class ConcurrentCycles {
 
     // Out of the young collections' reach, with MaxTenuringThreshold=1.
     static void tenure() {
-        String[] young = {"Copy", "PS Scavenge", "ParNew", "G1 Young Generation"};
+        String[] young = {"Copy", "PS Scavenge", "ParNew", "G1 Young Generation", "ZGC Cycles", "ZGC Minor Cycles"};
         for (long goal = collections(young) + 3; collections(young) < goal;) {
             for (int i = 0; i < 1000; i++) garbage = new byte[1000];
         }

@@ -61,6 +61,73 @@ TEST(Safepoint, SeesNoThreadBetweenItsPolls) {
   EXPECT_EQ(safepoints, kThreads * kRounds / kSafepointEvery);
 }
 
+// As above, but it is each thread's own counters that a handshake compares, whichever thread does its work.
+TEST(Handshake, IsDoneOnceForEachThreadBetweenItsSteps) {
+  constexpr int kThreads = 3, kHandshakes = 300;
+  struct Steps {
+    std::atomic<Thread*> thread = nullptr;
+    int started = 0, finished = 0, handshakes = 0;
+  } all_steps[kThreads];
+  std::atomic<bool> is_over = false;
+  std::vector<std::jthread> threads;
+  for (Steps& steps : all_steps) {
+    threads.emplace_back([&is_over, own = &steps] {
+      const Attached self;
+      own->thread = &self.thread;
+      while (!is_over) {
+        ++own->started;
+        std::this_thread::yield();
+        ++own->finished;
+        if (own->finished % 2 == 0) {
+          const Stopped in_native_code(self.thread);
+          std::this_thread::yield();
+        }
+        self.thread.poll();
+      }
+    });
+    while (steps.thread == nullptr) std::this_thread::yield();
+  }
+  auto compare = [&](Thread& thread) {
+    for (Steps& steps : all_steps) {
+      if (steps.thread != &thread) continue;
+      EXPECT_EQ(steps.started, steps.finished);
+      ++steps.handshakes;
+    }
+  };
+  const Attached self;
+  for (int round = 0; round < kHandshakes; round += 2) {
+    const SafepointTurn turn(self.thread);
+    turn.handshake_all(compare);
+    turn.stop_the_world([](std::span<Thread* const> /*threads*/) {}, compare);
+  }
+  is_over = true;
+  for (const Steps& steps : all_steps) EXPECT_EQ(steps.handshakes, kHandshakes);
+  const Stopped stopped(self.thread);
+  threads.clear();
+}
+
+TEST(Handshake, AThreadRestsUntilItRunsAgain) {
+  const Attached self;
+  std::atomic<Thread*> sleeper = nullptr;
+  Parker wake_up;
+  bool rests_afterwards = true;
+  std::jthread other([&] {
+    const Attached own;
+    {
+      const Stopped asleep(own.thread);
+      sleeper = &own.thread;
+      wake_up.park();
+    }
+    rests_afterwards = own.thread.is_resting();
+  });
+  while (sleeper == nullptr) std::this_thread::yield();
+  SafepointTurn(self.thread).handshake_all([](Thread& /*thread*/) {});
+  EXPECT_TRUE(sleeper.load()->is_resting());
+  wake_up.unpark();
+  other.join();
+  EXPECT_FALSE(rests_afterwards);
+}
+
 TEST(Roots, HandlesAreUpdatedUntilTheirScopeEnds) {
   const Attached self;
   auto move_all = [&] {

@@ -34,7 +34,6 @@ void leave_critical(Thread& thread) {
   if (was_last && waiting_collectors != 0) futex_wake(threads_inside);
 }
 
-
 bool CriticalBar::is_any_open() { return threads_inside != 0; }
 
 void CriticalBar::wait_for_open_regions(Thread& self) {

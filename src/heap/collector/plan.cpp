@@ -1,9 +1,9 @@
 #include "heap/collector/plan.h"
 
+#include "base/flags.h"
 #include "heap/collector/critical.h"
 #include "heap/collector/tlabs.h"
 #include "heap/reports/listener.h"
-#include "base/flags.h"
 
 namespace ijen::heap {
 

@@ -48,7 +48,8 @@ bool ConcurrentPlan::work_concurrently(Thread& self) {
 int ConcurrentPlan::worker_count_for_now() {
   const int64_t slept = pacer_.slept_nanos();
   const bool has_paced = std::exchange(slept_before_, slept) != slept;
-  const bool is_awaited = minor_requests_.are_waiting() || (major_requests_.are_waiting() && major_requests_.cause == CollectionCause::AllocationStall);
+  const bool is_awaited = minor_requests_.are_waiting() ||
+                          (major_requests_.are_waiting() && major_requests_.cause == CollectionCause::AllocationStall);
   return has_paced || is_awaited ? worker_count() : concurrent_worker_count();
 }
 
@@ -111,7 +112,8 @@ bool ConcurrentPlan::try_to_evacuate(const SafepointTurn& turn, CriticalBar& bar
     major_.emplace(spaces_, Report::Kind::Major, take_id(), intent.cause);
     cycle_.emplace(major_->id(), memory_, gang_, sizer_.soft_lifetime());
     marking_.emplace(spaces_, client(), gang_, *cycle_, *major_, result);
-    marking_nanos_ = last_marking_nanos_ != 0 ? last_marking_nanos_ : kFirstMarkingNanosPerByte * static_cast<double>(used_at_start_ + 1);
+    marking_nanos_ = last_marking_nanos_ != 0 ? last_marking_nanos_
+                                              : kFirstMarkingNanosPerByte * static_cast<double>(used_at_start_ + 1);
   }
   // Those who ask after the first of the two evacuations may have young objects that they want collected.
   if (intent.starts_marking ? !has_promoted_all_ : intent.promotes_all) major_serves_ = major_serves;
@@ -171,8 +173,9 @@ EvacuationResult ConcurrentPlan::finish_evacuation(const SafepointTurn& turn, Re
   if (evacuation_->has_failed()) {
     // The bit that says that an object stays shares a byte with its lock, which is released by a plain store.
     log(LogTag::Gc, "GC({}) To-space exhausted", report.id());
-    report.pause(turn, "Relocate End", [&](std::span<Thread* const> /*threads*/) { result = evacuation_->finish(); },
-                 [](Thread& /*thread*/) {});
+    report.pause(
+        turn, "Relocate End", [&](std::span<Thread* const> /*threads*/) { result = evacuation_->finish(); },
+        [](Thread& /*thread*/) {});
   } else {
     result = evacuation_->finish();
   }
@@ -266,8 +269,9 @@ void ConcurrentPlan::after_full_collection() {
 void ConcurrentPlan::check_heap_if_asked(const SafepointTurn& turn, const char* moment) {
   // Dead objects may refer to what has been freed already.
   if (!flags.VerifyHeap || (marking_ && marking_->is_sweeping())) return;
-  turn.stop_the_world(
-      [&](std::span<Thread* const> threads) { check_heap(memory_, spaces_.layout(), {threads, client()}, moment); });
+  turn.stop_the_world([&](std::span<Thread* const> threads) {
+    check_heap(memory_, spaces_.layout(), {threads, client()}, moment);
+  });
 }
 
 // Leaves the originals to the program's load barriers for a while.

@@ -87,7 +87,7 @@ class ConcurrentPlan final : public Plan {
   Requests minor_requests_, major_requests_;
   std::atomic<uint32_t> progress_ = 0;  // Waiting threads sleep until it changes.
   std::atomic<uint32_t> flips_ = 0;
-  std::atomic<bool> is_woken_ = false;  // Since the last flip.
+  std::atomic<bool> is_woken_ = false;          // Since the last flip.
   std::atomic<bool> was_left_crowded_ = false;  // By the last full collection.
 
   Pacer pacer_;

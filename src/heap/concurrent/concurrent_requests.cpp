@@ -39,8 +39,10 @@ void ConcurrentPlan::announce_progress() {
 }
 
 void ConcurrentPlan::collect(Thread& self, CollectionCause cause) {
-  const bool is_refused = is_explicit(cause) && flags.is_set(Flag::ExplicitGCInvokesConcurrent) && !flags.ExplicitGCInvokesConcurrent;
-  const std::optional<uint64_t> number = needs_full_collection(cause) || is_refused ? std::nullopt : ask(major_requests_, cause);
+  const bool is_refused =
+      is_explicit(cause) && flags.is_set(Flag::ExplicitGCInvokesConcurrent) && !flags.ExplicitGCInvokesConcurrent;
+  const std::optional<uint64_t> number =
+      needs_full_collection(cause) || is_refused ? std::nullopt : ask(major_requests_, cause);
   if (number) return await(self, major_requests_, *number, never_stop);
   stop_the_world(self, [&](const Roots& roots) { collect_full(roots, cause); });
 }
@@ -67,7 +69,8 @@ Claim ConcurrentPlan::await_room(Thread& self, size_t size, Placement placement)
   if (is_hopeless || !background().start()) return {};
   const int64_t start = monotonic_nanos();
   Claim claimed = await_room_after(self, minor_requests_, size, placement);
-  if (!claimed && spaces_.is_short_of_room_for(size)) claimed = await_room_after(self, major_requests_, size, placement);
+  if (!claimed && spaces_.is_short_of_room_for(size))
+    claimed = await_room_after(self, major_requests_, size, placement);
   // There is room, but other threads have taken all that the program is allowed for now.
   if (!claimed && !spaces_.is_short_of_room_for(size)) claimed = spaces_.claim_by_growing(size);
   log(LogTag::Gc, "Allocation Stall ({}) {:.3f}ms", self.os_id, static_cast<double>(monotonic_nanos() - start) / 1e6);
@@ -80,7 +83,8 @@ double ConcurrentPlan::cost_of_allocating(size_t size) const {
   if (barrier::is_evacuating() || spaces_.is_evacuation_due())
     per_byte += evacuation_nanos_ / 2 / static_cast<double>(spaces_.headroom() + flags.G1HeapRegionSize);
   if (const double marking_nanos = marking_nanos_; marking_nanos != 0)
-    per_byte += marking_nanos / 2 * surviving_share_ / static_cast<double>(spaces_.free_bytes() + flags.G1HeapRegionSize);
+    per_byte +=
+        marking_nanos / 2 * surviving_share_ / static_cast<double>(spaces_.free_bytes() + flags.G1HeapRegionSize);
   return per_byte * static_cast<double>(size);
 }
 

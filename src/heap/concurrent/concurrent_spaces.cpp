@@ -128,7 +128,8 @@ bool ConcurrentSpaces::sweep(FunctionRef<bool()> should_stop) {
 void ConcurrentSpaces::sweep_region(Region& region) {
   const Extent addresses = regions_.addresses_of(region);
   const Ref<> first = object_at(addresses.begin);
-  const Extent marked{addresses.begin, std::max(addresses.begin, address_of(Ref<>::from_bits(memory_->mark_limits[first])))};
+  const Extent marked{addresses.begin,
+                      std::max(addresses.begin, address_of(Ref<>::from_bits(memory_->mark_limits[first])))};
   const size_t used = region.used;
   size_t live = used;
   if (!region.is_large()) {

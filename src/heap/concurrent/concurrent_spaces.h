@@ -3,8 +3,8 @@
 // Eden has no fixed end. An evacuation is *due* when eden has reached its size, and the program may take *headroom*
 // beyond that until the evacuation is over.
 //
-// Mirrors and the constants of classes are read with no load barrier, so they must not move beside the program. All that
-// the VM allocates in the old generation therefore goes to *pinned* regions, which are swept and not evacuated.
+// Mirrors and the constants of classes are read with no load barrier, so they must not move beside the program. All
+// that the VM allocates in the old generation therefore goes to *pinned* regions, which are swept and not evacuated.
 #pragma once
 
 #include "heap/g1/g1_spaces.h"

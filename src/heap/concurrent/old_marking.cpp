@@ -146,7 +146,8 @@ void OldMarking::end_marking(const SafepointTurn& turn) {
   end_clearing(turn);
   // Agents hear of freed objects at the end of a pause.
   if (is_observed(Notice::Pauses))
-    report_.pause(turn, "Relocate Start", [](std::span<Thread* const> /*threads*/) {}, follow_barriers);
+    report_.pause(
+        turn, "Relocate Start", [](std::span<Thread* const> /*threads*/) {}, follow_barriers);
 
   report_.enter_phase("Select Relocation Set");
   live_bytes_ = marker.live_bytes();

@@ -28,7 +28,8 @@ Report::Report(const Spaces& spaces, Kind kind, uint64_t id, CollectionCause cau
 }
 
 std::string Report::title() const {
-  return fmt::format("GC({}) {} Collection ({})", id_, kind_ == Kind::Minor ? "Minor" : "Major", name_of(collection_.cause));
+  return fmt::format("GC({}) {} Collection ({})", id_, kind_ == Kind::Minor ? "Minor" : "Major",
+                     name_of(collection_.cause));
 }
 
 void Report::pause(const SafepointTurn& turn, const char* name, SafepointWork work, Thread::Handshake afterwards) {

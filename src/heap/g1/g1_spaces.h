@@ -85,7 +85,8 @@ class G1Spaces : public Spaces {
   size_t count_worth_keeping(bool all) const;
   std::vector<Extent> old_parts() const;
   // Calls `note` for each region that is to be collected.
-  void set_collected_zones(std::span<const Candidates::Group> groups, bool promotes_all, FunctionRef<void(Region&)> note);
+  void set_collected_zones(std::span<const Candidates::Group> groups, bool promotes_all,
+                           FunctionRef<void(Region&)> note);
   void keep_what_stays(const EvacuationResult& result);
   Zone zone_of_young(const Region& region, bool promotes_all) const;
   void keep_as(Region& region, RegionKind kind, Zone zone);

@@ -45,8 +45,7 @@ void log_start_up(const HeapLimits& limits) {
   log(LogTag::GcInit, "Heap Initial Capacity: {}M", limits.initial / MiB);
   log(LogTag::GcInit, "Heap Max Capacity: {}M", limits.max / MiB);
   if (algorithm() != Algorithm::Serial) log(LogTag::GcInit, "Parallel Workers: {}", flags.ParallelGCThreads);
-  if (has_concurrent_cycles())
-    log(LogTag::GcInit, "Concurrent Workers: {}", flags.ConcGCThreads);
+  if (has_concurrent_cycles()) log(LogTag::GcInit, "Concurrent Workers: {}", flags.ConcGCThreads);
 }
 
 LoggedPause::LoggedPause(uint64_t id, const char* name, std::optional<CollectionCause> cause) : id_(id) {

@@ -31,7 +31,8 @@ const char* name_of(Pool pool) {
   constexpr const char* kNames[][3] = {{"Eden Space", "Survivor Space", "Tenured Gen"},
                                        {"PS Eden Space", "PS Survivor Space", "PS Old Gen"},
                                        {"Par Eden Space", "Par Survivor Space", "CMS Old Gen"},
-                                       {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"}, {"ZGC Eden Space", "ZGC Survivor Space", "ZGC Old Generation"}};
+                                       {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"},
+                                       {"ZGC Eden Space", "ZGC Survivor Space", "ZGC Old Generation"}};
   return kNames[static_cast<int>(algorithm())][static_cast<int>(pool)];
 }
 
@@ -40,7 +41,8 @@ const char* name_of(Collector collector) {
   constexpr const char* kNames[][2] = {{"Copy", "MarkSweepCompact"},
                                        {"PS Scavenge", "PS MarkSweep"},
                                        {"ParNew", "ConcurrentMarkSweep"},
-                                       {"G1 Young Generation", "G1 Old Generation"}, {"ZGC Minor Cycles", "ZGC Major Cycles"}};
+                                       {"G1 Young Generation", "G1 Old Generation"},
+                                       {"ZGC Minor Cycles", "ZGC Major Cycles"}};
   return kNames[static_cast<int>(algorithm())][static_cast<int>(collector)];
 }
 

@@ -19,9 +19,9 @@ enum class RegionKind : uint8_t { Free, Eden, Survivor, Old, YoungLarge, OldLarg
 struct Region {
   std::atomic<size_t> used;  // In the first of a row, the whole object's size.
   RegionKind kind;
-  bool is_dirty;  // It has been written before this use: it is resident, and must be zeroed.
+  bool is_dirty;   // It has been written before this use: it is resident, and must be zeroed.
   bool is_pinned;  // It may hold an object that only a full collection can move.
-  uint8_t age;    // Of a young large object.
+  uint8_t age;     // Of a young large object.
 
   bool is_large() const { return kind == RegionKind::YoungLarge || kind == RegionKind::OldLarge; }
   bool is_old() const { return kind == RegionKind::Old || kind == RegionKind::OldLarge; }

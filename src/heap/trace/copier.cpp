@@ -22,7 +22,8 @@ Copier::Copier(EvacuationContext& context, int number)
       dirty_cards_(is_concurrent_ ? *context.memory.earlier_cards : context.memory.cards),
       is_shared_(is_concurrent_),
       survivors_(context.spaces, Destination::Survivors, &result_.survivors, context.order.fails_copies),
-      old_(context.spaces, Destination::Old, context.order.lists_promoted ? &result_.promoted : nullptr, context.order.fails_copies || context.order.fails_promotions),
+      old_(context.spaces, Destination::Old, context.order.lists_promoted ? &result_.promoted : nullptr,
+           context.order.fails_copies || context.order.fails_promotions),
       promoted_(context.memory.objects) {}
 
 void Copier::visit_root(StoredRef& root) {
@@ -83,7 +84,8 @@ void Copier::scan_card(size_t card) {
   if (const CardTable* taken = context_.order.taken_cards) (*taken)[card] = barrier::kDirtyCard;
   // Beside the program, an object may be half made, or dead and not swept yet. Then its class may be gone.
   auto is_whole = [this](Ref<> object) {
-    return !is_concurrent_ || (has_class(object) && !(context_.order.skips_unmarked && context_.memory.is_unmarked(object)));
+    return !is_concurrent_ ||
+           (has_class(object) && !(context_.order.skips_unmarked && context_.memory.is_unmarked(object)));
   };
   auto visit_slot = [this](StoredRef* slot) { scan_slot(slot, /*is_held_by_old=*/true); };
   // An old Reference keeps a young referent alive. Only a marking clears it.

@@ -77,7 +77,6 @@ class Evacuation final : Tracer {
     roots_.client.visit_recent_constants(update, is_in_young_zone);
   }
 
-
   // As a Tracer, for the processing of references.
   bool has_reached(StoredRef* slot) override {
     if (!is_collected(context_.memory.zones[*slot])) return true;
@@ -104,17 +103,17 @@ class Evacuation final : Tracer {
 }  // namespace
 
 void EvacuationResult::add(const EvacuationResult& part) {
-    for (size_t age = 0; age < ages.size(); ++age) ages[age] += part.ages[age];
-    young_bytes += part.young_bytes;
-    old_bytes += part.old_bytes;
-    aged_bytes += part.aged_bytes;
-    cards += part.cards;
-    ++workers;
-    survivors.insert(survivors.end(), part.survivors.begin(), part.survivors.end());
-    promoted.insert(promoted.end(), part.promoted.begin(), part.promoted.end());
-    large.insert(large.end(), part.large.begin(), part.large.end());
-    failed.insert(failed.end(), part.failed.begin(), part.failed.end());
-  }
+  for (size_t age = 0; age < ages.size(); ++age) ages[age] += part.ages[age];
+  young_bytes += part.young_bytes;
+  old_bytes += part.old_bytes;
+  aged_bytes += part.aged_bytes;
+  cards += part.cards;
+  ++workers;
+  survivors.insert(survivors.end(), part.survivors.begin(), part.survivors.end());
+  promoted.insert(promoted.end(), part.promoted.begin(), part.promoted.end());
+  large.insert(large.end(), part.large.begin(), part.large.end());
+  failed.insert(failed.end(), part.failed.begin(), part.failed.end());
+}
 
 EvacuationResult evacuate(Reservation& memory, CopySpaces& spaces, Gang& gang, const Roots& roots,
                           ReferenceProcessor& references, const EvacuationOrder& order) {

@@ -35,8 +35,8 @@ struct EvacuationOrder {
   // The program runs meanwhile. The roots are then on Reservation::earlier_cards, and no reference is weak.
   bool is_concurrent = false;
   bool lists_promoted = false;
-  bool skips_unmarked = false;  // A marking has ended, and the old objects that it has not reached are dead.
-  bool fails_promotions = false;           // Some, for testing.
+  bool skips_unmarked = false;    // A marking has ended, and the old objects that it has not reached are dead.
+  bool fails_promotions = false;  // Some, for testing.
   bool fails_copies = false;
 };
 

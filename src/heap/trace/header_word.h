@@ -37,7 +37,8 @@ class HeaderWord {
   void write_to(Ref<> object) const { *place_in(object) = bits_; }
   // If another worker has changed the object's header first, this becomes what that has written.
   bool try_to_replace(Ref<> object, HeaderWord replacement) {
-    return __atomic_compare_exchange_n(place_in(object), &bits_, replacement.bits_, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return __atomic_compare_exchange_n(place_in(object), &bits_, replacement.bits_, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
   }
 
  private:

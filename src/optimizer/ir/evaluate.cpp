@@ -83,7 +83,6 @@ void look_through_select(Test& test, Node*& a, Node*& b) {
   b = select[1];
 }
 
-
 }  // namespace
 
 void normalize(Graph& graph, Test& test, Node*& a, Node*& b) {

@@ -263,8 +263,6 @@ void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected) {
 
 size_t retired_code_size() { return retired_size; }
 
-
-
 void visit_objects_in_code(RefVisitor update) {
   free_code_if([&](const Code& code) { return !update_objects(code, update); });
 }

@@ -12,7 +12,6 @@
 namespace ijen::x64 {
 namespace {
 
-
 // Writes code that runs only if the flags say "not equal".
 template <class Write>
 void unless_equal(Assembler& as, const Defer& defer, Write write) {

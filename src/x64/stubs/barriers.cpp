@@ -1,9 +1,9 @@
 // The slow paths of the barriers, for while the collector marks or moves objects beside the program.
+#include "heap/trace/header_word.h"
 #include "object/barrier.h"
 #include "x64/assembler/sequences.h"
 #include "x64/assembler/vm_addresses.h"
 #include "x64/stubs/generators.h"
-#include "heap/trace/header_word.h"
 
 namespace ijen::x64 {
 namespace {
