@@ -83,7 +83,7 @@ void review_frames(Thread& thread, bool is_interpreted) {
     }
   }
   if (!is_interpreted || !has_valid_optimized_frame) return;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "DebugThread", [&](std::span<Thread* const> /*threads*/) {
     for (const JavaFrame& frame : JavaStack(thread)) ask_for_attention(frame);
   });
 }

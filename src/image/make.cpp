@@ -307,7 +307,7 @@ void make_and_exit(Thread& thread) {
   judge_all_replaced_methods();
   if (!archive_boot_layer(thread).ok()) give_up("this JDK's boot layer could not be kept");
   if (!reset_built_in_loaders(thread).ok()) give_up("this JDK's loaders could not be reset");
-  at_safepoint(thread, [](std::span<Thread* const> threads) {
+  at_safepoint(thread, "MakeBootImage", [](std::span<Thread* const> threads) {
     make(threads);
     _exit(0);
   });

@@ -3,6 +3,8 @@
 // Each access is made by a @Scoped method, which first checks that the scope is open. The JDK marks the scope as closed
 // before it calls the VM, so no new access can begin. That leaves threads that are between the check and the end of
 // their access, and optimized code that has made the check once for a whole loop.
+//
+// A handshake shows whether any thread may be either. Only then does the world stop, since deoptimizing patches code.
 #include <algorithm>
 #include <vector>
 
@@ -40,30 +42,52 @@ bool holds_scope(Thread& self, const JavaFrame& frame, Ref<> scope) {
 
 // Optimized code reads the scope's state again after a call, unless the callee is a leaf that only reads. So the
 // frames with an old answer are those that stand at no call, or at the call of such a leaf.
-void drop_hoisted_check(Thread& other, const JavaFrame& frame, bool has_called_leaf) {
+bool may_have_hoisted_check(const JavaFrame& frame, bool has_called_leaf) {
   const OptimizedSite* site = frame.optimized_site();
-  if (site == nullptr || (site->action == SiteAction::Call && !has_called_leaf)) return;
-  if (std::ranges::none_of(frame.code().optimized_info()->parsed, is_scoped)) return;
-  if (site->action != SiteAction::Call) return deoptimize_newest_frame(other);
+  if (site == nullptr || (site->action == SiteAction::Call && !has_called_leaf)) return false;
+  return std::ranges::any_of(frame.code().optimized_info()->parsed, is_scoped);
+}
+
+void drop_hoisted_check(Thread& other, const JavaFrame& frame) {
+  if (frame.optimized_site()->action != SiteAction::Call) return deoptimize_newest_frame(other);
   // Only invalid code deoptimizes as a call returns.
   invalidate_code_for_agent([&](const Code& code) { return &code == &frame.code(); });
 }
 
-// Makes sure that the thread checks the scope before its next access. Gives whether it is in the middle of one.
-bool examine_thread(Thread& self, Thread& other, Ref<> scope) {
+using FrameVisitor = FunctionRef<void(const JavaFrame&)>;
+
+// Shows the frames that may have checked some scope for a whole loop, and those of @Scoped methods.
+void visit_suspect_frames(Thread& other, FrameVisitor with_hoisted_check, FrameVisitor of_access) {
   // A @Scoped method calls little, but an agent may run any code on top of it.
   constexpr int kDeepestAccess = 16;
-  bool is_accessing = false;
   bool has_called_leaf = other.is_in_long_leaf;
   int depth = 0;
   for (const JavaFrame& frame : JavaStack(other)) {
-    if (depth == 0 || has_called_leaf) drop_hoisted_check(other, frame, has_called_leaf);
+    if ((depth == 0 || has_called_leaf) && may_have_hoisted_check(frame, has_called_leaf)) with_hoisted_check(frame);
     // A leaf that has declined a call leaves it to the method's own code.
     has_called_leaf = leaf_intrinsic_of(frame.method()).has(Leaf::kOnlyReads);
-    is_accessing = is_accessing || (is_scoped(&frame.method()) && holds_scope(self, frame, scope));
+    if (is_scoped(&frame.method())) of_access(frame);
     ++depth;
     if (depth == kDeepestAccess && observer == nullptr) break;
   }
+}
+
+// A thread that has no suspect frame at its handshake will find the scope closed, whatever it does next.
+bool has_any_thread_suspect_frames(Thread& thread) {
+  std::atomic<bool> is_found = false;
+  auto note = [&](const JavaFrame& /*frame*/) { is_found = true; };
+  const ThreadList list(&thread);
+  list.handshake(list.threads(), [&](Thread& other) {
+    if (&other != &thread) visit_suspect_frames(other, note, note);
+  });
+  return is_found;
+}
+
+// Makes sure that the thread checks the scope before its next access. Gives whether it is in the middle of one.
+bool examine_thread(Thread& self, Thread& other, Ref<> scope) {
+  bool is_accessing = false;
+  visit_suspect_frames(other, [&](const JavaFrame& frame) { drop_hoisted_check(other, frame); },
+      [&](const JavaFrame& frame) { is_accessing = is_accessing || holds_scope(self, frame, scope); });
   return is_accessing;
 }
 
@@ -72,7 +96,8 @@ using ThreadFilter = FunctionRef<bool(Thread*)>;
 // The threads that are in the middle of an access, out of those that the filter picks.
 std::vector<Thread*> accessing_threads(Thread& thread, Handle<> scope, ThreadFilter is_suspect) {
   std::vector<Thread*> accessing;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  if (!has_any_thread_suspect_frames(thread)) return accessing;
+  at_safepoint(thread, "CloseScopedMemory", [&](std::span<Thread* const> threads) {
     for (Thread* other : threads) {
       if (other == &thread || !is_suspect(other)) continue;
       const bool is_accessing = examine_thread(thread, *other, scope);

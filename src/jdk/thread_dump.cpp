@@ -207,7 +207,7 @@ std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
   const std::string* mode = settings.property("java.vm.info");
   std::string text = fmt::format("{}\nFull thread dump {} ({} {}):\n\n", local_time(), kVmName, settings.vm_version,
                                  mode != nullptr ? *mode : std::string());
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "PrintThreads", [&](std::span<Thread* const> threads) {
     std::optional<OwnedSynchronizers> synchronizers;
     if (detail.synchronizers) synchronizers.emplace(threads);
     for (Thread* other : threads) {

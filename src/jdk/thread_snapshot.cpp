@@ -66,7 +66,7 @@ Throws<Ref<>> new_thread_lock(Thread& thread, const HeldAtDepth& held) {
 
 Throws<Ref<>> snapshot_of_thread(Thread& thread, Handle<> thread_object) {
   std::optional<ThreadFacts> facts;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "ThreadSnapshot", [&](std::span<Thread* const> /*threads*/) {
     if (const std::optional<ThreadView> view = ThreadView::of(thread_object)) facts = facts_of(thread, *view);
   });
   if (!facts) return nullptr;

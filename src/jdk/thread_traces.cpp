@@ -15,15 +15,26 @@ Bci shown_bci(const JavaFrame& frame) {
   return instruction.op() == Op::monitorenter ? instruction.next() : frame.bci();
 }
 
-Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth) {
+Trace frames_of(const JavaStack& stack, size_t max_depth) {
   Trace trace;
-  const Class* rooted = nullptr;
   for (const JavaFrame& frame : stack) {
     if (trace.size() == max_depth) break;
-    Method& method = frame.method();
-    trace.push_back(RecordedFrame::of(method, shown_bci(frame)));
-    if (std::exchange(rooted, method.holder) != method.holder) make_handle(self, rooted->mirror);
+    trace.push_back(RecordedFrame::of(frame.method(), shown_bci(frame)));
   }
+  return trace;
+}
+
+void keep_classes(Thread& self, const Trace& trace) {
+  const Class* rooted = nullptr;
+  for (const RecordedFrame frame : trace) {
+    const Class* holder = frame.method().holder;
+    if (std::exchange(rooted, holder) != holder) make_handle(self, holder->mirror);
+  }
+}
+
+Trace trace_of(Thread& self, const JavaStack& stack, size_t max_depth) {
+  Trace trace = frames_of(stack, max_depth);
+  keep_classes(self, trace);
   return trace;
 }
 

@@ -77,19 +77,37 @@ Throws<Ref<>> all_threads(Thread& thread) {
   return array_of(thread, KnownClass::Thread, alive);
 }
 
-// A thread that is not alive has null in place of its elements.
-Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
-  if (!objects) return raise(thread, JavaError::NullPointer);
-  const int32_t count = objects->length();
-  if (count == 0) return raise(thread, JavaError::IllegalArgument);
-  std::vector<std::optional<Trace>> traces(count);
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
-    for (int32_t i = 0; i < count; ++i) {
+// Holds up only that thread. Nothing unless it is a platform thread that is alive.
+std::optional<Trace> trace_by_handshake(Thread& thread, Handle<> object) {
+  const ThreadList list(&thread);
+  Thread* const other = object ? thread_of_object(object) : nullptr;
+  if (other == nullptr) return std::nullopt;
+  Trace trace;
+  list.handshake({&other, 1}, [&](Thread& held) { trace = frames_of(JavaStack::of_platform_thread(held)); });
+  keep_classes(thread, trace);
+  return trace;
+}
+
+// All at one moment.
+std::vector<std::optional<Trace>> traces_of(Thread& thread, Handle<ObjectArray> objects) {
+  if (objects->length() == 1) return {trace_by_handshake(thread, make_handle(thread, objects->at(0)))};
+  std::vector<std::optional<Trace>> traces(objects->length());
+  at_safepoint(thread, "ThreadDump", [&](std::span<Thread* const> /*threads*/) {
+    for (int32_t i = 0; i < objects->length(); ++i) {
       const Ref<> object = objects->at(i);
       if (const Thread* other = object ? thread_of_object(object) : nullptr)
         traces[i] = trace_of(thread, JavaStack::of_platform_thread(*other));
     }
   });
+  return traces;
+}
+
+// A thread that is not alive has null in place of its elements.
+Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
+  if (!objects) return raise(thread, JavaError::NullPointer);
+  const int32_t count = objects->length();
+  if (count == 0) return raise(thread, JavaError::IllegalArgument);
+  const std::vector<std::optional<Trace>> traces = traces_of(thread, objects);
 
   Class* element = TRY(known_class(thread, KnownClass::StackTraceElement));
   Class* row = TRY(array_class_of(thread, *element));
@@ -104,11 +122,13 @@ Throws<Ref<>> stack_traces(Thread& thread, Handle<ObjectArray> objects) {
 
 // Null if the thread is not on any OS thread: it has ended, or it is virtual and not mounted.
 Throws<Ref<>> stack_trace_of_one(Thread& thread, Handle<> object) {
-  std::optional<Trace> trace;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
-    if (const Thread* other = thread_of_object(object)) trace = trace_of(thread, JavaStack::of_platform_thread(*other));
-    if (const Thread* carrier = carrier_of(object)) trace = trace_of(thread, JavaStack(*carrier));
-  });
+  std::optional<Trace> trace = trace_by_handshake(thread, object);
+  // A virtual thread may change its carrier at any moment, unless all are stopped.
+  if (!trace && known::VirtualThread_carrierThread.get_if_in(object)) {
+    at_safepoint(thread, "ThreadDump", [&](std::span<Thread* const> /*threads*/) {
+      if (const Thread* carrier = carrier_of(object)) trace = trace_of(thread, JavaStack(*carrier));
+    });
+  }
   if (!trace) return nullptr;
   std::erase_if(*trace, [](RecordedFrame frame) { return is_hidden_frame(frame.method()); });
   if (flags.MaxJavaStackTraceDepth > 0) trace->resize(std::min<size_t>(trace->size(), flags.MaxJavaStackTraceDepth));

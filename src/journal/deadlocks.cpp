@@ -118,7 +118,7 @@ class WaitGraph {
 uint64_t look_for_deadlock(Thread& thread, uint64_t last_look) {
   uint64_t key = 0;
   std::string text;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "FindInitializerDeadlocks", [&](std::span<Thread* const> threads) {
     const WaitGraph graph(threads);
     const std::optional<WaitChain> chain = graph.chain_from(thread);
     if (!chain) return;

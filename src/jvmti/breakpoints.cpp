@@ -95,7 +95,7 @@ void review_watched_methods() {
 
 Error at_a_safepoint(Call& call, FunctionRef<Error(std::span<Thread* const>)> work) {
   Error error = kOk;
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) { error = work(threads); });
+  at_safepoint(call.thread, "ChangeBreakpoints", [&](std::span<Thread* const> threads) { error = work(threads); });
   return error;
 }
 
@@ -173,7 +173,7 @@ void watch_field_users_in(Thread& thread, Class& klass) {
   std::vector<Method*> users;
   add_field_users(klass, users);
   if (users.empty()) return;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "ChangeBreakpoints", [&](std::span<Thread* const> threads) {
     users.clear();
     add_field_users(klass, users);
     start_watching(threads, users);
@@ -181,7 +181,7 @@ void watch_field_users_in(Thread& thread, Class& klass) {
 }
 
 void clear_breakpoints_and_watches(Thread& thread, const Env& env) {
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "ChangeBreakpoints", [&](std::span<Thread* const> /*threads*/) {
     std::erase_if(watchlist().breakpoints, [&](const Breakpoint& breakpoint) { return breakpoint.env == &env; });
     std::erase_if(watchlist().fields, [&](const FieldWatch& watch) { return watch.env == &env; });
     review_watched_methods();

@@ -72,7 +72,7 @@ Error Call::with_frames(JavaThread target, FunctionRef<Error(const ThreadView&)>
 
 Error Call::with_world(JavaThread target, FunctionRef<Error(const ThreadView&)> work) {
   Error error = kOk;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) { error = if_alive(target, work); });
+  at_safepoint(thread, "InspectThread", [&](std::span<Thread* const> /*threads*/) { error = if_alive(target, work); });
   return error;
 }
 

@@ -195,7 +195,7 @@ bool needs_interpreting(const Thread& thread) {
 
 void review_events(Thread* thread) {
   if (thread == nullptr) return phase == JVMTI_PHASE_ONLOAD ? settle_events({}) : void();
-  at_safepoint(*thread, [](std::span<Thread* const> threads) { settle_events(threads); });
+  at_safepoint(*thread, "ChangeAgentEvents", [](std::span<Thread* const> threads) { settle_events(threads); });
   wake_messenger();
 }
 

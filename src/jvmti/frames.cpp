@@ -57,7 +57,7 @@ void give_stacks(Call& call, std::span<const Handle<>> objects, jint most, jvmti
 Error get_all_stack_traces(Call& call, jint most, jvmtiStackInfo*& out, jint& count) {
   if (most < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   std::vector<Handle<>> objects;
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(call.thread, "GetAllStackTraces", [&](std::span<Thread* const> threads) {
     for (const Thread* thread : threads) {
       if (is_alive(*thread)) objects.push_back(call.root(thread->java.object));
     }
@@ -72,7 +72,7 @@ Error get_listed_stack_traces(Call& call, jint count, const jthread& first, jint
   std::vector<Handle<>> objects;
   for (jthread given : std::span(&first, count)) objects.push_back(call.thread_from(given, fault));
   JVMTI_TRY(fault);
-  at_safepoint(call.thread, [&](std::span<Thread* const> /*threads*/) { give_stacks(call, objects, most, out); });
+  at_safepoint(call.thread, "GetThreadListStackTraces", [&](std::span<Thread* const> /*threads*/) { give_stacks(call, objects, most, out); });
   return kOk;
 }
 

@@ -96,7 +96,7 @@ Error walk_heap(Call& call, jint filter, jclass klass, const jvmtiHeapCallbacks&
   Error fault = kOk;
   const Class* only = klass != nullptr ? call.class_from(klass, fault) : nullptr;
   JVMTI_TRY(fault);
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(call.thread, "HeapWalkOperation", [&](std::span<Thread* const> threads) {
     HeapGraph graph(call.thread, threads, call.env);
     HeapWalk walk(graph, filter, only, callbacks, data);
     work(threads, graph, walk);

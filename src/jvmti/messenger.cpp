@@ -190,7 +190,7 @@ void collect_and_deliver(Thread& thread) {
 
 void report_existing_code(Thread& thread, Env& env, bool of_methods) {
   std::vector<CodeMessage> messages;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "AgentEvents", [&](std::span<Thread* const> /*threads*/) {
     messages = of_methods ? existing_method_code() : existing_stubs();
   });
   const Callback callback(thread);

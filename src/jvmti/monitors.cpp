@@ -65,7 +65,7 @@ Error get_monitor_usage(Call& call, Instance object, jvmtiMonitorUsage& usage) {
   usage = {};
   std::vector<Handle<>> waiters;
   std::vector<Handle<>> awaiting_notice;
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(call.thread, "GetObjectMonitorUsage", [&](std::span<Thread* const> threads) {
     // The specification leaves out virtual threads.
     for (Thread* thread : threads) {
       const ThreadView view = ThreadView::of_platform_thread(*thread);

@@ -11,7 +11,7 @@ namespace {
 Error iterate_over_instances(Call& call, Class& klass, jvmtiHeapObjectFilter filter, jvmtiHeapObjectCallback callback,
                              const void* data) {
   if (callback == nullptr) return JVMTI_ERROR_NULL_POINTER;
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(call.thread, "HeapWalkOperation", [&](std::span<Thread* const> threads) {
     HeapGraph graph(call.thread, threads, call.env);
     bool goes_on = true;
     heap::for_each_reachable(threads, [&](Ref<> object) {
@@ -58,7 +58,7 @@ jvmtiIterationControl show_old_edge(HeapGraph& graph, const OldCallbacks& callba
 }
 
 Error follow_the_old_way(Call& call, Handle<> start, const OldCallbacks& callbacks) {
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(call.thread, "HeapWalkOperation", [&](std::span<Thread* const> threads) {
     HeapGraph graph(call.thread, threads, call.env);
     auto show = [&](const HeapEdge& edge) {
       const jvmtiIterationControl answer = show_old_edge(graph, callbacks, edge);

@@ -56,7 +56,7 @@ void await_switches(Thread& caller, std::vector<Thread*> switching) {
       const Stopped stopped(caller);
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
-    at_safepoint(caller, [&](std::span<Thread* const> threads) {
+    at_safepoint(caller, "ThreadSuspend", [&](std::span<Thread* const> threads) {
       std::erase_if(switching,
                     [&](Thread* each) { return std::ranges::count(threads, each) == 0 || !will_end_switch(each); });
     });
@@ -65,7 +65,7 @@ void await_switches(Thread& caller, std::vector<Thread*> switching) {
 
 void change_at_safepoint(Call& call, bool suspends, FunctionRef<void()> change) {
   std::vector<Thread*> switching;
-  at_safepoint(call.thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(call.thread, "ThreadSuspend", [&](std::span<Thread* const> threads) {
     change();
     for (Thread* thread : threads) {
       review_suspension(*thread);

@@ -125,7 +125,7 @@ void observe_switches(Thread* thread) {
     switches_are_observed = true;
     return;
   }
-  at_safepoint(*thread, [](std::span<Thread* const> threads) {
+  at_safepoint(*thread, "ChangeAgentEvents", [](std::span<Thread* const> threads) {
     switches_are_observed = true;
     for (Thread* each : threads) each->java.debug.reports_switches = true;
   });

@@ -51,7 +51,7 @@ void expect_sleepers(Thread& thread, Handle<> object) {
   if (releases_atomically(object)) return;
   if (thread.java.locks.contains(object)) try_to_mark(thread, object);
   if (releases_atomically(object)) return;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "MarkContendedClass", [&](std::span<Thread* const> /*threads*/) {
     if (safepoints_left > 0) {
       --safepoints_left;
       try_to_mark(thread, object);

@@ -124,7 +124,7 @@ void interrupt_thread(Thread& /*thread*/, Handle<> thread_object) {
 Throws<> stop_thread(Thread& thread, Handle<> thread_object, Handle<> throwable) {
   if (!throwable) return raise(thread, JavaError::NullPointer);
   if (thread_object.get() == thread.java.object) return thread.rethrow(throwable);
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "ThreadStop", [&](std::span<Thread* const> /*threads*/) {
     Thread* target = thread_of_object(thread_object);
     if (target == nullptr) return known::Thread_stillborn.set(thread_object, true);
     target->java.async_exception = throwable;
@@ -142,7 +142,7 @@ Throws<> deliver_async_exception(Thread& thread) {
 }
 
 void suspend_thread(Thread& thread, Handle<> thread_object) {
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "ThreadSuspend", [&](std::span<Thread* const> /*threads*/) {
     Thread* target = thread_of_object(thread_object);
     if (target == nullptr) return;
     target->java.is_suspended = true;

@@ -182,7 +182,12 @@ void add_generation(CounterWriter& out, int number, const char* name,
   add_area(out, prefix, sum);
 }
 
-void add_memory(CounterWriter& out) {
+void add_generations(CounterWriter& out) {
+  if (heap::hides_generations()) return add_generation(out, 1, "old", {{"space", usage_of(Pool::Heap)}});
+  if (heap::guise() == heap::Guise::GenerationalZ) {
+    add_generation(out, 0, "young", {{"space", usage_of(Pool::Young)}});
+    return add_generation(out, 1, "old", {{"space", usage_of(Pool::Tenured)}});
+  }
   const Usage survivors = usage_of(Pool::Survivor);
   // G1 has only the second survivor space. The others swap theirs at each young collection.
   const bool is_g1 = heap::uses_regions();
@@ -193,34 +198,56 @@ void add_memory(CounterWriter& out) {
                   {"s0", uses_second ? empty : survivors},
                   {"s1", uses_second ? survivors : empty}});
   add_generation(out, 1, "old", {{"old", usage_of(Pool::Tenured)}});
+}
+
+void add_memory(CounterWriter& out) {
+  add_generations(out);
   Usage classes = usage_of(Pool::Metaspace);
   classes.max = std::max(classes.committed, std::min(classes.max, metaspace::capacity()));
   add_area(out, "sun.gc.metaspace", classes);
   add_area(out, "sun.gc.compressedclassspace", usage_of(Pool::ClassSpace));
   out.number("sun.gc.policy.maxTenuringThreshold", Units::None, flags.MaxTenuringThreshold, Variability::Constant);
   out.number("sun.gc.policy.tenuringThreshold", Units::None,
-             heap::policy_figures.tenuring_threshold.value_or(flags.MaxTenuringThreshold));
-  out.size("sun.gc.policy.desiredSurvivorSize", survivors.committed / 2);
+             heap::policy_figures.tenuring_threshold.load().value_or(flags.MaxTenuringThreshold));
+  out.size("sun.gc.policy.desiredSurvivorSize", usage_of(Pool::Survivor).committed / 2);
+}
+
+// jstat shows number 0 as YGC, 1 as FGC and 2 as CGC.
+void add_collector(CounterWriter& out, int number, std::string_view name, std::initializer_list<heap::Collector> counted) {
+  heap::CollectorTotals sum;
+  for (const heap::Collector collector : counted) {
+    const heap::CollectorTotals totals = heap::totals_of(collector);
+    sum = {sum.count + totals.count, sum.nanos + totals.nanos, totals.last.end > sum.last.end ? totals.last : sum.last};
+  }
+  const std::string prefix = fmt::format("sun.gc.collector.{}", number);
+  out.constant(prefix + ".name", name);
+  out.events(prefix + ".invocations", sum.count);
+  out.time(prefix + ".time", sum.nanos);
+  out.time(prefix + ".lastEntryTime", sum.last.start);
+  out.time(prefix + ".lastExitTime", sum.last.end);
 }
 
 void add_collectors(CounterWriter& out) {
-  auto add = [&](int number, std::string_view name, uint64_t count, int64_t nanos, const heap::Collection& last) {
-    const std::string prefix = fmt::format("sun.gc.collector.{}", number);
-    out.constant(prefix + ".name", name);
-    out.events(prefix + ".invocations", count);
-    out.time(prefix + ".time", nanos);
-    out.time(prefix + ".lastEntryTime", last.start);
-    out.time(prefix + ".lastExitTime", last.end);
-  };
-  const heap::CollectorTotals young = heap::totals_of(heap::Collector::Young),
-                              full = heap::totals_of(heap::Collector::Full);
-  add(0, heap::name_of(heap::Collector::Young), young.count, young.nanos, young.last);
-  add(1, heap::name_of(heap::Collector::Full), full.count, full.nanos, full.last);
-  // CMS's are in the time of its full collector already.
-  if (heap::uses_regions()) {
-    const heap::CollectorTotals cycles = heap::totals_of(heap::Collector::Cycle);
-    add(2, "Pauses of concurrent cycles", cycles.count, cycles.nanos, {});
+  using enum heap::Collector;
+  switch (heap::guise()) {
+    case heap::Guise::Z: return add_collector(out, 2, "Z concurrent cycle pauses", {YoungPauses, FullPauses});
+    case heap::Guise::GenerationalZ:
+      add_collector(out, 0, "ZGC minor collection pauses", {YoungPauses});
+      return add_collector(out, 2, "ZGC major collection pauses", {FullPauses});
+    case heap::Guise::Shenandoah:
+      add_collector(out, 0, "Shenandoah partial", {});
+      return add_collector(out, 1, "Shenandoah full", {YoungPauses, FullPauses});
+    default: break;
   }
+  add_collector(out, 0, heap::name_of(Young), {Young});
+  add_collector(out, 1, heap::name_of(Full), {Full});
+  // CMS's are in the time of its full collector already.
+  if (heap::guise() == heap::Guise::G1) add_collector(out, 2, "Pauses of concurrent cycles", {Cycle});
+}
+
+void add_causes(CounterWriter& out) {
+  const heap::CollectorTotals young = heap::totals_of(heap::Collector::Young);
+  const heap::CollectorTotals full = heap::totals_of(heap::Collector::Full);
   constexpr size_t kLongestCause = 79;
   const heap::Collection& last = young.last.end > full.last.end ? young.last : full.last;
   out.text("sun.gc.lastCause", last.end != 0 ? heap::name_of(last.cause) : "No GC", kLongestCause);
@@ -240,6 +267,7 @@ CounterSample take_counter_sample(int64_t start_nanos) {
   add_compilers(out);
   add_memory(out);
   add_collectors(out);
+  add_causes(out);
   std::vector<const LibraryCounter*> counters;
   for (const LibraryCounter* at = newest_library_counter(); at != nullptr; at = at->older) counters.push_back(at);
   for (; !counters.empty(); counters.pop_back()) {

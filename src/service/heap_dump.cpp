@@ -48,7 +48,7 @@ std::string next_dump_path() {
 HeapDumpResult dump_heap(Thread& thread, const HeapDumpOrder& order) {
   if (order.collects_first) heap::collect(thread, CollectionCause::HeapDump);
   HeapDumpResult result;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) { result = write_dump(threads, order, nullptr); });
+  at_safepoint(thread, "HeapDumper", [&](std::span<Thread* const> threads) { result = write_dump(threads, order, nullptr); });
   return result;
 }
 
@@ -64,7 +64,7 @@ void dump_heap_as_flags_say(std::span<Thread* const> threads, const Thread* out_
 
 void dump_heap_for_out_of_memory(Thread& thread, std::string_view area) {
   if (!flags.HeapDumpOnOutOfMemoryError) return;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "HeapDumper", [&](std::span<Thread* const> threads) {
     write_console(Console::Out, fmt::format("java.lang.OutOfMemoryError: {}\n", area));
     dump_heap_as_flags_say(threads, &thread);
   });

@@ -27,6 +27,16 @@ std::string name_with_module(const Class& klass) {
                      module->version());
 }
 
+std::string describe_concurrent_heap() {
+  const Usage all = heap_usage();
+  if (heap::guise() == heap::Guise::Shenandoah) {
+    return fmt::format("Shenandoah Heap\n {0}K max, {0}K soft max, {1}K committed, {2}K used\n {3} x {4}K regions\n",
+                       all.max / KiB, all.committed / KiB, all.used / KiB, all.max / flags.G1HeapRegionSize, flags.G1HeapRegionSize / KiB);
+  }
+  return fmt::format("{:<16} used {}M, capacity {}M, max capacity {}M\n", known::jdk_version >= 25 ? "ZHeap" : " ZHeap",
+                     all.used / MiB, all.committed / MiB, all.max / MiB);
+}
+
 }  // namespace
 
 std::string describe_heap() {
@@ -44,6 +54,7 @@ std::string describe_heap() {
   const Usage eden = usage_of(Pool::Eden), survivor = usage_of(Pool::Survivor), old = usage_of(Pool::Tenured);
   const std::string classes =
       metadata("Metaspace", usage_of(Pool::Metaspace)) + metadata(" class space", usage_of(Pool::ClassSpace));
+  if (heap::algorithm() == heap::Algorithm::Concurrent) return describe_concurrent_heap() + classes;
   if (heap::uses_regions()) {
     const size_t region = flags.G1HeapRegionSize;
     auto regions = [&](size_t bytes) { return (bytes + region - 1) / region; };
@@ -72,7 +83,7 @@ std::string describe_heap() {
 std::string class_histogram(Thread& thread, bool collects_first) {
   if (collects_first) heap::collect(thread, CollectionCause::HeapInspection);
   std::unordered_map<const Class*, HistogramRow> by_class;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "GC_HeapInspection", [&](std::span<Thread* const> threads) {
     heap::for_each_reachable(threads, [&](Ref<> object) {
       HistogramRow& row = by_class[&object->klass()];
       if (row.count++ == 0) row.name = name_with_module(object->klass());

@@ -173,7 +173,7 @@ class LeakWriter {
 Throws<std::string> report_leaks(Thread& thread, const CommandInput& /*input*/) {
   LeakReport report;
   bool is_complete = false;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "FindLeaks", [&](std::span<Thread* const> threads) {
     // Asking must not get a container killed.
     const StrongPaths paths(threads,
                             memory_budget() ? std::max<int64_t>(room_in_budget(), 0) + budget_margin() / 2 : SIZE_MAX);

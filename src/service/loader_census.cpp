@@ -64,7 +64,7 @@ std::string CountedLoader::title() const {
 
 std::vector<CountedLoader> count_loaders(Thread& thread) {
   LoaderCensus census;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "ClassLoaderStatsOperation", [&](std::span<Thread* const> /*threads*/) {
     Loader::for_each([&](Loader& loader) { census.find_or_add(loader); });
     for_each_space([&](ClassSpace& space) { census.count(space); });
   });

@@ -92,8 +92,8 @@ Throws<int64_t> read_figure(Thread& thread, Handle<> bean, Figure figure) {
     case Figure::DaemonThreads: return thread_counts.daemons.load();
     case Figure::StartTime: return start_time_millis();
     case Figure::CompileTime: return to_millis(compile_nanos);
-    case Figure::CollectionTime: return to_millis(heap::totals_of(TRY(collector_of_bean(thread, bean))).nanos);
-    case Figure::CollectionCount: return heap::totals_of(TRY(collector_of_bean(thread, bean))).count;
+    case Figure::CollectionTime: return to_millis(last_collection(TRY(collector_of_bean(thread, bean))).total_nanos);
+    case Figure::CollectionCount: return last_collection(TRY(collector_of_bean(thread, bean))).number;
     case Figure::Uptime: return to_millis(uptime_nanos());
     case Figure::OptionCount: return all_options().size();
     case Figure::LoadedBytes: return class_counts.file_bytes + class_counts.unloaded_file_bytes;
@@ -137,7 +137,7 @@ bool read_switch(Thread& /*thread*/, Switch which) {
 }
 
 void time_contention(Thread& thread, bool on) {
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "ThreadStatistics", [&](std::span<Thread* const> threads) {
     if (on == std::exchange(contention_is_timed, on)) return;
     for (Thread* other : threads) other->java.statistics.contention.counted_until = monotonic_nanos();
   });
@@ -161,7 +161,7 @@ bool set_switch(Thread& thread, Switch which, bool on) {
 
 // The id 0 means every thread.
 void reset_contention_times(Thread& thread, int64_t id) {
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "ThreadStatistics", [&](std::span<Thread* const> threads) {
     const Thread* only = find_threads(thread, threads, {&id, 1})[0];
     for (Thread* other : threads) {
       if (id == 0 || other == only) other->java.statistics.contention = {0, 0, monotonic_nanos()};

@@ -30,7 +30,7 @@ class KeptBean {
 };
 
 constinit PerPool<KeptBean> pool_beans{};
-constinit KeptBean manager_beans[kManagers.size()];
+constinit KeptBean manager_beans[static_cast<size_t>(Manager::Count)];
 
 KeptBean& kept_bean_of(Manager manager) { return manager_beans[static_cast<size_t>(manager)]; }
 
@@ -65,7 +65,7 @@ Throws<Ref<>> bean_of(Thread& thread, Manager manager) {
 
 Throws<Pool> pool_of_bean(Thread& thread, Handle<> bean) {
   if (!bean) return raise(thread, JavaError::NullPointer);
-  for (const Pool pool : kPools) {
+  for (const Pool pool : shown_pools()) {
     if (pool_beans[pool].get() == bean.get()) return pool;
   }
   return raise(thread, JavaError::IllegalArgument, "Invalid memory pool");
@@ -73,7 +73,7 @@ Throws<Pool> pool_of_bean(Thread& thread, Handle<> bean) {
 
 Throws<Manager> manager_of_bean(Thread& thread, Handle<> bean) {
   if (!bean) return raise(thread, JavaError::NullPointer);
-  for (const Manager manager : kManagers) {
+  for (const Manager manager : shown_managers()) {
     if (kept_bean_of(manager).get() == bean.get()) return manager;
   }
   return raise(thread, JavaError::IllegalArgument, "Invalid memory manager");
@@ -93,10 +93,11 @@ Throws<Ref<>> new_memory_usage(Thread& thread, const Usage& usage) {
 
 Throws<> store_usages(Thread& thread, Handle<ObjectArray> array, const PerPool<Usage>& usages) {
   if (!array) return raise(thread, JavaError::NullPointer);
-  if (static_cast<size_t>(array->length()) != usages.size()) return raise(thread, JavaError::IllegalArgument);
-  for (const Pool pool : kPools) {
-    const Ref<> usage = TRY(new_memory_usage(thread, usages[pool]));
-    array->store(static_cast<size_t>(pool), usage);
+  const std::span<const Pool> pools = shown_pools();
+  if (static_cast<size_t>(array->length()) != pools.size()) return raise(thread, JavaError::IllegalArgument);
+  for (size_t i = 0; i < pools.size(); ++i) {
+    const Ref<> usage = TRY(new_memory_usage(thread, usages[pools[i]]));
+    array->store(i, usage);
   }
   return {};
 }

@@ -16,7 +16,7 @@ Throws<Manager> manager_of_bean(Thread& thread, Handle<> bean);
 Throws<heap::Collector> collector_of_bean(Thread& thread, Handle<> bean);
 
 Throws<Ref<>> new_memory_usage(Thread& thread, const Usage& usage);
-// Fills a MemoryUsage[] in the order of kPools.
+// Fills a MemoryUsage[] in the order of shown_pools().
 Throws<> store_usages(Thread& thread, Handle<ObjectArray> array, const PerPool<Usage>& usages);
 
 }  // namespace ijen::service

@@ -45,7 +45,7 @@ Throws<Ref<>> bean_array(Thread& thread, KnownClass element, const std::vector<I
 
 // Here and in the next, null asks for all.
 Throws<Ref<>> pools_of(Thread& thread, Handle<> manager_bean) {
-  std::vector<Pool> pools(kPools.begin(), kPools.end());
+  std::vector<Pool> pools(shown_pools().begin(), shown_pools().end());
   if (manager_bean) {
     const Manager manager = TRY(manager_of_bean(thread, manager_bean));
     std::erase_if(pools, [&](Pool pool) { return !manages(manager, pool); });
@@ -54,8 +54,7 @@ Throws<Ref<>> pools_of(Thread& thread, Handle<> manager_bean) {
 }
 
 Throws<Ref<>> managers_of(Thread& thread, Handle<> pool_bean) {
-  std::vector<Manager> managers(kManagers.begin(), kManagers.end());
-  if (!heap::is_shown(heap::Collector::Cycle)) std::erase(managers, Manager::CycleCollector);
+  std::vector<Manager> managers = shown_managers();
   if (pool_bean) {
     const Pool pool = TRY(pool_of_bean(thread, pool_bean));
     std::erase_if(managers, [&](Manager manager) { return !manages(manager, pool); });

@@ -92,6 +92,15 @@ void add_resident_memory(Thread& thread, MemoryReport& report) {
 
 std::vector<CollectorWork> work_of_collectors() {
   std::vector<CollectorWork> work;
+  // These are the times for which the program has stood still.
+  if (heap::algorithm() == heap::Algorithm::Concurrent) {
+    for (const heap::Collector collector : heap::shown_collectors()) {
+      if (!heap::counts_only_pauses(collector)) continue;
+      const CollectionReport last = last_collection(collector);
+      work.push_back({heap::name_of(collector), as_figure(last.number), last.total_nanos});
+    }
+    return work;
+  }
   for (const heap::Collector collector : {heap::Collector::Young, heap::Collector::Full}) {
     const heap::CollectorTotals totals = heap::totals_of(collector);
     work.push_back({heap::name_of(collector), as_figure(totals.count), totals.nanos});

@@ -54,10 +54,15 @@ class Events {
     is_reported_[static_cast<size_t>(collector)] = enabled;
   }
 
+  void check_usage() {
+    const Locked locked(mutex_);
+    for (const Pool pool : shown_pools()) compare_usage(pool, usage_of(pool));
+  }
+
   void collection_ended(const CollectionReport& report) {
     const Locked locked(mutex_);
-    for (const Pool pool : kPools) {
-      compare_usage(pool, report.before[pool]);
+    for (const Pool pool : shown_pools()) {
+      if (heap::counts_only_pauses(report.collector)) break;
       compare_usage(pool, report.after[pool]);
       if (manages(manager_of(report.collector), pool)) compare_collection_usage(pool, report.after[pool]);
     }
@@ -70,7 +75,7 @@ class Events {
       bool has_thresholds = false;
       {
         const Locked locked(mutex_);
-        for (const Pool pool : kPools) {
+        for (const Pool pool : shown_pools()) {
           compare_usage(pool, usage_of(pool));
           has_thresholds |= usage_sensors_[pool].threshold != 0;
         }
@@ -119,6 +124,9 @@ class Events {
   std::deque<Event> queue_;
 };
 
+// Until then, nobody listens.
+constinit std::atomic<bool> is_started = false;
+
 Events& events() {
   static auto* const events = new Events;
   return *events;
@@ -135,7 +143,7 @@ Throws<> deliver(Thread& thread, const SensorChange& change) {
 }
 
 Throws<Handle<>> usage_array(Thread& thread, const PerPool<Usage>& usages) {
-  const Handle<ObjectArray> array = TRY(new_rooted_array(thread, KnownClass::MemoryUsage, usages.size()));
+  const Handle<ObjectArray> array = TRY(new_rooted_array(thread, KnownClass::MemoryUsage, shown_pools().size()));
   TRY(store_usages(thread, array, usages));
   return array;
 }
@@ -153,7 +161,11 @@ Throws<Ref<>> new_gc_info(Thread& thread, Handle<> bean, const CollectionReport&
                              before, after, attributes});
 }
 
-const char* action_of(heap::Collector collector) {
+const char* action_of(const CollectionReport& report) {
+  const heap::Collector collector = report.collector;
+  if (heap::counts_only_pauses(collector))
+    return heap::guise() == heap::Guise::Shenandoah ? report.pause_name : "end of GC pause";
+  if (heap::algorithm() == heap::Algorithm::Concurrent) return "end of GC cycle";
   if (collector == heap::Collector::Cycle) return "end of concurrent GC pause";
   return collector == heap::Collector::Young ? "end of minor GC" : "end of major GC";
 }
@@ -162,7 +174,7 @@ Throws<> deliver(Thread& thread, const CollectionReport& report) {
   const Handle<> bean = make_handle(thread, TRY(bean_of(thread, manager_of(report.collector))));
   const Handle<> info = make_handle(thread, TRY(new_gc_info(thread, bean, report)));
   const Handle<> name = make_handle(thread, TRY(new_string(thread, heap::name_of(report.collector))));
-  const Handle<> action = make_handle(thread, TRY(new_string(thread, action_of(report.collector))));
+  const Handle<> action = make_handle(thread, TRY(new_string(thread, action_of(report))));
   const char* cause_text = report.collector == heap::Collector::Cycle ? "No GC" : heap::name_of(report.cause);
   const Handle<> cause = make_handle(thread, TRY(new_string(thread, cause_text)));
   TRY(upcall(thread, KnownMethod::GarbageCollectorExtImpl_createGCNotification,
@@ -184,9 +196,7 @@ Throws<> deliver(Thread& thread, const CollectionReport& report) {
 }
 
 Throws<> start_delivering(Thread& thread) {
-  static constinit std::atomic<bool> is_started = false;
   if (is_started.exchange(true)) return {};
-  listen_to_collections([](const CollectionReport& report) { events().collection_ended(report); });
   const Throws<> result = start_system_thread(thread, "Notification Thread", deliver_events);
   is_started = result.ok();
   return result;
@@ -204,6 +214,14 @@ size_t set_threshold(Pool pool, Threshold kind, size_t bytes) { return events().
 Throws<> set_collection_notifications(Thread& thread, heap::Collector collector, bool enabled) {
   events().report_collections(collector, enabled);
   return start_delivering(thread);
+}
+
+void check_usage_thresholds() {
+  if (is_started) events().check_usage();
+}
+
+void notify_of_collection(const CollectionReport& report) {
+  if (is_started) events().collection_ended(report);
 }
 
 }  // namespace ijen::service

@@ -22,4 +22,8 @@ size_t set_threshold(Pool pool, Threshold kind, size_t bytes);
 
 Throws<> set_collection_notifications(Thread& thread, heap::Collector collector, bool enabled);
 
+// For the collector: before it frees memory, and after a collection.
+void check_usage_thresholds();
+void notify_of_collection(const CollectionReport& report);
+
 }  // namespace ijen::service

@@ -101,7 +101,7 @@ Snapshot snapshot_of(Thread& self, Thread& other, const LockGraph& graph, Detail
 // Null ids ask for every thread.
 std::vector<Snapshot> take_snapshots(Thread& thread, Handle<LongArray> ids, Detail detail) {
   std::vector<Snapshot> snapshots;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "ThreadDump", [&](std::span<Thread* const> threads) {
     std::vector<Thread*> chosen(threads.begin(), threads.end());
     if (ids) {
       chosen = find_threads(thread, threads, ids->elements());
@@ -161,7 +161,7 @@ Throws<Ref<>> describe_threads_and_locks(Thread& thread, Handle<LongArray> ids, 
 // A Thread[], or null if there are none.
 Throws<Ref<>> deadlocked_threads(Thread& thread, bool only_monitors) {
   std::vector<Handle<>> deadlocked;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "FindDeadlocks", [&](std::span<Thread* const> threads) {
     const LockKinds kinds = only_monitors ? LockKinds::Monitors : LockKinds::MonitorsAndSynchronizers;
     for (const std::vector<const Thread*>& cycle : LockGraph(threads).deadlocks(kinds)) {
       for (const Thread* member : cycle) deadlocked.push_back(make_handle(thread, member->java.object));

@@ -9,10 +9,12 @@
 #include "jdk/thread_dump.h"
 #include "object/observer.h"
 #include "runtime/exceptions.h"
+#include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "service/attach_listener.h"
 #include "service/heap_dump.h"
 #include "service/heap_reports.h"
+#include "service/notifications.h"
 #include "service/perf_counters.h"
 #include "service/pools.h"
 
@@ -53,16 +55,25 @@ class Services final : public ToolServices {
 constinit Services services;
 
 class Collections final : public heap::CollectionListener {
-  void collection_begins() override { record_start_of_collection(); }
-  void collection_ended(const heap::Collection& collection) override { record_end_of_collection(collection); }
+  heap::NonHeapUsage sample_usage() override {
+    check_usage_thresholds();
+    return sample_pools();
+  }
+  void collection_ended(const heap::Collection& collection) override {
+    notify_of_collection(record_end_of_collection(collection));
+    if (collection.collector == heap::Collector::Full) sample_counters_soon();
+  }
   void before_full_collection(std::span<Thread* const> threads) override {
     if (flags.HeapDumpBeforeFullGC) dump_heap_as_flags_say(threads);
   }
   void after_full_collection(std::span<Thread* const> threads) override {
     if (flags.HeapDumpAfterFullGC) dump_heap_as_flags_say(threads);
-    sample_counters_soon();
   }
   heap::Usage metaspace_usage() override { return service::metaspace_usage(); }
+  std::string name_of_thread(const Thread& thread) override {
+    const Ref<> name = thread.java.object ? known::Thread_name.get(thread.java.object) : nullptr;
+    return name ? to_utf8(name) : "Unknown thread";
+  }
 };
 constinit Collections collections;
 

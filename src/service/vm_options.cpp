@@ -99,7 +99,7 @@ std::optional<VmOption> option_for_missing_feature(const HotSpotFlag& flag) {
 // The value of a text is its address.
 bool try_change(Thread& thread, const FlagInfo& flag, uint64_t value, OptionOrigin origin) {
   bool is_allowed = false;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "SetVMFlag", [&](std::span<Thread* const> /*threads*/) {
     auto assign = [&](Flags& values) {
       if (flag.type == FlagType::Bool) {
         field_of<bool>(values, flag) = value != 0;

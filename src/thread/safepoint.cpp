@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "base/float_mode.h"
+#include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
 #include "object/observer.h"
 #include "thread/safepoint_counts.h"
+#include "thread/safepoint_log.h"
 
 namespace ijen {
 namespace {
@@ -20,6 +22,9 @@ Mutex<LockRank::SafepointTurn> turn_mutex;
 // How many turns have been asked for, and how many have ended.
 constinit std::atomic<uint32_t> asked_turns = 0, ended_turns = 0;
 constinit std::atomic<bool> is_end_of_turn_awaited = false;
+
+// Of the safepoint that is under way, or else the last. It belongs to the thread that has the turn.
+constinit SafepointRecord record;
 
 void wait_for_earlier_turns() {
   const uint32_t earlier = asked_turns;
@@ -45,13 +50,20 @@ void stop_others(Thread& self) {
 }
 
 // With the list held. The others stay stopped.
-void work_while_stopped(Thread& self, SafepointWork work) {
-  const int64_t start = monotonic_nanos();
+void work_while_stopped(Thread& self, const char* name, SafepointWork work) {
+  const int64_t previous_end = record.end != 0 ? record.end : monotonic_nanos() - uptime_nanos();
+  record = {.name = name, .previous_end = previous_end, .threads = all_threads().size()};
+  if (log_enabled(LogTag::Safepoint)) {
+    for (const Thread* thread : all_threads()) record.running_threads += thread != &self && thread->is_running() ? 1 : 0;
+  }
+  record.start = monotonic_nanos();
   stop_others(self);
-  safepoint_counts.stopping_nanos += monotonic_nanos() - start;
+  record.all_stopped = monotonic_nanos();
   const InJavaFloatMode float_mode;  // A host's thread may trap on the inexact sums of the collector's policy.
   work(all_threads());
-  safepoint_counts.nanos += monotonic_nanos() - start;
+  record.work_done = monotonic_nanos();
+  safepoint_counts.stopping_nanos += record.all_stopped - record.start;
+  safepoint_counts.nanos += record.work_done - record.start;
   ++safepoint_counts.count;
 }
 
@@ -66,6 +78,15 @@ void complete_handshakes(std::span<Thread* const> targets, Thread::Handshake wor
     }
   }
   for (Thread* thread : running) thread->complete_handshake();
+}
+
+// With the list held.
+void handshake_each(std::span<Thread* const> targets, Thread::Handshake work) {
+  for (Thread* thread : targets) {
+    if (thread != Thread::current()) thread->request_handshake(work);
+  }
+  Thread::fence_transitions(all_threads());
+  complete_handshakes(targets, work);
 }
 
 }  // namespace
@@ -92,11 +113,9 @@ void ThreadList::remove(Thread& thread) const {
   assert(count == 1);
 }
 void ThreadList::handshake(std::span<Thread* const> targets, Thread::Handshake work) const {
-  for (Thread* thread : targets) {
-    if (thread != Thread::current()) thread->request_handshake(work);
-  }
-  Thread::fence_transitions(all_threads());
-  complete_handshakes(targets, work);
+  handshake_each(targets, work);
+  // The collector takes a resting thread for one that has not run since the collector's own last handshake.
+  for (Thread* thread : targets) thread->requests.fetch_and(~Thread::kResting);
 }
 // NOLINTEND(readability-convert-member-functions-to-static)
 
@@ -121,27 +140,37 @@ bool SafepointTurn::is_awaited() {
   return asked_turns.load(std::memory_order_relaxed) - ended_turns.load(std::memory_order_relaxed) > 1;
 }
 
-void SafepointTurn::stop_the_world(SafepointWork work) const {
-  const ThreadList list(&self_);
-  work_while_stopped(self_, work);
-  for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
+void SafepointTurn::stop_the_world(const char* name, SafepointWork work) const {
+  {
+    const ThreadList list(&self_);
+    work_while_stopped(self_, name, work);
+    for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
+    record.end = monotonic_nanos();
+  }
+  log_safepoint(record);
 }
 
-void SafepointTurn::stop_the_world(SafepointWork work, Thread::Handshake afterwards) const {
-  const ThreadList list(&self_);
-  work_while_stopped(self_, work);
-  for (Thread* thread : list.threads()) {
-    if (thread != &self_) thread->turn_safepoint_into_handshake(afterwards);
+void SafepointTurn::stop_the_world(const char* name, SafepointWork work, Thread::Handshake afterwards) const {
+  {
+    const ThreadList list(&self_);
+    work_while_stopped(self_, name, work);
+    for (Thread* thread : list.threads()) {
+      if (thread != &self_) thread->turn_safepoint_into_handshake(afterwards);
+    }
+    record.end = monotonic_nanos();
+    complete_handshakes(list.threads(), afterwards);
   }
-  complete_handshakes(list.threads(), afterwards);
+  log_safepoint(record);
 }
 
 void SafepointTurn::handshake_all(Thread::Handshake work) const {
   const ThreadList list(&self_);
-  list.handshake(list.threads(), work);
+  handshake_each(list.threads(), work);
 }
 
-void at_safepoint(Thread& self, SafepointWork work) { SafepointTurn(self).stop_the_world(work); }
+void at_safepoint(Thread& self, const char* name, SafepointWork work) { SafepointTurn(self).stop_the_world(name, work); }
+
+void rename_safepoint(const char* name) { record.name = name; }
 
 void stop_threads_forever(Thread& self) {
   {

@@ -49,9 +49,10 @@ class [[nodiscard]] SafepointTurn {
   // Whether another thread wants it. Any thread may ask.
   static bool is_awaited();
 
-  void stop_the_world(SafepointWork work) const;
+  // `name` is for -Xlog:safepoint.
+  void stop_the_world(const char* name, SafepointWork work) const;
   // The same, but each thread goes on only after a handshake, so that the work on it is no part of the pause.
-  void stop_the_world(SafepointWork work, Thread::Handshake afterwards) const;
+  void stop_the_world(const char* name, SafepointWork work, Thread::Handshake afterwards) const;
   void handshake_all(Thread::Handshake work) const;
 
  private:
@@ -59,7 +60,9 @@ class [[nodiscard]] SafepointTurn {
 };
 
 // Runs `work` while every other thread is stopped. Another thread's safepoint may come first.
-void at_safepoint(Thread& self, SafepointWork work);
+void at_safepoint(Thread& self, const char* name, SafepointWork work);
+// For the work of a safepoint, which may know better what it is for than the thread did when it asked.
+void rename_safepoint(const char* name);
 
 // Stops every other thread for good, as the process ends.
 void stop_threads_forever(Thread& self);

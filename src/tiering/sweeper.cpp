@@ -46,7 +46,7 @@ void sweep_code_cache(Thread& thread, Sweep kind) {
     kind = Sweep::Routine;
   }
   if (kind == Sweep::Routine && retired_code_size() < retired_after_last_sweep + kWorthSweeping) return;
-  at_safepoint(thread, [&](std::span<Thread* const> threads) {
+  at_safepoint(thread, "SweepCodeCache", [&](std::span<Thread* const> threads) {
     std::unordered_set<const Code*> running;
     for (const Thread* other : threads)
       for_each_frame_on_stack(*other, [&](const JavaFrame& frame) { running.insert(&frame.code()); });

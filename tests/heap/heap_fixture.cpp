@@ -11,11 +11,12 @@ class DeafListener final : public heap::CollectionListener {
   DeafListener() { heap::collection_listener.connect(*this); }
 
  private:
-  void collection_begins() override {}
+  heap::NonHeapUsage sample_usage() override { return {}; }
   void collection_ended(const heap::Collection& /*collection*/) override {}
   void before_full_collection(std::span<Thread* const> /*threads*/) override {}
   void after_full_collection(std::span<Thread* const> /*threads*/) override {}
   heap::Usage metaspace_usage() override { return {}; }
+  std::string name_of_thread(const Thread& /*thread*/) override { return {}; }
 };
 DeafListener listener;
 

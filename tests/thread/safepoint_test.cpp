@@ -46,7 +46,7 @@ TEST(Safepoint, SeesNoThreadBetweenItsPolls) {
         }
         self.thread.poll();
         if (round % kSafepointEvery != 0) continue;
-        at_safepoint(self.thread, [&](std::span<Thread* const> /*threads*/) {
+        at_safepoint(self.thread, "Test", [&](std::span<Thread* const> /*threads*/) {
           ++safepoints;
           for (int other = 0; other < kThreads; ++other) {
             const int seen = started[other];

@@ -5,7 +5,6 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "base/spare_memory.h"
-#include "heap/reports/listener.h"
 #include "thread/safepoint.h"
 
 namespace ijen::heap {
@@ -182,7 +181,7 @@ void CmsPlan::sweep_concurrently(Thread& self) {
   do {
     if (is_safepoint_wanted(self)) return;
   } while (spaces_.sweep_part());
-  at_safepoint(self, [this, id = cycle_->id()](std::span<Thread* const> /*threads*/) {
+  at_safepoint(self, "CMS_Concurrent", [this, id = cycle_->id()](std::span<Thread* const> /*threads*/) {
     if (is_still_in(id)) reset();
   });
 }
@@ -207,7 +206,6 @@ void CmsPlan::abandon_cycle(const Roots& /*roots*/, CollectionCause cause) {
 }
 
 void CmsPlan::count_and_end_cycle() {
-  collection_listener->collection_begins();
   const int64_t now = uptime_nanos();
   record_collection({.collector = Collector::Full,
                      .cause = counted_.cause,
@@ -215,6 +213,7 @@ void CmsPlan::count_and_end_cycle() {
                      .end = now,
                      .before = counted_.before,
                      .after = spaces_.usage(),
+                     .non_heap_before = sample_usage(spaces_.usage()),
                      .has_covered_old = phase_ == Phase::Sweeping});
   spaces_.used_at_start_of_cycle.reset();
   end_cycle();

@@ -48,7 +48,7 @@ void CriticalBar::lift() {
 void at_moving_safepoint(Thread& self, FunctionRef<void(std::span<Thread* const> threads)> work) {
   auto attempt = [&] {
     bool is_clear = false;
-    at_safepoint(self, [&](std::span<Thread* const> threads) {
+    at_safepoint(self, "HeapOperation", [&](std::span<Thread* const> threads) {
       is_clear = !CriticalBar::is_any_open();
       if (is_clear) work(threads);
     });

@@ -2,20 +2,20 @@
 
 #include "base/flags.h"
 #include "base/os.h"
-#include "heap/reports/listener.h"
 #include "object/observer.h"
+#include "thread/safepoint.h"
 
 namespace ijen::heap {
 
 Pause Pause::begin(const Spaces& spaces, const Roots& roots, uint64_t id, const char* name,
                    std::optional<CollectionCause> cause) {
   if (flags.VerifyHeap) check_heap(spaces.memory(), spaces.layout(), roots, "before a collection");
-  collection_listener->collection_begins();
   if (is_observed(Notice::Pauses)) observer->pause(true);
   Pause pause(LoggedPause(id, name, cause));
   pause.collection.cause = cause.value_or(CollectionCause::AllocationFailure);
   pause.collection.start = uptime_nanos();
   pause.collection.before = spaces.usage();
+  pause.collection.non_heap_before = sample_usage(pause.collection.before);
   return pause;
 }
 
@@ -23,7 +23,18 @@ void Pause::end(const Spaces& spaces, const Roots& roots, std::optional<Collecto
   collection.end = uptime_nanos();
   collection.after = spaces.usage();
   collection.collector = collector.value_or(Collector::Cycle);
-  if (collector) spaces.log_changes(id(), collection);
+  rename_safepoint(name_of_safepoint(collection.collector));
+  if (algorithm() == Algorithm::Concurrent) {
+    // Its last resort is both a major collection and a pause.
+    record_collection({.collector = Collector::FullPauses,
+                       .cause = collection.cause,
+                       .start = collection.start,
+                       .end = collection.end,
+                       .pause_name = "Full GC"});
+  } else {
+    logged_.log_phases(collection);
+    if (collector) spaces.log_changes(id(), collection);
+  }
   record_collection(collection);
   logged_.end(collection);
   if (is_observed(Notice::Pauses)) observer->pause(false);

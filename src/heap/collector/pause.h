@@ -17,6 +17,8 @@ class Pause {
   void end(const Spaces& spaces, const Roots& roots, std::optional<Collector> collector);
 
   uint64_t id() const { return logged_.id(); }
+  // The next phase begins then.
+  void end_phase(PausePhase phase, std::optional<int64_t> end = std::nullopt) { logged_.end_phase(phase, end); }
 
   Collection collection;
 

@@ -58,7 +58,9 @@ bool Plan::mark_and_compact(const Roots& roots, CollectionCause cause, size_t re
   Pause pause = begin_pause(roots, "Full", cause);
 
   const bool kept_soft_references = mark_everything(roots, soft_lifetime);
+  pause.end_phase(PausePhase::Mark);
   all_spaces_.compact(gang_, full_collection_workers(), roots);
+  pause.end_phase(PausePhase::Compact);
   const bool was_forced = cause == CollectionCause::AllocationFailure || cause == cause_of_last_resort();
   sizer_.after_full_collection(pause.collection.start, cause, request, was_forced);
 

@@ -57,7 +57,7 @@ ConcurrentPlan::Intent ConcurrentPlan::choose_intent() {
   const bool is_major_asked_for = major_requests_.are_waiting() && !marking_;
   Intent intent{minor_requests_.are_waiting() ? minor_requests_.cause.load() : CollectionCause::AllocationRate};
   if (is_major_asked_for && !spaces_.is_evacuation_due()) intent.cause = major_requests_.cause;
-  if (major_) return intent;
+  if (is_collecting_old_generation()) return intent;
   if (is_major_asked_for) {
     // What is young when a marking begins counts as alive, so for a thorough one an evacuation comes first.
     intent.cause = major_requests_.cause;
@@ -67,6 +67,12 @@ ConcurrentPlan::Intent ConcurrentPlan::choose_intent() {
     intent.starts_marking = spaces_.old_used() > spaces_.marking_threshold();
   }
   return intent;
+}
+
+Report ConcurrentPlan::begin_report(const Intent& intent) {
+  if (!intent.promotes_all && !intent.starts_marking) return {spaces_, Report::Kind::Minor, take_id(), intent.cause};
+  if (!major_) major_.emplace(spaces_, Report::Kind::Major, take_id(), intent.cause);
+  return major_->begin_evacuation(intent.cause);
 }
 
 bool ConcurrentPlan::try_to_evacuate(const SafepointTurn& turn, CriticalBar& bar) {
@@ -95,10 +101,10 @@ bool ConcurrentPlan::try_to_evacuate(const SafepointTurn& turn, CriticalBar& bar
   stress().plant_failures(order);
   check_heap_if_asked(turn, "before a collection");
 
-  Report report(spaces_, Report::Kind::Minor, take_id(), intent.cause);
+  Report report = begin_report(intent);
   if (!flip(turn, report, intent, order, groups)) return false;
   bar.lift();
-  report.enter_phase("Relocate");
+  report.enter_phase(Step::Evacuate);
   if (flags.CollectEvery != 0) linger_for_stress(*Thread::current());
   update_shared_roots(intent, order.moves_old_objects);
   evacuation_->complete(turn, spaces_.parts_with_cards());
@@ -109,7 +115,7 @@ bool ConcurrentPlan::try_to_evacuate(const SafepointTurn& turn, CriticalBar& bar
   sizer_.after_concurrent_work(report.collection());
 
   if (intent.starts_marking) {
-    major_.emplace(spaces_, Report::Kind::Major, take_id(), intent.cause);
+    major_->begin_old_generation(intent.cause);
     cycle_.emplace(major_->id(), memory_, gang_, sizer_.soft_lifetime());
     marking_.emplace(spaces_, client(), gang_, *cycle_, *major_, result);
     marking_nanos_ = last_marking_nanos_ != 0 ? last_marking_nanos_
@@ -118,7 +124,7 @@ bool ConcurrentPlan::try_to_evacuate(const SafepointTurn& turn, CriticalBar& bar
   // Those who ask after the first of the two evacuations may have young objects that they want collected.
   if (intent.starts_marking ? !has_promoted_all_ : intent.promotes_all) major_serves_ = major_serves;
   has_promoted_all_ = intent.promotes_all && !intent.starts_marking;
-  if (major_ && !marking_ && !has_mixed_evacuations_ahead()) end_major_collection();
+  if (is_collecting_old_generation() && !marking_ && !has_mixed_evacuations_ahead()) end_major_collection();
   check_heap_if_asked(turn, "after a collection");
   minor_requests_.served = minor_serves;
   announce_progress();
@@ -151,7 +157,7 @@ bool ConcurrentPlan::flip(const SafepointTurn& turn, Report& report, const Inten
     thread.mutator.follow_barriers();
     thread.visit_roots(update);
   };
-  report.pause(turn, "Relocate Start", in_pause, for_each_thread);
+  report.pause(turn, Step::Flip, in_pause, for_each_thread);
   if (evacuation_) ++flips_;
   return evacuation_.has_value();
 }
@@ -174,11 +180,12 @@ EvacuationResult ConcurrentPlan::finish_evacuation(const SafepointTurn& turn, Re
     // The bit that says that an object stays shares a byte with its lock, which is released by a plain store.
     log(LogTag::Gc, "GC({}) To-space exhausted", report.id());
     report.pause(
-        turn, "Relocate End", [&](std::span<Thread* const> /*threads*/) { result = evacuation_->finish(); },
+        turn, Step::EndFailedEvacuation, [&](std::span<Thread* const> /*threads*/) { result = evacuation_->finish(); },
         [](Thread& /*thread*/) {});
   } else {
     result = evacuation_->finish();
   }
+  report.enter_phase(Step::FreeOriginals);
   evacuation_.reset();
   spaces_.free_originals(result);
   return result;
@@ -224,8 +231,11 @@ void ConcurrentPlan::work_on_old_generation(const SafepointTurn& turn) {
   marking_.reset();
   marking_nanos_ = 0;
   end_cycle();
-  major_->enter_phase("Relocate");
-  if (!has_mixed_evacuations_ahead()) end_major_collection();
+  if (has_mixed_evacuations_ahead()) {
+    major_->enter_phase(Step::Evacuate);
+  } else {
+    end_major_collection();
+  }
   announce_progress();
 }
 
@@ -269,7 +279,7 @@ void ConcurrentPlan::after_full_collection() {
 void ConcurrentPlan::check_heap_if_asked(const SafepointTurn& turn, const char* moment) {
   // Dead objects may refer to what has been freed already.
   if (!flags.VerifyHeap || (marking_ && marking_->is_sweeping())) return;
-  turn.stop_the_world([&](std::span<Thread* const> threads) {
+  turn.stop_the_world("Verify", [&](std::span<Thread* const> threads) {
     check_heap(memory_, spaces_.layout(), {threads, client()}, moment);
   });
 }

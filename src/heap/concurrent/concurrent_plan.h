@@ -66,6 +66,8 @@ class ConcurrentPlan final : public Plan {
   // The background thread's work. It has the turn for each step, so no full collection comes in the middle of one.
   bool is_evacuation_wanted() const;
   bool has_mixed_evacuations_ahead() const { return !cycle_ && !candidates_.waiting().empty(); }
+  bool is_collecting_old_generation() const { return major_ && major_->has_reached_old_generation(); }
+  Report begin_report(const Intent& intent);
   Intent choose_intent();
   int worker_count_for_now();
   // False if a critical region is open.

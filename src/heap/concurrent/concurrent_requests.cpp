@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "base/flags.h"
-#include "base/log.h"
 #include "base/os.h"
 #include "heap/concurrent/concurrent_plan.h"
 
@@ -73,7 +72,7 @@ Claim ConcurrentPlan::await_room(Thread& self, size_t size, Placement placement)
     claimed = await_room_after(self, major_requests_, size, placement);
   // There is room, but other threads have taken all that the program is allowed for now.
   if (!claimed && !spaces_.is_short_of_room_for(size)) claimed = spaces_.claim_by_growing(size);
-  log(LogTag::Gc, "Allocation Stall ({}) {:.3f}ms", self.os_id, static_cast<double>(monotonic_nanos() - start) / 1e6);
+  log_allocation_stall(self, monotonic_nanos() - start);
   return claimed;
 }
 

@@ -16,7 +16,7 @@ constexpr auto follow_barriers = [](Thread& thread) { thread.mutator.follow_barr
 OldMarking::OldMarking(ConcurrentSpaces& spaces, HeapClient& client, Gang& gang, Cycle& cycle, Report& report,
                        const EvacuationResult& snapshot)
     : spaces_(spaces), client_(client), gang_(gang), cycle_(cycle), report_(report) {
-  report_.enter_phase("Mark");
+  report_.enter_phase(Step::Mark);
   // The roots have gone to the SATB queues. All that was young at the flip is a root too.
   Marker& marker = cycle_.marker();
   std::vector<Extent> were_young = snapshot.survivors;
@@ -114,13 +114,14 @@ void OldMarking::end_strong_marking(const SafepointTurn& turn) {
   auto in_pause = [&](std::span<Thread* const> threads) {
     if (complete_quickly(threads)) barrier::clearing = &clearing;
   };
-  report_.pause(turn, "Mark End", in_pause, follow_barriers);
-  if (barrier::clearing == nullptr) return report_.enter_phase("Mark Continue");
+  report_.pause(turn, Step::EndMarking, in_pause, follow_barriers);
+  if (barrier::clearing == nullptr) return report_.enter_phase(Step::MarkAgain);
 
-  report_.enter_phase("Process Non-Strong");
+  report_.enter_phase(Step::ClearReferences);
   Marker& marker = cycle_.marker();
   marker.references().clear_soft_and_weak(marker.tracer());
   end_clearing(turn);
+  report_.enter_phase(Step::Mark);
   marker.references().queue_finalizable(marker.tracer(), [&](StoredRef* slot) { marker.add(barrier::load_raw(slot)); });
   phase_ = Phase::MarkingFinalizable;
 }
@@ -133,11 +134,11 @@ void OldMarking::end_marking(const SafepointTurn& turn) {
     satb::end({});
     barrier::clearing = &clearing;
   };
-  report_.pause(turn, "Mark End", in_pause, follow_barriers);
-  if (barrier::clearing == nullptr) return report_.enter_phase("Mark Continue");
+  report_.pause(turn, Step::EndMarking, in_pause, follow_barriers);
+  if (barrier::clearing == nullptr) return report_.enter_phase(Step::MarkAgain);
 
   // The turn lasts until these are cleared, so no walk of the heap finds a dead object through them.
-  report_.enter_phase("Process Non-Strong");
+  report_.enter_phase(Step::ClearReferences);
   Marker& marker = cycle_.marker();
   marker.references().clear_phantom(marker.tracer());
   auto clear = [&](StoredRef& place) { clearing.clear_if_dead(&place); };
@@ -147,9 +148,9 @@ void OldMarking::end_marking(const SafepointTurn& turn) {
   // Agents hear of freed objects at the end of a pause.
   if (is_observed(Notice::Pauses))
     report_.pause(
-        turn, "Relocate Start", [](std::span<Thread* const> /*threads*/) {}, follow_barriers);
+        turn, Step::TellAgents, [](std::span<Thread* const> /*threads*/) {}, follow_barriers);
 
-  report_.enter_phase("Select Relocation Set");
+  report_.enter_phase(Step::Sweep);
   live_bytes_ = marker.live_bytes();
   used_before_sweep_ = spaces_.old_used();
   spaces_.begin_sweep();
@@ -167,7 +168,7 @@ void OldMarking::choose_what_to_evacuate() {
   spaces_.choose_candidates();
   const ChunkTable<Zone>::View zones = spaces_.memory().zones.view();
   client_.find_constants_that_may_move([&](Ref<> object) { return zones[object] != Zone::Old; });
-  report_.enter_phase("Remap Roots");
+  if (!spaces_.candidates().waiting().empty()) report_.enter_phase(Step::RebuildRememberedSets);
   phase_ = Phase::Rebuilding;
 }
 

@@ -1,73 +1,92 @@
 #include "heap/concurrent/report.h"
 
-#include "base/flags.h"
-#include "base/log.h"
 #include "base/os.h"
-#include "heap/reports/listener.h"
 #include "object/observer.h"
 
 namespace ijen::heap {
-namespace {
-
-double millis_between(int64_t start, int64_t end) { return static_cast<double>(end - start) / 1e6; }
-
-std::string share_of_heap(size_t used) { return fmt::format("{}M({}%)", used / MiB, used * 100 / flags.MaxHeapSize); }
-
-}  // namespace
 
 Report::Report(const Spaces& spaces, Kind kind, uint64_t id, CollectionCause cause)
-    : spaces_(spaces), kind_(kind), id_(id) {
-  collection_listener->collection_begins();
-  collection_ = {.collector = kind == Kind::Minor ? Collector::Young : Collector::Full,
-                 .cause = cause,
-                 .start = uptime_nanos(),
-                 .end = 0,
-                 .before = spaces.usage(),
-                 .after = {}};
-  if (log_enabled(LogTag::Gc)) log(LogTag::Gc, "{}", title());
+    : spaces_(spaces),
+      id_(id),
+      collection_(begin_collection(kind == Kind::Minor ? Collector::Young : Collector::Full, cause)) {
+  log_collection_start(id_, collection_);
+  if (kind == Kind::Minor) log_part_start(id_, part());
 }
 
-std::string Report::title() const {
-  return fmt::format("GC({}) {} Collection ({})", id_, kind_ == Kind::Minor ? "Minor" : "Major",
-                     name_of(collection_.cause));
+Report::Report(const Report& major, CollectionCause cause)
+    : spaces_(major.spaces_), id_(major.id_), collection_(begin_collection(Collector::Young, cause)) {
+  collection_.is_part_of_major = true;
+  log_part_start(id_, part());
 }
 
-void Report::pause(const SafepointTurn& turn, const char* name, SafepointWork work, Thread::Handshake afterwards) {
+Report::~Report() {
+  if (!has_ended_ && !collection_.is_part_of_major) log_collection_aborted(id_, collection_);
+}
+
+Collection Report::begin_collection(Collector collector, CollectionCause cause) const {
+  const HeapUsage usage = spaces_.usage();
+  return {.collector = collector, .cause = cause, .start = uptime_nanos(), .before = usage, .non_heap_before = sample_usage(usage)};
+}
+
+void Report::begin_old_generation(CollectionCause cause) {
+  collection_.cause = cause;
+  old_work_ = begin_collection(Collector::Full, cause);
+  log_part_start(id_, part());
+}
+
+CollectionPart Report::part() const {
+  if (collection_.collector == Collector::Full) return CollectionPart::OldOfMajor;
+  return collection_.is_part_of_major ? CollectionPart::YoungOfMajor : CollectionPart::Minor;
+}
+
+void Report::pause(const SafepointTurn& turn, Step step, SafepointWork work, Thread::Handshake afterwards) {
   end_phase();
-  int64_t start = 0;
+  LoggedStep logged{id_, part(), step};
+  logged.log_start();
   int64_t end = 0;
   auto timed_work = [&](std::span<Thread* const> threads) {
-    start = uptime_nanos();
+    logged.start = uptime_nanos();
     if (is_observed(Notice::Pauses)) observer->pause(true);
     work(threads);
     if (is_observed(Notice::Pauses)) observer->pause(false);
     end = uptime_nanos();
   };
-  turn.stop_the_world(timed_work, afterwards);
-  log(LogTag::GcPhases, "GC({}) {}: Pause {} {:.3f}ms", id_, generation(), name, millis_between(start, end));
+  turn.stop_the_world(name_of_safepoint(step, part()), timed_work, afterwards);
+  logged.log_end(end, {});
+  record_collection({.collector = part() == CollectionPart::Minor ? Collector::YoungPauses : Collector::FullPauses,
+                     .cause = collection_.cause,
+                     .start = logged.start,
+                     .end = end,
+                     .pause_name = name_of(step)});
 }
 
-void Report::enter_phase(const char* name) {
+void Report::enter_phase(Step step) {
   end_phase();
-  phase_ = name;
-  phase_start_ = uptime_nanos();
+  const HeapUsage usage = spaces_.usage();
+  // The program has allocated since the collection began, so the heap is at its fullest now.
+  if (step == Step::FreeOriginals || step == Step::Sweep) sample_usage(usage);
+  phase_ = LoggedStep{id_, part(), step, uptime_nanos(), usage.used()};
+  phase_->log_start();
 }
 
 void Report::end_phase() {
-  if (phase_ == nullptr) return;
-  log(LogTag::GcPhases, "GC({}) {}: Concurrent {} {:.3f}ms", id_, generation(), std::exchange(phase_, nullptr),
-      millis_between(phase_start_, uptime_nanos()));
+  if (phase_) phase_->log_end(uptime_nanos(), spaces_.usage());
+  phase_.reset();
 }
 
 void Report::end(bool has_covered_old) {
   end_phase();
+  has_ended_ = true;
   collection_.end = uptime_nanos();
   collection_.after = spaces_.usage();
   collection_.has_covered_old = has_covered_old;
   record_collection(collection_);
-  if (!log_enabled(LogTag::Gc)) return;
-  log(LogTag::Gc, "{} {}->{} {:.3f}s", title(), share_of_heap(collection_.before.used()),
-      share_of_heap(collection_.after.used()), millis_between(collection_.start, collection_.end) / 1000);
+
+  Collection work = old_work_.value_or(collection_);
+  work.end = collection_.end;
+  work.after = collection_.after;
+  log_part_end(id_, part(), work);
+  if (!collection_.is_part_of_major) log_collection_end(id_, collection_);
 }
 
 }  // namespace ijen::heap

@@ -53,10 +53,13 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
     order.merged_groups |= group.bit;
     group_cards += group.cards;
   }
+  pause.end_phase(PausePhase::BeforeEvacuation);
   const EvacuationResult result = evacuate_zones(roots, pause, order, promotes_all);
+  pause.end_phase(PausePhase::Evacuation, result.end_of_tracing);
   if (!result.failed.empty()) log(LogTag::Gc, "GC({}) To-space exhausted", pause.id());
   spaces_.free_collected_regions(result);
   if (is_mixed) candidates_.remove(groups.size());
+  pause.end_phase(PausePhase::AfterEvacuation);
 
   resize_after(pause, result, group_cards);
   if (starts_cycle) begin_marking(roots, result.survivors);
@@ -103,7 +106,7 @@ bool G1Plan::work_concurrently(Thread& self) {
   if (!is_done) return true;
 
   // Nothing moves in these two pauses, so they need not wait for critical regions.
-  at_safepoint(self, [&, id = cycle_->id()](std::span<Thread* const> threads) {
+  at_safepoint(self, "G1Concurrent", [&, id = cycle_->id()](std::span<Thread* const> threads) {
     if (!cycle_ || cycle_->id() != id) return;  // Another thread's full collection has come first.
     cycle_->end_phase();
     if (is_marking) {

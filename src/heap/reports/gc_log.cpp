@@ -11,7 +11,6 @@
 namespace ijen::heap {
 namespace {
 
-std::string in_milliseconds(int64_t nanos) { return fmt::format("{}.{:03}ms", nanos / 1'000'000, nanos / 1000 % 1000); }
 std::string in_seconds(int64_t nanos) {
   return fmt::format("{}.{:02}s", nanos / 1'000'000'000, nanos / 10'000'000 % 100);
 }
@@ -28,11 +27,25 @@ std::pair<int64_t, int64_t> user_and_system_nanos() {
   return {nanos(usage.ru_utime), nanos(usage.ru_stime)};
 }
 
+const char* name_of(PausePhase phase) {
+  switch (phase) {
+    case PausePhase::BeforeEvacuation: return "Pre Evacuate Collection Set";
+    case PausePhase::Evacuation: return "Evacuate Collection Set";
+    case PausePhase::AfterEvacuation: return "Post Evacuate Collection Set";
+    case PausePhase::Mark: return guise() == Guise::Parallel ? "Marking Phase" : "Phase 1: Mark live objects";
+    case PausePhase::Compact: break;
+  }
+  // HotSpot's phases 2 and 3 are part of it.
+  if (guise() == Guise::G1) return "Phase 4: Compact heap";
+  return guise() == Guise::Parallel ? "Compaction Phase" : "Phase 4: Move objects";
+}
+
 }  // namespace
 
+std::string in_milliseconds(int64_t nanos) { return fmt::format("{}.{:03}ms", nanos / 1'000'000, nanos / 1000 % 1000); }
+
 void log_start_up(const HeapLimits& limits) {
-  constexpr const char* kNames[] = {"Serial", "Parallel", "Concurrent Mark Sweep", "G1", "The Z Garbage Collector"};
-  log(LogTag::Gc, "Using {}", kNames[static_cast<int>(algorithm())]);
+  log(LogTag::Gc, "Using {}", name_of_algorithm());
   if (!log_enabled(LogTag::GcInit)) return;
   log(LogTag::GcInit, "CPUs: {0} total, {0} available", processor_count());
   log(LogTag::GcInit, "Memory: {}M", physical_memory() / MiB);
@@ -57,6 +70,23 @@ LoggedPause::LoggedPause(uint64_t id, const char* name, std::optional<Collection
   if (log_enabled(LogTag::GcCpu)) std::tie(user_nanos_, system_nanos_) = user_and_system_nanos();
 }
 
+void LoggedPause::end_phase(PausePhase phase, std::optional<int64_t> end) {
+  if (log_enabled(LogTag::GcPhases)) ends_of_phases_.emplace_back(phase, end ? *end : uptime_nanos());
+}
+
+void LoggedPause::log_phases(const Collection& collection) const {
+  if (ends_of_phases_.empty()) return;
+  const bool is_full = collection.collector == Collector::Full;
+  int64_t start = collection.start;
+  auto log_until = [&](int64_t end, const char* name) {
+    const int64_t nanos = end - std::exchange(start, end);
+    if (is_full) return log(LogTag::GcPhases, "GC({}) {} {}", id_, name, in_milliseconds(nanos));
+    log(LogTag::GcPhases, "GC({})   {}: {:.2f}ms", id_, name, static_cast<double>(nanos) / 1e6);
+  };
+  for (const auto& [phase, end] : ends_of_phases_) log_until(end, name_of(phase));
+  if (!is_full) log_until(collection.end, "Other");
+}
+
 void LoggedPause::end(const Collection& collection) const {
   if (log_enabled(LogTag::GcMetaspace)) {
     const std::string change = change_of(metaspace_, collection_listener->metaspace_usage());
@@ -77,6 +107,11 @@ void LoggedPause::end(const Collection& collection) const {
 void log_evacuation_workers(uint64_t id, int used, int offered) {
   if (algorithm() != Algorithm::Serial)
     log(LogTag::GcTask, "GC({}) Using {} workers of {} for evacuation", id, used, offered);
+}
+
+void log_allocation_stall(const Thread& self, int64_t nanos) {
+  if (!log_enabled(LogTag::Gc)) return;
+  log(LogTag::Gc, "Allocation Stall ({}) {}", collection_listener->name_of_thread(self), in_milliseconds(nanos));
 }
 
 void log_generations(uint64_t id, const Collection& collection) {

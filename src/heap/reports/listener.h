@@ -2,22 +2,26 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "base/wired.h"
 #include "heap/reports/statistics.h"
 
 namespace ijen::heap {
 
-// Each function is called at the collection's safepoint.
+// The caller is a running thread. The concurrent collector calls it while the program runs.
 class CollectionListener {
  public:
-  virtual void collection_begins() = 0;
+  // Memory is about to be freed.
+  virtual NonHeapUsage sample_usage() = 0;
+  // One call ends before the next begins.
   virtual void collection_ended(const Collection& collection) = 0;
-  // On either side of a full collection, where the heap can be walked.
+  // At the safepoint of a full collection, on either side of it, where the heap can be walked.
   virtual void before_full_collection(std::span<Thread* const> threads) = 0;
   virtual void after_full_collection(std::span<Thread* const> threads) = 0;
   // The log shows it beside the heap's own.
   virtual Usage metaspace_usage() = 0;
+  virtual std::string name_of_thread(const Thread& thread) = 0;
 
  protected:
   ~CollectionListener() = default;

@@ -4,22 +4,10 @@
 #include <array>
 
 #include "heap/policy/algorithm.h"
-#include "heap/policy/cause.h"
+#include "heap/reports/names.h"
 #include "thread/thread.h"
 
 namespace ijen::heap {
-
-enum class Pool : uint8_t { Eden, Survivor, Tenured, Count };
-// `Cycle` stands for the pauses of concurrent cycles that count for neither of the others.
-enum class Collector : uint8_t { Young, Full, Cycle, Count };
-
-// HotSpot's names, which differ by algorithm.
-const char* name_of(Pool pool);
-const char* name_of(Collector collector);
-const char* name_of(CollectionCause cause);
-bool covers(Collector collector, Pool pool);
-// Whether a program sees the collector among the management beans.
-bool is_shown(Collector collector);
 
 // In bytes.
 struct Usage {
@@ -38,15 +26,21 @@ struct HeapUsage {
   size_t committed() const;
 };
 
+// The code cache, metaspace and the class space.
+using NonHeapUsage = std::array<Usage, 3>;
+
 // Times are uptime_nanos().
 struct Collection {
   Collector collector = Collector::Young;
   CollectionCause cause = CollectionCause::AllocationFailure;
   int64_t start = 0;
   int64_t end = 0;
-  HeapUsage before;
-  HeapUsage after;
+  HeapUsage before{};
+  HeapUsage after{};
+  NonHeapUsage non_heap_before{};
   bool has_covered_old = false;
+  bool is_part_of_major = false;     // The beans then count only the whole.
+  const char* pause_name = nullptr;  // For a collector that counts only pauses.
 };
 
 struct CollectorTotals {
@@ -66,7 +60,7 @@ CollectorTotals totals_of(Collector collector);
 
 // What else jstat shows. Collections change it.
 struct PolicyFigures {
-  std::optional<uint32_t> tenuring_threshold;  // From the first young collection on.
+  std::atomic<std::optional<uint32_t>> tenuring_threshold;  // From the first young collection on.
 };
 inline constinit PolicyFigures policy_figures;
 
@@ -81,6 +75,8 @@ inline constinit RarePaths rare_paths;
 // Over the thread's life. It is the current thread, or else the figure is approximate.
 uint64_t allocated_bytes(const Thread& thread);
 
+// For the collector, before it frees memory: lets the peaks and the thresholds of the beans see the usage as it is.
+NonHeapUsage sample_usage(const HeapUsage& now);
 // For the collector: counts a collection, or starts again from none.
 void record_collection(const Collection& collection);
 void reset_statistics();

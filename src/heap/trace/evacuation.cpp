@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/os.h"
 #include "heap/reports/statistics.h"
 #include "heap/trace/copier.h"
 
@@ -14,12 +15,13 @@ class Evacuation final : Tracer {
       : context_(context), roots_(roots), copiers_(context.order.workers) {}
 
   EvacuationResult run() {
+    EvacuationResult total;
     trace_from_roots();
+    total.end_of_tracing = uptime_nanos();
     context_.references->process(*this);
     assert(context_.pool.is_empty());
     update_weak_roots();
 
-    EvacuationResult total;
     for (const std::unique_ptr<Copier>& copier : copiers_) {
       if (copier != nullptr) total.add(copier->finish());
     }

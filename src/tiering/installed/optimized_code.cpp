@@ -216,7 +216,7 @@ void retire_code_that_assumed_initializing(Class& klass) {
 }
 
 void invalidate_code_that_assumed_final(Thread& thread, Method& method) {
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "Deoptimize", [&](std::span<Thread* const> /*threads*/) {
     for (const Code* code : all_code()) {
       const std::vector<Meta<Method>>& assumed = code->optimized_info()->assumed_final;
       if (std::find(assumed.begin(), assumed.end(), &method) != assumed.end())
@@ -237,7 +237,7 @@ void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
     return nullptr;
   };
   if (const Locked locked(mutex); find_dependent() == nullptr) return;
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "Deoptimize", [&](std::span<Thread* const> /*threads*/) {
     while (const Code* code = find_dependent()) invalidate(*code, "made not entrant: call site");
   });
 }
@@ -247,7 +247,7 @@ bool is_worth_leaving(const OptimizedInfo& info) {
 }
 
 void invalidate_lingering_code(Thread& thread, std::span<const Code* const> lingering) {
-  at_safepoint(thread, [&](std::span<Thread* const> /*threads*/) {
+  at_safepoint(thread, "Deoptimize", [&](std::span<Thread* const> /*threads*/) {
     for (const Code* code : all_code()) {
       if (is_worth_leaving(*code->optimized_info()) && std::ranges::count(lingering, code) != 0) invalidate(*code, "");
     }
