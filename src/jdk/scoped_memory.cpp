@@ -86,7 +86,8 @@ bool has_any_thread_suspect_frames(Thread& thread) {
 // Makes sure that the thread checks the scope before its next access. Gives whether it is in the middle of one.
 bool examine_thread(Thread& self, Thread& other, Ref<> scope) {
   bool is_accessing = false;
-  visit_suspect_frames(other, [&](const JavaFrame& frame) { drop_hoisted_check(other, frame); },
+  visit_suspect_frames(
+      other, [&](const JavaFrame& frame) { drop_hoisted_check(other, frame); },
       [&](const JavaFrame& frame) { is_accessing = is_accessing || holds_scope(self, frame, scope); });
   return is_accessing;
 }

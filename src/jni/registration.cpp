@@ -40,7 +40,8 @@ void bind_native(Thread& thread, Method& method, void* function) {
   method.extras().jni_function = function;
   const bool replaces_built_in = function != nullptr && !is_called_by_own_class(thread, method);
   if (!method.holder->loader->is_boot() || !(replaces_built_in || method.has_mark(Method::kRewritten))) return;
-  at_safepoint(thread, "RegisterNatives", [&](std::span<Thread* const> /*threads*/) { withdraw_built_in(method.current()); });
+  at_safepoint(thread, "RegisterNatives",
+               [&](std::span<Thread* const> /*threads*/) { withdraw_built_in(method.current()); });
 }
 
 Throws<> register_native(Thread& thread, Class& klass, const JNINativeMethod& native) {

@@ -72,7 +72,8 @@ Error get_listed_stack_traces(Call& call, jint count, const jthread& first, jint
   std::vector<Handle<>> objects;
   for (jthread given : std::span(&first, count)) objects.push_back(call.thread_from(given, fault));
   JVMTI_TRY(fault);
-  at_safepoint(call.thread, "GetThreadListStackTraces", [&](std::span<Thread* const> /*threads*/) { give_stacks(call, objects, most, out); });
+  at_safepoint(call.thread, "GetThreadListStackTraces",
+               [&](std::span<Thread* const> /*threads*/) { give_stacks(call, objects, most, out); });
   return kOk;
 }
 

@@ -146,7 +146,8 @@ Error serve_requests(Call& call, std::span<const Request> requests) {
   std::vector<Change> changes;
   for (const Request& request : requests)
     JVMTI_TRY(prepare_change(call, request, changes.emplace_back(Change{{request.klass}})));
-  at_safepoint(call.thread, "RedefineClasses", [&](std::span<Thread* const> threads) { commit_changes(threads, changes); });
+  at_safepoint(call.thread, "RedefineClasses",
+               [&](std::span<Thread* const> threads) { commit_changes(threads, changes); });
   return kOk;
 }
 

@@ -65,7 +65,8 @@ Error get_thread_state(Call& call, JavaThread target, jint& state) {
     state = rough_state_of(target);
     if ((state & JVMTI_THREAD_STATE_IN_NATIVE) == 0) return kOk;
   }
-  at_safepoint(call.thread, "GetThreadState", [&](std::span<Thread* const> /*threads*/) { state = state_of_thread(target); });
+  at_safepoint(call.thread, "GetThreadState",
+               [&](std::span<Thread* const> /*threads*/) { state = state_of_thread(target); });
   return kOk;
 }
 

@@ -199,7 +199,8 @@ std::string draw_hierarchy(const CommandInput& input) {
 
 Throws<std::string> class_hierarchy(Thread& thread, const CommandInput& input) {
   std::string text;
-  at_safepoint(thread, "PrintClassHierarchy", [&](std::span<Thread* const> /*threads*/) { text = draw_hierarchy(input); });
+  at_safepoint(thread, "PrintClassHierarchy",
+               [&](std::span<Thread* const> /*threads*/) { text = draw_hierarchy(input); });
   return text;
 }
 

@@ -213,7 +213,8 @@ void add_memory(CounterWriter& out) {
 }
 
 // jstat shows number 0 as YGC, 1 as FGC and 2 as CGC.
-void add_collector(CounterWriter& out, int number, std::string_view name, std::initializer_list<heap::Collector> counted) {
+void add_collector(CounterWriter& out, int number, std::string_view name,
+                   std::initializer_list<heap::Collector> counted) {
   heap::CollectorTotals sum;
   for (const heap::Collector collector : counted) {
     const heap::CollectorTotals totals = heap::totals_of(collector);

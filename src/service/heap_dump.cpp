@@ -48,7 +48,8 @@ std::string next_dump_path() {
 HeapDumpResult dump_heap(Thread& thread, const HeapDumpOrder& order) {
   if (order.collects_first) heap::collect(thread, CollectionCause::HeapDump);
   HeapDumpResult result;
-  at_safepoint(thread, "HeapDumper", [&](std::span<Thread* const> threads) { result = write_dump(threads, order, nullptr); });
+  at_safepoint(thread, "HeapDumper",
+               [&](std::span<Thread* const> threads) { result = write_dump(threads, order, nullptr); });
   return result;
 }
 

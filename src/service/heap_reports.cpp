@@ -31,7 +31,8 @@ std::string describe_concurrent_heap() {
   const Usage all = heap_usage();
   if (heap::guise() == heap::Guise::Shenandoah) {
     return fmt::format("Shenandoah Heap\n {0}K max, {0}K soft max, {1}K committed, {2}K used\n {3} x {4}K regions\n",
-                       all.max / KiB, all.committed / KiB, all.used / KiB, all.max / flags.G1HeapRegionSize, flags.G1HeapRegionSize / KiB);
+                       all.max / KiB, all.committed / KiB, all.used / KiB, all.max / flags.G1HeapRegionSize,
+                       flags.G1HeapRegionSize / KiB);
   }
   return fmt::format("{:<16} used {}M, capacity {}M, max capacity {}M\n", known::jdk_version >= 25 ? "ZHeap" : " ZHeap",
                      all.used / MiB, all.committed / MiB, all.max / MiB);

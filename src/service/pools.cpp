@@ -18,7 +18,8 @@ constinit CollectionReport last_reports[static_cast<size_t>(heap::Collector::Cou
 constinit PerPool<Usage> peaks{};
 
 // In the order of heap::Collector.
-constexpr Manager kCollectorManagers[] = {Manager::YoungCollector, Manager::FullCollector, Manager::CycleCollector, Manager::YoungPauses, Manager::FullPauses};
+constexpr Manager kCollectorManagers[] = {Manager::YoungCollector, Manager::FullCollector, Manager::CycleCollector,
+                                          Manager::YoungPauses, Manager::FullPauses};
 static_assert(std::size(kCollectorManagers) == static_cast<size_t>(heap::Collector::Count));
 
 // In the order of heap::NonHeapUsage.
@@ -131,7 +132,7 @@ Usage non_heap_usage() {
 
 Usage peak_usage_of(Pool pool) {
   return is_kept_by_heap(pool) ? in_order(heap::peak_usage(heap_pool(pool), heap::current_usage()))
-                       : raise_peak(pool, usage_of(pool));
+                               : raise_peak(pool, usage_of(pool));
 }
 
 void reset_peak_usage(Pool pool) {
@@ -182,7 +183,8 @@ CollectionReport record_end_of_collection(const heap::Collection& collection) {
                           .start_millis = to_millis(collection.start),
                           .end_millis = to_millis(collection.end)};
   if (!heap::counts_only_pauses(collection.collector)) {
-    for (size_t i = 0; i < std::size(kNonHeapPools); ++i) report.before[kNonHeapPools[i]] = collection.non_heap_before[i];
+    for (size_t i = 0; i < std::size(kNonHeapPools); ++i)
+      report.before[kNonHeapPools[i]] = collection.non_heap_before[i];
     for (const Pool pool : shown_pools()) {
       if (is_heap(pool)) report.before[pool] = part_of(collection.before, pool);
       report.after[pool] = is_heap(pool) ? part_of(collection.after, pool) : usage_of(pool);

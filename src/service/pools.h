@@ -13,7 +13,16 @@ namespace ijen::service {
 // `Young` and `Heap` are sums, which the concurrent collector shows in place of their parts.
 enum class Pool : uint8_t { CodeCache, Metaspace, ClassSpace, Eden, Survivor, Tenured, Young, Heap, Count };
 
-enum class Manager : uint8_t { CodeCache, Metaspace, YoungCollector, FullCollector, CycleCollector, YoungPauses, FullPauses, Count };
+enum class Manager : uint8_t {
+  CodeCache,
+  Metaspace,
+  YoungCollector,
+  FullCollector,
+  CycleCollector,
+  YoungPauses,
+  FullPauses,
+  Count
+};
 
 // Those that have a bean, in the order in which a program sees them.
 std::span<const Pool> shown_pools();
@@ -27,9 +36,13 @@ struct PerPool : std::array<T, static_cast<size_t>(Pool::Count)> {
 
 const char* name_of(Pool pool);
 const char* name_of(Manager manager);
-inline bool is_heap(Pool pool) { return pool != Pool::CodeCache && pool != Pool::Metaspace && pool != Pool::ClassSpace; }
+inline bool is_heap(Pool pool) {
+  return pool != Pool::CodeCache && pool != Pool::Metaspace && pool != Pool::ClassSpace;
+}
 // The young spaces fill up all the time, so a threshold would tell nothing.
-inline bool has_usage_threshold(Pool pool) { return pool != Pool::Eden && pool != Pool::Survivor && pool != Pool::Young; }
+inline bool has_usage_threshold(Pool pool) {
+  return pool != Pool::Eden && pool != Pool::Survivor && pool != Pool::Young;
+}
 bool manages(Manager manager, Pool pool);
 // Nothing for a manager that is no collector.
 std::optional<heap::Collector> collector_of(Manager manager);
@@ -49,8 +62,8 @@ std::optional<Usage> usage_after_collection(Pool pool);
 
 // A collection with what it did to every pool. As on HotSpot, the usages are zero if its collector counts only pauses.
 struct CollectionReport {
-  uint64_t number = 0;  // Among those of its collector, from 1.
-  int64_t total_nanos = 0;  // Of those so far.
+  uint64_t number = 0;                                 // Among those of its collector, from 1.
+  int64_t total_nanos = 0;                             // Of those so far.
   heap::Collector collector = heap::Collector::Young;  // One that is shown.
   const char* pause_name = nullptr;
   CollectionCause cause = CollectionCause::AllocationFailure;

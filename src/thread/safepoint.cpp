@@ -54,7 +54,8 @@ void work_while_stopped(Thread& self, const char* name, SafepointWork work) {
   const int64_t previous_end = record.end != 0 ? record.end : monotonic_nanos() - uptime_nanos();
   record = {.name = name, .previous_end = previous_end, .threads = all_threads().size()};
   if (log_enabled(LogTag::Safepoint)) {
-    for (const Thread* thread : all_threads()) record.running_threads += thread != &self && thread->is_running() ? 1 : 0;
+    for (const Thread* thread : all_threads())
+      record.running_threads += thread != &self && thread->is_running() ? 1 : 0;
   }
   record.start = monotonic_nanos();
   stop_others(self);
@@ -168,7 +169,9 @@ void SafepointTurn::handshake_all(Thread::Handshake work) const {
   handshake_each(list.threads(), work);
 }
 
-void at_safepoint(Thread& self, const char* name, SafepointWork work) { SafepointTurn(self).stop_the_world(name, work); }
+void at_safepoint(Thread& self, const char* name, SafepointWork work) {
+  SafepointTurn(self).stop_the_world(name, work);
+}
 
 void rename_safepoint(const char* name) { record.name = name; }
 

@@ -29,8 +29,8 @@ using Problem = std::optional<OptionError>;
 constexpr std::string_view kLogHelp =
     "-Xlog[:[selections][:[output][:[decorators][:filecount=N,filesize=BYTES]]]]\n"
     "  selections  tag[+tag...][*][=level], separated by commas. All of HotSpot's tags are accepted; Ijen writes,\n"
-    "              at the level info, class+load, class+unload, class+init, gc, gc+heap, gc+init, safepoint,\n"
-    "              jni+resolve and redefine+class+load\n"
+    "              at the level info, class+load, class+unload, class+init, gc, gc+heap, gc+init, gc+phases,\n"
+    "              safepoint, jni+resolve and redefine+class+load\n"
     "  output      stdout, stderr or file=PATH, in which %p is the process id and %t the time\n"
     "  decorators  none, or any of time, utctime, uptime, timemillis, uptimemillis, timenanos, uptimenanos,\n"
     "              hostname, pid, tid, level, tags\n"
@@ -314,7 +314,7 @@ Problem apply_old_gc_logging(const std::vector<Option>& options) {
   if (flags.PrintGC || flags.PrintGCDetails) set_log_enabled(LogTag::Gc, true);
   if (flags.PrintGCDetails) {
     for (const LogTag tag : {LogTag::GcHeap, LogTag::GcInit, LogTag::GcStart, LogTag::GcTask, LogTag::GcMarking,
-                             LogTag::GcMetaspace, LogTag::GcCpu}) {
+                             LogTag::GcMetaspace, LogTag::GcCpu, LogTag::GcPhases}) {
       set_log_enabled(tag, true);
     }
   }

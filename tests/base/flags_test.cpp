@@ -72,7 +72,11 @@ TEST_F(FlagsTest, WarnsOnlyWhenAMissingFeatureIsAskedFor) {
 
 TEST_F(FlagsTest, EachNameIsInOneTableAndCanBeFound) {
   for (const HotSpotFlag& flag : hotspot_flag_table()) EXPECT_EQ(find_hotspot_flag(flag.name), &flag) << flag.name;
-  for (const FlagInfo& flag : flag_table()) EXPECT_EQ(find_hotspot_flag(flag.name), nullptr) << flag.name;
+  // A flag that Ijen honours has a row there only to say which JDKs have it.
+  for (const FlagInfo& flag : flag_table()) {
+    const HotSpotFlag* row = find_hotspot_flag(flag.name);
+    EXPECT_TRUE(row == nullptr || !row->is_in_jdk(17) || !row->is_in_jdk(25)) << flag.name;
+  }
 }
 
 TEST_F(FlagsTest, KnowsEveryProductFlagOfTheStockJdk) {

@@ -98,7 +98,8 @@ TEST(Handshake, IsDoneOnceForEachThreadBetweenItsSteps) {
   for (int round = 0; round < kHandshakes; round += 2) {
     const SafepointTurn turn(self.thread);
     turn.handshake_all(compare);
-    turn.stop_the_world([](std::span<Thread* const> /*threads*/) {}, compare);
+    turn.stop_the_world(
+        "Test", [](std::span<Thread* const> /*threads*/) {}, compare);
   }
   is_over = true;
   for (const Steps& steps : all_steps) EXPECT_EQ(steps.handshakes, kHandshakes);
@@ -123,6 +124,13 @@ TEST(Handshake, AThreadRestsUntilItRunsAgain) {
   while (sleeper == nullptr) std::this_thread::yield();
   SafepointTurn(self.thread).handshake_all([](Thread& /*thread*/) {});
   EXPECT_TRUE(sleeper.load()->is_resting());
+  {
+    // Only the collector's handshakes may leave a thread resting.
+    const ThreadList list(&self.thread);
+    list.handshake(list.threads(), [](Thread& /*thread*/) {});
+  }
+  EXPECT_FALSE(sleeper.load()->is_resting());
+  SafepointTurn(self.thread).handshake_all([](Thread& /*thread*/) {});
   wake_up.unpark();
   other.join();
   EXPECT_FALSE(rests_afterwards);

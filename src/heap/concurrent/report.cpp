@@ -25,7 +25,11 @@ Report::~Report() {
 
 Collection Report::begin_collection(Collector collector, CollectionCause cause) const {
   const HeapUsage usage = spaces_.usage();
-  return {.collector = collector, .cause = cause, .start = uptime_nanos(), .before = usage, .non_heap_before = sample_usage(usage)};
+  return {.collector = collector,
+          .cause = cause,
+          .start = uptime_nanos(),
+          .before = usage,
+          .non_heap_before = sample_usage(usage)};
 }
 
 void Report::begin_old_generation(CollectionCause cause) {

@@ -1,7 +1,8 @@
 // One collection of the concurrent collector, as the outside sees it: in the log, the beans and the events of agents.
 //
 // A minor collection is one evacuation. A major one has one or two evacuations, each with a Report of its own, and then
-// marks the old generation. Minor collections go on meanwhile. Only the thread that has the SafepointTurn uses a Report.
+// marks the old generation. Minor collections go on meanwhile. Only the thread that has the SafepointTurn uses a
+// Report.
 #pragma once
 
 #include "heap/collector/spaces.h"

@@ -31,7 +31,8 @@ StepNames names_of(Step step) {
 }
 
 bool is_pause(Step step) {
-  return step == Step::Flip || step == Step::EndFailedEvacuation || step == Step::EndMarking || step == Step::TellAgents;
+  return step == Step::Flip || step == Step::EndFailedEvacuation || step == Step::EndMarking ||
+         step == Step::TellAgents;
 }
 
 const char* kind_of(Step step) { return is_pause(step) ? "Pause" : "Concurrent"; }
@@ -89,7 +90,8 @@ void LoggedStep::log_end(int64_t end, const HeapUsage& after) const {
   std::string sizes;
   if (is_shenandoah && (step == Step::FreeOriginals || step == Step::Sweep))
     sizes = fmt::format("{}M->{}M({}M) ", used_before / MiB, after.used() / MiB, after.committed() / MiB);
-  log(tag, "GC({}) {}{} {} {}{}", id, prefix_of(part), kind_of(step), name_of(step), sizes, in_milliseconds(end - start));
+  log(tag, "GC({}) {}{} {} {}{}", id, prefix_of(part), kind_of(step), name_of(step), sizes,
+      in_milliseconds(end - start));
 }
 
 void log_collection_start(uint64_t id, const Collection& collection) {
@@ -100,7 +102,8 @@ void log_collection_start(uint64_t id, const Collection& collection) {
 
 void log_collection_end(uint64_t id, const Collection& collection) {
   if (guise() == Guise::Shenandoah || !log_enabled(LogTag::Gc)) return;
-  log(LogTag::Gc, "GC({}) {} Collection ({}) {}", id, kind_of(collection), name_of(collection.cause), outcome_of(collection));
+  log(LogTag::Gc, "GC({}) {} Collection ({}) {}", id, kind_of(collection), name_of(collection.cause),
+      outcome_of(collection));
 }
 
 void log_collection_aborted(uint64_t id, const Collection& collection) {

@@ -50,7 +50,7 @@ struct EvacuationResult {
   size_t aged_bytes = 0;  // Of the young ones, those that were survivors.
   size_t cards = 0;
   int workers = 0;
-  int64_t end_of_tracing = 0;  // In a pause: the uptime at which only references and weak roots were left.
+  int64_t end_of_tracing = 0;     // In a pause: the uptime at which only references and weak roots were left.
   std::vector<Extent> survivors;  // Each is filled with objects.
   std::vector<Extent> promoted;   // The same, if the order asks for them.
   std::vector<StoredRef> large;   // Those that were reached.
