@@ -178,7 +178,7 @@ EvacuationResult ConcurrentPlan::finish_evacuation(const SafepointTurn& turn, Re
   EvacuationResult result;
   if (evacuation_->has_failed()) {
     // The bit that says that an object stays shares a byte with its lock, which is released by a plain store.
-    log(LogTag::Gc, "GC({}) To-space exhausted", report.id());
+    log(LogTag::GcTask, "GC({}) To-space exhausted", report.id());
     report.pause(
         turn, Step::EndFailedEvacuation, [&](std::span<Thread* const> /*threads*/) { result = evacuation_->finish(); },
         [](Thread& /*thread*/) {});

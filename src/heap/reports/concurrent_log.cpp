@@ -6,7 +6,7 @@
 namespace ijen::heap {
 namespace {
 
-// Each is the name of the step of HotSpot's collector that comes nearest.
+// Each is the name of the step of HotSpot's collector that comes nearest. Viewers drop a pause whose name is new.
 struct StepNames {
   const char* z;
   const char* generational_z;
@@ -16,7 +16,7 @@ struct StepNames {
 StepNames names_of(Step step) {
   switch (step) {
     case Step::Flip: return {"Relocate Start", "Relocate Start", "Init Mark"};
-    case Step::EndFailedEvacuation: return {"Relocate End", "Relocate End", "Final Update Refs"};
+    case Step::EndFailedEvacuation: return {"Relocate Start", "Relocate Start", "Final Update Refs"};
     case Step::EndMarking: return {"Mark End", "Mark End", "Final Mark"};
     case Step::TellAgents: return {"Relocate Start", "Relocate Start", "Final Roots"};
     case Step::Evacuate: return {"Relocate", "Relocate", "evacuation"};
