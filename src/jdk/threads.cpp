@@ -1,4 +1,5 @@
 // The natives of Thread.
+#include "base/flags.h"
 #include "runtime/threads.h"
 
 #include <pthread.h>
