@@ -1,6 +1,6 @@
 // The natives of Thread.
-#include "base/flags.h"
 #include "runtime/threads.h"
+#include "base/flags.h"
 
 #include <pthread.h>
 #include <sched.h>
