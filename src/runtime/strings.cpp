@@ -67,9 +67,10 @@ class InternTable {
     const Locked locked(mutex_);
     const Place place = search(content, hash);
     if (place.string || !string) return place.string;
+    const bool was_free = place.entry->hash == 0;
     std::atomic_ref(*place.entry).store({string, hash}, std::memory_order_release);
     recent_.push_back(hash);
-    if (++count_ * 4 > entries().size() * 3) rebuild();
+    if (was_free && ++count_ * 4 > entries().size() * 3) rebuild();
     return string;
   }
 
@@ -121,7 +122,7 @@ class InternTable {
   };
   using Entries = std::vector<Entry>;
 
-  // An entry with the string that it had, which is null if it was free.
+  // The string that a search has found, or else null and an entry for it.
   struct Place {
     Entry* entry;
     Ref<> string;
@@ -147,12 +148,15 @@ class InternTable {
 
   Place search(Content content, uint32_t hash) const {
     Ref<> found;
-    Entry& last = for_each_with(hash, [&](const Entry& entry) {
+    // A word that is interned and dies again and again must not leave an entry each time.
+    Entry* dead = nullptr;
+    Entry& last = for_each_with(hash, [&](Entry& entry) {
       const Ref<> string = barrier::peek_weak(&entry.string);
+      if (!string) dead = &entry;
       if (string && content_of(string) == content) found = barrier::take_hold(string);
       return !found;
     });
-    return {&last, found};
+    return {dead != nullptr ? dead : &last, found};
   }
 
   // With the mutex. The barriers do for the new table what a collector may be doing for the old.

@@ -25,7 +25,7 @@ void RootTable::remove(StoredRef* place) {
   assert(free_.size() < blocks_.size() * kBlockSize && "more places are removed than were added");
   // A marking that starts with a concurrent evacuation may not have seen the place yet.
   if (barrier::is_evacuating()) barrier::will_overwrite(place, 1);
-  barrier::clear_weak(place);
+  std::atomic_ref(*place).store(nullptr, std::memory_order_relaxed);
   free_.push_back(place);
 }
 

@@ -158,8 +158,9 @@ void Thread::wait_while_held() {
 }
 
 void Thread::request_handshake(const Handshake& work) {
-  handshake_.store(&work);
+  // In this order, since a thread that is late for the last handshake may take the work as soon as it is there.
   request(kHandshake);
+  handshake_.store(&work);
 }
 
 void Thread::turn_safepoint_into_handshake(const Handshake& work) {

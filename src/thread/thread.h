@@ -34,7 +34,7 @@ class Thread {
 
   // What other threads have asked of this one.
   static constexpr uint32_t kSafepoint = 1, kSuspend = 2, kAsyncException = 4, kSample = 8, kHandshake = 16;
-  // It was stopped during its last handshake, and has not run since. It only has to take this note down.
+  // It was stopped during its last handshake, and has not run since. So its roots need no second look.
   static constexpr uint32_t kResting = 32;
   // With these it must not go on, and with these it must not do so unnoticed.
   static constexpr uint32_t kHolds = kSafepoint | kSuspend | kHandshake, kHeededOnStarting = kHolds | kResting;

@@ -15,6 +15,8 @@ constexpr double kLeastEvacuationNanos = 1e6;
 constexpr double kFirstMarkingNanosPerByte = 2;
 // After each evacuation a marking gets this share of that time, even if the next is due. Or it might never end.
 constexpr double kShareOfMarking = 0.5;
+// Nor would it if each thread that wants a safepoint could cut it short at once.
+constexpr int64_t kShortestTurnNanos = 1'000'000;
 
 }  // namespace
 
@@ -212,18 +214,18 @@ void ConcurrentPlan::resize_after(const Report& report, const EvacuationResult& 
 }
 
 void ConcurrentPlan::work_on_old_generation(const SafepointTurn& turn) {
-  auto should_stop = [&] {
-    if (SafepointTurn::is_awaited()) return true;
+  auto should_stop = [&, gives_way_at = monotonic_nanos() + kShortestTurnNanos] {
+    if (SafepointTurn::is_awaited() && monotonic_nanos() >= gives_way_at) return true;
     return (spaces_.is_evacuation_due() || minor_requests_.are_waiting()) &&
            monotonic_nanos() >= marking_may_go_on_until_ && is_evacuation_wanted();
   };
   const bool was_sweeping = marking_->is_sweeping();
-  const bool is_done = marking_->work(turn, worker_count_for_now(), should_stop);
+  marking_->work(turn, worker_count_for_now(), should_stop);
   if (was_sweeping) {
     spaces_.apply_sizes();
     announce_progress();
   }
-  if (!is_done) return;
+  if (!marking_->is_done()) return;
 
   last_marking_nanos_ = static_cast<double>(uptime_nanos() - cycle_->start());
   spaces_.sizes().after_concurrent_cycle(cycle_->start(), uptime_nanos(), marking_->live_bytes(), used_at_start_,

@@ -43,6 +43,10 @@ Claim ConcurrentSpaces::claim_small_old_object(size_t size, Allowance* allowance
   return claimed;
 }
 
+// All of it is in regions, counted from the last flip:
+//
+//   0 ....... taken ....... due_at ............ eden_allowed_ ....... room | reserve_
+//               '---------- eden_left_ ---------------'
 void ConcurrentSpaces::allow_eden(size_t taken) {
   const size_t free = free_count();
   reserve_ = std::min(regions_of_copies_ * 3 / 2 + 2, free / 2);
@@ -165,9 +169,16 @@ void ConcurrentSpaces::choose_candidates() { candidates_.choose(std::exchange(sw
 void ConcurrentSpaces::compact(Gang& gang, int workers, const Roots& roots) {
   G1Spaces::compact(gang, workers, roots);
   regions_.for_each_in_use([](Region& region) { region.is_pinned = false; });
-  roots.client.visit_class_references([this](StoredRef& object) {
+  auto pin = [this](StoredRef& object) {
     if (object) regions_.region_at(object.get())->is_pinned = true;
-  });
+  };
+  roots.client.visit_class_references(pin);
+  // A mirror or an array of constants is held by a handle until its class has it.
+  for (const Thread* thread : roots.threads) {
+    for (StoredRef& held : thread->handles.in_use()) {
+      if (held && (held->klass().kind == ClassKind::Mirror || held->klass().kind == ClassKind::ObjectArray)) pin(held);
+    }
+  }
   // The end of the last region may be all the room that there is.
   pinned_.region = old_.region.exchange(nullptr);
   if (pinned_.region != nullptr) pinned_.region.load()->is_pinned = true;

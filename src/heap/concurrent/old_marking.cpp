@@ -36,20 +36,23 @@ void OldMarking::prepare_for_evacuation(int workers) {
   if (phase_ == Phase::Marking) cycle_.marker().scan_survivors(workers, never_stop);
 }
 
-bool OldMarking::work(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop) {
+
+void OldMarking::work(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop) {
   switch (phase_) {
     case Phase::Marking:
       if (catch_up(turn, workers, should_stop)) end_strong_marking(turn);
-      return false;
+      break;
     case Phase::MarkingFinalizable:
       if (catch_up(turn, workers, should_stop)) end_marking(turn);
-      return false;
+      break;
     case Phase::Sweeping:
       if (spaces_.sweep(should_stop)) choose_what_to_evacuate();
-      return false;
-    case Phase::Rebuilding: return spaces_.candidates().rebuild(gang_, workers, should_stop);
+      break;
+    case Phase::Rebuilding:
+      if (spaces_.candidates().rebuild(gang_, workers, should_stop)) phase_ = Phase::Done;
+      break;
+    case Phase::Done: break;
   }
-  return false;
 }
 
 bool OldMarking::catch_up(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop) {

@@ -18,13 +18,14 @@ class OldMarking {
   OldMarking(ConcurrentSpaces& spaces, HeapClient& client, Gang& gang, Cycle& cycle, Report& report,
              const EvacuationResult& snapshot);
 
-  // Works until `should_stop`. True once all is done.
-  bool work(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop);
+  // Works until `should_stop`, or to the end of a phase.
+  void work(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop);
   // Before young objects move again.
   void prepare_for_evacuation(int workers);
   // Before a full collection.
   void abandon(const Roots& roots);
 
+  bool is_done() const { return phase_ == Phase::Done; }
   // Whether old objects that are not marked are dead.
   bool is_sweeping() const { return phase_ == Phase::Sweeping; }
   // These two are known from then on.
@@ -32,7 +33,7 @@ class OldMarking {
   size_t used_before_sweep() const { return used_before_sweep_; }
 
  private:
-  enum class Phase : uint8_t { Marking, MarkingFinalizable, Sweeping, Rebuilding };
+  enum class Phase : uint8_t { Marking, MarkingFinalizable, Sweeping, Rebuilding, Done };
 
   // Traces until the threads have nothing more to report. False if it was stopped.
   bool catch_up(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop);

@@ -48,7 +48,9 @@ std::vector<Extent> G1Spaces::old_parts() const {
     const Extent contents = regions_.contents_of(region);
     const Ref<> first = object_at(contents.begin);
     if (!region.is_old() || is_collected(memory_->zones[first])) return;
-    if (region.is_large() && (!has_class(first) || first->klass().kind == ClassKind::PrimitiveArray)) return;
+    // The class of one that a marking has not reached may be gone.
+    const bool has_known_class = region.is_large() && has_class(first) && !memory_->is_unmarked(first);
+    if (has_known_class && first->klass().kind == ClassKind::PrimitiveArray) return;
     for (uint8_t* next = contents.begin; next < contents.end; next += regions_.size()) {
       parts.push_back({next, std::min(next + regions_.size(), contents.end)});
     }

@@ -27,6 +27,7 @@ Ref<> ConcurrentEvacuation::copy_of(Ref<> object) {
   if (const Ref<> place = new_place_of(object)) return place;
   Helper& own = helper_of(*Thread::current());
   const Locked locked(own.mutex);
+  own.has_copied = true;
   return own.copier.copy_of(object);
 }
 
@@ -37,16 +38,17 @@ void ConcurrentEvacuation::update_root(StoredRef& root) {
 
 bool ConcurrentEvacuation::take_work_of_helpers() {
   TaskStack tasks;
+  bool has_any_copied = false;
   {
     const Locked locked(helpers_mutex_);
     for (const std::unique_ptr<Helper>& helper : helpers_) {
       const Locked helper_locked(helper->mutex);
       helper->copier.pass_work_to(tasks);
+      has_any_copied |= std::exchange(helper->has_copied, false);
     }
   }
-  const bool has_any = !tasks.empty();
   context_.pool.hand_over(0, tasks);
-  return has_any;
+  return has_any_copied;
 }
 
 void ConcurrentEvacuation::work(std::span<const Extent> old_parts) {
@@ -67,7 +69,7 @@ void ConcurrentEvacuation::complete(const SafepointTurn& turn, std::span<const E
   if (take_work_of_helpers()) work({});
   work(old_parts);
   // A thread may have loaded an original just before its last slot was overwritten, and be about to copy it. After a
-  // handshake it has done so. If even then no helper has work, no slot that the program can reach holds an original.
+  // handshake it has done so. If no thread has copied anything since before that, none can have met an original since.
   for (bool has_just_shaken = false;;) {
     if (take_work_of_helpers()) {
       work({});

@@ -21,6 +21,7 @@ struct Helper {
 
   Mutex<LockRank::Copying> mutex;
   Copier copier;
+  bool has_copied = false;  // Since its work was last taken.
 };
 
 class ConcurrentEvacuation final : barrier::Evacuating {
@@ -41,7 +42,7 @@ class ConcurrentEvacuation final : barrier::Evacuating {
  private:
   Ref<> copy_of(Ref<> object) override;
   Helper& helper_of(Thread& thread);
-  // False if no helper had any.
+  // False if no helper has copied anything since the last call.
   bool take_work_of_helpers();
   void work(std::span<const Extent> old_parts);
 
