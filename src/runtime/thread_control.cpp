@@ -34,7 +34,8 @@ int64_t deadline_after_millis(int64_t millis) {
 }
 
 JavaStatus status_of(const Thread& thread) {
-  return thread.java.object ? static_cast<JavaStatus>(known::thread_status.get(barrier::load(&thread.java.object))) : JavaStatus::New;
+  return thread.java.object ? static_cast<JavaStatus>(known::thread_status.get(barrier::load(&thread.java.object)))
+                            : JavaStatus::New;
 }
 
 bool is_alive(const Thread& thread) {
@@ -61,7 +62,8 @@ void set_status(Thread& thread, JavaStatus status) {
     thread.java.statistics.contention = contention_times_of(thread);
   }
   // It may be another thread, whose roots the concurrent collector has yet to update.
-  if (const Ref<> object = barrier::load(&thread.java.object)) known::thread_status.set(object, static_cast<int32_t>(status));
+  if (const Ref<> object = barrier::load(&thread.java.object))
+    known::thread_status.set(object, static_cast<int32_t>(status));
 }
 
 ShowStatus::ShowStatus(Thread& thread, JavaStatus status) : thread_(thread) { set_status(thread, status); }

@@ -163,6 +163,33 @@ public class BesideTheProgram {
         });
     }
 
+    /** The notifier changes the state of a thread that has slept through the collections. */
+    static void notifiedThreads() throws Exception {
+        for (int round = 0; round < 50; round++) {
+            Object lock = new Object();
+            boolean[] isNotified = {false};
+            Thread waiter = new Thread(() -> {
+                synchronized (lock) {
+                    try {
+                        while (!isNotified[0]) lock.wait();
+                    } catch (InterruptedException unexpected) {
+                        throw new AssertionError(unexpected);
+                    }
+                }
+            });
+            waiter.start();
+            while (waiter.getState() != Thread.State.WAITING) Thread.yield();
+            synchronized (lock) {
+                for (int i = 0; i < 5000; i++) litter = new byte[200];
+                isNotified[0] = true;
+                lock.notify();
+                check(waiter.getState() == Thread.State.BLOCKED, "the state of a notified thread");
+            }
+            waiter.join();
+        }
+        System.out.println("notified threads");
+    }
+
     /** zlib works on arrays in JNI's critical regions. */
     static void criticalRegions() throws Exception {
         amidCollections("critical regions", thread -> {
@@ -187,6 +214,7 @@ public class BesideTheProgram {
         weakReferences();
         eachIsEnqueuedOnce();
         internedStrings();
+        notifiedThreads();
         criticalRegions();
         longList();
         arrayOfHalfTheHeap();

@@ -47,6 +47,7 @@ class ConcurrentPlan final : public Plan {
   // What the next evacuation is to do.
   struct Intent {
     CollectionCause cause;
+    bool finds_eden_full = false;
     bool promotes_all = false;
     bool starts_marking = false;
   };
@@ -72,14 +73,18 @@ class ConcurrentPlan final : public Plan {
   int worker_count_for_now();
   // False if a critical region is open.
   bool try_to_evacuate(const SafepointTurn& turn, CriticalBar& bar);
+  void begin_marking(CollectionCause cause, const EvacuationResult& snapshot);
+  void work_on_old_generation(const SafepointTurn& turn);
+  void end_major_collection();
+  void check_heap_if_asked(const SafepointTurn& turn, const char* moment);
+
+  // concurrent_evacuating.cpp has these. The first two give nothing if the flip finds a critical region open.
+  std::optional<EvacuationResult> evacuate(const SafepointTurn& turn, CriticalBar& bar, const Intent& intent);
   bool flip(const SafepointTurn& turn, Report& report, const Intent& intent, const EvacuationOrder& order,
             std::span<const Candidates::Group> groups);
   void update_shared_roots(const Intent& intent, bool is_mixed);
   EvacuationResult finish_evacuation(const SafepointTurn& turn, Report& report);
-  void resize_after(const Report& report, const EvacuationResult& result, size_t group_cards);
-  void work_on_old_generation(const SafepointTurn& turn);
-  void end_major_collection();
-  void check_heap_if_asked(const SafepointTurn& turn, const char* moment);
+  void resize_after(const Report& report, const Intent& intent, const EvacuationResult& result, size_t group_cards);
   void linger_for_stress(Thread& self);
 
   ConcurrentSpaces& spaces_;
@@ -90,21 +95,21 @@ class ConcurrentPlan final : public Plan {
   std::atomic<uint32_t> progress_ = 0;  // Waiting threads sleep until it changes.
   std::atomic<uint32_t> flips_ = 0;
   std::atomic<bool> is_woken_ = false;          // Since the last flip.
-  std::atomic<bool> was_left_crowded_ = false;  // By the last full collection.
+  std::atomic<bool> was_left_crowded_ = false;  // By the last major or full collection.
 
   Pacer pacer_;
   std::atomic<double> evacuation_nanos_ = 0;  // What the last few have taken.
   std::atomic<double> marking_nanos_ = 0;     // 0 unless one is under way.
-  std::atomic<double> surviving_share_ = 0;   // Of what is allocated.
-  double last_marking_nanos_ = 0;
+  double marking_nanos_per_byte_ = 2;         // Of the old generation. It is a guess until one has been timed.
   int64_t slept_before_ = 0;
 
   std::optional<ConcurrentEvacuation> evacuation_;
   std::optional<OldMarking> marking_;
   int64_t marking_may_go_on_until_ = 0;
   std::optional<Report> major_;
-  uint64_t major_serves_ = 0;
-  bool has_promoted_all_ = false;  // For the major collection that is about to start.
+  uint64_t major_serves_ = 0;  // The last request that it serves.
+  // Between the two evacuations that start a thorough one. Whoever asks later may have young objects to be collected.
+  std::optional<uint64_t> asked_before_promotion_;
   size_t used_at_start_ = 0;
 };
 

@@ -64,7 +64,7 @@ Claim ConcurrentPlan::await_room_after(Thread& self, Requests& requests, size_t 
 }
 
 Claim ConcurrentPlan::await_room(Thread& self, size_t size, Placement placement) {
-  const bool is_hopeless = size > spaces_.usable_size() || (was_left_crowded_ && spaces_.free_count() == 0);
+  const bool is_hopeless = size > spaces_.usable_size() || (was_left_crowded_ && spaces_.has_no_room_for_copies());
   if (is_hopeless || !background().start()) return {};
   const int64_t start = monotonic_nanos();
   Claim claimed = await_room_after(self, minor_requests_, size, placement);
@@ -82,8 +82,7 @@ double ConcurrentPlan::cost_of_allocating(size_t size) const {
   if (barrier::is_evacuating() || spaces_.is_evacuation_due())
     per_byte += evacuation_nanos_ / 2 / static_cast<double>(spaces_.headroom() + flags.G1HeapRegionSize);
   if (const double marking_nanos = marking_nanos_; marking_nanos != 0)
-    per_byte +=
-        marking_nanos / 2 * surviving_share_ / static_cast<double>(spaces_.free_bytes() + flags.G1HeapRegionSize);
+    per_byte += marking_nanos / 2 * spaces_.surviving_share() / static_cast<double>(spaces_.room_for_promotions());
   return per_byte * static_cast<double>(size);
 }
 

@@ -10,6 +10,8 @@ namespace {
 // A thread may take milliseconds to wake and get a processor, and a program allocates this in a few tens of those.
 constexpr size_t kLeastHeadroom = 64 * MiB;
 constexpr size_t kHeadroomInEdens = 2;
+// One of survivors and one of old objects.
+constexpr size_t kRegionsBeingFilled = 2;
 // Allocation waits while pages are given back.
 constexpr size_t kTrimmedAtOnce = 2 * MiB;
 
@@ -47,9 +49,9 @@ Claim ConcurrentSpaces::claim_small_old_object(size_t size, Allowance* allowance
 //
 //   0 ....... taken ....... due_at ............ eden_allowed_ ....... room | reserve_
 //               '---------- eden_left_ ---------------'
-void ConcurrentSpaces::allow_eden(size_t taken) {
+void ConcurrentSpaces::allow_eden(size_t taken, size_t expected_copies) {
   const size_t free = free_count();
-  reserve_ = std::min(regions_of_copies_ * 3 / 2 + 2, free / 2);
+  reserve_ = std::min(regions_.count_for(expected_copies) + kRegionsBeingFilled, free / 4 * 3);
   const size_t room = taken + free - reserve_;
   const size_t headroom = std::max(kHeadroomInEdens * eden_count_, regions_.count_for(kLeastHeadroom));
   eden_allowed_ = std::max(std::min(eden_count_ + headroom, room), taken);
@@ -60,11 +62,22 @@ void ConcurrentSpaces::allow_eden(size_t taken) {
   eden_left_ = eden_allowed_ - taken;
 }
 
+size_t ConcurrentSpaces::room_for_promotions() const {
+  const size_t free = free_count();
+  return (free - std::min(free, 2 * kRegionsBeingFilled)) * regions_.size() + regions_.size() / 8;
+}
+
+bool ConcurrentSpaces::has_no_room_for_copies() const { return free_count() <= kRegionsBeingFilled; }
+
 void ConcurrentSpaces::apply_sizes() {
   const Locked locked(mutex_);
   const size_t taken = eden_allowed_ - eden_left_;
   eden_count_ = std::max<size_t>((sizes_.young_sizes().eden + regions_.size() / 2) / regions_.size(), 1);
-  allow_eden(taken);
+  // All that is free now may hold either eden or the copies of its survivors.
+  const double share = surviving_share_;
+  const auto room = static_cast<double>(taken * regions_.size() + free_bytes());
+  const size_t former_survivors = bytes_in_[static_cast<size_t>(Pool::Survivor)];
+  allow_eden(taken, former_survivors + static_cast<size_t>(room * share / (1 + share)));
 }
 
 void ConcurrentSpaces::trim(bool all) {
@@ -82,7 +95,10 @@ void ConcurrentSpaces::trim(bool all) {
 void ConcurrentSpaces::flip(std::span<const Candidates::Group> groups, bool promotes_all) {
   set_collected_zones(groups, promotes_all, [this](Region& region) { collected_.push_back(&region); });
   const Locked locked(mutex_);
-  allow_eden(0);
+  collected_young_bytes_ = bytes_in_[static_cast<size_t>(Pool::Eden)] + bytes_in_[static_cast<size_t>(Pool::Survivor)];
+  auto expected_copies = static_cast<size_t>(static_cast<double>(collected_young_bytes_) * surviving_share_);
+  for (const Candidates::Group& group : groups) expected_copies += group.live;
+  allow_eden(0, expected_copies);
 }
 
 std::vector<Extent> ConcurrentSpaces::parts_with_cards() {
@@ -106,7 +122,10 @@ void ConcurrentSpaces::free_originals(const EvacuationResult& result) {
   }
   collected_.clear();
   const Locked locked(mutex_);
-  regions_of_copies_ = std::max(regions_.count_for(result.young_bytes), regions_of_copies_ * 3 / 4);
+  // It rises at once, and falls slowly.
+  constexpr double kMargin = 1.25, kDecay = 0.75;
+  const double share = static_cast<double>(result.young_bytes) / static_cast<double>(collected_young_bytes_ + 1);
+  surviving_share_ = result.failed.empty() ? std::clamp(share * kMargin, surviving_share_ * kDecay, 1.0) : 1.0;
   recount_bytes();
 }
 

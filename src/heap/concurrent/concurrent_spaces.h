@@ -26,6 +26,12 @@ class ConcurrentSpaces final : public G1Spaces {
   bool is_evacuation_due() const { return eden_left_ <= left_when_due_; }
   // What the program may still allocate before it must wait.
   size_t headroom() const { return eden_left_ * regions_.size(); }
+  // Of the young objects, going by the last few evacuations.
+  double surviving_share() const { return surviving_share_; }
+  // What the old generation may grow by before evacuations run out of room. It is never 0.
+  size_t room_for_promotions() const;
+  // Then only a full collection can compact the heap.
+  bool has_no_room_for_copies() const;
   // Whether an evacuation alone is unlikely to make room for that much.
   bool is_short_of_room_for(size_t size) const { return free_count() < regions_.count_for(size) + reserve_; }
 
@@ -46,7 +52,7 @@ class ConcurrentSpaces final : public G1Spaces {
  private:
   Claim claim_small_old_object(size_t size, Allowance* allowance) override;
   // With the mutex.
-  void allow_eden(size_t taken);
+  void allow_eden(size_t taken, size_t expected_copies);
   void sweep_region(Region& region);
   void add_gaps_of(Extent marked);
 
@@ -56,7 +62,8 @@ class ConcurrentSpaces final : public G1Spaces {
   size_t eden_allowed_ = 0;  // Regions since the flip.
   std::atomic<size_t> left_when_due_ = 0;
   std::atomic<size_t> reserve_ = 1;  // Regions that are kept free for copies.
-  size_t regions_of_copies_ = 0;     // What the last few evacuations have needed.
+  std::atomic<double> surviving_share_ = 1;
+  size_t collected_young_bytes_ = 0;
   std::vector<Region*> collected_;
   std::vector<Region*> unswept_;
   std::vector<Candidates::Occupancy> swept_;

@@ -36,7 +36,6 @@ void OldMarking::prepare_for_evacuation(int workers) {
   if (phase_ == Phase::Marking) cycle_.marker().scan_survivors(workers, never_stop);
 }
 
-
 void OldMarking::work(const SafepointTurn& turn, int workers, FunctionRef<bool()> should_stop) {
   switch (phase_) {
     case Phase::Marking:

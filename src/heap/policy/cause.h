@@ -38,8 +38,7 @@ constexpr bool is_asked_for(CollectionCause cause) { return is_explicit(cause) |
 // Any other young collection found eden partly empty, and says little about what size it should have.
 constexpr bool finds_eden_full(CollectionCause cause) {
   return cause == CollectionCause::AllocationFailure || cause == CollectionCause::G1Evacuation ||
-         cause == CollectionCause::G1LargeAllocation || cause == CollectionCause::AllocationRate ||
-         cause == CollectionCause::AllocationStall;
+         cause == CollectionCause::G1LargeAllocation;
 }
 
 // Survivors count as alive in a marking, and so do their classes and their referents.

@@ -1,6 +1,7 @@
 #include "heap/space/free_lists.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "heap/space/objects.h"
 
