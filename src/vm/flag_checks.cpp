@@ -74,6 +74,10 @@ Problem settle_collector() {
   if (std::exchange(flags.UseEpsilonGC, false))
     warn("Ignoring option -XX:+UseEpsilonGC; Ijen uses its {} collector", flags.UseG1GC ? "G1" : "Serial");
   if (flags.UseParallelGC && !flags.is_set(Flag::GCTimeRatio)) flags.GCTimeRatio = kParallelTimeRatio;
+  // The program goes on allocating while objects are copied, so both need room at once.
+  constexpr uint64_t kConcurrentReservePercent = 30;
+  if ((flags.UseZGC || flags.UseShenandoahGC) && !flags.is_set(Flag::G1ReservePercent))
+    flags.G1ReservePercent = kConcurrentReservePercent;
   return std::nullopt;
 }
 
