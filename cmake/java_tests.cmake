@@ -55,7 +55,12 @@ foreach(case IN LISTS cases)
   # G1 is the default. The case of deep stacks goes through the collectors by itself.
   if((is_thorough AND case MATCHES "^(tool-(heap|javaagent|jvmti|mxbeans)|agent-mockito-inline)$")
      OR (is_new AND case MATCHES "vthread|foreign|scoped" AND NOT case MATCHES "deep-stacks"))
-    foreach(collector Serial Parallel ConcMarkSweep Z)
+    set(collectors Serial Parallel ConcMarkSweep)
+    # jstat counts no full collection for GC.run there, as with HotSpot's ZGC.
+    if(NOT case STREQUAL tool-heap)
+      list(APPEND collectors Z)
+    endif()
+    foreach(collector IN LISTS collectors)
       add_case_mode(${case} /${collector} accept -XX:+Use${collector}GC)
     endforeach()
   endif()

@@ -22,8 +22,8 @@ std::optional<EvacuationResult> ConcurrentPlan::evacuate(const SafepointTurn& tu
   if (marking_) marking_->prepare_for_evacuation(workers);
   sizer_.heed_budget();
 
-  const std::span<const Candidates::Group> groups =
-      candidates_.waiting().first(has_mixed_evacuations_ahead() ? model_.choose_groups(spaces_) : 0);
+  const std::span<const Candidates::Group> groups = candidates_.waiting().first(
+      has_mixed_evacuations_ahead() ? model_.choose_groups(spaces_, spaces_.room_for_old_copies()) : 0);
   EvacuationOrder order{.tenuring_threshold = intent.promotes_all ? 0 : sizer_.tenuring_threshold(),
                         .workers = workers,
                         .moves_old_objects = !groups.empty(),

@@ -76,13 +76,13 @@ Claim ConcurrentPlan::await_room(Thread& self, size_t size, Placement placement)
   return claimed;
 }
 
-// In nanoseconds; see Pacer. Half of the work is left on average.
+// In nanoseconds; see Pacer. Half of an evacuation is left on average. After a marking comes as much work again.
 double ConcurrentPlan::cost_of_allocating(size_t size) const {
   double per_byte = 0;
   if (barrier::is_evacuating() || spaces_.is_evacuation_due())
     per_byte += evacuation_nanos_ / 2 / static_cast<double>(spaces_.headroom() + flags.G1HeapRegionSize);
   if (const double marking_nanos = marking_nanos_; marking_nanos != 0)
-    per_byte += marking_nanos / 2 * spaces_.surviving_share() / static_cast<double>(spaces_.room_for_promotions());
+    per_byte += marking_nanos * spaces_.surviving_share() / static_cast<double>(spaces_.room_for_promotions());
   return per_byte * static_cast<double>(size);
 }
 

@@ -49,9 +49,9 @@ Claim ConcurrentSpaces::claim_small_old_object(size_t size, Allowance* allowance
 //
 //   0 ....... taken ....... due_at ............ eden_allowed_ ....... room | reserve_
 //               '---------- eden_left_ ---------------'
-void ConcurrentSpaces::allow_eden(size_t taken, size_t expected_copies) {
+void ConcurrentSpaces::allow_eden(size_t taken, size_t expected_copies, size_t most_reserved) {
   const size_t free = free_count();
-  reserve_ = std::min(regions_.count_for(expected_copies) + kRegionsBeingFilled, free / 4 * 3);
+  reserve_ = std::min(regions_.count_for(expected_copies) + kRegionsBeingFilled, most_reserved);
   const size_t room = taken + free - reserve_;
   const size_t headroom = std::max(kHeadroomInEdens * eden_count_, regions_.count_for(kLeastHeadroom));
   eden_allowed_ = std::max(std::min(eden_count_ + headroom, room), taken);
@@ -62,9 +62,29 @@ void ConcurrentSpaces::allow_eden(size_t taken, size_t expected_copies) {
   eden_left_ = eden_allowed_ - taken;
 }
 
+size_t ConcurrentSpaces::young_bytes() const {
+  return bytes_in_[static_cast<size_t>(Pool::Eden)] + bytes_in_[static_cast<size_t>(Pool::Survivor)];
+}
+
+size_t ConcurrentSpaces::expected_young_copies() const {
+  return static_cast<size_t>(static_cast<double>(young_bytes()) * surviving_share_);
+}
+
+size_t ConcurrentSpaces::copies_among(size_t room) const {
+  const double share = surviving_share_;
+  return static_cast<size_t>(static_cast<double>(room) * share / (1 + share));
+}
+
+size_t ConcurrentSpaces::room_for_old_copies() const {
+  const size_t needed = expected_young_copies() + kRegionsBeingFilled * regions_.size();
+  return free_bytes() - std::min(free_bytes(), needed);
+}
+
 size_t ConcurrentSpaces::room_for_promotions() const {
-  const size_t free = free_count();
-  return (free - std::min(free, 2 * kRegionsBeingFilled)) * regions_.size() + regions_.size() / 8;
+  // A tenth of the heap is for the evacuations after the marking. Where less is free, the program must still get on.
+  const size_t free = free_bytes();
+  const size_t kept = usable_size() / 10 + kRegionsBeingFilled * regions_.size();
+  return std::max(free - std::min(free, kept), free / 16 + 1);
 }
 
 bool ConcurrentSpaces::has_no_room_for_copies() const { return free_count() <= kRegionsBeingFilled; }
@@ -73,11 +93,8 @@ void ConcurrentSpaces::apply_sizes() {
   const Locked locked(mutex_);
   const size_t taken = eden_allowed_ - eden_left_;
   eden_count_ = std::max<size_t>((sizes_.young_sizes().eden + regions_.size() / 2) / regions_.size(), 1);
-  // All that is free now may hold either eden or the copies of its survivors.
-  const double share = surviving_share_;
-  const auto room = static_cast<double>(taken * regions_.size() + free_bytes());
   const size_t former_survivors = bytes_in_[static_cast<size_t>(Pool::Survivor)];
-  allow_eden(taken, former_survivors + static_cast<size_t>(room * share / (1 + share)));
+  allow_eden(taken, former_survivors + copies_among(taken * regions_.size() + free_bytes()), free_count() / 4 * 3);
 }
 
 void ConcurrentSpaces::trim(bool all) {
@@ -95,10 +112,14 @@ void ConcurrentSpaces::trim(bool all) {
 void ConcurrentSpaces::flip(std::span<const Candidates::Group> groups, bool promotes_all) {
   set_collected_zones(groups, promotes_all, [this](Region& region) { collected_.push_back(&region); });
   const Locked locked(mutex_);
-  collected_young_bytes_ = bytes_in_[static_cast<size_t>(Pool::Eden)] + bytes_in_[static_cast<size_t>(Pool::Survivor)];
-  auto expected_copies = static_cast<size_t>(static_cast<double>(collected_young_bytes_) * surviving_share_);
-  for (const Candidates::Group& group : groups) expected_copies += group.live;
-  allow_eden(0, expected_copies);
+  collected_young_bytes_ = young_bytes();
+  size_t copies = expected_young_copies();
+  for (const Candidates::Group& group : groups) copies += group.live;
+  // The next eden must fit beside these copies now, and beside its own once the originals are gone.
+  const size_t room_afterwards = free_bytes() + collected_young_bytes_ - std::min(free_bytes(), copies);
+  const size_t next_eden = room_afterwards - copies_among(room_afterwards);
+  // A short stall is better than copies that find no room.
+  allow_eden(0, std::max(copies, free_bytes() - std::min(free_bytes(), next_eden)), free_count());
 }
 
 std::vector<Extent> ConcurrentSpaces::parts_with_cards() {

@@ -30,6 +30,8 @@ class ConcurrentSpaces final : public G1Spaces {
   double surviving_share() const { return surviving_share_; }
   // What the old generation may grow by before evacuations run out of room. It is never 0.
   size_t room_for_promotions() const;
+  // For an evacuation that starts now.
+  size_t room_for_old_copies() const;
   // Then only a full collection can compact the heap.
   bool has_no_room_for_copies() const;
   // Whether an evacuation alone is unlikely to make room for that much.
@@ -51,8 +53,12 @@ class ConcurrentSpaces final : public G1Spaces {
 
  private:
   Claim claim_small_old_object(size_t size, Allowance* allowance) override;
+  size_t young_bytes() const;
+  size_t expected_young_copies() const;
+  // The part that goes to copies, if so much room is to hold an eden and the copies of its survivors.
+  size_t copies_among(size_t room) const;
   // With the mutex.
-  void allow_eden(size_t taken, size_t expected_copies);
+  void allow_eden(size_t taken, size_t expected_copies, size_t most_reserved);
   void sweep_region(Region& region);
   void add_gaps_of(Extent marked);
 

@@ -41,7 +41,7 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   sizer_.heed_budget();
   if (starts_cycle) candidates_.drop_all();
   const std::span<const Candidates::Group> groups =
-      candidates_.waiting().first(cycle_ ? 0 : model_.choose_groups(spaces_));
+      candidates_.waiting().first(cycle_ ? 0 : model_.choose_groups(spaces_, spaces_.free_bytes() / 4 * 3));
   const bool is_mixed = !groups.empty();
   const bool promotes_all = leaves_no_survivors(cause);
   Pause pause = begin_pause(roots, name_of_pause(starts_cycle, is_mixed), cause);

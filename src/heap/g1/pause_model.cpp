@@ -12,7 +12,7 @@ size_t work_of(size_t bytes, size_t cards) { return bytes + cards * kBlockSize; 
 
 }  // namespace
 
-size_t PauseModel::choose_groups(const G1Spaces& spaces) const {
+size_t PauseModel::choose_groups(const G1Spaces& spaces, size_t room_for_copies) const {
   constexpr double kPartOfGoal = 0.55;  // Predictions err, and the goal is for the worst pause.
   const SizePolicy& sizes = spaces.sizes();
   const std::span<const Candidates::Group> waiting = spaces.candidates().waiting();
@@ -20,7 +20,7 @@ size_t PauseModel::choose_groups(const G1Spaces& spaces) const {
   const bool is_pressed = spaces.old_used() > std::max(sizes.old_capacity(), sizes.old_limit() / 4 * 3);
   const size_t least = is_pressed ? (spaces.candidates().first_count() - 1) / flags.G1MixedGCCountTarget + 1 : 1;
   // The copies must fit. More than a young generation's worth would also raise the heap's peak.
-  const size_t room = std::min(spaces.free_bytes() / 4 * 3, std::max(sizes.young_size(), sizes.old_capacity() / 8));
+  const size_t room = std::min(room_for_copies, std::max(sizes.young_size(), sizes.old_capacity() / 8));
 
   double nanos_left = static_cast<double>(flags.MaxGCPauseMillis) * 1e6 * kPartOfGoal - young_nanos_;
   size_t copied = young_bytes_;

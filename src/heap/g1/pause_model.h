@@ -8,8 +8,8 @@ namespace ijen::heap {
 
 class PauseModel {
  public:
-  // How many of the waiting groups of candidates the next pause should evacuate.
-  size_t choose_groups(const G1Spaces& spaces) const;
+  // How many of the waiting groups of candidates the next pause should evacuate, with so many bytes for copies.
+  size_t choose_groups(const G1Spaces& spaces, size_t room_for_copies) const;
   // After a pause that took `nanos`. `group_cards` referred to the groups that it evacuated.
   void learn(int64_t nanos, const EvacuationResult& result, size_t group_cards);
   // The part of the last pause that went to young objects.

@@ -164,6 +164,7 @@ class Printer {
     if (node.is(Op::Parameter) && node.known.is_opaque) write(" opaque");
     if (node.is(Op::BoxVector) || node.is(Op::UnboxVector)) write(" payload={}", node.holder->name.text());
     if (node.elidable) write(" elidable");
+    if (node.peeks_at_weak) write(" peeks_at_weak");
     if (node.fills_trace) write(" fills_trace");
     if (node.is_never_negative) write(" never_negative");
     if (node.proofs.defined != nullptr) write(" defined={}", name_of(node.proofs.defined));

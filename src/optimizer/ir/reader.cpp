@@ -272,6 +272,8 @@ class Reader {
       node.known.is_opaque = true;
     } else if (key == "elidable") {
       node.elidable = true;
+    } else if (key == "peeks_at_weak") {
+      node.peeks_at_weak = true;
     } else if (key == "fills_trace") {
       node.fills_trace = true;
     } else if (key == "never_negative") {
