@@ -31,9 +31,7 @@ void serve_quit(Thread& thread) {
 }
 
 int64_t do_chores(Thread& thread) {
-  static bool has_begun = false;
   if (const int64_t left = kFirstChoreNanos - uptime_nanos(); left > 0) return monotonic_nanos() + left;
-  if (!std::exchange(has_begun, true)) remove_stale_attach_socket();
   return sample_counters(thread);
 }
 
@@ -83,6 +81,7 @@ ToolServices& as_tool_services() { return services; }
 heap::CollectionListener& as_collection_listener() { return collections; }
 
 Throws<> open_to_tools(Thread& thread) {
+  remove_stale_attach_socket();
   allow_attach_requests();
   note_end_of_start();
   // Under -Xrs a tool's SIGQUIT would end the process.
