@@ -145,8 +145,9 @@ void SafepointTurn::stop_the_world(const char* name, SafepointWork work) const {
   {
     const ThreadList list(&self_);
     work_while_stopped(self_, name, work);
-    for (Thread* thread : list.threads()) thread->withdraw(Thread::kSafepoint);
+    for (Thread* thread : list.threads()) thread->release_from_safepoint();
     record.end = monotonic_nanos();
+    Thread::wake_released();
   }
   log_safepoint(record);
 }
@@ -159,6 +160,7 @@ void SafepointTurn::stop_the_world(const char* name, SafepointWork work, Thread:
       if (thread != &self_) thread->turn_safepoint_into_handshake(afterwards);
     }
     record.end = monotonic_nanos();
+    Thread::wake_released();
     complete_handshakes(list.threads(), afterwards);
   }
   log_safepoint(record);

@@ -33,6 +33,9 @@ constexpr int64_t kNanosUntilSecondLook = 1'000'000;
 // No processor holds back a write for nearly so long.
 constexpr int64_t kNanosForWritesToShow = 20'000'000;
 
+// Threads that a safepoint holds sleep until this changes.
+constinit std::atomic<uint32_t> ended_safepoints = 0;
+
 Mutex<LockRank::Leaf> spare_mutex;
 std::vector<Thread*>& spare_threads() {
   static auto* const threads = new std::vector<Thread*>;
@@ -141,6 +144,20 @@ bool Thread::must_sleep(uint32_t seen_requests) const {
   return (seen_requests & (kSafepoint | kSuspend)) != 0 || is_being_worked_on;
 }
 
+void Thread::sleep_until_changed(uint32_t seen_requests) {
+  if ((seen_requests & kSafepoint) == 0) {
+    futex_wait(requests, seen_requests);
+    return;
+  }
+  const uint32_t ended = ended_safepoints;
+  if ((requests.load() & kSafepoint) != 0) futex_wait(ended_safepoints, ended);
+}
+
+void Thread::wake_released() {
+  ++ended_safepoints;
+  futex_wake(ended_safepoints);
+}
+
 void Thread::wait_while_held() {
   assert(is_running());
   for (uint32_t seen = requests; (seen & kHolds) != 0; seen = requests) {
@@ -150,7 +167,7 @@ void Thread::wait_while_held() {
     }
     held_.store(true);
     stop_running();
-    while (must_sleep(seen = requests.load())) futex_wait(requests, seen);
+    while (must_sleep(seen = requests.load())) sleep_until_changed(seen);
     held_.store(false);
     resume_running();
   }
@@ -166,7 +183,6 @@ void Thread::request_handshake(const Handshake& work) {
 void Thread::turn_safepoint_into_handshake(const Handshake& work) {
   handshake_.store(&work, std::memory_order_relaxed);
   requests.fetch_xor(kSafepoint | kHandshake);
-  if (held_.load()) futex_wake(requests);
 }
 
 void Thread::serve_handshake() {

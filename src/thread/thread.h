@@ -141,6 +141,9 @@ class Thread {
   // For the coordinator of a safepoint, between its requests and its waiting.
   static void fence_transitions(std::span<Thread* const> threads);
   void wait_until_stopped();
+  // At its end. All are woken by one call, since the first to wake may take the coordinator's processor.
+  void release_from_safepoint() { requests.fetch_and(~kSafepoint); }
+  static void wake_released();
 
   // For the coordinator of a handshake; see thread/safepoint.h. The work must last until it is done.
   using Handshake = FunctionRef<void(Thread&)>;
@@ -165,6 +168,7 @@ class Thread {
   Thread() = default;
   void wait_while_held();
   bool must_sleep(uint32_t seen_requests) const;
+  void sleep_until_changed(uint32_t seen_requests);
   void serve_handshake();
   // As start_running(), for a caller that deals with requests itself.
   void resume_running() {
