@@ -11,6 +11,7 @@
 #include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 #include "code/code_cache.h"
+#include "heap/heap.h"
 #include "heap/reports/statistics.h"
 #include "object/known.h"
 #include "runtime/exceptions.h"
@@ -25,6 +26,7 @@ constexpr size_t kLargestAllowance = 4 * MiB;
 // malloc maps a larger block by itself, and so can move it without a copy.
 constexpr size_t kLargestInArena = 2 * MiB;
 constexpr int64_t kCleanersPollNanos = 1'000'000, kLongestWaitForCleaners = 2'000'000'000;
+constexpr int64_t kLongestNapForCleaners = 300'000'000;
 constexpr int64_t kNanosBetweenReports = 5'000'000'000;
 
 // It comes out of the margin, so that a program at the limit gets at least so much for each collection.
@@ -73,15 +75,17 @@ bool reference_handler_is_busy() {
   return heap::has_pending_references() || known::Reference_processPendingActive.get_static();
 }
 
+void nap(Thread& thread, int64_t nanos) {
+  const Stopped stopped(thread);
+  Parker().park(monotonic_nanos() + nanos);
+}
+
 // Reference.waitForReferenceProcessing would wait for ever if a cleaner needed a lock that this thread holds.
 void wait_for_cleaners(Thread& thread) {
   const int64_t deadline = monotonic_nanos() + kLongestWaitForCleaners;
   // Twice, since it takes the list before it says that it is active, and passes some work to other threads.
   for (int times_idle = 0; times_idle < 2 && monotonic_nanos() < deadline;) {
-    {
-      const Stopped stopped(thread);
-      Parker().park(monotonic_nanos() + kCleanersPollNanos);
-    }
+    nap(thread, kCleanersPollNanos);
     times_idle = reference_handler_is_busy() ? 0 : times_idle + 1;
   }
 }
@@ -97,6 +101,16 @@ void free_what_is_dead(Thread& thread) {
 bool relieve_and_take(Thread& thread, int64_t size, Need need) {
   give_back_native_memory(thread);
   if (take_from_budget(size, need)) return true;
+  free_what_is_dead(thread);
+  if (take_from_budget(size, need)) return true;
+  // Some cleaners have threads of their own, as those of direct buffers do from JDK 25 on. On a busy machine they may
+  // not have run yet, and meanwhile other threads may fill what they free with new garbage.
+  if (direct_bytes < size) return false;
+  for (int64_t nanos = kCleanersPollNanos; nanos < kLongestNapForCleaners; nanos *= 2) {
+    nap(thread, nanos);
+    give_back_native_memory(thread);
+    if (take_from_budget(size, need)) return true;
+  }
   free_what_is_dead(thread);
   return take_from_budget(size, need);
 }
