@@ -24,9 +24,10 @@ cache::Key key_of_baseline_code(const Method& method) {
   const ClassFile& file = method.file();
   const struct {
     uint32_t call_period, loop_period;
+    int32_t ref_shift;
     uint8_t profiles, is_debuggable, uses_satb, uses_load_barrier;
-  } settings{call_report_period(), loop_report_period(), optimizer_is_on(),
-             code_is_debuggable,   barrier::uses_satb,   barrier::uses_load_barrier};
+  } settings{call_report_period(), loop_report_period(),      ref_shift(), optimizer_is_on(), code_is_debuggable,
+             barrier::uses_satb,   barrier::uses_load_barrier};
   const auto number = static_cast<uint64_t>(method.info - file.methods().data());
   return {cache::Kind::BaselineCode, file.digest(), checksum_of_value(settings) + number};
 }

@@ -40,8 +40,7 @@ void BaselineCompiler::prepare_linked_call(Op op) {
   load_link(*this, Link::Direct, kCallee);
   if (op == Op::invokevirtual) {
     load_receiver(kScratchA);
-    check_null(kScratchA);
-    as.touch(in_object(kScratchA, Object::kClassOffset));
+    as.touch(start_of_non_null(*this, kScratchA, kScratchA) + Object::kClassOffset);
   }
   load_constant(file_.appendix_number(slot_number()));
   stack.push(Kind::Reference, kScratchA);

@@ -110,6 +110,6 @@ Bci BaselineCompiler::block_end() const {
 }
 
 // It takes no code: the access faults, and the signal's handler finds this site and throws.
-void BaselineCompiler::check_null(Register /*reference*/) { record_site(as.position_of_next_fault()); }
+void BaselineCompiler::check_null(Scaled /*object*/) { record_site(as.position_of_next_fault()); }
 
 }  // namespace ijen::codegen

@@ -35,7 +35,7 @@ class BaselineCompiler final : public Tier {
   void write_attention_test();
   Bci block_end() const;
   void before_call(const SiteState& /*state*/) override {}
-  void check_null(Register reference) override;
+  void check_null(Scaled object) override;
 
   // operands.cpp
   uint32_t slot_number() const;

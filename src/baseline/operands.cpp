@@ -64,7 +64,7 @@ void BaselineCompiler::push_number(BasicType type) {
 void BaselineCompiler::load_constant(uint32_t number) {
   as.load(kMeta, kScratchA, cell_at(kVersionCell));
   as.load(kReference, kScratchA, kScratchA + offsetof(Class, constants));
-  const Address element = in_object(kScratchA, Array::element_offset(BasicType::Reference, number));
+  const Address element = as.start_of(kScratchA, kScratchA) + Array::element_offset(BasicType::Reference, number);
   as.load(kReference, kScratchA, element, Order::Acquire);
   as.after_reference_read(kScratchA);
 }

@@ -110,7 +110,7 @@ void* allocate_slow(Thread& thread, size_t size, Placement placement) {
 }
 
 Claim allocate_unzeroed(Thread& thread, size_t size, Placement placement) {
-  assert(thread.is_running() && size % kObjectAlignment == 0 && size >= Object::kHeaderSize);
+  assert(thread.is_running() && size % object_alignment() == 0 && size >= Object::kHeaderSize);
   if (thread.mutator.may_collect) checks::may_reach_safepoint();
   if (flags.CollectEvery != 0 && can_collect(thread) && plan->stress().is_collection_due()) [[unlikely]]
     plan->collect_for_stress(thread);

@@ -42,6 +42,7 @@ struct Header {
 
   uint64_t class_count;
   uint64_t has_load_barriers;
+  uint64_t object_alignment;
 
   Section files;  // The class files, and then two lists of records: `origins` and `tables`.
   Section code;   // Placing the image gives it an address.

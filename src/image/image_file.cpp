@@ -67,6 +67,7 @@ class Placer {
     }
     if (header_.vm != identity_of_vm()) return Refusal{"another build of Ijen made it"};
     if ((header_.has_load_barriers != 0) != barrier::uses_load_barrier) return Refusal{"it is for another collector"};
+    if (header_.object_alignment != object_alignment()) return Refusal{"it is for another alignment of objects"};
     if (!may_be_of_this_jdk(header_)) return Refusal{"it is of another JDK"};
     const bool is_sealed = source_ == Source::Installed && status.st_mtim.tv_sec == header_.sealed_at;
     if (can_map() && !is_sealed && !passes_check(header_.digest, status, [&] { return are_sections_whole(); }))

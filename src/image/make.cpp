@@ -278,6 +278,7 @@ void make(std::span<Thread* const> threads) {
 
   header.vm = identity_of_vm();
   header.has_load_barriers = barrier::uses_load_barrier ? 1 : 0;
+  header.object_alignment = object_alignment();
   header.library_address = reinterpret_cast<uintptr_t>(vm_library().data());
   RecordWriter origins;
   if (!write_origins(classes, header, origins)) give_up("the JDK changed meanwhile");

@@ -55,6 +55,7 @@ bool claim(const std::string& path) {
 pid_t start_maker(const std::string& path) {
   std::string arguments[] = {settings.java_home + "/bin/java",
                              barrier::uses_load_barrier ? "-XX:+UseZGC" : "-XX:+UseG1GC",
+                             fmt::format("-XX:ObjectAlignmentInBytes={}", object_alignment()),
                              "-XX:MakeBootImage=" + path,
                              "-cp",
                              settings.java_home + "/lib/ijen/warmup.jar",
@@ -90,7 +91,11 @@ bool await_success(pid_t child) {
 
 }  // namespace
 
-const char* name_of_variant() { return barrier::uses_load_barrier ? "-concurrent" : ""; }
+std::string name_of_variant() {
+  std::string name = barrier::uses_load_barrier ? "-concurrent" : "";
+  if (has_wide_references()) name += fmt::format("-aligned{}", object_alignment());
+  return name;
+}
 
 std::optional<std::string> replacement_path(bool create) {
   const std::optional<std::string> folder = cache::trusted_folder(create);

@@ -59,7 +59,7 @@ class InterpreterGenerator final : public Tier {
   // operands.cpp
   Address pool_entry();
   Address use_of_pool_entry();
-  void check_null(Register reference) override;
+  void check_null(Scaled object) override;
   void push_immediate(Op op) override;
   void push_local(Op op, Kind kind) override;
   Address local_to_write(Op op, Kind kind) override;

@@ -29,8 +29,9 @@ Address InterpreterGenerator::pool_entry() {
 
 Address InterpreterGenerator::use_of_pool_entry() { return pool_entry() + offsetof(PoolEntry, use); }
 
-void InterpreterGenerator::check_null(Register reference) {
-  as.branch_if({kReference, reference, Equal, 0}, defer_throw(Stub::ThrowNullPointer));
+void InterpreterGenerator::check_null(Scaled object) {
+  as.branch_if({has_wide_references() ? kPointer : kReference, object.index, Equal, 0},
+               defer_throw(Stub::ThrowNullPointer));
 }
 
 void InterpreterGenerator::push_immediate(Op op) {
@@ -130,7 +131,7 @@ void InterpreterGenerator::load_constant_object(Label ask_vm) {
   as.load(kMeta, kScratchA, kScratchA + offsetof(Method, holder));
   as.load(kReference, kScratchA, kScratchA + offsetof(Class, constants));
   as.load(U16, kScratchC, use_of_pool_entry() + offsetof(PoolEntry::Use, number));
-  as.shift_left(kPointer, kScratchA, kRefShift);
+  as.shift_left(kPointer, kScratchA, ref_shift());
   const Address element = kScratchA + kScratchC * sizeof(StoredRef) + Array::data_offset(BasicType::Reference);
   as.load(kReference, kScratchA, element, Order::Acquire);
   as.after_reference_read(kScratchA);

@@ -26,7 +26,7 @@ bool is_sample_due(Thread& thread, AgentThread& state) {
   const uint64_t allocated = heap::allocated_bytes(thread);
   const bool is_due = allocated >= state.next_sample && (state.next_sample != 0 || sampling_interval == 0);
   if (allocated >= state.next_sample) state.next_sample = allocated + distance_to_sample();
-  const size_t room = align_down(state.next_sample - allocated, kObjectAlignment);
+  const size_t room = align_down(state.next_sample - allocated, object_alignment());
   Tlab& tlab = thread.mutator.tlab;
   tlab.end = tlab.top + std::min<size_t>(tlab.end - tlab.top, room);
   tlab.next_size = std::min(tlab.next_size, room);

@@ -177,7 +177,7 @@ void lay_out_instance(Class& klass) {
   }
   if (wholly_contended || !contended.empty()) end += kContendedPadding;
   klass.fields_end = end;
-  klass.instance_size = align_up(end, kObjectAlignment);
+  klass.instance_size = align_up(end, object_alignment());
 
   note_known_offsets(klass, false);
   list_reference_runs(klass, places, klass.known_id == KnownClass::Reference ? known::Reference_referent.offset : 0);
@@ -245,7 +245,7 @@ Throws<> allocate_mirror(Thread& thread, Class& klass) {
     statics.push_back({field.type(), &field.offset});
     if (field.type() == BasicType::Reference) ++reference_count;
   }
-  const uint32_t size = align_up(pack_references_first(statics, class_class.instance_size), kObjectAlignment);
+  const uint32_t size = align_up(pack_references_first(statics, class_class.instance_size), object_alignment());
   note_known_offsets(klass, true);
 
   auto* object = static_cast<Object*>(heap::allocate_slow(thread, size, Placement::Tenured));

@@ -133,6 +133,10 @@ class MacroAssembler {
 
   // Objects.
 
+  // The address of the object that a register refers to, which is 0 for null. Adding an offset gives a field's place.
+  // Only for a wide reference does this write an instruction, which changes `temporary`. That may be the reference.
+  Scaled start_of(Register reference, Register temporary);
+
   // The barriers of object/barrier.h, which go around a store of a reference. The first does nothing to a place in a
   // null object. The second changes kScratchA.
   void before_reference_write(Address place);

@@ -58,9 +58,6 @@ inline Address operator+(Register base, int64_t offset) { return Address{base} +
 inline Address operator+(Register base, Scaled scaled) { return Address{base} + scaled; }
 inline Address operator+(Scaled scaled, int64_t offset) { return Address{.scaled = scaled} + offset; }
 
-// The place at `offset` in the object that a register refers to.
-inline Address in_object(Register reference, int64_t offset) { return reference * kObjectAlignment + offset; }
-inline Address in_object(Register reference, Register offset) { return offset + reference * kObjectAlignment; }
 // Where the argument of that slot is passed, if the registers are too few.
 inline Address extra_argument(int slot) {
   return kThread + offsetof(Thread, more_arguments) + frame::kSlotSize * (slot - Thread::kRegisterArguments);

@@ -15,10 +15,14 @@
 
 namespace ijen::barrier {
 
-inline constexpr int kCardShift = 9;
+// A card covers 64 of the places where an object may start: 512 bytes, unless references are wide. So the tables of
+// the largest heap are no longer than those of one of 32 GiB.
+inline constexpr int kReferencesToCardShift = 6;
+inline int card_shift() { return ref_shift() + kReferencesToCardShift; }
 inline constexpr uint8_t kCleanCard = 0, kDirtyCard = 1;
 
-// The card of an address is card_base[address >> kCardShift]. Cards cover all of the heap. It changes only in a pause.
+// The card of an address is card_base[address >> card_shift()]. Cards cover all of the heap. It changes only in a
+// pause.
 extern uint8_t* card_base;
 
 // Whether the collector marks a snapshot at the beginning (SATB). The heap decides before any code is generated.
@@ -78,7 +82,7 @@ inline constinit ZoneTable zones;
 inline constexpr size_t kLargestFreshObject = 512;
 
 inline uint8_t* card_of(const void* address) {
-  return card_base + (reinterpret_cast<uintptr_t>(address) >> kCardShift);
+  return card_base + (reinterpret_cast<uintptr_t>(address) >> card_shift());
 }
 
 // Threads share cards, and the collector reads them only after a pause.

@@ -38,7 +38,7 @@ class Object {
   // Makes zeroed memory an object.
   void set_class(Class& klass) { class_.release(&klass); }
 
-  // In bytes, a multiple of 8. Defined in object/shape.h.
+  // In bytes, a multiple of the alignment. Defined in object/shape.h.
   size_t size() const;
   // For an object whose header another thread may overwrite.
   size_t size_as(const Class& type) const;
@@ -86,8 +86,8 @@ class Array : public Object {
   static constexpr ObjectOffset element_offset(BasicType element, size_t index) {
     return ObjectOffset(data_offset(element) + (index << size_shift(element)));
   }
-  static constexpr size_t size_for(BasicType element, size_t length) {
-    return align_up(static_cast<size_t>(element_offset(element, length)), kObjectAlignment);
+  static size_t size_for(BasicType element, size_t length) {
+    return align_up(static_cast<size_t>(element_offset(element, length)), object_alignment());
   }
 
   int32_t length() const { return *address_at<int32_t>(kLengthOffset); }

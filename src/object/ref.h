@@ -1,7 +1,7 @@
 // References to Java objects, and the untyped value of a frame slot.
 //
-// A reference is an object's address divided by 8, in 32 bits, wherever it is: in a field, a frame, a register or a
-// handle. So the heap ends below 32 GiB, and generated code reaches a field with one address mode.
+// A reference is an object's address divided by the alignment of objects, in 32 bits, wherever it is: in a field, a
+// frame, a register or a handle. See object/alignment.h.
 //
 // C++ has two types for it. A StoredRef is a place that the collector knows of, and a Ref is a copy that it does not.
 #pragma once
@@ -14,13 +14,11 @@
 #include "base/checks.h"
 #include "base/fatal.h"
 #include "base/function_ref.h"
+#include "object/alignment.h"
 
 namespace ijen {
 
 class Object;
-
-inline constexpr int kRefShift = 3;
-inline constexpr size_t kObjectAlignment = size_t{1} << kRefShift;
 
 // When a Ref was made. It takes no room except in the checked build.
 class RefBirth {
@@ -52,7 +50,7 @@ class Ref {
   constexpr Ref(std::nullptr_t) {}
   template <class Derived>
   constexpr Ref(Ref<Derived> other) requires std::is_base_of_v<T, Derived> : Ref(from_bits(other.bits())) {}
-  explicit Ref(const T* object) : Ref(from_bits(reinterpret_cast<uintptr_t>(object) >> kRefShift)) {}
+  explicit Ref(const T* object) : Ref(from_bits(reinterpret_cast<uintptr_t>(object) >> ref_shift())) {}
 
   static constexpr Ref from_bits(uint32_t bits) {
     Ref ref;
@@ -65,7 +63,7 @@ class Ref {
     return bits_;
   }
 
-  T* get() const { return reinterpret_cast<T*>(uintptr_t{bits()} << kRefShift); }
+  T* get() const { return reinterpret_cast<T*>(bits() * object_alignment()); }
   T* operator->() const { return get(); }
   T& operator*() const { return *get(); }
   // Moving an object does not change this, so it may be asked at any time.

@@ -15,7 +15,7 @@
 namespace ijen {
 namespace {
 
-constexpr uintptr_t kHeapEnd = uintptr_t{1} << (32 + kRefShift);
+uintptr_t heap_end() { return reach_of_references(object_alignment()); }
 
 struct Mapping {
   uintptr_t start = 0;
@@ -23,7 +23,7 @@ struct Mapping {
   size_t anonymous = 0;  // Resident bytes.
 
   bool is_metaspace() const { return metaspace::contains(start); }
-  bool is_heap() const { return start >= metaspace::kHighest && start < kHeapEnd && !is_metaspace(); }
+  bool is_heap() const { return start >= metaspace::kHighest && start < heap_end() && !is_metaspace(); }
 };
 
 // The kernel measures each mapping as it is read, so stopping at `end` saves most of the work.
@@ -53,7 +53,7 @@ void for_each_mapping(uintptr_t end, FunctionRef<void(const Mapping&)> visit) {
 
 size_t resident_heap_bytes() {
   size_t bytes = 0;
-  for_each_mapping(kHeapEnd, [&](const Mapping& mapping) { bytes += mapping.is_heap() ? mapping.anonymous : 0; });
+  for_each_mapping(heap_end(), [&](const Mapping& mapping) { bytes += mapping.is_heap() ? mapping.anonymous : 0; });
   return bytes;
 }
 

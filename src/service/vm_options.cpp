@@ -70,7 +70,6 @@ std::vector<VmOption> fixed_options() {
   std::vector<VmOption> options = {
       {"CompressedClassSpaceSize", FlagType::Size, static_cast<int64_t>(metaspace::capacity())},
       {"ConcGCThreads", FlagType::Uint, int64_t{0}},
-      {"ObjectAlignmentInBytes", FlagType::Intx, int64_t{kObjectAlignment}},
       {"ParallelGCThreads", FlagType::Uint, int64_t{0}},
       {"SegmentedCodeCache", FlagType::Bool, false},
       {"TieredCompilation", FlagType::Bool, true},

@@ -19,17 +19,17 @@ Element pop_element(Tier& tier) {
     tier.as.move(kReference, kScratchB, array);
     tier.call_vm(Stub::ThrowOutOfBounds);
   });
-  tier.check_null(array);
+  const Address length = start_of_non_null(tier, array, kScratchA) + Array::kLengthOffset;
   // Without its sign, a negative index is above every length.
-  tier.as.branch_if({I32, index, AboveOrEqual, in_object(array, Array::kLengthOffset)}, out_of_bounds);
+  tier.as.branch_if({I32, index, AboveOrEqual, length}, out_of_bounds);
   return {array, index};
 }
 
 // An address can scale only one register. Unless that can be the reference, the array's address goes in kScratchA.
 Address address_of_element(MacroAssembler& as, Element element, BasicType type) {
-  if (size_in_bytes(type) == 1) return in_object(element.array, element.index) + Array::data_offset(type);
+  if (size_in_bytes(type) == 1) return element.index + as.start_of(element.array, kScratchA) + Array::data_offset(type);
   as.move(kReference, kScratchA, element.array);
-  as.shift_left(kPointer, kScratchA, kRefShift);
+  as.shift_left(kPointer, kScratchA, ref_shift());
   return kScratchA + element.index * size_in_bytes(type) + Array::data_offset(type);
 }
 
@@ -61,7 +61,7 @@ Address address_of_static_field(Tier& tier, Link link) {
   const int link_to_holder = static_cast<int>(offsetof(FieldSlot, holder)) - static_cast<int>(link);
   tier.as.load(kMeta, kScratchC, tier.link_word(link) + link_to_holder);
   tier.as.load(kReference, kScratchC, kScratchC + offsetof(Class, mirror));
-  return in_object(kScratchC, kScratchA);
+  return kScratchA + tier.as.start_of(kScratchC, kScratchC);
 }
 
 // The link word of a load does not say whether the field is volatile, so each load has the order that one would need.
@@ -79,8 +79,8 @@ void get_field(Tier& tier, BasicType type) {
   const Register object = tier.stack.pop(Kind::Reference);
   load_link(tier, Link::Get, kScratchA);
   const Register result = is_floating(type) ? tier.stack.allocate(kind_of(type)) : object;
-  tier.check_null(object);
-  tier.as.load(machine_type_of(type), result, in_object(object, kScratchA), kOrderOfFieldLoads);
+  const Address place = kScratchA + start_of_non_null(tier, object, kScratchC);
+  tier.as.load(machine_type_of(type), result, place, kOrderOfFieldLoads);
   if (type == BasicType::Reference) tier.as.after_reference_read(result);
   tier.stack.push(kind_of(type), result);
 }
@@ -101,9 +101,9 @@ void put_field(Tier& tier, BasicType type, bool is_static) {
   if (is_volatile != Certainty::No) as.bit_and(I32, offset, FieldSlot::kFence - 1);
 
   if (type == BasicType::Boolean) as.bit_and(I32, value, 1);
-  const Address place = is_static ? address_of_static_field(tier, Link::Put) : in_object(object, offset);
+  const Address place = is_static ? address_of_static_field(tier, Link::Put) : offset + as.start_of(object, kScratchC);
   if (type == BasicType::Reference) as.before_reference_write(place);
-  if (!is_static) tier.check_null(object);
+  if (!is_static) tier.check_null(place.scaled);
   as.store(machine_type_of(type), place, value, is_volatile == Certainty::No ? Order::Plain : Order::Release);
   if (type == BasicType::Reference) as.after_reference_write(place);
 
@@ -119,8 +119,7 @@ void put_field(Tier& tier, BasicType type, bool is_static) {
 
 void write_array_length(Tier& tier) {
   const Register array = tier.stack.pop(Kind::Reference);
-  tier.check_null(array);
-  tier.as.load(I32, array, in_object(array, Array::kLengthOffset));
+  tier.as.load(I32, array, start_of_non_null(tier, array, kScratchA) + Array::kLengthOffset);
   tier.stack.push(Kind::Int, array);
 }
 

@@ -23,8 +23,7 @@ void construct_object(Tier& tier) {
 // Into kScratchA.
 void load_receiver_class(Tier& tier) {
   tier.load_receiver(kScratchA);
-  tier.check_null(kScratchA);
-  load_class_of(tier.as, kScratchA, kScratchA);
+  tier.as.load(kMeta, kScratchA, start_of_non_null(tier, kScratchA, kScratchA) + Object::kClassOffset);
 }
 
 void find_special_callee(Tier& tier) {

@@ -99,8 +99,7 @@ void write_return(Tier& tier, BasicType type) {
 
 void write_object_stub(Tier& tier, Stub stub) {
   const Register object = tier.stack.pop(Kind::Reference);
-  tier.check_null(object);
-  tier.as.touch(in_object(object, Object::kStatusOffset));
+  tier.as.touch(start_of_non_null(tier, object, kScratchA) + Object::kStatusOffset);
   tier.as.move(kReference, kScratchA, object);
   tier.call_vm(stub);
 }

@@ -60,7 +60,7 @@ void write_new(Tier& tier) {
   as.branch_if({kPointer, end, Above, tlab_end}, tier.defer_call(Stub::Allocate, done));
   as.store(kPointer, tlab_top, end);
   as.store(kMeta, object + Object::kClassOffset, klass);
-  as.shift_right_unsigned(kPointer, object, kRefShift);
+  as.shift_right_unsigned(kPointer, object, ref_shift());
   as.bind(done);
   push_new_object(tier);
 }

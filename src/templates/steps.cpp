@@ -40,8 +40,14 @@ void load_static_link(Tier& tier, Link link, Register to) {
   tier.as.bind(done);
 }
 
+Scaled start_of_non_null(Tier& tier, Register reference, Register temporary) {
+  const Scaled object = tier.as.start_of(reference, temporary);
+  tier.check_null(object);
+  return object;
+}
+
 void load_class_of(MacroAssembler& as, Register to, Register object) {
-  as.load(kMeta, to, in_object(object, Object::kClassOffset));
+  as.load(kMeta, to, as.start_of(object, to) + Object::kClassOffset);
 }
 
 void load_own_class(MacroAssembler& as, Register to) {

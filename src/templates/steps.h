@@ -10,6 +10,8 @@ namespace ijen::codegen {
 void load_link(Tier& tier, Link link, Register to);
 void load_static_link(Tier& tier, Link link, Register to);
 
+// As MacroAssembler::start_of(), and throws if the reference is null. The next operation must access the object.
+Scaled start_of_non_null(Tier& tier, Register reference, Register temporary);
 void load_class_of(MacroAssembler& as, Register to, Register object);
 // Of the frame's method.
 void load_own_class(MacroAssembler& as, Register to);

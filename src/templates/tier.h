@@ -47,8 +47,8 @@ class Tier {
   Label defer(std::function<void()> write);
   Label defer_call(Stub stub, Label resume);
   Label defer_throw(Stub stub);
-  // If the reference is null, the next operation, which must access its object, throws instead.
-  virtual void check_null(Register reference) = 0;
+  // If the object is null, the next operation, which must access it, throws instead.
+  virtual void check_null(Scaled object) = 0;
 
   // The instruction's operands. These may change every scratch register but kScratchB.
   virtual void push_immediate(Op op) = 0;

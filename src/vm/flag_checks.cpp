@@ -1,6 +1,7 @@
 #include "vm/flag_checks.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/flags.h"
@@ -19,6 +20,19 @@ constexpr size_t kLargestCodeCache = 2 * GiB;
 
 bool is_below(size_t size, size_t limit) { return size != 0 && size < limit; }
 
+Problem settle_object_alignment() {
+  const auto asked = static_cast<size_t>(flags.ObjectAlignmentInBytes);
+  if (!std::has_single_bit(asked))
+    return OptionError{JNI_EINVAL, fmt::format("ObjectAlignmentInBytes ({}) must be a power of 2", asked)};
+  const size_t chosen = std::clamp(asked, heap::alignment_for_heap(), kMostObjectAlignment);
+  if (chosen < asked) warn("ObjectAlignmentInBytes is cut to {}, which is the most that Ijen has", chosen);
+  if (chosen > asked && flags.is_set(Flag::ObjectAlignmentInBytes))
+    warn("ObjectAlignmentInBytes is raised to {}, since the heap is too large for {}", chosen, asked);
+  flags.ObjectAlignmentInBytes = static_cast<int>(chosen);
+  choose_object_alignment(chosen);
+  return std::nullopt;
+}
+
 Problem settle_heap_sizes() {
   const auto refuse = OptionError::during_initialization;
   if (is_below(flags.MaxHeapSize, flags.InitialHeapSize)) {
@@ -34,13 +48,13 @@ Problem settle_heap_sizes() {
   if (is_below(flags.InitialHeapSize, MiB)) return refuse("Too small initial heap");
   if (is_below(flags.MinHeapSize, MiB)) return refuse("Too small minimum heap");
 
-  if (std::max({flags.MaxHeapSize, flags.InitialHeapSize, flags.MinHeapSize}) > heap::kLargestHeap) {
+  if (std::max({flags.MaxHeapSize, flags.InitialHeapSize, flags.MinHeapSize}) > heap::largest_heap()) {
     warn("The heap is cut to {} GB, which is the most that Ijen can address",
-         static_cast<double>(heap::kLargestHeap) / GiB);
+         static_cast<double>(heap::largest_heap()) / GiB);
   }
   for (size_t* size :
        {&flags.MaxHeapSize, &flags.InitialHeapSize, &flags.MinHeapSize, &flags.NewSize, &flags.MaxNewSize}) {
-    *size = std::min(*size, heap::kLargestHeap);
+    *size = std::min(*size, heap::largest_heap());
   }
 
   // HotSpot too starts with these, so command lines carry them.
@@ -119,7 +133,8 @@ void apply_implications() {
 }  // namespace
 
 std::optional<OptionError> settle_flags() {
-  for (const auto rule : {settle_collector, settle_heap_sizes, settle_stack_size, check_code_cache_size}) {
+  for (const auto rule :
+       {settle_collector, settle_object_alignment, settle_heap_sizes, settle_stack_size, check_code_cache_size}) {
     if (Problem problem = rule()) return problem;
   }
   apply_implications();

@@ -78,7 +78,7 @@ TEST_P(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
       // Native code has plain addresses.
       const Object* link = head.get().get();
       for (const Stopped in_native(thread()); link != nullptr && link->get<int32_t>(kId) == next; --next) {
-        link = reinterpret_cast<const Object*>(uintptr_t{link->get<uint32_t>(kLeft)} << kRefShift);
+        link = reinterpret_cast<const Object*>(uintptr_t{link->get<uint32_t>(kLeft)} << ref_shift());
       }
       heap::leave_critical(thread());
       ASSERT_EQ(next, i - kListLength);

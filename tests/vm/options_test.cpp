@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/settings.h"
+#include "object/alignment.h"
 #include "support/temp_folder.h"
 
 namespace ijen {
@@ -159,10 +160,29 @@ TEST_F(OptionsTest, IgnoresOnlyWhatIsUnknown) {
 }
 
 TEST_F(OptionsTest, WarnsWhereItDoesSomethingElse) {
-  ASSERT_EQ(parse({"-Xmx40g", "-XX:+UseEpsilonGC"}), "");
-  EXPECT_EQ(flags.MaxHeapSize, 30 * GiB + 512 * MiB);
+  ASSERT_EQ(parse({"-Xmx400g", "-XX:+UseEpsilonGC"}), "");
+  EXPECT_EQ(flags.MaxHeapSize, 244 * GiB);
   EXPECT_TRUE(flags.UseG1GC && !flags.UseEpsilonGC);
-  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("30.5 GB"), HasSubstr("-XX:+UseEpsilonGC")));
+  EXPECT_THAT(hooked_output, testing::AllOf(HasSubstr("244 GB"), HasSubstr("-XX:+UseEpsilonGC")));
+}
+
+TEST_F(OptionsTest, ALargerHeapGetsALargerAlignment) {
+  auto alignment_for = [](const std::vector<std::string>& options) {
+    EXPECT_EQ(parse(options), "");
+    EXPECT_EQ(static_cast<size_t>(flags.ObjectAlignmentInBytes), object_alignment());
+    return object_alignment();
+  };
+  EXPECT_EQ(alignment_for({"-Xmx31232m"}), 8U);
+  EXPECT_EQ(alignment_for({"-Xmx31233m"}), 16U);
+  EXPECT_EQ(alignment_for({"-Xms62g"}), 32U);
+  EXPECT_EQ(alignment_for({"-Xmx240g"}), 64U);
+  EXPECT_EQ(alignment_for({"-Xmx1g", "-XX:ObjectAlignmentInBytes=32"}), 32U);
+  EXPECT_EQ(hooked_output, "");
+  EXPECT_EQ(alignment_for({"-Xmx100g", "-XX:ObjectAlignmentInBytes=16"}), 32U);
+  EXPECT_THAT(hooked_output, HasSubstr("raised to 32"));
+  EXPECT_EQ(alignment_for({"-XX:ObjectAlignmentInBytes=256"}), 64U);
+  EXPECT_THAT(hooked_output, HasSubstr("cut to 64"));
+  EXPECT_THAT(parse({"-XX:ObjectAlignmentInBytes=24"}), HasSubstr("must be a power of 2"));
 }
 
 TEST_F(OptionsTest, TakesTheCommandLinesOfCms) {

@@ -56,9 +56,9 @@ size_t CmsSpaces::begin_sweep(Gang& gang, size_t live) {
 
   // Free memory at the end goes back to the top, where it can be given to the system.
   unswept_ = old;
-  while (!unswept_.is_empty() && !marks.is_marked(object_at(unswept_.end - kObjectAlignment))) {
+  while (!unswept_.is_empty() && !marks.is_marked(object_at(unswept_.end - object_alignment()))) {
     const size_t block = block_of(unswept_.end - 1);
-    unswept_.end = start_of_block(block) + std::bit_width(marks[block]) * kObjectAlignment;
+    unswept_.end = start_of_block(block) + std::bit_width(marks[block]) * object_alignment();
   }
   generations_.old.set_top(unswept_.end);
   discarded_ = std::min<size_t>(discarded_, unswept_.size() - live);

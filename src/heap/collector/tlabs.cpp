@@ -13,10 +13,10 @@ constexpr size_t kFirstTlab = 1 * KiB, kLargestTlab = 32 * KiB;
 }  // namespace
 
 bool refill_tlab(Tlab& tlab, Spaces& spaces, size_t size) {
-  size_t wanted = std::max({align_up(tlab.next_size, kObjectAlignment), kFirstTlab, size});
+  size_t wanted = std::max({align_up(tlab.next_size, object_alignment()), kFirstTlab, size});
   // Generated code puts in a TLAB whatever fits.
   if (flags.PretenureSizeThreshold != 0)
-    wanted = std::min(wanted, align_down(flags.PretenureSizeThreshold, kObjectAlignment));
+    wanted = std::min(wanted, align_down(flags.PretenureSizeThreshold, object_alignment()));
   const Claim claimed = spaces.claim_tlab(size, wanted);
   if (!claimed) return false;
 

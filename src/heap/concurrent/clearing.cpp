@@ -7,7 +7,7 @@ namespace ijen::heap {
 
 Ref<> WeakClearing::marked_reference_with(const StoredRef* place) const {
   const uint8_t* start = reinterpret_cast<const uint8_t*>(place) - known::Reference_referent.offset;
-  if (start < memory_.range.begin || reinterpret_cast<uintptr_t>(start) % kObjectAlignment != 0) return nullptr;
+  if (start < memory_.range.begin || reinterpret_cast<uintptr_t>(start) % object_alignment() != 0) return nullptr;
   const Ref<> holder = object_at(start);
   return memory_.marks.is_marked(holder) && memory_.objects.has(holder) && is_reference_object(holder) ? holder
                                                                                                        : nullptr;

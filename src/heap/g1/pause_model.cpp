@@ -8,7 +8,7 @@ namespace ijen::heap {
 namespace {
 
 // Work is counted in bytes copied. A card costs about as much as its size in those.
-size_t work_of(size_t bytes, size_t cards) { return bytes + cards * kBlockSize; }
+size_t work_of(size_t bytes, size_t cards) { return bytes + cards * block_size(); }
 
 }  // namespace
 

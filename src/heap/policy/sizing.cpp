@@ -36,15 +36,16 @@ constexpr double kVeryCostly = 0.3;
 constexpr size_t kMostOverProportion = 3;
 constexpr uint64_t kRoomySurvivorRatio = 3;
 
-size_t percent_of_memory(double percentage) {
-  return static_cast<size_t>(std::min(static_cast<double>(physical_memory()) * percentage / 100, double{kLargestHeap}));
+size_t percent_of_memory(double percentage, size_t most = largest_heap()) {
+  const double bytes = static_cast<double>(physical_memory()) * percentage / 100;
+  return static_cast<size_t>(std::min(bytes, static_cast<double>(most)));
 }
 
 size_t young_part_of(size_t heap) { return heap / (flags.NewRatio + 1); }
 
 // The capacity of which `used` leaves the percentage free.
 size_t capacity_leaving(uint64_t free_percentage, size_t used) {
-  return free_percentage >= 100 ? kLargestHeap : used * 100 / (100 - free_percentage);
+  return free_percentage >= 100 ? largest_heap() : used * 100 / (100 - free_percentage);
 }
 
 YoungSizes divide_young_by(uint64_t ratio, size_t size) {
@@ -63,6 +64,16 @@ size_t first_young_size(const HeapLimits& limits, const SizeGoals& goals) {
 }
 
 }  // namespace
+
+size_t alignment_for_heap() {
+  size_t wanted = std::max({flags.MaxHeapSize, flags.InitialHeapSize, flags.MinHeapSize});
+  // Objects take more room with wide references, so as in HotSpot a large machine alone is no reason for them.
+  if (flags.MaxHeapSize == 0 && (flags.is_set(Flag::MaxRAMPercentage) || flags.is_set(Flag::MaxRAM)))
+    wanted = std::max(wanted, percent_of_memory(flags.MaxRAMPercentage, largest_heap_with(kMostObjectAlignment)));
+  size_t alignment = kLeastObjectAlignment;
+  while (alignment < kMostObjectAlignment && largest_heap_with(alignment) < wanted) alignment *= 2;
+  return alignment;
+}
 
 YoungSizes divide_young(size_t size) { return divide_young_by(flags.SurvivorRatio, size); }
 
@@ -87,12 +98,14 @@ HeapLimits HeapLimits::from_flags(size_t default_max) {
   };
 
   HeapLimits limits{};
-  limits.max = aligned(flags.MaxHeapSize != 0 ? flags.MaxHeapSize : std::max(default_max, given_initial), kLargestHeap);
+  limits.max =
+      aligned(flags.MaxHeapSize != 0 ? flags.MaxHeapSize : std::max(default_max, given_initial), largest_heap());
   limits.initial = aligned(given_initial != 0 ? given_initial : default_initial, limits.max);
 
   const size_t young_max =
       std::max(flags.MaxNewSize != 0 ? flags.MaxNewSize : young_part_of(limits.max), flags.NewSize);
-  const size_t addresses = may_resize_survivors() ? (kAddressSpace - limits.max) / 4 * 3 : kAddressSpace - limits.max;
+  const size_t addresses =
+      may_resize_survivors() ? (address_space() - limits.max) / 4 * 3 : address_space() - limits.max;
   limits.young_max = std::clamp(young_max, kLeastYoung, std::min(limits.max / 8 * 7, addresses));
   size_t young_first = young_part_of(limits.initial);
   if (!starts_as_told) young_first = std::min(young_first, kFirstYoung);

@@ -12,12 +12,18 @@
 #include <optional>
 
 #include "base/bits.h"
+#include "object/alignment.h"
 
 namespace ijen::heap {
 
-// The old and the young generation both take addresses, from above metaspace to 32 GiB.
-inline constexpr size_t kAddressSpace = 31 * GiB - 64 * MiB;
-inline constexpr size_t kLargestHeap = kAddressSpace - 448 * MiB;
+// The old and the young generation both take addresses, from above metaspace to as far as references reach.
+inline size_t address_space() { return reach_of_references(object_alignment()) - 1 * GiB - 64 * MiB; }
+// 30.5 GiB for the least alignment, and twice as much for each next one.
+constexpr size_t largest_heap_with(size_t alignment) { return reach_of_references(alignment) / 64 * 61; }
+inline size_t largest_heap() { return largest_heap_with(object_alignment()); }
+
+// The least that allows the heap which the flags ask for, or else the largest that there is.
+size_t alignment_for_heap();
 
 struct YoungSizes {
   size_t eden;

@@ -16,12 +16,12 @@ int size_class_of(size_t size) {
 
 }  // namespace
 
-Extent FreeLists::Gap::extent() const { return {address_of(start), address_of(start) + words * kObjectAlignment}; }
+Extent FreeLists::Gap::extent() const { return {address_of(start), address_of(start) + words * object_alignment()}; }
 
 bool FreeLists::add(Extent gap) {
   if (gap.size() < kSmallest) return false;
   const int size_class = size_class_of(gap.size());
-  lists_[size_class].push_back({object_at(gap.begin), static_cast<uint32_t>(gap.size() / kObjectAlignment)});
+  lists_[size_class].push_back({object_at(gap.begin), static_cast<uint32_t>(gap.size() >> ref_shift())});
   occupied_ |= uint64_t{1} << size_class;
   return true;
 }

@@ -1,4 +1,4 @@
-// A bit for each 8 bytes of the heap, so that one word covers a block. It is all zeros between uses.
+// A bit for each place where an object may start, so that one word covers a block. It is all zeros between uses.
 #pragma once
 
 #include "heap/space/side_table.h"
@@ -15,7 +15,7 @@ template <class Visit>
 class MarkBitmap : public SideTable<uint64_t> {
  public:
   static constexpr int kBitsPerWord = 64;
-  static_assert(kBlockSize == kBitsPerWord * kObjectAlignment);
+  static_assert(kBitsPerWord == 1 << barrier::kReferencesToCardShift);
 
   using SideTable::SideTable;
 
@@ -42,7 +42,7 @@ class MarkBitmap : public SideTable<uint64_t> {
 
   // Sets all of the object's bits. False if another thread came first; `is_shared` tells whether there may be one.
   [[gnu::always_inline]] bool cover(Ref<> object, size_t size, bool is_shared) const {
-    const size_t last_bit = object.bits() + size / kObjectAlignment - 1;
+    const size_t last_bit = object.bits() + (size >> ref_shift()) - 1;
     const size_t first_word = word_of(object), last_word = last_bit / kBitsPerWord;
     const uint64_t tail = ~uint64_t{0} >> (kBitsPerWord - 1 - last_bit % kBitsPerWord);
     auto set = [&](size_t word, uint64_t bits) {
@@ -74,7 +74,7 @@ class MarkBitmap : public SideTable<uint64_t> {
       if (word == block_after(end)) return end;
       bits = (*this)[word] ^ skipped;
     }
-    uint8_t* found = start_of_block(word) + std::countr_zero(bits) * kObjectAlignment;
+    uint8_t* found = start_of_block(word) + std::countr_zero(bits) * object_alignment();
     return found < end ? found : end;
   }
 };

@@ -70,7 +70,7 @@ class ObjectIndex {
       }
       words += std::popcount(marks[block]);
     }
-    return words * kObjectAlignment;
+    return words * object_alignment();
   }
 
   void prefetch(size_t block) const {

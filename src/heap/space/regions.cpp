@@ -12,9 +12,15 @@ namespace {
 
 constexpr size_t kSmallestRegion = 64 * KiB, kUsualRegion = 1 * MiB;
 constexpr size_t kUsualLeastCount = 32, kLeastCount = 8;
+// Pauses go through all regions, so a heap with wide references has larger ones, and not more.
+constexpr size_t kUsualMostCount = 32 * KiB;
 constexpr size_t kAmplePartOfAddresses = 8;
 // At the two ends, which are all that a small program touches.
 constexpr size_t kSmallPagedBottom = 8 * MiB, kSmallPagedTop = 4 * MiB;
+
+size_t usual_region_size(size_t heap) {
+  return std::min(heap / kUsualLeastCount, std::max(kUsualRegion, std::bit_ceil(heap / kUsualMostCount)));
+}
 
 uint64_t bit_at(size_t index) { return uint64_t{1} << index % 64; }
 
@@ -23,10 +29,10 @@ uint64_t bit_at(size_t index) { return uint64_t{1} << index % 64; }
 std::unique_ptr<Reservation> Regions::reserve(HeapLimits& limits) {
   const size_t wanted = flags.is_set(Flag::G1HeapRegionSize) && flags.G1HeapRegionSize != 0
                             ? std::min(std::bit_ceil(flags.G1HeapRegionSize), limits.max / kLeastCount)
-                            : std::min(limits.max / kUsualLeastCount, kUsualRegion);
+                            : usual_region_size(limits.max);
   const size_t size = flags.G1HeapRegionSize = std::bit_floor(std::max(wanted, kSmallestRegion));
   limits.max = align_up(limits.max, size);
-  const size_t ample = align_down(std::min(2 * limits.max, kAddressSpace - 2 * size), size);
+  const size_t ample = align_down(std::min(2 * limits.max, address_space() - 2 * size), size);
   // Under a limit on addresses, threads and native code need them more.
   const bool can_be_ample = ample <= address_space_limit().value_or(SIZE_MAX) / kAmplePartOfAddresses;
   std::unique_ptr<Reservation> memory = can_be_ample ? Reservation::make(ample, std::countr_zero(size)) : nullptr;

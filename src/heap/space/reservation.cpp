@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "base/flags.h"
 #include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 
@@ -9,7 +10,7 @@ namespace ijen::heap {
 namespace {
 
 // One page short, so that the end of the last object has a reference's form too.
-uintptr_t address_limit() { return (uintptr_t{1} << (32 + kRefShift)) - page_size(); }
+uintptr_t address_limit() { return reach_of_references(object_alignment()) - page_size(); }
 
 // Code that reads a word or a vector at a time may pass the end of the last object. So one more page is mapped after
 // the heap, and one more is made accessible after each part that is committed.
@@ -23,10 +24,13 @@ std::unique_ptr<Reservation> Reservation::make(size_t size, int chunk_shift) {
   const size_t alignment = std::max(size_t{1} << chunk_shift, huge_page_size());
   const size_t slack = alignment - huge_page_size();
   const size_t mapped_size = with_margin(size + slack);
+  auto map_at = [&](uintptr_t start) {
+    return start + size + slack <= address_limit() ? map_memory_at(start, mapped_size, Protection::None) : nullptr;
+  };
+  const uintptr_t wished = align_up(std::min(flags.HeapBaseMinAddress, address_limit()), huge_page_size());
+  uint8_t* mapped = wished > metaspace::kHighest ? map_at(wished) : nullptr;
   // The boot image's objects belong at the lowest address.
-  uint8_t* mapped = size + slack <= address_limit() - metaspace::kHighest
-                        ? map_memory_at(metaspace::kHighest, mapped_size, Protection::None)
-                        : nullptr;
+  if (mapped == nullptr) mapped = map_at(metaspace::kHighest);
   if (mapped == nullptr)
     mapped = map_memory_between(metaspace::kHighest, with_margin(address_limit()), mapped_size, Protection::None);
   if (mapped == nullptr) return nullptr;

@@ -32,7 +32,7 @@ class ChunkTable {
   };
 
   explicit ChunkTable(int chunk_shift)
-      : shift_(chunk_shift - kRefShift), entries_(reinterpret_cast<Entry*>(map_memory(bytes()))) {}
+      : shift_(chunk_shift - ref_shift()), entries_(reinterpret_cast<Entry*>(map_memory(bytes()))) {}
   ~ChunkTable() {
     if (entries_ != nullptr) unmap_memory(entries_, bytes());
   }

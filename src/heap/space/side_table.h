@@ -10,19 +10,18 @@
 namespace ijen::heap {
 
 // A block is the stretch of heap that one card covers.
-inline constexpr int kBlockShift = barrier::kCardShift;
-inline constexpr size_t kBlockSize = size_t{1} << kBlockShift;
+inline size_t block_size() { return object_alignment() << barrier::kReferencesToCardShift; }
 
-inline size_t block_of(const void* address) { return reinterpret_cast<uintptr_t>(address) >> kBlockShift; }
-inline size_t block_after(const uint8_t* end) { return block_of(end + kBlockSize - 1); }
-inline uint8_t* start_of_block(size_t block) { return reinterpret_cast<uint8_t*>(block << kBlockShift); }
+inline size_t block_of(const void* address) { return reinterpret_cast<uintptr_t>(address) >> barrier::card_shift(); }
+inline size_t block_after(const uint8_t* end) { return block_of(end + block_size() - 1); }
+inline uint8_t* start_of_block(size_t block) { return reinterpret_cast<uint8_t*>(block * block_size()); }
 
 template <class Entry>
 class SideTable {
  public:
   // One that is only readable is written where commit() has allowed it.
   SideTable(const uint8_t* begin, size_t size, Protection protection = Protection::ReadWrite)
-      : bytes_(size / kBlockSize * sizeof(Entry) + page_size()) {
+      : bytes_(size / block_size() * sizeof(Entry) + page_size()) {
     memory_ = map_memory(bytes_, protection);
     biased_ = reinterpret_cast<uintptr_t>(memory_) - block_of(begin) * sizeof(Entry);
   }

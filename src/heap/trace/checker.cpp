@@ -46,7 +46,7 @@ class Checker {
     if (klass.has(trait::kDead) || klass.kind == ClassKind::Primitive) return false;
     if ((object->status() & status::kCollectorBit) != 0) return false;
     const size_t size = object->size();
-    return size >= Object::kHeaderSize && size % kObjectAlignment == 0 &&
+    return size >= Object::kHeaderSize && size % object_alignment() == 0 &&
            size <= static_cast<size_t>(part.end - address_of(object));
   }
 
@@ -55,7 +55,7 @@ class Checker {
     uint8_t* next = starts.next_marked(part.begin, part.end);
     while (next != part.end) {
       visit(object_at(next));
-      next = starts.next_marked(next + kObjectAlignment, part.end);
+      next = starts.next_marked(next + object_alignment(), part.end);
     }
   }
 
@@ -63,7 +63,7 @@ class Checker {
     uint8_t* start = address_of(object);
     if (!is_object(object, part)) fatal("heap check {}: a bad header at {}", moment_, printable(start));
     uint8_t* end = start + object->size();
-    if (memory_.objects.starts.next_marked(start + kObjectAlignment, end) != end) {
+    if (memory_.objects.starts.next_marked(start + object_alignment(), end) != end) {
       fatal("heap check {}: another object starts within {}", moment_, printable(start));
     }
     for (size_t block = block_after(start); block < block_after(end); ++block) {

@@ -14,6 +14,7 @@ namespace ijen::heap {
 namespace {
 
 constexpr size_t kPieceSize = 128 * KiB;  // It is still in the cache when it moves.
+constexpr size_t kBytesAhead = 512;
 
 class Compaction {
  public:
@@ -106,7 +107,7 @@ class Compaction {
   // `end` is where the next cluster begins, and `first_piece` the first of this source's pieces.
   void place(const Cluster& cluster, uint8_t* end, const CompactionSource& source, size_t first_piece) {
     if (cluster.first == nullptr) return;
-    const size_t size = cluster.words * kObjectAlignment;
+    const size_t size = cluster.words * object_alignment();
     uint8_t* to = source.is_fixed ? cluster.first : take_room(size);
     memory_.destinations[block_of(cluster.first)] = Ref<>::from_bits(object_at(to).bits() - cluster.words_before);
 
@@ -150,7 +151,7 @@ class Compaction {
     const uint8_t* to = piece.to.begin;
     for_each_marked_run(piece.from, [&](Extent run) {
       for_each_object_in(run, [&](Ref<> object, size_t size) {
-        __builtin_prefetch(address_of(object) + kBlockSize);
+        __builtin_prefetch(address_of(object) + kBytesAhead);
         for_each_run_and_referent(object, [this](StoredRef* first, size_t count) {
           for (size_t i = 0; i < count; ++i) update(first[i]);
         });

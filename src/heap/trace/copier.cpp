@@ -75,9 +75,9 @@ void Copier::take_dirty_cards(Extent part) {
 }
 
 void Copier::prefetch_card(size_t card) const {
-  constexpr size_t kCacheLine = 64;
+  constexpr size_t kCacheLine = 64, kMostBytes = 512;  // In a longer block, the processor goes on by itself.
   context_.memory.objects.prefetch(card);
-  for (size_t offset = 0; offset < kBlockSize; offset += kCacheLine) __builtin_prefetch(start_of_block(card) + offset);
+  for (size_t offset = 0; offset < kMostBytes; offset += kCacheLine) __builtin_prefetch(start_of_block(card) + offset);
 }
 
 void Copier::scan_card(size_t card) {
@@ -194,7 +194,7 @@ Ref<> Copier::evacuate(Ref<> object, Zone zone) {
     return keep_for_lack_of_room(object, header);
 
   const Ref<> copy = object_at(place);
-  assert(!is_collected(zones_[copy]) && size % kObjectAlignment == 0);
+  assert(!is_collected(zones_[copy]) && size % object_alignment() == 0);
   const HeaderWord new_header = is_promoted ? header : header.older();
   auto fill_copy = [&] {
     prefetch_for_writing(place + kBytesAhead);

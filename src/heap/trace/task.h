@@ -11,7 +11,7 @@ namespace ijen::heap {
 // It is one word, since the stacks are written and read once for each live object.
 class Task {
  public:
-  static constexpr size_t kLargestCount = (size_t{1} << 29) - 1;
+  static constexpr size_t kLargestCount = (size_t{1} << 26) - 1;
 
   Task() = default;
   // One object for a marking, or one slot for an evacuation.
@@ -31,8 +31,9 @@ class Task {
   bool is_held_by_old() const { return (bits_ & kHeldByOld) != 0; }
 
  private:
-  // An address in the heap is even, and needs no more bits than a reference and its shift.
-  static constexpr int kCountShift = 32 + kRefShift;
+  // An address in the heap is even, and needs no more bits than a reference and its largest shift.
+  static constexpr int kCountShift = std::countr_zero(reach_of_references(kMostObjectAlignment));
+  static_assert(kLargestCount == UINT64_MAX >> kCountShift);
   static constexpr uint64_t kHeldByOld = 1;
   static constexpr uint64_t kAddressMask = ((uint64_t{1} << kCountShift) - 1) & ~kHeldByOld;
 

@@ -13,6 +13,14 @@ bool scales_two_registers(const Node& node) {
   return node.addressing == Addressing::Element && size_in_bytes(node.memory_type) > 1 && !small_index_of(node);
 }
 
+bool scales_wide_reference(const Node& node) {
+  if (!has_wide_references() || !(node.is_load_or_store() || node.is_atomic_update())) return false;
+  if (node.addressing == Addressing::Raw) return !node[0]->is_constant();
+  return node.addressing == Addressing::Field || node.addressing == Addressing::Element;
+}
+
+bool needs_address(const Node* node) { return scales_two_registers(*node) || scales_wide_reference(*node); }
+
 void share_array_addresses_in(Graph& graph, Block& block) {
   struct Recent {
     Node* address;
@@ -22,7 +30,7 @@ void share_array_addresses_in(Graph& graph, Block& block) {
   std::vector<Node*> nodes;
   for (Node* node : block.nodes) {
     if (node->may_collect()) recent.clear();
-    if (scales_two_registers(*node)) {
+    if (needs_address(node)) {
       std::erase_if(recent, [&](const Recent& old) { return nodes.size() - old.last_use > kMostNodesToShareAddress; });
       auto found = std::ranges::find(recent, node->input(0), [](const Recent& one) { return one.address->input(0); });
       if (found == recent.end()) {
@@ -33,7 +41,7 @@ void share_array_addresses_in(Graph& graph, Block& block) {
       }
       found->last_use = nodes.size();
       node->inputs[0] = found->address;
-      node->addressing = Addressing::Pointer;
+      if (scales_two_registers(*node)) node->addressing = Addressing::Pointer;
     }
     nodes.push_back(node);
   }
@@ -51,8 +59,7 @@ std::optional<int32_t> small_index_of(const Node& access) {
 
 void share_array_addresses(Graph& graph) {
   for (Block* block : graph.blocks) {
-    if (std::ranges::any_of(block->nodes, [](const Node* node) { return scales_two_registers(*node); }))
-      share_array_addresses_in(graph, *block);
+    if (std::ranges::any_of(block->nodes, needs_address)) share_array_addresses_in(graph, *block);
   }
 }
 

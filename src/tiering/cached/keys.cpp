@@ -15,9 +15,9 @@ Digest digest_of_settings() {
   Digest digest;
   for (const int64_t number : std::initializer_list<int64_t>{
            cpu().has_vectors, cpu().has_bit_instructions, cpu().vector_size, cpu().variant, barrier::uses_satb,
-           barrier::uses_load_barrier, flags.OptimizeThreshold, flags.Reoptimize, flags.Inline, flags.MaxInlineLevel,
-           flags.MaxInlineSize, flags.FreqInlineSize, flags.InlineSmallCode, flags.InlineSynchronizedMethods,
-           flags.DeoptimizeEvery != 0, code_is_debuggable})
+           barrier::uses_load_barrier, ref_shift(), flags.OptimizeThreshold, flags.Reoptimize, flags.Inline,
+           flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize, flags.InlineSmallCode,
+           flags.InlineSynchronizedMethods, flags.DeoptimizeEvery != 0, code_is_debuggable})
     digest = digest.with(number);
   for (const char* text : {flags.CompileCommand, flags.DisablePasses, flags.DisableIntrinsic})
     digest = digest.with(std::string_view(text != nullptr ? text : ""));

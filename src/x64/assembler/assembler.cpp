@@ -142,6 +142,13 @@ void Assembler::emit_with_base(uint8_t opcode, bool is_wide, int reg, int base, 
   if (mode == kLongOffset) dd(offset);
 }
 
+RegExp Assembler::start_of(const Reg& reference, const Reg& temporary) {
+  constexpr int kLargestScale = kLeastObjectAlignment;
+  if (!has_wide_references()) return reference.cvt64() * kLargestScale;
+  lea(temporary.cvt64(), ptr[reference.cvt64() * static_cast<int>(object_alignment() / kLargestScale)]);
+  return temporary.cvt64() * kLargestScale;
+}
+
 void Assembler::call_stub(Stub stub) {
   constexpr uint8_t kIndirect = 0xff, kIndirectCall = 2;  // The second goes in the place of a register.
   emit_with_base(kIndirect, false, kIndirectCall, kThread.getIdx(), offset_of(stub));

@@ -50,8 +50,7 @@ inline RegExp extra_argument(int slot) {
   return thread_field(offsetof(Thread, more_arguments) + sizeof(uint64_t) * (slot - Thread::kRegisterArguments));
 }
 inline RegExp operator+(const Reg& address, FieldOffset offset) { return address + static_cast<size_t>(offset); }
-// The place at `offset` in the object that a register refers to.
-inline RegExp in_object(const Reg& reference, int offset) { return reference.cvt64() * kObjectAlignment + offset; }
+inline RegExp operator+(const RegExp& address, FieldOffset offset) { return address + static_cast<size_t>(offset); }
 
 // The same register as `reg`, in the width of `model`.
 inline Reg like(const Reg& model, const Reg& reg) { return reg.changeBit(static_cast<int>(model.getBit())); }
@@ -161,6 +160,11 @@ class Assembler : public CodeBuffer, public Xbyak::CodeGenerator {
   void access(Access access, bool is_wide, int reg, int base, int32_t offset) {
     emit_with_base(static_cast<uint8_t>(access), is_wide, reg, base, offset);
   }
+
+  // The address of the object that a register refers to, which is 0 for null. An address scales a register by 8 at
+  // most, so for a wide reference this first writes the rest of the product to `temporary`, which may be the reference.
+  // It keeps the flags.
+  RegExp start_of(const Reg& reference, const Reg& temporary);
 
   static int32_t offset_of(Stub stub) { return offsetof(Thread, stubs) + sizeof(void*) * static_cast<int>(stub); }
   Address stub_address(Stub stub) const { return qword[thread_field(offset_of(stub))]; }

@@ -100,6 +100,12 @@ void MacroAssembler::touch(Address address) { x64::Assembler::of(buffer_).cmp(ea
 void MacroAssembler::store_fence() {}
 void MacroAssembler::full_fence() { x64::full_fence(x64::Assembler::of(buffer_)); }
 
+Scaled MacroAssembler::start_of(Register reference, Register temporary) {
+  if (!has_wide_references()) return reference * kLeastObjectAlignment;
+  x64::Assembler::of(buffer_).start_of(x64::Reg64(reference.number()), x64::Reg64(temporary.number()));
+  return temporary * kLeastObjectAlignment;
+}
+
 void MacroAssembler::before_reference_write(Address place) {
   x64::before_reference_write(x64::Assembler::of(buffer_), x64::sum_of(place), defer_);
 }

@@ -134,15 +134,15 @@ void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& val
 
 void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary) {
   as.lea(temporary, ptr[place]);
-  as.shr(temporary, barrier::kCardShift);
+  as.shr(temporary, barrier::card_shift());
   dirty_card(as, temporary);
 }
 
 // The address is never formed, which makes the instructions shorter.
 void after_field_write(Assembler& as, const Reg& object, int offset, const Reg64& temporary) {
   const Reg32 card = temporary.cvt32();
-  as.lea(card, ptr[object.cvt64() + (offset >> kRefShift)]);
-  as.shr(card, barrier::kCardShift - kRefShift);
+  as.lea(card, ptr[object.cvt64() + (offset >> ref_shift())]);
+  as.shr(card, barrier::kReferencesToCardShift);
   dirty_card(as, temporary);
 }
 
@@ -195,15 +195,20 @@ void try_lock(Assembler& as, const Reg& object, const Reg64& entry, const Reg& t
   as.cmp(object, dword[entry + offsetof(LockEntry, object)]);
   const Label push = as.new_label();
   const Skip recursive = as.skip_if(Condition::Equal);
+  const RegExp start = as.start_of(object, tag);
   as.lock();
-  as.bts(dword[in_object(object, Object::kStatusOffset)], std::countr_zero(status::kHeld));
+  as.bts(dword[start + Object::kStatusOffset], std::countr_zero(status::kHeld));
   as.jump_if(Condition::Below, defer([=, &as] {
                find_among_recent_locks(as, object, entry, tag, slow);
                as.mov(entry, top);
                as.lea(tag, ptr[rbp + (LockEntry::kFrameTag + LockEntry::kRecursive)]);
                as.jump(push);
              }));
-  as.sub(tag, LockEntry::kRecursive);
+  if (has_wide_references()) {
+    as.lea(tag, ptr[rbp + LockEntry::kFrameTag]);
+  } else {
+    as.sub(tag, LockEntry::kRecursive);
+  }
   as.land(recursive);
   as.bind(push);
   as.add(entry, sizeof(LockEntry));
@@ -217,20 +222,27 @@ void unlock_newest(Assembler& as, const Reg64& entry, const Reg& object, const R
   as.lea(entry, ptr[entry - sizeof(LockEntry)]);  // Unlike sub, it keeps the flags.
   as.mov(qword[thread_field(offsetof(Thread, java.locks.top))], entry);
   const Skip is_still_held = as.skip_if(is_recursive);
-  as.test(byte[in_object(object, Object::kStatusOffset)], kSleepersMark);
+  // No register is to spare, so a wide reference is scaled where it is, and back again.
+  const RegExp start = as.start_of(object, object);
+  auto restore_object = [&] {
+    if (has_wide_references()) as.shr(object.cvt64(), std::countr_zero(object_alignment() / kLeastObjectAlignment));
+  };
+  as.test(byte[start + Object::kStatusOffset], kSleepersMark);
   const Skip is_marked = as.skip_if(Condition::NotEqual);
-  as.mov(temporary, dword[in_object(object, Object::kClassOffset)]);
+  as.mov(temporary, dword[start + Object::kClassOffset]);
   as.test(byte[temporary.cvt64() + offsetof(Class, traits) + 1], trait::kHasSleepers >> CHAR_BIT);
   const Skip may_have_sleepers = as.skip_if(Condition::NotEqual);
-  as.dec(byte[in_object(object, Object::kStatusOffset)]);
+  as.dec(byte[start + Object::kStatusOffset]);
   static_assert(status::kHeld == 1);
+  restore_object();
   const Skip is_released = as.skip();
 
   as.land(is_marked);
   as.land(may_have_sleepers);
   as.mov(temporary, -static_cast<int>(status::kHeld));
   as.lock();
-  as.xadd(dword[in_object(object, Object::kStatusOffset)], temporary);
+  as.xadd(dword[start + Object::kStatusOffset], temporary);
+  restore_object();
   as.test(temporary.cvt8(), status::kParked);
   as.jump_if(Condition::NotEqual, wake_sleeper);
   as.land(is_released);
@@ -312,8 +324,8 @@ void load_last_argument(Assembler& as, int argument_slots) {
   }
 }
 
-Address downcall_stub_of(const Reg64& entry_point) {
-  return qword[in_object(entry_point, known::NativeEntryPoint_downcallStubAddress.offset)];
+Address downcall_stub_of(Assembler& as, const Reg64& entry_point) {
+  return qword[as.start_of(entry_point, rbx) + known::NativeEntryPoint_downcallStubAddress.offset];
 }
 
 void jump_through_table(Assembler& as, const Reg64& index, Label table) {

@@ -65,8 +65,8 @@ void jump_to_method(Assembler& as);
 
 // Into eax, for a primitive of method handles.
 void load_last_argument(Assembler& as, int argument_slots);
-// Where a NativeEntryPoint has the address of its stub.
-Address downcall_stub_of(const Reg64& entry_point);
+// Where a NativeEntryPoint has the address of its stub. Changes rbx.
+Address downcall_stub_of(Assembler& as, const Reg64& entry_point);
 
 // Jumps by the entry at `index` of a table that emit_distance_to() has written. Changes `index` and rax.
 void jump_through_table(Assembler& as, const Reg64& index, Label table);

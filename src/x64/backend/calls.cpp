@@ -50,7 +50,7 @@ void find_callee(Assembler& as, Emitter& out, const Node& call) {
     as.jump_if(Condition::Equal, not_in_tables);
   };
   const int offset = method.dispatch_index * static_cast<int>(sizeof(Meta<Method>));
-  as.mov(eax, dword[in_object(kArguments[0], Object::kClassOffset)]);
+  as.mov(eax, dword[as.start_of(kArguments[0], rax) + Object::kClassOffset]);
   if (call.dispatch == ir::Dispatch::Virtual) {
     load_or_give_up(rax + sizeof(Class) + offset);
   } else {
@@ -75,8 +75,9 @@ void write_call(Assembler& as, Emitter& out, const Node& call) {
     // Straight to the stub. Its address is read from the entry point, since it is another in each run.
     constexpr int kCallSize = 7;
     load_last_argument(as, call.method->info->argument_slots);
+    const Address stub = downcall_stub_of(as, rax);
     as.make_room_for_jump(kCallSize);
-    return as.call(downcall_stub_of(rax));
+    return as.call(stub);
   }
   constexpr int kCallSize = 2;
   find_callee(as, out, call);

@@ -29,8 +29,9 @@ void select_barrier_after_write(Selector& s, const Node& access) {
   const Memory place = s.address_of(access);
   // As a result that nothing uses, it may take over a register of the address.
   const Virtual card = s.define(s.new_value(Kind::Int64));
-  s.emit([=, is_field = access.addressing == ir::Addressing::Field](Assembler& as) {
-    if (is_field) return after_field_write(as, place.index->reg(), place.offset, card.r64());
+  const bool is_from_reference = access.addressing == ir::Addressing::Field && !has_wide_references();
+  s.emit([=](Assembler& as) {
+    if (is_from_reference) return after_field_write(as, place.index->reg(), place.offset, card.r64());
     after_reference_write(as, place.get(), card.r64());
   });
 }
@@ -159,7 +160,7 @@ ValueId select_element_address(Selector& s, const Node* array, const Node* index
   const std::optional<Virtual> place = index->is_constant(0) ? std::nullopt : std::optional(s.use_late(index));
   const Virtual to = s.define(address);
   s.emit([=](Assembler& as) {
-    const RegExp first = in_object(object.reg(), Array::data_offset(type));
+    const RegExp first = as.start_of(object.reg(), to.reg()) + Array::data_offset(type);
     const auto size = static_cast<int>(size_in_bytes(type));
     if (place && size == 1) return as.lea(to.r64(), ptr[place->r64() + first]);
     as.lea(to.r64(), ptr[first]);
@@ -196,9 +197,10 @@ void select_address(Selector& s, const Node& node) {
   const Virtual to = s.define(&node);
   s.emit([=](Assembler& as) {
     const std::optional<Reg> in_register = object.reg();
-    if (in_register && !object.is_in(to)) return as.lea(to.r64(), ptr[in_object(*in_register, 0)]);
-    if (!in_register) as.mov(to.r32(), object.get());
-    as.shl(to.r64(), kRefShift);
+    if (in_register && !object.is_in(to) && !has_wide_references())
+      return as.lea(to.r64(), ptr[as.start_of(*in_register, to.reg())]);
+    if (!object.is_in(to)) as.mov(to.r32(), object.get());
+    as.shl(to.r64(), ref_shift());
   });
 }
 

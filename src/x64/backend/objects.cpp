@@ -60,8 +60,8 @@ void write_allocation(Assembler& as, Emitter& out, const Allocation& allocation)
     as.cmp(length.cvt32(), kLongestInTlab);
     as.jump_if(Condition::Above, slow);
     as.lea(end, ptr[to + length * static_cast<int>(size_in_bytes(klass.element_type)) +
-                    (Array::data_offset(klass.element_type) + kObjectAlignment - 1)]);
-    as.and_(end, -static_cast<int>(kObjectAlignment));
+                    (Array::data_offset(klass.element_type) + object_alignment() - 1)]);
+    as.and_(end, -static_cast<int>(object_alignment()));
   } else {
     as.lea(end, ptr[to + *constant_size_of(node)]);
   }
@@ -75,7 +75,7 @@ void write_allocation(Assembler& as, Emitter& out, const Allocation& allocation)
   } else if (klass.is_array()) {
     as.mov(dword[to + Array::kLengthOffset], node[0]->value);
   }
-  as.shr(to, kRefShift);
+  as.shr(to, ref_shift());
   as.bind(done);
 }
 
@@ -113,13 +113,13 @@ void select_box(Selector& s, const Node& node) {
     as.cmp(index, node[2]->value);
     const Skip uncached = as.skip_if(Condition::AboveOrEqual);
     as.mov(to.cvt32(), cache.get());
-    as.shl(to, kRefShift);
+    as.shl(to, ref_shift());
     as.mov(to.cvt32(), dword[to + index.cvt64() * sizeof(StoredRef) + Array::data_offset(BasicType::Reference)]);
     after_reference_read(as, to, out.deferrer());
     as.jump(done);
     as.land(uncached);
     write_allocation(as, out, allocation);
-    store_value(as, node.memory_type, in_object(to, Object::kFirstFieldOffset), number.reg());
+    store_value(as, node.memory_type, as.start_of(to, index) + Object::kFirstFieldOffset, number.reg());
     as.bind(done);
   });
 }

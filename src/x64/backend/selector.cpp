@@ -153,7 +153,9 @@ Memory Selector::address_of(const Node& access, Role role) {
   using ir::Addressing;
   const auto offset = static_cast<int32_t>(access.value);
   auto in_object = [&](int32_t more) {
-    return Memory{.index = use_as(role, access[0]), .scale = kObjectAlignment, .offset = offset + more};
+    // With wide references, share_array_addresses() has put the object's address in the place of each.
+    const int scale = has_wide_references() ? 1 : kLeastObjectAlignment;
+    return Memory{.index = use_as(role, access[0]), .scale = scale, .offset = offset + more};
   };
   auto from_pointer = [&](const Node* pointer, int32_t more) {
     return Memory{.base = use_as(role, pointer), .offset = offset + more};

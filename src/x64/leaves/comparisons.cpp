@@ -85,8 +85,8 @@ template <class First, class Second>
                                                 int32_t length, int32_t shift) {
   // A mapped file may have been cut short, and only Unsafe turns that into an error.
   if (length < 0 || shift < 0 || shift > 3 || !first_base || !second_base) return kDeclined;
-  const auto* first = reinterpret_cast<const uint8_t*>((uintptr_t{first_base.bits()} << kRefShift) + first_offset);
-  const auto* second = reinterpret_cast<const uint8_t*>((uintptr_t{second_base.bits()} << kRefShift) + second_offset);
+  const auto* first = first_base->address_at<const uint8_t>(first_offset);
+  const auto* second = second_base->address_at<const uint8_t>(second_offset);
   const ptrdiff_t size = (ptrdiff_t{length} << shift) & (shift < 2 ? -4 : -8);
   if (size >= 16) {
     const ptrdiff_t same = is_long(size) ? long_mismatch(first_base, first_offset, second_base, second_offset, size)

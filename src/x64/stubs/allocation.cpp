@@ -17,12 +17,12 @@ void allocate_array_inline(Assembler& as) {
   as.mov(edx, eax);
   as.shl(edx, cl);
   // Rounding up also makes room for the gap before 8-byte elements.
-  as.add(edx, Array::data_offset(BasicType::Int) + kObjectAlignment - 1);
+  as.add(edx, Array::data_offset(BasicType::Int) + object_alignment() - 1);
   as.test(ecx, ecx);
   const Skip wider = as.skip_if(Condition::NotEqual);
   as.add(edx, Array::data_offset(BasicType::Byte) - Array::data_offset(BasicType::Int));
   as.land(wider);
-  as.and_(edx, -static_cast<int>(kObjectAlignment));
+  as.and_(edx, -static_cast<int>(object_alignment()));
   as.mov(rcx, top);
   as.add(rdx, rcx);
   as.cmp(rdx, qword[thread_field(offsetof(Thread, mutator.tlab.end))]);
@@ -31,7 +31,7 @@ void allocate_array_inline(Assembler& as) {
   as.mov(dword[rcx + Object::kClassOffset], ebx);
   as.mov(dword[rcx + Array::kLengthOffset], eax);
   as.mov(rax, rcx);
-  as.shr(rax, kRefShift);
+  as.shr(rax, ref_shift());
   as.ret();
   as.bind(slow);
   as.jump_to_stub(Stub::AllocateArray);

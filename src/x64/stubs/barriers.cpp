@@ -88,15 +88,17 @@ void copy_of_loaded(Assembler& as) {
   as.land(is_to_move);
   const Label has_no_copy = as.new_label();
   as.mov(rax, loaded);
-  as.cmp(dword[in_object(rax, Object::kClassOffset)], heap::HeaderWord::kForwarded);
+  const RegExp original = as.start_of(rax, rax);
+  as.cmp(dword[original + Object::kClassOffset], heap::HeaderWord::kForwarded);
   as.jump_if(Condition::NotEqual, has_no_copy);
-  as.mov(eax, dword[in_object(rax, Object::kStatusOffset)]);
+  as.mov(eax, dword[original + Object::kStatusOffset]);
   const Label done = as.here();
   as.mov(loaded, rax);
   as.pop(rax);
   as.ret();
 
   as.bind(has_no_copy);
+  if (has_wide_references()) as.mov(rax, loaded);
   call_keeping_all(as, copy_of);
   as.mov(eax, eax);
   as.jump(done);

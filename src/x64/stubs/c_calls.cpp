@@ -197,7 +197,7 @@ class CallWriter {
     as.mov(spare, source);
     as.and_(spare.cvt32(), spare.cvt32());
     if (is_from_java_) {
-      as.lea(spare, ptr[in_object(spare, 0)]);
+      as.lea(spare, ptr[as.start_of(spare, spare)]);
       as.add(spare, source_of(argument.slot + 1));
     } else {
       const Skip is_null = as.skip_if(Condition::Equal);

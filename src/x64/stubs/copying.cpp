@@ -93,7 +93,7 @@ void copy_primitives(Assembler& as) { copy_any(as, as.new_label(), reinterpret_c
 
 // What is copied here lies on two cards at most.
 void copy_references(Assembler& as) {
-  static_assert(kMostBytesWithoutFrame <= 1 << barrier::kCardShift);
+  static_assert(kMostBytesWithoutFrame <= kLeastObjectAlignment << barrier::kReferencesToCardShift);
   const Label in_cpp = as.new_label();
   if (barrier::uses_satb) {
     test_marking(as);

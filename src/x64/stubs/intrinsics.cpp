@@ -15,12 +15,12 @@ namespace {
 
 void load_class(Assembler& as, const Reg32& to, const Reg32& object) {
   as.mov(to, object);
-  as.mov(to, dword[in_object(to, Object::kClassOffset)]);
+  as.mov(to, dword[as.start_of(to, to) + Object::kClassOffset]);
 }
 
 void load_class_of_mirror(Assembler& as, const Reg32& to, const Reg32& mirror) {
   as.mov(to, mirror);
-  as.mov(to, dword[in_object(to, known::Class_vm_class.offset)]);
+  as.mov(to, dword[as.start_of(to, to) + known::Class_vm_class.offset]);
 }
 
 void return_whether(Assembler& as, Condition condition) {
@@ -56,7 +56,7 @@ void get_class(Assembler& as) {
 void identity_hash(Assembler& as, Label decline) {
   as.and_(edi, edi);
   as.jump_if(Condition::Equal, decline);
-  as.mov(eax, dword[in_object(rdi, Object::kStatusOffset)]);
+  as.mov(eax, dword[as.start_of(rdi, rax) + Object::kStatusOffset]);
   as.shr(eax, status::kHashShift);
   as.jump_if(Condition::Equal, decline);
   as.imul(eax, eax, kHashSpreader);
@@ -102,7 +102,7 @@ void is_interface(Assembler& as) {
 
 void refers_to(Assembler& as) {
   as.mov(edi, edi);
-  const RegExp referent = in_object(rdi, known::Reference_referent.offset);
+  const RegExp referent = as.start_of(rdi, rdi) + known::Reference_referent.offset;
   before_weak_read(as, referent);
   as.mov(eax, dword[referent]);
   after_reference_read(as, eax);
@@ -174,9 +174,9 @@ void load_any_reference(Assembler& as, const RegExp& place) {
 void unsafe_access(Assembler& as, const UnsafeAccess& access) {
   using Operation = UnsafeOperation;
   const BasicType type = access.type;
-  const RegExp place = rdx + in_object(rsi, 0);
   const int bits = is_wide(type) ? 64 : 32;
   as.mov(esi, esi);
+  const RegExp place = rdx + as.start_of(rsi, rsi);
   if (type == BasicType::Reference && access.operation != Operation::Get) before_reference_write(as, place);
   if (type == BasicType::Reference && access.operation != Operation::Get && access.operation != Operation::Put)
     before_reference_exchange(as, place);
@@ -219,7 +219,7 @@ void set_memory(Assembler& as, Label decline) {
   as.cmp(rax, kLargestSize - kVectorSize);
   as.jump_if(Condition::Above, decline);
   as.mov(esi, esi);
-  as.lea(rdx, ptr[rdx + in_object(rsi, 0)]);
+  as.lea(rdx, ptr[rdx + as.start_of(rsi, rsi)]);
   as.movzx(ecx, r10b);
   as.imul(ecx, ecx, 0x0101'0101);
   as.movd(xmm0, ecx);
@@ -240,9 +240,9 @@ void copy_memory(Assembler& as, Label decline) {
   as.cmp(rax, kMostBytesWithoutFrame - kLeastBytesWithoutFrame);
   as.jump_if(Condition::Above, decline);
   as.mov(from.cvt32(), esi);
-  as.lea(from, ptr[rdx + in_object(from, 0)]);
+  as.lea(from, ptr[rdx + as.start_of(from, from)]);
   as.mov(to.cvt32(), r8d);
-  as.lea(to, ptr[r9 + in_object(to, 0)]);
+  as.lea(to, ptr[r9 + as.start_of(to, to)]);
   as.mov(rax, from);
   as.sub(rax, to);
   as.cmp(rax, size);

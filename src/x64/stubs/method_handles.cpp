@@ -17,7 +17,7 @@ void link_to_overridable(Assembler& as) {
     as.movq(rcx, xmm0);
     as.movq(rdx, xmm1);
   };
-  as.mov(eax, dword[in_object(rdi, Object::kClassOffset)]);
+  as.mov(eax, dword[as.start_of(rdi, rax) + Object::kClassOffset]);
   as.movq(xmm0, rcx);
   as.movq(xmm1, rdx);
   select_from_tables(as, not_in_tables);
@@ -37,7 +37,7 @@ void link_to_overridable(Assembler& as) {
   as.mov(ebx, eax);
   jump_to_method(as);
   as.land(failed);
-  as.mov(eax, dword[in_object(rdi, Object::kClassOffset)]);
+  as.mov(eax, dword[as.start_of(rdi, rax) + Object::kClassOffset]);
   as.jump_to_stub(Stub::ThrowSelectionError);
 }
 
@@ -45,7 +45,7 @@ void link_to_overridable(Assembler& as) {
 // first among the arguments does the same work slowly.
 void link_to_incubating_native(Assembler& as, int argument_slots) {
   load_last_argument(as, argument_slots);
-  as.mov(rbx, qword[in_object(rax, known::IncubatingEntryPoint_stub.offset)]);
+  as.mov(rbx, qword[as.start_of(rax, rbx) + known::IncubatingEntryPoint_stub.offset]);
   as.test(rbx, rbx);
   const Skip is_first_call = as.skip_if(Condition::Equal);
   as.jmp(rbx);
@@ -64,7 +64,7 @@ void link_to_incubating_native(Assembler& as, int argument_slots) {
 void link_to_native(Assembler& as, int argument_slots) {
   if (known::has(KnownClass::IncubatingEntryPoint)) return link_to_incubating_native(as, argument_slots);
   load_last_argument(as, argument_slots);
-  as.jmp(downcall_stub_of(rax));
+  as.jmp(downcall_stub_of(as, rax));
 }
 
 }  // namespace
@@ -80,13 +80,13 @@ void handle_primitive(Assembler& as, HandlePrimitive primitive, int argument_slo
   if (primitive == HandlePrimitive::InvokeBasic) {
     as.mov(eax, edi);
     for (const FieldOffset field : {known::MethodHandle_form.offset, known::LambdaForm_vmentry.offset}) {
-      as.mov(eax, dword[in_object(rax, field)]);
+      as.mov(eax, dword[as.start_of(rax, rax) + field]);
       after_reference_read(as, eax);
     }
   } else {
     load_last_argument(as, argument_slots);
   }
-  as.mov(ebx, dword[in_object(rax, known::MemberName_target.offset)]);
+  as.mov(ebx, dword[as.start_of(rax, rbx) + known::MemberName_target.offset]);
   if (primitive != HandlePrimitive::InvokeBasic && primitive != HandlePrimitive::LinkToStatic) {
     as.and_(edi, edi);
     const Skip not_null = as.skip_if(Condition::NotEqual);
