@@ -30,6 +30,8 @@ enum class LogTag : uint8_t {
   JniResolve,
   Cache,
   Redefinition,
+  Jfr,
+  JfrStartup,
   Count
 };
 

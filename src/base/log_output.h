@@ -12,10 +12,10 @@
 namespace ijen {
 
 // In the order of `LogTag`.
-inline constexpr char kLogTagNames[][20] = {"class,load", "class,unload", "class,init", "gc",
-                                            "gc,heap",    "gc,init",      "gc,start",   "gc,task",
-                                            "gc,marking", "gc,metaspace", "gc,cpu",     "gc,phases",
-                                            "safepoint",  "jni,resolve",  "cache",      "redefine,class,load"};
+inline constexpr char kLogTagNames[][20] = {
+    "class,load", "class,unload",        "class,init",   "gc",         "gc,heap",   "gc,init",   "gc,start",
+    "gc,task",    "gc,marking",          "gc,metaspace", "gc,cpu",     "gc,phases", "safepoint", "jni,resolve",
+    "cache",      "redefine,class,load", "jfr",          "jfr,startup"};
 static_assert(std::size(kLogTagNames) == static_cast<size_t>(LogTag::Count));
 
 // In the order in which they are printed.

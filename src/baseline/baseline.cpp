@@ -10,6 +10,7 @@
 #include "code/compile_log.h"
 #include "loading/written_parts.h"
 #include "machine/code_buffer.h"
+#include "object/vm_events.h"
 #include "thread/stack_walk.h"
 
 namespace ijen {
@@ -49,12 +50,14 @@ const Code* baseline_code_of(Method& method) {
   if (const Code* code = extras.baseline.load()) return code;
 
   const int64_t start = monotonic_nanos();
+  const int64_t event_start = events::start_of<events::Compiled>();
   codegen::BaselineCompiler compiler(*lease, method.file(), *method.info, map);
   const BaselineParts made = compiler.compile();
   keep_baseline_code(method, made);
   const Code* code = give_baseline_code(method, made, "");
   lease->start_afresh();
   compile_nanos += monotonic_nanos() - start;
+  if (event_start != 0) events::report(events::Compiled{method, code, event_start});
   return code;
 }
 

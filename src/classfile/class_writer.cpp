@@ -10,9 +10,6 @@
 namespace ijen {
 namespace {
 
-std::string big16(size_t value) { return {static_cast<char>(value >> 8), static_cast<char>(value)}; }
-std::string big32(size_t value) { return big16(value >> 16) + big16(value); }
-
 int parameter_slots_in(std::string_view descriptor) {
   int slots = 0;
   for (const std::string_view type : Parameters(descriptor)) slots += slot_count(basic_type_of(type[0]));

@@ -9,6 +9,10 @@
 
 namespace ijen {
 
+// A number as a class file has it.
+inline std::string big16(size_t value) { return {static_cast<char>(value >> 8), static_cast<char>(value)}; }
+inline std::string big32(size_t value) { return big16(value >> 16) + big16(value); }
+
 class ClassWriter {
  public:
   // It extends Object, and is final and synthetic.

@@ -9,6 +9,7 @@
 #include "execution/implicit_errors.h"
 #include "execution/slow_paths.h"
 #include "object/shape.h"
+#include "object/vm_events.h"
 #include "runtime/allocation.h"
 #include "runtime/monitors.h"
 #include "thread/stack_walk.h"
@@ -45,6 +46,12 @@ void make_error(Thread& thread, const OptimizedInfo& info, SiteValues& values) {
 // By -XX:DeoptimizeEvery or by deoptimize_newest_frame(). No speculation has failed then.
 bool is_forced_to_deoptimize(const Thread& thread) { return thread.deoptimization_countdown < 0; }
 
+void note_failure(const Code& code, const InlineScope& scope, DeoptReason reason) {
+  note_failed_speculation(code, *scope.method, scope.bci, reason);
+  if (reason != DeoptReason::Expected && events::is_wanted<events::Deoptimizing>())
+    events::report(events::Deoptimizing{code, *scope.method, scope.bci, reason});
+}
+
 void perform_action(Thread& thread, const Code& code, const OptimizedSite& site) {
   const OptimizedInfo& info = *code.optimized_info();
   SiteValues values(info, site, thread.anchor);
@@ -52,8 +59,7 @@ void perform_action(Thread& thread, const Code& code, const OptimizedSite& site)
   switch (site.action) {
     case SiteAction::Call: break;
     case SiteAction::Deoptimize:
-      if (!is_forced_to_deoptimize(thread))
-        note_failed_speculation(code, *info.scopes[site.scope].method, info.scopes[site.scope].bci, site.reason);
+      if (!is_forced_to_deoptimize(thread)) note_failure(code, info.scopes[site.scope], site.reason);
       break;
     case SiteAction::EntryCheck: slow_path::check_entry(thread, {}, {}); break;
     case SiteAction::Poll: slow_path::poll(thread, {}, {}); break;

@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "image/receipts.h"
 #include "loading/boot_files.h"
+#include "loading/event_classes.h"
 #include "loading/loader.h"
 #include "loading/replaced_methods.h"
 #include "object/known.h"
@@ -43,7 +44,7 @@ bool write_origins(std::span<Class* const> classes, Header& header, RecordWriter
     if (klass->file == nullptr || klass->has(trait::kHidden)) continue;
     const std::optional<uint64_t> checksum = checksum_of_class(*modules, klass->name.text(), buffer);
     if (!checksum) continue;  // The JDK has generated it.
-    if (*checksum != checksum_of(klass->file->bytes())) return false;
+    if (*checksum != checksum_of(klass->file->bytes()) && !is_event_class(*klass)) return false;
     origins.put_text(klass->name.text());
     origins.put(*checksum);
   }

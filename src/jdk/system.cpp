@@ -13,6 +13,7 @@
 #include "jdk/perf.h"
 #include "jdk/tool_services.h"
 #include "journal/explanations.h"
+#include "object/vm_events.h"
 #include "runtime/calls.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -42,7 +43,14 @@ int64_t nanos_since(Thread& /*thread*/, int64_t epoch_second) {
 }
 
 void collect_garbage(Thread& thread) {
-  if (!flags.DisableExplicitGC) heap::collect(thread, CollectionCause::SystemGc);
+  if (flags.DisableExplicitGC) return;
+  const int64_t start = events::start_of<events::CollectedOnRequest>();
+  heap::collect(thread, CollectionCause::SystemGc);
+  if (start != 0) events::report(events::CollectedOnRequest{start});
+}
+
+void report_exit(Thread& /*thread*/) {
+  if (events::is_wanted<events::ShuttingDown>()) events::report(events::ShuttingDown{"Shutdown requested from Java"});
 }
 
 int64_t total_memory(Thread& /*thread*/) { return static_cast<int64_t>(heap::committed()); }
@@ -125,8 +133,7 @@ IJEN_EXPORT jlong JVM_TotalMemory() { return from_current_thread<total_memory>()
 IJEN_EXPORT jlong JVM_FreeMemory() { return from_current_thread<free_heap_memory>(); }
 IJEN_EXPORT jlong JVM_MaxMemory() { return from_current_thread<max_memory>(); }
 IJEN_EXPORT jlong JVM_MaxObjectInspectionAge() { return from_current_thread<millis_since_full_collection>(); }
-// HotSpot tells its flight recorder here.
-IJEN_EXPORT void JVM_BeforeHalt() {}
+IJEN_EXPORT void JVM_BeforeHalt() { from_current_thread<report_exit>(); }
 
 // libnet calls it with arguments that mean nothing.
 IJEN_EXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return monotonic_nanos(); }

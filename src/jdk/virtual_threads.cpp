@@ -6,7 +6,9 @@
 #include "jdk/builtins.h"
 #include "jdk/exports.h"
 #include "jdk/thread_snapshot.h"
+#include "object/vm_events.h"
 #include "runtime/exceptions.h"
+#include "runtime/strings.h"
 #include "runtime/unblocking.h"
 #include "thread/stack_walk.h"
 
@@ -81,6 +83,10 @@ void defer_suspension(Thread& thread, bool defers) {
   report_switch(thread, defers ? SwitchStep::DeferringSuspension : SwitchStep::AllowingSuspension);
 }
 
+void report_pinning(Thread& /*thread*/, Handle<> operation) {
+  if (events::is_wanted<events::WasPinned>()) events::report(events::WasPinned{to_utf8(operation)});
+}
+
 constexpr BuiltinRow kVirtualThreadNatives[] = {
     builtin<KnownMethod::Thread_currentCarrierThread, current_carrier>,
     builtin<KnownMethod::Thread_setCurrentThread, set_current_thread>,
@@ -103,7 +109,7 @@ constexpr BuiltinRow kVirtualThreadNatives[] = {
     builtin<KnownMethod::VirtualThread_notifyJvmtiHideFrames, report_either<SwitchStep::Hiding, SwitchStep::Showing>>,
     builtin<KnownMethod::VirtualThread_notifyJvmtiDisableSuspend, defer_suspension>,
     builtin<KnownMethod::ThreadSnapshot_create, snapshot_of_thread>,
-    builtin<KnownMethod::VirtualThread_postPinnedEvent, no_effect>,
+    builtin<KnownMethod::VirtualThread_postPinnedEvent, report_pinning>,
 };
 
 }  // namespace

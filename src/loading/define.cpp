@@ -10,6 +10,7 @@
 #include "loading/cached_classes.h"
 #include "loading/class_time.h"
 #include "loading/constraints.h"
+#include "loading/event_classes.h"
 #include "loading/journal.h"
 #include "loading/keep.h"
 #include "loading/load.h"
@@ -20,6 +21,7 @@
 #include "loading/replaced_methods.h"
 #include "loading/supertype_checks.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitors.h"
@@ -55,6 +57,7 @@ class Definer {
     TRY(start_draft());
     TRY(load_supertypes());
     if (definition_.origin != Origin::Image) TRY(check_and_make_room());
+    if (is_event_class(draft_)) TRY(shape_for_recorder());
     if (Class* existing = definition_.hidden ? nullptr : loader_.find(draft_.name)) return lose_to(*existing);
 
     Class* host = nullptr;
@@ -91,7 +94,10 @@ class Definer {
       file_ = std::move(*definition_.parsed);
       return {};
     }
-    const Bytes bytes = is_transformed() ? *shown_->transformed : definition_.bytes;
+    return parse(is_transformed() ? *shown_->transformed : definition_.bytes);
+  }
+
+  Throws<> parse(Bytes bytes) {
     auto parsed = parse_for_loader(bytes, loader_, definition_.name.value_or(""), definition_.hidden);
     if (const auto* error = std::get_if<ParseError>(&parsed)) {
       return raise_text(thread_, error_for(error->kind), error->message);
@@ -164,6 +170,15 @@ class Definer {
     return make_room_for(thread_, *file_, dies_alone() || !loader_.is_built_in());
   }
 
+  Throws<> shape_for_recorder() {
+    const std::optional<std::vector<uint8_t>> shaped = shape_event_class(draft_, *file_);
+    if (!shaped) return {};
+    TRY(parse(*shaped));
+    draft_.file = file_.get();
+    draft_.name = file_->name();
+    return {};
+  }
+
   Throws<Class*> lose_to(Class& existing) {
     if (definition_.origin != Origin::Program) return &existing;
     return raise_duplicate_class(thread_, loader_, existing);
@@ -217,6 +232,7 @@ class Definer {
     ++thread_.java.statistics.defined_classes;
     loading_journal->defined(thread_, klass, definition_.source, start_);
     if (log_enabled(LogTag::ClassLoad)) log(LogTag::ClassLoad, "{} source: {}", klass.java_name(), source_for_log());
+    if (events::is_wanted<events::ClassDefined>()) events::report(events::ClassDefined{klass});
     if (is_observed(Notice::Classes)) observer->class_loaded(thread_, klass);
     return &klass;
   }

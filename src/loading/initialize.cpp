@@ -8,6 +8,7 @@
 #include "base/os.h"
 #include "loading/class_time.h"
 #include "loading/client.h"
+#include "loading/event_classes.h"
 #include "loading/journal.h"
 #include "loading/keep.h"
 #include "loading/link.h"
@@ -92,6 +93,8 @@ Throws<> initialize_supertypes(Thread& thread, const Class& klass) {
 }
 
 Throws<> run_initializer(Thread& thread, Class& klass) {
+  // First, since it may redefine the class.
+  if (is_event_class(klass)) TRY(loading_client->register_event_class(thread, klass));
   Method* initializer = klass.static_initializer();
   if (log_enabled(LogTag::ClassInit)) {
     log(LogTag::ClassInit, "{} Initializing '{}'{} (0x{:016x})", logged_count++, klass.name.text(),

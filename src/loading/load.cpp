@@ -9,6 +9,7 @@
 #include "loading/keep.h"
 #include "loading/loading_clock.h"
 #include "loading/loading_state.h"
+#include "object/vm_events.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/fallback.h"
@@ -95,6 +96,13 @@ Throws<Class*> load_new_class(Thread& thread, Loader& loader, Name name) {
   return ask_loader(thread, loader, name);
 }
 
+Throws<Class*> load_and_report(Thread& thread, Loader& loader, Name name) {
+  const int64_t start = events::start_of<events::ClassLoaded>();
+  Class* klass = TRY(load_new_class(thread, loader, name));
+  if (start != 0 && klass != nullptr) events::report(events::ClassLoaded{*klass, loader, start});
+  return klass;
+}
+
 // Gives an array's name to `find_element` as that of its elements.
 template <class FindElement>
 Throws<Class*> find_by_name(Thread& thread, Name name, FindElement find_element) {
@@ -116,7 +124,7 @@ Throws<Class*> try_load(Thread& thread, Loader& asked, Name name, Handle<> domai
   Loader& loader = asked.resolver();
   return find_by_name(thread, name, [&](Name element) -> Throws<Class*> {
     Class* klass = loader.find(element);
-    if (klass == nullptr) klass = TRY(load_new_class(thread, loader, element));
+    if (klass == nullptr) klass = TRY(load_and_report(thread, loader, element));
     if (klass != nullptr && domain && !loader.is_boot()) TRY(check_package_access(thread, loader, *klass, domain));
     return klass;
   });

@@ -9,6 +9,7 @@
 #include "loading/outcomes.h"
 #include "loading/packages.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 #include "verify/frame_map.h"
 
 namespace ijen {
@@ -92,6 +93,7 @@ void unload_classes(FunctionRef<bool(Ref<>)> is_alive, FunctionRef<void()> forge
   }
   if (!dead.empty()) {
     loading_journal->unloading(dead);
+    if (events::is_wanted<events::ClassesUnloading>()) events::report(events::ClassesUnloading{dead});
     forget();
     if (observer != nullptr) observer->forget_dead_classes();
   }

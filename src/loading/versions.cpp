@@ -6,6 +6,7 @@
 #include "classfile/equivalence.h"
 #include "loading/build.h"
 #include "loading/class_space.h"
+#include "loading/event_classes.h"
 #include "loading/keep.h"
 #include "loading/link.h"
 #include "loading/loader.h"
@@ -135,6 +136,11 @@ VersionFault prepare_version(Thread& thread, NextVersion& next, Bytes bytes) {
                                                                     : VersionFault::Format;
   }
   next.file = std::move(*std::get_if<OwnedClassFile>(&parsed));
+  // An agent may give the bytes as javac wrote them.
+  if (is_event_class(klass)) {
+    const std::optional<std::vector<uint8_t>> shaped = shape_event_class(klass, *next.file);
+    if (shaped && !std::ranges::equal(*shaped, bytes)) return prepare_version(thread, next, *shaped);
+  }
   if (const VersionFault fault = compare_versions(*klass.file, *next.file); fault != VersionFault::None) return fault;
   return verify_and_make_room(thread, next).ok() ? VersionFault::None : fault_of_exception(thread, next);
 }

@@ -2,6 +2,7 @@
 
 #include "object/observer.h"
 #include "object/shape.h"
+#include "object/vm_events.h"
 #include "runtime/array_copy.h"
 #include "runtime/calls.h"
 #include "runtime/class_supplier.h"
@@ -21,7 +22,16 @@ Throws<Ref<>> allocate_object(Thread& thread, Class& klass, size_t size, Placeme
   return Ref<>(object);
 }
 
+[[gnu::cold]] void report_if_past_tlab(const Thread& thread, Ref<> object) {
+  const Tlab& tlab = thread.mutator.tlab;
+  const auto* address = reinterpret_cast<const uint8_t*>(object.get());
+  if (address > tlab.start && address < tlab.top) return;
+  const size_t tlab_size = address == tlab.start ? tlab.end - tlab.start : 0;
+  events::report(events::Allocated{object->klass(), object->size(), tlab_size});
+}
+
 Ref<> report_allocation(Thread& thread, Ref<> object) {
+  if (events::is_wanted<events::Allocated>()) report_if_past_tlab(thread, object);
   return is_observed(Notice::Allocation) ? observer->allocated(thread, object) : object;
 }
 

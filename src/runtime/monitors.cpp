@@ -6,6 +6,7 @@
 #include "base/processor.h"
 #include "object/identity_hash.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 #include "runtime/exceptions.h"
 #include "runtime/hand_over.h"
 #include "runtime/threads.h"
@@ -190,8 +191,10 @@ void begin_contention(Thread& thread, Handle<> object) {
 }
 
 void enter_contended_monitor(Thread& thread, Handle<> object, uint32_t frame) {
+  const int64_t start = events::start_of<events::MonitorEntered>();
   sleep_until_acquired(thread, object);
   push_entry(thread, object, frame, /*is_recursive=*/false);
+  if (start != 0) events::report(events::MonitorEntered{object, start});
   report_monitor(thread, MonitorStep::Entered, object);
 }
 
@@ -227,6 +230,7 @@ Throws<> begin_wait(Thread& thread, Handle<> object, int64_t millis) {
 }
 
 void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis) {
+  const int64_t start = events::start_of<events::MonitorWaited>();
   const int64_t deadline = millis == 0 ? kForever : deadline_after_millis(millis);
   const Handle<> self(&thread.java.object);
   ++thread.java.statistics.waited_count;
@@ -249,6 +253,8 @@ void wait_on_carrier(Thread& thread, Handle<> object, int64_t millis) {
 
   if (!try_acquire_monitor(object)) sleep_until_acquired(thread, object);
   thread.java.awaited = nullptr;
+  if (start != 0)
+    events::report(events::MonitorWaited{object, start, millis, !was_notified(self) && !is_interrupted(thread)});
 }
 
 Throws<> end_wait(Thread& thread, Handle<> object, bool is_notified) {

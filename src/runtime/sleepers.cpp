@@ -7,6 +7,7 @@
 
 #include "base/mutex.h"
 #include "object/known.h"
+#include "object/vm_events.h"
 #include "runtime/threads.h"
 #include "runtime/unblocking.h"
 #include "runtime/virtual_threads.h"
@@ -177,6 +178,8 @@ void wake_monitor_sleeper(Ref<> object) {
     if (!sleeper) return;
     known::Thread_others_remain.set(sleeper, known::Thread_next_sleeper.get(sleeper) != sleeper);
     parked = thread_of_object(sleeper);
+    if (parked != nullptr && events::is_wanted<events::WakesSleeper>())
+      events::report(events::WakesSleeper{*parked, false});
     tree.remove(sleeper);
     set_purpose(sleeper, SleepsFor::Nothing);
   }
@@ -200,6 +203,7 @@ void notify_sleepers(Ref<> object, bool all) {
     known::Thread_was_notified.set(sleeper, true);
     object->status().fetch_or(status::kParked);
     if (Thread* parked = thread_of_object(sleeper)) {
+      if (events::is_wanted<events::WakesSleeper>()) events::report(events::WakesSleeper{*parked, true});
       ++parked->java.statistics.blocked_count;
       set_status(*parked, JavaStatus::Blocked);
       // The one ahead of it may never get a carrier, so it must begin to look at the monitor from time to time.

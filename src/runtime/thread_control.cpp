@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "object/known.h"
 #include "object/thread_fields.h"
+#include "object/vm_events.h"
 #include "runtime/exceptions.h"
 #include "runtime/hand_over.h"
 #include "runtime/threads.h"
@@ -86,6 +87,7 @@ Throws<> sleep_thread(Thread& thread, std::chrono::nanoseconds time) {
     sched_yield();
     return {};
   }
+  const int64_t start = events::start_of<events::Slept>();
   const int64_t deadline = deadline_after(time.count());
   {
     const ShowStatus sleeping(thread, JavaStatus::Sleeping);
@@ -95,12 +97,14 @@ Throws<> sleep_thread(Thread& thread, std::chrono::nanoseconds time) {
       thread.monitor_parker.park(deadline);
     }
   }
+  if (start != 0) events::report(events::Slept{start, time.count()});
   if (take_interrupt(thread)) return raise(thread, JavaError::Interrupted, "sleep interrupted");
   return {};
 }
 
 void park_thread(Thread& thread, bool absolute, int64_t time) {
   if (thread.parker.take_permit() || is_interrupted(thread) || time < 0) return;
+  const int64_t start = events::start_of<events::Parked>();
   int64_t deadline = kForever;
   if (absolute) {
     const int64_t millis = time - wall_clock_millis();
@@ -111,8 +115,11 @@ void park_thread(Thread& thread, bool absolute, int64_t time) {
   }
   const ShowStatus parked(thread, time != 0 ? JavaStatus::TimedParked : JavaStatus::Parked);
   ++thread.java.statistics.waited_count;
-  const Stopped stopped(thread);
-  await_hand_over(thread.parker, deadline);
+  {
+    const Stopped stopped(thread);
+    await_hand_over(thread.parker, deadline);
+  }
+  if (start != 0) events::report(events::Parked{start, absolute, time});
 }
 
 // These two take no ThreadList: a Thread's memory stays one, and an early return from parking is always allowed.

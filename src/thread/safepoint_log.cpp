@@ -2,11 +2,13 @@
 
 #include "base/log.h"
 #include "library/version.h"
+#include "object/vm_events.h"
 
 namespace ijen {
 
 // Each JDK has its own fields, and parsers insist on them. Ijen does no cleanup at a safepoint.
 void log_safepoint(const SafepointRecord& record) {
+  if (events::is_wanted<events::SafepointEnded>()) events::report(events::SafepointEnded{record});
   if (!log_enabled(LogTag::Safepoint)) return;
   std::string line = fmt::format("Safepoint \"{}\", Time since last: {} ns, Reaching safepoint: {} ns", record.name,
                                  record.start - record.previous_end, record.all_stopped - record.start);

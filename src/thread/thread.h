@@ -82,8 +82,9 @@ class Thread {
   Parker monitor_parker;     // For monitors and sleep.
   uint32_t hash_serial = 0;  // Of its next identity hash.
   int32_t os_id = 0;
-  int* errno_address = nullptr;  // The OS thread's.
-  bool is_in_long_leaf = false;  // See intrinsics/leaves/long_work.h.
+  int* errno_address = nullptr;                            // The OS thread's.
+  bool is_in_long_leaf = false;                            // See intrinsics/leaves/long_work.h.
+  std::atomic<struct RecordedThread*> recorded = nullptr;  // What Flight Recorder keeps for it.
 
   // What later rooms keep for the C++ that is on this thread's stack.
   void* fault_recovery = nullptr;          // A sigjmp_buf, while a bus error would be the program's fault.

@@ -9,6 +9,7 @@
 #include "code/compile_log.h"
 #include "code/frame_layout.h"
 #include "machine/code_buffer.h"
+#include "object/vm_events.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/passes/pipeline.h"
@@ -165,9 +166,15 @@ OptimizeOutcome compile(Thread& thread, const OptimizeRequest& request, CodeBuff
 
 OptimizeOutcome optimize_method(Thread& thread, const OptimizeRequest& request, CodeBuffer& buffer) {
   const int64_t start = monotonic_nanos();
+  const int64_t event_start = events::start_of<events::Compiled>();
   const OptimizeOutcome outcome = compile(thread, request, buffer);
   buffer.start_afresh();  // Of code that was given up.
   compile_nanos += monotonic_nanos() - start;
+  if (event_start != 0 && outcome != OptimizeOutcome::Outdated) {
+    const Code* code =
+        outcome == OptimizeOutcome::Installed ? optimized_code_in_use(*request.method, request.osr_bci) : nullptr;
+    events::report(events::Compiled{*request.method, code, event_start});
+  }
   return outcome;
 }
 

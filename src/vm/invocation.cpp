@@ -4,6 +4,7 @@
 #include "jvmti/agents.h"
 #include "library/jni_versions.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 #include "runtime/threads.h"
 #include "vm/aot_options.h"
 #include "vm/boot.h"
@@ -35,6 +36,7 @@ jint attach(void** env, const JavaVMAttachArgs* arguments, bool daemon) {
       end_current_thread(*thread);
       return JNI_ERR;
     }
+    if (events::is_wanted<events::ThreadStarting>()) events::report(events::ThreadStarting{*thread});
     if (is_observed(Notice::Threads)) observer->thread_started(*thread);
     thread->stop_running();
   }

@@ -12,6 +12,7 @@
 #include "journal/explanations.h"
 #include "journal/journal_file.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 #include "runtime/calls.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
@@ -46,6 +47,8 @@ void shut_down(Thread& thread) {
   wait_for_other_threads(thread);
   thread.exception = nullptr;
   if (flags.MakeBootImage != nullptr) image::make_and_exit(thread);
+  if (events::is_wanted<events::ShuttingDown>())
+    events::report(events::ShuttingDown{"No remaining non-daemon Java threads"});
   (void)upcall(thread, KnownMethod::Shutdown_shutdown);
   end_vm(thread);
 }

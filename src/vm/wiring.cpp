@@ -10,6 +10,7 @@
 #include "loading/client.h"
 #include "loading/supplier.h"
 #include "loading/unload.h"
+#include "object/vm_events.h"
 #include "runtime/client.h"
 #include "runtime/native_memory.h"
 #include "runtime/strings.h"
@@ -50,7 +51,10 @@ constinit VmHeapClient for_heap;
 
 class VmRuntimeClient final : public RuntimeClient {
   void thread_created(Thread& thread) override { create_jni_environment(thread); }
-  void thread_ending(Thread& thread) override { destroy_jni_environment(thread); }
+  void thread_ending(Thread& thread) override {
+    if (events::is_wanted<events::ThreadGone>()) events::report(events::ThreadGone{thread});
+    destroy_jni_environment(thread);
+  }
   void report_uncaught(Thread& thread, Handle<> exception, FunctionRef<void()> run_handler) override {
     const UncaughtScope explained(thread, exception);
     run_handler();
@@ -68,6 +72,7 @@ class VmLoadingClient final : public LoadingClient {
   void before_initializer(Class& klass) override {
     if (flags.MakeBootImage != nullptr) image::judge_before_initializer(klass);
   }
+  Throws<> register_event_class(Thread& /*thread*/, Class& /*klass*/) override { return {}; }
   void after_initializer(Class& klass) override { retire_code_that_assumed_initializing(klass); }
 };
 constinit VmLoadingClient for_loading;

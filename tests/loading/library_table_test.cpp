@@ -34,8 +34,8 @@ class LibraryTable : public testing::Test {
   // Empty if the JDK lacks the class.
   std::vector<uint8_t> bytes_of(std::string_view name) const {
     std::vector<uint8_t> bytes;
-    for (const char* module :
-         {"java.base", "java.management", "jdk.management", "jdk.management.agent", "jdk.incubator.foreign"}) {
+    for (const char* module : {"java.base", "java.management", "jdk.management", "jdk.management.agent",
+                               "jdk.incubator.foreign", "jdk.jfr"}) {
       if (modules_->read(module, std::string(name) + ".class", bytes)) return bytes;
     }
     return {};

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 #include "thread/safepoint.h"
 
 namespace ijen::heap {
@@ -11,7 +12,7 @@ Pause Pause::begin(const Spaces& spaces, const Roots& roots, uint64_t id, const 
                    std::optional<CollectionCause> cause) {
   if (flags.VerifyHeap) check_heap(spaces.memory(), spaces.layout(), roots, "before a collection");
   if (is_observed(Notice::Pauses)) observer->pause(true);
-  Pause pause(LoggedPause(id, name, cause));
+  Pause pause(LoggedPause(id, name, cause), name);
   pause.collection.cause = cause.value_or(CollectionCause::AllocationFailure);
   pause.collection.start = uptime_nanos();
   pause.collection.before = spaces.usage();
@@ -37,6 +38,11 @@ void Pause::end(const Spaces& spaces, const Roots& roots, std::optional<Collecto
   }
   record_collection(collection);
   logged_.end(collection);
+  if (events::is_wanted<events::CollectorWorked>())
+    events::report(
+        events::CollectorWorked{events::CollectorWorked::Kind::Pause, id(), name_, collection.start, collection.end});
+  if (collection.collector != Collector::Cycle && events::is_wanted<events::Collected>())
+    events::report(events::Collected{id(), collection});
   if (is_observed(Notice::Pauses)) observer->pause(false);
   if (flags.VerifyHeap) check_heap(spaces.memory(), spaces.layout(), roots, "after a collection");
 }

@@ -23,9 +23,10 @@ class Pause {
   Collection collection;
 
  private:
-  explicit Pause(LoggedPause logged) : logged_(std::move(logged)) {}
+  Pause(LoggedPause logged, const char* name) : logged_(std::move(logged)), name_(name) {}
 
   LoggedPause logged_;
+  const char* name_;
 };
 
 }  // namespace ijen::heap

@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "object/observer.h"
+#include "object/vm_events.h"
 
 namespace ijen::heap {
 
@@ -85,6 +86,8 @@ void Report::end(bool has_covered_old) {
   collection_.after = spaces_.usage();
   collection_.has_covered_old = has_covered_old;
   record_collection(collection_);
+  if (!collection_.is_part_of_major && events::is_wanted<events::Collected>())
+    events::report(events::Collected{id_, collection_});
 
   Collection work = old_work_.value_or(collection_);
   work.end = collection_.end;

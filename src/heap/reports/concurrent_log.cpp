@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "heap/reports/gc_log.h"
+#include "object/vm_events.h"
 
 namespace ijen::heap {
 namespace {
@@ -84,6 +85,11 @@ void LoggedStep::log_start() const {
 }
 
 void LoggedStep::log_end(int64_t end, const HeapUsage& after) const {
+  if (events::is_wanted<events::CollectorWorked>()) {
+    using Kind = events::CollectorWorked::Kind;
+    events::report(
+        events::CollectorWorked{step < Step::Evacuate ? Kind::Pause : Kind::Phase, id, name_of(step), start, end});
+  }
   const bool is_shenandoah = guise() == Guise::Shenandoah;
   const LogTag tag = is_shenandoah ? LogTag::Gc : LogTag::GcPhases;
   if (!log_enabled(tag)) return;

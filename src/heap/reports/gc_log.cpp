@@ -7,6 +7,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "heap/reports/listener.h"
+#include "object/vm_events.h"
 
 namespace ijen::heap {
 namespace {
@@ -134,6 +135,8 @@ LoggedPhase::LoggedPhase(LogTag tag, uint64_t id, const char* name)
 }
 
 void LoggedPhase::end() const {
+  if (events::is_wanted<events::CollectorWorked>())
+    events::report(events::CollectorWorked{events::CollectorWorked::Kind::Phase, id_, name_, start_, uptime_nanos()});
   log(tag_, "GC({}) Concurrent {} {}", id_, name_, in_milliseconds(uptime_nanos() - start_));
 }
 
