@@ -34,18 +34,22 @@ int64_t monotonic_nanos() {
 
 int64_t uptime_nanos() { return monotonic_nanos() - kStartNanos; }
 
-int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind) {
-  if (os_id == 0) return 0;  // It has yet to run, and the kernel would take 0 for the caller.
+int thread_cpu_clock(int32_t os_id, CpuTime kind) {
   // Linux's encoding. pthread_getcpuclockid gives only the second of these.
   constexpr uint32_t kUserClock = 5, kSchedulerClock = 6;
-  auto read_clock = [&](uint32_t clock) -> int64_t {
+  return static_cast<clockid_t>(~static_cast<uint32_t>(os_id) << 3 | (kind == CpuTime::User ? kUserClock : kSchedulerClock));
+}
+
+int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind) {
+  if (os_id == 0) return 0;  // It has yet to run, and the kernel would take 0 for the caller.
+  auto read_clock = [&](CpuTime clock) -> int64_t {
     timespec time{};
-    if (clock_gettime(static_cast<clockid_t>(~static_cast<uint32_t>(os_id) << 3 | clock), &time) != 0) return -1;
+    if (clock_gettime(thread_cpu_clock(os_id, clock), &time) != 0) return -1;
     return time.tv_sec * 1'000'000'000 + time.tv_nsec;
   };
-  const int64_t total = read_clock(kSchedulerClock);
+  const int64_t total = read_clock(CpuTime::UserAndSystem);
   // User time counts whole ticks, so it can run ahead.
-  return kind == CpuTime::User ? std::min(total, read_clock(kUserClock)) : total;
+  return kind == CpuTime::User ? std::min(total, read_clock(CpuTime::User)) : total;
 }
 
 size_t installed_memory() {

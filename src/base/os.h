@@ -15,6 +15,8 @@ int64_t monotonic_nanos();
 int64_t uptime_nanos();
 
 enum class CpuTime : uint8_t { User, UserAndSystem };
+// That of a thread of this process, by its kernel id, as a clockid_t.
+int thread_cpu_clock(int32_t os_id, CpuTime kind = CpuTime::UserAndSystem);
 // Of a thread of this process, by its kernel id; -1 if it has ended.
 int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind);
 

@@ -88,6 +88,12 @@ void touch_memory(void* start, size_t size) {
     *reinterpret_cast<volatile uint8_t*>(at) = 0;
 }
 
+void touch_pages_in_use(void* start, size_t size) {
+  populate_memory(start, size);
+  for (size_t offset = 0; offset < size; offset += page_size())
+    __atomic_fetch_add(static_cast<volatile uint8_t*>(start) + offset, 0, __ATOMIC_RELAXED);
+}
+
 void populate_memory(void* start, size_t size) {
   constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, of Linux 5.14.
   madvise(start, size, kPopulateWrite);

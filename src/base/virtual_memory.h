@@ -31,6 +31,8 @@ void discard_memory(void* start, size_t size);
 bool discard_pages(void* start, size_t size);
 // Makes the range resident, and may change its contents.
 void touch_memory(void* start, size_t size);
+// The same for whole pages that other threads may be using, whose contents stay.
+void touch_pages_in_use(void* start, size_t size);
 // Asks for whole pages in one call, which is cheaper than a fault for each. Old kernels ignore it.
 void populate_memory(void* start, size_t size);
 // Of the pages that the range meets, from its end down to the first that is not mapped.

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "classfile/class_file.h"
+#include "base/function_ref.h"
 
 namespace ijen {
 
@@ -56,7 +57,7 @@ struct ProfileCell {
 
 struct CodeParts {
   CodeKind kind;
-  std::string_view name;  // For profilers.
+  std::string_view name = {};  // Of a stub, for profilers.
   Bytes instructions;
   std::span<const Site> sites = {};          // In order of address.
   std::span<const EntryPoint> entries = {};  // In order of bci.
@@ -77,6 +78,10 @@ class alignas(32) Code {
   void free();
   // Null unless `pc` is in the code cache. Safe in a signal handler.
   static const Code* containing(const void* pc);
+  // The same for any word at all, which may also point at code that has been freed or at none.
+  static const Code* containing_if_any(const void* pc);
+  // At a safepoint: all that is installed, with the boot image's.
+  static void for_each(FunctionRef<void(const Code&)> visit);
 
   CodeKind kind() const { return kind_; }
   Method* method() const { return method_; }
@@ -86,8 +91,13 @@ class alignas(32) Code {
   const uint8_t* entry() const;
   size_t instruction_size() const { return instruction_size_; }
 
-  size_t total_size() const {
-    return reinterpret_cast<const uint8_t*>(profile_cells().data() + profile_cell_count_) - start() + sizeof(Code);
+  size_t total_size() const { return stub_name().data() + name_size_ - reinterpret_cast<const char*>(this); }
+  // Empty for the code of a method.
+  std::string_view stub_name() const {
+    return {reinterpret_cast<const char*>(profile_cells().data() + profile_cell_count_), name_size_};
+  }
+  std::span<const Site> sites() const {
+    return {reinterpret_cast<const Site*>(start() + align_up(instruction_size_, 4)), site_count_};
   }
   std::span<const ProfileCell> profile_cells() const {
     return {reinterpret_cast<const ProfileCell*>(entries() + entry_count_), profile_cell_count_};
@@ -96,11 +106,14 @@ class alignas(32) Code {
 
   const Site* site_at(const uint8_t* return_address) const;  // Null if there is none.
   const uint8_t* entry_at(Bci bci) const;
+  // Of baseline code: the bci of the nearest site or entry that is not after the address.
+  ShortBci bci_near(const uint8_t* pc) const;
 
  private:
+  static constexpr uint16_t kInstalled = 0xc0de;
+
   explicit Code(const CodeParts& parts);
-  const Site* sites() const { return reinterpret_cast<const Site*>(start() + align_up(instruction_size_, 4)); }
-  const EntryPoint* entries() const { return reinterpret_cast<const EntryPoint*>(sites() + site_count_); }
+  const EntryPoint* entries() const { return reinterpret_cast<const EntryPoint*>(sites().data() + site_count_); }
 
   OptimizedInfo* optimized_info_;
   Meta<Method> method_;
@@ -110,6 +123,8 @@ class alignas(32) Code {
   uint16_t entry_count_;
   uint16_t inline_cache_count_;
   CodeKind kind_;
+  uint8_t name_size_;
+  uint16_t mark_ = 0;  // kInstalled, from when it is whole until it is freed.
 };
 
 }  // namespace ijen

@@ -123,6 +123,21 @@ void* allocation_containing(const void* address) {
   return nullptr;
 }
 
+void for_each_possible_allocation(FunctionRef<void(const void*)> visit) {
+  for (const Contents& area : {from_image, contents()}) {
+    for (size_t block = 0; block < area.index.size(); ++block) {
+      if (area.index[block] == 0) visit(area.code.data() + block * kBlockSize);
+    }
+  }
+}
+
+bool is_readable(const void* address) {
+  auto is_in = [&](std::span<const uint8_t> code) {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(code.data()) < code.size();
+  };
+  return is_in(contents().code) || is_in(from_image.code);
+}
+
 Contents contents() { return {{memory, committed()}, {steps_back, blocks_touched}}; }
 void add_imaged(Contents imaged) { from_image = imaged; }
 

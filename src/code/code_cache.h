@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/function_ref.h"
+
 namespace ijen::code_cache {
 
 // Reserves ReservedCodeCacheSize; false if the system refuses.
@@ -21,6 +23,10 @@ void move_to_huge_pages();
 
 // The start of the allocation that holds `address`; null if the address is outside the cache.
 void* allocation_containing(const void* address);
+// The start of each allocation, and also of some that have been released.
+void for_each_possible_allocation(FunctionRef<void(const void*)> visit);
+// Whether the address is in a part of the cache that has ever held code.
+bool is_readable(const void* address);
 
 // The boot image's code: that of the VM which made it. It is never freed, and does not count as used.
 struct Contents {

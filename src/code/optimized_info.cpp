@@ -10,9 +10,9 @@ const OptimizedSite* OptimizedInfo::site_at(uint32_t pc_offset) const {
   return found != sites.end() && found->pc_offset == pc_offset ? &*found : nullptr;
 }
 
-void OptimizedInfo::write_number(uint64_t value) {
-  for (; value >= 0x80; value >>= 7) descriptions.push_back(value | 0x80);
-  descriptions.push_back(value);
+void append_number(std::vector<uint8_t>& bytes, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) bytes.push_back(value | 0x80);
+  bytes.push_back(value);
 }
 
 uint64_t* address_of(ValueLocation location, uint8_t* frame, const uint8_t** return_address) {

@@ -97,6 +97,7 @@ class SiteReader {
       if (*at_++ < 0x80) return value;
     }
   }
+  const uint8_t* position() const { return at_; }
   ValueLocation location() { return ValueLocation::decode(number()); }
   void skip_list() {
     for (uint64_t count = number(); count > 0; --count) number();
@@ -105,6 +106,9 @@ class SiteReader {
  private:
   const uint8_t* at_;
 };
+
+// As SiteReader::number() reads it.
+void append_number(std::vector<uint8_t>& bytes, uint64_t value);
 
 // Hot code goes through these in turn; see tiering/reoptimizer.h.
 enum class CodeStage : uint8_t { Quick, Profiling, Thorough };
@@ -125,6 +129,7 @@ struct OptimizedInfo {
   uint32_t hot_size = 0;  // Of the instructions, without the rare paths.
   std::atomic<State> state = State::InUse;
   CodeStage stage = CodeStage::Quick;
+  bool has_frame = true;  // If not, it builds one only on its way to the VM.
   bool is_from_cache = false;
   bool is_replaced = false;  // It was retired for code of a later stage.
   bool is_last = false;      // No code of a later stage will be tried.
@@ -138,6 +143,7 @@ struct OptimizedInfo {
   std::vector<OptimizedSite> sites;  // In order of address.
   std::vector<InlineScope> scopes;
   std::vector<uint8_t> descriptions;
+  std::vector<uint8_t> address_map;  // See code/address_map.h.
   std::vector<int64_t> numbers;
   std::vector<Meta<Class>> classes;  // Those that descriptions name.
   // In the code, which loads them from there; with the mirror of each class that it names and that could be unloaded.
@@ -153,7 +159,7 @@ struct OptimizedInfo {
 
   const OptimizedSite* site_at(uint32_t pc_offset) const;  // Null if there is none.
   SiteReader reader(const OptimizedSite& site) const { return SiteReader(descriptions.data() + site.description); }
-  void write_number(uint64_t value);
+  void write_number(uint64_t value) { append_number(descriptions, value); }
 };
 
 // Where a register or a slot is, for a frame whose call pushed its return address at `return_address`.

@@ -1,30 +1,26 @@
 #include "jvmti/messenger.h"
 
-#include <set>
-
 #include "base/log.h"
 #include "base/mutex.h"
-#include "code/optimized_info.h"
 #include "heap/heap.h"
 #include "jvmti/events.h"
 #include "jvmti/tags.h"
-#include "loading/class_space.h"
-#include "loading/loader.h"
-#include "machine/stubs.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
+#include "jvmti/code_locations.h"
 
 namespace ijen::jvmti {
 namespace {
 
 // A copy, since the code may be gone by the time that it is delivered.
 struct CodeMessage {
-  CodeMessage(const Code& code, bool is_new_code, std::string_view stub_name)
+  CodeMessage(const Code& code, bool is_new_code)
       : method(code.method() != nullptr ? id_of(*code.method()) : nullptr),
         start(code.start()),
         size(static_cast<jint>(code.instruction_size())),
         is_new(is_new_code),
-        name(method == nullptr ? stub_name : "") {}
+        name(code.stub_name()),
+        locations(method != nullptr && is_new ? CodeLocations(code) : CodeLocations()) {}
 
   void deliver_to(Env& env) const {
     auto call = [&](jvmtiEvent event, auto function, auto... arguments) {
@@ -33,7 +29,9 @@ struct CodeMessage {
     if (method == nullptr)
       return call(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, env.callbacks.DynamicCodeGenerated, name.c_str(), start, size);
     if (!is_new) return call(JVMTI_EVENT_COMPILED_METHOD_UNLOAD, env.callbacks.CompiledMethodUnload, method, start);
-    call(JVMTI_EVENT_COMPILED_METHOD_LOAD, env.callbacks.CompiledMethodLoad, method, size, start, 0, nullptr, nullptr);
+    const jvmtiEventCompiledMethodLoad on_load = env.callbacks.CompiledMethodLoad;
+    if (on_load != nullptr && wants_everywhere(env, JVMTI_EVENT_COMPILED_METHOD_LOAD))
+      locations.report(env, on_load, method, start, size);
   }
 
   jmethodID method;
@@ -41,6 +39,7 @@ struct CodeMessage {
   jint size;
   bool is_new;
   std::string name;
+  CodeLocations locations;
 };
 
 constinit Mutex<LockRank::AgentMessages> message_mutex;
@@ -122,44 +121,13 @@ bool has_work_for_messenger() {
   return has_tags || is_observed(Notice::Code);
 }
 
-std::vector<CodeMessage> existing_method_code() {
-  std::vector<CodeMessage> messages;
-  for_each_enlisted_class([&](Class& klass) {
-    for (const Method& method : klass.methods()) {
-      const MethodExtras* extras = method.extras_if_any;
-      if (extras == nullptr) continue;
-      for (const Code* code : {extras->baseline.load(), extras->optimized.load()}) {
-        if (code != nullptr) messages.emplace_back(*code, true, "");
-      }
-      for (const Code* code = extras->first_osr; code != nullptr; code = code->optimized_info()->next_osr)
-        messages.emplace_back(*code, true, "");
-    }
-  });
-  return messages;
-}
-
-std::vector<CodeMessage> existing_stubs() {
-  std::vector<CodeMessage> messages;
-  auto add = [&](const void* address, std::string_view name) {
-    messages.emplace_back(*Code::containing(address), true, name);
-  };
-  add(shared_entries.interpreter, "interpreter");
-  add(shared_entries.native, "stub: native method");
-#define STUB(id, generator) add(address_of(Stub::id), "stub: " #id);
-#define SLOW_PATH STUB
-#include "machine/stubs.def"
-#undef SLOW_PATH
-#undef STUB
-  return messages;
-}
-
 }  // namespace
 
-void note_code(const Code& code, bool is_new, std::string_view name) {
+void note_code(const Code& code, bool is_new) {
   if (code.method() == nullptr && !is_new) return;
   {
     const Locked locked(message_mutex);
-    code_messages().emplace_back(code, is_new, name);
+    code_messages().emplace_back(code, is_new);
   }
   messenger_parker.unpark();
 }
@@ -191,7 +159,9 @@ void collect_and_deliver(Thread& thread) {
 void report_existing_code(Thread& thread, Env& env, bool of_methods) {
   std::vector<CodeMessage> messages;
   at_safepoint(thread, "AgentEvents", [&](std::span<Thread* const> /*threads*/) {
-    messages = of_methods ? existing_method_code() : existing_stubs();
+    Code::for_each([&](const Code& code) {
+      if ((code.method() != nullptr) == of_methods) messages.emplace_back(code, true);
+    });
   });
   const Callback callback(thread);
   const Stopped stopped(thread);

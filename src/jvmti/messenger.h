@@ -10,7 +10,7 @@
 namespace ijen::jvmti {
 
 // These reach no safepoint.
-void note_code(const Code& code, bool is_new, std::string_view name);
+void note_code(const Code& code, bool is_new);
 void note_end_of_pause();
 void wake_messenger();
 

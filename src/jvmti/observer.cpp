@@ -77,7 +77,7 @@ class AgentObserver final : public Observer {
     note_end_of_pause();
   }
 
-  void code_changed(const Code& code, bool is_new, std::string_view name) override { note_code(code, is_new, name); }
+  void code_changed(const Code& code, bool is_new) override { note_code(code, is_new); }
 
   void exhausted(Thread& thread, std::string_view area) override {
     // The callback may itself run out.

@@ -25,6 +25,7 @@
 #include "runtime/strings.h"
 #include "thread/root_table.h"
 #include "thread/safepoint.h"
+#include "thread/sampler.h"
 
 namespace ijen {
 
@@ -119,6 +120,7 @@ void name_os_thread(Thread& thread) {
 
 void run_java_thread(Thread& thread, void (*body)(Thread&), size_t stack_size) {
   thread.bind_to_os_thread(stack_size);
+  sampler::note_start(thread);
   thread.start_running();
   name_os_thread(thread);
   if (is_observed(Notice::Threads)) observer->thread_started(thread);

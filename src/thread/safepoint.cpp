@@ -11,6 +11,8 @@
 #include "object/observer.h"
 #include "thread/safepoint_counts.h"
 #include "thread/safepoint_log.h"
+#include "thread/async_walk.h"
+#include "thread/sampler.h"
 
 namespace ijen {
 namespace {
@@ -61,6 +63,8 @@ void work_while_stopped(Thread& self, const char* name, SafepointWork work) {
   stop_others(self);
   record.all_stopped = monotonic_nanos();
   const InJavaFloatMode float_mode;  // A host's thread may trap on the inexact sums of the collector's policy.
+  sampler::deliver_samples();
+  const HeapClosedToWalks closed;
   work(all_threads());
   record.work_done = monotonic_nanos();
   safepoint_counts.stopping_nanos += record.all_stopped - record.start;
@@ -110,6 +114,7 @@ void ThreadList::add(Thread& thread) const {
   all_threads().push_back(&thread);
 }
 void ThreadList::remove(Thread& thread) const {
+  sampler::forget(thread);
   [[maybe_unused]] const size_t count = std::erase(all_threads(), &thread);
   assert(count == 1);
 }

@@ -1,5 +1,6 @@
 #include "thread/thread.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <cassert>
 #include <vector>
+#include <optional>
 
 #include "base/bits.h"
 #include "base/imaged.h"
@@ -56,6 +58,16 @@ uintptr_t new_home() {
   constexpr uintptr_t kDistance = 4096 * GiB;
   static constinit std::atomic<size_t> count = 0;
   return align_down(reinterpret_cast<uintptr_t>(&count) - kDistance, page_size()) - count++ * kLargestMapping;
+}
+
+// The VM never reads this. async-profiler searches the keys for the one that holds what Thread.eetop does, and learns of
+// each new thread by watching it being set.
+void show_to_profilers(Thread* current) {
+  static const std::optional<pthread_key_t> key = [] {
+    pthread_key_t made{};
+    return pthread_key_create(&made, nullptr) == 0 ? std::optional(made) : std::nullopt;
+  }();
+  if (key) pthread_setspecific(*key, current);
 }
 
 }  // namespace
@@ -113,11 +125,13 @@ void Thread::bind_to_os_thread(size_t stack_size) {
   reset_poll();
   fault_signals_.enable({mapping_, kSignalStackBytes});
   current_ = this;
+  show_to_profilers(this);
   checks::set_thread_state(checks::ThreadState::Stopped);
 }
 
 void Thread::unbind() {
   assert(current_ == this);
+  show_to_profilers(nullptr);
   stack.release();
   fault_signals_.restore();
   current_ = nullptr;

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include <unwind.h>
+#include <sys/wait.h>
+#include <sys/prctl.h>
 
 #include <csetjmp>
 #include <cstring>
@@ -15,31 +17,39 @@
 #include "base/processor.h"
 #include "base/settings.h"
 #include "code/code.h"
-#include "code/frame_layout.h"
 #include "jdk/signals.h"
 #include "machine/faults.h"
-#include "thread/stack_walk.h"
+#include "thread/thread.h"
 #include "vm/signal_chain.h"
+#include "thread/async_walk.h"
+#include "base/text.h"
+#include "object/class.h"
 
 namespace ijen {
 namespace {
 
 constexpr int kMostFrames = 100;
 
+// Copies the pattern with the process id in place of each %p, as far as it fits, and ends it with a zero.
+void fill_in_process_id(std::string_view pattern, std::span<char> text) {
+  constexpr size_t kRoomForId = 16;
+  char* at = text.data();
+  for (size_t i = 0; i < pattern.size() && at < text.data() + text.size() - kRoomForId; ++i) {
+    if (pattern.substr(i, 2) == "%p") {
+      at = fmt::format_to(at, "{}", getpid());
+      ++i;
+    } else {
+      *at++ = pattern[i];
+    }
+  }
+  *at = '\0';
+}
+
 // Writes line by line without allocating, since the heap of C may be what is broken.
 class Report {
  public:
   Report() {
-    const std::string_view pattern = flags.ErrorFile != nullptr ? flags.ErrorFile : "hs_err_pid%p.log";
-    char* at = path_;
-    for (size_t i = 0; i < pattern.size() && at < std::end(path_) - 16; ++i) {
-      if (pattern.substr(i, 2) == "%p") {
-        at = fmt::format_to(at, "{}", getpid());
-        ++i;
-      } else {
-        *at++ = pattern[i];
-      }
-    }
+    fill_in_process_id(flags.ErrorFile != nullptr ? flags.ErrorFile : "hs_err_pid%p.log", path_);
     file_ = open(path_, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
   }
 
@@ -65,7 +75,7 @@ void describe_code(Report& report, const char* prefix, const void* pc) {
     if (const Method* method = code->method()) {
       return report.line("{}J  {}.{}+{:#x}", prefix, method->holder->name.text(), method->name().text(), offset);
     }
-    return report.line("{}v  {}+{:#x}", prefix, code->kind() == CodeKind::Interpreter ? "interpreter" : "stub", offset);
+    return report.line("{}v  {}+{:#x}", prefix, code->stub_name(), offset);
   }
   Dl_info info{};
   if (dladdr(pc, &info) == 0) return report.line("{}C  {}", prefix, pc);
@@ -89,23 +99,15 @@ void describe_native_stack(Report& report) {
       &walk);
 }
 
-void describe_java_stack(Report& report, Thread& thread, const ucontext_t& context) {
-  Anchor start = thread.anchor;
+void describe_java_stack(Report& report, const Thread& thread, const ucontext_t& context) {
+  SampledFrame frames[kMostFrames];
+  const WalkedStack stack = walk_interrupted_stack(thread, context, frames);
   report.line("Java frames:");
-  if (const Code* code = Code::containing(interrupted_pc(context))) {
-    // The anchor is stale, and the newest frame is not at a call, so only its method is known.
-    uint8_t* base = interrupted_frame(context);
-    if (code->kind() == CodeKind::CallStub) return;
-    const Method& method =
-        code->kind() == CodeKind::Optimized ? *code->method() : *load_unaligned<Meta<Method>>(base + frame::kMethod);
-    report.line("j  {}.{}{}", method.holder->java_name(), method.name().text(), method.descriptor().text());
-    start = {load_unaligned<uint8_t*>(base), reinterpret_cast<const uint8_t**>(base + frame::kReturnAddress)};
-  }
-  int count = 0;
-  for (JavaFrame frame(start); frame && count < kMostFrames; frame = frame.caller(), ++count) {
-    const Method& method = frame.method();
-    report.line("{}  {}.{}{}+{}", frame.is_compiled() ? 'J' : 'j', method.holder->java_name(), method.name().text(),
-                method.descriptor().text(), frame.bci());
+  for (const SampledFrame& frame : std::span(frames).first(stack.frame_count)) {
+    const Method& method = *frame.method;
+    const bool is_compiled = frame.tier != FrameTier::Interpreted && frame.tier != FrameTier::Native;
+    report.line("{}  {}.{}{}+{}", is_compiled ? 'J' : 'j', method.holder->java_name(), method.name().text(),
+                method.descriptor().text(), Bci{frame.bci});
   }
 }
 
@@ -124,6 +126,28 @@ void write_report(const siginfo_t& signal, const ucontext_t& context) {
   describe_native_stack(report);
 }
 
+// Without system(), which takes a lock, or fork(), which runs the handlers that libraries have given it.
+void run_shell_command(const char* command) {
+  const pid_t child = _Fork();
+  if (child == 0) {
+    execl("/bin/sh", "sh", "-c", command, nullptr);
+    _exit(EXIT_FAILURE);
+  }
+  while (child > 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+}
+
+// The process lives until they have ended, so that they can look into it.
+void run_commands_on_error() {
+  static char command[32 * KiB];
+  prctl(PR_SET_PTRACER, getpid());  // Yama then lets its descendants trace it, as a debugger must.
+  for (std::string_view rest = flags.OnError; !rest.empty();) {
+    fill_in_process_id(take_until(rest, '\n'), command);
+    for (const std::string_view part : {"#   Executing /bin/sh -c \"", static_cast<const char*>(command), "\" ...\n"})
+      write_fully(STDOUT_FILENO, part);
+    run_shell_command(command);
+  }
+}
+
 // False if the fault is no exception in disguise.
 bool resume_java_code(int number, const siginfo_t& signal, ucontext_t& context) {
   if (turn_fault_into_exception(signal, context)) return true;
@@ -137,6 +161,7 @@ bool resume_java_code(int number, const siginfo_t& signal, ucontext_t& context) 
 void on_fault(int number, siginfo_t* signal, void* raw_context) {
   auto& context = *static_cast<ucontext_t*>(raw_context);
   const bool is_sent = signal->si_code <= 0;
+  if (!is_sent) abandon_walk_at_fault(context);
   if (is_sent ? offer_to_java_handler(number) : resume_java_code(number, *signal, context)) return;
   if (pass_signal_on(number, signal, raw_context)) return;
 
@@ -145,6 +170,10 @@ void on_fault(int number, siginfo_t* signal, void* raw_context) {
     constexpr unsigned kPatienceSeconds = 10;
     alarm(kPatienceSeconds);  // The report may need a lock that the crash has left held.
     write_report(*signal, context);
+    if (flags.OnError != nullptr) {
+      alarm(0);
+      run_commands_on_error();
+    }
   } else if (first != gettid()) {
     while (true) pause();
   }

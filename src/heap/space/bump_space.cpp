@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/virtual_memory.h"
+#include "base/flags.h"
 
 namespace ijen::heap {
 
@@ -22,7 +23,13 @@ bool BumpSpace::commit(size_t size) {
   return true;
 }
 
+void BumpSpace::set_capacity(size_t capacity) {
+  capacity_ = capacity;
+  if (flags.AlwaysPreTouch) commit(capacity);
+}
+
 void BumpSpace::trim(size_t kept) {
+  if (flags.AlwaysPreTouch) kept = std::max(kept, capacity_);
   uint8_t* from = begin_ + align_up(std::max(kept, used()), page_size());
   if (from >= dirty_end_) return;
   // To the end of a huge page, all of which is resident if any is.

@@ -51,7 +51,7 @@ class BumpSpace {
     dirty_end_ = std::max(dirty_end_, top());
     top_.store(new_top, std::memory_order_relaxed);
   }
-  void set_capacity(size_t capacity) { capacity_ = capacity; }
+  void set_capacity(size_t capacity);
   // From now on so many bytes beyond the top stay committed. False if the system refuses them.
   bool keep_room(size_t size) {
     kept_room_ = size;

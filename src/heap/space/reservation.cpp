@@ -92,6 +92,7 @@ bool Reservation::commit(Extent extent) {
   const Extent granules{range.begin + first * kGranule, std::min(range.begin + (last + 1) * kGranule, range.end)};
   const bool is_granted = system_has_room_to_commit(with_tables(granules.size())) && make_writable(granules);
   was_refused_ = !is_granted;
+  if (is_granted && flags.AlwaysPreTouch) touch_pages_in_use(granules.begin, granules.size());
   for (size_t granule = first; is_granted && granule <= last; ++granule) {
     if (!is_granule_committed_[granule].exchange(true)) committed_ += kGranule;
   }

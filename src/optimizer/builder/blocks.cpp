@@ -20,6 +20,7 @@ void MethodBuilder::build_blocks() {
     merge(incoming_[block_number_]);
     if (!path_) continue;
     if (!broker_.poll()) return refuse("an agent has intervened");
+    graph_.origin = {call_number_, current_block().start};
     if (current_block().is_loop_header) open_loop();
     build_block();
     if (graph_.node_count() > kMostNodes) refuse("it is too large");
@@ -32,6 +33,7 @@ void MethodBuilder::build_blocks() {
 void MethodBuilder::build_block() {
   const BytecodeFlow::Block& block = current_block();
   for (bci_ = block.start; path_ && bci_ < block.end; bci_ = instruction().next()) {
+    graph_.origin = {call_number_, bci_};
     state_bci_ = bci_;
     state_before_ = nullptr;
     slots_untouched_ = path_.slots.size();

@@ -8,6 +8,7 @@ namespace ijen {
 const char* build_graph(ir::Graph& graph, Broker& broker, const OptimizeRequest& request, bool prunes) {
   ir::Compilation compilation{graph, broker, request, prunes};
   ir::MethodBuilder::build_root(compilation);
+  graph.origin = {};
   return compilation.refusal;
 }
 

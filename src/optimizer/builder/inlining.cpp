@@ -139,6 +139,9 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   const double frequency = path_.block->frequency;
   MethodBuilder callee(compilation_, target, flow, this);
   callee.caller_state_ = make_state(bci_, path_.slots);
+  const Origin origin{call_number_, bci_};
+  graph_.inlined_calls.push_back({callee.method_number_, origin});
+  callee.call_number_ = std::min<size_t>(graph_.inlined_calls.size(), Origin::kUnknown);
   callee.depth_ = target.has_hint(kForcingHints | hint::kHidden) ? depth_ : depth_ + 1;
   if (callee.profile_.calls() != 0) callee.frequency_per_count_ = frequency / callee.profile_.calls();
   callee.path_ = {path_.block, arguments, {}, std::move(path_.facts)};
@@ -157,6 +160,7 @@ void MethodBuilder::inline_call(Method& target, const BytecodeFlow& flow, const 
   if (callee.is_synchronized()) callee.lock_method();
   callee.build_blocks();
   callee.merge(callee.returns_);
+  graph_.origin = origin;
 
   path_.block = compilation_.refusal == nullptr ? callee.path_.block : nullptr;
   if (!path_) return;

@@ -416,6 +416,7 @@ class MethodBuilder {
   const uint16_t method_number_;
   MethodBuilder* caller_;  // Null unless the method is being inlined.
   FrameState* caller_state_ = nullptr;
+  uint16_t call_number_ = Origin::kRoot;
   CallContext* context_ = nullptr;  // Null in the quick stage.
   double entry_frequency_ = 1;
   float hottest_new_in_callers_ = 0;

@@ -34,6 +34,7 @@ Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   node->op = op;
   node->type = type;
   node->id = node_count_++;
+  node->origin = origin;
   node->inputs = copy<Node*>(inputs);
   if (effect_of(op) == Effect::Writes) node->alias = alias::kAnything;
   return node;
@@ -100,7 +101,12 @@ FrameState* Graph::new_state(const FrameState& state) { return copy<FrameState>(
 
 void Graph::settle() {
   const uint32_t mark = new_visit();
-  auto resolve = [](Node*& value) { value = resolved(value); };
+  auto resolve = [](Node*& value) {
+    if (value->replacement == nullptr) return;
+    const Origin replaced = value->origin;
+    value = resolved(value);
+    if (!value->origin.is_known()) value->origin = replaced;
+  };
   auto resolve_state = [&](FrameState* state, std::span<Node*> virtual_states) {
     for_each_unvisited_value(state, mark, resolve);
     for (Node* virtual_state : virtual_states) virtual_state->for_each_operand(resolve);

@@ -26,6 +26,8 @@ class Graph {
   std::deque<Loop> loops;    // An inner loop comes before the loop that it is in.
   bool is_thorough = false;  // The code is hot enough for the passes to take more time.
   bool has_proofs = true;    // Until the pass forget-proofs.
+  Origin origin;             // That of each new node, while the builder is at work.
+  std::vector<InlinedCall> inlined_calls;
 
   Block* new_block(double frequency);
   // Ends `from` with a jump to `to`.

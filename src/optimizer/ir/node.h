@@ -10,6 +10,7 @@
 #include "optimizer/ir/memory.h"
 #include "optimizer/ir/operations.h"
 #include "optimizer/ir/relation.h"
+#include "code/address_map.h"
 
 namespace ijen::ir {
 
@@ -115,6 +116,7 @@ struct Node {
   uint8_t lanes = 0;                    // Of a node that works on vectors.
   BasicType lane_type = BasicType::Void;
   uint32_t id = 0;
+  Origin origin;  // For profilers. It is unknown if a pass has made the node, unless that replaces another.
   uint32_t alias = alias::kImmutable;
   int64_t value = 0;  // The bits of an Int or a Float are sign-extended.
   KnownType known;    // What the node's own definition shows. Facts has what tests have shown.

@@ -18,7 +18,8 @@ struct CodeSizes {
   uint32_t stub_offset;
   uint32_t frame_size;
   uint32_t hot_size;
-  uint32_t is_thorough;
+  uint16_t is_thorough;
+  uint16_t has_frame;
 };
 
 // By the inquiry's number of its class.
@@ -98,14 +99,17 @@ std::unique_ptr<OptimizedInfo> read_info(RecordReader& in, const Inquiry& inquir
   info->frame_size = sizes.frame_size;
   info->hot_size = sizes.hot_size;
   info->stage = sizes.is_thorough != 0 ? CodeStage::Thorough : CodeStage::Quick;
+  info->has_frame = sizes.has_frame != 0;
   info->sites = get_all<OptimizedSite>(in);
   info->descriptions = get_all<uint8_t>(in);
+  info->address_map = get_all<uint8_t>(in);
   info->numbers = get_all<int64_t>(in);
   info->call_sites = get_all<uint32_t>(in);
   info->scopes = get_all<InlineScope>(in);
   for (InlineScope& scope : info->scopes) scope.method = methods[scope.method.bits()];
   for (const uint32_t number : in.get_array<uint32_t>()) info->classes.emplace_back(&inquiry.class_at(number));
   for (const uint32_t number : in.get_array<uint32_t>()) info->assumed_final.emplace_back(methods[number]);
+  for (const uint32_t number : in.get_array<uint32_t>()) info->parsed.emplace_back(methods[number]);
   return info;
 }
 
@@ -152,19 +156,20 @@ bool write_body(RecordWriter& out, const Code& code, const Broker& broker, std::
   write_findings(out, broker.inquiry(), true);
   put_all(out, numbering.methods);
   out.put(CodeSizes{info.entry_offset, info.stub_offset, info.frame_size, info.hot_size,
-                    info.stage == CodeStage::Thorough});
+                    info.stage == CodeStage::Thorough, info.has_frame});
   put_all(out, portable_sites(info));
   put_all(out, info.descriptions);
+  put_all(out, info.address_map);
   put_all(out, info.numbers);
   put_all(out, info.call_sites);
   put_all(out, scopes);
   put_all(out, numbering.of_all(info.classes));
   put_all(out, assumed_final);
+  put_all(out, parsed);
   put_all(out, instructions);
   out.put_array(relocations);
   out.put_array(table);
   put_all(out, call_sites);
-  put_all(out, parsed);
   return numbering.is_complete;
 }
 
@@ -193,11 +198,9 @@ CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& i
   auto is_unchanged = [&](const NumberedCallSite& folded) {
     return known::CallSite_target.get(inquiry.object_at(folded.site)) == inquiry.object_at(folded.target);
   };
-  std::vector<Meta<Method>>& parsed = code->optimized_info()->parsed;
-  for (const uint32_t number : in.get_array<uint32_t>()) parsed.emplace_back(methods[number]);
   const bool is_in_use = publish(*code, [&] { return std::ranges::all_of(call_sites, is_unchanged); });
   if (!is_in_use) return {CodeLoading::Outcome::Failed};
-  for (Method* inlined : parsed) note_hidden_by_cached_code(*inlined);
+  for (Method* inlined : code->optimized_info()->parsed) note_hidden_by_cached_code(*inlined);
   print_compilation(
       *code, code->optimized_info()->stage == CodeStage::Thorough ? "thorough from the cache" : "from the cache");
   return {CodeLoading::Outcome::Installed};

@@ -26,6 +26,11 @@ bool has_vector_in_register(const mir::Function& function, const mir::Site& site
                              [&](const mir::Holding& held) { return is_vector_or_mask(function.kind_of(held.value)); });
 }
 
+Origin first_origin_in(const ir::Block& block) {
+  const auto found = std::ranges::find_if(block.nodes, [](const ir::Node* node) { return node->origin.is_known(); });
+  return found != block.nodes.end() ? (*found)->origin : Origin();
+}
+
 }  // namespace
 
 Emitter::Emitter(const mir::Function& function, const ir::Layout& layout, Literals& literals, bool needs_frame,
@@ -36,10 +41,12 @@ Emitter::Emitter(const mir::Function& function, const ir::Layout& layout, Litera
       as(assembler),
       info_(info),
       sites_(info, function, literals.object_numbers()),
+      address_map_(function.graph.inlined_calls),
       upper_halves_(function),
       has_frame_(needs_frame || function.frame_words != 0 || is_osr()),
       blocks_(function.graph.blocks.size()) {
   info_.frame_size = align_up(function.frame_words * frame::kSlotSize, frame::kAlignment);
+  info_.has_frame = has_frame_;
   as.set_uses_avx(cpu().has_vectors);
   if (has_jump_erratum()) as.keep_jumps_within_chunks();
 }
@@ -54,6 +61,7 @@ void Emitter::run() {
   write_stub();
   for (const auto& [site, block] : landings_) info_.sites[site].landing_offset = as.position_of(label_of(*block));
   std::ranges::sort(info_.sites, {}, &OptimizedSite::pc_offset);
+  info_.address_map = address_map_.finish();
 }
 
 // A loop's header is always its own destination, so only the edges to those lead backward.
@@ -142,6 +150,7 @@ void Emitter::write_blocks() {
     as.bind(state.label);
     as.bind(state.near_label);
     state.is_written = true;
+    note_origin(as.position(), first_origin_in(block));
     write_instructions(block);
     if (layout_.rarity[block.id] == 0) info_.hot_size = as.position() - info_.entry_offset;
   }
@@ -166,6 +175,8 @@ void Emitter::write_return() {
 void Emitter::write_instructions(const ir::Block& block) {
   bool uses_upper_halves = upper_halves_.are_used_at_entry(block);
   for (const mir::Instruction& instruction : function_[block].instructions) {
+    // A signal comes when a slow instruction has ended, so the first byte of the next is still charged to that one.
+    if (instruction.origin != nullptr) note_origin(as.position() + 1, instruction.origin->origin);
     for (const mir::Move& move : instruction.moves)
       write_move(as, literals_, move, function_.values[move.value], instruction.reads_flags);
     uses_upper_halves |= upper_halves_.are_used_by(instruction);
@@ -175,6 +186,12 @@ void Emitter::write_instructions(const ir::Block& block) {
     }
     instruction.encoding->write(as, *this);
   }
+}
+
+void Emitter::note_origin(uint32_t offset, Origin origin) {
+  if (is_measuring_ || !origin.is_known()) return;
+  origin_ = origin;
+  address_map_.add(offset, origin);
 }
 
 // The assembler knows the distance of a jump backward.
@@ -212,7 +229,7 @@ void Emitter::branch(Condition condition, const ir::Block& if_so, const ir::Bloc
 
 Label Emitter::defer(std::function<void()> write) {
   const Label entry = as.new_label();
-  if (!is_measuring_) deferred_.push_back({entry, std::move(write)});
+  if (!is_measuring_) deferred_.push_back({entry, std::move(write), origin_});
   return entry;
 }
 
@@ -287,8 +304,11 @@ void Emitter::reload_vectors(const mir::Site& site) {
 void Emitter::write_paths_out_of_line() {
   for (; !deferred_.empty(); deferred_.pop_front()) {
     as.bind(deferred_.front().entry);
+    note_origin(as.position(), deferred_.front().origin);
     deferred_.front().write();
   }
+  // These are short and rare, and have their sites.
+  note_origin(as.position(), {Origin::kRoot});
   for (const PathToVm& path : paths_to_vm_) {
     as.bind(path.entry);
     call_vm(*path.site, path.site_number);

@@ -17,6 +17,7 @@
 #include "x64/assembler/assembler.h"
 #include "x64/backend/literals.h"
 #include "x64/backend/upper_halves.h"
+#include "code/address_map.h"
 
 namespace ijen::x64 {
 
@@ -83,6 +84,7 @@ class Emitter {
   struct Deferred {
     Label entry;
     std::function<void()> write;
+    Origin origin;
   };
 
   const ir::Block& destination_of(const ir::Block& block) const { return *blocks_[block.id].destination; }
@@ -95,6 +97,7 @@ class Emitter {
   void write_blocks();
   void write_prologue();
   void write_instructions(const ir::Block& block);
+  void note_origin(uint32_t offset, Origin origin);
   Label label_for_jump_to(const ir::Block& block);
 
   void call_vm(const mir::Site& site, size_t site_number);
@@ -108,6 +111,8 @@ class Emitter {
   Assembler& as;
   OptimizedInfo& info_;
   mir::SiteWriter sites_;
+  AddressMapWriter address_map_;
+  Origin origin_;  // Of the instruction that is being written.
   const UpperHalves upper_halves_;
   const bool has_frame_;
 
