@@ -41,6 +41,11 @@ bool ChunkPool::grow() {
   return false;
 }
 
+void ChunkPool::note_room() {
+  room_.store(freed_.total() + fresh_size(), std::memory_order_relaxed);
+  room_in_a_row_.store(std::max(freed_.longest(), fresh_size()), std::memory_order_relaxed);
+}
+
 uint8_t* ChunkPool::take(size_t size) {
   const Locked locked(mutex_);
   std::optional<size_t> chunk = freed_.take(size);
@@ -52,6 +57,7 @@ uint8_t* ChunkPool::take(size_t size) {
     committed_ += size;
   }
   used_ += size;
+  note_room();
   assert(used_ <= committed_ && committed_ <= mapped_);
   return reinterpret_cast<uint8_t*>(*chunk);
 }
@@ -67,10 +73,12 @@ void ChunkPool::give_back(uint8_t* chunk, size_t size) {
 }
 
 bool ChunkPool::make_room(size_t total, size_t in_a_row) {
+  if (room_ >= total && room_in_a_row_ >= in_a_row) return true;
   const Locked locked(mutex_);
   while (freed_.total() + fresh_size() < total || std::max(freed_.longest(), fresh_size()) < in_a_row) {
     if (!grow()) return false;
   }
+  note_room();
   return true;
 }
 
@@ -97,6 +105,7 @@ void ChunkPool::continue_after(std::span<uint8_t> imaged) {
   assert(make_room_for_image(imaged));
   committed_ = align_up(imaged.size(), page_size());
   fresh_ += committed_;
+  note_room();
 }
 
 }  // namespace ijen

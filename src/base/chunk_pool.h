@@ -52,11 +52,14 @@ class ChunkPool {
  private:
   size_t fresh_size() const { return fresh_end_ - fresh_; }
   bool grow();
+  void note_room();
 
   const Addresses addresses_;
   const size_t capacity_;
   Mutex<LockRank::Metaspace> mutex_;
   FreeRuns freed_;
+  // What is free, as of the last change, so that make_room() seldom needs the mutex.
+  std::atomic<size_t> room_ = 0, room_in_a_row_ = 0;
   uintptr_t fresh_ = 0, fresh_end_ = 0;
   size_t passed_ = 0;  // How far into the addresses it has come.
   size_t mapped_ = 0;

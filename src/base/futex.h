@@ -17,9 +17,12 @@ void futex_wake(std::atomic<uint32_t>& word, int count = INT_MAX);
 // A lock with no rank. The VM's own code uses a Mutex.
 class FutexLock {
  public:
-  void lock() {
+  bool try_lock() {
     uint32_t seen = kFree;
-    if (!state_.compare_exchange_strong(seen, kHeld, std::memory_order_acquire)) lock_contended();
+    return state_.compare_exchange_strong(seen, kHeld, std::memory_order_acquire);
+  }
+  void lock() {
+    if (!try_lock()) lock_contended();
   }
   void unlock() {
     if (state_.exchange(kFree, std::memory_order_release) == kContended) futex_wake(state_, 1);

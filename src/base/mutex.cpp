@@ -5,7 +5,7 @@
 
 #include "base/fatal.h"
 
-namespace ijen::checks {
+namespace ijen {
 namespace {
 
 constexpr std::string_view kRankNames[] = {
@@ -13,7 +13,15 @@ constexpr std::string_view kRankNames[] = {
 #include "base/lock_ranks.def"
 #undef LOCK_RANK
 };
-static_assert(std::size(kRankNames) <= 64);
+
+}  // namespace
+
+std::string_view name_of(LockRank rank) { return kRankNames[static_cast<size_t>(rank)]; }
+
+namespace checks {
+namespace {
+
+static_assert(kLockRankCount <= 64);
 
 // A bit for each rank.
 thread_local constinit uint64_t held_ranks = 0;
@@ -51,4 +59,5 @@ void check_no_mutex_forbids_safepoint() {
   }
 }
 
-}  // namespace ijen::checks
+}  // namespace checks
+}  // namespace ijen

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 #include "base/checks.h"
 #include "base/futex.h"
@@ -14,7 +15,14 @@ enum class LockRank : uint8_t {
 #define LOCK_RANK(name) name,
 #include "base/lock_ranks.def"
 #undef LOCK_RANK
+  Count
 };
+inline constexpr auto kLockRankCount = static_cast<size_t>(LockRank::Count);
+std::string_view name_of(LockRank rank);
+
+// See base/lock_statistics.h.
+inline constinit bool counts_locking = false;
+[[gnu::cold]] void lock_and_count(FutexLock& lock, LockRank rank);
 
 namespace checks {
 void will_lock(LockRank rank);
@@ -28,7 +36,12 @@ class Mutex {
  public:
   void lock() {
     if constexpr (checks::kEnabled) checks::will_lock(rank);
-    lock_.lock();
+    lock_unchecked();
+  }
+  [[nodiscard]] bool try_lock() {
+    const bool is_taken = lock_.try_lock();
+    if (checks::kEnabled && is_taken) checks::will_lock(rank);
+    return is_taken;
   }
   void unlock() {
     lock_.unlock();
@@ -36,19 +49,28 @@ class Mutex {
   }
 
  private:
+  template <LockRank>
+  friend class StripedMutex;
+
+  void lock_unchecked() {
+    if (counts_locking) [[unlikely]]
+      return lock_and_count(lock_, rank);
+    lock_.lock();
+  }
+
   FutexLock lock_;
 };
 
-template <LockRank rank>
+template <class Lockable>
 class [[nodiscard]] Locked {
  public:
-  explicit Locked(Mutex<rank>& mutex) : mutex_(mutex) { mutex_.lock(); }
+  explicit Locked(Lockable& mutex) : mutex_(mutex) { mutex_.lock(); }
   ~Locked() { mutex_.unlock(); }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
 
  private:
-  Mutex<rank>& mutex_;
+  Lockable& mutex_;
 };
 
 }  // namespace ijen

@@ -19,6 +19,7 @@ void BaselineCompiler::dispatch(bool through_interface) {
 
   const Label done = as.new_label();
   const Label miss = defer([this, cache, through_interface, done] {
+    if (!counts_) dispatch_uncounted(cache, through_interface, done);
     as.load_address(kMeta, kScratchB, cache);
     call_vm(through_interface ? Stub::MissInterface : Stub::MissVirtual);
     as.move(kMeta, kCallee, kScratchA);
@@ -29,6 +30,18 @@ void BaselineCompiler::dispatch(bool through_interface) {
   as.branch_if({kMeta, kScratchA, NotEqual, kCallee}, miss);
   as.shift_right_unsigned(I64, kCallee, 32);
   as.bind(done);
+}
+
+// The stub for a miss counts the receiver, so this goes round it once the cache is linked. Else it falls through.
+void BaselineCompiler::dispatch_uncounted(Address cache, bool through_interface, Label done) {
+  const Label needs_stub = as.new_near_label();
+  as.branch_if({kMeta, cache + offsetof(InlineCache, only_target), NotEqual, 0}, needs_stub);
+  as.load(kMeta, kScratchB, cache + offsetof(InlineCache, slot));
+  as.branch_if({kMeta, kScratchB, Equal, 0}, needs_stub);
+  call_vm(through_interface ? Stub::DispatchInterface : Stub::DispatchVirtual);
+  as.move(kMeta, kCallee, kScratchA);
+  as.jump(done);
+  as.bind(needs_stub);
 }
 
 bool BaselineCompiler::is_linked_call(Op op) {

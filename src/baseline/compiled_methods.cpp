@@ -15,6 +15,7 @@ struct CompiledMethod {
   Meta<Method> method;
   uint32_t word_count;
   uint32_t calls_at_last_eviction = 0;
+  Code* replaced = nullptr;  // It may still have frames.
 };
 
 Mutex<LockRank::CompiledMethods> mutex;
@@ -87,6 +88,16 @@ void register_compiled_method(Method& method, uint32_t word_count) {
   compiled_methods().push_back({&method, word_count});
 }
 
+void register_replacement(Method& method, uint32_t word_count) {
+  const Locked locked(mutex);
+  const auto found = std::ranges::find(compiled_methods(), Meta(&method), &CompiledMethod::method);
+  if (found != compiled_methods().end()) {
+    found->replaced = method.extras().baseline;
+  } else {
+    compiled_methods().push_back({&method, word_count});  // Its code so far is the boot image's.
+  }
+}
+
 void save_compiled_methods(RecordWriter& writer) {
   std::vector<Meta<InlineCache>> caches;
   std::vector<Meta<SeenTypes>> types;
@@ -116,6 +127,7 @@ void free_baseline_code_of_dead_classes() {
     const MethodExtras& extras = compiled.method->extras();
     if (is_dead) {
       extras.baseline.load()->free();
+      if (compiled.replaced != nullptr) compiled.replaced->free();
     } else {
       forget_classes_in_cells(extras, kIsUnloaded);
     }
@@ -140,11 +152,16 @@ void evict_baseline_code(FunctionRef<bool(const Code*)> has_frames, bool even_if
     const bool was_called = calls != compiled.calls_at_last_eviction;
     compiled.calls_at_last_eviction = calls;
     if (has_frames(extras.baseline) || (was_called && !even_if_called)) return false;
+    if (compiled.replaced != nullptr && has_frames(compiled.replaced)) return false;
     // The cells stay for the next time, and nothing tells them of unloading meanwhile.
     forget_classes_in_cells(extras, [](const Class& /*klass*/) { return true; });
     Code* code = extras.baseline.exchange(nullptr);
     withdraw_entry(*compiled.method, code->start());
     code->free();
+    if (compiled.replaced != nullptr) {
+      withdraw_entry(*compiled.method, compiled.replaced->start());
+      compiled.replaced->free();
+    }
     return true;
   });
 }

@@ -10,6 +10,8 @@ class RecordReader;
 class RecordWriter;
 
 void register_compiled_method(Method& method, uint32_t word_count);
+// Before the method gets other code in place of what it has. Both are then freed together.
+void register_replacement(Method& method, uint32_t word_count);
 
 // For the boot image: empties the profile of each method that has code, and lists its cells. In a VM that has started
 // from the image that code is never evicted.

@@ -18,13 +18,14 @@ bool may_stop_at(Op op) { return is_ldc(op) || is_between(op, Op::getstatic, Op:
 }  // namespace
 
 BaselineCompiler::BaselineCompiler(CodeBuffer& buffer, const ClassFile& file, const MethodInfo& method,
-                                   const FrameMap& map)
+                                   const FrameMap& map, Counting counting)
     : Tier(buffer, address_of_local(frame::operand_slot(method, 0))),
       buffer_(buffer),
       file_(file),
       method_(method),
       map_(map),
-      code_(file.code(method)) {
+      code_(file.code(method)),
+      counts_(counting == Counting::On) {
   for (size_t i = 0; i < map.blocks().size(); ++i) block_labels_.push_back(as.new_label());
 }
 
@@ -56,7 +57,7 @@ void BaselineCompiler::write_prologue() {
 
   write_entry_check(*this);
   if (method_is(acc::kSynchronized)) write_method_lock(*this, method_is(acc::kStatic));
-  if (profiles_) count_call();
+  if (profiles_ && counts_) count_call();
 }
 
 void BaselineCompiler::store_arguments() {

@@ -15,9 +15,13 @@
 
 namespace ijen::codegen {
 
+// Code that has stopped counting has the same cells as the code that it replaces, and leaves their profile as it is.
+enum class Counting : uint8_t { On, Stopped };
+
 class BaselineCompiler final : public Tier {
  public:
-  BaselineCompiler(CodeBuffer& buffer, const ClassFile& file, const MethodInfo& method, const FrameMap& map);
+  BaselineCompiler(CodeBuffer& buffer, const ClassFile& file, const MethodInfo& method, const FrameMap& map,
+                   Counting counting);
 
   // The result points into the compiler and its buffer.
   BaselineParts compile();
@@ -79,6 +83,7 @@ class BaselineCompiler final : public Tier {
   // calls.cpp
   void load_receiver(Register to) override;
   void dispatch(bool through_interface) override;
+  void dispatch_uncounted(Address cache, bool through_interface, Label done);
   bool is_linked_call(Op op) override;
   void prepare_linked_call(Op op) override;
   bool calls_object_constructor() override;
@@ -90,7 +95,8 @@ class BaselineCompiler final : public Tier {
   const MethodInfo& method_;
   const FrameMap& map_;
   const Bytes code_;
-  const bool profiles_ = optimizer_is_on();
+  const bool profiles_ = optimizer_is_on();  // Whether it has cells for a profile,
+  const bool counts_;                        // and whether it writes them.
 
   size_t block_ = 0;  // The current one.
   std::vector<Label> block_labels_;

@@ -37,6 +37,7 @@ void BaselineCompiler::count_block(const FrameMap::Block& block) {
   if (block.start == 0 && !block.is_loop_header)
     return profile_cells_.push_back({kCallCountCell, ProfileCell::Kind::Block, kFirstBci});
   const int word = add_profile_cell(ProfileCell::Kind::Block, sizeof(uint32_t));
+  if (!counts_) return;
   if (!block.is_loop_header) return as.increment(cell_at(word));
   count_and_report(word, loop_report_period(), [this] {
     // The VM may answer with optimized code that takes over the running frame. That is on-stack replacement (OSR).
@@ -49,7 +50,8 @@ void BaselineCompiler::count_block(const FrameMap::Block& block) {
 }
 
 void BaselineCompiler::count_fallthrough() {
-  as.increment(cell_at(add_profile_cell(ProfileCell::Kind::Fallthrough, sizeof(uint32_t))));
+  const int word = add_profile_cell(ProfileCell::Kind::Fallthrough, sizeof(uint32_t));
+  if (counts_) as.increment(cell_at(word));
 }
 
 // Of the current instruction, which gets them when it first asks.
@@ -61,14 +63,17 @@ Address BaselineCompiler::seen_types() {
 
 void BaselineCompiler::note_whether_null(Register reference) {
   if (!profiles_) return;
+  const Address seen = seen_types();
+  if (!counts_) return;
   static_assert(SeenTypes::kNull == 1);
   as.set_if({kReference, reference, Equal, 0}, kScratchA);
-  as.bit_or(I32, seen_types() + offsetof(SeenTypes, ones), kScratchA);
+  as.bit_or(I32, seen + offsetof(SeenTypes, ones), kScratchA);
 }
 
 void BaselineCompiler::note_class(Register klass) {
   if (!profiles_) return;
   const Address seen = seen_types();
+  if (!counts_) return;
   as.bit_or(I32, seen + offsetof(SeenTypes, ones), klass);
   as.move(I32, kScratchC, klass);
   as.bit_xor(I32, kScratchC, -1);

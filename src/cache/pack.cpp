@@ -125,9 +125,15 @@ bool Pack::read_ahead(size_t offset, uint8_t* bytes, size_t size) {
   return true;
 }
 
+bool Pack::read_entry(const Row& row, uint8_t* bytes) {
+  const bool has_window = window_mutex_.try_lock();
+  const bool is_read = has_window ? read_ahead(row.offset, bytes, row.size) : read_exactly(row.offset, bytes, row.size);
+  if (has_window) window_mutex_.unlock();
+  return is_read && checksum_of_entry({bytes, row.size}, row.id, header_.build) == row.checksum;
+}
+
 bool Pack::read(Row& row, uint8_t* bytes) {
-  const bool is_sound = read_ahead(row.offset, bytes, row.size) &&
-                        checksum_of_entry({bytes, row.size}, row.id, header_.build) == row.checksum;
+  const bool is_sound = read_entry(row, bytes);
   if (!is_sound) row.is_damaged = 1;
   return is_sound;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/mutex.h"
 #include "cache/pack_format.h"
 
 namespace ijen::cache {
@@ -34,6 +35,8 @@ class Pack {
   std::vector<Row*> rows_in_order();
   // Fills row.size bytes. If they are wrong, it marks the row as damaged and returns false.
   bool read(Row& row, uint8_t* bytes);
+  // The same without the mark. Unlike the rest, it is safe for several threads.
+  bool read_entry(const Row& row, uint8_t* bytes);
 
  private:
   explicit Pack(int descriptor) : descriptor_(descriptor) {}
@@ -49,6 +52,7 @@ class Pack {
   Filter filter_;
   std::vector<std::unique_ptr<IndexPage>> pages_;
 
+  Mutex<LockRank::Leaf> window_mutex_;  // For the rest. Nobody waits for it.
   std::unique_ptr<uint8_t[]> window_;
   size_t window_start_ = 0;
   size_t window_end_ = 0;

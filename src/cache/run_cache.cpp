@@ -67,16 +67,26 @@ void RunCache::note_use(Found found) {
   found.row->is_used = 1;
 }
 
-bool RunCache::read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
+RunCache::Found RunCache::find_undamaged(Key key) {
   const Locked locked(mutex_);
   Tally& tally = tallies_[static_cast<size_t>(key.kind)];
   const Found found = find(key);
-  if (found.row == nullptr) {
-    ++tally.missing;
-    return false;
-  }
-  uint8_t* bytes = found.row->is_damaged == 0 ? place(found.row->size) : nullptr;
-  if (found.row->is_damaged != 0 || !found.pack->read(*found.row, bytes)) {
+  if (found.row != nullptr && found.row->is_damaged == 0) return found;
+  ++(found.row == nullptr ? tally.missing : tally.damaged);
+  return {};
+}
+
+// The entry is read and checked without the mutex.
+bool RunCache::read(Key key, FunctionRef<uint8_t*(size_t size)> place) {
+  const Found found = find_undamaged(key);
+  if (found.row == nullptr) return false;
+  uint8_t* bytes = place(found.row->size);
+  const bool is_sound = found.pack->read_entry(*found.row, bytes);
+
+  const Locked locked(mutex_);
+  Tally& tally = tallies_[static_cast<size_t>(key.kind)];
+  if (!is_sound) {
+    found.row->is_damaged = 1;
     ++tally.damaged;
     return false;
   }

@@ -46,6 +46,7 @@ class RunCache {
   void open_levels(const Application& owner);
   void open_pack(const std::string& path, Pack::Owner owner);
   Found find(Key key);
+  Found find_undamaged(Key key);
   void note_use(Found found);
   bool is_borrowed(Found found) const { return borrows_ && found.pack != base_; }
   Row row_for(Key key, std::span<const uint8_t> bytes) const;

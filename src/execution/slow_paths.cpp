@@ -116,7 +116,7 @@ Value enter_compiled_loop(Thread& thread, Value /*unused*/, Value /*unused*/) {
 static bool heeds_reports() { return optimizer_is_on() && flags.MakeBootImage == nullptr; }
 
 Value note_hot_call(Thread& thread, Value /*unused*/, Value /*unused*/) {
-  if (heeds_reports()) consider_hot_call(thread, JavaFrame(thread.anchor).method());
+  if (heeds_reports()) consider_hot_call(thread, JavaFrame(thread.anchor));
   return {};
 }
 

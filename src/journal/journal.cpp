@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <ctime>
+#include <unordered_set>
 
 #include "base/os.h"
 #include "base/settings.h"

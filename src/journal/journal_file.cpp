@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <unordered_set>
 
 #include "base/flags.h"
 #include "base/kept_file.h"

@@ -127,7 +127,7 @@ Throws<Ref<>> compute_constant(Thread& thread, ConstantPool from, PoolIndex inde
   }
 }
 
-// These two need loading_mutex.
+// These two need the mutex of the class's loader.
 std::optional<Value> find_result(ConstantPool from, PoolIndex index) {
   if (const Ref<> object = from.constants()->at(from.file.use(index).number)) return object;
   const RareOutcomes* rare = find_rare_outcomes(from.version());
@@ -149,7 +149,7 @@ void store_result(ConstantPool from, PoolIndex index, Ref<> result) {
 // For the entries whose resolution runs Java code.
 Throws<Ref<>> resolve_once(Thread& thread, ConstantPool from, PoolIndex index) {
   auto result_so_far = [&] {
-    const Locked locked(loading_mutex);
+    const Locked locked(from.version().loader->mutex());
     return find_result(from, index);
   };
   const BasicType type = from.file.use(index).type;

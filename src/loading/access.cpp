@@ -18,7 +18,7 @@ enum class ModuleVerdict : uint8_t { Allowed, NotRead, NotExported };
 
 ModuleVerdict ask_modules(const Class& from, const Class& target) {
   if (from.module == target.module) return ModuleVerdict::Allowed;
-  const Locked locked(loading_mutex);
+  const Locked locked(from.loader->mutex());
   if (!from.module->reads(*target.module)) return ModuleVerdict::NotRead;
   if (!target.module->is_named()) return ModuleVerdict::Allowed;
   const Package* package = target.loader->modules().find(target.package());

@@ -39,7 +39,7 @@ struct FoundClass {
 
 // The boot loader's modules are never freed.
 const Module& boot_module_of(Name class_name) {
-  const Locked locked(loading_mutex);
+  const Locked locked(Loader::boot().mutex());
   return module_for_package(Loader::boot(), package_of(class_name.text()));
 }
 

@@ -22,7 +22,7 @@ namespace {
 // Two cache lines, since processors fetch them in pairs.
 constexpr uint32_t kContendedPadding = 128;
 
-IMAGED uint32_t last_class_serial = 0;
+IMAGED std::atomic<uint32_t> last_class_serial = 0;
 IMAGED bool mirrors_are_possible = false;
 
 template <class T>
@@ -318,7 +318,7 @@ Class& build_class(const Class& draft) {
 Throws<> create_mirror(Thread& thread, Class& klass) {
   if (mirrors_are_possible) TRY(allocate_mirror(thread, klass));
   // In one step, so that whoever defines java.base either finds the class or has finished.
-  const Locked locked(loading_mutex);
+  const Locked locked(klass.loader->mutex());
   if (klass.mirror) known::Class_module.set(klass.mirror, klass.module->object());
   if (klass.super != nullptr) klass.traits |= klass.super->traits & trait::kRunsObjectConstructor;
   klass.serial = ++last_class_serial;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kRoomWorthACollection = 4 * MiB;
 
-ClassSpace* first_alone = nullptr;
+constinit std::atomic<ClassSpace*> first_alone = nullptr;
 
 // The part of the class files that counts against MaxMetaspaceSize.
 constinit std::atomic<int64_t> counted_file_bytes = 0;
@@ -92,7 +92,7 @@ bool is_worth_collecting() {
 void enlist_class(Class& klass) {
   ClassSpace& space = ClassSpace::of(klass);
   if (space.life == ClassSpace::Life::Alone && space.classes == nullptr) {
-    space.next_alone = std::exchange(first_alone, &space);
+    space.next_alone = first_alone.exchange(&space);
   }
   klass.next = std::exchange(space.classes, &klass);
   if (klass.file != nullptr) count_file(*klass.file);
@@ -109,13 +109,15 @@ bool is_published(const Class& klass) {
 }
 
 void free_empty_spaces() {
-  for (ClassSpace** link = &first_alone; *link != nullptr;) {
+  ClassSpace* first = first_alone;
+  for (ClassSpace** link = &first; *link != nullptr;) {
     if ((*link)->classes == nullptr) {
       delete std::exchange(*link, (*link)->next_alone);
     } else {
       link = &(*link)->next_alone;
     }
   }
+  first_alone = first;
 }
 
 void note_unloading() {

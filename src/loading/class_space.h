@@ -1,7 +1,7 @@
 // Where classes live, how many there are, and how much memory they may take.
 #pragma once
 
-#include "base/mutex.h"
+#include "base/striped.h"
 #include "object/class.h"
 #include "thread/thread.h"
 
@@ -9,7 +9,10 @@ namespace ijen {
 
 // Guards what loading shares: the lists of loaders and classes, the loaders' tables, constraints and modules, and the
 // outcomes of resolution. Only running threads take it, so it is free at every safepoint.
-inline constinit Mutex<LockRank::Loading> loading_mutex;
+//
+// Each loader has a stripe of it, Loader::mutex(). That is enough to add to the loader's own tables, to work on its
+// classes, and to read what modules export and read. So loaders define classes side by side.
+inline constinit StripedMutex<LockRank::Loading> loading_mutex;
 
 // An arena and the classes in it. A loader has one, and so has each hidden class that can die alone, with its arrays.
 struct ClassSpace : Arena {
@@ -26,7 +29,7 @@ struct ClassSpace : Arena {
 inline bool is_permanent(const Class& klass) { return ClassSpace::of(klass).life == ClassSpace::Life::Permanent; }
 
 // Shows the class to the collector, which from now on updates its mirror, and frees it and its file once that is dead.
-// With loading_mutex.
+// With the mutex of its loader.
 void enlist_class(Class& klass);
 
 // With loading_mutex or at a safepoint, but not both. It shows the losers of races to define a class too.

@@ -27,6 +27,8 @@ struct KeyOrder {
 };
 using Agreements = std::map<Key, SharedAgreement, KeyOrder>;
 
+constinit Mutex<LockRank::Constraints> agreements_mutex;
+
 Agreements& agreements() {
   static auto* const all = new Agreements;
   return *all;
@@ -62,13 +64,22 @@ std::string_view take_ambiguous_name(std::string_view& rest) {
   return {};
 }
 
+// From here on the loader records a class only with agreements_mutex.
+void constrain(Loader& loader) {
+  if (loader.is_constrained()) return;
+  const Locked locked(loader.mutex());
+  loader.is_constrained() = true;
+}
+
 // Gives the same class twice, or two nulls, unless the loaders already differ.
 std::pair<const Class*, const Class*> impose(Loader& first, Loader& second, Name name) {
   const Class* first_class = first.find(name);
   const Class* second_class = second.find(name);
   if (first_class != nullptr && second_class != nullptr) return {first_class, second_class};
 
-  const Locked locked(loading_mutex);
+  constrain(first);
+  constrain(second);
+  const Locked locked(agreements_mutex);
   SharedAgreement* larger = &agreement_of(first, name);
   SharedAgreement* smaller = &agreement_of(second, name);
   if (*larger == *smaller) return {};
@@ -98,13 +109,16 @@ std::optional<std::string_view> impose_constraints(Loader& first, Loader& second
 
 Class* try_record_class(Loader& loader, Class& klass) {
   if (Class* existing = loader.find(klass.name)) return existing != &klass ? existing : nullptr;
-  if (!is_unique(klass.name.text())) {
-    const auto found = agreements().find(KeyView(&loader, klass.name.text()));
-    if (found != agreements().end()) {
-      Class*& agreed = root_of(found->second).klass;
-      if (agreed != nullptr && agreed != &klass) return agreed;
-      agreed = &klass;
-    }
+  if (!loader.is_constrained() || is_unique(klass.name.text())) {
+    loader.add(klass);
+    return nullptr;
+  }
+  const Locked locked(agreements_mutex);
+  const auto found = agreements().find(KeyView(&loader, klass.name.text()));
+  if (found != agreements().end()) {
+    Class*& agreed = root_of(found->second).klass;
+    if (agreed != nullptr && agreed != &klass) return agreed;
+    agreed = &klass;
   }
   loader.add(klass);
   return nullptr;
@@ -113,7 +127,7 @@ Class* try_record_class(Loader& loader, Class& klass) {
 Throws<> record_class(Thread& thread, Loader& loader, Class& klass, std::string_view source) {
   Class* obstacle = nullptr;
   {
-    const Locked locked(loading_mutex);
+    const Locked locked(loader.mutex());
     obstacle = try_record_class(loader, klass);
   }
   if (obstacle == nullptr) return {};

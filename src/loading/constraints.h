@@ -18,7 +18,7 @@ std::optional<std::string_view> impose_constraints(Loader& first, Loader& second
 // Raises LinkageError if it has another class of that name, or is constrained to have one.
 // `source` is for the journal, if the class is still being defined.
 Throws<> record_class(Thread& thread, Loader& loader, Class& klass, std::string_view source = {});
-// The same with loading_mutex: gives the class that stands in the way, or null.
+// The same with the loader's mutex: gives the class that stands in the way, or null.
 Class* try_record_class(Loader& loader, Class& klass);
 
 [[gnu::cold]] Thrown raise_duplicate_class(Thread& thread, Loader& loader, Class& existing);

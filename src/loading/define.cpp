@@ -125,7 +125,7 @@ class Definer {
     draft_.loader = &loader_;
     if (definition_.hidden) draft_.traits |= trait::kHidden;
     if (is_jdks_own || definition_.privileged) draft_.traits |= trait::kPrivileged;
-    const Locked locked(loading_mutex);
+    const Locked locked(loader_.mutex());
     package_ = &loader_.modules().find_or_add(draft_.package());
     draft_.module = package_->module;
     return {};
@@ -212,7 +212,7 @@ class Definer {
 
   // False if another class of that name, or a constraint, stands in the way.
   bool try_publish(Class& klass) {
-    const Locked locked(loading_mutex);
+    const Locked locked(loader_.mutex());
     // Before the table has it, so that nobody can have the class and find it unknown.
     if (klass.known_id != KnownClass::None) known::classes[static_cast<int>(klass.known_id)].publish(&klass);
     if (!definition_.hidden && try_record_class(loader_, klass) != nullptr) return false;

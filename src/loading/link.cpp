@@ -236,7 +236,7 @@ Throws<bool> prepare(Thread& thread, Class& klass) {
     Class& object_array = *loaded_class(KnownClass::Object)->array_class;
     constants = TRY(new_array(thread, object_array, count, Placement::Tenured)).as<ObjectArray>();
   }
-  const Locked locked(loading_mutex);
+  const Locked locked(klass.loader->mutex());
   if (is_linked(klass)) return false;
   assign_constant_values(klass, strings);
   klass.constants = constants;

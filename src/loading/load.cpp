@@ -21,18 +21,15 @@ namespace {
 
 using Step = LoadingState::Step;
 
-// With loading_mutex. The loader keeps the class alive, so its address is not reused.
+// The loader keeps the class alive, so its address is not reused.
 uint64_t access_key(Ref<> domain, Class& klass) {
-  static uint32_t last_serial = 0;
-  if (known::ProtectionDomain_serial.get(domain) == 0) known::ProtectionDomain_serial.set(domain, ++last_serial);
-  return uint64_t{known::ProtectionDomain_serial.get(domain)} << 32 | Meta(&klass).bits();
+  static constinit std::atomic<uint32_t> last_serial = 0;
+  const std::atomic_ref serial(*known::ProtectionDomain_serial.address(domain));
+  if (uint32_t none = 0; serial == none) serial.compare_exchange_strong(none, ++last_serial);
+  return uint64_t{serial} << 32 | Meta(&klass).bits();
 }
 
 Throws<> ask_security_manager(Thread& thread, Loader& loader, Class& klass, Handle<> domain) {
-  {
-    const Locked locked(loading_mutex);
-    if (loader.approved_accesses().contains(access_key(domain, klass))) return {};
-  }
   const LoadingState state(thread, Step::CheckingPackage, loader, klass.name);
   TRY(upcall(thread, KnownMethod::ClassLoader_checkPackageAccess, {loader.object(), mirror_of(klass), domain}));
   return {};
@@ -40,13 +37,14 @@ Throws<> ask_security_manager(Thread& thread, Loader& loader, Class& klass, Hand
 
 // As in HotSpot, a domain that has reached a class once may do so for good, even if there was no manager then.
 Throws<> check_package_access(Thread& thread, Loader& loader, Class& klass, Handle<> domain) {
+  if (loader.approved_accesses().contains(access_key(domain, klass))) return {};
   if (has_security_manager()) [[unlikely]] {
     // The security manager's own code may need the very class that it is being asked about.
     if (LoadingState::is_under_way(thread, Step::CheckingPackage, loader, klass.name)) return {};
     TRY(ask_security_manager(thread, loader, klass, domain));
   }
-  const Locked locked(loading_mutex);
-  loader.approved_accesses().insert(access_key(domain, klass));
+  const Locked locked(loader.mutex());
+  loader.approved_accesses().add(access_key(domain, klass));
   return {};
 }
 

@@ -25,7 +25,6 @@ Loader::Loader(Kind kind)
 
 Loader::~Loader() {
   if (modules_ != nullptr) std::destroy_at(modules_);
-  delete approved_accesses_;
   weak_roots().remove(object_);
 }
 
@@ -48,7 +47,8 @@ Loader& Loader::create(Ref<> object) {
   if (is_instance(object, KnownClass::DelegatingClassLoader)) kind = Kind::Reflection;
   Loader* parent = kind == Kind::Reflection ? &of(known::ClassLoader_parent.get(object)) : nullptr;
 
-  const Locked locked(loading_mutex);
+  // The list of loaders hangs from the boot loader.
+  const Locked locked(boot().mutex());
   if (Loader* existing = existing_loader(object)) return *existing;
   auto* loader =
       is_built_in(kind) ? new (metaspace::permanent().allocate(sizeof(Loader))) Loader(kind) : new Loader(kind);
@@ -93,11 +93,6 @@ LoaderModules& Loader::modules() {
   return *modules_;
 }
 
-std::unordered_set<uint64_t>& Loader::approved_accesses() {
-  if (approved_accesses_ == nullptr) approved_accesses_ = new std::unordered_set<uint64_t>;
-  return *approved_accesses_;
-}
-
 void Loader::for_each(FunctionRef<void(Loader&)> visit) {
   for (Loader* loader = &boot(); loader != nullptr; loader = loader->next_) visit(*loader);
 }
@@ -129,7 +124,7 @@ void Loader::let_classes_die() { space_.life = ClassSpace::Life::WithLoader; }
 
 void Loader::start_afresh() {
   table_ = {};
-  delete std::exchange(approved_accesses_, nullptr);
+  approved_accesses_.clear();
   std::destroy_at(&space_);
   std::construct_at(&space_, ClassSpace::Life::Permanent);
 }

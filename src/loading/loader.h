@@ -2,10 +2,10 @@
 #pragma once
 
 #include <string>
-#include <unordered_set>
 
 #include "loading/class_space.h"
 #include "loading/name_table.h"
+#include "loading/number_set.h"
 #include "object/class.h"
 #include "thread/handle.h"
 
@@ -48,11 +48,15 @@ class Loader {
 
   ClassSpace& space() { return space_; }
   Meta<const char>& latest_source() { return latest_source_; }  // For the journal.
-  // These three need loading_mutex.
+  Mutex<LockRank::Loading>& mutex() const { return loading_mutex.stripe(serial_); }
+  // These two need that mutex.
   void add(Class& klass) { table_.add(klass, space_); }
   LoaderModules& modules();
-  // The pairs of a protection domain and a class that load.cpp need not ask the security manager about.
-  std::unordered_set<uint64_t>& approved_accesses();
+  // The pairs of a protection domain and a class that load.cpp need not ask the security manager about. Adding
+  // one needs the mutex.
+  NumberSet& approved_accesses() { return approved_accesses_; }
+  // Whether any constraint may name it. It is set with the mutex, and never cleared.
+  std::atomic<bool>& is_constrained() { return is_constrained_; }
 
   // From the safepoint that finds its object dead, until that frees it.
   bool is_dead() const { return dead_; }
@@ -84,13 +88,14 @@ class Loader {
   Kind kind_;
   bool parallel_capable_ = true;
   bool dead_ = false;
+  std::atomic<bool> is_constrained_ = false;
   uint32_t serial_ = 0;
   Meta<const char> latest_source_;
   StoredRef* object_ = nullptr;  // A weak root, unless the loader is built in.
   Loader* resolver_ = this;
   Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.
   LoaderModules* modules_ = nullptr;
-  std::unordered_set<uint64_t>* approved_accesses_ = nullptr;
+  NumberSet approved_accesses_;
   ClassSpace space_;
 };
 

@@ -27,7 +27,7 @@ Module* find_module(Ref<> object) {
   if (const int64_t bound = known::Module_vm_module.get(object)) return reinterpret_cast<Module*>(bound);
   if (known::Module_name.get(object)) return nullptr;
   Loader& loader = Loader::of(known::Module_loader.get(object));
-  const Locked locked(loading_mutex);
+  const Locked locked(loader.mutex());
   return &loader.modules().unnamed;
 }
 
@@ -45,7 +45,7 @@ Throws<Package*> package_to_export(Thread& thread, Handle<> from, Handle<> packa
   if (!module->is_named() || module->is_open()) return nullptr;
   const std::string name = package_name(package);
   {
-    const Locked locked(loading_mutex);
+    const Locked locked(module->loader().mutex());
     Package* found = module->loader().modules().find(name);
     if (found != nullptr && found->module == module) return found;
   }
@@ -203,7 +203,7 @@ std::vector<std::string> boot_packages() {
 }
 
 std::string boot_package_location(std::string_view package) {
-  const Locked locked(loading_mutex);
+  const Locked locked(Loader::boot().mutex());
   const Package* found = Loader::boot().modules().find(package);
   return std::string(found != nullptr ? location_of(*found) : "");
 }

@@ -80,7 +80,7 @@ Throws<> repeat_failure(Thread& thread, Class& klass, Attempt attempt) {
 Throws<> settle_success(Thread& thread, Class& klass, Attempt attempt, FunctionRef<void()> publish) {
   const SavedError* earlier = nullptr;
   {
-    const Locked locked(loading_mutex);
+    const Locked locked(klass.loader->mutex());
     earlier = find_error(klass, attempt);
     if (earlier == nullptr) publish();
   }
@@ -92,7 +92,7 @@ Throws<> settle_failure(Thread& thread, Class& klass, Attempt attempt, FunctionR
   if (!pending_is(thread, JavaError::Linkage)) return Thrown{};
   const SavedError* earlier = nullptr;
   {
-    const Locked locked(loading_mutex);
+    const Locked locked(klass.loader->mutex());
     if (has_succeeded()) {
       thread.exception = nullptr;
       return {};

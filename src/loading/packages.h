@@ -1,4 +1,5 @@
-// Each loader's packages and modules. All of it needs loading_mutex.
+// Each loader's packages and modules. Changing a module or an export needs all of loading_mutex. For the rest, the
+// loader's own stripe is enough.
 #pragma once
 
 #include "loading/modules.h"

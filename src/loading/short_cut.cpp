@@ -29,7 +29,7 @@ struct Precedent {
   std::string source;
 };
 
-// With loading_mutex. The built-in loaders' classes never die.
+// With the mutex of the boot loader. The built-in loaders' classes never die.
 struct ShortCutMemory {
   std::multimap<std::string_view, Precedent> precedents;  // By package.
   // Or else each level of a hierarchy would double the attempts to load a missing ancestor.
@@ -47,7 +47,7 @@ Ref<> url_of(const Class& klass) {
 }
 
 const Precedent* find_precedent(const Loader& loader, Name name, Ref<> url) {
-  const Locked locked(loading_mutex);
+  const Locked locked(Loader::boot().mutex());
   const auto [first, last] = short_cut_memory().precedents.equal_range(package_of(name.text()));
   const auto found = std::find_if(first, last, [&](const auto& row) {
     return row.second.klass->loader == &loader && url_of(*row.second.klass) == url;
@@ -91,7 +91,7 @@ Throws<Class*> define_precedent(Thread& thread, Loader& loader, Handle<> binary_
 
   if (url_of(*klass) == source.url.get() && find_precedent(loader, name, source.url) == nullptr) {
     log(LogTag::Cache, "Short cut for package '{}' from {}", package, source_text);
-    const Locked locked(loading_mutex);
+    const Locked locked(Loader::boot().mutex());
     short_cut_memory().precedents.emplace(klass->package(), Precedent{klass, source_text});
   }
   return klass;
@@ -122,7 +122,7 @@ bool is_short_cut_open() {
 }
 
 bool has_failed_before(Name name) {
-  const Locked locked(loading_mutex);
+  const Locked locked(Loader::boot().mutex());
   return short_cut_memory().failed.contains(name.text());
 }
 
@@ -136,7 +136,7 @@ Throws<Class*> load_by_short_cut(Thread& thread, Loader& loader, Handle<> binary
   Throws<Class*> klass = find_and_define(thread, loader, binary_name, name);
   if (klass.ok() || !drop_repeatable_failure(thread)) return klass;
   // The loader's own code now meets the same fault, and reports it with the usual stack trace.
-  const Locked locked(loading_mutex);
+  const Locked locked(Loader::boot().mutex());
   short_cut_memory().failed.emplace(name.text());
   return nullptr;
 }

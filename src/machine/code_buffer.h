@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/mutex.h"
 #include "code/code.h"
 #include "code/relocation.h"
 
@@ -17,17 +16,24 @@ namespace ijen {
 
 class CodeBuffer {
  public:
-  // Each of the optimizer's threads has a buffer of its own. All others share one, each from a Lease's construction to
-  // its end.
+  // Each of the optimizer's threads has a buffer of its own. All others share a few, each from a Lease's construction
+  // to its end.
   class Lease {
    public:
-    Lease();
-    CodeBuffer& operator*() const { return buffer_; }
-    CodeBuffer* operator->() const { return &buffer_; }
+    // Stubs are written in the first, and so one at a time. For the baseline compiler any that is free will do.
+    enum class Which : uint8_t { First, Any };
+
+    explicit Lease(Which which = Which::First);
+    ~Lease();
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+
+    CodeBuffer& operator*() const { return *buffer_; }
+    CodeBuffer* operator->() const { return buffer_; }
 
    private:
-    Locked<LockRank::Assembler> locked_;
-    CodeBuffer& buffer_;
+    size_t number_;
+    CodeBuffer* buffer_;
   };
 
   // Copies what has been written to the code cache, and starts afresh. Null if the cache is full.

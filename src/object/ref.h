@@ -63,7 +63,7 @@ class Ref {
     return bits_;
   }
 
-  T* get() const { return reinterpret_cast<T*>(bits() * object_alignment()); }
+  T* get() const { return reinterpret_cast<T*>(uintptr_t{bits()} << ref_shift()); }
   T* operator->() const { return get(); }
   T& operator*() const { return *get(); }
   // Moving an object does not change this, so it may be asked at any time.

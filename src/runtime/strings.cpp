@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "base/mutex.h"
 #include "base/records.h"
+#include "base/striped.h"
 #include "classfile/utf8.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -61,8 +61,8 @@ Throws<Ref<>> make_string(Thread& thread, Content content, Placement placement) 
 class InternTable {
  public:
   // Adds `string`, unless it is null, if there is no equal one.
-  Ref<> find_or_add(Content content, Ref<> string) {
-    const uint32_t hash = Name::hash_of(content.bytes) | kIsUsed;
+  Ref<> find_or_add(const Content& content, uint32_t hash_of_content, Ref<> string) {
+    const uint32_t hash = hash_of_content | kIsUsed;
     if (const Ref<> found = search(content, hash).string) return found;
     const Locked locked(mutex_);
     const Place place = search(content, hash);
@@ -88,15 +88,18 @@ class InternTable {
   void visit_young(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
     forget_outgrown();
     std::vector<uint32_t> hashes = take_recent();
-    std::erase_if(hashes, [&](uint32_t hash) {
+    size_t kept = 0;
+    for (size_t i = 0; i < hashes.size(); ++i) {
+      prefetch_ahead(std::span(hashes).subspan(i));
       bool has_young = false;
-      for_each_with(hash, [&](Entry& entry) {
+      for_each_with(hashes[i], [&](Entry& entry) {
         if (is_young(barrier::load_raw(&entry.string))) update(entry.string);
         has_young |= is_young(barrier::load_raw(&entry.string));
         return true;
       });
-      return !has_young;
-    });
+      if (has_young) hashes[kept++] = hashes[i];
+    }
+    hashes.resize(kept);
     const Locked locked(mutex_);
     recent_.insert(recent_.end(), hashes.begin(), hashes.end());
   }
@@ -113,7 +116,7 @@ class InternTable {
   }
 
  private:
-  static constexpr size_t kSmallest = 4096;
+  static constexpr size_t kSmallest = 128;
   static constexpr uint32_t kIsUsed = 1U << 31;  // In the hash of each entry that is not free.
 
   struct alignas(uint64_t) Entry {
@@ -137,7 +140,7 @@ class InternTable {
 
   // Until `visit` gives false. Gives that entry, or the free one that ends the search.
   template <class Visit>
-  Entry& for_each_with(uint32_t hash, Visit visit) const {
+  [[gnu::always_inline]] Entry& for_each_with(uint32_t hash, Visit visit) const {
     Entries& all = entries();
     for (size_t at = hash;; ++at) {
       Entry& entry = all[at & (all.size() - 1)];
@@ -146,7 +149,16 @@ class InternTable {
     }
   }
 
-  Place search(Content content, uint32_t hash) const {
+  // The entries and their strings are scattered, so each is fetched some steps before its turn.
+  void prefetch_ahead(std::span<const uint32_t> hashes) const {
+    constexpr size_t kStringsAhead = 8, kEntriesAhead = 16;
+    if (hashes.size() <= kEntriesAhead) return;
+    __builtin_prefetch(&entries()[hashes[kEntriesAhead] & (entries().size() - 1)]);
+    const Entry& entry = for_each_with(hashes[kStringsAhead], [](Entry& /*entry*/) { return false; });
+    __builtin_prefetch(barrier::load_raw(&entry.string).get());
+  }
+
+  Place search(const Content& content, uint32_t hash) const {
     Ref<> found;
     // A word that is interned and dies again and again must not leave an entry each time.
     Entry* dead = nullptr;
@@ -187,16 +199,23 @@ class InternTable {
     return std::exchange(recent_, {});
   }
 
-  Mutex<LockRank::InternedStrings> mutex_;
   std::atomic<Entries*> entries_ = new Entries(kSmallest);
+  alignas(64) Mutex<LockRank::InternedStrings> mutex_;  // Apart from what a search reads.
   std::vector<Outgrown> outgrown_;
   std::vector<uint32_t> recent_;  // The hashes of those that may be young, so that a young collection need not see all.
   size_t count_ = 0;              // Of the entries that are not free.
 };
 
-InternTable& interned() {
-  static auto* const table = new InternTable;
-  return *table;
+// There are many, so that threads which add strings seldom wait for one another, and none waits long for a rebuilding.
+Striped<InternTable>& interned() {
+  static auto* const tables = new Striped<InternTable>;
+  return *tables;
+}
+
+Ref<> find_or_intern(const Content& content, Ref<> string) {
+  constexpr int kBitsForEntry = 26;  // The higher ones choose the table.
+  const uint32_t hash = Name::hash_of(content.bytes);
+  return interned()[hash >> kBitsForEntry].find_or_add(content, hash, string);
 }
 
 template <class Chars>
@@ -231,20 +250,26 @@ Throws<Ref<>> intern(Thread& thread, std::string_view text) {
   checks::may_reach_safepoint();
   std::string storage;
   const Content content = decode(text, storage);
-  if (const Ref<> existing = interned().find_or_add(content, nullptr)) return existing;
+  if (const Ref<> existing = find_or_intern(content, nullptr)) return existing;
   // The VM interns literals and names, which last as long as their classes.
   return intern(TRY(make_string(thread, content, Placement::Tenured)));
 }
 
-Ref<> intern(Ref<> string) { return interned().find_or_add(content_of(string), string); }
+Ref<> intern(Ref<> string) { return find_or_intern(content_of(string), string); }
 
-void visit_interned_strings(RefVisitor update) { interned().visit(update); }
+void visit_interned_strings(RefVisitor update) {
+  interned().for_each([&](InternTable& table) { table.visit(update); });
+}
 
-void save_interned_strings(RecordWriter& writer) { interned().save(writer); }
-void restore_interned_strings(RecordReader& reader) { interned().restore(reader); }
+void save_interned_strings(RecordWriter& writer) {
+  interned().for_each([&](const InternTable& table) { table.save(writer); });
+}
+void restore_interned_strings(RecordReader& reader) {
+  interned().for_each([&](InternTable& table) { table.restore(reader); });
+}
 
 void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
-  interned().visit_young(update, is_young);
+  interned().for_each([&](InternTable& table) { table.visit_young(update, is_young); });
 }
 
 }  // namespace ijen

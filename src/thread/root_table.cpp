@@ -7,26 +7,39 @@
 
 namespace ijen {
 
-StoredRef* RootTable::add(Ref<> object) {
+void RootTable::refill(Spares& spares) {
   const Locked locked(mutex_);
   if (free_.empty()) {
     auto* block = new StoredRef[kBlockSize];
     blocks_.insert(std::ranges::upper_bound(blocks_, block), block);
     for (size_t i = kBlockSize; i-- > 0;) free_.push_back(block + i);
   }
-  StoredRef* place = free_.back();
-  free_.pop_back();
+  spares.places.assign(free_.end() - kBatchSize, free_.end());
+  free_.resize(free_.size() - kBatchSize);
+}
+
+StoredRef* RootTable::add(Ref<> object) {
+  Spares& spares = spares_[own_stripe()];
+  const Locked locked(spares.mutex);
+  if (spares.places.empty()) refill(spares);
+  StoredRef* place = spares.places.back();
+  spares.places.pop_back();
   *place = object;
   return place;
 }
 
 void RootTable::remove(StoredRef* place) {
-  const Locked locked(mutex_);
-  assert(free_.size() < blocks_.size() * kBlockSize && "more places are removed than were added");
   // A marking that starts with a concurrent evacuation may not have seen the place yet.
   if (barrier::is_evacuating()) barrier::will_overwrite(place, 1);
   std::atomic_ref(*place).store(nullptr, std::memory_order_relaxed);
-  free_.push_back(place);
+  Spares& spares = spares_[own_stripe()];
+  const Locked locked(spares.mutex);
+  spares.places.push_back(place);
+  if (spares.places.size() < 2 * kBatchSize) return;
+  const Locked common(mutex_);
+  free_.insert(free_.end(), spares.places.end() - kBatchSize, spares.places.end());
+  spares.places.resize(kBatchSize);
+  assert(free_.size() < blocks_.size() * kBlockSize && "more places are removed than were added");
 }
 
 bool RootTable::contains(const StoredRef* place) {

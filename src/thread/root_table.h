@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/mutex.h"
+#include "base/striped.h"
 #include "object/ref.h"
 
 namespace ijen {
@@ -21,7 +21,17 @@ class RootTable {
  private:
   static constexpr size_t kBlockSize = 256;
 
-  Mutex<LockRank::Leaf> mutex_;
+  // Threads take free places from these and give them back there. The common list gives and takes a batch at a time.
+  struct Spares {
+    Mutex<LockRank::SpareRoots> mutex;
+    std::vector<StoredRef*> places;
+  };
+  static constexpr size_t kBatchSize = 32;
+
+  void refill(Spares& spares);
+
+  Striped<Spares> spares_;
+  Mutex<LockRank::Leaf> mutex_;     // For the rest.
   std::vector<StoredRef*> blocks_;  // In order of address.
   std::vector<StoredRef*> free_;
 };

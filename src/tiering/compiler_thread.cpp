@@ -189,6 +189,10 @@ bool is_queued(const OptimizeRequest& request) {
   return (__atomic_load_n(&request.method->extras().queued, __ATOMIC_ACQUIRE) & bit_of(request)) != 0;
 }
 
+bool has_been_refused(const OptimizeRequest& request) {
+  return (__atomic_load_n(&request.method->extras().refusals, __ATOMIC_RELAXED) & bit_of(request)) != 0;
+}
+
 void ask_for_sweep() {
   is_sweep_wanted = true;
   const Locked locked(queue_mutex);

@@ -10,6 +10,7 @@ namespace ijen {
 void request_optimization(Thread& thread, const OptimizeRequest& request);
 // Whether it waits or is being compiled, as of a moment ago.
 bool is_queued(const OptimizeRequest& request);
+bool has_been_refused(const OptimizeRequest& request);
 
 // Has one of the threads free the code that is out of use. Its end then gives memory back to the system. No safepoint.
 void ask_for_sweep();

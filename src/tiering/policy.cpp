@@ -4,14 +4,17 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "baseline/baseline.h"
 #include "baseline/reports.h"
 #include "code/compile_log.h"
 #include "optimizer/profile/profile.h"
+#include "runtime/native_memory.h"
 #include "thread/stack_walk.h"
 #include "tiering/cached/versions.h"
 #include "tiering/compiler_thread.h"
 #include "tiering/installed/optimized_code.h"
 #include "tiering/reoptimizer.h"
+#include "verify/frame_map.h"
 
 namespace ijen {
 namespace {
@@ -65,6 +68,20 @@ void consider_whole_method(Thread& thread, Method& method, bool is_worth_compili
     consider(thread, {&method, OptimizedInfo::kWholeMethod, 0}, is_worth_compiling);
 }
 
+bool is_given_up(Method& method, Bci osr_bci) {
+  return method.extras().discards >= kMostDiscards || has_been_refused({&method, osr_bci, 0});
+}
+
+// For good, and both for its calls and for its loops, if it has any.
+const Code* stop_counting_if_given_up(const JavaFrame& frame) {
+  Method& method = frame.method();
+  if (!is_given_up(method, OptimizedInfo::kWholeMethod)) return nullptr;
+  const bool has_loops = std::ranges::any_of(frame_map_of(method).blocks(),
+                                             [](const FrameMap::Block& block) { return block.is_loop_header != 0; });
+  const bool is_final = !has_loops || is_given_up(method, kFirstBci);
+  return is_final && has_room_for_optional_work() ? stop_counting(method, frame.code()) : nullptr;
+}
+
 // As -XX:+PrintCompilation has it.
 const char* describe(DeoptReason reason) {
   constexpr const char* kReasons[] = {"",        "unlinked",      "unreached", "null",      "check",     "type",
@@ -75,8 +92,9 @@ const char* describe(DeoptReason reason) {
 
 }  // namespace
 
-void consider_hot_call(Thread& thread, Method& method) {
-  if (method.has_mark(Method::kSuperseded | Method::kWatched)) return;
+void consider_hot_call(Thread& thread, const JavaFrame& frame) {
+  Method& method = frame.method();
+  if (method.has_mark(Method::kSuperseded | Method::kWatched) || stop_counting_if_given_up(frame) != nullptr) return;
   method.extras().heat += call_report_period();
   consider_whole_method(thread, method, is_hot(method));
 }
@@ -93,16 +111,20 @@ const void* consider_hot_loop(Thread& thread, const JavaFrame& frame) {
     return osr_entry_of(method, bci);
   }
 
+  if (const Code* uncounted = stop_counting_if_given_up(frame)) return uncounted->entry_at(bci);
+
   const uint32_t calls = Profile(method).calls();
   extend_loop_streak(extras, calls);
   extras.heat += call_report_period();
   const bool is_worth_compiling = is_hot(method);
-  if (calls > 0) consider_whole_method(thread, method, is_worth_compiling);
+  // Where one way is closed, the other is tried at once.
+  if (calls > 0 || is_given_up(method, bci)) consider_whole_method(thread, method, is_worth_compiling);
 
   // Only locals are handed over, so the operand stack must be empty.
   if (!flags.UseOnStackReplacement || frame.code().site_at(frame.pc())->stack_depth != 0) return nullptr;
   const OptimizeRequest request{&method, bci, static_cast<int>(frame.locks(thread).size())};
-  const bool has_asked = consider(thread, request, is_worth_compiling && extras.loop_streak == kStreakForOsr);
+  const bool needs_osr = extras.loop_streak == kStreakForOsr || is_given_up(method, OptimizedInfo::kWholeMethod);
+  const bool has_asked = consider(thread, request, is_worth_compiling && needs_osr);
   if (has_asked) extras.loop_streak = 0;
   return osr_entry_of(method, bci);
 }

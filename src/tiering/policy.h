@@ -1,7 +1,8 @@
 // When baseline code is optimized, and when optimized code is given up.
 //
 // Baseline code reports once in so many calls or iterations of a loop, and the reports add up to the method's *heat*.
-// Each time that a method's code is discarded, it must get hotter before the next try.
+// Each time that a method's code is discarded, it must get hotter before the next try. A method that the optimizer has
+// given up gets baseline code that neither counts nor reports.
 #pragma once
 
 #include "code/code.h"
@@ -11,8 +12,8 @@ namespace ijen {
 
 class JavaFrame;
 
-void consider_hot_call(Thread& thread, Method& method);
-// Gives optimized code that takes the frame over, or null.
+void consider_hot_call(Thread& thread, const JavaFrame& frame);
+// Gives code that takes the frame over, or null.
 const void* consider_hot_loop(Thread& thread, const JavaFrame& frame);
 
 // Whether the next code may leave out what has never run.

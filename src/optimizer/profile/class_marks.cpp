@@ -9,11 +9,13 @@
 namespace ijen {
 namespace {
 
-// With loading_mutex. It is brought up to date when it is asked, so loading a class costs nothing.
+// It is written with all of loading_mutex, and read with any stripe. It is brought up to date when it is asked, so
+// loading a class costs nothing.
 class MarkIndex {
  public:
   Class* find(uint64_t shape, const Loader& preferred) {
     catch_up();
+    const Locked locked(preferred.mutex());
     Class* newest = nullptr;
     Class* newest_of_preferred = nullptr;
     const auto [first, end] = std::equal_range(rows_.begin(), rows_.end(), Row{static_cast<uint32_t>(shape), nullptr});
@@ -40,6 +42,7 @@ class MarkIndex {
   void catch_up() {
     const uint64_t loaded = class_counts.loaded;
     if (loaded == loaded_) return;
+    const Locked locked(loading_mutex);
     loaded_ = loaded;
     std::vector<Row> fresh;
     for_each_space([&](ClassSpace& space) {
@@ -58,7 +61,7 @@ class MarkIndex {
   }
 
   std::vector<Row> rows_;  // In order of hash, and then of age.
-  uint64_t loaded_ = UINT64_MAX;
+  std::atomic<uint64_t> loaded_ = UINT64_MAX;
 };
 
 // The shape of a primitive class is its type's code in the newarray instruction.
@@ -87,7 +90,6 @@ Class* ClassMark::find(const Loader& preferred) const {
   if (is_shape_of_primitive(shape)) {
     klass = &primitive_class(static_cast<BasicType>(shape));
   } else {
-    const Locked locked(loading_mutex);
     klass = mark_index().find(shape, preferred);
   }
   for (uint64_t i = 0; i < dimensions && klass != nullptr; ++i) klass = klass->array_class.acquire();

@@ -8,6 +8,7 @@
 #include "intrinsics/intrinsics.h"
 #include "machine/stubs.h"
 #include "thread/safepoint.h"
+#include "thread/stack_walk.h"
 
 namespace ijen {
 namespace {
@@ -16,6 +17,7 @@ using State = OptimizedInfo::State;
 
 // Only running threads take it, so at a safepoint it is free.
 Mutex<LockRank::OptimizedCode> mutex;
+constinit std::atomic<uint64_t> published_count = 0;
 std::atomic<size_t> retired_size = 0;
 
 std::vector<Code*>& all_code() {
@@ -100,7 +102,7 @@ bool has_object(const Code& code, FunctionRef<bool(Ref<>)> is_wanted) {
 }
 
 // False if one of them has been overridden. Linking sets kOverridden and then looks for kAssumedFinal, and this does
-// the reverse, so one of the two sees the other. Linking's safepoint then waits until the code is listed.
+// the reverse, so one of the two sees the other. Linking's handshake then waits until the code is listed.
 bool mark_assumed_final(std::span<const Meta<Method>> methods) {
   for (Method* method : methods) {
     const uint8_t marks_before = method->marks.fetch_or(Method::kAssumedFinal);
@@ -119,6 +121,37 @@ void invalidate(const Code& code, const char* remark) {
   for (const OptimizedSite& site : info.sites) {
     if (site.action == SiteAction::Call) patch_return(const_cast<uint8_t*>(code.start()) + site.pc_offset);
   }
+}
+
+using CodeTest = FunctionRef<bool(const Code&)>;
+
+std::vector<const Code*> listed_code_that(CodeTest is_wanted) {
+  std::vector<const Code*> found;
+  const Locked locked(mutex);
+  for (const Code* code : all_code()) {
+    if (is_wanted(*code)) found.push_back(code);
+  }
+  return found;
+}
+
+// Takes code out of use without stopping the world. False if some of it may still have a frame, and so needs
+// invalidate(). A thread that has picked an entry has either left that code or has a frame of it by its handshake.
+bool retire_unless_running(Thread& thread, CodeTest is_wrong, const char* remark) {
+  const ThreadList list(&thread);
+  const uint64_t published_before = published_count;
+  for (const Code* code : listed_code_that(is_wrong)) {
+    if (retire(*code)) print_retirement(*code, remark);
+  }
+  std::atomic<bool> is_running = false;
+  list.handshake(list.threads(), [&](Thread& other) {
+    if (is_running) return;
+    for_each_frame_on_stack(other, [&](const JavaFrame& frame) {
+      if (is_wrong(frame.code())) is_running = true;
+    });
+  });
+  // Code with a keeper has frames in the heap, or has had.
+  auto may_be_frozen = [&](const Code& code) { return is_wrong(code) && code.optimized_info()->keeper; };
+  return !is_running && listed_code_that(may_be_frozen).empty() && published_count == published_before;
 }
 
 // Discards code that has made no wrong speculation, so that this is not held against its method.
@@ -161,6 +194,7 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
     earlier->optimized_info()->is_replaced = true;
   }
   all_code().push_back(&code);
+  ++published_count;
   recent_code().push_back(&code);
   if (!info.call_sites.empty()) code_with_call_sites().push_back(&code);
   if (!info.assumed_initializing.empty()) code_for_initializers().push_back(&code);
@@ -216,14 +250,19 @@ void retire_code_that_assumed_initializing(Class& klass) {
 }
 
 void invalidate_code_that_assumed_final(Thread& thread, Method& method) {
-  at_safepoint(thread, "Deoptimize", [&](std::span<Thread* const> /*threads*/) {
-    for (const Code* code : all_code()) {
-      const std::vector<Meta<Method>>& assumed = code->optimized_info()->assumed_final;
-      if (std::find(assumed.begin(), assumed.end(), &method) != assumed.end())
-        invalidate(*code, "made not entrant: overridden");
-    }
-    method.marks.fetch_and(~Method::kAssumedFinal);
-  });
+  constexpr const char* kRemark = "made not entrant: overridden";
+  auto is_wrong = [&](const Code& code) {
+    const OptimizedInfo* info = code.optimized_info();
+    return info != nullptr && std::ranges::count(info->assumed_final, Meta(&method)) != 0;
+  };
+  if (!retire_unless_running(thread, is_wrong, kRemark)) {
+    at_safepoint(thread, "Deoptimize", [&](std::span<Thread* const> /*threads*/) {
+      for (const Code* code : all_code()) {
+        if (is_wrong(*code)) invalidate(*code, kRemark);
+      }
+    });
+  }
+  method.marks.fetch_and(~Method::kAssumedFinal);
 }
 
 void invalidate_code_that_folded(Thread& thread, Handle<> call_site) {
