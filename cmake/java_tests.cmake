@@ -6,6 +6,8 @@ set(quick boot-hello field-* lang-* load-* verify-*)
 set(checked boot-hello field-* lang-* load-* spec-* jit-assumptions jit-call-sites jit-loop-faults jit-stack-traces
             tool-jvmti tool-javaagent verify-*)
 set(stress "-XX:CollectEvery=4999 -XX:+VerifyHeap -XX:+VerifyIR -XX:OptimizeThreshold=200")
+# References that need all of their shift.
+set(wide "-XX:ObjectAlignmentInBytes=64 -XX:HeapBaseMinAddress=140g")
 
 set(cases_dir ${CMAKE_SOURCE_DIR}/tests/accept/cases)
 function(find_cases result)
@@ -51,6 +53,13 @@ foreach(case IN LISTS cases)
   endif()
   if(is_thorough AND case MATCHES "^(jit|lang|field)-")
     add_case_mode(${case} /deoptimizing deoptimizing "-XX:OptimizeThreshold=50 -XX:DeoptimizeEvery=5003 -XX:+VerifyIR")
+  endif()
+  if((is_thorough AND case MATCHES "^((jit|lang)-.*|tool-(heap|jvmti))$")
+     OR (is_new AND case MATCHES "vthread|foreign" AND NOT case MATCHES "deep-stacks"))
+    add_case_mode(${case} /wide wide "${wide}")
+  endif()
+  if(is_thorough AND case MATCHES "^lang-")
+    add_case_mode(${case} /wide/Xcomp wide "${wide} -Xcomp -XX:+UseZGC")
   endif()
   # G1 is the default. The case of deep stacks goes through the collectors by itself.
   if((is_thorough AND case MATCHES "^(tool-(heap|javaagent|jvmti|mxbeans)|agent-mockito-inline)$")
