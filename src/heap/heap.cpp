@@ -34,8 +34,9 @@ bool can_collect(const Thread& thread) {
 
 // Null if eden is full.
 void* allocate_in_new_tlab(Tlab& tlab, size_t size) {
-  if (!refill_tlab(tlab, *spaces, size)) return nullptr;
-  plan->background().note_allocation(tlab.end - tlab.start);
+  const std::optional<size_t> claimed = refill_tlab(tlab, *spaces, size);
+  if (!claimed) return nullptr;
+  if (*claimed != 0) plan->background().note_allocation(*claimed);
   return std::exchange(tlab.top, tlab.top + size);
 }
 
@@ -101,7 +102,7 @@ void release() {
 
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   // Under stress the thread gets no TLAB, so that any allocation can collect.
-  if (flags.CollectEvery == 0 && size <= kLargestInTlab && spaces->belongs_in_eden(size, placement)) {
+  if (flags.CollectEvery == 0 && is_worth_a_tlab(thread.mutator.tlab, size) && spaces->belongs_in_eden(size, placement)) {
     if (thread.mutator.may_collect) checks::may_reach_safepoint();
     if (can_collect(thread)) plan->will_claim(thread);
     if (void* memory = allocate_in_new_tlab(thread.mutator.tlab, size)) return memory;

@@ -77,20 +77,25 @@ inline constinit ZoneTable zones;
 // since its last safepoint, and that it is no larger than this.
 //
 // Nothing was in the field, so a snapshot loses nothing. An object from the thread's TLAB is young, and needs no
-// card. One that the VM had to put elsewhere gets all its cards marked by treat_as_fresh(), and only a pause cleans
-// them.
+// card. One that the VM had to put elsewhere gets all its cards marked by treat_as_fresh(), and none is cleaned
+// before the thread's next poll.
 inline constexpr size_t kLargestFreshObject = 512;
 
 inline uint8_t* card_of(const void* address) {
   return card_base + (reinterpret_cast<uintptr_t>(address) >> card_shift());
 }
 
-// Threads share cards, and the collector reads them only after a pause.
+// Threads share cards, and the collector reads them only after a pause or a handshake.
 inline void dirty(uint8_t* card) { __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED); }
 
 // For the collector: what the place holds, which during an evacuation may be an original.
 inline Ref<> load_raw(const StoredRef* field) {
   return Ref<>::from_bits(__atomic_load_n(reinterpret_cast<const uint32_t*>(field), __ATOMIC_ACQUIRE));
+}
+// For its workers too, which have no SATB queue: a store whose old value need not be kept alive.
+inline void store_raw(StoredRef* field, Ref<> value) {
+  __atomic_store_n(reinterpret_cast<uint32_t*>(field), value.bits(), __ATOMIC_RELEASE);
+  dirty(card_of(field));
 }
 // Also for the collector. False if the program has written the place meanwhile.
 inline bool replace_raw(const StoredRef* field, Ref<> expected, Ref<> value) {

@@ -12,13 +12,17 @@ namespace heap {
 struct Helper;
 }
 
-// A thread-local allocation buffer (TLAB): zeroed memory that only this thread allocates from, by moving `top`.
+// A thread-local allocation buffer (TLAB): zeroed memory that only this thread allocates from, by moving `top`. It is a
+// window that moves along a larger claim, so that it stays in the processor's cache and threads seldom meet in a space.
 struct Tlab {
   uint8_t* top = nullptr;
   uint8_t* end = nullptr;
   uint8_t* start = nullptr;
-  size_t next_size = 0;           // Of the TLAB that will follow this one.
-  uint64_t allocated_before = 0;  // Bytes, apart from those between start and top.
+  uint8_t* end_of_claim = nullptr;
+  uint8_t* end_of_dirt = nullptr;  // The rest of the claim has never been written.
+  size_t next_size = 0;            // Of the TLAB that will follow this one.
+  size_t claimed_lately = 0;       // Each collection halves it.
+  uint64_t allocated_before = 0;   // Bytes, apart from those between start and top.
 };
 
 // Where the SATB barrier puts the references that the marking must not lose. It is full when the two meet.
@@ -37,6 +41,8 @@ struct Mutator {
 
   bool may_collect = true;     // If not, an allocation that needs a collection fails.
   int32_t critical_depth = 0;  // How many JNI critical regions it is in.
+  // The last evacuation found no young object in its frames. That holds for as long as the thread is resting.
+  bool has_only_old_frames = false;
   SatbQueue satb_queue;
   barrier::ZoneTable zones;
   uint64_t paced_bytes = 0;        // Of all that it has allocated, what the concurrent collector has had it pay for.

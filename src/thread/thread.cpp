@@ -213,7 +213,8 @@ bool Thread::try_to_complete_handshake() {
   const Handshake* work = is_running() ? nullptr : handshake_.exchange(nullptr);
   if (work == nullptr) return false;
   (*work)(*this);
-  requests.fetch_or(kResting);
+  if (!is_resting()) mutator.has_only_old_frames = false;
+  begin_resting();
   withdraw(kHandshake);
   return true;
 }
@@ -245,6 +246,11 @@ void Thread::wait_until_stopped() {
 }
 
 void Thread::visit_roots(RefVisitor visit) {
+  visit_roots_outside_frames(visit);
+  visit_frames(visit);
+}
+
+void Thread::visit_roots_outside_frames(RefVisitor visit) {
   assert(handles.base <= handles.top && handles.top <= handles.end);
   assert(java.locks.base <= java.locks.top && java.locks.top <= java.locks.last);
   for (StoredRef* root :
@@ -252,6 +258,9 @@ void Thread::visit_roots(RefVisitor visit) {
     visit(*root);
   for (StoredRef& handle : handles.in_use()) visit(handle);
   for (LockEntry& entry : java.locks.all()) visit(entry.object);
+}
+
+void Thread::visit_frames(RefVisitor visit) {
   for_each_frame_on_stack(*this, [&](const JavaFrame& frame) { frame.visit_references(visit); });
 }
 

@@ -34,7 +34,7 @@ class Thread {
 
   // What other threads have asked of this one.
   static constexpr uint32_t kSafepoint = 1, kSuspend = 2, kAsyncException = 4, kSample = 8, kHandshake = 16;
-  // It was stopped during its last handshake, and has not run since. So its roots need no second look.
+  // It was stopped when a collector last looked at it, and has not run since. So its roots need no second look.
   static constexpr uint32_t kResting = 32;
   // With these it must not go on, and with these it must not do so unnoticed.
   static constexpr uint32_t kHolds = kSafepoint | kSuspend | kHandshake, kHeededOnStarting = kHolds | kResting;
@@ -153,6 +153,8 @@ class Thread {
   // Does the work in the thread's place, if it is stopped. False if the work is not done yet.
   bool try_to_complete_handshake();
   void complete_handshake();
+  // For a collector that has just looked at the stopped thread's roots.
+  void begin_resting() { requests.fetch_or(kResting); }
   bool is_resting() const { return (requests.load() & kResting) != 0; }
 
   // For stubs that stop and start the thread themselves.
@@ -161,6 +163,9 @@ class Thread {
 
   // Its handles, frames, locks and exceptions. It is the current thread, or is held by a safepoint or handshake.
   void visit_roots(RefVisitor visit);
+  // The two parts of that.
+  void visit_roots_outside_frames(RefVisitor visit);
+  void visit_frames(RefVisitor visit);
 
  private:
   friend class SafepointTurn;

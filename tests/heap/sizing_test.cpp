@@ -99,9 +99,10 @@ TEST_F(SizingTest, TheGoalForPausesComesBeforeAGivenFirstSizeButNotAGivenYoungSi
   flags.UseSerialGC = false;
   flags.InitialHeapSize = flags.MaxHeapSize = 3 * GiB;
   SizePolicy policy(limits());
-  EXPECT_EQ(policy.young_size(), 64 * MiB);
+  EXPECT_EQ(policy.young_size(), 16 * MiB);
+  // Even if all of it survived, it could be copied within the goal.
   run_young(policy, kMillisecond);
-  EXPECT_EQ(policy.young_size(), 1 * GiB);
+  EXPECT_EQ(policy.young_size(), 200'000'000U);
   run_young(policy, 300 * kMillisecond);
   EXPECT_EQ(policy.young_size(), 5 * MiB);
 
@@ -117,8 +118,10 @@ TEST_F(SizingTest, SurvivorsGetMoreRoomWhileTheyDieThere) {
   SizePolicy policy(limits());
   policy.after_young_collection(now_, now_, 0, {10 * MiB, 1 * MiB, 15 * MiB});
   EXPECT_EQ(policy.young_sizes().survivor, 20 * MiB);
-  policy.after_young_collection(now_, now_, 0, {15 * MiB, 14 * MiB, 30 * MiB});
+  policy.after_young_collection(now_, now_, 0, {15 * MiB, 12 * MiB, 30 * MiB});
   EXPECT_EQ(policy.young_sizes().survivor, 10 * MiB);
+  policy.after_young_collection(now_, now_, 0, {10 * MiB, 10 * MiB, 30 * MiB});
+  EXPECT_EQ(policy.young_sizes().survivor, 100 * MiB / 32);
 }
 
 TEST_F(SizingTest, ACycleStartsEarlierWhenMorePromotionsComeDuringIt) {

@@ -93,7 +93,7 @@ void Background::run(Thread& thread) {
   last_look_ = activity_now();
   while (!is_stopping_) {
     const int64_t next_look = flags.IdleCollectionDelay != 0 ? last_look_.time + nanos_between_looks() : kForever;
-    parker_.park(next_look);
+    parker_.park(std::min(next_look, plan_.time_of_next_work()));
     const Running running(thread);
     while (!is_stopping_ && plan_.work_concurrently(thread)) thread.poll();
     if (!is_stopping_ && monotonic_nanos() >= next_look) look_for_idleness(thread);

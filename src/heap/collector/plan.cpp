@@ -81,16 +81,20 @@ bool Plan::mark_everything(const Roots& roots, int64_t soft_lifetime) {
 }
 
 Pause Plan::begin_pause(const Roots& roots, const char* name, CollectionCause cause) {
+  shared_nanos_before_pause_ = gang_.shared_nanos();
   return Pause::begin(all_spaces_, roots, take_id(), name, cause);
 }
 
 Pause Plan::begin_pause_of_cycle(const Roots& roots, const char* name) {
+  shared_nanos_before_pause_ = gang_.shared_nanos();
   // The pause that starts a cycle has the number that the cycle is about to get.
   return Pause::begin(all_spaces_, roots, cycle_ ? cycle_->id() : next_id_, name, std::nullopt);
 }
 
 void Plan::end_pause(const Roots& roots, Pause& pause, std::optional<Collector> collector) {
   publish_references();
+  if (const int64_t shared = gang_.shared_nanos() - shared_nanos_before_pause_; shared != 0)
+    log(LogTag::GcTask, "GC({}) Workers shared {} of the pause", pause.id(), in_milliseconds(shared));
   pause.end(all_spaces_, roots, collector);
   sizer_.after_pause(pause.collection);
 }
@@ -103,10 +107,18 @@ EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, Ev
   order.workers = worker_count();
   stress_.plant_failures(order);
 
-  ReferenceProcessor references(sizer_.soft_lifetime());
+  ReferenceProcessor references(gang_, order.workers, sizer_.soft_lifetime());
   EvacuationResult result = evacuate(memory_, all_spaces_, gang_, roots, references, order);
   log_evacuation_workers(pause.id(), result.workers, order.workers);
   return result;
+}
+
+YoungWork Plan::young_work_in(const Collection& collection, const EvacuationResult& result) {
+  return {.former_survivors = collection.before[Pool::Survivor].used,
+          .survived_again = result.aged_bytes,
+          .survived = result.young_bytes,
+          .dirty_bytes = result.dirty_cards * block_size(),
+          .fixed_nanos = result.fixed_nanos};
 }
 
 void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {

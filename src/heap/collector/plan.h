@@ -60,6 +60,8 @@ class Plan {
   virtual void start_cycle(const Roots& /*roots*/, CollectionCause /*cause*/) {}
   // For the background thread: works until a safepoint is asked for. False if there is nothing to do.
   virtual bool work_concurrently(Thread& /*self*/) { return false; }
+  // When it should be called again at the latest, as a monotonic_nanos().
+  virtual int64_t time_of_next_work() const { return kForever; }
   // At a stop, after the cycle of an idle program. True if another call would free more.
   virtual bool tidy_when_idle(const Roots& /*roots*/) { return false; }
 
@@ -82,9 +84,7 @@ class Plan {
   void end_pause(const Roots& roots, Pause& pause, std::optional<Collector> collector);
   // The caller has set the zones. This fills in the part of the order that is the same for all plans.
   EvacuationResult evacuate_zones(const Roots& roots, const Pause& pause, EvacuationOrder order, bool promotes_all);
-  static Survival survival_in(const Pause& pause, const EvacuationResult& result) {
-    return {pause.collection.before[Pool::Survivor].used, result.aged_bytes, result.young_bytes};
-  }
+  static YoungWork young_work_in(const Collection& collection, const EvacuationResult& result);
   // After a young collection. The cycle's marker then has the roots and the survivors to start from.
   void begin_cycle(const Roots& roots, std::span<const Extent> survivors);
   void end_cycle();
@@ -104,6 +104,7 @@ class Plan {
   HeapClient& client_;
   Stress stress_;
   uint64_t next_id_ = 0;  // The log numbers collections and cycles together.
+  int64_t shared_nanos_before_pause_ = 0;
   Background background_;
 };
 

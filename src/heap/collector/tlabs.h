@@ -5,11 +5,11 @@
 
 namespace ijen::heap {
 
-// An object that is larger is claimed from its space directly. It is also the most that a refill wastes.
-inline constexpr size_t kLargestInTlab = 2 * KiB;
-
-// Replaces the TLAB with one that has room for `size` bytes. False, and nothing has changed, if eden is full.
-bool refill_tlab(Tlab& tlab, Spaces& spaces, size_t size);
+// Whether an object that does not fit in the TLAB should go in the next one, or else be claimed by itself.
+bool is_worth_a_tlab(const Tlab& tlab, size_t size);
+// Replaces the TLAB with one that has room for `size` bytes. Gives what it has claimed from eden for that, which is
+// mostly 0. Gives nothing, and nothing has changed, if eden is full.
+std::optional<size_t> refill_tlab(Tlab& tlab, Spaces& spaces, size_t size);
 // What is left of it stays a gap.
 void empty_tlab(Tlab& tlab);
 // For a collection of eden.

@@ -29,7 +29,7 @@ std::optional<EvacuationResult> ConcurrentPlan::evacuate(const SafepointTurn& tu
                         .moves_old_objects = !groups.empty(),
                         .is_concurrent = true,
                         .lists_promoted = intent.starts_marking,
-                        .skips_unmarked = marking_ && marking_->is_sweeping()};
+                        .skips_unmarked = spaces_.is_sweeping()};
   size_t group_cards = 0;
   for (const Candidates::Group& group : groups) {
     order.merged_groups |= group.bit;
@@ -43,7 +43,7 @@ std::optional<EvacuationResult> ConcurrentPlan::evacuate(const SafepointTurn& tu
   report.enter_phase(Step::Evacuate);
   if (flags.CollectEvery != 0) linger_for_stress(*Thread::current());
   update_shared_roots(intent, order.moves_old_objects);
-  evacuation_->complete(turn, spaces_.parts_with_cards());
+  evacuation_->complete(turn, spaces_.old_parts());
   EvacuationResult result = finish_evacuation(turn, report);
   if (order.moves_old_objects) candidates_.remove(groups.size());
   resize_after(report, intent, result, group_cards);
@@ -125,8 +125,8 @@ void ConcurrentPlan::resize_after(const Report& report, const Intent& intent, co
   sizer_.heed_budget();
   model_.learn(now - collection.start, result, group_cards);
   if (intent.finds_eden_full) {
-    const Survival survival{collection.before[Pool::Survivor].used, result.aged_bytes, result.young_bytes};
-    spaces_.sizes().after_young_collection(now - model_.young_nanos(), now, spaces_.old_used(), survival);
+    spaces_.sizes().after_young_collection(now - model_.young_nanos(), now, spaces_.old_used(),
+                                           young_work_in(collection, result));
   }
   spaces_.apply_sizes();
   spaces_.trim(false);

@@ -171,8 +171,7 @@ void ConcurrentPlan::after_full_collection() {
 }
 
 void ConcurrentPlan::check_heap_if_asked(const SafepointTurn& turn, const char* moment) {
-  // Dead objects may refer to what has been freed already.
-  if (!flags.VerifyHeap || (marking_ && marking_->is_sweeping())) return;
+  if (!flags.VerifyHeap) return;
   turn.stop_the_world("Verify", [&](std::span<Thread* const> threads) {
     check_heap(memory_, spaces_.layout(), {threads, client()}, moment);
   });

@@ -12,8 +12,6 @@ constexpr size_t kLeastHeadroom = 64 * MiB;
 constexpr size_t kHeadroomInEdens = 2;
 // One of survivors and one of old objects.
 constexpr size_t kRegionsBeingFilled = 2;
-// Allocation waits while pages are given back.
-constexpr size_t kTrimmedAtOnce = 2 * MiB;
 
 }  // namespace
 
@@ -97,16 +95,9 @@ void ConcurrentSpaces::apply_sizes() {
   allow_eden(taken, former_survivors + copies_among(taken * regions_.size() + free_bytes()), free_count() / 4 * 3);
 }
 
-void ConcurrentSpaces::trim(bool all) {
-  // The program is in the next eden while the last is collected.
-  const size_t kept = std::min(count_worth_keeping(all) + (all ? 0 : eden_count_ / 2), most_regions());
-  const size_t step = regions_.count_for(kTrimmedAtOnce);
-  for (bool has_trimmed = true; has_trimmed;) {
-    const Locked locked(mutex_);
-    const size_t touched = regions_.count_touched();
-    regions_.trim(std::max(kept, touched - std::min(touched, step)));
-    has_trimmed = regions_.count_touched() < touched;
-  }
+// The program is in the next eden while the last is collected.
+size_t ConcurrentSpaces::count_worth_keeping(bool all) const {
+  return std::min(G1Spaces::count_worth_keeping(all) + (all ? 0 : eden_count_ / 2), most_regions());
 }
 
 void ConcurrentSpaces::flip(std::span<const Candidates::Group> groups, bool promotes_all) {
@@ -120,11 +111,6 @@ void ConcurrentSpaces::flip(std::span<const Candidates::Group> groups, bool prom
   const size_t next_eden = room_afterwards - copies_among(room_afterwards);
   // A short stall is better than copies that find no room.
   allow_eden(0, std::max(copies, free_bytes() - std::min(free_bytes(), next_eden)), free_count());
-}
-
-std::vector<Extent> ConcurrentSpaces::parts_with_cards() {
-  const Locked locked(mutex_);
-  return old_parts();
 }
 
 void ConcurrentSpaces::free_originals(const EvacuationResult& result) {
@@ -156,43 +142,11 @@ void ConcurrentSpaces::begin_marking() {
   pinned_gaps_.clear();
 }
 
-void ConcurrentSpaces::begin_sweep() {
-  const Locked locked(mutex_);
-  swept_.clear();
-  regions_.for_each_in_use([&](Region& region) {
-    if (region.is_old()) unswept_.push_back(&region);
-  });
-}
-
-bool ConcurrentSpaces::sweep(FunctionRef<bool()> should_stop) {
-  for (; !unswept_.empty() && !should_stop(); unswept_.pop_back()) sweep_region(*unswept_.back());
-  return unswept_.empty();
-}
-
-void ConcurrentSpaces::sweep_region(Region& region) {
-  const Extent addresses = regions_.addresses_of(region);
-  const Ref<> first = object_at(addresses.begin);
-  const Extent marked{addresses.begin,
-                      std::max(addresses.begin, address_of(Ref<>::from_bits(memory_->mark_limits[first])))};
-  const size_t used = region.used;
-  size_t live = used;
-  if (!region.is_large()) {
-    live = live_bytes_in(region);
-  } else if (memory_->is_unmarked(first)) {
-    live = 0;
-  }
-  // From here on, whatever is in the region lives.
-  memory_->mark_limits.fill(addresses, 0);
-
-  const Locked locked(mutex_);
-  const bool is_being_filled = &region == old_.region || &region == pinned_.region || region.used != used;
-  if (live == 0 && !is_being_filled) {
-    bytes_in_[static_cast<size_t>(Pool::Tenured)] -= used;
-    regions_.free(region);
-  } else if (region.is_pinned && !region.is_large()) {
+void ConcurrentSpaces::keep_swept(Region& region, Extent marked, size_t live) {
+  if (region.is_pinned) {
     add_gaps_of(marked);
-  } else if (!region.is_large() && !is_being_filled) {
-    swept_.push_back({&region, live});
+  } else {
+    G1Spaces::keep_swept(region, marked, live);
   }
 }
 
@@ -203,8 +157,6 @@ void ConcurrentSpaces::add_gaps_of(Extent marked) {
     pinned_gaps_.add({gap, next});
   }
 }
-
-void ConcurrentSpaces::choose_candidates() { candidates_.choose(std::exchange(swept_, {}), parts_with_cards()); }
 
 void ConcurrentSpaces::compact(Gang& gang, int workers, const Roots& roots) {
   G1Spaces::compact(gang, workers, roots);

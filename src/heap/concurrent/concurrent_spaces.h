@@ -18,9 +18,8 @@ class ConcurrentSpaces final : public G1Spaces {
 
   Claim claim(size_t size, Placement placement) override;
   void compact(Gang& gang, int workers, const Roots& roots) override;
-  // These two may also be called while the program runs.
+  // It may also be called while the program runs.
   void apply_sizes() override;
-  void trim(bool all) override;
 
   // Any thread may ask these.
   bool is_evacuation_due() const { return eden_left_ <= left_when_due_; }
@@ -39,17 +38,12 @@ class ConcurrentSpaces final : public G1Spaces {
 
   // The steps of an evacuation of the young regions and these groups of old ones. Only the first is in the flip.
   void flip(std::span<const Candidates::Group> groups, bool promotes_all);
-  std::vector<Extent> parts_with_cards();
   void free_originals(const EvacuationResult& result);
 
-  // The steps of a marking of the old generation. Only the first is in a pause.
+  // In the flip that starts a marking of the old generation.
   void begin_marking();
   // The marking is to look at this large object too, which the evacuation that began it has made old.
   void mark_too(Ref<> object) { memory_->mark_limits.fill({address_of(object), address_of(object) + 1}, UINT32_MAX); }
-  void begin_sweep();
-  // Forgets the dead objects, and frees the regions that have no others. False if it was stopped.
-  bool sweep(FunctionRef<bool()> should_stop);
-  void choose_candidates();
 
  private:
   Claim claim_small_old_object(size_t size, Allowance* allowance) override;
@@ -59,7 +53,11 @@ class ConcurrentSpaces final : public G1Spaces {
   size_t copies_among(size_t room) const;
   // With the mutex.
   void allow_eden(size_t taken, size_t expected_copies, size_t most_reserved);
-  void sweep_region(Region& region);
+  size_t count_worth_keeping(bool all) const override;
+  bool is_being_filled(const Region& region) const override {
+    return G1Spaces::is_being_filled(region) || &region == pinned_.region;
+  }
+  void keep_swept(Region& region, Extent marked, size_t live) override;
   void add_gaps_of(Extent marked);
 
   // All of these are under the mutex, or only for the collector's thread.
@@ -71,8 +69,6 @@ class ConcurrentSpaces final : public G1Spaces {
   std::atomic<double> surviving_share_ = 1;
   size_t collected_young_bytes_ = 0;
   std::vector<Region*> collected_;
-  std::vector<Region*> unswept_;
-  std::vector<Candidates::Occupancy> swept_;
 };
 
 }  // namespace ijen::heap

@@ -166,8 +166,10 @@ void OldMarking::end_clearing(const SafepointTurn& turn) {
 }
 
 void OldMarking::choose_what_to_evacuate() {
+  live_bytes_ += spaces_.bytes_after_large_objects();
   cycle_.end_marking();
-  spaces_.choose_candidates();
+  // No pause depends on the size of a group.
+  spaces_.choose_candidates(SIZE_MAX);
   const ChunkTable<Zone>::View zones = spaces_.memory().zones.view();
   client_.find_constants_that_may_move([&](Ref<> object) { return zones[object] != Zone::Old; });
   if (!spaces_.candidates().waiting().empty()) report_.enter_phase(Step::RebuildRememberedSets);
@@ -176,7 +178,7 @@ void OldMarking::choose_what_to_evacuate() {
 
 void OldMarking::abandon(const Roots& roots) {
   // The index must have no object whose class has gone.
-  if (is_sweeping()) spaces_.sweep(never_stop);
+  spaces_.sweep(never_stop);
   satb::abandon(roots.threads);
 }
 

@@ -6,7 +6,7 @@
 
 namespace ijen::heap {
 
-void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_parts) {
+void Candidates::choose(std::vector<Occupancy> marked, size_t largest_group, std::vector<Extent> old_parts) {
   const size_t size = regions_.size();
   size_t tolerated = marked.size() * size / 100 * flags.G1HeapWastePercent;
   std::erase_if(marked,
@@ -22,10 +22,12 @@ void Candidates::choose(std::vector<Occupancy> marked, std::vector<Extent> old_p
 
   size_t total = 0;
   for (const Occupancy& each : marked) total += each.live;
-  const size_t share = std::max(total / kMostGroups + 1, size);
+  const size_t share = std::max(std::min(total / kMostGroups + 1, largest_group), size);
   for (const Occupancy& each : marked) {
-    if (groups_.empty() || groups_.back().live >= share)
+    if (groups_.empty() || groups_.back().live >= share) {
+      if (groups_.size() == kMostGroups) break;
       groups_.push_back({.bit = bit_of_group(zone_of_group(groups_.size()))});
+    }
     groups_.back().regions.push_back(each.region);
     groups_.back().live += each.live;
     memory_.zones.fill(regions_.addresses_of(*each.region), zone_of_group(groups_.size() - 1));

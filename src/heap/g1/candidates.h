@@ -29,8 +29,9 @@ class Candidates {
 
   Candidates(Reservation& memory, const Regions& regions) : memory_(memory), regions_(regions) {}
 
-  // At the end of a marking. `old_parts` has every old object.
-  void choose(std::vector<Occupancy> marked, std::vector<Extent> old_parts);
+  // After a marking. A group has about `largest_group` live bytes at most, so the fullest regions may be left for the
+  // next one. `old_parts` has every old object.
+  void choose(std::vector<Occupancy> marked, size_t largest_group, std::vector<Extent> old_parts);
   // While the program runs. True once the remembered sets are complete.
   bool rebuild(Gang& gang, int workers, FunctionRef<bool()> should_stop);
 

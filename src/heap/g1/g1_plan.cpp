@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "base/memory_budget.h"
 #include "base/os.h"
 #include "heap/trace/satb.h"
 #include "thread/safepoint.h"
@@ -47,7 +48,7 @@ bool G1Plan::evacuate_regions(const Roots& roots, CollectionCause cause, bool st
   Pause pause = begin_pause(roots, name_of_pause(starts_cycle, is_mixed), cause);
 
   const std::vector<Extent> old_parts = spaces_.prepare_evacuation(groups, promotes_all);
-  EvacuationOrder order{.old_parts = old_parts, .moves_old_objects = is_mixed};
+  EvacuationOrder order{.old_parts = old_parts, .moves_old_objects = is_mixed, .skips_unmarked = spaces_.is_sweeping()};
   size_t group_cards = 0;
   for (const Candidates::Group& group : groups) {
     order.merged_groups |= group.bit;
@@ -80,11 +81,22 @@ void G1Plan::resize_after(const Pause& pause, const EvacuationResult& result, si
   // The young generation is sized by its own part of the pause.
   if (finds_eden_full(pause.collection.cause)) {
     spaces_.sizes().after_young_collection(now - model_.young_nanos(), now, spaces_.old_used(),
-                                           survival_in(pause, result));
+                                           young_work_in(pause.collection, result));
   }
   spaces_.apply_sizes();
-  spaces_.trim(false);
+  trim_soon();
+  if (flags.G1ConcRefinementThreads != 0 && refinement_.hurry_after(result.dirty_cards)) background().wake();
   sizer_.choose_tenuring_threshold(result.ages);
+}
+
+// Giving pages back is slow, so it waits for the end of the pause, unless a budget counts on it.
+void G1Plan::trim_soon() {
+  if (!spaces_.has_pages_to_trim()) return;
+  if (has_memory_budget() || !background().start()) {
+    spaces_.trim(false);
+  } else {
+    background().wake();
+  }
 }
 
 bool G1Plan::tidy_when_idle(const Roots& roots) {
@@ -93,17 +105,28 @@ bool G1Plan::tidy_when_idle(const Roots& roots) {
 
 void G1Plan::begin_marking(const Roots& roots, std::span<const Extent> survivors) {
   used_at_start_ = spaces_.old_used();
+  is_past_remark_ = false;
   spaces_.set_mark_limits();
   begin_cycle(roots, survivors);
   satb::begin(memory_, roots.threads);
 }
 
+int64_t G1Plan::time_of_next_work() const {
+  return flags.G1ConcRefinementThreads != 0 ? refinement_.time_of_next_look() : kForever;
+}
+
 bool G1Plan::work_concurrently(Thread& self) {
+  if (spaces_.trim_a_little(false)) return true;
+  if (monotonic_nanos() >= time_of_next_work()) refinement_.look(self);
   if (!cycle_) return false;
+  work_on_cycle(self);
+  return true;
+}
+
+void G1Plan::work_on_cycle(Thread& self) {
   auto should_stop = [&] { return is_safepoint_wanted(self); };
-  const bool is_marking = cycle_->is_marking();
-  const bool is_done = is_marking ? mark_concurrently(should_stop) : rebuild_remembered_sets(should_stop);
-  if (!is_done) return true;
+  const bool is_marking = !is_past_remark_;
+  if (!(is_marking ? mark_concurrently(should_stop) : sweep_and_rebuild_remembered_sets(should_stop))) return;
 
   // Nothing moves in these two pauses, so they need not wait for critical regions.
   at_safepoint(self, "G1Concurrent", [&, id = cycle_->id()](std::span<Thread* const> threads) {
@@ -115,7 +138,6 @@ bool G1Plan::work_concurrently(Thread& self) {
       clean_up({threads, client()});
     }
   });
-  return true;
 }
 
 bool G1Plan::mark_concurrently(FunctionRef<bool()> should_stop) {
@@ -140,14 +162,21 @@ void G1Plan::remark(const Roots& roots) {
   cycle_->clear_dead_weak_roots(roots);
 
   used_at_remark_ = spaces_.old_used();
-  live_at_remark_ = spaces_.reclaim_after_marking(gang_, marker);
-  cycle_->end_marking();
+  live_at_remark_ = marker.live_bytes();
+  spaces_.begin_sweep();
+  is_past_remark_ = true;
   end_pause(roots, pause, std::nullopt);
   whole_marking_->end();
   cycle_->enter_phase(LogTag::GcMarking, "Rebuild Remembered Sets");
 }
 
-bool G1Plan::rebuild_remembered_sets(FunctionRef<bool()> should_stop) {
+bool G1Plan::sweep_and_rebuild_remembered_sets(FunctionRef<bool()> should_stop) {
+  if (cycle_->is_marking()) {
+    if (!spaces_.sweep(should_stop)) return false;
+    live_at_remark_ += spaces_.bytes_after_large_objects();
+    cycle_->end_marking();
+    spaces_.choose_candidates(model_.largest_group(spaces_));
+  }
   return candidates_.rebuild(gang_, concurrent_worker_count(), should_stop);
 }
 
@@ -155,7 +184,7 @@ void G1Plan::clean_up(const Roots& roots) {
   Pause pause = begin_pause_of_cycle(roots, "Cleanup");
   spaces_.sizes().after_concurrent_cycle(cycle_->start(), uptime_nanos(), live_at_remark_, used_at_start_,
                                          std::max(used_at_remark_, spaces_.old_used()));
-  spaces_.trim(false);
+  trim_soon();
   end_cycle();
   end_pause(roots, pause, std::nullopt);
   whole_cycle_->end();
@@ -163,6 +192,8 @@ void G1Plan::clean_up(const Roots& roots) {
 
 void G1Plan::abandon_cycle(const Roots& roots, CollectionCause /*cause*/) {
   log(LogTag::GcMarking, "GC({}) Concurrent Mark Abort", cycle_->id());
+  // The index must have no object whose class has gone.
+  spaces_.sweep(never_stop);
   satb::abandon(roots.threads);
   end_cycle();
   whole_cycle_->end();

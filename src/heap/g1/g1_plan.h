@@ -11,18 +11,20 @@
 #include "heap/collector/plan.h"
 #include "heap/g1/g1_spaces.h"
 #include "heap/g1/pause_model.h"
+#include "heap/g1/refinement.h"
 
 namespace ijen::heap {
 
 class G1Plan final : public Plan {
  public:
   G1Plan(G1Spaces& spaces, HeapClient& client)
-      : Plan(spaces, client), spaces_(spaces), candidates_(spaces.candidates()) {}
+      : Plan(spaces, client), spaces_(spaces), candidates_(spaces.candidates()), refinement_(spaces, gang_) {}
 
   bool collect_young(const Roots& roots, CollectionCause cause) override;
   bool is_concurrent() const override { return true; }
   void start_cycle(const Roots& roots, CollectionCause cause) override { evacuate_regions(roots, cause, true); }
   bool work_concurrently(Thread& self) override;
+  int64_t time_of_next_work() const override;
   bool tidy_when_idle(const Roots& roots) override;
 
  private:
@@ -36,18 +38,23 @@ class G1Plan final : public Plan {
   bool has_mixed_pauses_ahead() const { return !cycle_ && !candidates_.waiting().empty(); }
   bool is_time_to_mark() const;
 
+  void trim_soon();
+  void work_on_cycle(Thread& self);
+
   // The steps of a cycle, in their order. The concurrent ones are false if a safepoint has interrupted them.
   void begin_marking(const Roots& roots, std::span<const Extent> survivors);
   bool mark_concurrently(FunctionRef<bool()> should_stop);
   void remark(const Roots& roots);
-  bool rebuild_remembered_sets(FunctionRef<bool()> should_stop);
+  bool sweep_and_rebuild_remembered_sets(FunctionRef<bool()> should_stop);
   void clean_up(const Roots& roots);
 
   G1Spaces& spaces_;
   Candidates& candidates_;
   PauseModel model_;
+  Refinement refinement_;
 
   // Of the cycle.
+  bool is_past_remark_ = false;
   std::optional<LoggedPhase> whole_cycle_, whole_marking_;
   size_t used_at_start_ = 0;
   size_t used_at_remark_ = 0;

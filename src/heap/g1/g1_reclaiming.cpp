@@ -1,4 +1,4 @@
-// What G1's evacuations, markings and full collections do to its regions.
+// What G1's evacuations and full collections do to its regions.
 #include <algorithm>
 
 #include "base/flags.h"
@@ -41,9 +41,10 @@ Zone G1Spaces::zone_of_young(const Region& region, bool promotes_all) const {
   return stays_young ? Zone::LargeStayingYoung : Zone::LargeTurningOld;
 }
 
-// Those that are not about to be evacuated, and may hold references.
-std::vector<Extent> G1Spaces::old_parts() const {
+std::vector<Extent> G1Spaces::old_parts() {
+  const Locked locked(mutex_);
   std::vector<Extent> parts;
+  parts.reserve(regions_.count_in_use());
   regions_.for_each_in_use([&](const Region& region) {
     const Extent contents = regions_.contents_of(region);
     const Ref<> first = object_at(contents.begin);
@@ -87,49 +88,6 @@ void G1Spaces::free_collected_regions(const EvacuationResult& result) {
     if (is_collected(memory_->zones[object_at(regions_.begin_of(region))])) regions_.free(region);
   });
   recount_bytes();
-}
-
-void G1Spaces::set_mark_limits() {
-  regions_.for_each_in_use([&](const Region& region) {
-    const Extent contents = regions_.contents_of(region);
-    if (region.is_old()) memory_->mark_limits.fill(contents, object_at(contents.end).bits());
-  });
-}
-
-size_t G1Spaces::reclaim_after_marking(Gang& gang, const Marker& marker) {
-  size_t live = marker.live_bytes();
-  std::vector<Candidates::Occupancy> ordinary;
-  regions_.for_each_in_use([&](Region& region) {
-    if (region.kind == RegionKind::Old) ordinary.push_back({&region, 0});
-    if (region.kind != RegionKind::OldLarge) return;
-    const Ref<> object = object_at(regions_.begin_of(region));
-    if (!marker.is_live(object)) {
-      regions_.free(region);
-    } else if (memory_->marks.is_marked(object)) {
-      // It keeps the rest of its last region from any other use.
-      live += regions_.addresses_of(region).size() - region.used;
-    }
-  });
-
-  gang.for_each(worker_count(), ordinary.size(),
-                [&](size_t part, int /*worker*/) { ordinary[part].live = live_bytes_in(*ordinary[part].region); });
-  std::erase_if(ordinary, [&](const Candidates::Occupancy& each) {
-    if (each.region == old_.region) return true;  // It is still being filled.
-    if (each.live == 0) regions_.free(*each.region);
-    return each.live == 0;
-  });
-  recount_bytes();
-  candidates_.choose(std::move(ordinary), old_parts());
-  return live;
-}
-
-// Dead objects leave the index as they are counted: their classes may be gone, so no scan of a card may meet them.
-size_t G1Spaces::live_bytes_in(const Region& region) const {
-  const Extent contents = regions_.contents_of(region);
-  const Ref<> mark_limit = Ref<>::from_bits(memory_->mark_limits[object_at(contents.begin)]);
-  uint8_t* const marked_end = std::max(contents.begin, address_of(mark_limit));
-  const size_t newer_than_marking = contents.end - marked_end;
-  return memory_->objects.keep_marked(memory_->marks, {contents.begin, marked_end}) + newer_than_marking;
 }
 
 void G1Spaces::compact(Gang& gang, int workers, const Roots& roots) {

@@ -127,7 +127,19 @@ void G1Spaces::apply_sizes() {
   old_left_ = eden_count_;
 }
 
-void G1Spaces::trim(bool all) { regions_.trim(count_worth_keeping(all)); }
+void G1Spaces::trim(bool all) {
+  while (trim_a_little(all)) {
+  }
+}
+
+bool G1Spaces::trim_a_little(bool all) {
+  constexpr size_t kTrimmedAtOnce = 2 * MiB;  // Allocation waits meanwhile.
+  const Locked locked(mutex_);
+  const size_t touched = regions_.count_touched();
+  const size_t step = std::min(touched, regions_.count_for(kTrimmedAtOnce));
+  regions_.trim(std::max(count_worth_keeping(all), touched - step));
+  return regions_.count_touched() < touched;
+}
 
 size_t G1Spaces::count_worth_keeping(bool all) const {
   const size_t young = all ? sizes_.limits().young_least : sizes_.young_size() * 5 / 4;
@@ -143,7 +155,7 @@ G1Spaces::RegionCounts G1Spaces::count_regions() const {
 }
 
 HeapLayout G1Spaces::layout() const {
-  HeapLayout layout{.has_remembered_sets = candidates_.has_remembered_sets()};
+  HeapLayout layout{.has_remembered_sets = candidates_.has_remembered_sets(), .has_unswept_objects = is_sweeping()};
   regions_.for_each_in_use([&](const Region& region) {
     std::vector<Extent>& generation = region.is_old() ? layout.old : layout.young;
     generation.push_back(regions_.contents_of(region));

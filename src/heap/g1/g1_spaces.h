@@ -1,6 +1,7 @@
 // The heap of G1: regions, each of which is eden, survivor, old or part of a large object for the time being.
 //
-// g1_spaces.cpp has allocation and sizes, and g1_reclaiming.cpp what collections do to the regions.
+// g1_spaces.cpp has allocation and sizes, g1_reclaiming.cpp what collections do to the regions, and g1_sweeping.cpp
+// what follows a marking.
 #pragma once
 
 #include <atomic>
@@ -30,7 +31,10 @@ class G1Spaces : public Spaces {
 
   void compact(Gang& gang, int workers, const Roots& roots) override;
   void apply_sizes() override;
+  // These two may also be called while the program runs. The second is false once there is no more to do.
   void trim(bool all) override;
+  bool trim_a_little(bool all);
+  bool has_pages_to_trim() const { return regions_.count_touched() > std::max(regions_.count_in_use(), count_worth_keeping(false)); }
   HeapLayout layout() const override;
   void log_changes(uint64_t id, const Collection& collection) const override;
 
@@ -52,9 +56,17 @@ class G1Spaces : public Spaces {
 
   // As a marking begins: it is to look at the objects that are old now, and take later ones to be alive.
   void set_mark_limits();
-  // As it ends: frees the old regions in which nothing lives, and chooses the candidates among the others. Gives the
-  // bytes that live.
-  size_t reclaim_after_marking(Gang& gang, const Marker& marker);
+  // After it, while the program runs. Until the sweep ends, an old object that is not marked is dead.
+  void begin_sweep();
+  bool is_sweeping() const { return !unswept_.empty(); }
+  // Forgets the dead objects, and frees the regions that have no others. False if it was stopped.
+  bool sweep(FunctionRef<bool()> should_stop);
+  // What the live large objects keep from other use, at the ends of their last regions.
+  size_t bytes_after_large_objects() const { return bytes_after_large_objects_; }
+  void choose_candidates(size_t largest_group);
+
+  // The parts of the old generation that may hold references, and are not about to be evacuated. Any time.
+  std::vector<Extent> old_parts();
 
  protected:
   // The region that is being filled for one use.
@@ -82,15 +94,20 @@ class G1Spaces : public Spaces {
   size_t most_regions() const { return sizes_.ceiling() / regions_.size(); }
   RegionCounts count_regions() const;
   void recount_bytes();
-  size_t count_worth_keeping(bool all) const;
-  std::vector<Extent> old_parts() const;
+  virtual size_t count_worth_keeping(bool all) const;
   // Calls `note` for each region that is to be collected.
   void set_collected_zones(std::span<const Candidates::Group> groups, bool promotes_all,
                            FunctionRef<void(Region&)> note);
   void keep_what_stays(const EvacuationResult& result);
   Zone zone_of_young(const Region& region, bool promotes_all) const;
   void keep_as(Region& region, RegionKind kind, Zone zone);
-  size_t live_bytes_in(const Region& region) const;
+  void sweep_region(Region& region);
+  // With the mutex. Objects are still being added to such a region.
+  virtual bool is_being_filled(const Region& region) const { return &region == old_.region; }
+  // With the mutex, for a region of small objects of which some live. `marked` is the part that the marking looked at.
+  virtual void keep_swept(Region& region, Extent /*marked*/, size_t live) {
+    if (!is_being_filled(region)) swept_.push_back({&region, live});
+  }
 
   Regions regions_;
   Candidates candidates_;
@@ -103,6 +120,9 @@ class G1Spaces : public Spaces {
   std::atomic<ptrdiff_t> survivor_bytes_left_ = 0;
   std::atomic<size_t> bytes_in_[static_cast<size_t>(Pool::Count)] = {};
   RegionCounts counts_before_pause_{};  // For the log.
+  std::vector<Region*> unswept_;
+  std::vector<Candidates::Occupancy> swept_;
+  size_t bytes_after_large_objects_ = 0;
 };
 
 }  // namespace ijen::heap

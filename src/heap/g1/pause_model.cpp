@@ -13,26 +13,34 @@ size_t work_of(size_t bytes, size_t cards) { return bytes + cards * block_size()
 }  // namespace
 
 size_t PauseModel::choose_groups(const G1Spaces& spaces, size_t room_for_copies) const {
-  constexpr double kPartOfGoal = 0.55;  // Predictions err, and the goal is for the worst pause.
   const SizePolicy& sizes = spaces.sizes();
   const std::span<const Candidates::Group> waiting = spaces.candidates().waiting();
   // A heap that is filling up must be through all groups in G1MixedGCCountTarget pauses, however long they take.
-  const bool is_pressed = spaces.old_used() > std::max(sizes.old_capacity(), sizes.old_limit() / 4 * 3);
+  const bool is_pressed = spaces.old_used() > std::max(sizes.old_capacity(), sizes.old_limit() / 8 * 7);
   const size_t least = is_pressed ? (spaces.candidates().first_count() - 1) / flags.G1MixedGCCountTarget + 1 : 1;
   // The copies must fit. More than a young generation's worth would also raise the heap's peak.
   const size_t room = std::min(room_for_copies, std::max(sizes.young_size(), sizes.old_capacity() / 8));
 
-  double nanos_left = static_cast<double>(flags.MaxGCPauseMillis) * 1e6 * kPartOfGoal - young_nanos_;
-  size_t copied = young_bytes_;
-  size_t count = 0;
+  double nanos = 0;
+  size_t copied = young_bytes_, freed = 0, count = 0;
   for (const Candidates::Group& group : waiting) {
-    nanos_left -= static_cast<double>(work_of(group.live, group.cards)) * nanos_per_work_;
+    nanos += static_cast<double>(work_of(group.live, group.cards)) * nanos_per_work_;
     copied += group.live;
-    if (count >= least && nanos_left < 0) break;
+    // The old generation must shrink, so a pause is only calm once it frees more than it promotes.
+    const bool has_freed_enough = freed > young_bytes_;
+    const double allowed = has_freed_enough ? sizes.pause_goal().usual_part() : sizes.pause_goal().longest_part();
+    if (count >= least && nanos > allowed) break;
     if (count != 0 && copied > room) break;
+    freed += group.regions.size() * flags.G1HeapRegionSize - group.live;
     ++count;
   }
   return count;
+}
+
+size_t PauseModel::largest_group(const G1Spaces& spaces) const {
+  constexpr double kWorkPerLiveByte = 2;  // With the cards that refer to it.
+  const double bytes = spaces.sizes().pause_goal().longest_part() / (nanos_per_work_ * kWorkPerLiveByte);
+  return static_cast<size_t>(std::min(bytes, static_cast<double>(spaces.usable_size())));
 }
 
 void PauseModel::learn(int64_t nanos, const EvacuationResult& result, size_t group_cards) {

@@ -10,6 +10,8 @@ class PauseModel {
  public:
   // How many of the waiting groups of candidates the next pause should evacuate, with so many bytes for copies.
   size_t choose_groups(const G1Spaces& spaces, size_t room_for_copies) const;
+  // The live bytes of a group that a pause can take beside its young work, and still meet the goal.
+  size_t largest_group(const G1Spaces& spaces) const;
   // After a pause that took `nanos`. `group_cards` referred to the groups that it evacuated.
   void learn(int64_t nanos, const EvacuationResult& result, size_t group_cards);
   // The part of the last pause that went to young objects.

@@ -33,7 +33,7 @@ std::optional<std::vector<Extent>> GenerationalPlan::scavenge(const Roots& roots
   if (finds_eden_full(cause)) {
     const size_t kept = generations_.old_used() + generations_.survivors_used();
     generations_.sizes().after_young_collection(pause.collection.start, uptime_nanos(), kept,
-                                                survival_in(pause, result));
+                                                young_work_in(pause.collection, result));
   }
   generations_.apply_sizes();
   sizer_.choose_tenuring_threshold(result.ages);

@@ -32,6 +32,7 @@ void settle_thread_counts() {
   if (algorithm() == Algorithm::Parallel) return;
   if (flags.ConcGCThreads == 0) flags.ConcGCThreads = (flags.ParallelGCThreads + 3) / 4;
   flags.ConcGCThreads = std::min(flags.ConcGCThreads, flags.ParallelGCThreads);
+  if (!flags.is_set(Flag::G1ConcRefinementThreads)) flags.G1ConcRefinementThreads = flags.ConcGCThreads;
 }
 
 }  // namespace ijen::heap

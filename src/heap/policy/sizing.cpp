@@ -1,7 +1,6 @@
 #include "heap/policy/sizing.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/flags.h"
 #include "base/os.h"
@@ -16,7 +15,7 @@ constexpr size_t kHeapAlignment = 2 * MiB;
 constexpr size_t kSmallDefaultHeap = 126 * MiB;
 constexpr size_t kLeastInitialHeap = 8 * MiB;
 constexpr size_t kFirstYoung = 5 * MiB;         // An eden of 4 MiB, which stays in the processor's cache.
-constexpr size_t kFirstYoungInTime = 64 * MiB;  // All of it can be copied within the usual goal for pauses.
+constexpr size_t kFirstYoungInTime = 16 * MiB;  // All of it can be copied in a short pause.
 constexpr size_t kLeastYoung = 192 * KiB;
 constexpr size_t kOldFloor = 48 * MiB;  // Most short runs end before they have promoted so much.
 // A starting program's objects mostly live on, whatever the eden's size. So the first pauses are no reason to grow.
@@ -28,13 +27,10 @@ constexpr double kCostlyMarking = 0.7, kCheapMarking = 0.4;
 constexpr uint64_t kFreePercentageStep = 5;
 constexpr uint64_t kNegligibleBeforeShrinking = 5;  // Or a program with phases would fault the same pages in each.
 constexpr double kDecay = 0.6;
-// Young pauses aim at this part of MaxGCPauseMillis. The rest is for the old generation's work, and for surprises.
-constexpr double kYoungPartOfPause = 0.3;
-constexpr double kLongerWithRoomySurvivors = 1.4;
 // With pauses that take this share, memory is the lesser cost, and the young generation may outgrow its proportion.
 constexpr double kVeryCostly = 0.3;
 constexpr size_t kMostOverProportion = 3;
-constexpr uint64_t kRoomySurvivorRatio = 3;
+constexpr uint64_t kAmpleSurvivorRatio = 3, kScantSurvivorRatio = 30;
 
 size_t percent_of_memory(double percentage, size_t most = largest_heap()) {
   const double bytes = static_cast<double>(physical_memory()) * percentage / 100;
@@ -79,8 +75,8 @@ YoungSizes divide_young(size_t size) { return divide_young_by(flags.SurvivorRati
 
 YoungSizes largest_parts_of_young(size_t size) {
   const YoungSizes usual = divide_young(size);
-  const size_t roomy = may_resize_survivors() ? divide_young_by(kRoomySurvivorRatio, size).survivor : 0;
-  return {usual.eden, std::max(usual.survivor, roomy)};
+  const size_t ample = may_resize_survivors() ? divide_young_by(kAmpleSurvivorRatio, size).survivor : 0;
+  return {usual.eden, std::max(usual.survivor, ample)};
 }
 
 size_t HeapLimits::default_max_heap() {
@@ -128,14 +124,7 @@ void HeapLimits::write_to_flags() const {
 
 SizeGoals SizeGoals::from_flags() {
   const bool is_parallel = algorithm() == Algorithm::Parallel;
-  const bool is_concurrent = has_concurrent_cycles();
-  double pause = static_cast<double>(flags.MaxGCPauseMillis) * 1e6;
-  if (is_concurrent) {
-    pause *= kYoungPartOfPause;
-  } else if (!is_parallel || !flags.is_set(Flag::MaxGCPauseMillis)) {
-    pause = std::numeric_limits<double>::infinity();
-  }
-  return {1 / (1 + static_cast<double>(flags.GCTimeRatio)), pause, is_concurrent, is_parallel,
+  return {1 / (1 + static_cast<double>(flags.GCTimeRatio)), has_concurrent_cycles(), is_parallel,
           !is_parallel || flags.UseAdaptiveSizePolicy};
 }
 
@@ -155,7 +144,10 @@ void SizePolicy::set_ceiling(size_t ceiling) {
 }
 
 YoungSizes SizePolicy::young_sizes() const {
-  return divide_young_by(has_roomy_survivors_ ? kRoomySurvivorRatio : flags.SurvivorRatio, young_size_);
+  if (survivor_room_ == SurvivorRoom::Ample) return divide_young_by(kAmpleSurvivorRatio, young_size_);
+  const YoungSizes usual = divide_young(young_size_);
+  if (survivor_room_ == SurvivorRoom::Usual) return usual;
+  return {usual.eden, divide_young_by(kScantSurvivorRatio, young_size_).survivor};
 }
 
 size_t SizePolicy::marking_threshold() const {
@@ -180,36 +172,36 @@ void SizePolicy::grow_young(double share) {
   if (!goals_.is_adaptive) return;
   const size_t in_proportion = std::max(limits_.young_ample, old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1));
   // It helps only objects that die at a middling age.
-  const bool is_worth_more = goals_.puts_throughput_first || (share > kVeryCostly && has_roomy_survivors_);
+  const bool is_worth_more = goals_.puts_throughput_first || (share > kVeryCostly && survivor_room_ == SurvivorRoom::Ample);
   const size_t bound = std::min(
       limits_.young_max, is_worth_more ? kMostOverProportion * in_proportion : std::max(in_proportion, young_wanted_));
   young_wanted_ = std::min({2 * young_wanted_, bound, young_in_time_});
   recent_pauses_ = recent_time_ = 0;  // They say nothing of the new size.
 }
 
-// Where many objects survive one collection and few survive two, room for them saves the old generation's work.
-void SizePolicy::choose_survivor_size(const Survival& survival) {
-  const bool is_crowded = survival.survived > divide_young(young_size_).survivor / 2;
-  const size_t most_surviving = survival.former_survivors / 4 * (has_roomy_survivors_ ? 3 : 2);
-  has_roomy_survivors_ = may_resize_survivors() && is_crowded && survival.survived_again < most_surviving;
+// Where many objects survive one collection and few survive two, room for them saves the old generation's work. Where
+// nearly all survive two, it only has them copied twice.
+void SizePolicy::choose_survivor_room(const YoungWork& work) {
+  const bool is_crowded = work.survived > divide_young(young_size_).survivor / 2;
+  const size_t few = work.former_survivors / 4 * (survivor_room_ == SurvivorRoom::Ample ? 3 : 2);
+  survivor_room_ = SurvivorRoom::Usual;
+  if (!may_resize_survivors() || !is_crowded) return;
+  if (work.survived_again < few) survivor_room_ = SurvivorRoom::Ample;
+  if (work.survived_again > work.former_survivors / 10 * 9) survivor_room_ = SurvivorRoom::Scant;
 }
 
-void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_used, const Survival& survival) {
-  choose_survivor_size(survival);
+void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_used, const YoungWork& work) {
+  choose_survivor_room(work);
   const auto pause = static_cast<double>(end - start);
   recent_pauses_ = recent_pauses_ * kDecay + pause;
-  recent_time_ = recent_time_ * kDecay + static_cast<double>(end - last_end_);
+  const auto period = static_cast<double>(end - last_end_);
+  recent_time_ = recent_time_ * kDecay + period;
   all_pauses_ += pause;
   last_end_ = end;
 
   if (goals_.is_adaptive) {
-    // One slow pause is mostly chance, unless it is far over.
-    const double cost = (pause + 1) / static_cast<double>(young_size_ + 1);
-    nanos_per_young_byte_ = std::max(cost * kDecay, nanos_per_young_byte_ * kDecay + cost * (1 - kDecay));
-    // With those, a smaller eden would mean more pauses and hardly shorter ones.
-    const double aim =
-        goals_.young_pause * (goals_.is_concurrent && has_roomy_survivors_ ? kLongerWithRoomySurvivors : 1);
-    const double in_time = std::min(aim / nanos_per_young_byte_, static_cast<double>(limits_.young_max));
+    pause_goal_.learn(pause, period, young_size_, old_used, work);
+    const double in_time = std::min(pause_goal_.largest_young(young_size_), static_cast<double>(limits_.young_max));
     young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_floor});
     young_wanted_ = std::min(young_wanted_, young_in_time_);
     const bool is_negligible = recent_pauses_ < kNegligiblePart * goals_.costly_share * recent_time_;

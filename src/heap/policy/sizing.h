@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "base/bits.h"
+#include "heap/policy/pause_goal.h"
 #include "object/alignment.h"
 
 namespace ijen::heap {
@@ -35,13 +36,6 @@ YoungSizes divide_young(size_t size);
 // The most that each space of such a young generation may be given.
 YoungSizes largest_parts_of_young(size_t size);
 
-// What a young collection copied, in bytes.
-struct Survival {
-  size_t former_survivors = 0;  // The survivor space held these before it,
-  size_t survived_again = 0;    // and these of them.
-  size_t survived = 0;
-};
-
 struct HeapLimits {
   // From the flags, with `default_max` in place of -Xmx if that is not given.
   static HeapLimits from_flags(size_t default_max);
@@ -62,7 +56,6 @@ struct SizeGoals {
   static SizeGoals from_flags();
 
   double costly_share;  // Of the time, for pauses.
-  double young_pause;   // In nanoseconds.
   bool is_concurrent;
   bool puts_throughput_first;  // The young generation may outgrow its proportion.
   bool is_adaptive;
@@ -77,6 +70,7 @@ class SizePolicy {
   size_t ceiling() const { return ceiling_; }
   void set_ceiling(size_t ceiling);
   bool is_held_below_limit() const { return ceiling_ < limits_.max; }
+  const PauseGoal& pause_goal() const { return pause_goal_; }
   size_t young_size() const { return young_size_; }
   YoungSizes young_sizes() const;
   size_t old_limit() const { return ceiling_ - std::min(ceiling_, young_size_); }
@@ -87,7 +81,7 @@ class SizePolicy {
   size_t marking_threshold() const;
 
   // Each takes when the collection began and ended, in nanoseconds.
-  void after_young_collection(int64_t start, int64_t end, size_t old_used, const Survival& survival = {});
+  void after_young_collection(int64_t start, int64_t end, size_t old_used, const YoungWork& work = {});
   // `needed` is what lives and what is about to be allocated, at most the heap's limit. The young generation is empty.
   void after_full_collection(int64_t start, int64_t end, size_t needed, bool was_forced_by_allocation);
   // The last two are the old generation's use when it began, and before it freed anything.
@@ -95,13 +89,16 @@ class SizePolicy {
   void become_idle();
 
  private:
+  enum class SurvivorRoom : uint8_t { Scant, Usual, Ample };
+
   void grow_young(double share);
-  void choose_survivor_size(const Survival& survival);
+  void choose_survivor_room(const YoungWork& work);
   void follow_live_data(size_t live, uint64_t least_free, uint64_t most_free);
   size_t room_for_young(size_t old_used) const;
 
   HeapLimits limits_;
   SizeGoals goals_;
+  PauseGoal pause_goal_;
   size_t ceiling_;
   size_t young_wanted_;
   size_t young_size_;                // Less than is wanted when the heap is nearly full.
@@ -110,13 +107,12 @@ class SizePolicy {
   uint64_t free_percentage_;  // Of the old generation, after a concurrent cycle.
   size_t live_ = 0;
   size_t peak_in_cycle_ = 0;
-  bool has_roomy_survivors_ = false;
+  SurvivorRoom survivor_room_ = SurvivorRoom::Usual;
   std::optional<size_t> growth_in_cycle_;
   double all_pauses_ = 0;     // Of young collections, in nanoseconds.
   double recent_pauses_ = 0;  // Decaying sums over young collections, in nanoseconds.
   double recent_time_ = 0;
   uint64_t negligible_collections_ = 0;  // In a row.
-  double nanos_per_young_byte_ = 0;
   int64_t last_end_;
   int64_t last_full_end_;
 };

@@ -98,7 +98,7 @@ void record_collection(const Collection& collection) {
 
 void reset_statistics() {
   totals = {};
-  rare_paths = {};
+  std::construct_at(&rare_paths);
   after_collection = peaks = {};
 }
 

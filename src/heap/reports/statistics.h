@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "heap/policy/algorithm.h"
 #include "heap/reports/names.h"
@@ -69,6 +70,8 @@ struct RarePaths {
   uint64_t shared_evacuations = 0;  // Those that a helper joined.
   uint64_t failed_copies = 0;
   uint64_t spilled_objects = 0;  // From a full mark stack.
+  std::atomic<uint64_t> skipped_stacks = 0;
+  std::atomic<uint64_t> refined_cards = 0;  // That needed no pause.
 };
 inline constinit RarePaths rare_paths;
 

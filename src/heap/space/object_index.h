@@ -73,9 +73,12 @@ class ObjectIndex {
     return words * object_alignment();
   }
 
-  void prefetch(size_t block) const {
+  // Its entries here, and its bytes. In a long block, the processor goes on by itself.
+  void prefetch_with_contents(size_t block) const {
+    constexpr size_t kCacheLine = 64, kMostBytes = 512;
     __builtin_prefetch(&starts[block]);
     __builtin_prefetch(&first_objects_[block]);
+    for (size_t offset = 0; offset < kMostBytes; offset += kCacheLine) __builtin_prefetch(start_of_block(block) + offset);
   }
 
   // Shows each object that has bytes in the block, and perhaps one that ends before it.

@@ -50,11 +50,13 @@ class Checker {
            size <= static_cast<size_t>(part.end - address_of(object));
   }
 
+  bool is_dead(Ref<> object) const { return layout_.has_unswept_objects && memory_.is_unmarked(object); }
+
   void for_each_old_object(Extent part, FunctionRef<void(Ref<>)> visit) const {
     const MarkBitmap& starts = memory_.objects.starts;
     uint8_t* next = starts.next_marked(part.begin, part.end);
     while (next != part.end) {
-      visit(object_at(next));
+      if (!is_dead(object_at(next))) visit(object_at(next));
       next = starts.next_marked(next + object_alignment(), part.end);
     }
   }
@@ -99,7 +101,7 @@ class Checker {
       if (seen_.mark(target)) unchecked_.push_back(target);
     } else if (find(layout_.old, target) == nullptr) {
       fail("a reference leads outside the spaces in use", slot, holder);
-    } else if (!memory_.objects.has(target)) {
+    } else if (!memory_.objects.has(target) || is_dead(target)) {
       fail("a reference names no old object", slot, holder);
     }
   }

@@ -13,6 +13,7 @@ struct HeapLayout {
   std::vector<Extent> old{};
   std::vector<Extent> young{};
   bool has_remembered_sets = false;  // Complete ones.
+  bool has_unswept_objects = false;  // The old ones that a marking has not reached are dead.
 };
 
 // At a safepoint, outside a collection. Stops the VM at the first bad reference, header, card or table entry. After a

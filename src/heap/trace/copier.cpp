@@ -49,7 +49,7 @@ void Copier::scan_cards(Extent part) {
   take_dirty_cards(part);
   count_work(kWorkOfPart);
   for (size_t i = 0; i < cards_.size(); ++i) {
-    if (i + kCardsAhead < cards_.size()) prefetch_card(cards_[i + kCardsAhead]);
+    if (i + kCardsAhead < cards_.size()) context_.memory.objects.prefetch_with_contents(cards_[i + kCardsAhead]);
     scan_card(cards_[i]);
     count_work(kWorkOfCard);
     // A few slots are left waiting, so that the processor has time to fetch their objects.
@@ -59,11 +59,14 @@ void Copier::scan_cards(Extent part) {
 
 void Copier::take_dirty_cards(Extent part) {
   const Reservation& memory = context_.memory;
+  size_t remembered_count = 0;
   // A card that refers to a group that is being evacuated is as good as dirty.
   if (const uint32_t groups = context_.order.merged_groups) {
     const size_t last = block_after(part.end);
     for (size_t card = block_of(part.begin); card < last; ++card) {
-      if ((memory.remembered.load(card) & groups) != 0) dirty_cards_[card] = barrier::kDirtyCard;
+      if ((memory.remembered.load(card) & groups) == 0 || dirty_cards_[card] != barrier::kCleanCard) continue;
+      dirty_cards_[card] = barrier::kDirtyCard;
+      ++remembered_count;
     }
   }
   cards_.clear();
@@ -72,20 +75,15 @@ void Copier::take_dirty_cards(Extent part) {
     cards_.push_back(static_cast<uint32_t>(card));
   });
   result_.cards += cards_.size();
-}
-
-void Copier::prefetch_card(size_t card) const {
-  constexpr size_t kCacheLine = 64, kMostBytes = 512;  // In a longer block, the processor goes on by itself.
-  context_.memory.objects.prefetch(card);
-  for (size_t offset = 0; offset < kMostBytes; offset += kCacheLine) __builtin_prefetch(start_of_block(card) + offset);
+  result_.dirty_cards += cards_.size() - remembered_count;
 }
 
 void Copier::scan_card(size_t card) {
   if (const CardTable* taken = context_.order.taken_cards) (*taken)[card] = barrier::kDirtyCard;
-  // Beside the program, an object may be half made, or dead and not swept yet. Then its class may be gone.
+  // Beside the program, an object may be half made. One that is dead and not swept yet may have lost its class.
   auto is_whole = [this](Ref<> object) {
-    return !is_concurrent_ ||
-           (has_class(object) && !(context_.order.skips_unmarked && context_.memory.is_unmarked(object)));
+    if (context_.order.skips_unmarked && context_.memory.is_unmarked(object)) return false;
+    return !is_concurrent_ || has_class(object);
   };
   auto visit_slot = [this](StoredRef* slot) { scan_slot(slot, /*is_held_by_old=*/true); };
   // An old Reference keeps a young referent alive. Only a marking clears it.
@@ -137,7 +135,7 @@ void Copier::scan_run(StoredRef* first, size_t count, bool is_old) {
 void Copier::scan_referent(Ref<> reference, bool is_old) {
   const Ref<> referent = load_slot(referent_slot(reference));
   const bool is_unreached = is_collected(zones_[referent]) && !new_place_of(referent);
-  const bool is_left_for_later = is_unreached && !is_concurrent_ && context_.references->discover(reference);
+  const bool is_left_for_later = is_unreached && !is_concurrent_ && context_.references->discover(reference, number_);
   if (!is_left_for_later) scan_slot(referent_slot(reference), is_old);
 }
 

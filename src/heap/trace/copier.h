@@ -57,7 +57,6 @@ class alignas(64) Copier {
   [[gnu::noinline]] void end_batch();
 
   void take_dirty_cards(Extent part);
-  void prefetch_card(size_t card) const;
   [[gnu::flatten]] void scan_card(size_t card);
 
   // Each pushes the slots that refer to collected objects.

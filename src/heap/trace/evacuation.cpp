@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "heap/reports/statistics.h"
 #include "heap/trace/copier.h"
+#include "object/observer.h"
 
 namespace ijen::heap {
 namespace {
@@ -20,11 +21,14 @@ class Evacuation final : Tracer {
     total.end_of_tracing = uptime_nanos();
     context_.references->process(*this);
     assert(context_.pool.is_empty());
+    const int64_t start_of_weak_roots = uptime_nanos();
     update_weak_roots();
+    const int64_t nanos_for_weak_roots = uptime_nanos() - start_of_weak_roots;
 
     for (const std::unique_ptr<Copier>& copier : copiers_) {
       if (copier != nullptr) total.add(copier->finish());
     }
+    total.fixed_nanos = nanos_for_weak_roots + (nanos_for_roots_ + nanos_to_search_cards()) / total.workers;
     if (total.workers > 1) ++rare_paths.shared_evacuations;
     rare_paths.failed_copies += total.failed.size();
     return total;
@@ -43,15 +47,47 @@ class Evacuation final : Tracer {
     });
   }
 
-  void scan_part(Copier& copier, size_t part) const {
+  void scan_part(Copier& copier, size_t part) {
     if (part >= roots_.part_count()) {
       copier.scan_cards(context_.order.old_parts[part - roots_.part_count()]);
       return;
     }
+    const int64_t start = uptime_nanos();
     auto visit = [&](StoredRef& root) { copier.visit_root(root); };
-    roots_.visit_part(part, visit);
-    // Classes die only by a marking, so here their mirrors are roots.
-    if (part == 0 && context_.order.moves_old_objects) roots_.client.visit_class_references(visit);
+    if (part != 0) {
+      scan_thread(*roots_.threads[part - 1], visit);
+    } else {
+      roots_.visit_part(part, visit);
+      // Classes die only by a marking, so here their mirrors are roots.
+      if (context_.order.moves_old_objects) roots_.client.visit_class_references(visit);
+    }
+    nanos_for_roots_ += uptime_nanos() - start;
+  }
+
+  // Most threads of a service sleep through many collections, and their frames soon refer to old objects alone.
+  void scan_thread(Thread& thread, RefVisitor visit) const {
+    thread.visit_roots_outside_frames(visit);
+    // An agent may change the frames of a thread that does not run.
+    const bool are_frames_unchanged = thread.is_resting() && observer == nullptr;
+    if (are_frames_unchanged && thread.mutator.has_only_old_frames && !context_.order.moves_old_objects) {
+      ++rare_paths.skipped_stacks;
+      return;
+    }
+    bool has_young = false;
+    thread.visit_frames([&](StoredRef& root) {
+      visit(root);
+      has_young |= is_young(context_.memory.zones[root]);
+    });
+    thread.mutator.has_only_old_frames = !has_young;
+    if (&thread != Thread::current()) thread.begin_resting();
+  }
+
+  // It is too quick to be timed for each part.
+  int64_t nanos_to_search_cards() const {
+    constexpr size_t kCardsPerNano = 32;
+    size_t bytes = 0;
+    for (const Extent& part : context_.order.old_parts) bytes += part.size();
+    return static_cast<int64_t>(bytes / block_size() / kCardsPerNano);
   }
 
   // Each worker runs `start`, and then helps until all work is done.
@@ -81,9 +117,10 @@ class Evacuation final : Tracer {
 
   // As a Tracer, for the processing of references.
   bool has_reached(StoredRef* slot) override {
-    if (!is_collected(context_.memory.zones[*slot])) return true;
-    const Ref<> place = new_place_of(*slot);
-    if (place) barrier::store(slot, place);
+    const Ref<> object = barrier::load_raw(slot);
+    if (!is_collected(context_.memory.zones[object])) return true;
+    const Ref<> place = new_place_of(object);
+    if (place) barrier::store_raw(slot, place);
     return static_cast<bool>(place);
   }
 
@@ -100,6 +137,7 @@ class Evacuation final : Tracer {
   EvacuationContext& context_;
   const Roots& roots_;
   std::vector<std::unique_ptr<Copier>> copiers_;
+  std::atomic<int64_t> nanos_for_roots_ = 0;  // Of all workers together.
 };
 
 }  // namespace
@@ -110,6 +148,7 @@ void EvacuationResult::add(const EvacuationResult& part) {
   old_bytes += part.old_bytes;
   aged_bytes += part.aged_bytes;
   cards += part.cards;
+  dirty_cards += part.dirty_cards;
   ++workers;
   survivors.insert(survivors.end(), part.survivors.begin(), part.survivors.end());
   promoted.insert(promoted.end(), part.promoted.begin(), part.promoted.end());

@@ -24,16 +24,18 @@ void Gang::run(int workers, FunctionRef<void(int)> work) {
   last_number_ = 0;
   work(0);
   // No more helpers may join, and those that have are about to finish.
-  inside_ &= ~kOpen;
+  const bool was_open = (inside_.fetch_and(~kOpen) & kOpen) != 0;
   constexpr int kSpins = 500;
   for (int spin = 0; spin < kSpins && inside_ != 0; ++spin) spin_pause();
   for (uint32_t seen = inside_; seen != 0; seen = inside_) futex_wait(inside_, seen);
+  if (was_open) shared_nanos_ += monotonic_nanos() - opened_at_;
 }
 
 void Gang::recruit() {
   if (workers_ == 1) return;
   const bool was_open = (inside_.fetch_or(kOpen) & kOpen) != 0;
   if (was_open) return;
+  opened_at_ = monotonic_nanos();
   ++calls_;
   futex_wake(calls_, workers_ - 1);
   start_more_helpers();

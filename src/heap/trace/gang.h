@@ -41,6 +41,9 @@ class Gang {
   bool use_up(int workers, std::vector<Extent>& parts, FunctionRef<bool()> should_stop,
               FunctionRef<void(Extent part, int worker)> work);
 
+  // For how long helpers have been welcome, over all jobs. The rest of a pause is serial, however many there are.
+  int64_t shared_nanos() const { return shared_nanos_; }
+
  private:
   static constexpr uint32_t kOpen = 1U << 31;
 
@@ -52,6 +55,8 @@ class Gang {
   std::vector<pthread_t> helpers_;
   const FunctionRef<void(int)>* work_ = nullptr;
   int workers_ = 0;
+  int64_t opened_at_ = 0;
+  int64_t shared_nanos_ = 0;
   std::atomic<int> last_number_ = 0;
   std::atomic<uint32_t> calls_ = 0;   // Helpers sleep until it changes.
   std::atomic<uint32_t> inside_ = 0;  // How many helpers have joined and not left, and kOpen while more may.

@@ -45,7 +45,7 @@ class alignas(64) Marker::Worker {
 
   void scan_referent(Ref<> reference) {
     const Ref<> referent = barrier::load_raw(referent_slot(reference));
-    if (is_wanted(referent) && !marker_.references_.discover(reference)) reach(referent);
+    if (is_wanted(referent) && !marker_.references_.discover(reference, number_)) reach(referent);
   }
 
   // Without marking the object itself. If it is a Reference, its referent counts as any other field.
@@ -166,7 +166,7 @@ Marker::Marker(Reservation& memory, Gang& gang, int workers, int64_t soft_lifeti
     : memory_(memory),
       gang_(gang),
       pool_(gang, workers),
-      references_(soft_lifetime),
+      references_(gang, workers, soft_lifetime),
       most_tasks_(most_tasks_for_each(workers)),
       workers_(workers) {}
 

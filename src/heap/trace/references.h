@@ -6,14 +6,14 @@
 
 #include <vector>
 
-#include "base/mutex.h"
+#include "heap/trace/gang.h"
 #include "object/class.h"
 
 namespace ijen::heap {
 
 class Tracer {
  public:
-  // Whether the trace has reached the slot's object. If it has moved, the slot is updated.
+  // Whether the trace has reached the slot's object. If it has moved, the slot is updated. Any worker may ask.
   virtual bool has_reached(StoredRef* slot) = 0;
   // Reaches the slots' objects and all that they lead to.
   virtual void trace_from(std::span<StoredRef* const> slots) = 0;
@@ -28,11 +28,11 @@ class ReferenceProcessor {
   static constexpr int64_t kClearAllSoft = INT64_MIN;
 
   // A soft reference is kept if it was last used at most `soft_lifetime` milliseconds before the previous collection.
-  explicit ReferenceProcessor(int64_t soft_lifetime);
+  ReferenceProcessor(Gang& gang, int workers, int64_t soft_lifetime);
 
   // False if the referent is to be traced like any other field. `reference` will not move before process().
-  // Several threads may call it, and for one object more than once.
-  bool discover(Ref<> reference);
+  // It may be shown one object more than once.
+  bool discover(Ref<> reference, int worker);
   void process(Tracer& tracer);
   // The steps of that, in their order. These may also run beside the program. The second shows the slot of each object
   // that is to be finalized, for the caller to trace from.
@@ -43,11 +43,17 @@ class ReferenceProcessor {
   bool kept_soft_references() const { return kept_soft_; }
 
  private:
-  std::vector<StoredRef>& discovered(ReferenceKind kind) { return discovered_[static_cast<int>(kind)]; }
+  // What one worker has found.
+  struct alignas(64) Discovered {
+    std::vector<StoredRef> of_kind[static_cast<int>(ReferenceKind::Phantom) + 1];
+  };
+
+  // Those of one kind, in parts that are each a fair share for a worker.
+  std::vector<std::span<const StoredRef>> parts_of(ReferenceKind kind) const;
   void clear_unreached(ReferenceKind kind, Tracer& tracer);
 
-  Mutex<LockRank::Leaf> mutex_;
-  std::vector<StoredRef> discovered_[static_cast<int>(ReferenceKind::Phantom) + 1];
+  Gang& gang_;
+  std::vector<Discovered> discovered_;
   int64_t soft_lifetime_;
   int64_t soft_clock_;
   bool discovering_ = true;

@@ -17,7 +17,7 @@ Digest digest_of_settings() {
            cpu().has_vectors, cpu().has_bit_instructions, cpu().vector_size, cpu().variant, barrier::uses_satb,
            barrier::uses_load_barrier, ref_shift(), flags.OptimizeThreshold, flags.Reoptimize, flags.Inline,
            flags.MaxInlineLevel, flags.MaxInlineSize, flags.FreqInlineSize, flags.InlineSmallCode,
-           flags.InlineSynchronizedMethods, flags.DeoptimizeEvery != 0, code_is_debuggable})
+           flags.InlineSynchronizedMethods, flags.UseCondCardMark, flags.DeoptimizeEvery != 0, code_is_debuggable})
     digest = digest.with(number);
   for (const char* text : {flags.CompileCommand, flags.DisablePasses, flags.DisableIntrinsic})
     digest = digest.with(std::string_view(text != nullptr ? text : ""));

@@ -91,9 +91,13 @@ void look_up_product(Assembler& as, const Reg64& klass, const Reg64& entry, cons
 }
 
 // Changes the register, which has the card's number.
-void dirty_card(Assembler& as, const Reg64& card) {
+void dirty_card(Assembler& as, const Reg64& card, CardMark mark) {
   as.add(card, qword[thread_field(offsetof(Thread, mutator.card_base))]);
+  if (mark == CardMark::Always) return as.mov(byte[card], barrier::kDirtyCard);
+  as.cmp(byte[card], barrier::kDirtyCard);
+  const Skip is_dirty = as.skip_if(Condition::Equal);
   as.mov(byte[card], barrier::kDirtyCard);
+  as.land(is_dirty);
 }
 
 // Looks for the object in a few entries below `entry`, as far as a sentinel. A callback often locks an object again
@@ -132,18 +136,18 @@ void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& val
   if (type == BasicType::Reference) after_reference_write(as, to);
 }
 
-void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary) {
+void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary, CardMark mark) {
   as.lea(temporary, ptr[place]);
   as.shr(temporary, barrier::card_shift());
-  dirty_card(as, temporary);
+  dirty_card(as, temporary, mark);
 }
 
 // The address is never formed, which makes the instructions shorter.
-void after_field_write(Assembler& as, const Reg& object, int offset, const Reg64& temporary) {
+void after_field_write(Assembler& as, const Reg& object, int offset, const Reg64& temporary, CardMark mark) {
   const Reg32 card = temporary.cvt32();
   as.lea(card, ptr[object.cvt64() + (offset >> ref_shift())]);
   as.shr(card, barrier::kReferencesToCardShift);
-  dirty_card(as, temporary);
+  dirty_card(as, temporary, mark);
 }
 
 void before_reference_write(Assembler& as, const RegExp& place, const Defer& defer) {

@@ -3,6 +3,7 @@
 // The collector's barriers are not in the graph. They become instructions of their own here, beside the access.
 #include <algorithm>
 
+#include "base/flags.h"
 #include "object/barrier.h"
 #include "optimizer/passes/target.h"
 #include "x64/assembler/sequences.h"
@@ -30,9 +31,10 @@ void select_barrier_after_write(Selector& s, const Node& access) {
   // As a result that nothing uses, it may take over a register of the address.
   const Virtual card = s.define(s.new_value(Kind::Int64));
   const bool is_from_reference = access.addressing == ir::Addressing::Field && !has_wide_references();
+  const CardMark mark = flags.UseCondCardMark ? CardMark::UnlessDirty : CardMark::Always;
   s.emit([=](Assembler& as) {
-    if (is_from_reference) return after_field_write(as, place.index->reg(), place.offset, card.r64());
-    after_reference_write(as, place.get(), card.r64());
+    if (is_from_reference) return after_field_write(as, place.index->reg(), place.offset, card.r64(), mark);
+    after_reference_write(as, place.get(), card.r64(), mark);
   });
 }
 
