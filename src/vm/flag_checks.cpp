@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/flags.h"
+#include "base/lock_statistics.h"
 #include "heap/policy/sizing.h"
 #include "vm/escape_flags.h"
 
@@ -126,6 +127,7 @@ void apply_implications() {
     if (!flags.is_set(Flag::BackgroundCompilation)) flags.BackgroundCompilation = false;
   }
   if (flags.BytecodeVerificationLocal) flags.BytecodeVerificationRemote = true;
+  if (flags.PrintLockStatistics) count_locking_and_print_at_exit();
   if (flags.TraceClassLoading) set_log_enabled(LogTag::ClassLoad, true);
   if (flags.TraceClassUnloading) set_log_enabled(LogTag::ClassUnload, true);
 }
