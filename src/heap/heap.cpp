@@ -102,7 +102,8 @@ void release() {
 
 void* allocate_slow(Thread& thread, size_t size, Placement placement) {
   // Under stress the thread gets no TLAB, so that any allocation can collect.
-  if (flags.CollectEvery == 0 && is_worth_a_tlab(thread.mutator.tlab, size) && spaces->belongs_in_eden(size, placement)) {
+  if (flags.CollectEvery == 0 && is_worth_a_tlab(thread.mutator.tlab, size) &&
+      spaces->belongs_in_eden(size, placement)) {
     if (thread.mutator.may_collect) checks::may_reach_safepoint();
     if (can_collect(thread)) plan->will_claim(thread);
     if (void* memory = allocate_in_new_tlab(thread.mutator.tlab, size)) return memory;
@@ -146,7 +147,7 @@ void take_image_part(std::span<uint8_t> objects, bool is_last) {
   index.clear({objects.data(), objects.data() + size});
   ObjectIndex::Batch batch(index);
   for_each_object_in({objects.data(), objects.data() + objects.size()},
-                     [&](Ref<> object, size_t object_size) { batch.add(address_of(object), object_size); });
+                     [&](const Object& object, size_t length) { batch.add(object.address_at<uint8_t>(0), length); });
 }
 
 void retire_tlab(Thread& thread) {

@@ -66,6 +66,9 @@ size_t alignment_for_heap() {
   // Objects take more room with wide references, so as in HotSpot a large machine alone is no reason for them.
   if (flags.MaxHeapSize == 0 && (flags.is_set(Flag::MaxRAMPercentage) || flags.is_set(Flag::MaxRAM)))
     wanted = std::max(wanted, percent_of_memory(flags.MaxRAMPercentage, largest_heap_with(kMostObjectAlignment)));
+  // A young generation that is no set of regions needs addresses beside the heap's.
+  if (wanted > largest_heap_with(kLeastObjectAlignment) && !uses_regions())
+    wanted = std::min(wanted, SIZE_MAX / 4) + std::min(std::max(flags.NewSize, flags.MaxNewSize), SIZE_MAX / 4) / 3 * 4;
   size_t alignment = kLeastObjectAlignment;
   while (alignment < kMostObjectAlignment && largest_heap_with(alignment) < wanted) alignment *= 2;
   return alignment;
@@ -102,7 +105,8 @@ HeapLimits HeapLimits::from_flags(size_t default_max) {
       std::max(flags.MaxNewSize != 0 ? flags.MaxNewSize : young_part_of(limits.max), flags.NewSize);
   const size_t addresses =
       may_resize_survivors() ? (address_space() - limits.max) / 4 * 3 : address_space() - limits.max;
-  limits.young_max = std::clamp(young_max, kLeastYoung, std::min(limits.max / 8 * 7, addresses));
+  limits.young_max =
+      std::clamp(young_max, kLeastYoung, std::min(limits.max / 8 * 7, uses_regions() ? SIZE_MAX : addresses));
   size_t young_first = young_part_of(limits.initial);
   if (!starts_as_told) young_first = std::min(young_first, kFirstYoung);
   limits.young_least = std::clamp(flags.NewSize != 0 ? flags.NewSize : young_first, kLeastYoung, limits.young_max);
@@ -172,7 +176,8 @@ void SizePolicy::grow_young(double share) {
   if (!goals_.is_adaptive) return;
   const size_t in_proportion = std::max(limits_.young_ample, old_wanted_ / std::max<uint64_t>(flags.NewRatio, 1));
   // It helps only objects that die at a middling age.
-  const bool is_worth_more = goals_.puts_throughput_first || (share > kVeryCostly && survivor_room_ == SurvivorRoom::Ample);
+  const bool is_worth_more =
+      goals_.puts_throughput_first || (share > kVeryCostly && survivor_room_ == SurvivorRoom::Ample);
   const size_t bound = std::min(
       limits_.young_max, is_worth_more ? kMostOverProportion * in_proportion : std::max(in_proportion, young_wanted_));
   young_wanted_ = std::min({2 * young_wanted_, bound, young_in_time_});

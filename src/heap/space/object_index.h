@@ -23,13 +23,16 @@ class ObjectIndex {
     Batch& operator=(const Batch&) = delete;
 
     [[gnu::always_inline]] void add(const uint8_t* start, size_t size) {
-      if (block_of(start) != block_) {
+      const Ref<> object = object_at(start);
+      const Ref<> last_word = object_at(start + size - 1);
+      if (MarkBitmap::word_of(object) != block_) {
         flush();
-        block_ = block_of(start);
+        block_ = MarkBitmap::word_of(object);
       }
-      bits_ |= MarkBitmap::bit_of(object_at(start));
-      for (size_t block = block_after(start), last = block_after(start + size); block < last; ++block) {
-        index_.first_objects_.store(block, object_at(start));
+      bits_ |= MarkBitmap::bit_of(object);
+      const size_t first = MarkBitmap::bits_before(object) == 0 ? block_ : block_ + 1;
+      for (size_t block = first; block <= MarkBitmap::word_of(last_word); ++block) {
+        index_.first_objects_.store(block, object);
       }
     }
     void flush() {
@@ -78,7 +81,8 @@ class ObjectIndex {
     constexpr size_t kCacheLine = 64, kMostBytes = 512;
     __builtin_prefetch(&starts[block]);
     __builtin_prefetch(&first_objects_[block]);
-    for (size_t offset = 0; offset < kMostBytes; offset += kCacheLine) __builtin_prefetch(start_of_block(block) + offset);
+    for (size_t offset = 0; offset < kMostBytes; offset += kCacheLine)
+      __builtin_prefetch(start_of_block(block) + offset);
   }
 
   // Shows each object that has bytes in the block, and perhaps one that ends before it.

@@ -76,7 +76,8 @@ class Compaction {
   // The index knows only old objects. Planning needs the starts of the young ones too.
   void note_starts(Extent range) const {
     for_each_marked_run(range, [this](Extent run) {
-      for_each_object_in(run, [this](Ref<> object, size_t /*size*/) { memory_.objects.starts.mark(object); });
+      for_each_object_in(
+          run, [this](const Object& object, size_t /*size*/) { memory_.objects.starts.mark(Ref<>(&object)); });
     });
   }
 
@@ -150,8 +151,8 @@ class Compaction {
     ObjectIndex::Batch index(memory_.objects);
     const uint8_t* to = piece.to.begin;
     for_each_marked_run(piece.from, [&](Extent run) {
-      for_each_object_in(run, [&](Ref<> object, size_t size) {
-        __builtin_prefetch(address_of(object) + kBytesAhead);
+      for_each_object_in(run, [&](const Object& object, size_t size) {
+        __builtin_prefetch(object.address_at<void>(kBytesAhead));
         for_each_run_and_referent(object, [this](StoredRef* first, size_t count) {
           for (size_t i = 0; i < count; ++i) update(first[i]);
         });

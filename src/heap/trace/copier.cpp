@@ -1,6 +1,7 @@
 #include "heap/trace/copier.h"
 
 #include <atomic>
+#include <cassert>
 
 namespace ijen::heap {
 namespace {
@@ -119,10 +120,10 @@ void Copier::end_batch() {
   join();
 }
 
-void Copier::scan(Ref<> object, bool is_old) {
-  for_each_reference_run(*object, [&](StoredRef* first, size_t count) { scan_run(first, count, is_old); });
+void Copier::scan(const Object& object, bool is_old) {
+  for_each_reference_run(object, [&](StoredRef* first, size_t count) { scan_run(first, count, is_old); });
   if (is_reference_object(object)) [[unlikely]]
-    scan_referent(object, is_old);
+    scan_referent(Ref<>(&object), is_old);
 }
 
 void Copier::scan_run(StoredRef* first, size_t count, bool is_old) {
@@ -179,11 +180,12 @@ Ref<> Copier::evacuate(Ref<> object, Zone zone) {
   constexpr int kBytesAhead = 256;
   if (is_large(zone)) [[unlikely]]
     return keep_large(object, zone);
-  HeaderWord header = HeaderWord::of(object);
+  const Object& original = *object;
+  HeaderWord header = HeaderWord::of(original);
   if (const Ref<> new_place = header.new_place_of(object)) return new_place;
 
   // Find room: among the survivors if it is young enough and they have some, and otherwise in the old generation.
-  const size_t size = object->size_as(header.klass());
+  const size_t size = original.size_as(header.klass());
   const uint32_t age = header.age();
   uint8_t* place = zone == Zone::CollectedYoung && age < tenuring_threshold_ ? survivors_.allocate(size) : nullptr;
   const bool is_promoted = place == nullptr;
@@ -196,12 +198,13 @@ Ref<> Copier::evacuate(Ref<> object, Zone zone) {
   const HeaderWord new_header = is_promoted ? header : header.older();
   auto fill_copy = [&] {
     prefetch_for_writing(place + kBytesAhead);
-    copy_object(place + Object::kHeaderSize, address_of(object) + Object::kHeaderSize, size - Object::kHeaderSize);
-    new_header.write_to(copy);
+    copy_object(place + Object::kHeaderSize, original.address_at<uint8_t>(Object::kHeaderSize),
+                size - Object::kHeaderSize);
+    new_header.write_to(*reinterpret_cast<Object*>(place));
   };
   // In a pause, others may use the copy's address at once, but none reads what is there.
   if (is_concurrent_) fill_copy();
-  if (!claim(object, header, HeaderWord::forwarding_to(copy))) [[unlikely]] {
+  if (!claim(original, header, HeaderWord::forwarding_to(copy))) [[unlikely]] {
     Plab& plab = is_promoted ? old_ : survivors_;
     plab.take_back({place, place + size});
     return header.new_place_of(object);
@@ -214,7 +217,7 @@ Ref<> Copier::evacuate(Ref<> object, Zone zone) {
     result_.ages[new_header.age()] += size;
   }
   count_copy(zone, age, size);
-  scan(copy, is_promoted);
+  scan(*reinterpret_cast<Object*>(place), is_promoted);
   return copy;
 }
 
@@ -223,18 +226,18 @@ Ref<> Copier::keep_large(Ref<> object, Zone zone) {
   const bool is_old = zone == Zone::LargeTurningOld;
   if (!context_.memory.zones.replace(object, zone, is_old ? Zone::Old : Zone::Survivors)) return object;
   result_.large.push_back(object);
-  scan(object, is_old);
+  scan(*object, is_old);
   return object;
 }
 
 Ref<> Copier::keep_for_lack_of_room(Ref<> object, HeaderWord header) {
-  if (!claim(object, header, header.staying())) return header.new_place_of(object);
+  if (!claim(*object, header, header.staying())) return header.new_place_of(object);
   result_.failed.push_back(object);
-  scan(object, /*is_old=*/true);
+  scan(*object, /*is_old=*/true);
   return object;
 }
 
-bool Copier::claim(Ref<> object, HeaderWord& header, HeaderWord replacement) const {
+bool Copier::claim(const Object& object, HeaderWord& header, HeaderWord replacement) const {
   if (is_shared_) return header.try_to_replace(object, replacement);
   replacement.write_to(object);
   return true;
@@ -254,7 +257,7 @@ const EvacuationResult& Copier::finish() {
   old_.retire();
   promoted_.flush();
   for (const uint32_t card : young_cards_) context_.memory.cards[card] = barrier::kDirtyCard;
-  for (const Ref<> object : result_.failed) HeaderWord::of(object).no_longer_staying().write_to(object);
+  for (const Ref<> object : result_.failed) HeaderWord::of(*object).no_longer_staying().write_to(*object);
   return result_;
 }
 

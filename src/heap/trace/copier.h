@@ -60,7 +60,7 @@ class alignas(64) Copier {
   [[gnu::flatten]] void scan_card(size_t card);
 
   // Each pushes the slots that refer to collected objects.
-  void scan(Ref<> object, bool is_old);
+  void scan(const Object& object, bool is_old);
   void scan_run(StoredRef* first, size_t count, bool is_old);
   [[gnu::noinline]] void scan_referent(Ref<> reference, bool is_old);
   void scan_slot(StoredRef* slot, bool is_held_by_old);
@@ -74,7 +74,7 @@ class alignas(64) Copier {
   [[gnu::noinline]] Ref<> keep_large(Ref<> object, Zone zone);
   [[gnu::noinline]] Ref<> keep_for_lack_of_room(Ref<> object, HeaderWord header);
   // False if another worker has been quicker; `header` is then what that has written.
-  bool claim(Ref<> object, HeaderWord& header, HeaderWord replacement) const;
+  bool claim(const Object& object, HeaderWord& header, HeaderWord replacement) const;
   void count_copy(Zone from, uint32_t age, size_t size);
 
   EvacuationContext& context_;

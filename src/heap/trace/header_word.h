@@ -16,7 +16,7 @@ class HeaderWord {
  public:
   static constexpr uint32_t kForwarded = 1;  // No class has an odd address.
 
-  static HeaderWord of(Ref<> object) { return HeaderWord(__atomic_load_n(place_in(object), __ATOMIC_ACQUIRE)); }
+  static HeaderWord of(const Object& object) { return HeaderWord(__atomic_load_n(place_in(object), __ATOMIC_ACQUIRE)); }
   static HeaderWord forwarding_to(Ref<> copy) { return HeaderWord(in_status(copy.bits()) | kForwarded); }
 
   // Of the object that has this header. Null if it has not been reached.
@@ -34,9 +34,9 @@ class HeaderWord {
   HeaderWord staying() const { return HeaderWord(bits_ | in_status(status::kCollectorBit)); }
   HeaderWord no_longer_staying() const { return HeaderWord(bits_ & ~in_status(status::kCollectorBit)); }
 
-  void write_to(Ref<> object) const { *place_in(object) = bits_; }
+  void write_to(const Object& object) const { *place_in(object) = bits_; }
   // If another worker has changed the object's header first, this becomes what that has written.
-  bool try_to_replace(Ref<> object, HeaderWord replacement) {
+  bool try_to_replace(const Object& object, HeaderWord replacement) {
     return __atomic_compare_exchange_n(place_in(object), &bits_, replacement.bits_, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_ACQUIRE);
   }
@@ -45,7 +45,7 @@ class HeaderWord {
   static_assert(std::endian::native == std::endian::little && Object::kClassOffset == 0 && Object::kStatusOffset == 4);
 
   explicit HeaderWord(uint64_t bits) : bits_(bits) {}
-  static uint64_t* place_in(Ref<> object) { return object->address_at<uint64_t>(0); }
+  static uint64_t* place_in(const Object& object) { return object.address_at<uint64_t>(0); }
   static constexpr uint64_t in_status(uint32_t bits) { return uint64_t{bits} << 32; }
   uint32_t class_bits() const { return static_cast<uint32_t>(bits_); }
   uint32_t status() const { return static_cast<uint32_t>(bits_ >> 32); }
@@ -53,6 +53,6 @@ class HeaderWord {
   uint64_t bits_;
 };
 
-inline Ref<> new_place_of(Ref<> object) { return HeaderWord::of(object).new_place_of(object); }
+inline Ref<> new_place_of(Ref<> object) { return HeaderWord::of(*object).new_place_of(object); }
 
 }  // namespace ijen::heap

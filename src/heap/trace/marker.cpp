@@ -49,7 +49,7 @@ class alignas(64) Marker::Worker {
   }
 
   // Without marking the object itself. If it is a Reference, its referent counts as any other field.
-  void scan_strongly(Ref<> object) {
+  void scan_strongly(const Object& object) {
     reach_mirror(object);
     for_each_run_and_referent(object, [this](const StoredRef* first, size_t count) { reach_all(first, count); });
   }
@@ -86,8 +86,8 @@ class alignas(64) Marker::Worker {
   // Reservation::is_unmarked, with fewer loads.
   bool is_wanted(Ref<> object) const { return object.bits() < limits_[object] && !marks_.is_marked(object); }
 
-  void reach_mirror(Ref<> object) {
-    const Class* klass = &object->klass();
+  void reach_mirror(const Object& object) {
+    const Class* klass = &object.klass();
     if (klass == last_class_) return;  // Neighbours are often of one class.
     last_class_ = klass;
     reach(klass->mirror);
@@ -107,14 +107,14 @@ class alignas(64) Marker::Worker {
   void scan(Task task) {
     if (task.is_slice()) [[unlikely]]
       return reach_run(task.address<StoredRef>(), task.count());
-    const Ref<> object(task.address<Object>());
-    const size_t size = object->size();
-    if (!marks_.cover(object, size, is_shared_)) return;
+    const Object& object = *task.address<Object>();
+    const size_t size = object.size();
+    if (!marks_.cover(Ref<>(&object), size, is_shared_)) return;
     live_bytes += size;
     reach_mirror(object);
-    for_each_reference_run(*object, [this](const StoredRef* first, size_t count) { reach_run(first, count); });
+    for_each_reference_run(object, [this](const StoredRef* first, size_t count) { reach_run(first, count); });
     if (is_reference_object(object)) [[unlikely]]
-      scan_referent(object);
+      scan_referent(Ref<>(&object));
   }
 
   // Tasks pass through a small ring on their way from the stack, which gives the processor time to fetch each object.
@@ -207,7 +207,7 @@ void Marker::add_roots(const Roots& roots) {
 bool Marker::scan_survivors(int workers, FunctionRef<bool()> should_stop) {
   return gang_.use_up(workers, survivors_, should_stop, [this](Extent run, int number) {
     Worker& taker = worker(number);
-    for_each_object_in(run, [&](Ref<> object, size_t /*size*/) { taker.scan_strongly(object); });
+    for_each_object_in(run, [&](const Object& object, size_t /*size*/) { taker.scan_strongly(object); });
   });
 }
 
