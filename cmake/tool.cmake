@@ -14,9 +14,10 @@ target_link_options(ijen PRIVATE LINKER:--as-needed)
 set_target_properties(ijen PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib/ijen")
 
 find_path(IJEN_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
-file(GLOB page_files tools/ijen/page/*)
+find_path(IJEN_D3 d3-hierarchy/dist/d3-hierarchy.min.js PATHS /usr/share/nodejs REQUIRED)
+file(GLOB page_files tools/ijen/page/* ${IJEN_D3}/d3-hierarchy/dist/*.min.js ${IJEN_D3}/d3-selection/dist/*.min.js)
 set_source_files_properties(tools/ijen/page/files.S PROPERTIES OBJECT_DEPENDS "${page_files};${IJEN_CHART_JS}/chart.min.js"
-                            COMPILE_OPTIONS "-Wa,-I${CMAKE_SOURCE_DIR}/tools/ijen/page;-Wa,-I${IJEN_CHART_JS}")
+                            COMPILE_OPTIONS "-Wa,-I${CMAKE_SOURCE_DIR}/tools/ijen/page;-Wa,-I${IJEN_CHART_JS};-Wa,-I${IJEN_D3}")
 
 # Each folder is one unit, but for the files that include a heavy library.
 foreach(source IN LISTS sources)

@@ -55,6 +55,8 @@ foreach(group Attach Counters Dumps Jmx)
   add_java_test(tools/${group} tools ${CMAKE_SOURCE_DIR}/tests/tools/run ${home} ${group})
 endforeach()
 
+add_java_test(profiling profiling ${CMAKE_SOURCE_DIR}/tests/profiling/run ${home})
+
 set(cases debugger throws native events redefinition enhanced lambdas fixed-lambdas variables vital refusals)
 if(version GREATER_EQUAL 21)
   list(APPEND cases virtual-threads carriers virtual-debugger)

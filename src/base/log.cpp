@@ -88,6 +88,7 @@ LogTagSet matching_tags(const std::vector<std::string_view>& wanted, bool wildca
 struct TagChange {
   LogTagSet mentioned = 0;
   LogTagSet enabled = 0;
+  std::string silent;  // The selections that ask for something, and match nothing.
 };
 
 // tag[+tag...][*][=level]
@@ -108,6 +109,8 @@ Problem parse_selection(std::string_view selection, TagChange& change) {
     }
   }
   const LogTagSet tags = matching_tags(wanted, wildcard || all);
+  if (enables && tags == 0)
+    change.silent += fmt::format("{}{}{}", change.silent.empty() ? "" : ", ", names, wildcard ? "*" : "");
   change.mentioned |= tags;
   change.enabled = enables ? change.enabled | tags : change.enabled & ~tags;
   return std::nullopt;
@@ -144,21 +147,56 @@ Problem parse_rotation(std::string_view options, LogRotation& rotation) {
   return std::nullopt;
 }
 
-// The name of the output, which quotes let hold colons.
-std::string take_output_name(std::string_view& specification) {
+// Quotes let a file's name hold colons.
+std::string take_output(std::string_view& specification) {
   const bool has_type = consume_prefix(specification, "file=");
   if (consume_prefix(specification, "\"")) {
     const std::string_view path = take_until(specification, '"');
     take_until(specification, ':');
     return fmt::format("file={}", path);
   }
-  const std::string_view name = take_until(specification, ':');
-  if (!has_type) {
-    if (name.empty() || name == "#0") return "stdout";
-    if (name == "#1") return "stderr";
-    if (name == "stdout" || name == "stderr" || name.find('=') != std::string_view::npos) return std::string(name);
+  return fmt::format("{}{}", has_type ? "file=" : "", take_until(specification, ':'));
+}
+
+// The two of the console have the numbers 0 and 1, and the files follow.
+std::vector<LogOutput*> numbered_outputs() {
+  std::vector<LogOutput*> numbered = {&console_output("stdout"), &console_output("stderr")};
+  for (const auto& output : outputs()) {
+    if (output->is_file()) numbered.push_back(output.get());
   }
-  return fmt::format("file={}", name);
+  return numbered;
+}
+
+// Nothing for a number that no output has.
+std::optional<std::string> name_of_output(std::string_view given) {
+  if (given.empty()) return "stdout";
+  if (consume_prefix(given, "#")) {
+    const std::vector<LogOutput*> numbered = numbered_outputs();
+    const uint64_t number = parse_size(given).value_or(UINT64_MAX);
+    return number < numbered.size() ? std::optional(numbered[number]->name()) : std::nullopt;
+  }
+  const bool is_whole_name = given == "stdout" || given == "stderr" || given.find('=') != std::string_view::npos;
+  return fmt::format("{}{}", is_whole_name ? "" : "file=", given);
+}
+
+std::string selection_of(size_t tag) {
+  std::string selection = kLogTagNames[tag];
+  std::ranges::replace(selection, ',', '+');
+  return selection;
+}
+
+std::string describe_output(const LogOutput& output) {
+  std::string selections = "all=off", decorators;
+  for (size_t tag = 0; tag < std::size(kLogTagNames); ++tag) {
+    if ((output.tags & bit_of(static_cast<LogTag>(tag))) != 0) selections += fmt::format(",{}=info", selection_of(tag));
+  }
+  for (size_t index = 0; index < std::size(kDecoratorNames); ++index) {
+    if ((output.decorators & bit_of(static_cast<Decorator>(index))) != 0)
+      decorators += fmt::format("{}{}", decorators.empty() ? "" : ",", kDecoratorNames[index][0]);
+  }
+  const std::string text = fmt::format("{} {} {}", output.name(), selections, decorators.empty() ? "none" : decorators);
+  if (!output.is_file()) return text;
+  return fmt::format("{} filecount={},filesize={}", text, output.rotation().file_count, output.rotation().file_size);
 }
 
 Problem add_output(const std::string& name, std::string_view options) {
@@ -200,33 +238,71 @@ bool log_enabled_on_stdout(LogTag tag) {
   return output != nullptr && (output->tags & bit_of(tag)) != 0;
 }
 
+LogOutcome configure_log(const LogRequest& request) {
+  const Locked locked(log_mutex);
+  const std::string selections = request.selections.empty() ? "all" : lower_case(request.selections);
+  TagChange change;
+  for (const std::string_view selection : split(selections, ',')) {
+    if (Problem problem = parse_selection(selection, change)) return {problem};
+  }
+  DecoratorSet decorators = 0;
+  if (Problem problem = parse_decorators(lower_case(request.decorators), decorators)) return {problem};
+  const std::optional<std::string> name = name_of_output(request.output);
+  if (!name) return {fmt::format("Invalid output index '{}'", request.output)};
+  if (!find_output(*name)) {
+    if (Problem problem = add_output(*name, request.output_options)) return {problem};
+  }
+
+  LogOutput& output = *find_output(*name);
+  output.tags = (output.tags & ~change.mentioned) | change.enabled;
+  output.decorators = decorators;
+  if (output.is_file() && output.tags == 0 && change.mentioned != 0)
+    std::erase_if(outputs(), [&](const auto& other) { return other.get() == &output; });
+  publish_enabled_tags();
+  if (change.silent.empty()) return {};
+  return {.warning = fmt::format("Ijen logs nothing for {}. -Xlog:help lists what it logs.", change.silent)};
+}
+
 // [selections][:[output][:[decorators][:output-options]]]
 std::optional<std::string> configure_log(std::string_view specification) {
-  const Locked locked(log_mutex);
   if (specification == "async" || specification == "async:drop" || specification == "async:stall") return std::nullopt;
   if (specification == "disable") {
+    const Locked locked(log_mutex);
     outputs().clear();
     publish_enabled_tags();
     return std::nullopt;
   }
+  LogRequest request;
+  request.selections = take_until(specification, ':');
+  request.output = take_output(specification);
+  request.decorators = take_until(specification, ':');
+  request.output_options = specification;
+  const LogOutcome outcome = configure_log(request);
+  if (!outcome.warning.empty()) warn("{}", outcome.warning);
+  return outcome.problem;
+}
 
-  const std::string selections = lower_case(take_until(specification, ':'));
-  TagChange change;
-  for (const std::string_view selection : split(selections.empty() ? "all" : std::string_view(selections), ',')) {
-    if (Problem problem = parse_selection(selection, change)) return problem;
-  }
-  const std::string name = take_output_name(specification);
-  DecoratorSet decorators = 0;
-  if (Problem problem = parse_decorators(lower_case(take_until(specification, ':')), decorators)) return problem;
-  if (!find_output(name)) {
-    if (Problem problem = add_output(name, specification)) return problem;
-  }
+void rotate_logs() {
+  const Locked locked(log_mutex);
+  for (const auto& output : outputs()) output->rotate();
+}
 
-  LogOutput& output = *find_output(name);
-  output.tags = (output.tags & ~change.mentioned) | change.enabled;
-  output.decorators = decorators;
-  publish_enabled_tags();
-  return std::nullopt;
+std::string loggable_selections() {
+  std::string text;
+  for (size_t tag = 0; tag < std::size(kLogTagNames); ++tag) text += (tag == 0 ? "" : ", ") + selection_of(tag);
+  return text;
+}
+
+std::string describe_logs() {
+  std::string text = "Available log levels: off, trace, debug, info, warning, error\nAvailable log decorators:";
+  for (const auto& names : kDecoratorNames)
+    text += fmt::format("{} {} ({})", text.back() == ':' ? "" : ",", names[0], names[1]);
+  text += fmt::format("\nAvailable log tag sets: {}\nLog output configuration:\n", loggable_selections());
+  const Locked locked(log_mutex);
+  int number = 0;
+  for (const LogOutput* output : numbered_outputs())
+    text += fmt::format(" #{}: {}\n", number++, describe_output(*output));
+  return text;
 }
 
 void write_log(LogTag tag, fmt::string_view format, fmt::format_args args) {

@@ -47,8 +47,28 @@ inline bool log_enabled(LogTag tag) { return (enabled_log_tags.load(std::memory_
 void set_log_enabled(LogTag tag, bool enabled);
 bool log_enabled_on_stdout(LogTag tag);
 
+// The four parts of an -Xlog option. Any may be empty.
+struct LogRequest {
+  std::string_view selections = {};
+  std::string output = {};  // "stdout", "stderr", a number such as "#2", or a file, with or without "file=".
+  std::string_view decorators = {};
+  std::string_view output_options = {};
+};
+
+struct LogOutcome {
+  std::optional<std::string> problem = {};  // If there is one, nothing has changed.
+  std::string warning = {};                 // About selections that will never log anything.
+};
+
+LogOutcome configure_log(const LogRequest& request);
 // Applies what follows "-Xlog:", and returns the reason if it is wrong.
 std::optional<std::string> configure_log(std::string_view specification);
+// Starts a new file for each output that keeps old ones.
+void rotate_logs();
+// "class+load, class+unload, ..."
+std::string loggable_selections();
+// What can be logged, and where what is being logged.
+std::string describe_logs();
 
 [[gnu::cold]] void write_log(LogTag tag, fmt::string_view format, fmt::format_args args);
 [[gnu::cold]] void write_warning(fmt::string_view format, fmt::format_args args);

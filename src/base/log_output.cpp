@@ -121,7 +121,11 @@ void LogOutput::write(LogTag tag, std::string_view message) {
 
   if (!is_file()) return write_console(name_ == "stderr" ? Console::Err : Console::Out, line);
   if (write_fully(file_.descriptor(), line)) written_ += line.size();
-  if (rotation_.file_count > 0 && rotation_.file_size > 0 && written_ >= rotation_.file_size) start_new_file();
+  if (rotation_.file_size > 0 && written_ >= rotation_.file_size) rotate();
+}
+
+void LogOutput::rotate() {
+  if (is_file() && rotation_.file_count > 0) start_new_file();
 }
 
 }  // namespace ijen

@@ -58,6 +58,8 @@ class LogOutput {
   // Returns false, with the reason in errno, if the file cannot be written.
   bool open_file(LogRotation rotation);
   void write(LogTag tag, std::string_view message);
+  void rotate();
+  const LogRotation& rotation() const { return rotation_; }
 
   LogTagSet tags = 0;
   DecoratorSet decorators = kDefaultDecorators;

@@ -84,6 +84,9 @@ std::optional<std::string> initialize(HeapClient& client) {
     case Algorithm::Concurrent: make_collector<ConcurrentSpaces, ConcurrentPlan>(std::move(reserved), client); break;
   }
   plan->sizer().resize();
+  // Other spaces commit their capacity. If the system refuses, the heap finds that out as it grows.
+  uint8_t* const begin = spaces->memory().range.begin;
+  if (flags.AlwaysPreTouch && uses_regions()) (void)spaces->memory().commit({begin, begin + limits.initial});
   log_start_up(limits);
   return std::nullopt;
 }

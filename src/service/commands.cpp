@@ -18,8 +18,8 @@ using Form = CommandParameter::Form;
 // HotSpot's other commands, so that asking for one is not taken for a slip of the pen.
 constexpr std::string_view kCommandsNotBuilt =
     "Compiler.CodeHeap_Analytics Compiler.codelist Compiler.directives_add Compiler.directives_clear "
-    "Compiler.directives_print Compiler.directives_remove Compiler.perfmap Compiler.queue VM.cds "
-    "VM.events VM.info VM.log VM.print_touched_methods VM.stringtable VM.symboltable VM.systemdictionary";
+    "Compiler.directives_print Compiler.directives_remove Compiler.queue VM.cds "
+    "VM.events VM.print_touched_methods VM.stringtable VM.symboltable VM.systemdictionary";
 
 std::optional<int64_t> whole_number(std::string_view text) {
   int64_t number = 0;

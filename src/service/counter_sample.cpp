@@ -101,6 +101,7 @@ void add_identity(CounterWriter& out, int64_t start_nanos) {
   std::string arguments;
   for (const std::string& argument : settings.vm_arguments) arguments += (arguments.empty() ? "" : " ") + argument;
   out.constant("sun.rt.javaCommand", property("sun.java.command"));
+  out.constant("sun.rt.internalVersion", fmt::format("{} ({})", kVmName, settings.vm_version));
   out.constant("java.rt.vmArgs", arguments);
   out.constant("java.rt.vmFlags", settings.flags_from_file);
   // The first digit says whether tools can attach.
@@ -173,6 +174,7 @@ void add_generation(CounterWriter& out, int number, const char* name,
     usage.max = std::min(usage.max, heap::maximum());
     const std::string space = fmt::format("{}.space.{}", prefix, index++);
     out.constant(space + ".name", space_name);
+    out.size(space + ".initCapacity", usage.init);
     add_area(out, space, usage);
     sum = {sum.init + usage.init, sum.used + usage.used, sum.committed + usage.committed,
            std::min(sum.max + usage.max, heap::maximum())};
@@ -200,8 +202,22 @@ void add_generations(CounterWriter& out) {
   add_generation(out, 1, "old", {{"old", usage_of(Pool::Tenured)}});
 }
 
+// Viewers choose their layout by HotSpot's names.
+const char* policy_name() {
+  switch (heap::algorithm()) {
+    case heap::Algorithm::Serial: return "Copy:MSC";
+    case heap::Algorithm::Parallel: return "ParScav:MSC";
+    case heap::Algorithm::Cms: return "ParNew:CMS";
+    case heap::Algorithm::G1: return "GarbageFirst";
+    case heap::Algorithm::Concurrent: break;
+  }
+  return heap::guise() == heap::Guise::Shenandoah ? "Shenandoah" : "ZGC";
+}
+
 void add_memory(CounterWriter& out) {
   add_generations(out);
+  out.constant("sun.gc.policy.name", policy_name());
+  out.number("sun.gc.policy.generations", Units::None, heap::hides_generations() ? 1 : 2, Variability::Constant);
   Usage classes = usage_of(Pool::Metaspace);
   classes.max = std::max(classes.committed, std::min(classes.max, metaspace::capacity()));
   add_area(out, "sun.gc.metaspace", classes);
@@ -209,6 +225,10 @@ void add_memory(CounterWriter& out) {
   out.number("sun.gc.policy.maxTenuringThreshold", Units::None, flags.MaxTenuringThreshold, Variability::Constant);
   out.number("sun.gc.policy.tenuringThreshold", Units::None,
              heap::policy_figures.tenuring_threshold.load().value_or(flags.MaxTenuringThreshold));
+  const auto& ages = heap::policy_figures.surviving_bytes;
+  out.number("sun.gc.generation.0.agetable.size", Units::None, ages.size(), Variability::Constant);
+  for (size_t age = 0; age < ages.size(); ++age)
+    out.size(fmt::format("sun.gc.generation.0.agetable.bytes.{:02}", age), ages[age]);
   out.size("sun.gc.policy.desiredSurvivorSize", usage_of(Pool::Survivor).committed / 2);
 }
 
@@ -262,6 +282,7 @@ CounterSample take_counter_sample(int64_t start_nanos) {
   CounterWriter out;
   out.time("sun.os.hrt.ticks", uptime_nanos());
   out.number("sun.os.hrt.frequency", Units::Hertz, 1'000'000'000, Variability::Constant);
+  out.time("sun.rt.applicationTime", uptime_nanos() - safepoint_counts.nanos);
   const size_t clock_end = out.used();
   add_identity(out, start_nanos);
   add_classes_and_threads(out);

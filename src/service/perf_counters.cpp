@@ -1,8 +1,12 @@
 #include "service/perf_counters.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
+#include <cstring>
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
 #include "jdk/signals.h"
@@ -108,5 +112,16 @@ std::span<uint8_t> share_counters(Thread& thread) {
 }
 
 void note_end_of_start() { end_of_start = uptime_nanos(); }
+
+void save_counters() {
+  if (!flags.UsePerfData || (!flags.PerfDataSaveToFile && flags.PerfDataSaveFile == nullptr)) return;
+  const std::string path =
+      with_process_id(flags.PerfDataSaveFile != nullptr ? flags.PerfDataSaveFile : "hsperfdata_%p");
+  std::string bytes = take_counter_sample(end_of_start).bytes;
+  bytes.resize(kCounterFileSize);
+  const KeptFile file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!file.is_open() || !write_fully(file.descriptor(), bytes))
+    warn("Cannot save the counters in {}: {}", path, std::strerror(errno));
+}
 
 }  // namespace ijen::service

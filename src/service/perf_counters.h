@@ -18,5 +18,7 @@ void publish_counters(Thread& thread);
 std::span<uint8_t> share_counters(Thread& thread);
 
 void note_end_of_start();
+// For a running thread at exit, if a flag asks for that.
+void save_counters();
 
 }  // namespace ijen::service

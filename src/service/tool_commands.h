@@ -7,5 +7,6 @@ namespace ijen::service {
 
 Throws<std::string> report_leaks(Thread& thread, const CommandInput& input);
 Throws<std::string> report_memory(Thread& thread, const CommandInput& input);
+Throws<std::string> report_profile(Thread& thread, const CommandInput& input);
 
 }  // namespace ijen::service

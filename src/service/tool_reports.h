@@ -1,4 +1,5 @@
-// What the commands Ijen.leaks and Ijen.memory answer, as JSON. The tool ijen reads them with this header.
+// What the commands Ijen.leaks, Ijen.memory and Ijen.profile answer, as JSON. The tool ijen reads them with this
+// header.
 #pragma once
 
 #include "explain/fields.h"
@@ -73,6 +74,42 @@ struct MemoryReport {
   int64_t classes_unloaded = 0;
   IJEN_FIELDS(IJEN_FIELD(at), IJEN_FIELD(areas), IJEN_FIELD(resident), IJEN_FIELD(budget), IJEN_FIELD(collectors),
               IJEN_FIELD(classes_loaded), IJEN_FIELD(classes_unloaded))
+};
+
+// In the order of Profile::Event.
+inline constexpr std::string_view kProfileEvents[] = {"cpu", "wall", "alloc", "lock"};
+
+namespace frame_kind {
+inline constexpr const char* kThread = "thread";  // The root of each stack.
+inline constexpr const char* kJava = "java";
+inline constexpr const char* kNative = "native";
+inline constexpr const char* kVm = "vm";        // Its work for the frame above, or a remark.
+inline constexpr const char* kClass = "class";  // Of the object that was made, or of the lock.
+}  // namespace frame_kind
+
+struct ProfileFrame {
+  std::string name;
+  std::string kind;
+  IJEN_FIELDS(IJEN_FIELD(name), IJEN_FIELD(kind))
+};
+
+inline constexpr int64_t kNoParent = -1;
+
+// A frame at the end of a path of calls.
+struct ProfileNode {
+  int64_t parent = kNoParent;  // An earlier node.
+  int64_t frame = 0;
+  int64_t samples = 0;  // These two are of the stacks that end here.
+  int64_t weight = 0;   // In nanoseconds, or for allocation in bytes.
+  IJEN_FIELDS(IJEN_FIELD(parent), IJEN_FIELD(frame), IJEN_FIELD(samples), IJEN_FIELD(weight))
+};
+
+struct ProfileReport {
+  int64_t id = 0;     // Of a profile that has just been started.
+  int64_t nanos = 0;  // In which the stacks were taken.
+  std::vector<ProfileFrame> frames = {};
+  std::vector<ProfileNode> nodes = {};
+  IJEN_FIELDS(IJEN_FIELD(id), IJEN_FIELD(nanos), IJEN_FIELD(frames), IJEN_FIELD(nodes))
 };
 
 }  // namespace ijen::service

@@ -1,15 +1,21 @@
-// The commands about the VM as a whole: how it was started, its flags and its threads.
+// The commands about the VM as a whole: how it was started, its flags, its logs and its profiles.
+#include <cstring>
 #include <ctime>
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/settings.h"
+#include "code/perf_map.h"
 #include "library/names.h"
 #include "loading/outcomes.h"
 #include "runtime/calls.h"
 #include "service/clock.h"
 #include "service/commands.h"
 #include "service/jdk_version.h"
+#include "service/tool_commands.h"
+#include "service/vm_info.h"
 #include "service/vm_options.h"
+#include "thread/safepoint.h"
 
 namespace ijen::service {
 namespace {
@@ -73,16 +79,62 @@ Throws<std::string> list_mappings(Thread& /*thread*/, const CommandInput& /*inpu
   return read_file("/proc/self/maps").value_or("Can not get library information: /proc is not mounted\n");
 }
 
+Throws<std::string> control_logs(Thread& thread, const CommandInput& input) {
+  const bool configures =
+      input.has("what") || input.has("output") || input.has("decorators") || input.has("output_options");
+  if (!configures && !input.is_on("disable") && !input.is_on("list") && !input.is_on("rotate"))
+    return run_command(thread, "help VM.log", Caller::Attach);
+  const Stopped stopped(thread);
+  std::string text;
+  if (input.is_on("disable")) configure_log("disable");
+  if (configures) {
+    const std::string what = input.text("what"), decorators = input.text("decorators"),
+                      options = input.text("output_options");
+    const LogOutcome outcome = configure_log({what, input.text("output"), decorators, options});
+    if (outcome.problem) return *outcome.problem + "\n";
+    if (!outcome.warning.empty()) text = outcome.warning + "\n";
+  }
+  if (input.is_on("list")) text += describe_logs();
+  if (input.is_on("rotate")) rotate_logs();
+  return text;
+}
+
+Throws<std::string> dump_perf_map(Thread& thread, const CommandInput& input) {
+  std::string lines;
+  at_safepoint(thread, "PerfMap", [&](std::span<Thread* const> /*threads*/) { lines = perf_map_lines(); });
+  const Stopped stopped(thread);
+  if (write_perf_map(input.text("filename"), lines)) return std::string();
+  return fmt::format("Cannot write the map: {}\n", std::strerror(errno));
+}
+
 constexpr CommandPermission reading(const char* property) { return {known::kPropertyPermission, property, "read"}; }
 
 }  // namespace
 
 // clang-format off
 void add_vm_commands(CommandTable& table) {
+  table.push_back({"Compiler.perfmap", dump_perf_map, "Writes the file by which perf names generated code.", "Low", kToMonitor,
+                   {optional_word("filename", "The file, unless it is /tmp/perf-PID.map; %p stands for the process id.")},
+                   /*is_for_attach_only=*/true});
+  table.push_back({"Ijen.profile", report_profile, "Starts a profile or gives its stacks, as JSON for the tool ijen.", "Low", kToMonitor,
+                   {text_option("-event", "Starts one of cpu, wall, alloc or lock.", "cpu"),
+                    number_option("-interval", "Between its samples, in nanoseconds or bytes.", "10000000"),
+                    number_option("-id", "Gives the stacks that this profile has got since the last time."),
+                    switch_option("-stop", "Also ends it.")},
+                   /*is_for_attach_only=*/true});
   table.push_back({"VM.command_line", command_line, "Shows how the VM was started.", "Low", kToMonitor});
   table.push_back({"VM.dynlibs", list_mappings, "Shows the process's mappings, and so its libraries.", "Low", kToMonitor});
   table.push_back({"VM.flags", print_flags, "Shows the flags that are not at their defaults.", "Low", kToMonitor,
                    {switch_option("-all", "Shows every flag.")}});
+  table.push_back({"VM.info", describe_vm, "Shows the VM's version, options, memory and surroundings.", "Low", kToMonitor});
+  table.push_back({"VM.log", control_logs, "Shows or changes what is logged, or rotates the logs.", "Low", kToControl,
+                   {text_option("output", "The output to change or add: stdout, stderr, a file, or a number such as #2."),
+                    text_option("output_options", "For a new file: filecount=N,filesize=BYTES."),
+                    text_option("what", "The selections, as for -Xlog."),
+                    text_option("decorators", "What each line starts with, or none."),
+                    switch_option("disable", "Turns off all logging."), switch_option("list", "Shows what goes where."),
+                    switch_option("rotate", "Starts new files.")},
+                   /*is_for_attach_only=*/true});
   table.push_back({"VM.set_flag", change_flag, "Changes a manageable flag.", "Low", kToControl,
                    {required_word("flag name", "The flag."), optional_word("string value", "Its new value.")}});
   table.push_back({"VM.system_properties", system_properties, "Shows the system properties.", "Low", reading("*")});

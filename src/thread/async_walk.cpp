@@ -128,9 +128,11 @@ bool AsyncWalk::enter_heap() {
 }
 
 void AsyncWalk::add(Method& method, ShortBci bci, FrameTier tier) {
-  if (result_.frame_count < std::ssize(frames_)) {
+  if (method.holder->has(trait::kDead)) {
+    result_.end = End::Failed;  // Only a leftover on the stack can name it.
+  } else if (result_.frame_count < std::ssize(frames_)) {
     frames_[result_.frame_count++] = {&method, bci, tier};
-  } else {
+  } else if (result_.end == End::Whole) {
     result_.end = End::Truncated;
   }
 }
@@ -174,7 +176,7 @@ bool AsyncWalk::add_frame(const Code& code, const uint8_t* pc, const uint8_t* ba
 }
 
 bool AsyncWalk::add_frozen_frames(const ContinuationEntry& entry) {
-  if (!enter_heap()) {
+  if (result_.end == End::Whole && !enter_heap()) {
     result_.end = End::Truncated;
     return true;
   }

@@ -56,14 +56,15 @@ timespec timespec_of(int64_t nanos) {
 
 }  // namespace
 
-// SIGPROF and SIGVTALRM are left to agents. The JDK takes SIGRTMAX - 2, and libraries tend to count from SIGRTMIN.
+// SIGPROF and SIGVTALRM are left to agents. The JDK and the boot image take the signals above these, and libraries tend
+// to count from SIGRTMIN.
 bool prepare_signal() {
   if (pool == nullptr) pool = reinterpret_cast<RawSample*>(map_memory(kPoolSize * sizeof(RawSample)));
   if (pool == nullptr) return false;
   struct sigaction action {};
   action.sa_sigaction = on_sample_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  for (int number = SIGRTMAX - 3; sample_signal == 0 && number >= SIGRTMIN; --number) {
+  for (int number = SIGRTMAX - 4; sample_signal == 0 && number >= SIGRTMIN; --number) {
     struct sigaction present {};
     const bool is_free = sigaction(number, nullptr, &present) == 0 && present.sa_handler == SIG_DFL;
     if (is_free && sigaction(number, &action, nullptr) == 0) sample_signal = number;

@@ -115,13 +115,9 @@ class OptimizerRun {
     info_->sites.shrink_to_fit();
     info_->scopes.shrink_to_fit();
     info_->descriptions.shrink_to_fit();
-    const std::string name = profiler_name_of(request_);
     const std::vector<Relocation> relocations = buffer.take_relocations();
-    Code* code = buffer.install({.kind = CodeKind::Optimized,
-                                 .name = name,
-                                 .instructions = {},
-                                 .method = request_.method,
-                                 .optimized_info = info_.get()});
+    Code* code = buffer.install(
+        {.kind = CodeKind::Optimized, .instructions = {}, .method = request_.method, .optimized_info = info_.get()});
     if (code == nullptr) return OptimizeOutcome::NoRoom;
     (void)info_.release();  // NOLINT(bugprone-unused-return-value): the code owns it.
     fill_object_table(*code, object_table_, broker_.inquiry());

@@ -28,13 +28,12 @@ using Problem = std::optional<OptionError>;
 
 constexpr std::string_view kLogHelp =
     "-Xlog[:[selections][:[output][:[decorators][:filecount=N,filesize=BYTES]]]]\n"
-    "  selections  tag[+tag...][*][=level], separated by commas. All of HotSpot's tags are accepted; Ijen writes,\n"
-    "              at the level info, class+load, class+unload, class+init, gc, gc+heap, gc+init, gc+phases,\n"
-    "              safepoint, jni+resolve and redefine+class+load\n"
+    "  selections  tag[+tag...][*][=level], separated by commas\n"
     "  output      stdout, stderr or file=PATH, in which %p is the process id and %t the time\n"
     "  decorators  none, or any of time, utctime, uptime, timemillis, uptimemillis, timenanos, uptimenanos,\n"
     "              hostname, pid, tid, level, tags\n"
-    "-Xlog:disable turns off all that was asked for before it.";
+    "-Xlog:disable turns off all that was asked for before it.\n"
+    "HotSpot's other tags draw a warning. Ijen writes these, at the level info:\n";
 
 OptionError invalid(std::string_view what, std::string_view option) {
   return {JNI_EINVAL, fmt::format("{}: {}", what, option)};
@@ -250,7 +249,7 @@ Problem apply_extra_option(const Option& option, std::string_view rest) {
   if (rest == "rs") return set_flags({"+ReduceSignalUsage"});
   if (rest == "future" && known::jdk_version < 25) return set_verification(option, ":all");
   if (consume_prefix(rest, "verify")) return set_verification(option, rest);
-  if (rest == "log:help") return OptionError{JNI_OK, std::string(kLogHelp), Console::Out};
+  if (rest == "log:help") return OptionError{JNI_OK, std::string(kLogHelp) + loggable_selections(), Console::Out};
   if (rest.starts_with("loggc:")) return std::nullopt;  // See apply_old_gc_logging.
   if (rest == "log") return set_log(text, "");
   if (consume_prefix(rest, "log:")) return set_log(text, rest);

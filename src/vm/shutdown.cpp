@@ -3,9 +3,11 @@
 #include <cstdlib>
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/process_files.h"
 #include "base/settings.h"
 #include "cache/store_life.h"
+#include "code/perf_map.h"
 #include "image/make.h"
 #include "image/replacement.h"
 #include "jdk/exports.h"
@@ -15,6 +17,7 @@
 #include "object/vm_events.h"
 #include "runtime/calls.h"
 #include "runtime/threads.h"
+#include "service/perf_counters.h"
 #include "thread/safepoint.h"
 #include "vm/cache_saver.h"
 
@@ -25,7 +28,9 @@ void end_vm(Thread& thread) {
   if (observer != nullptr) observer->vm_ending(thread);
   close_journal_file(thread);
   gather_for_cache(thread);
+  service::save_counters();
   stop_threads_forever(thread);
+  if (flags.DumpPerfMapAtExit && !write_perf_map("", perf_map_lines())) warn("Cannot write the map for perf");
   cache::close_store();
   image::make_replacement_if_asked();
 }

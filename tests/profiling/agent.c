@@ -9,11 +9,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { kDepth = 4, kMostSamples = 20000, kNanosBetweenSamples = 100000 };
+enum { kDepth = 4, kMostSamples = 10000, kBciOfNativeMethod = -3, kNanosBetweenSamples = 100000 };
 
 typedef struct {
   jint bci;
@@ -37,14 +37,17 @@ static JavaVM* java_vm;
 static FILE* out;
 static _Thread_local __attribute__((tls_model("initial-exec"))) timer_t own_timer;
 
-// The newest samples are kept.
+// It keeps the newest samples of threads that are not waiting, and says when it has enough.
 static void on_signal(int number, siginfo_t* signal, void* context) {
-  Trace trace = {0};
+  Frame frames[kDepth];
+  Trace trace = {.frames = frames};
   if (has_ended || (*java_vm)->GetEnv(java_vm, (void**)&trace.env, JNI_VERSION_1_6) != JNI_OK) return;
-  const unsigned index = sample_count++ % kMostSamples;
-  trace.frames = samples[index].frames;
   get_call_trace(&trace, kDepth, context);
-  samples[index].count = trace.count;
+  if (trace.count == 0 || (trace.count > 0 && frames[0].bci == kBciOfNativeMethod)) return;
+  const unsigned index = sample_count++;
+  samples[index % kMostSamples].count = trace.count;
+  memcpy(samples[index % kMostSamples].frames, frames, sizeof frames);
+  if (index == kMostSamples && write(STDOUT_FILENO, "enough\n", strlen("enough\n")) < 0) abort();
 }
 
 static void JNICALL on_thread_start(jvmtiEnv* jvmti, JNIEnv* env, jthread thread) {
@@ -74,9 +77,11 @@ static void JNICALL on_code(jvmtiEnv* jvmti, jmethodID method, jint size, const 
   for (const PCStackInfo* stack = record->pcinfo; stack < record->pcinfo + record->numpcs; ++stack) {
     if (stack->methods[stack->numstackframes - 1] != method) abort();
     if (stack->numstackframes == 1 || has_ended) continue;
+    flockfile(out);
     fprintf(out, "inlined");
     for (int i = 0; i < stack->numstackframes; ++i) print_method(jvmti, stack->methods[i]);
     fprintf(out, "\n");
+    funlockfile(out);
   }
 }
 

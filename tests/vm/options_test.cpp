@@ -273,7 +273,8 @@ TEST_F(OptionsByJdkTest, OtherOptionsComeAndGo) {
   EXPECT_FALSE(settings.finalization_is_enabled);
   EXPECT_THAT(on(21, "-Djava.compiler=NONE"), EndsWith("no longer supported, use -Xint\n"));
   EXPECT_TRUE(flags.UseCompiler);
-  EXPECT_EQ(on(25, "-Xlog:aot,continuations*=debug:stdout::foldmultilines=true"), "");
+  EXPECT_THAT(on(25, "-Xlog:aot,gc,os=off,continuations*=debug:stdout::foldmultilines=true"),
+              HasSubstr("logs nothing for aot, continuations*."));
 }
 
 }  // namespace

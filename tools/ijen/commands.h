@@ -18,6 +18,13 @@ struct Request {
   std::optional<double> until_seconds;
   int port = 0;
   std::string cache_folder;
+  std::string event = "cpu";
+  double seconds = 10;
+  std::optional<double> interval;  // In milliseconds, or for allocation in kilobytes.
+  bool by_thread = false;
+  std::string html_file;
+  std::string collapsed_file;
+  std::string recording_file;
 };
 
 int run_list(const Request& request);
@@ -25,6 +32,7 @@ int run_why(const Request& request);
 int run_loaders(const Request& request);
 int run_leaks(const Request& request);
 int run_memory(const Request& request);
+int run_profile(const Request& request);
 int run_startup(const Request& request);
 int run_cache_list(const Request& request);
 int run_cache_clear(const Request& request);

@@ -103,6 +103,11 @@ bool read_report(std::string_view text, service::LeakReport& report) {
   return fill(whole, report);
 }
 
+bool read_report(std::string_view text, service::ProfileReport& report) {
+  json whole = parse(text);
+  return fill(whole, report);
+}
+
 bool read_report(std::string_view text, service::MemoryReport& report) {
   json whole = parse(text);
   return fill(whole, report);

@@ -10,5 +10,6 @@ namespace ijen::tool {
 bool read_record(std::string_view line, Journal& journal);
 bool read_report(std::string_view text, service::LeakReport& report);
 bool read_report(std::string_view text, service::MemoryReport& report);
+bool read_report(std::string_view text, service::ProfileReport& report);
 
 }  // namespace ijen::tool

@@ -55,6 +55,11 @@ LiveVm::LiveVm(const std::string& target) {
 
 bool LiveVm::has_ended() const { return !ProcessStatus::of(pid_) || !runs_ijen(pid_); }
 
+bool LiveVm::ends_soon() const {
+  for (int looks = 0; looks < 100 && !has_ended(); ++looks) usleep(10'000);
+  return has_ended();
+}
+
 ProcessStatus LiveVm::check_status() const {
   const std::optional<ProcessStatus> status = ProcessStatus::of(pid_);
   if (!status) throw BadInput(fmt::format("there is no process {}; it may have ended", pid_));

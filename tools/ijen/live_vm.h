@@ -17,6 +17,8 @@ class LiveVm {
 
   int pid() const { return pid_; }
   bool has_ended() const;
+  // The same within a second. One that is exiting stops answering first.
+  bool ends_soon() const;
   // Runs a diagnostic command. `work` is shown if that takes long, unless it is empty.
   std::string ask(const std::string& command, const std::string& work) const;
 

@@ -25,6 +25,7 @@ A command that is given neither lists the running VMs.
 Examples:
   ijen why 4242 org.slf4j.Logger
   ijen leaks 4242
+  ijen profile 4242 --html profile.html
   java -XX:Journal=run.journal -jar app.jar; ijen startup run.journal
   ijen why --help)";
 
@@ -66,6 +67,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     add_journal_commands();
     add_live_commands();
+    add_profile_command();
     add_doctor_command();
     add_cache_commands();
     add_other_commands();
@@ -147,11 +149,35 @@ class CommandLine {
                    "  ijen leaks 4242\n  ijen leaks 4242 --json");
     add_for_target("memory", kPidValue, run_memory, "Show every area of memory, and how much of it is resident",
                    "  ijen memory 4242\n  ijen memory 4242 --json");
-    add_for_target("watch", kPidValue, run_watch, "Serve a live page of memory, loaders, classes and start-up",
+    add_for_target("watch", kPidValue, run_watch, "Serve a live page of memory, hot methods, loaders and start-up",
                    "  ijen watch 4242\n  ijen watch 4242 --port 8017")
         .add_option("--port", request_.port, "The port on 127.0.0.1; unless told, any that is free")
         ->type_name("N")
         ->check(CLI::Range(0, UINT16_MAX).description(""));
+  }
+
+  void add_profile_command() {
+    CLI::App& profile =
+        add_for_target("profile", kPidValue, run_profile, "Find the methods that use time, allocate or wait for locks",
+                       "  ijen profile 4242\n  ijen profile 4242 --event alloc --duration 30 --html allocation.html\n"
+                       "  ijen profile 4242 --event wall --threads --collapsed stacks.txt");
+    profile.add_option("-e,--event", request_.event, "cpu, wall, alloc or lock; cpu unless told")->type_name("EVENT");
+    profile.add_option("-d,--duration", request_.seconds, "For how long; 10 unless told. Ctrl-C ends it early")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e6).description(""));
+    profile
+        .add_option("--interval", request_.interval,
+                    "Milliseconds between samples; for alloc, kilobytes; for lock, the shortest wait that counts")
+        ->type_name("N")
+        ->check(CLI::Range(0.0, 1e6).description(""));
+    profile.add_flag("--threads", request_.by_thread, "Keep the stacks of threads with different names apart");
+    profile.add_option("--top", request_.top, "How many methods to show; 10 unless told")
+        ->type_name("N")
+        ->check(CLI::Range(1, INT32_MAX).description(""));
+    profile.add_option("--html", request_.html_file, "Also write a flame graph that works offline")->type_name("FILE");
+    profile.add_option("--collapsed", request_.collapsed_file, "Also write collapsed stacks")->type_name("FILE");
+    profile.add_option("--recording", request_.recording_file, "Also have Flight Recorder record the same time")
+        ->type_name("FILE");
   }
 
   void add_doctor_command() {
@@ -195,7 +221,7 @@ class CommandLine {
     });
   }
 
-  CLI::App app_{"Explains class loading and memory in the Ijen virtual machine.", "ijen"};
+  CLI::App app_{"Explains class loading, memory and hot methods in the Ijen virtual machine.", "ijen"};
   Request request_;
   std::string class_path_;
   std::string shell_;

@@ -1,10 +1,8 @@
 #include "ijen/startup.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <map>
 #include <span>
@@ -12,6 +10,7 @@
 #include "base/os.h"
 #include "explain/spelling.h"
 #include "ijen/input/bad_input.h"
+#include "ijen/output_file.h"
 #include "ijen/report.h"
 
 namespace ijen::tool {
@@ -116,9 +115,7 @@ void write_trace(const Request& request, const std::string& trace) {
   const std::string& path = request.trace_file;
   if (std::error_code ignored; std::filesystem::equivalent(path, request.target, ignored))
     throw BadInput(path + " is the journal itself");
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !write_fully(file.get(), trace))
-    throw BadInput(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  write_output(path, trace);
 }
 
 }  // namespace

@@ -6,14 +6,16 @@
 #include <deque>
 #include <mutex>
 
+#include "ijen/flame_graph.h"
 #include "ijen/input/bad_input.h"
 #include "ijen/loaders.h"
+#include "ijen/recent_profiles.h"
 #include "ijen/report.h"
 #include "ijen/server.h"
 #include "ijen/startup.h"
 #include "ijen/why.h"
 
-extern "C" const char ijen_page_html[], ijen_page_style[], ijen_page_script[], ijen_page_charts[];
+extern "C" const char ijen_page_html[], ijen_page_style[], ijen_page_script[], ijen_page_charts[], ijen_flame_style[];
 
 namespace ijen::tool {
 namespace {
@@ -55,13 +57,15 @@ class Samples {
   size_t count_ = 0;
 };
 
-std::optional<PrivateServer::Reply> serve_page(const LiveVm& vm, const Samples& samples, const std::string& path,
-                                               const std::string& query) {
+std::optional<PrivateServer::Reply> serve_page(const LiveVm& vm, const Samples& samples, RecentProfiles& profiles,
+                                               const std::string& path, const std::string& query) {
   using Reply = PrivateServer::Reply;
   if (path.empty()) return Reply{"text/html; charset=utf-8", ijen_page_html};
-  if (path == "page.css") return Reply{"text/css; charset=utf-8", ijen_page_style};
+  if (path == "page.css") return Reply{"text/css; charset=utf-8", std::string(ijen_page_style) + ijen_flame_style};
   if (path == "page.js") return Reply{kScriptType, ijen_page_script};
   if (path == "chart.js") return Reply{kScriptType, ijen_page_charts};
+  if (path == "flame.js") return Reply{kScriptType, flame_script()};
+  if (path == "profile") return Reply{kJsonType, json_of(FlameGraph{"", query, profiles.of(query)})};
   if (path == "vm") return Reply{kJsonType, json_of(WatchedVm{vm.pid(), command_of(vm.pid()), ""})};
   if (path == "samples") return Reply{kJsonType, samples.after(std::strtoull(query.c_str(), nullptr, 10))};
   if (path == "leaks") return Reply{kJsonType, vm.ask("Ijen.leaks", "")};
@@ -82,16 +86,18 @@ void show_address(const WatchedVm& watched, const Request& /*request*/) {
 int run_watch(const Request& request) {
   const LiveVm vm(request.target);
   Samples samples;
+  RecentProfiles profiles(vm);
   auto sample = [&] { samples.add(vm.ask("Ijen.memory -quick", "")); };
   sample();
   std::signal(SIGPIPE, SIG_IGN);
   const PrivateServer server(request.port, [&](const std::string& path, const std::string& query) {
-    return serve_page(vm, samples, path, query);
+    return serve_page(vm, samples, profiles, path, query);
   });
   present(request, WatchedVm{vm.pid(), command_of(vm.pid()), server.address()}, show_address);
   std::fflush(stdout);
   for (;;) {
     sleep(1);
+    profiles.stop_unwanted();
     try {
       sample();
     } catch (const BadInput&) {

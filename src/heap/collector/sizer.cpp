@@ -61,6 +61,8 @@ void Sizer::choose_tenuring_threshold(const AgeTable& ages) {
   }
   tenuring_threshold_ = std::min(age, static_cast<uint32_t>(flags.MaxTenuringThreshold));
   policy_figures.tenuring_threshold = tenuring_threshold_;
+  static_assert(AgeTable().size() <= policy_figures.surviving_bytes.size());
+  std::ranges::copy(ages, policy_figures.surviving_bytes.begin());
 }
 
 void Sizer::after_pause(const Collection& collection) {

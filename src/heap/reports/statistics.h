@@ -62,6 +62,7 @@ CollectorTotals totals_of(Collector collector);
 // What else jstat shows. Collections change it.
 struct PolicyFigures {
   std::atomic<std::optional<uint32_t>> tenuring_threshold;  // From the first young collection on.
+  std::array<std::atomic<size_t>, 16> surviving_bytes;      // By age.
 };
 inline constinit PolicyFigures policy_figures;
 

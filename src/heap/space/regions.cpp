@@ -52,8 +52,6 @@ Regions::Regions(Reservation& memory)
   if (const size_t all = memory.range.size(); all > kSmallPagedBottom + kSmallPagedTop) {
     madvise(memory.range.begin + kSmallPagedBottom, all - kSmallPagedBottom - kSmallPagedTop, MADV_HUGEPAGE);
   }
-  // If the system refuses, the heap finds that out as it grows.
-  if (flags.AlwaysPreTouch) (void)memory.commit({memory.range.begin, memory.range.begin + flags.InitialHeapSize});
 }
 
 Regions::~Regions() { unmap_memory(table_, count_ * sizeof(Region)); }

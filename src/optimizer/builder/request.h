@@ -21,7 +21,4 @@ struct OptimizeRequest {
   bool is_osr() const { return osr_bci != OptimizedInfo::kWholeMethod; }
 };
 
-// Empty unless a profiler wants it.
-std::string profiler_name_of(const OptimizeRequest& request);
-
 }  // namespace ijen

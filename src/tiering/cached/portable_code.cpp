@@ -184,7 +184,6 @@ CodeLoading load_body(Thread& thread, const OptimizeRequest& request, Inquiry& i
   info->osr_bci = request.osr_bci;
   info->osr_locks = request.osr_locks;
   Code* code = Code::install({.kind = CodeKind::Optimized,
-                              .name = profiler_name_of(request),
                               .instructions = in.get_array<uint8_t>(),
                               .method = &method,
                               .optimized_info = info.get()});

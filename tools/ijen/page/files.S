@@ -12,5 +12,10 @@
   embed ijen_page_style, page.css
   embed ijen_page_script, page.js
   embed ijen_page_charts, chart.min.js
+  embed ijen_flame_html, flame.html
+  embed ijen_flame_style, flame.css
+  embed ijen_flame_script, flame.js
+  embed ijen_d3_hierarchy, d3-hierarchy/dist/d3-hierarchy.min.js
+  embed ijen_d3_selection, d3-selection/dist/d3-selection.min.js
 
   .section .note.GNU-stack, "", @progbits

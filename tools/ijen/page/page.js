@@ -275,6 +275,20 @@ async function showStartup() {
       report.image_classes} from the boot image`;
 }
 
+// The flame graph. The VM samples only while the page asks, and a page that nobody sees does not.
+
+const flameGraph = new FlameGraph(byId('flame'));
+
+async function showProfile() {
+  const event = byId('event').value;
+  if (event === '' || document.hidden) return;
+  const graph = await ask('profile', event);
+  if (event === byId('event').value) flameGraph.show(graph);
+  byId('flame-now').textContent = 'of the last half minute';
+}
+
+byId('event').addEventListener('change', () => attempt('flame-now', showProfile));
+
 async function tick() {
   const news = await ask('samples', samplesSeen);
   samplesSeen = news.count;
@@ -295,6 +309,7 @@ attempt('status', async () => {
   document.title = byId('vm').textContent = `${vm.pid} ${vm.command}`;
   for (;;) {
     await tick();
+    await attempt('flame-now', showProfile);
     await new Promise(resolve => setTimeout(resolve, 1000));
   }
 });
