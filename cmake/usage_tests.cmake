@@ -57,6 +57,8 @@ endforeach()
 
 add_java_test(profiling profiling ${CMAKE_SOURCE_DIR}/tests/profiling/run ${home})
 
+add_java_test(recorder recorder ${CMAKE_SOURCE_DIR}/tests/recorder/run ${home})
+
 set(cases debugger throws native events redefinition enhanced lambdas fixed-lambdas variables vital refusals)
 if(version GREATER_EQUAL 21)
   list(APPEND cases virtual-threads carriers virtual-debugger)

@@ -71,6 +71,15 @@ Setting split_setting(std::string_view text) {
   return setting;
 }
 
+// The options of Flight Recorder may also follow a colon, and a recording needs none.
+std::optional<Setting> split_recorder_setting(std::string_view text) {
+  const std::string_view name = text.substr(0, text.find_first_of(":="));
+  if (name != "StartFlightRecording" && name != "FlightRecorderOptions") return std::nullopt;
+  const std::string_view value = text.substr(std::min(name.size() + 1, text.size()));
+  return Setting{text, name, std::nullopt,
+                 value.empty() && name == "StartFlightRecording" ? "dumponexit=false" : value};
+}
+
 // The bits of the number, sign-extended, if it fits the type.
 std::optional<uint64_t> parse_integer(std::string_view text, FlagType type) {
   const bool is_signed = type == FlagType::Int || type == FlagType::Intx;
@@ -200,13 +209,7 @@ std::string flag_value_text(const Flags& values, const FlagInfo& flag) {
 }
 
 std::optional<FlagError> set_flag(std::string_view text) {
-  // Its options have a syntax of their own, with a colon or with no value.
-  if (text.starts_with("StartFlightRecording") || text.starts_with("FlightRecorderOptions") ||
-      text == "+FlightRecorder") {
-    warn("Ignoring option -XX:{}; Ijen lacks Flight Recorder", text);
-    return std::nullopt;
-  }
-  const Setting setting = split_setting(text);
+  const Setting setting = split_recorder_setting(text).value_or(split_setting(text));
   if (const FlagInfo* flag = find_flag(setting.name)) return assign(*flag, setting);
   if (const FlagInfo* percentage = find_percentage_for(setting.name)) return assign_fraction(*percentage, setting);
   const HotSpotFlag* flag = find_hotspot_flag(setting.name);

@@ -209,6 +209,8 @@ Value computing_body(Thread& thread, Method& method, Value* arguments) {
 
 }  // namespace
 
+Throws<void*> jni_function_of(Thread& thread, Method& method) { return link_native(thread, method); }
+
 NativeBody jni_body_of(const Method& method) {
   if (method.is(acc::kSynchronized)) return synchronized_body;
   if (only_computes(method)) return computing_body;

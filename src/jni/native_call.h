@@ -8,5 +8,7 @@ namespace ijen {
 
 // The body that calls the method's function through JNI.
 NativeBody jni_body_of(const Method& method);
+// That function, which is looked for if the method has none yet.
+Throws<void*> jni_function_of(Thread& thread, Method& method);
 
 }  // namespace ijen

@@ -1,4 +1,6 @@
 // Redefining and retransforming classes: all of a request's, or none.
+#include "jvmti/redefinition.h"
+
 #include <algorithm>
 #include <map>
 
@@ -90,12 +92,27 @@ struct Change {
   std::optional<std::vector<uint8_t>> to_retransform = {};
 };
 
-Error prepare_change(Call& call, const Request& request, Change& change) {
+constinit std::atomic<LastTransformer> last_transformer = nullptr;
+
+void run_last_transformer(Thread& thread, Class& klass, ClassBytes& bytes) {
+  const LastTransformer transformer = last_transformer;
+  const Bytes given = bytes.transformed ? *bytes.transformed : bytes.given;
+  std::optional<std::vector<uint8_t>> result =
+      transformer != nullptr ? transformer(thread, klass, given) : std::nullopt;
+  if (!result) return;
+  if (!bytes.to_retransform) bytes.to_retransform.emplace(given.begin(), given.end());
+  bytes.transformed = std::move(result);
+}
+
+Error prepare_change(Thread& thread, const Request& request, Change& change) {
   Class& klass = *request.klass;
   const std::vector<uint8_t> original = request.bytes ? std::vector<uint8_t>() : bytes_to_retransform(klass);
-  const Handle<> domain = call.root(known::Class_protectionDomain.get(klass.mirror));
+  const Handle<> domain = make_handle(thread, known::Class_protectionDomain.get(klass.mirror));
   ClassBytes bytes{*klass.loader, klass.name.text(), domain.place(), request.bytes.value_or(original)};
-  run_transformers(call.thread, bytes, &klass, request.bytes ? Transformers::All : Transformers::Retransforming);
+  run_transformers(thread, bytes, &klass, request.bytes ? Transformers::All : Transformers::Retransforming);
+  const bool is_agents_work = request.bytes || bytes.transformed;
+  change.next.is_trusted = !is_agents_work && klass.loader->is_boot();
+  run_last_transformer(thread, klass, bytes);
   change.to_retransform = std::move(bytes.to_retransform);
   const Bytes result = bytes.transformed ? *bytes.transformed : bytes.given;
   // Agents retransform thousands of classes to change a few, and the others keep their code.
@@ -103,13 +120,12 @@ Error prepare_change(Call& call, const Request& request, Change& change) {
   const LastingNames names =
       flags.AllowEnhancedClassRedefinition ? with_lasting_lambda_names(klass, result) : LastingNames{};
   change.next.complaint = names.complaint;
-  const VersionFault fault =
-      names.fault != VersionFault::None
-          ? names.fault
-          : prepare_version(call.thread, change.next, names.class_file ? *names.class_file : result);
+  const VersionFault fault = names.fault != VersionFault::None
+                                 ? names.fault
+                                 : prepare_version(thread, change.next, names.class_file ? *names.class_file : result);
   if (!change.next.complaint.empty())
     log(LogTag::Redefinition, "refused {}: {}", klass.java_name(), change.next.complaint);
-  if (fault == VersionFault::None) prepare_for_agent_code(call.thread, klass);
+  if (fault == VersionFault::None && is_agents_work) prepare_for_agent_code(thread, klass);
   return error_of(fault);
 }
 
@@ -138,16 +154,15 @@ void commit_changes(std::span<Thread* const> threads, std::span<Change> changes)
   review_redefined_classes(threads, classes);
 }
 
-Error serve_requests(Call& call, std::span<const Request> requests) {
+Error serve_requests(Thread& thread, std::span<const Request> requests) {
   if (!std::ranges::all_of(requests, [](const Request& request) { return is_modifiable(*request.klass); }))
     return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   if (!prepare_superseding()) return JVMTI_ERROR_OUT_OF_MEMORY;
-  const Claim claim(call.thread, requests);
+  const Claim claim(thread, requests);
   std::vector<Change> changes;
   for (const Request& request : requests)
-    JVMTI_TRY(prepare_change(call, request, changes.emplace_back(Change{{request.klass}})));
-  at_safepoint(call.thread, "RedefineClasses",
-               [&](std::span<Thread* const> threads) { commit_changes(threads, changes); });
+    JVMTI_TRY(prepare_change(thread, request, changes.emplace_back(Change{{request.klass}})));
+  at_safepoint(thread, "RedefineClasses", [&](std::span<Thread* const> threads) { commit_changes(threads, changes); });
   return kOk;
 }
 
@@ -160,7 +175,7 @@ Error redefine_classes(Call& call, jint count, const jvmtiClassDefinition& first
     requests.push_back(
         {call.class_from(given.klass, fault), Bytes(given.class_bytes, std::max(given.class_byte_count, 0))});
   }
-  return fault != kOk ? fault : serve_requests(call, requests);
+  return fault != kOk ? fault : serve_requests(call.thread, requests);
 }
 
 Error retransform_classes(Call& call, jint count, const jclass& first) {
@@ -168,12 +183,20 @@ Error retransform_classes(Call& call, jint count, const jclass& first) {
   Error fault = kOk;
   std::vector<Request> requests;
   for (jclass given : std::span(&first, count)) requests.push_back({call.class_from(given, fault), std::nullopt});
-  return fault != kOk ? fault : serve_requests(call, requests);
+  return fault != kOk ? fault : serve_requests(call.thread, requests);
 }
 
 Error get_is_modifiable(Call& /*call*/, Class& klass, jboolean& out) { return give(out, is_modifiable(klass)); }
 
 }  // namespace
+
+int retransform_with(Thread& thread, std::span<Class* const> classes, LastTransformer transformer) {
+  last_transformer = transformer;
+  const HandleScope scope(thread);
+  std::vector<Request> requests;
+  for (Class* klass : classes) requests.push_back({klass, std::nullopt});
+  return serve_requests(thread, requests);
+}
 
 void bind_redefinition(Table& table) {
   bind<redefine_classes, Can::RedefineClasses>(table.RedefineClasses);

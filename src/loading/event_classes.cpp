@@ -2,8 +2,10 @@
 
 #include <string>
 
+#include "base/flags.h"
 #include "classfile/bytecodes.h"
 #include "classfile/class_writer.h"
+#include "classfile/parser.h"
 #include "library/recorder_names.h"
 #include "loading/loader.h"
 
@@ -16,9 +18,13 @@ struct AddedMember {
   std::string_view descriptor;
 };
 
-std::array<AddedMember, 3> added_fields() {
+std::string_view settings_descriptor_for(const Class& klass) {
+  return known::event_settings_descriptor(is_subclass(*klass.super, KnownClass::RecorderEvent));
+}
+
+std::array<AddedMember, 3> added_fields(const Class& klass) {
   constexpr uint16_t kOwn = acc::kPrivate | acc::kSynthetic;
-  return {{{kOwn | acc::kStatic, known::event_settings_field(), known::kEventSettingsDescriptor},
+  return {{{kOwn | acc::kStatic, known::event_settings_field(), settings_descriptor_for(klass)},
            {kOwn | acc::kTransient, known::kEventStartField, "J"},
            {kOwn | acc::kTransient, known::kEventDurationField, "J"}}};
 }
@@ -27,14 +33,14 @@ constexpr KnownMethod kAddedMethods[] = {KnownMethod::InternalEvent_begin, Known
                                          KnownMethod::InternalEvent_commit, KnownMethod::InternalEvent_isEnabled,
                                          KnownMethod::InternalEvent_shouldCommit};
 
-bool has_any_added_member(const ClassFile& file) {
+bool has_any_added_member(const Class& klass, const ClassFile& file) {
   auto has_field = [&](const AddedMember& field) {
     return file.find_field(Name(field.name), Name(field.descriptor)) >= 0;
   };
   auto has_method = [&](KnownMethod id) {
     return file.find_method(Name(known::name_of(id)), Name(known::descriptor_of(id))) >= 0;
   };
-  return std::ranges::any_of(added_fields(), has_field) || std::ranges::any_of(kAddedMethods, has_method);
+  return std::ranges::any_of(added_fields(klass), has_field) || std::ranges::any_of(kAddedMethods, has_method);
 }
 
 // JVMS 4.5 and 4.6: a member's flags, name and descriptor come before its attributes.
@@ -111,18 +117,25 @@ std::optional<std::vector<uint8_t>> shape_event_class(const Class& klass, const 
   if (klass.loader->is_boot() && klass.name == known::name_of(KnownClass::RecorderEvent))
     return without_final_methods(file);
   // A hidden class cannot be redefined.
-  if ((file.flags() & acc::kAbstract) != 0 || klass.has(trait::kHidden) || has_any_added_member(file))
+  if ((file.flags() & acc::kAbstract) != 0 || klass.has(trait::kHidden) || has_any_added_member(klass, file))
     return std::nullopt;
   MemberAdder adder(file);
-  for (const AddedMember& field : added_fields()) adder.add_field(field);
+  for (const AddedMember& field : added_fields(klass)) adder.add_field(field);
   for (const KnownMethod id : kAddedMethods)
     adder.add_empty_method({acc::kPublic | acc::kSynthetic, known::name_of(id), known::descriptor_of(id)});
   return adder.finish();
 }
 
+std::optional<std::vector<uint8_t>> shape_next_version(const Class& klass, Bytes bytes) {
+  if (!is_event_class(klass)) return std::nullopt;
+  const auto parsed = parse_class_file(bytes, {.expected_name = {}, .preview_enabled = flags.EnablePreview});
+  const auto* file = std::get_if<OwnedClassFile>(&parsed);
+  return file != nullptr ? shape_event_class(klass, **file) : std::nullopt;
+}
+
 Field* event_settings_of(const Class& klass) {
   if (!is_event_class(klass)) return nullptr;
-  Field* field = klass.declared_field(Name(known::event_settings_field()), Name(known::kEventSettingsDescriptor));
+  Field* field = klass.declared_field(Name(known::event_settings_field()), Name(settings_descriptor_for(klass)));
   return field != nullptr && field->is_static() && field->is(acc::kSynthetic) ? field : nullptr;
 }
 

@@ -21,6 +21,9 @@ inline bool is_event_class(const Class& klass) {
 // has one of those members itself, or no room for them.
 std::optional<std::vector<uint8_t>> shape_event_class(const Class& klass, const ClassFile& file);
 
+// The same for bytes that are to redefine any class. An agent may give them as javac wrote them.
+std::optional<std::vector<uint8_t>> shape_next_version(const Class& klass, Bytes bytes);
+
 // The static field in which the recorder keeps the class's settings. Null unless the class has been given its shape.
 Field* event_settings_of(const Class& klass);
 

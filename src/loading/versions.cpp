@@ -30,7 +30,7 @@ VersionFault fault_of_exception(Thread& thread, NextVersion& next) {
 Throws<> verify_and_make_room(Thread& thread, NextVersion& next) {
   Class& klass = *next.klass;
   TRY(link_class(thread, klass));
-  if (!klass.has(trait::kMagicAccessor)) TRY(verify_next_version(thread, klass, *next.file));
+  if (!klass.has(trait::kMagicAccessor) && !next.is_trusted) TRY(verify_next_version(thread, klass, *next.file));
   TRY(make_room_for(thread, *next.file, false));
   const auto count = static_cast<int32_t>(next.file->constant_count());
   if (count == 0) return {};
@@ -129,18 +129,15 @@ void carry_over_extras(Class& klass) {
 
 VersionFault prepare_version(Thread& thread, NextVersion& next, Bytes bytes) {
   const Class& klass = *next.klass;
-  auto parsed = parse_class_file(bytes, {.expected_name = klass.name.text(), .preview_enabled = flags.EnablePreview});
+  const std::optional<std::vector<uint8_t>> shaped = shape_next_version(klass, bytes);
+  auto parsed = parse_class_file(shaped ? *shaped : bytes,
+                                 {.expected_name = klass.name.text(), .preview_enabled = flags.EnablePreview});
   if (const auto* error = std::get_if<ParseError>(&parsed)) {
     next.complaint = error->message;
     return error->kind == ParseError::Kind::UnsupportedClassVersion ? VersionFault::ClassFileVersion
                                                                     : VersionFault::Format;
   }
   next.file = std::move(*std::get_if<OwnedClassFile>(&parsed));
-  // An agent may give the bytes as javac wrote them.
-  if (is_event_class(klass)) {
-    const std::optional<std::vector<uint8_t>> shaped = shape_event_class(klass, *next.file);
-    if (shaped && !std::ranges::equal(*shaped, bytes)) return prepare_version(thread, next, *shaped);
-  }
   if (const VersionFault fault = compare_versions(*klass.file, *next.file); fault != VersionFault::None) return fault;
   return verify_and_make_room(thread, next).ok() ? VersionFault::None : fault_of_exception(thread, next);
 }

@@ -14,6 +14,7 @@ struct NextVersion {
   Class* klass;
   OwnedClassFile file = nullptr;
   Handle<ObjectArray> constants = {};
+  bool is_trusted = false;     // The JDK has written it for a class of its own, and it need not even be verifiable.
   std::string complaint = {};  // More about a fault, if there is more.
 };
 

@@ -16,6 +16,7 @@
 #include "heap/reports/statistics.h"
 #include "object/observer.h"
 #include "object/thread_fields.h"
+#include "object/vm_events.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/client.h"
@@ -82,6 +83,7 @@ void discard(Thread& thread, Thread& current) {
     list.remove(thread);
   }
   if (observer != nullptr) observer->forget_thread(thread);
+  if (events::is_wanted<events::ThreadGone>()) events::report(events::ThreadGone{thread});
   if (&thread == &current) thread.unbind();
   thread.destroy();
   if (was_user_thread) {
@@ -198,6 +200,7 @@ void end_current_thread(Thread& thread) {
     (void)upcall(thread, KnownMethod::Thread_exit, {Handle<>(&thread.java.object)});
     thread.exception = nullptr;
     if (is_observed(Notice::Threads)) observer->thread_ending(thread);
+    if (events::is_wanted<events::ThreadEnding>()) events::report(events::ThreadEnding{});
     let_joiners_go(thread);
   }
   exit_monitors_of(thread, LockEntry::kNoFrame);
@@ -220,6 +223,7 @@ Throws<> start_thread(Thread& thread, Handle<> thread_object, void (*body)(Threa
       set_status(*child, JavaStatus::Runnable);
       list.add(*child);
     }
+    if (events::is_wanted<events::ThreadStarting>()) events::report(events::ThreadStarting{*child});
     if (start_detached_thread(nullptr, whole_stack, [=] { run_java_thread(*child, body, stack_size); })) return {};
     count_end(*child);
     set_status(*child, JavaStatus::New);

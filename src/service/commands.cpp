@@ -54,9 +54,12 @@ std::string help_for(const Command& command) {
   return text + "\nOptions: (options must be specified using the <key> or <key>=<value> syntax)\n" + options;
 }
 
-Throws<std::string> help(Thread& /*thread*/, const CommandInput& input) {
+Throws<std::string> help(Thread& thread, const CommandInput& input) {
   if (const std::string name = input.text("command name"); !name.empty()) {
     const Command* command = find_command(name, Caller::Attach);
+    if (command != nullptr && command->explain != nullptr)
+      return fmt::format("{}\n{}\n\nImpact: {}\n\n{}", name, command->description, command->impact,
+                         TRY(command->explain(thread)));
     return command != nullptr ? help_for(*command) : fmt::format("Help unavailable : '{}' : No such command\n", name);
   }
   const bool explains = input.is_on("-all");
@@ -81,6 +84,7 @@ const CommandTable* make_command_table() {
                          add_memory_commands, add_agent_commands}) {
     add(*table);
   }
+  if (add_later_commands != nullptr) add_later_commands(*table);
   return table;
 }
 
@@ -110,6 +114,13 @@ Throws<std::vector<std::string>> words_of(Thread& thread, std::string_view line)
   }
   if (quote != 0) return raise(thread, JavaError::IllegalArgument, "Format error in diagnostic command arguments");
   return words;
+}
+
+// All that follows the command's name.
+std::string_view arguments_in(std::string_view line) {
+  constexpr std::string_view kBlanks = " \t\n\r";
+  const size_t start = line.find_first_not_of(kBlanks, line.find_first_of(kBlanks, line.find_first_not_of(kBlanks)));
+  return start != std::string_view::npos ? line.substr(start, line.find_last_not_of(kBlanks) + 1 - start) : "";
 }
 
 Throws<> give(Thread& thread, CommandInput::Argument& argument, std::string value) {
@@ -151,9 +162,6 @@ Throws<> add_argument(Thread& thread, const std::string& word, CommandInput& inp
 }
 
 Thrown refuse_command(Thread& thread, std::string_view name) {
-  if (name.starts_with("JFR.")) {
-    return raise(thread, JavaError::UnsupportedOperation, "{} needs Flight Recorder, which Ijen lacks", name);
-  }
   if (std::ranges::count(split(kCommandsNotBuilt, ' '), name) != 0) {
     return raise(thread, JavaError::UnsupportedOperation, "Ijen lacks the diagnostic command {}", name);
   }
@@ -220,6 +228,8 @@ Throws<std::string> run_command(Thread& thread, std::string_view line, Caller ca
   const std::string name = words.empty() ? "" : words[0];
   const Command* command = find_command(name, caller);
   if (command == nullptr) return refuse_command(thread, name);
+  const HandleScope scope(thread);
+  if (command->run_unparsed != nullptr) return command->run_unparsed(thread, arguments_in(line));
   CommandInput input;
   for (const CommandParameter& parameter : command->parameters) input.arguments.push_back({&parameter, std::nullopt});
   for (const std::string& word : std::span(words).subspan(1)) TRY(add_argument(thread, word, input));
@@ -228,7 +238,6 @@ Throws<std::string> run_command(Thread& thread, std::string_view line, Caller ca
       return raise(thread, JavaError::IllegalArgument, "The argument '{}' is mandatory.", parameter->name);
     }
   }
-  const HandleScope scope(thread);
   return command->run(thread, input);
 }
 

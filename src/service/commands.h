@@ -79,6 +79,9 @@ struct Command {
   std::vector<CommandParameter> parameters = {};
   // A client of the bean may be remote, and must not be able to write files or open ports.
   bool is_for_attach_only = false;
+  // For a command that parses its arguments and words its help itself, in place of `run` and `parameters`.
+  Throws<std::string> (*run_unparsed)(Thread& thread, std::string_view arguments) = nullptr;
+  Throws<std::string> (*explain)(Thread& thread) = nullptr;
 };
 
 // The table is made at its first use, so it costs no relocations at start-up.
@@ -89,6 +92,9 @@ void add_heap_commands(CommandTable& table);
 void add_class_commands(CommandTable& table);
 void add_memory_commands(CommandTable& table);
 void add_agent_commands(CommandTable& table);
+// Those of a later room. vm/wiring.cpp sets it.
+using CommandAdder = void (*)(CommandTable& table);
+inline constinit CommandAdder add_later_commands = nullptr;
 
 // Sorted by name.
 std::vector<const Command*> commands_for(Caller caller);

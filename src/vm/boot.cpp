@@ -25,6 +25,7 @@
 #include "loading/outcomes.h"
 #include "object/identity_hash.h"
 #include "object/observer.h"
+#include "recorder/recorder.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/native_memory.h"
@@ -119,6 +120,7 @@ Throws<> start_class_library(Thread& thread) {
   set_system_loader(Loader::of(TRY(upcall(thread, KnownMethod::ClassLoader_getSystemClassLoader)).ref()));
   TRY(service::open_to_tools(thread));
   jvmti::reach(thread, jvmti::Milestone::Initialized);
+  exit_on(TRY(recorder::obey_flags(thread)));
   if (flags.ManagementServer) TRY(upcall(thread, KnownMethod::JmxAgent_startAgent));
   return {};
 }

@@ -10,7 +10,7 @@
 #include "loading/client.h"
 #include "loading/supplier.h"
 #include "loading/unload.h"
-#include "object/vm_events.h"
+#include "recorder/recorder.h"
 #include "runtime/client.h"
 #include "runtime/native_memory.h"
 #include "runtime/strings.h"
@@ -51,10 +51,7 @@ constinit VmHeapClient for_heap;
 
 class VmRuntimeClient final : public RuntimeClient {
   void thread_created(Thread& thread) override { create_jni_environment(thread); }
-  void thread_ending(Thread& thread) override {
-    if (events::is_wanted<events::ThreadGone>()) events::report(events::ThreadGone{thread});
-    destroy_jni_environment(thread);
-  }
+  void thread_ending(Thread& thread) override { destroy_jni_environment(thread); }
   void report_uncaught(Thread& thread, Handle<> exception, FunctionRef<void()> run_handler) override {
     const UncaughtScope explained(thread, exception);
     run_handler();
@@ -72,13 +69,18 @@ class VmLoadingClient final : public LoadingClient {
   void before_initializer(Class& klass) override {
     if (flags.MakeBootImage != nullptr) image::judge_before_initializer(klass);
   }
-  Throws<> register_event_class(Thread& /*thread*/, Class& /*klass*/) override { return {}; }
+  Throws<> register_event_class(Thread& thread, Class& klass) override {
+    return recorder::register_event_class(thread, klass);
+  }
   void after_initializer(Class& klass) override { retire_code_that_assumed_initializing(klass); }
 };
 constinit VmLoadingClient for_loading;
 
 class VmExecutionClient final : public ExecutionClient {
-  NativeBody body_of_native(Method& method) override { return native_body_of(method); }
+  NativeBody body_of_native(Method& method) override {
+    const NativeBody of_recorder = recorder::native_body_of(method);
+    return of_recorder != nullptr ? of_recorder : native_body_of(method);
+  }
 };
 constinit VmExecutionClient for_execution;
 
@@ -92,6 +94,7 @@ void connect_interfaces() {
   loading_client.connect(for_loading);
   execution_client.connect(for_execution);
   tool_services.connect(service::as_tool_services());
+  service::add_later_commands = recorder::add_commands;
 }
 
 HeapClient& heap_client() { return for_heap; }

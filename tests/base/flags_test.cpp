@@ -62,11 +62,18 @@ TEST_F(FlagsTest, RefusesWithHotSpotsMessages) {
   EXPECT_FALSE(flags.is_set(Flag::MaxRAMPercentage));
 }
 
+TEST_F(FlagsTest, ARecordingsOptionsFollowAColonOrAnEqualsSignOrAreLeftOut) {
+  EXPECT_EQ(warning("StartFlightRecording:name=a,disk=false"), "");
+  EXPECT_EQ(warning("StartFlightRecording=name=b"), "");
+  EXPECT_EQ(warning("StartFlightRecording"), "");
+  EXPECT_STREQ(flags.StartFlightRecording, "name=a,disk=false\nname=b\ndumponexit=false");
+}
+
 TEST_F(FlagsTest, WarnsOnlyWhenAMissingFeatureIsAskedFor) {
   EXPECT_EQ(warning("TieredStopAtLevel=1"), "");
-  EXPECT_EQ(warning("-FlightRecorder"), "");
+  EXPECT_EQ(warning("-AbortVMOnCompilationFailure"), "");
   EXPECT_EQ(warning("+CompactStrings"), "");
-  EXPECT_NE(warning("+FlightRecorder").find("-XX:+FlightRecorder"), std::string::npos);
+  EXPECT_NE(warning("+AbortVMOnCompilationFailure").find("-XX:+AbortVMOnCompilationFailure"), std::string::npos);
   EXPECT_NE(warning("-CompactStrings").find("-XX:-CompactStrings"), std::string::npos);
 }
 

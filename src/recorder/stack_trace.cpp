@@ -1,0 +1,40 @@
+#include "recorder/stack_trace.h"
+
+#include <algorithm>
+
+#include "thread/stack_walk.h"
+
+namespace ijen::recorder {
+namespace {
+
+bool is_filtered(const Method& method, const StackFilter* filter) {
+  return filter != nullptr && std::ranges::any_of(filter->patterns, [&](const StackFilter::Pattern& pattern) {
+           return method.holder->name == pattern.class_name &&
+                  (pattern.method_name.empty() || method.name() == pattern.method_name);
+         });
+}
+
+FrameTier tier_of(const JavaFrame& frame, const JavaFrame& caller) {
+  if (frame.method().is(acc::kNative)) return FrameTier::Native;
+  if (frame.optimized_site() == nullptr) return frame.is_compiled() ? FrameTier::Baseline : FrameTier::Interpreted;
+  return caller && caller.base() == frame.base() ? FrameTier::Inlined : FrameTier::Optimized;
+}
+
+}  // namespace
+
+StackTrace capture_stack_trace(const Thread& thread, int32_t skipped, const StackFilter* filter) {
+  JavaFrame frame(thread.anchor);
+  for (; frame && skipped > 0; --skipped) frame = frame.caller();
+  while (frame && is_filtered(frame.method(), filter)) frame = frame.caller();
+
+  StackTrace trace;
+  for (int32_t room = stack_depth; frame && room > 0; --room) {
+    const JavaFrame caller = frame.caller();
+    trace.frames.push_back({&frame.method(), ShortBci(frame.bci()), tier_of(frame, caller)});
+    frame = caller;
+  }
+  trace.is_truncated = static_cast<bool>(frame);
+  return trace;
+}
+
+}  // namespace ijen::recorder
