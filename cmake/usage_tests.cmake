@@ -36,7 +36,7 @@ if(NOT home STREQUAL IJEN_IMAGE)
   add_java_test(cache/other-version cache ${CMAKE_SOURCE_DIR}/tests/cache/run ${home} other-version ${IJEN_IMAGE})
 endif()
 
-foreach(case options statics update damage addresses)
+foreach(case options statics update damage addresses alignments)
   add_java_test(boot-image/${case} boot-image ${CMAKE_SOURCE_DIR}/tests/image/run ${home} ${case})
 endforeach()
 

@@ -176,6 +176,8 @@ TEST_F(OptionsTest, ALargerHeapGetsALargerAlignment) {
   EXPECT_EQ(alignment_for({"-Xmx31233m"}), 16U);
   EXPECT_EQ(alignment_for({"-Xms62g"}), 32U);
   EXPECT_EQ(alignment_for({"-Xmx240g"}), 64U);
+  EXPECT_EQ(alignment_for({"-Xmx60g", "-Xmn20g"}), 16U);
+  EXPECT_EQ(alignment_for({"-Xmx60g", "-Xmn20g", "-XX:+UseParallelGC"}), 32U);
   EXPECT_EQ(alignment_for({"-Xmx1g", "-XX:ObjectAlignmentInBytes=32"}), 32U);
   EXPECT_EQ(hooked_output, "");
   EXPECT_EQ(alignment_for({"-Xmx100g", "-XX:ObjectAlignmentInBytes=16"}), 32U);
