@@ -268,8 +268,8 @@ void restore_interned_strings(RecordReader& reader) {
   interned().for_each([&](InternTable& table) { table.restore(reader); });
 }
 
-void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
-  interned().for_each([&](InternTable& table) { table.visit_young(update, is_young); });
+void visit_young_interned_strings(size_t table, RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
+  interned()[table].visit_young(update, is_young);
 }
 
 }  // namespace ijen

@@ -46,6 +46,7 @@ void visit_interned_strings(RefVisitor update);
 // For the boot image, whose strings are all old.
 void save_interned_strings(RecordWriter& writer);
 void restore_interned_strings(RecordReader& reader);
-void visit_young_interned_strings(RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
+// Of one of the kStripeCount tables.
+void visit_young_interned_strings(size_t table, RefVisitor update, FunctionRef<bool(Ref<>)> is_young);
 
 }  // namespace ijen

@@ -33,8 +33,8 @@ class VmHeapClient final : public HeapClient {
     visit_interned_strings(update);
     visit_keepers_of_code(update);
   }
-  void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) override {
-    visit_young_interned_strings(update, is_young);
+  void visit_young_weak_tables(size_t part, RefVisitor update, FunctionRef<bool(Ref<>)> is_young) override {
+    visit_young_interned_strings(part, update, is_young);
   }
   void visit_constants(RefVisitor update) override { visit_objects_in_code(update); }
   void visit_recent_constants(RefVisitor update, FunctionRef<bool(Ref<>)> may_move) override {

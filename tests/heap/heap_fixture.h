@@ -76,8 +76,8 @@ class HeapTest : public testing::Test, private HeapClient {
   void unload_classes(FunctionRef<bool(Ref<>)> is_alive) override;
   void visit_class_references(RefVisitor update) override;
   void visit_weak_tables(RefVisitor update) override;
-  void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> /*is_young*/) override {
-    visit_weak_tables(update);
+  void visit_young_weak_tables(size_t part, RefVisitor update, FunctionRef<bool(Ref<>)> /*is_young*/) override {
+    if (part == 0) visit_weak_tables(update);
   }
   bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) override;
   void visit_constants(RefVisitor /*update*/) override {}

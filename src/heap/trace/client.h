@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
+#include "base/striped.h"
 #include "object/ref.h"
 #include "thread/thread.h"
 
@@ -25,7 +26,9 @@ class HeapClient {
   // Any time: the interned strings, and what keeps the code of frozen frames.
   virtual void visit_weak_tables(RefVisitor update) = 0;
   // Any time: the same, where only young objects move or die. It may skip a place that was once found not to be young.
-  virtual void visit_young_weak_tables(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) = 0;
+  // They come in parts, and several threads may each visit one.
+  static constexpr size_t kWeakTableParts = kStripeCount;
+  virtual void visit_young_weak_tables(size_t part, RefVisitor update, FunctionRef<bool(Ref<>)> is_young) = 0;
   // The constants of code, which reads them with no barrier. Code that has a dead one is freed.
   virtual void visit_constants(RefVisitor update) = 0;
   // Those of recent code. It stays recent as long as it has an object that may move soon.
