@@ -8,6 +8,7 @@
 #include "loading/boot_files.h"
 #include "loading/build.h"
 #include "loading/cached_classes.h"
+#include "loading/class_time.h"
 #include "loading/define.h"
 #include "loading/load.h"
 #include "loading/packages.h"
@@ -54,6 +55,7 @@ std::optional<FoundClass> read_class(Thread& thread, Name name, std::vector<uint
   const Module& module = boot_module_of(name);
   if (&module != &java_base() && !is_module_system_finished()) return std::nullopt;
   if (!module.is_named() && !sources->has_appended) return std::nullopt;
+  const ClassWorkTimer<ClassWork::FindingBootClass> timer;
   // A dot would let the name climb out of a folder.
   if (name.text().find_first_of(std::string_view(".\0", 2)) != std::string_view::npos) return std::nullopt;
 
@@ -98,6 +100,7 @@ Throws<Class*> load_boot_class(Thread& thread, Name name) {
   std::vector<uint8_t> bytes;
   std::optional<FoundClass> found = read_class(thread, name, bytes);
   if (!found) return nullptr;
+  const ClassWorkTimer<ClassWork::LoadingBootClass> timer;
   Definition definition;
   definition.bytes = bytes;
   definition.name = name.text();

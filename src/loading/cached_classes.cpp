@@ -8,6 +8,7 @@
 #include "base/spare_memory.h"
 #include "cache/store.h"
 #include "classfile/lasting_blocks.h"
+#include "loading/class_time.h"
 
 namespace ijen {
 namespace {
@@ -58,6 +59,7 @@ std::variant<OwnedClassFile, ParseError> find_or_parse(Bytes bytes, const Loader
   if (secrecy) {
     if (OwnedClassFile cached = find_cached_class(digest, loader, is_hidden)) return cached;
   }
+  const ClassWorkTimer<ClassWork::Parsing> timer;
   ParseOptions options = parse_options_of(loader, expected_name);
   options.digest = &digest;
   auto parsed = parse_class_file(bytes, options);

@@ -54,6 +54,8 @@ class Definer {
 
     if (is_observed(Notice::ClassBytes) && !definition_.hidden) show_bytes_to_agents();
     TRY(parse());
+    (loader_.is_boot() ? boot_class_bytes : other_class_bytes)
+        .fetch_add(file_->bytes().size(), std::memory_order_relaxed);
     TRY(start_draft());
     TRY(load_supertypes());
     if (definition_.origin != Origin::Image) TRY(check_and_make_room());
@@ -260,6 +262,8 @@ class Definer {
 Throws<Class*> define_class(Thread& thread, Loader& loader, const Definition& definition) {
   if (definition.name) TRY(check_length_of_class_name(thread, *definition.name));
   const ClassWorkTimer<ClassWork::Any> timer;
+  std::optional<ClassWorkTimer<ClassWork::DefiningForLoader>> loader_timer;
+  if (!loader.is_boot()) loader_timer.emplace();
   if (definition.name) loading_journal->defining(*definition.name);
   Throws<Class*> klass = Definer(thread, loader, definition).run();
   if (!klass.ok()) loading_journal->class_is_refused(thread, loader, definition.name.value_or(""), definition.source);

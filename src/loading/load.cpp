@@ -60,6 +60,7 @@ Throws<Class*> record_initiated(Thread& thread, Loader& loader, Class& klass) {
 
 // JVMS 5.3.2. Null if the loader returns nothing, or not what it was asked for.
 Throws<Class*> ask_loader(Thread& thread, Loader& loader, Name name) {
+  const ClassWorkTimer<ClassWork::AskingLoader> timer;
   HandleScope scope(thread);
   const Handle<> object = scope.root(loader.object().get());
   const Synchronized synchronized(thread, loader.is_parallel_capable() ? nullptr : object);

@@ -119,15 +119,31 @@ void add_identity(CounterWriter& out, int64_t start_nanos) {
   out.text("java.property.java.version", jdk_version(), kLongestVersion);
 }
 
+template <ClassWork work>
+void add_class_work(CounterWriter& out, std::string_view time, std::string_view count = {}) {
+  out.time(fmt::format("sun.cls.{}", time), ClassWorkTimer<work>::total_nanos());
+  out.time(fmt::format("sun.cls.{}.self", time), ClassWorkTimer<work>::own_nanos());
+  if (!count.empty()) out.events(fmt::format("sun.cls.{}", count), ClassWorkTimer<work>::count());
+}
+
 void add_classes_and_threads(CounterWriter& out) {
   out.events("java.cls.loadedClasses", class_counts.loaded);
   out.events("java.cls.unloadedClasses", class_counts.unloaded);
   out.size("sun.cls.loadedBytes", class_counts.file_bytes + class_counts.unloaded_file_bytes);
   out.size("sun.cls.unloadedBytes", class_counts.unloaded_file_bytes);
   out.time("sun.cls.time", ClassWorkTimer<ClassWork::Any>::total_nanos());
-  out.time("sun.cls.classVerifyTime", ClassWorkTimer<ClassWork::Verifying>::total_nanos());
-  out.time("sun.cls.classInitTime", ClassWorkTimer<ClassWork::Initializing>::total_nanos());
+  add_class_work<ClassWork::LoadingBootClass>(out, "sysClassLoadTime");
+  add_class_work<ClassWork::FindingBootClass>(out, "lookupSysClassTime");
+  add_class_work<ClassWork::AskingLoader>(out, "appClassLoadTime", "appClassLoadCount");
+  add_class_work<ClassWork::DefiningForLoader>(out, "defineAppClassTime", "defineAppClasses");
+  add_class_work<ClassWork::Parsing>(out, "parseClassTime");
+  add_class_work<ClassWork::Verifying>(out, "classVerifyTime", "verifiedClasses");
+  add_class_work<ClassWork::Initializing>(out, "classInitTime");
   out.events("sun.cls.initializedClasses", class_initializations);
+  out.events("sun.cls.linkedClasses", class_linkings);
+  out.size("sun.cls.sysClassBytes", boot_class_bytes);
+  out.size("sun.cls.appClassBytes", other_class_bytes);
+  out.time("sun.cls.sharedClassLoadTime", 0);
   // jstat adds these to the first four.
   for (const char* name : {"java.cls.sharedLoadedClasses", "java.cls.sharedUnloadedClasses"}) out.events(name, 0);
   for (const char* name : {"sun.cls.sharedLoadedBytes", "sun.cls.sharedUnloadedBytes"}) out.size(name, 0);

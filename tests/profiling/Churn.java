@@ -52,6 +52,21 @@ public class Churn {
         }
     }
 
+    static void yieldAt(int depth) {
+        if (depth > 0) yieldAt(depth - 1);
+        if (depth % 8 == 0) Thread.yield();
+        sink = drive(new Worker(), 10);
+    }
+
+    static void runBriefThreads() throws Exception {
+        Runnable work = () -> yieldAt(100);
+        Thread brief = new Thread(work);
+        brief.start();
+        brief.join();
+        if (Runtime.version().feature() >= 21)
+            ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, work)).join();
+    }
+
     static AtomicInteger repeat(Round round) {
         AtomicInteger count = new AtomicInteger();
         Thread thread = new Thread(() -> {
@@ -79,11 +94,7 @@ public class Churn {
                 drive(new Worker(), 50_000);
                 instrumentation.redefineClasses(new ClassDefinition(Worker.class, bytes));
             }),
-            repeat(() -> {
-                Thread brief = new Thread(() -> drive(new Worker(), 5000));
-                brief.start();
-                brief.join();
-            }),
+            repeat(Churn::runBriefThreads),
             repeat(Churn::mix),
         };
         System.out.println("ready");
