@@ -121,10 +121,10 @@ bool AsyncWalk::is_on_stack(const void* address) const {
   return bits % sizeof(void*) == 0 && bits > thread_.stack.end && bits < thread_.stack.base;
 }
 
-// The load barrier would take a lock, so a concurrent evacuation keeps us out too. One begins only at a safepoint.
+// If this is true, no safepoint does any work until the walk has ended.
 bool AsyncWalk::enter_heap() {
   if (!std::exchange(is_in_heap_, true)) ++walks_in_heap;
-  return !is_heap_closed && !barrier::is_evacuating();
+  return !is_heap_closed;
 }
 
 void AsyncWalk::add(Method& method, ShortBci bci, FrameTier tier) {
@@ -176,7 +176,8 @@ bool AsyncWalk::add_frame(const Code& code, const uint8_t* pc, const uint8_t* ba
 }
 
 bool AsyncWalk::add_frozen_frames(const ContinuationEntry& entry) {
-  if (result_.end == End::Whole && !enter_heap()) {
+  // The load barrier would take a lock. A concurrent evacuation begins only at a safepoint.
+  if (result_.end == End::Whole && (!enter_heap() || barrier::is_evacuating())) {
     result_.end = End::Truncated;
     return true;
   }
