@@ -194,7 +194,7 @@ std::string describe_output(const LogOutput& output) {
     if ((output.decorators & bit_of(static_cast<Decorator>(index))) != 0)
       decorators += fmt::format("{}{}", decorators.empty() ? "" : ",", kDecoratorNames[index][0]);
   }
-  const std::string text = fmt::format("{} {} {}", output.name(), selections, decorators.empty() ? "none" : decorators);
+  std::string text = fmt::format("{} {} {}", output.name(), selections, decorators.empty() ? "none" : decorators);
   if (!output.is_file()) return text;
   return fmt::format("{} filecount={},filesize={}", text, output.rotation().file_count, output.rotation().file_size);
 }

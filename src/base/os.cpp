@@ -37,7 +37,8 @@ int64_t uptime_nanos() { return monotonic_nanos() - kStartNanos; }
 int thread_cpu_clock(int32_t os_id, CpuTime kind) {
   // Linux's encoding. pthread_getcpuclockid gives only the second of these.
   constexpr uint32_t kUserClock = 5, kSchedulerClock = 6;
-  return static_cast<clockid_t>(~static_cast<uint32_t>(os_id) << 3 | (kind == CpuTime::User ? kUserClock : kSchedulerClock));
+  return static_cast<clockid_t>(~static_cast<uint32_t>(os_id) << 3 |
+                                (kind == CpuTime::User ? kUserClock : kSchedulerClock));
 }
 
 int64_t thread_cpu_nanos(int32_t os_id, CpuTime kind) {

@@ -88,7 +88,8 @@ const uint8_t* Code::entry_at(Bci bci) const {
 
 ShortBci Code::bci_near(const uint8_t* pc) const {
   const auto offset = static_cast<uint32_t>(pc - start());
-  const auto site_after = std::ranges::partition_point(sites(), [&](const Site& site) { return site.pc_offset <= offset; });
+  const auto site_after =
+      std::ranges::partition_point(sites(), [&](const Site& site) { return site.pc_offset <= offset; });
   const EntryPoint* entry_after = std::partition_point(
       entries(), entries() + entry_count_, [&](const EntryPoint& entry) { return entry.pc_offset <= offset; });
   const uint32_t site_offset = site_after != sites().begin() ? site_after[-1].pc_offset : 0;

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "classfile/class_file.h"
 #include "base/function_ref.h"
+#include "classfile/class_file.h"
 
 namespace ijen {
 

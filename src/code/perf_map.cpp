@@ -32,8 +32,8 @@ std::string name_in_map(const Code& code) {
 }
 
 std::string line_in_map(const Code& code) {
-  std::string line =
-      fmt::format("{:x} {:x} {}", reinterpret_cast<uintptr_t>(code.start()), code.instruction_size(), name_in_map(code));
+  std::string line = fmt::format("{:x} {:x} {}", reinterpret_cast<uintptr_t>(code.start()), code.instruction_size(),
+                                 name_in_map(code));
   std::replace(line.begin(), line.end(), '\n', ' ');
   return line + '\n';
 }
@@ -60,8 +60,9 @@ bool write_perf_map(std::string path, std::string_view lines) {
   // That file has all of these lines already, and goes on growing.
   if (path.empty() && flags.PerfMap) return true;
   const KeptFile file =
-      path.empty() ? open_usual_map()
-                   : KeptFile(open(with_process_id(std::move(path)).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+      path.empty()
+          ? open_usual_map()
+          : KeptFile(open(with_process_id(std::move(path)).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   return file.is_open() && write_fully(file.descriptor(), lines);
 }
 

@@ -16,7 +16,8 @@ class CodeLocations {
   CodeLocations() = default;
   explicit CodeLocations(const Code& code);
 
-  void report(jvmtiEnv& env, jvmtiEventCompiledMethodLoad callback, jmethodID method, const void* start, jint size) const;
+  void report(jvmtiEnv& env, jvmtiEventCompiledMethodLoad callback, jmethodID method, const void* start,
+              jint size) const;
 
  private:
   struct Stretch {

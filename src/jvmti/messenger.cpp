@@ -3,11 +3,11 @@
 #include "base/log.h"
 #include "base/mutex.h"
 #include "heap/heap.h"
+#include "jvmti/code_locations.h"
 #include "jvmti/events.h"
 #include "jvmti/tags.h"
 #include "runtime/threads.h"
 #include "thread/safepoint.h"
-#include "jvmti/code_locations.h"
 
 namespace ijen::jvmti {
 namespace {

@@ -82,7 +82,7 @@ class Observer {
 
   // `detail` is the time-out of Waiting, and for Waited whether that ran out.
   virtual void monitor(Thread& thread, MonitorStep step, Ref<> object, int64_t detail) = 0;
-  virtual void pause(bool begins) = 0;                                                  // At the collector's safepoint.
+  virtual void pause(bool begins) = 0;                           // At the collector's safepoint.
   virtual void code_changed(const Code& code, bool is_new) = 0;  // No safepoint.
   virtual void exhausted(Thread& thread, std::string_view area) = 0;
   // For each object that C++ makes, as generated code has it do past the thread's TLAB. Gives the object, which may

@@ -9,9 +9,9 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "object/observer.h"
+#include "thread/async_walk.h"
 #include "thread/safepoint_counts.h"
 #include "thread/safepoint_log.h"
-#include "thread/async_walk.h"
 #include "thread/sampler.h"
 
 namespace ijen {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 #include <cassert>
-#include <vector>
 #include <optional>
+#include <vector>
 
 #include "base/bits.h"
 #include "base/imaged.h"
@@ -60,8 +60,8 @@ uintptr_t new_home() {
   return align_down(reinterpret_cast<uintptr_t>(&count) - kDistance, page_size()) - count++ * kLargestMapping;
 }
 
-// The VM never reads this. async-profiler searches the keys for the one that holds what Thread.eetop does, and learns of
-// each new thread by watching it being set.
+// The VM never reads this. async-profiler searches the keys for the one that holds what Thread.eetop does, and learns
+// of each new thread by watching it being set.
 void show_to_profilers(Thread* current) {
   static const std::optional<pthread_key_t> key = [] {
     pthread_key_t made{};

@@ -2,10 +2,10 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
-#include <sys/wait.h>
-#include <sys/prctl.h>
 
 #include <csetjmp>
 #include <cstring>
@@ -16,14 +16,14 @@
 #include "base/os.h"
 #include "base/processor.h"
 #include "base/settings.h"
+#include "base/text.h"
 #include "code/code.h"
 #include "jdk/signals.h"
 #include "machine/faults.h"
+#include "object/class.h"
+#include "thread/async_walk.h"
 #include "thread/thread.h"
 #include "vm/signal_chain.h"
-#include "thread/async_walk.h"
-#include "base/text.h"
-#include "object/class.h"
 
 namespace ijen {
 namespace {

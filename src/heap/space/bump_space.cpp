@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "base/bits.h"
-#include "base/virtual_memory.h"
 #include "base/flags.h"
+#include "base/virtual_memory.h"
 
 namespace ijen::heap {
 

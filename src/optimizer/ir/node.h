@@ -5,12 +5,12 @@
 
 #include <span>
 
+#include "code/address_map.h"
 #include "code/optimized_info.h"
 #include "object/class.h"
 #include "optimizer/ir/memory.h"
 #include "optimizer/ir/operations.h"
 #include "optimizer/ir/relation.h"
-#include "code/address_map.h"
 
 namespace ijen::ir {
 

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "code/address_map.h"
 #include "code/optimized_info.h"
 #include "optimizer/backend/layout.h"
 #include "optimizer/backend/machine_ir.h"
@@ -17,7 +18,6 @@
 #include "x64/assembler/assembler.h"
 #include "x64/backend/literals.h"
 #include "x64/backend/upper_halves.h"
-#include "code/address_map.h"
 
 namespace ijen::x64 {
 

@@ -26,8 +26,8 @@ const uint8_t** return_address_outside_frame(const Interruption& at) {
   return std::memcmp(at.pc, kMoveRspToRbp, sizeof kMoveRspToRbp) == 0 ? top + 1 : nullptr;
 }
 
-// The library has its own copy of GCC's unwinder, with which nothing registers frames. So that takes no lock of its own,
-// and from glibc 2.35 on none of the dynamic linker's either.
+// The library has its own copy of GCC's unwinder, with which nothing registers frames. So that takes no lock of its
+// own, and from glibc 2.35 on none of the dynamic linker's either.
 std::optional<Interruption> unwind_to_generated_code() {
   std::optional<Interruption> found;
   auto look_at_frame = [](_Unwind_Context* frame, void* result) {
