@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -15,8 +17,9 @@ class Workloads {
             case "for-name" -> thread -> Workloads::forName;
             case "intern-known" -> thread -> internKnown();
             case "intern-new" -> Workloads::internNew;
-            case "define" -> thread -> define(0);
-            case "define-and-run" -> thread -> define(200);
+            case "define" -> thread -> define(50, 0);
+            case "define-and-run" -> thread -> define(50, 200);
+            case "new-loaders" -> thread -> define(1, 0);
             case "global-refs" -> thread -> globalReferences();
             case "unoptimized" -> thread -> Workloads::unoptimized;
             default -> throw new IllegalArgumentException(name);
@@ -73,21 +76,30 @@ class Workloads {
         }
     }
 
-    /** Defines, links and initializes a class in a new loader. With enough calls, its methods are compiled too. */
-    static Main.Work define(int calls) {
-        byte[] bytes;
+    /** The class file of Plugin, under so many other names of the same length. */
+    static byte[][] plugins(int count) {
         try (InputStream in = Workloads.class.getResourceAsStream("Plugin.class")) {
-            bytes = in.readAllBytes();
+            String bytes = new String(in.readAllBytes(), ISO_8859_1);
+            byte[][] copies = new byte[count][];
+            Arrays.setAll(copies, i -> bytes.replace("Plugin", "Plug%02d".formatted(i)).getBytes(ISO_8859_1));
+            return copies;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    /** Defines, links and initializes classes in a new loader. With enough calls, their methods are compiled too. */
+    static Main.Work define(int classesInLoader, int calls) {
+        byte[][] plugins = plugins(classesInLoader);
         return () -> {
             OwnLoader loader = new OwnLoader();
-            Class<?> plugin = Class.forName(loader.define(bytes).getName(), true, loader);
-            if (calls == 0) return 1;
-            IntUnaryOperator operator = (IntUnaryOperator) plugin.getConstructor().newInstance();
-            for (int i = 0; i < calls; i++) operator.applyAsInt(i);
-            return 1;
+            for (byte[] bytes : plugins) {
+                Class<?> plugin = Class.forName(loader.define(bytes).getName(), true, loader);
+                if (calls == 0) continue;
+                IntUnaryOperator operator = (IntUnaryOperator) plugin.getConstructor().newInstance();
+                for (int i = 0; i < calls; i++) operator.applyAsInt(i);
+            }
+            return plugins.length;
         };
     }
 
