@@ -19,6 +19,12 @@ inline size_t own_stripe() {
   return own;
 }
 
+// For what many threads write: it shares its cache lines with nothing that they only read.
+template <class T>
+struct alignas(64) Apart {
+  T value{};
+};
+
 // So many of T, each on cache lines of its own. Any number picks one.
 template <class T>
 class Striped {
@@ -27,14 +33,11 @@ class Striped {
 
   template <class Visit>
   void for_each(Visit visit) {
-    for (Stripe& stripe : stripes_) visit(stripe.value);
+    for (Apart<T>& stripe : stripes_) visit(stripe.value);
   }
 
  private:
-  struct alignas(64) Stripe {
-    T value{};
-  };
-  std::array<Stripe, kStripeCount> stripes_{};
+  std::array<Apart<T>, kStripeCount> stripes_{};
 };
 
 // A mutex that is mostly taken in part. The holder of one stripe may write what belongs to that stripe, and read what

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/os.h"
 #include "base/settings.h"
+#include "base/striped.h"
 #include "cache/folder.h"
 #include "cache/run_cache.h"
 #include "cache/seal.h"
@@ -19,7 +20,7 @@ constexpr std::string_view kKindNames[] = {"classes",        "verifications", "b
 static_assert(std::size(kKindNames) == static_cast<size_t>(Kind::Count));
 
 RunCache* the_cache = nullptr;
-std::atomic<uint64_t> activity = 0;
+constinit Apart<std::atomic<uint64_t>> activity;
 std::atomic<void (*)()> busy_hook = nullptr;
 
 std::string main_class_or_jar() {
@@ -66,8 +67,8 @@ void count_activity() {
   constexpr int64_t kBusyNanos = 50'000'000;
   constexpr uint64_t kBusyCount = 1000;
   // A count that is lost in a race does not matter.
-  const uint64_t count = activity.load(std::memory_order_relaxed) + 1;
-  activity.store(count, std::memory_order_relaxed);
+  const uint64_t count = activity.value.load(std::memory_order_relaxed) + 1;
+  activity.value.store(count, std::memory_order_relaxed);
   if (busy_hook.load(std::memory_order_relaxed) == nullptr) return;
   if (count < kBusyCount && uptime_nanos() < kBusyNanos) return;
   if (const auto hook = busy_hook.exchange(nullptr)) hook();
@@ -99,7 +100,7 @@ void open_store(void (*on_busy)()) {
   if (folder.is_writable) busy_hook = on_busy;
 }
 
-uint64_t store_activity() { return activity.load(std::memory_order_relaxed); }
+uint64_t store_activity() { return activity.value.load(std::memory_order_relaxed); }
 
 void save_store() {
   if (the_cache != nullptr) the_cache->save();

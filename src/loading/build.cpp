@@ -22,7 +22,7 @@ namespace {
 // Two cache lines, since processors fetch them in pairs.
 constexpr uint32_t kContendedPadding = 128;
 
-IMAGED std::atomic<uint32_t> last_class_serial = 0;
+IMAGED Apart<std::atomic<uint32_t>> last_class_serial;
 IMAGED bool mirrors_are_possible = false;
 
 template <class T>
@@ -321,7 +321,7 @@ Throws<> create_mirror(Thread& thread, Class& klass) {
   const Locked locked(klass.loader->mutex());
   if (klass.mirror) known::Class_module.set(klass.mirror, klass.module->object());
   if (klass.super != nullptr) klass.traits |= klass.super->traits & trait::kRunsObjectConstructor;
-  klass.serial = ++last_class_serial;
+  klass.serial = ++last_class_serial.value;
   enlist_class(klass);
   return {};
 }

@@ -18,10 +18,7 @@ constexpr size_t kRoomWorthACollection = 4 * MiB;
 
 constinit std::atomic<ClassSpace*> first_alone = nullptr;
 
-// The part of the class files that counts against MaxMetaspaceSize.
-constinit std::atomic<int64_t> counted_file_bytes = 0;
-// Since the last collection that looked for dead classes.
-constinit std::atomic<size_t> unloadable_growth = 0;
+// As of the last collection that looked for dead classes.
 constinit std::atomic<size_t> survivor_bytes = 0;
 constinit std::atomic<size_t> metadata_after_unloading = 0;
 constinit std::atomic<uint64_t> unloadings = 0;
@@ -84,7 +81,8 @@ Throws<> ask_budget(Thread& thread, const ClassFile& file) {
 // A program that loads only through the built-in loaders never pays for a collection that could free nothing.
 bool is_worth_collecting() {
   const size_t in_use = bytes_in_use();
-  return in_use > std::max<size_t>(flags.MetaspaceSize, 2 * survivor_bytes) && unloadable_growth > in_use / 8;
+  return in_use > std::max<size_t>(flags.MetaspaceSize, 2 * survivor_bytes) &&
+         class_counts.unloadable_growth > in_use / 8;
 }
 
 }  // namespace
@@ -121,7 +119,7 @@ void free_empty_spaces() {
 }
 
 void note_unloading() {
-  unloadable_growth = 0;
+  class_counts.unloadable_growth = 0;
   survivor_bytes = bytes_in_use();
   metadata_after_unloading = class_metadata_bytes();
   ++unloadings;
@@ -129,19 +127,19 @@ void note_unloading() {
 
 void count_file(const ClassFile& file) {
   class_counts.file_bytes += file.block_size();
-  counted_file_bytes += static_cast<int64_t>(counted_size_of(file));
+  class_counts.counted_file_bytes += static_cast<int64_t>(counted_size_of(file));
 }
 
 void count_unloaded_file(const ClassFile& file) {
   class_counts.file_bytes -= file.block_size();
   class_counts.unloaded_file_bytes += file.block_size();
-  counted_file_bytes -= static_cast<int64_t>(counted_size_of(file));
+  class_counts.counted_file_bytes -= static_cast<int64_t>(counted_size_of(file));
 }
 
-size_t class_metadata_bytes() { return metaspace::used() + std::max<int64_t>(counted_file_bytes, 0); }
+size_t class_metadata_bytes() { return metaspace::used() + std::max<int64_t>(class_counts.counted_file_bytes, 0); }
 
 Throws<> make_room_for(Thread& thread, const ClassFile& file, bool can_be_unloaded) {
-  if (can_be_unloaded) unloadable_growth += file.block_size() + sizeof(Class);
+  if (can_be_unloaded) class_counts.unloadable_growth += file.block_size() + sizeof(Class);
   auto is_full = [&](size_t metadata_bytes) {
     return metadata_bytes + counted_size_of(file) > flags.MaxMetaspaceSize ||
            !metaspace::has_room_for(arena_bytes_for(file));
@@ -160,6 +158,8 @@ Throws<> make_room_to_link(Thread& thread, const Class& klass) {
   return ask_budget(thread, *klass.file);
 }
 
-void exempt_from_limit(const ClassFile& file) { counted_file_bytes -= static_cast<int64_t>(counted_size_of(file)); }
+void exempt_from_limit(const ClassFile& file) {
+  class_counts.counted_file_bytes -= static_cast<int64_t>(counted_size_of(file));
+}
 
 }  // namespace ijen

@@ -47,12 +47,15 @@ void free_empty_spaces();
 // After that. What is left decides when classes next ask for a collection.
 void note_unloading();
 
-// Of classes that have a class file, since the VM started.
-struct ClassCounts {
+// Of classes that have a class file, since the VM started. Each definition writes several, so they share one cache
+// line.
+struct alignas(64) ClassCounts {
   std::atomic<uint64_t> loaded;
   std::atomic<uint64_t> unloaded;
   std::atomic<size_t> file_bytes;  // Of those that are loaded now.
   std::atomic<size_t> unloaded_file_bytes;
+  std::atomic<int64_t> counted_file_bytes;  // The part that counts against MaxMetaspaceSize.
+  std::atomic<size_t> unloadable_growth;    // Since the last collection that looked for dead classes.
 };
 inline constinit ClassCounts class_counts{};
 

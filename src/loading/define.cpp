@@ -54,8 +54,8 @@ class Definer {
 
     if (is_observed(Notice::ClassBytes) && !definition_.hidden) show_bytes_to_agents();
     TRY(parse());
-    (loader_.is_boot() ? boot_class_bytes : other_class_bytes)
-        .fetch_add(file_->bytes().size(), std::memory_order_relaxed);
+    ClassTotals& totals = ClassTotals::own();
+    (loader_.is_boot() ? totals.boot_bytes : totals.other_bytes) += std::ssize(file_->bytes());
     TRY(start_draft());
     TRY(load_supertypes());
     if (definition_.origin != Origin::Image) TRY(check_and_make_room());

@@ -157,7 +157,7 @@ Thrown raise_erroneous(Thread& thread, Class& klass) {
 // Steps 6 to 12.
 Throws<> initialize(Thread& thread, Class& klass) {
   const ClassWorkTimer<ClassWork::Initializing> timer;
-  class_initializations.fetch_add(1, std::memory_order_relaxed);
+  ++ClassTotals::own().initializations;
   klass.initializer = &thread;
   loading_journal->initializing(thread, klass);
   if (!initialize_supertypes(thread, klass).ok() || !run_initializer(thread, klass).ok()) {

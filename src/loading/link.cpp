@@ -285,7 +285,7 @@ Throws<> link_class(Thread& thread, Class& klass) {
   const int64_t start = uptime_nanos();
   const Throws<> result = link(thread, klass);
   if (result.ok()) {
-    class_linkings.fetch_add(1, std::memory_order_relaxed);
+    ++ClassTotals::own().linkings;
     loading_journal->linked(thread, klass, start);
   } else {
     loading_journal->class_is_refused(thread, *klass.loader, klass.name.text(), loading_journal->source_of(klass));

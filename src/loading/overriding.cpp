@@ -14,6 +14,8 @@ void mark_overridden_methods(Thread& thread, Class& klass) {
     for (const Class* ancestor = klass.super; ancestor != nullptr; ancestor = ancestor->super) {
       Method* namesake = ancestor->declared_method(name, descriptor);
       if (namesake == nullptr || namesake->is(acc::kStatic | acc::kPrivate)) continue;
+      // Nearly every class overrides some method of Object, and all threads would fight over writing its marks.
+      if ((namesake->marks & (Method::kOverridden | Method::kAssumedFinal)) == Method::kOverridden) break;
       if ((namesake->marks.fetch_or(Method::kOverridden) & Method::kAssumedFinal) != 0)
         loading_client->assumed_final_is_overridden(thread, *namesake);
       break;

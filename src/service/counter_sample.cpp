@@ -139,10 +139,10 @@ void add_classes_and_threads(CounterWriter& out) {
   add_class_work<ClassWork::Parsing>(out, "parseClassTime");
   add_class_work<ClassWork::Verifying>(out, "classVerifyTime", "verifiedClasses");
   add_class_work<ClassWork::Initializing>(out, "classInitTime");
-  out.events("sun.cls.initializedClasses", class_initializations);
-  out.events("sun.cls.linkedClasses", class_linkings);
-  out.size("sun.cls.sysClassBytes", boot_class_bytes);
-  out.size("sun.cls.appClassBytes", other_class_bytes);
+  out.events("sun.cls.initializedClasses", ClassTotals::sum_of(&ClassTotals::initializations));
+  out.events("sun.cls.linkedClasses", ClassTotals::sum_of(&ClassTotals::linkings));
+  out.size("sun.cls.sysClassBytes", ClassTotals::sum_of(&ClassTotals::boot_bytes));
+  out.size("sun.cls.appClassBytes", ClassTotals::sum_of(&ClassTotals::other_bytes));
   out.time("sun.cls.sharedClassLoadTime", 0);
   // jstat adds these to the first four.
   for (const char* name : {"java.cls.sharedLoadedClasses", "java.cls.sharedUnloadedClasses"}) out.events(name, 0);

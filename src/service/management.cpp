@@ -99,7 +99,7 @@ Throws<int64_t> read_figure(Thread& thread, Handle<> bean, Figure figure) {
     case Figure::LoadedBytes: return class_counts.file_bytes + class_counts.unloaded_file_bytes;
     case Figure::UnloadedBytes: return class_counts.unloaded_file_bytes.load();
     case Figure::MethodBytes: return bytes_of_methods();
-    case Figure::ClassesInitialized: return class_initializations.load();
+    case Figure::ClassesInitialized: return ClassTotals::sum_of(&ClassTotals::initializations);
     case Figure::ClassTime: return to_millis(ClassWorkTimer<ClassWork::Any>::total_nanos());
     case Figure::InitializationTime: return to_millis(ClassWorkTimer<ClassWork::Initializing>::total_nanos());
     case Figure::VerificationTime: return to_millis(ClassWorkTimer<ClassWork::Verifying>::total_nanos());

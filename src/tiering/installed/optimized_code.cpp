@@ -18,6 +18,8 @@ using State = OptimizedInfo::State;
 // Only running threads take it, so at a safepoint it is free.
 Mutex<LockRank::OptimizedCode> mutex;
 constinit std::atomic<uint64_t> published_count = 0;
+// Spares most initializers the mutex. It is set before publish() looks at the states of classes.
+constinit std::atomic<bool> may_have_code_for_initializers = false;
 std::atomic<size_t> retired_size = 0;
 
 std::vector<Code*>& all_code() {
@@ -180,6 +182,7 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
   const bool is_watched =
       std::ranges::any_of(info.parsed, [](const Method* method) { return method->has_mark(Method::kWatched); });
   // So does a thread that has ended an initializer.
+  if (!info.assumed_initializing.empty()) may_have_code_for_initializers = true;
   const bool is_late = std::ranges::any_of(info.assumed_initializing,
                                            [](const Class* klass) { return klass->state != ClassState::Initializing; });
   const Code* earlier = code_in_use(*code.method(), info.osr_bci);
@@ -233,6 +236,7 @@ bool retire(const Code& code) {
 }
 
 void retire_code_that_assumed_initializing(Class& klass) {
+  if (!may_have_code_for_initializers) return;
   std::vector<const Code*> outdated;
   {
     const Locked locked(mutex);
@@ -241,6 +245,7 @@ void retire_code_that_assumed_initializing(Class& klass) {
       outdated.push_back(code);
       return true;
     });
+    may_have_code_for_initializers = !code_for_initializers().empty();
   }
   for (const Code* code : outdated) {
     without_blame(*code, [&] {
