@@ -107,7 +107,7 @@ struct SafepointEnded {
 };
 // A pause, or some work beside the program, of the collection with that id.
 struct CollectorWorked {
-  enum class Kind : uint8_t { Pause, Phase, WholeCycle };
+  enum class Kind : uint8_t { Pause, PartOfPause, Phase, WholeCycle };
 
   Kind kind;
   uint64_t id;

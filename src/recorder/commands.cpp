@@ -6,8 +6,8 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "library/recorder_names.h"
-#include "loading/outcomes.h"
 #include "recorder/recorder.h"
+#include "recorder/recording.h"
 #include "recorder/stack_trace.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
@@ -48,7 +48,8 @@ Throws<std::string> execute(Thread& thread, KnownMethod constructor, const char*
 
 // The module words its refusals for people, so they are shown without the exception's class.
 Throws<std::string> take_refusal(Thread& thread) {
-  if (!is_instance(thread.exception, KnownClass::DCmdException)) return Thrown{};
+  if (!is_instance(thread.exception, KnownClass::DCmdException) && !pending_is(thread, JavaError::IllegalArgument))
+    return Thrown{};
   HandleScope scope(thread);
   const Handle<> message = scope.root(known::Throwable_detailMessage.get(thread.take_exception()));
   return message ? service::to_standard_utf8(thread, message) : std::string();
@@ -81,6 +82,7 @@ struct Option {
   Kind kind;
   uint64_t least;
   const char* description;
+  bool is_fixed_at_start = false;  // As in HotSpot, the command then only shows it.
 };
 
 std::vector<Option> configuration_options() {
@@ -89,13 +91,15 @@ std::vector<Option> configuration_options() {
       {"repositorypath", "repository", Path, 0,
        "The folder that holds the chunks of recordings until they are dumped."},
       {"dumppath", "dumppath", Path, 0, "It is only shown, since a crash writes no dump."},
-      {"stackdepth", "stackdepth", Depth, 1, "The most frames of a stack trace, up to 2048."},
-      {"globalbuffercount", "numglobalbuffers", Size, 2, "With globalbuffersize, another way to give memorysize."},
+      {"stackdepth", "stackdepth", Depth, 1, "The most frames of a stack trace, up to 2048.", true},
+      {"globalbuffercount", "numglobalbuffers", Size, 2, "With globalbuffersize, another way to give memorysize.",
+       true},
       {"globalbuffersize", "globalbuffersize", Size, 64 * KiB,
-       "With globalbuffercount, another way to give memorysize."},
+       "With globalbuffercount, another way to give memorysize.", true},
       {"thread_buffer_size", "threadbuffersize", Size, 4 * KiB,
-       "The buffer of each thread that writes events in Java code."},
-      {"memorysize", "memorysize", Size, MiB, "How much may wait for the disk, or is kept by a recording without one."},
+       "The buffer of each thread that writes events in Java code.", true},
+      {"memorysize", "memorysize", Size, MiB, "How much may wait for the disk, or is kept by a recording without one.",
+       true},
       {"maxchunksize", "maxchunksize", Size, MiB, "The size at which the next chunk begins."},
       known::jdk_version < 21
           ? Option{"samplethreads", "samplethreads", Switch, 0, "Whether threads are sampled."}
@@ -148,7 +152,8 @@ Throws<std::string> configure(Thread& thread, Configuration given, bool is_verbo
 Throws<std::string> configure_by_command(Thread& thread, const service::CommandInput& input) {
   Configuration given;
   for (const Option& option : configuration_options()) {
-    if (input.has(option.in_command)) given[option.in_command] = input.text(option.in_command);
+    const bool is_settled = option.is_fixed_at_start && is_recorder_created();
+    if (input.has(option.in_command) && !is_settled) given[option.in_command] = input.text(option.in_command);
   }
   return answer_or_refusal(thread, configure(thread, std::move(given), true));
 }
@@ -227,9 +232,7 @@ Throws<std::optional<std::string>> obey_flags(Thread& thread) {
   const bool is_obeyed = (flags.FlightRecorderOptions == nullptr || configure_by_flag(thread).ok()) &&
                          (flags.StartFlightRecording == nullptr || start_by_flag(thread).ok());
   if (is_obeyed) return std::nullopt;
-  if (pending_is(thread, JavaError::IllegalArgument))
-    return "Flight Recorder: " + describe_throwable(thread.take_exception());
-  return "Flight Recorder: " + TRY(take_refusal(thread));
+  return "Failure when starting JFR: " + TRY(take_refusal(thread));
 }
 
 }  // namespace ijen::recorder

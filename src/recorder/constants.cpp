@@ -11,9 +11,11 @@
 namespace ijen::recorder {
 namespace {
 
-const FieldValue* find_value(std::string_view name, FieldValues values) {
-  const FieldValue* found = std::ranges::find(values, name, &FieldValue::name);
-  return found != values.end() ? found : nullptr;
+const FieldValue* find_value(std::string_view prefix, std::string_view name, FieldValues values) {
+  for (const FieldValue& value : values) {
+    if (value.name.starts_with(prefix) && value.name.substr(prefix.size()) == name) return &value;
+  }
+  return nullptr;
 }
 
 template <class T>
@@ -57,14 +59,15 @@ int64_t id_of_platform_thread(const Thread& thread) {
   return id != 0 ? id : kFirstWithoutObject + thread.os_id;
 }
 
-void Constants::put_fields(std::string& out, const Type& type, FieldValues values, FieldValues first) {
+void Constants::put_fields(std::string& out, const Type& type, FieldValues values, FieldValues first,
+                           const std::string& prefix) {
   for (const TypeField& field : type.fields) {
     if (field.form == TypeField::Form::Struct) {
-      put_fields(out, *field.type, values, first);
+      put_fields(out, *field.type, values, first, prefix + field.name + ".");
       continue;
     }
-    const FieldValue* given = find_value(field.name, first);
-    if (given == nullptr) given = find_value(field.name, values);
+    const FieldValue* given = find_value(prefix, field.name, first);
+    if (given == nullptr) given = find_value(prefix, field.name, values);
     put_value(out, field, given != nullptr ? *given : FieldValue({}, 0));
   }
 }

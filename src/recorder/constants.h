@@ -23,8 +23,8 @@
 
 namespace ijen::recorder {
 
-// For the field of that name, if this JDK's type has one. A field without a value is zero or null. That of a struct
-// counts as a field of what holds it. For a field that is a constant, a number is its id and a text is its one field.
+// For the field of that name, if this JDK's type has one. A field without a value is zero or null. One in a struct
+// is named as in "heapSpace.start". For a field that is a constant, a number is its id and a text is its one field.
 struct FieldValue {
   FieldValue(std::string_view field, std::integral auto number) : name(field), value(static_cast<int64_t>(number)) {}
   FieldValue(std::string_view field, double number) : name(field), value(number) {}
@@ -50,7 +50,8 @@ int64_t id_of_platform_thread(const Thread& thread);  // Also of one that has no
 class Constants {
  public:
   // The fields of `type`. `first` is looked in before `values`.
-  void put_fields(std::string& out, const Type& type, FieldValues values, FieldValues first = {});
+  void put_fields(std::string& out, const Type& type, FieldValues values, FieldValues first = {},
+                  const std::string& prefix = {});
 
   int64_t use_class(Class& klass);
   int64_t use_stack_trace(const StackTrace& trace);

@@ -15,6 +15,9 @@ struct WriterFields {
   KnownField<bool> is_valid;
 };
 
+// The newest epoch in which the pool of strings has been emptied.
+constinit std::atomic<uint64_t> epoch_of_string_pool = 0;
+
 bool has_old_writers() { return known::has(KnownClass::OldEventWriter); }
 
 WriterFields writer_fields() {
@@ -88,6 +91,8 @@ Throws<Ref<>> new_event_writer(Thread& thread) {
   if (!writer.ok()) return Thrown{};
   // Loading the writer's class may have led to an event, and so to another writer.
   if (state.writer == nullptr) state.writer = strong_roots().add(writer.take());
+  if (has_old_writers() && epoch_of_string_pool != epoch)
+    known::OldEventWriter_notified.set(barrier::load(state.writer), true);
   return event_writer(thread);
 }
 
@@ -134,10 +139,12 @@ void restart_java_writers(const Store& store) {
                                      static_cast<int16_t>(known::StringPool_generation.get_static() % INT16_MAX + 1));
 }
 
-// Without generations, only the writers that were there at the safepoint would do this.
+// Without generations, each writer that is notified does this too. After it, new writers need not.
 void empty_string_pool(Thread& thread) {
-  if (string_pool() == nullptr || known::StringPool_generation.offset != 0) return;
-  if (!upcall(thread, KnownMethod::StringPool_reset).ok()) thread.exception = nullptr;
+  const uint64_t current = epoch;
+  const bool has_nothing_stale = string_pool() == nullptr || known::StringPool_generation.offset != 0;
+  if (has_nothing_stale || upcall(thread, KnownMethod::StringPool_reset).ok()) epoch_of_string_pool = current;
+  thread.exception = nullptr;
 }
 
 }  // namespace ijen::recorder

@@ -125,22 +125,10 @@ void cpu_load(const Request& request) {
   request.emit({{"jvmUser", user}, {"jvmSystem", system}, {"machineTotal", machine}});
 }
 
-void thread_cpu_load(const Request& request) {
-  constexpr int64_t kLeastNanos = 1'000'000;
-  static constinit int64_t last_time = 0;
+void load_of_threads(const Request& request) {
   const ThreadList list(&request.thread);
-  const int64_t all = (request.time - exchange_reading(last_time, request.time)) * processor_count();
   for (Thread* thread : list.threads()) {
-    if (!is_alive(*thread) || thread->os_id == 0) continue;
-    RecordedThread& state = state_of(*thread);
-    const int64_t total = thread_cpu_nanos(thread->os_id, CpuTime::UserAndSystem) - state.cpu_nanos;
-    if (total < kLeastNanos) continue;
-    const int64_t user =
-        std::clamp<int64_t>(thread_cpu_nanos(thread->os_id, CpuTime::User) - state.user_nanos, 0, total);
-    state.cpu_nanos += total;
-    state.user_nanos += user;
-    const int64_t id = Store().constants().describe_thread(*thread);
-    request.emit({{"eventThread", id}, {"user", share_of(user, all)}, {"system", share_of(total - user, all)}});
+    if (is_alive(*thread)) record_load_of(*thread, request.time);
   }
 }
 
@@ -203,7 +191,7 @@ constexpr PeriodicRow kMachineEvents[] = {
     {"CPUInformation", cpu_information},
     {"CPUTimeStampCounter", clock_of_recording},
     {"CPULoad", cpu_load},
-    {"ThreadCPULoad", thread_cpu_load},
+    {"ThreadCPULoad", load_of_threads},
     {"ThreadContextSwitchRate", context_switches},
     {"PhysicalMemory", memory_of_machine},
     {"SwapSpace", swap_space},
@@ -212,6 +200,22 @@ constexpr PeriodicRow kMachineEvents[] = {
 };
 
 }  // namespace
+
+void record_load_of(Thread& thread, int64_t time) {
+  constexpr int64_t kLeastNanos = 1'000'000;
+  if (thread.os_id == 0 || !is_due("ThreadCPULoad", at(time))) return;
+  const RecordedThread::Load next{monotonic_nanos(), thread_cpu_nanos(thread.os_id, CpuTime::UserAndSystem),
+                                  thread_cpu_nanos(thread.os_id, CpuTime::User)};
+  const RecordedThread::Load last = exchange_reading(state_of(thread).load, next);
+  const int64_t elapsed = next.time - std::max(last.time, thread.java.statistics.start_nanos);
+  const int64_t used = std::min(next.nanos - last.nanos, elapsed);
+  if (used < kLeastNanos) return;
+  const int64_t user = std::clamp<int64_t>(next.user_nanos - last.user_nanos, 0, used);
+  const int64_t all = elapsed * processor_count();
+  const int64_t id = Store().constants().describe_thread(thread);
+  emit("ThreadCPULoad", at(time),
+       {{"eventThread", id}, {"user", share_of(user, all)}, {"system", share_of(used - user, all)}});
+}
 
 std::span<const PeriodicRow> machine_events() { return kMachineEvents; }
 

@@ -4,6 +4,7 @@
 #include "heap/heap.h"
 #include "recorder/emit.h"
 #include "recorder/store.h"
+#include "service/pools.h"
 #include "thread/safepoint_counts.h"
 #include "thread/safepoint_log.h"
 
@@ -30,46 +31,54 @@ void sample_allocation(const events::Allocated& event, Times times) {
        {{"objectClass", &event.klass}, {"weight", allocated - *std::exchange(last, allocated)}});
 }
 
-struct Pauses {
-  int64_t sum = 0;
-  int64_t longest = 0;
+// What is known of a collection before it ends.
+struct Progress {
+  int64_t sum_of_pauses = 0;
+  int64_t longest_pause = 0;
+  // A concurrent cycle has no cause of its own, and begins as the collection that starts it ends.
+  const char* cause = nullptr;
+  heap::HeapUsage usage_before{};
 };
 
-// Of the collections that are under way.
-class PauseTable {
+class CollectionsUnderWay {
  public:
-  void add(uint64_t id, int64_t nanos) {
+  void note_work(uint64_t id, int64_t pause_nanos) {
     // A collection that is given up never takes its row.
     constexpr size_t kMostRows = 16;
     const Locked locked(mutex_);
-    Pauses& pauses = rows_[id];
-    pauses = {pauses.sum + nanos, std::max(pauses.longest, nanos)};
+    Progress& progress = rows_.try_emplace(id, next_).first->second;
+    progress.sum_of_pauses += pause_nanos;
+    progress.longest_pause = std::max(progress.longest_pause, pause_nanos);
     if (rows_.size() > kMostRows) rows_.erase(rows_.begin());
   }
-  Pauses take(uint64_t id) {
+  void note_end(const heap::Collection& collection) {
+    const Locked locked(mutex_);
+    next_ = {.cause = heap::name_of(collection.cause), .usage_before = collection.after};
+  }
+  Progress take(uint64_t id) {
     const Locked locked(mutex_);
     const auto row = rows_.extract(id);
-    return row ? row.mapped() : Pauses();
+    return row ? row.mapped() : Progress();
   }
 
  private:
   Mutex<LockRank::Leaf> mutex_;
-  std::map<uint64_t, Pauses> rows_;
+  std::map<uint64_t, Progress> rows_;
+  Progress next_;
 };
 
-PauseTable& pause_table() {
-  static auto* const table = new PauseTable;
-  return *table;
+CollectionsUnderWay& under_way() {
+  static auto* const collections = new CollectionsUnderWay;
+  return *collections;
 }
 
-void record_collection(uint64_t id, Times times, heap::Collector collector, const char* cause) {
-  const Pauses pauses = pause_table().take(id);
+void record_collection(uint64_t id, Times times, heap::Collector collector, const Progress& progress) {
   emit("GarbageCollection", times,
        {{"gcId", id},
         {"name", recorded_name_of(collector)},
-        {"cause", cause},
-        {"sumOfPauses", pauses.sum},
-        {"longestPause", pauses.longest}});
+        {"cause", progress.cause},
+        {"sumOfPauses", progress.sum_of_pauses},
+        {"longestPause", progress.longest_pause}});
   if (collector != heap::Collector::Young) return emit("OldGarbageCollection", times, {{"gcId", id}});
   const uint64_t threshold = heap::policy_figures.tenuring_threshold.load().value_or(flags.MaxTenuringThreshold);
   emit("YoungGarbageCollection", times, {{"gcId", id}, {"tenuringThreshold", threshold}});
@@ -81,10 +90,10 @@ void record_heap(uint64_t id, int64_t time, const char* when, const heap::HeapUs
   emit("GCHeapSummary", at(time),
        {{"gcId", id},
         {"when", when},
-        {"committedEnd", usage.committed()},
-        {"committedSize", usage.committed()},
-        {"reservedEnd", reserved},
-        {"reservedSize", reserved},
+        {"heapSpace.committedEnd", usage.committed()},
+        {"heapSpace.committedSize", usage.committed()},
+        {"heapSpace.reservedEnd", reserved},
+        {"heapSpace.reservedSize", reserved},
         {"heapUsed", usage.used()}});
   if (heap::guise() != heap::Guise::G1) return;
   emit("G1HeapSummary", at(time),
@@ -95,6 +104,34 @@ void record_heap(uint64_t id, int64_t time, const char* when, const heap::HeapUs
         {"survivorUsedSize", usage[heap::Pool::Survivor].used},
         {"oldGenUsedSize", usage[heap::Pool::Tenured].used},
         {"numberOfRegions", usage.committed() / std::max<size_t>(flags.G1HeapRegionSize, MiB)}});
+}
+
+// As in the beans, the class space is a part of metaspace.
+void record_metaspace(uint64_t id, int64_t time, const char* when, const heap::Usage& all, const heap::Usage& classes) {
+  const size_t data_used = all.used - std::min(classes.used, all.used);
+  const size_t data_committed = std::max(all.committed - std::min(classes.committed, all.committed), data_used);
+  const size_t class_reserved = std::max(metaspace::capacity(), classes.committed);
+  emit("MetaspaceSummary", at(time),
+       {{"gcId", id},
+        {"when", when},
+        {"metaspace.used", data_used + classes.used},
+        {"metaspace.committed", data_committed + classes.committed},
+        {"metaspace.reserved", data_committed + class_reserved},
+        {"dataSpace.used", data_used},
+        {"dataSpace.committed", data_committed},
+        {"dataSpace.reserved", data_committed},
+        {"classSpace.used", classes.used},
+        {"classSpace.committed", classes.committed},
+        {"classSpace.reserved", class_reserved}});
+}
+
+void record_cycle(uint64_t id, Times times) {
+  Progress progress = under_way().take(id);
+  if (progress.cause == nullptr) return;  // It began before the recording.
+  if (heap::guise() == heap::Guise::Cms) progress.cause = heap::name_of(CollectionCause::CmsInitialMark);
+  record_heap(id, times.start, "Before GC", progress.usage_before);
+  record_heap(id, times.end, "After GC", heap::current_usage());
+  record_collection(id, times, heap::Collector::Cycle, progress);
 }
 
 }  // namespace
@@ -136,12 +173,14 @@ void record(const events::CollectorWorked& event) {
   const Times times{event.start, event.end};
   switch (event.kind) {
     case events::CollectorWorked::Kind::Pause:
-      pause_table().add(event.id, event.end - event.start);
+      under_way().note_work(event.id, event.end - event.start);
       return emit("GCPhasePause", times, {{"gcId", event.id}, {"name", fmt::format("Pause {}", event.name)}});
+    case events::CollectorWorked::Kind::PartOfPause:
+      return emit("GCPhasePauseLevel1", times, {{"gcId", event.id}, {"name", event.name}});
     case events::CollectorWorked::Kind::Phase:
+      under_way().note_work(event.id, 0);
       return emit("GCPhaseConcurrent", times, {{"gcId", event.id}, {"name", fmt::format("Concurrent {}", event.name)}});
-    case events::CollectorWorked::Kind::WholeCycle:
-      return record_collection(event.id, times, heap::Collector::Cycle, "Concurrent GC");
+    case events::CollectorWorked::Kind::WholeCycle: return record_cycle(event.id, times);
   }
 }
 
@@ -149,8 +188,17 @@ void record(const events::Collected& event) {
   const heap::Collection& collection = event.collection;
   record_heap(event.id, collection.start, "Before GC", collection.before);
   record_heap(event.id, collection.end, "After GC", collection.after);
-  record_collection(event.id, {collection.start, collection.end}, collection.collector,
-                    heap::name_of(collection.cause));
+  if (is_due("MetaspaceSummary", at(collection.end))) {
+    auto before = [&](service::Pool pool) { return collection.non_heap_before[static_cast<size_t>(pool)]; };
+    record_metaspace(event.id, collection.start, "Before GC", before(service::Pool::Metaspace),
+                     before(service::Pool::ClassSpace));
+    record_metaspace(event.id, collection.end, "After GC", usage_of(service::Pool::Metaspace),
+                     usage_of(service::Pool::ClassSpace));
+  }
+  Progress progress = under_way().take(event.id);
+  progress.cause = heap::name_of(collection.cause);
+  under_way().note_end(collection);
+  record_collection(event.id, {collection.start, collection.end}, collection.collector, progress);
 }
 
 void record(const events::CollectedOnRequest& event) {

@@ -44,12 +44,10 @@ Throws<> register_natives(Thread& thread) {
 }
 
 Throws<bool> create_recorder(Thread& thread, bool simulates_failure) {
-  static constinit bool is_created = false;
-  if (is_created) return true;
+  if (is_recorder_created()) return true;
   if (simulates_failure) return raise(thread, JavaError::IllegalState, "Unable to start Jfr");
   TRY(make_dumps_private(thread));
   TRY(start_recorder_thread(thread));
-  is_created = true;
   TRY(register_event_classes(thread));
   return true;
 }

@@ -36,8 +36,10 @@ void vm_information(const Request& request) {
 }
 
 void initial_properties(const Request& request) {
-  for (const SystemProperty& property : settings.properties)
-    request.emit({{"key", property.key}, {"value", property.value}});
+  for (const SystemProperty& property : settings.properties) {
+    // These only carry options to the module system, which removes them.
+    if (!property.key.starts_with("jdk.module.")) request.emit({{"key", property.key}, {"value", property.value}});
+  }
 }
 
 const char* event_for(FlagType type) {
@@ -109,6 +111,10 @@ void compiler_statistics(const Request& request) {
                 {"totalTimeSpent", service::to_millis(compile_nanos)}});
 }
 
+void code_cache_configuration(const Request& request) {
+  request.emit({{"reservedSize", code_cache::capacity()}, {"reservedTopAddress", code_cache::capacity()}});
+}
+
 void code_cache_statistics(const Request& request) {
   request.emit({{"codeBlobType", "CodeCache"},
                 {"reservedTopAddress", code_cache::capacity()},
@@ -175,6 +181,7 @@ constexpr PeriodicRow kVmEvents[] = {
     {"ThreadDump", thread_dump},
     {"ClassLoadingStatistics", class_statistics},
     {"CompilerStatistics", compiler_statistics},
+    {"CodeCacheConfiguration", code_cache_configuration},
     {"CodeCacheStatistics", code_cache_statistics},
     {"GCConfiguration", collector_configuration},
     {"GCHeapConfiguration", heap_configuration},

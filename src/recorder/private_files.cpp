@@ -39,6 +39,7 @@ void make_repository_private(const std::string& path) { chmod(path.c_str(), S_IR
 
 // Java code writes a dump without a word to the VM. So this stands between it and the JDK's function that opens files.
 Throws<> make_dumps_private(Thread& thread) {
+  if (open_of_jdk != nullptr) return {};
   Method& method = TRY(known_method(thread, KnownMethod::UnixNativeDispatcher_open0))->current();
   TRY(initialize_class(thread, *method.holder));  // It loads the library.
   open_of_jdk = reinterpret_cast<OpenFunction>(TRY(jni_function_of(thread, method)));

@@ -7,6 +7,7 @@
 #include "optimizer/ir/spelling.h"
 #include "recorder/emit.h"
 #include "recorder/java_classes.h"
+#include "recorder/machine_events.h"
 #include "recorder/store.h"
 #include "runtime/monitors.h"
 #include "runtime/virtual_threads.h"
@@ -123,7 +124,9 @@ void record(const events::ThreadStarting& event) {
 
 void record(const events::ThreadEnding& /*event*/) {
   const int64_t id = use_own_thread(self());
-  if (!is_excluded(self())) emit("ThreadEnd", now(), {{"thread", id}});
+  if (is_excluded(self())) return;
+  record_load_of(self(), uptime_nanos());
+  emit("ThreadEnd", now(), {{"thread", id}});
 }
 
 void record(const events::ThreadGone& event) { Store().forget(event.thread); }

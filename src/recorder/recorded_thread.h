@@ -38,7 +38,14 @@ struct RecordedThread {
   int64_t start_of_last_park = 0;
 
   std::optional<uint64_t> allocated_at_last_sample;  // In bytes.
-  int64_t user_nanos = 0, cpu_nanos = 0;             // At the last look at its load.
+
+  // Its processor time at the last look.
+  struct Load {
+    int64_t time = 0;  // A monotonic_nanos().
+    int64_t nanos = 0;
+    int64_t user_nanos = 0;
+  };
+  Load load;
 };
 
 }  // namespace ijen

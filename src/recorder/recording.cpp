@@ -19,7 +19,8 @@ namespace {
 using Ending = ChunkFile::Ending;
 
 constinit Mutex<LockRank::RecordingFile> output_mutex;
-constinit std::atomic<bool> is_running = false, chunk_is_full = false, chunk_is_final = false;
+constinit std::atomic<bool> has_recorder_thread = false, is_running = false, chunk_is_full = false,
+                            chunk_is_final = false;
 constinit std::atomic<int64_t> start_of_chunk = 0;
 
 // An event or a sample may name a thread that has not described itself.
@@ -219,8 +220,12 @@ void serve_store(Thread& thread) {
 }  // namespace
 
 Throws<> start_recorder_thread(Thread& thread) {
-  return start_system_thread(thread, "JFR Recorder Thread", serve_store);
+  TRY(start_system_thread(thread, "JFR Recorder Thread", serve_store));
+  has_recorder_thread = true;
+  return {};
 }
+
+bool is_recorder_created() { return has_recorder_thread; }
 
 bool is_recording() { return is_running; }
 void begin_recording(Thread& thread) {

@@ -16,6 +16,7 @@ inline constinit std::atomic<size_t> chunk_size = 12 * MiB;
 
 // Once, before the rest.
 Throws<> start_recorder_thread(Thread& thread);
+bool is_recorder_created();
 
 bool is_recording();
 void begin_recording(Thread& thread);

@@ -26,12 +26,13 @@ Store::~Store() {
   if (must_wake) futex_wake(store_is_filling);
 }
 
-bool Store::has_room() const { return contents_.is_open && size() < memory_size; }
+bool Store::has_room() const { return size() < memory_size; }
 
 void Store::add_encoded(std::string_view events) const {
+  if (!contents_.is_open) return;
   if (has_room()) {
     contents_.events += events;
-  } else if (contents_.is_open) {
+  } else {
     contents_.lost += events.size();
   }
 }

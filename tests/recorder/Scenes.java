@@ -208,6 +208,21 @@ public class Scenes {
         check(weight > 16_000_000 && weight < 64_000_000, weight);
     }
 
+    /** With G1 and ExplicitGCInvokesConcurrent. */
+    static void cycles() throws Exception {
+        List<RecordedEvent> events = record("GarbageCollection GCPhasePauseLevel1 GCPhaseConcurrent MetaspaceSummary", () -> {
+            System.gc();
+            System.gc();
+        });
+        RecordedEvent cycle = find(events, "GarbageCollection",
+            e -> e.getString("name").equals("G1Old") && e.getString("cause").equals("System.gc()"));
+        check(cycle.getLong("sumOfPauses") > 0, cycle);
+        find(events, "GCPhaseConcurrent", e -> e.getInt("gcId") == cycle.getInt("gcId"));
+        find(events, "GCPhasePauseLevel1", e -> e.getString("name").contains("Evacuate"));
+        find(events, "MetaspaceSummary", e -> e.getLong("metaspace.used") > 0
+            && e.getLong("metaspace.used") == e.getLong("dataSpace.used") + e.getLong("classSpace.used"));
+    }
+
     static byte[] bytesOf(Class<?> type) throws Exception {
         try (InputStream in = Scenes.class.getResourceAsStream(type.getName() + ".class")) { return in.readAllBytes(); }
     }

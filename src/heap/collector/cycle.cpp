@@ -1,6 +1,7 @@
 #include "heap/collector/cycle.h"
 
 #include "base/os.h"
+#include "object/vm_events.h"
 
 namespace ijen::heap {
 
@@ -33,6 +34,9 @@ void Cycle::end_phase() {
 
 void Cycle::end() {
   end_phase();
+  if (algorithm() == Algorithm::Cms && events::is_wanted<events::CollectorWorked>())
+    events::report(
+        events::CollectorWorked{events::CollectorWorked::Kind::WholeCycle, id_, "Cycle", start_, uptime_nanos()});
   if (is_marking()) end_marking();
   memory_.marks.discard(memory_.range.begin, memory_.range.end);
 }

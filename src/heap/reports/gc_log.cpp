@@ -72,7 +72,8 @@ LoggedPause::LoggedPause(uint64_t id, const char* name, std::optional<Collection
 }
 
 void LoggedPause::end_phase(PausePhase phase, std::optional<int64_t> end) {
-  if (log_enabled(LogTag::GcPhases)) ends_of_phases_.emplace_back(phase, end ? *end : uptime_nanos());
+  if (log_enabled(LogTag::GcPhases) || events::is_wanted<events::CollectorWorked>())
+    ends_of_phases_.emplace_back(phase, end ? *end : uptime_nanos());
 }
 
 void LoggedPause::log_phases(const Collection& collection) const {
@@ -80,6 +81,8 @@ void LoggedPause::log_phases(const Collection& collection) const {
   const bool is_full = collection.collector == Collector::Full;
   int64_t start = collection.start;
   auto log_until = [&](int64_t end, const char* name) {
+    if (events::is_wanted<events::CollectorWorked>())
+      events::report(events::CollectorWorked{events::CollectorWorked::Kind::PartOfPause, id_, name, start, end});
     const int64_t nanos = end - std::exchange(start, end);
     if (is_full) return log(LogTag::GcPhases, "GC({}) {} {}", id_, name, in_milliseconds(nanos));
     log(LogTag::GcPhases, "GC({})   {}: {:.2f}ms", id_, name, static_cast<double>(nanos) / 1e6);
@@ -135,8 +138,12 @@ LoggedPhase::LoggedPhase(LogTag tag, uint64_t id, const char* name)
 }
 
 void LoggedPhase::end() const {
-  if (events::is_wanted<events::CollectorWorked>())
-    events::report(events::CollectorWorked{events::CollectorWorked::Kind::Phase, id_, name_, start_, uptime_nanos()});
+  if (events::is_wanted<events::CollectorWorked>()) {
+    // G1 logs a cycle as one more phase, which ends after the cycle's last pause.
+    using Kind = events::CollectorWorked::Kind;
+    const Kind kind = algorithm() == Algorithm::G1 && tag_ == LogTag::Gc ? Kind::WholeCycle : Kind::Phase;
+    events::report(events::CollectorWorked{kind, id_, name_, start_, uptime_nanos()});
+  }
   log(tag_, "GC({}) Concurrent {} {}", id_, name_, in_milliseconds(uptime_nanos() - start_));
 }
 
