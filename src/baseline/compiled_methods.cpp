@@ -30,19 +30,25 @@ std::vector<CompiledMethod>& compiled_methods() {
 
 using ClassTest = FunctionRef<bool(const Class&)>;
 
-void forget_classes_in(InlineCache& cache, ClassTest goes) {
-  if (cache.second != nullptr && goes(*cache.second)) {
-    cache.second = nullptr;
+// Each gives whether it has found such a class. Generated code may be using the cell.
+bool forget_classes_in(InlineCache& cache, ClassTest goes) {
+  const Class* second = cache.second.acquire();
+  const bool has_second = second != nullptr && goes(*second);
+  if (has_second) {
+    cache.second.release(nullptr);
     cache.others_count += std::exchange(cache.second_count, 0);
   }
-  if (cache.first() == nullptr || !goes(*cache.first())) return;
-  cache.entry = 0;
-  cache.slot = nullptr;
-  cache.only_target = nullptr;
+  const Class* first = cache.first();
+  const bool has_first = first != nullptr && goes(*first);
+  if (has_first) cache.entry = 0;
+  return has_first || has_second;
 }
 
-void forget_classes_in(SeenTypes& types, ClassTest goes) {
-  if (types.only() != nullptr && goes(*types.only())) types = {};
+bool forget_classes_in(SeenTypes& types, ClassTest goes) {
+  const Class* only = SeenTypes(types).only();
+  if (only == nullptr || !goes(*only)) return false;
+  types = {};
+  return true;
 }
 
 template <class VisitCache, class VisitTypes>
@@ -56,12 +62,16 @@ void for_each_cell_with_classes(const MethodExtras& extras, VisitCache visit_cac
   }
 }
 
-void forget_classes_in_cells(const MethodExtras& extras, ClassTest goes) {
-  auto forget = [&](auto& cell) { forget_classes_in(cell, goes); };
-  for_each_cell_with_classes(extras, forget, forget);
+// At a safepoint.
+void empty_cells_with_classes(const MethodExtras& extras) {
+  for_each_cell_with_classes(
+      extras,
+      [](InlineCache& cache) {
+        forget_classes_in(cache, [](const Class& /*klass*/) { return true; });
+        cache.only_target = nullptr;
+      },
+      [](SeenTypes& types) { forget_classes_in(types, [](const Class& /*klass*/) { return true; }); });
 }
-
-constexpr auto kIsUnloaded = [](const Class& klass) { return klass.has(trait::kDead); };
 
 void forget_profile(MethodExtras& extras) {
   uint32_t* cells = extras.cells;
@@ -119,26 +129,34 @@ size_t restore_compiled_methods(RecordReader& reader) {
   return count;
 }
 
-void free_baseline_code_of_dead_classes() {
-  for (InlineCache* cache : imaged_caches) forget_classes_in(*cache, kIsUnloaded);
-  for (SeenTypes* types : imaged_types) forget_classes_in(*types, kIsUnloaded);
-  std::erase_if(compiled_methods(), [](const CompiledMethod& compiled) {
-    const bool is_dead = compiled.method->holder->has(trait::kDead);
-    const MethodExtras& extras = compiled.method->extras();
-    if (is_dead) {
-      extras.baseline.load()->free();
-      if (compiled.replaced != nullptr) compiled.replaced->free();
-    } else {
-      forget_classes_in_cells(extras, kIsUnloaded);
-    }
-    return is_dead;
+bool clear_cells_that_name(FunctionRef<bool(const Class&)> goes) {
+  constexpr size_t kMethodsAtOnce = 256;  // A thread that compiles a method waits meanwhile.
+  bool has_found_any = false;
+  auto forget = [&](auto& cell) { has_found_any |= forget_classes_in(cell, goes); };
+  for (InlineCache* cache : imaged_caches) forget(*cache);
+  for (SeenTypes* types : imaged_types) forget(*types);
+  for (size_t first = 0;; first += kMethodsAtOnce) {
+    const Locked locked(mutex);
+    if (first >= compiled_methods().size()) return has_found_any;
+    for (size_t i = first; i < std::min(first + kMethodsAtOnce, compiled_methods().size()); ++i)
+      for_each_cell_with_classes(compiled_methods()[i].method->extras(), forget, forget);
+  }
+}
+
+void unlist_baseline_code_of_dead_classes(std::vector<Code*>& unlisted) {
+  const Locked locked(mutex);
+  std::erase_if(compiled_methods(), [&](const CompiledMethod& compiled) {
+    if (!compiled.method->holder->has(trait::kDead)) return false;
+    unlisted.push_back(compiled.method->extras().baseline);
+    if (compiled.replaced != nullptr) unlisted.push_back(compiled.replaced);
+    return true;
   });
 }
 
 void forget_call_targets(FunctionRef<bool(uint32_t)> is_stale_link) {
   for (const CompiledMethod& compiled : compiled_methods()) {
     const MethodExtras& extras = compiled.method->extras();
-    forget_classes_in_cells(extras, [](const Class& /*klass*/) { return true; });
+    empty_cells_with_classes(extras);
     for (uint32_t& word : std::span(extras.cells.get(), compiled.word_count)) {
       if (is_stale_link(word)) word = 0;
     }
@@ -154,7 +172,7 @@ void evict_baseline_code(FunctionRef<bool(const Code*)> has_frames, bool even_if
     if (has_frames(extras.baseline) || (was_called && !even_if_called)) return false;
     if (compiled.replaced != nullptr && has_frames(compiled.replaced)) return false;
     // The cells stay for the next time, and nothing tells them of unloading meanwhile.
-    forget_classes_in_cells(extras, [](const Class& /*klass*/) { return true; });
+    empty_cells_with_classes(extras);
     Code* code = extras.baseline.exchange(nullptr);
     withdraw_entry(*compiled.method, code->start());
     code->free();

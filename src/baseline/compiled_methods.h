@@ -1,6 +1,8 @@
 // The methods that have baseline code.
 #pragma once
 
+#include <vector>
+
 #include "base/function_ref.h"
 #include "object/class.h"
 
@@ -18,8 +20,11 @@ void register_replacement(Method& method, uint32_t word_count);
 void save_compiled_methods(RecordWriter& writer);
 size_t restore_compiled_methods(RecordReader& reader);  // Gives their number.
 
-// At the safepoint that unloads classes: frees their code, and clears the inline caches and profiles that name them.
-void free_baseline_code_of_dead_classes();
+// These two are for unloading, and may run beside the program. The first clears the inline caches and profiles that
+// name such a class, and gives whether there were any. The second adds the code of classes with the trait kDead to the
+// list.
+bool clear_cells_that_name(FunctionRef<bool(const Class&)> goes);
+void unlist_baseline_code_of_dead_classes(std::vector<Code*>& unlisted);
 
 // At a safepoint: empties all inline caches, and the cells that say where a call went before methods were added.
 void forget_call_targets(FunctionRef<bool(uint32_t)> is_stale_link);

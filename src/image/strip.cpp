@@ -91,19 +91,13 @@ std::vector<StoredRef> lasting_method_types(std::span<Thread* const> threads) {
 }
 
 void unload_classes_not_in(const ObjectCopy& copy) {
-  std::vector<const Class*> classes;
-  for_each_space([&](ClassSpace& space) {
-    for (const Class* klass = space.classes; klass != nullptr; klass = klass->next) classes.push_back(klass);
-  });
+  auto is_alive = [&](Ref<> object) { return static_cast<bool>(copy.copy_of(object)); };
   // Their methods lie among the others (see written_parts.h), and would go on pointing at their files.
   std::vector<std::span<Method>> dead_methods;
-  auto before_freeing = [&] {
-    forget_dead_classes();
-    for (const Class* klass : classes) {
-      if (klass->has(trait::kDead)) dead_methods.push_back(klass->methods());
-    }
-  };
-  unload_classes([&](Ref<> object) { return static_cast<bool>(copy.copy_of(object)); }, before_freeing);
+  for_each_enlisted_class([&](const Class& klass) {
+    if (is_dead(klass, is_alive)) dead_methods.push_back(klass.methods());
+  });
+  unload_classes(is_alive);
   for (const std::span<Method> methods : dead_methods) std::ranges::fill(std::as_writable_bytes(methods), std::byte{});
 }
 

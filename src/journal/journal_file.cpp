@@ -42,7 +42,10 @@ class JournalFile {
     const Locked locked(queue_mutex_);
     return known_loaders_.insert(loader.serial()).second;
   }
-  bool forget(const Loader& loader) { return known_loaders_.erase(loader.serial()) != 0; }
+  bool forget(const Loader& loader) {
+    const Locked locked(queue_mutex_);
+    return known_loaders_.erase(loader.serial()) != 0;
+  }
 
   // With no safepoint, so that the classes stay.
   void word_stages() {
@@ -170,19 +173,21 @@ void write_fault_to_journal_file(const explain::Fault& fault) {
   journal_file->add_lines(line);
 }
 
-void write_unloading_to_journal_file(std::span<Class* const> dead) {
+void word_queued_stages() {
+  if (is_journal_file_open()) journal_file->word_stages();
+}
+
+void write_unloading_to_journal_file(std::span<Class* const> classes, std::span<Loader* const> loaders) {
   if (!is_journal_file_open()) return;
-  journal_file->word_stages();
   std::string lines;
   const int64_t now = uptime_nanos();
-  for (const Class* klass : dead) {
+  for (const Class* klass : classes) {
     if (moment_of(*klass, Stage::Loading) != nullptr)
       explain::append_line(lines, explain::UnloadRecord{klass->java_name(), klass->loader->serial(), now});
   }
-  Loader::for_each([&](const Loader& loader) {
-    if (loader.is_dead() && journal_file->forget(loader))
-      explain::append_line(lines, explain::UnloadRecord{"", loader.serial(), now});
-  });
+  for (const Loader* loader : loaders) {
+    if (journal_file->forget(*loader)) explain::append_line(lines, explain::UnloadRecord{"", loader->serial(), now});
+  }
   journal_file->add_lines(lines);
 }
 

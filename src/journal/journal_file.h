@@ -33,6 +33,8 @@ void queue_for_journal_file(Class& klass, Stage stage);
 void write_fault_to_journal_file(const explain::Fault& fault);
 
 // At the safepoint that unloads them.
-void write_unloading_to_journal_file(std::span<Class* const> dead);
+// Puts what is queued into words, so that it needs its classes no longer.
+void word_queued_stages();
+void write_unloading_to_journal_file(std::span<Class* const> classes, std::span<Loader* const> loaders);
 
 }  // namespace ijen

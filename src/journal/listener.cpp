@@ -2,6 +2,7 @@
 
 #include "journal/deadlocks.h"
 #include "journal/faults.h"
+#include "journal/journal_file.h"
 #include "journal/origins.h"
 #include "journal/requests.h"
 
@@ -16,7 +17,14 @@ class Listener final : public LoadingJournal {
   void linked(Thread& thread, Class& klass, int64_t start) override { note_linking(thread, klass, start); }
   void initializing(Thread& thread, Class& klass) override { note_start_of_initialization(thread, klass); }
   void initialization_ended(Class& klass) override { note_end_of_initialization(klass); }
-  void unloading(std::span<Class* const> dead) override { note_dead_classes(dead); }
+  void will_unload(FunctionRef<bool(const Class&)> is_dead) override {
+    word_queued_stages();
+    forget_dead_requesters(is_dead);
+    forget_frames_of_dead_classes(is_dead);
+  }
+  void unloaded(std::span<Class* const> classes, std::span<Loader* const> loaders) override {
+    write_unloading_to_journal_file(classes, loaders);
+  }
 
   void class_is_missing(Thread& thread, Loader& asked, Name name, Party needer) override {
     note_missing_class(thread, asked, name, needer);

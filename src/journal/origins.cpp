@@ -5,7 +5,6 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "journal/journal_file.h"
-#include "journal/requests.h"
 #include "library/other_programs.h"
 #include "library/packages.h"
 #include "loading/loader.h"
@@ -123,15 +122,14 @@ void note_end_of_initialization(Class& klass) {
   queue_for_journal_file(klass, Stage::Initializing);
 }
 
-void note_dead_classes(std::span<Class* const> dead) {
-  write_unloading_to_journal_file(dead);
-  forget_dead_requesters();
-  for_each_space([](ClassSpace& space) {
+void forget_frames_of_dead_classes(FunctionRef<bool(const Class&)> is_dead) {
+  const Locked locked(loading_mutex);
+  for_each_space([&](ClassSpace& space) {
     for (const Class* klass = space.classes; klass != nullptr; klass = klass->next) {
       for (const Stage stage : {Stage::Loading, Stage::Initializing}) {
         Moment* moment = moment_of(*klass, stage);
         for (RecordedFrame& frame : moment != nullptr ? moment->frames() : std::span<RecordedFrame>()) {
-          if (frame.method_bits != 0 && frame.method().holder->has(trait::kDead)) frame = {};
+          if (frame.method_bits != 0 && is_dead(*frame.method().holder)) frame = {};
         }
       }
     }

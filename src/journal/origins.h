@@ -41,6 +41,6 @@ void note_start_of_initialization(Thread& thread, Class& klass);
 void note_end_of_initialization(Class& klass);
 
 // At the safepoint that unloads them, before any is freed.
-void note_dead_classes(std::span<Class* const> dead);
+void forget_frames_of_dead_classes(FunctionRef<bool(const Class&)> is_dead);
 
 }  // namespace ijen

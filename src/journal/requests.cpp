@@ -153,10 +153,11 @@ std::vector<explain::Fault> failed_requests() {
   return faults;
 }
 
-void forget_dead_requesters() {
+void forget_dead_requesters(FunctionRef<bool(const Class&)> is_dead) {
+  const Locked locked(request_ring().mutex);
   for (ClassRequest& request : request_ring().requests) {
     RecordedFrame& frame = request.requester;
-    if (frame.method_bits != 0 && frame.method().holder->has(trait::kDead)) frame = {};
+    if (frame.method_bits != 0 && is_dead(*frame.method().holder)) frame = {};
   }
 }
 

@@ -27,6 +27,6 @@ void note_class_not_found(const Thread& thread, Ref<> exception);
 std::vector<explain::Fault> failed_requests();
 
 // At the safepoint that unloads them, before any is freed.
-void forget_dead_requesters();
+void forget_dead_requesters(FunctionRef<bool(const Class&)> is_dead);
 
 }  // namespace ijen

@@ -214,9 +214,10 @@ Throws<Value> find_call_target(Thread& thread, Class* receiver, InlineCache* cac
     return blame(thread, caller, *receiver, *resolved,
                  raise_selection_error(thread, *receiver, *resolved, through_interface));
   if (cache != nullptr) {
-    cache->entry = Meta<Class>(receiver).bits() | uint64_t{Meta<Method>(target).bits()} << 32;
-    if (!resolved->is_dispatched()) cache->only_target.release(target);
     cache->slot.release(&slot);
+    if (!resolved->is_dispatched()) cache->only_target.release(target);
+    // Last, since it says that the others are there.
+    cache->entry = Meta<Class>(receiver).bits() | uint64_t{Meta<Method>(target).bits()} << 32;
   }
   return word_of(target);
 }

@@ -106,16 +106,19 @@ bool is_published(const Class& klass) {
   return klass.is_primitive() || klass.has(trait::kHidden) || klass.loader->find(klass.name) == &klass;
 }
 
-void free_empty_spaces() {
+std::vector<ClassSpace*> take_empty_spaces() {
+  const Locked locked(loading_mutex);
+  std::vector<ClassSpace*> empty;
   ClassSpace* first = first_alone;
   for (ClassSpace** link = &first; *link != nullptr;) {
     if ((*link)->classes == nullptr) {
-      delete std::exchange(*link, (*link)->next_alone);
+      empty.push_back(std::exchange(*link, (*link)->next_alone));
     } else {
       link = &(*link)->next_alone;
     }
   }
   first_alone = first;
+  return empty;
 }
 
 void note_unloading() {

@@ -1,6 +1,8 @@
 // Where classes live, how many there are, and how much memory they may take.
 #pragma once
 
+#include <vector>
+
 #include "base/striped.h"
 #include "object/class.h"
 #include "thread/thread.h"
@@ -42,9 +44,13 @@ inline void for_each_enlisted_class(FunctionRef<void(Class&)> visit) {
 // False for the loser of a race, and for a class whose definition has yet to finish.
 bool is_published(const Class& klass);
 
-// At a safepoint, after dead classes have left their lists.
-void free_empty_spaces();
-// After that. What is left decides when classes next ask for a collection.
+// While dead classes are being unloaded beside the program, a table that has yet to forget them must not give one out.
+bool is_being_unloaded(const Class& klass);
+// With loading_mutex or at a safepoint. Loader::for_each() begins with it.
+void unlist_dead_classes_if_due();
+// After dead classes have left their lists: takes the spaces that have no class and no loader out of theirs.
+std::vector<ClassSpace*> take_empty_spaces();
+// After unloading. What is left decides when classes next ask for a collection.
 void note_unloading();
 
 // Of classes that have a class file, since the VM started. Each definition writes several, so they share one cache

@@ -36,6 +36,7 @@ Agreements& agreements() {
 
 Agreement& root_of(SharedAgreement& agreement) {
   while (agreement->joined != nullptr) agreement = SharedAgreement(agreement->joined);
+  if (agreement->klass != nullptr && is_being_unloaded(*agreement->klass)) agreement->klass = nullptr;
   return *agreement;
 }
 
@@ -147,11 +148,9 @@ Thrown raise_duplicate_class(Thread& thread, Loader& loader, Class& existing) {
 }
 
 void forget_dead_constraints() {
+  const Locked locked(agreements_mutex);
   std::erase_if(agreements(), [](const auto& entry) { return entry.first.first->is_dead(); });
-  for (auto& [key, agreement] : agreements()) {
-    Class*& agreed = root_of(agreement).klass;
-    if (agreed != nullptr && agreed->has(trait::kDead)) agreed = nullptr;
-  }
+  for (auto& [key, agreement] : agreements()) root_of(agreement);  // It forgets a dead class.
 }
 
 }  // namespace ijen

@@ -27,7 +27,9 @@ class LoadingJournal {
   virtual void initializing(Thread& thread, Class& klass) = 0;
   virtual void initialization_ended(Class& klass) = 0;
   // At the safepoint that unloads them, before any is freed.
-  virtual void unloading(std::span<Class* const> dead) = 0;
+  // Before classes are unloaded, and when they have been. The loaders' objects may be gone by then.
+  virtual void will_unload(FunctionRef<bool(const Class&)> is_dead) = 0;
+  virtual void unloaded(std::span<Class* const> classes, std::span<Loader* const> loaders) = 0;
 
   // Failures. Each comes with its exception pending, and the journal ignores one that is of another kind.
   virtual void class_is_missing(Thread& thread, Loader& asked, Name name, Party needer) = 0;

@@ -94,30 +94,27 @@ LoaderModules& Loader::modules() {
 }
 
 void Loader::for_each(FunctionRef<void(Loader&)> visit) {
+  unlist_dead_classes_if_due();
   for (Loader* loader = &boot(); loader != nullptr; loader = loader->next_) visit(*loader);
 }
 
 bool Loader::is_kept_by(FunctionRef<bool(Ref<>)> is_alive) const {
-  return is_built_in() || (*object_ && is_alive(*object_));
+  if (is_built_in()) return true;
+  const Ref<> object = barrier::load_raw(object_);
+  return object && is_alive(object);
 }
 
-bool Loader::mark_dead(FunctionRef<bool(Ref<>)> is_alive) {
-  bool any = false;
-  for_each([&](Loader& loader) {
-    loader.dead_ = !loader.is_kept_by(is_alive);
-    any |= loader.dead_;
-  });
-  return any;
-}
-
-void Loader::free_dead() {
+std::vector<Loader*> Loader::unlist_dead(FunctionRef<bool(Ref<>)> is_alive) {
+  std::vector<Loader*> dead;
   for (Loader** link = &boot().next_; *link != nullptr;) {
-    if ((*link)->dead_) {
-      delete std::exchange(*link, (*link)->next_);
-    } else {
+    if ((*link)->is_kept_by(is_alive)) {
       link = &(*link)->next_;
+    } else {
+      (*link)->dead_ = true;
+      dead.push_back(std::exchange(*link, (*link)->next_));
     }
   }
+  return dead;
 }
 
 void Loader::let_classes_die() { space_.life = ClassSpace::Life::WithLoader; }

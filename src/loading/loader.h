@@ -58,14 +58,14 @@ class Loader {
   // Whether any constraint may name it. It is set with the mutex, and never cleared.
   std::atomic<bool>& is_constrained() { return is_constrained_; }
 
-  // From the safepoint that finds its object dead, until that frees it.
+  // From when it leaves the list of all until it is freed.
   bool is_dead() const { return dead_; }
   // With loading_mutex or at a safepoint.
   static void for_each(FunctionRef<void(Loader&)> visit);
-  // Says whether there was any.
-  static bool mark_dead(FunctionRef<bool(Ref<>)> is_alive);
+  static std::vector<Loader*> unlist_dead(FunctionRef<bool(Ref<>)> is_alive);
   bool is_kept_by(FunctionRef<bool(Ref<>)> is_alive) const;
-  static void free_dead();
+  // One that has been unlisted.
+  void free() { delete this; }
 
   // For the boot image, whose classes are all the boot loader's. The first lets those of a built-in loader die, and the
   // second frees their memory when they have.

@@ -1,6 +1,6 @@
 #include "loading/unload.h"
 
-#include <vector>
+#include <memory>
 
 #include "base/log.h"
 #include "classfile/parser.h"
@@ -8,14 +8,18 @@
 #include "loading/journal.h"
 #include "loading/outcomes.h"
 #include "loading/packages.h"
-#include "object/observer.h"
-#include "object/vm_events.h"
 #include "verify/frame_map.h"
 
 namespace ijen {
 namespace {
 
-void remove_dead_classes(ClassSpace& space, FunctionRef<bool(Ref<>)> is_alive, std::vector<Class*>& dead) {
+// The verdict of the marking, from begin_unloading() until the dead are out of every table.
+constinit std::atomic<const IsAlive*> verdict = nullptr;
+// With loading_mutex.
+constinit bool are_dead_listed = false;
+constinit DeadClasses* unlisted = nullptr;
+
+void remove_dead_classes(ClassSpace& space, IsAlive is_alive, std::vector<Class*>& dead) {
   if (space.life == ClassSpace::Life::Permanent) return;
   for (Meta<Class>* link = &space.classes; *link != nullptr;) {
     Class& klass = **link;
@@ -70,7 +74,7 @@ void visit_class_references(RefVisitor update) {
   });
 }
 
-bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) {
+bool has_dead_classes(IsAlive is_alive) {
   const Locked locked(loading_mutex);
   bool has_any = false;
   Loader::for_each([&](const Loader& loader) { has_any |= !loader.is_kept_by(is_alive); });
@@ -82,27 +86,57 @@ bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) {
   return has_any;
 }
 
-void unload_classes(FunctionRef<bool(Ref<>)> is_alive, FunctionRef<void()> forget) {
-  std::vector<Class*> dead;
-  for_each_space([&](ClassSpace& space) { remove_dead_classes(space, is_alive, dead); });
-  if (Loader::mark_dead(is_alive)) {
-    forget_dead_constraints();
-    Loader::for_each([](Loader& loader) {
-      if (!loader.is_dead()) loader.modules().forget_dead_modules();
+void begin_unloading(const IsAlive& is_alive) {
+  verdict = &is_alive;
+  are_dead_listed = true;
+}
+
+bool is_being_unloaded(const Class& klass) {
+  const IsAlive* is_alive = verdict.load(std::memory_order_acquire);
+  return is_alive != nullptr && is_dead(klass, *is_alive);
+}
+
+void unlist_dead_classes_if_due() {
+  if (!are_dead_listed) [[likely]]
+    return;
+  are_dead_listed = false;
+  unlisted = new DeadClasses;
+  for_each_space([](ClassSpace& space) { remove_dead_classes(space, *verdict, unlisted->classes); });
+  unlisted->loaders = Loader::unlist_dead(*verdict);
+  if (unlisted->loaders.empty()) return;
+  forget_dead_constraints();
+  Loader::for_each([](Loader& loader) { loader.modules().forget_dead_modules(); });
+}
+
+DeadClasses take_dead_classes() {
+  std::unique_ptr<DeadClasses> dead;
+  {
+    const Locked locked(loading_mutex);
+    unlist_dead_classes_if_due();
+    dead.reset(std::exchange(unlisted, nullptr));
+  }
+  if (!dead->classes.empty()) loading_journal->unloaded(dead->classes, dead->loaders);
+  return std::move(*dead);
+}
+
+void free_dead_classes(const DeadClasses& dead, const SafepointTurn* turn) {
+  verdict = nullptr;
+  // A thread may still be asking about one.
+  if (turn != nullptr) turn->handshake_all([](Thread& /*thread*/) {});
+  for (Class* klass : dead.classes) {
+    while_no_stack_is_sampled(turn, [&] {
+      for (Class* version = klass; version != nullptr; version = version->previous_version) free_parts(*version);
     });
   }
-  if (!dead.empty()) {
-    loading_journal->unloading(dead);
-    if (events::is_wanted<events::ClassesUnloading>()) events::report(events::ClassesUnloading{dead});
-    forget();
-    if (observer != nullptr) observer->forget_dead_classes();
-  }
-  for (Class* klass : dead) {
-    for (Class* version = klass; version != nullptr; version = version->previous_version) free_parts(*version);
-  }
-  free_empty_spaces();
-  Loader::free_dead();
+  for (ClassSpace* space : take_empty_spaces()) while_no_stack_is_sampled(turn, [&] { delete space; });
+  for (Loader* loader : dead.loaders) while_no_stack_is_sampled(turn, [&] { loader->free(); });
   note_unloading();
+}
+
+void while_no_stack_is_sampled(const SafepointTurn* turn, FunctionRef<void()> free) {
+  if (turn == nullptr) return free();
+  const ThreadList list(Thread::current());
+  free();
 }
 
 }  // namespace ijen

@@ -6,6 +6,7 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "code/code_cache.h"
+#include "loading/class_space.h"
 #include "machine/code_buffer.h"
 #include "runtime/native_memory.h"
 #include "runtime/threads.h"
@@ -205,7 +206,7 @@ void ask_for_room_in_code_cache() {
 }
 
 void forget_requests_of_dead_classes() {
-  std::erase_if(waiting(), [](const OptimizeRequest& request) { return request.method->holder->has(trait::kDead); });
+  std::erase_if(waiting(), [](const OptimizeRequest& request) { return is_being_unloaded(*request.method->holder); });
 }
 
 }  // namespace ijen

@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/mutex.h"
 #include "base/os.h"
+#include "loading/class_space.h"
 #include "optimizer/builder/inlining_plan.h"
 #include "optimizer/profile/call_context.h"
 #include "runtime/native_memory.h"
@@ -244,7 +245,7 @@ void wait_for_reoptimizer(Thread& thread) {
 
 void forget_reoptimizations_of_dead_classes() {
   Reoptimizer& state = reoptimizer();
-  auto is_dead = [](const OptimizeRequest& request) { return request.method->holder->has(trait::kDead); };
+  auto is_dead = [](const OptimizeRequest& request) { return is_being_unloaded(*request.method->holder); };
   std::erase_if(state.hot, is_dead);
   std::erase_if(state.progress, [&](const auto& row) { return is_dead(row.second.request); });
   for (const auto& [key, progress] : state.progress) {

@@ -1,6 +1,9 @@
 #include "tiering/unloading.h"
 
 #include "baseline/compiled_methods.h"
+#include "loading/journal.h"
+#include "object/observer.h"
+#include "object/vm_events.h"
 #include "optimizer/profile/class_marks.h"
 #include "tiering/cached/saved_profiles.h"
 #include "tiering/cached/versions.h"
@@ -9,16 +12,64 @@
 #include "tiering/reoptimizer.h"
 
 namespace ijen {
+namespace {
 
-void forget_dead_classes() {
+// Each step takes null for its turn at a safepoint.
+
+void await_polls(const SafepointTurn* turn) {
+  if (turn != nullptr) turn->handshake_all([](Thread& /*thread*/) {});
+}
+
+void drop_hints(IsAlive is_alive, const SafepointTurn* turn) {
+  auto goes = [&](const Class& klass) { return is_dead(klass, is_alive); };
+  loading_journal->will_unload(goes);
+  retire_code_that_names_the_dead(is_alive);
+  // Threads update cells without care for one another, so one may write back what it has read before.
+  while (clear_cells_that_name(goes) && turn != nullptr) await_polls(turn);
+}
+
+// These queues are short, and a compiler that took a request from them would bring its class back.
+void begin(const IsAlive& is_alive) {
+  begin_unloading(is_alive);
   forget_requests_of_dead_classes();
   forget_reoptimizations_of_dead_classes();
-  forget_marks_of_dead_classes();
-  forget_profiles_of_dead_classes();
-  forget_versions_of_dead_classes();
+}
+
+void finish(IsAlive is_alive, const SafepointTurn* turn) {
+  const DeadClasses dead = take_dead_classes();
   // Optimized code first, since its methods fall back on their baseline code.
-  free_optimized_code_of_dead_classes();
-  free_baseline_code_of_dead_classes();
+  std::vector<Code*> code = unlist_code_that_names_the_dead(is_alive);
+  if (!dead.classes.empty()) {
+    if (turn == nullptr && events::is_wanted<events::ClassesUnloading>())
+      events::report(events::ClassesUnloading{dead.classes});
+    if (turn == nullptr && observer != nullptr) observer->forget_dead_classes();
+    forget_marks_of_dead_classes();
+    forget_profiles_of_dead_classes();
+    forget_versions_of_dead_classes();
+    unlist_baseline_code_of_dead_classes(code);
+  }
+  await_polls(turn);
+  for (Code* each : code) while_no_stack_is_sampled(turn, [&] { each->free(); });
+  free_dead_classes(dead, turn);
+}
+
+}  // namespace
+
+void drop_hints_of_dead_classes(IsAlive is_alive, const SafepointTurn& turn) { drop_hints(is_alive, &turn); }
+
+bool try_to_begin_unloading(const IsAlive& is_alive) {
+  // An agent can ask about a method by an id that it has kept, and a recording still needs the loaders' names.
+  if (observer != nullptr || events::is_wanted<events::ClassesUnloading>()) return false;
+  begin(is_alive);
+  return true;
+}
+
+void finish_unloading(IsAlive is_alive, const SafepointTurn& turn) { finish(is_alive, &turn); }
+
+void unload_classes(IsAlive is_alive) {
+  if (has_dead_classes(is_alive)) drop_hints(is_alive, nullptr);
+  begin(is_alive);
+  finish(is_alive, nullptr);
 }
 
 }  // namespace ijen

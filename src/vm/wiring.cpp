@@ -24,8 +24,13 @@ namespace {
 
 class VmHeapClient final : public HeapClient {
   void visit_permanent_classes(RefVisitor mark) override { ijen::visit_permanent_classes(mark); }
-  void unload_classes(FunctionRef<bool(Ref<>)> is_alive) override {
-    ijen::unload_classes(is_alive, [] { forget_dead_classes(); });
+  void unload_classes(IsAlive is_alive) override { ijen::unload_classes(is_alive); }
+  void prepare_unloading(IsAlive is_alive, const SafepointTurn& turn) override {
+    drop_hints_of_dead_classes(is_alive, turn);
+  }
+  bool try_to_begin_unloading(const IsAlive& is_alive) override { return ijen::try_to_begin_unloading(is_alive); }
+  void finish_unloading(IsAlive is_alive, const SafepointTurn& turn) override {
+    ijen::finish_unloading(is_alive, turn);
   }
   void visit_class_references(RefVisitor update) override { ijen::visit_class_references(update); }
   bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) override { return ijen::has_dead_classes(is_alive); }

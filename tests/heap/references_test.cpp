@@ -50,6 +50,22 @@ TEST_P(ReferencesTest, WeakAndPhantomFollowTheirReferentUntilItDies) {
   EXPECT_THAT(take_pending(), UnorderedElementsAre(weak.get(), phantom.get()));
 }
 
+TEST_P(ReferencesTest, EachOfManyIsPendingOnce) {
+  constexpr int kCount = 20'000;  // Enough for several workers.
+  const Handle<ObjectArray> references = root(make_array(kCount)), nodes = root(make_array(kCount));
+  for (int i = 0; i < kCount; ++i) {
+    HandleScope scope(thread());
+    const Handle<> node = scope.root(make_node(i));
+    nodes->store(i, node.get());
+    const Ref<> reference = make_reference(ReferenceKind::Weak, node);
+    references->store(i, reference);
+  }
+  for (int i = 0; i < kCount; i += 2) nodes->store(i, nullptr);
+  collect_full();
+  for (int i = 0; i < kCount; ++i) ASSERT_EQ(referent_of(references->at(i)), nodes->at(i));
+  EXPECT_EQ(take_pending().size(), size_t{kCount} / 2);
+}
+
 TEST_P(ReferencesTest, AnUnreachableReferenceIsNotEnqueued) {
   const Handle<> node = root(make_node(1));
   make_reference(ReferenceKind::Weak, node);

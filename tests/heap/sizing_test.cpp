@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
+
 #include "base/flags.h"
 #include "base/os.h"
 
@@ -110,6 +112,38 @@ TEST_F(SizingTest, TheGoalForPausesComesBeforeAGivenFirstSizeButNotAGivenYoungSi
   SizePolicy fixed(limits());
   run_young(fixed, 300 * kMillisecond);
   EXPECT_EQ(fixed.young_size(), 500 * MiB);
+}
+
+class CalmTest : public SizingTest {
+ protected:
+  // G1's young size for a program that allocates a gigabyte a second, and whose pauses are what `work_for` says: a
+  // nanosecond for each byte that survives, and the fixed part.
+  size_t settled_young(const std::function<YoungWork(size_t young)>& work_for) {
+    flags.UseSerialGC = false;
+    flags.InitialHeapSize = flags.MaxHeapSize = 6 * GiB;
+    SizePolicy policy(limits());
+    for (int i = 0; i < 60; ++i) {
+      const YoungWork work = work_for(policy.young_size());
+      const int64_t pause = static_cast<int64_t>(work.survived) + work.fixed_nanos;
+      now_ += static_cast<int64_t>(policy.young_size()) + pause;
+      policy.after_young_collection(now_ - pause, now_, 0, work);
+    }
+    return policy.young_size();
+  }
+};
+
+TEST_F(CalmTest, PausesStayShortWhereTheSameObjectsWouldSurviveLongOnes) {
+  EXPECT_NEAR(settled_young([](size_t young) { return YoungWork{MiB, MiB, young / 4}; }), 32e6, 1e6);
+}
+
+TEST_F(CalmTest, PausesGrowWhereALargerEdenLetsObjectsDie) {
+  auto work_for = [](size_t young) { return YoungWork{MiB, 0, std::min(young / 2, 40 * MiB)}; };
+  EXPECT_GT(settled_young(work_for), 80 * MiB);
+}
+
+TEST_F(CalmTest, AFixedCostDoesNotShrinkEden) {
+  auto work_for = [](size_t young) { return YoungWork{MiB, MiB, young / 4, 0, 0, 300 * kMillisecond}; };
+  EXPECT_GE(settled_young(work_for), 32'000'000U);
 }
 
 TEST_F(SizingTest, SurvivorsGetMoreRoomWhileTheyDieThere) {

@@ -93,6 +93,53 @@ TEST_P(ThreadsTest, ThreadsThatRunOutTogetherShareOneCollection) {
   EXPECT_GE(count_of(Collector::Young), GetParam() == heap::Algorithm::Concurrent ? 0 : full_edens);
 }
 
+TEST_P(ThreadsTest, TheFramesOfAThreadThatHasNotRunAreScannedOnce) {
+  if (GetParam() == heap::Algorithm::Concurrent) GTEST_SKIP() << "it scans no stack in a pause";
+  start(16 * MiB, [] {
+    flags.G1ConcRefinementThreads = 0;
+    flags.mark_set(Flag::G1ConcRefinementThreads);
+  });
+  Parker asleep, alarm;
+  std::thread sleeper = spawn([&] {
+    const Handle<> node = root(make_node(7));
+    for (int nap = 0; nap < 2; ++nap) {
+      const Stopped stopped(thread());
+      asleep.unpark();
+      while (!alarm.park()) {
+      }
+    }
+    EXPECT_EQ(id_of(node.get()), 7);
+  });
+  auto skips_in_next_collection = [&] {
+    const uint64_t before = heap::rare_paths.skipped_stacks;
+    collect_young();
+    return heap::rare_paths.skipped_stacks - before;
+  };
+  for (int nap = 0; nap < 2; ++nap) {
+    while (!asleep.park()) {
+    }
+    EXPECT_EQ(skips_in_next_collection(), 0U);
+    EXPECT_EQ(skips_in_next_collection(), 1U);
+    alarm.unpark();
+  }
+  join(sleeper);
+}
+
+TEST_P(ThreadsTest, ABusyThreadClaimsMoreThanItsTlabAtOnce) {
+  start(64 * MiB, [] { flags.NewSize = flags.MaxNewSize = 20 * MiB; });
+  const Tlab& tlab = thread().mutator.tlab;
+  size_t largest_rest = 0;
+  const uint64_t before = heap::allocated_bytes(thread());
+  constexpr int kNodes = 400'000;
+  for (int i = 0; i < kNodes; ++i) {
+    ASSERT_FALSE(make_node(i)->get<Ref<>>(kLeft));
+    ASSERT_LE(tlab.end - tlab.start, 32 * KiB);
+    largest_rest = std::max<size_t>(largest_rest, tlab.end_of_claim - tlab.end);
+  }
+  EXPECT_GE(largest_rest, 128 * KiB);
+  EXPECT_EQ(heap::allocated_bytes(thread()) - before, size_t{kNodes} * kNodeSize);
+}
+
 INSTANTIATE_TEST_SUITE_P(, ThreadsTest, testing::ValuesIn(heap::kAlgorithms), testing::PrintToStringParamName());
 
 }  // namespace

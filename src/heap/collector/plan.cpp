@@ -1,9 +1,11 @@
 #include "heap/collector/plan.h"
 
 #include "base/flags.h"
+#include "base/os.h"
 #include "heap/collector/critical.h"
 #include "heap/collector/tlabs.h"
 #include "heap/reports/listener.h"
+#include "object/vm_events.h"
 
 namespace ijen::heap {
 
@@ -118,6 +120,7 @@ YoungWork Plan::young_work_in(const Collection& collection, const EvacuationResu
           .survived_again = result.aged_bytes,
           .survived = result.young_bytes,
           .dirty_bytes = result.dirty_cards * block_size(),
+          .recurring_bytes = result.recurring_cards * block_size(),
           .fixed_nanos = result.fixed_nanos};
 }
 
@@ -130,6 +133,10 @@ void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {
 }
 
 void Plan::end_cycle() {
+  if (events::is_wanted<events::CollectorWorked>()) {
+    events::report(events::CollectorWorked{events::CollectorWorked::Kind::WholeCycle, cycle_->id(), "Cycle",
+                                           cycle_->start(), uptime_nanos()});
+  }
   cycle_->end();
   cycle_.reset();
   background_.note_end_of_cycle();

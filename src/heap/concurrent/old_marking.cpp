@@ -71,6 +71,8 @@ bool OldMarking::catch_up(const SafepointTurn& turn, int workers, FunctionRef<bo
   mark_constants_of_live_code();
   if (!trace_all()) return false;
   if (!has_dead_classes_) return true;
+  if (phase_ == Phase::MarkingFinalizable)
+    client_.prepare_unloading([&](Ref<> object) { return marker.is_live(object); }, turn);
   // A thread can get hold of a class that the snapshot lacks, as the optimizer does from a profile. This spares the
   // pause the threads that do not run again before it.
   turn.handshake_all([](Thread& thread) {
@@ -78,6 +80,9 @@ bool OldMarking::catch_up(const SafepointTurn& turn, int workers, FunctionRef<bo
     satb::hand_in(thread);
   });
   satb::hand_in(*Thread::current());
+  if (!trace_all()) return false;
+  // Code that named a class which has now turned out to live may have run.
+  mark_constants_of_live_code();
   return trace_all();
 }
 
@@ -130,9 +135,14 @@ void OldMarking::end_strong_marking(const SafepointTurn& turn) {
 
 void OldMarking::end_marking(const SafepointTurn& turn) {
   WeakClearing clearing(spaces_.memory(), WeakClearing::Stage::Phantom);
+  Marker& marker = cycle_.marker();
+  const auto is_marked = [&](Ref<> object) { return marker.is_live(object); };
+  const FunctionRef<bool(Ref<>)> is_alive = is_marked;
+  bool has_begun_unloading = false;
   auto in_pause = [&](std::span<Thread* const> threads) {
     if (!complete_quickly(threads)) return;
-    if (has_dead_classes_) complete_and_unload(threads);
+    has_begun_unloading = client_.try_to_begin_unloading(is_alive);
+    if (!has_begun_unloading && has_dead_classes_) complete_and_unload(threads);
     satb::end({});
     barrier::clearing = &clearing;
   };
@@ -141,7 +151,7 @@ void OldMarking::end_marking(const SafepointTurn& turn) {
 
   // The turn lasts until these are cleared, so no walk of the heap finds a dead object through them.
   report_.enter_phase(Step::ClearReferences);
-  Marker& marker = cycle_.marker();
+  if (has_begun_unloading) client_.finish_unloading(is_alive, turn);
   marker.references().clear_phantom(marker.tracer());
   auto clear = [&](StoredRef& place) { clearing.clear_if_dead(&place); };
   weak_roots().visit(clear);

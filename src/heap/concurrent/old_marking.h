@@ -2,7 +2,7 @@
 // until the regions to evacuate are chosen and have their remembered sets.
 //
 // The marking is G1's. What G1 does in its remark is done beside the program here, after two pauses that only make sure
-// that the marking is complete and turn a barrier on. Only the unloading of classes, if any has died, is in the second.
+// that the marking is complete and turn a barrier on. Classes are unloaded around the second.
 #pragma once
 
 #include "heap/collector/cycle.h"

@@ -53,8 +53,8 @@ bool Candidates::rebuild(Gang& gang, int workers, FunctionRef<bool()> should_sto
     };
     // A later object may be only half made.
     memory_.objects.for_each_slot_in(
-        card, [&](Ref<> object) { return address_of(object) < part.end && has_class(object); }, consider,
-        [&](Ref<> reference) { consider(referent_slot(reference)); });
+        card, ObjectIndex::kAllPlaces, [&](Ref<> object) { return address_of(object) < part.end && has_class(object); },
+        consider, [&](Ref<> reference) { consider(referent_slot(reference)); });
     if (groups != 0) memory_.remembered[card] |= groups;
     for_each_set_bit(groups, [&](int group) { ++cards[group]; });
   }

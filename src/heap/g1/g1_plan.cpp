@@ -84,6 +84,7 @@ void G1Plan::resize_after(const Pause& pause, const EvacuationResult& result, si
                                            young_work_in(pause.collection, result));
   }
   spaces_.apply_sizes();
+  touch_soon(result.young_bytes);
   trim_soon();
   if (flags.G1ConcRefinementThreads != 0 && refinement_.hurry_after(result.dirty_cards)) background().wake();
   sizer_.choose_tenuring_threshold(result.ages);
@@ -97,6 +98,22 @@ void G1Plan::trim_soon() {
   } else {
     background().wake();
   }
+}
+
+// The kernel takes longer to supply a fresh page than a pause takes to fill it, so another processor asks for it first.
+void G1Plan::touch_soon(size_t expected_copies) {
+  constexpr size_t kSmallHeap = 24 * MiB;  // Most programs end before they have more.
+  if (spaces_.touched() < kSmallHeap || has_memory_budget() || worker_count() == 1) return;
+  spaces_.expect_copies(expected_copies);
+  if (spaces_.lacks_pages()) background().wake();
+}
+
+bool G1Plan::touch_a_region(Thread& self) {
+  const Extent addresses = spaces_.next_to_touch();
+  if (addresses.is_empty()) return false;
+  const Stopped stopped(self);
+  populate_memory(addresses.begin, addresses.size());
+  return true;
 }
 
 bool G1Plan::tidy_when_idle(const Roots& roots) {
@@ -116,7 +133,8 @@ int64_t G1Plan::time_of_next_work() const {
 }
 
 bool G1Plan::work_concurrently(Thread& self) {
-  if (spaces_.trim_a_little(false)) return true;
+  // A cycle comes first, since the heap grows for as long as it takes.
+  if ((!cycle_ && touch_a_region(self)) || spaces_.trim_a_little(false)) return true;
   if (monotonic_nanos() >= time_of_next_work()) refinement_.look(self);
   if (!cycle_) return false;
   work_on_cycle(self);

@@ -39,6 +39,8 @@ class G1Plan final : public Plan {
   bool is_time_to_mark() const;
 
   void trim_soon();
+  void touch_soon(size_t expected_copies);
+  bool touch_a_region(Thread& self);
   void work_on_cycle(Thread& self);
 
   // The steps of a cycle, in their order. The concurrent ones are false if a safepoint has interrupted them.

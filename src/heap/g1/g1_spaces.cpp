@@ -128,6 +128,7 @@ void G1Spaces::apply_sizes() {
 }
 
 void G1Spaces::trim(bool all) {
+  count_needed_soon_ = 0;
   while (trim_a_little(all)) {
   }
 }
@@ -145,7 +146,18 @@ size_t G1Spaces::count_worth_keeping(bool all) const {
   const size_t young = all ? sizes_.limits().young_least : sizes_.young_size() * 5 / 4;
   const size_t old = all ? old_used() : std::max(old_used(), sizes_.old_kept());
   const size_t kept = std::max(old + young, sizes_.is_held_below_limit() ? 0 : flags.MinHeapSize);
-  return std::min(regions_.count_for(kept), most_regions());
+  return std::min(std::max(regions_.count_for(kept), all ? 0 : count_needed_soon_.load()), most_regions());
+}
+
+void G1Spaces::expect_copies(size_t bytes) {
+  count_needed_soon_ = std::min(regions_.count_in_use() + eden_left_ + regions_.count_for(bytes), most_regions());
+}
+
+Extent G1Spaces::next_to_touch() {
+  const Locked locked(mutex_);
+  const Extent addresses = regions_.prepare_untouched(count_needed_soon_);
+  if (addresses.is_empty()) count_needed_soon_ = 0;
+  return addresses;
 }
 
 G1Spaces::RegionCounts G1Spaces::count_regions() const {

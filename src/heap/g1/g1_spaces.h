@@ -34,7 +34,14 @@ class G1Spaces : public Spaces {
   // These two may also be called while the program runs. The second is false once there is no more to do.
   void trim(bool all) override;
   bool trim_a_little(bool all);
-  bool has_pages_to_trim() const { return regions_.count_touched() > std::max(regions_.count_in_use(), count_worth_keeping(false)); }
+  bool has_pages_to_trim() const {
+    return regions_.count_touched() > std::max(regions_.count_in_use(), count_worth_keeping(false));
+  }
+  // After a pause: the next eden and so many bytes of copies will need pages.
+  void expect_copies(size_t bytes);
+  bool lacks_pages() const { return regions_.count_touched() < count_needed_soon_; }
+  // The addresses of a free region that will soon be needed and has no pages yet, or none.
+  Extent next_to_touch();
   HeapLayout layout() const override;
   void log_changes(uint64_t id, const Collection& collection) const override;
 
@@ -116,6 +123,7 @@ class G1Spaces : public Spaces {
   Filling eden_{RegionKind::Eden}, survivors_{RegionKind::Survivor}, old_{RegionKind::Old};
   size_t eden_count_ = 0;  // Regions, between two pauses. Large young objects take from them too.
   Allowance eden_left_ = 0;
+  std::atomic<size_t> count_needed_soon_ = 0;
   Allowance old_left_ = 0;  // For objects that start old.
   std::atomic<ptrdiff_t> survivor_bytes_left_ = 0;
   std::atomic<size_t> bytes_in_[static_cast<size_t>(Pool::Count)] = {};

@@ -51,7 +51,8 @@ void Refinement::look(Thread& self) {
   const int64_t since_last = std::min(start - std::exchange(last_look_, start), kMostNanosBetweenLooks);
   const size_t added = dirty - std::min(dirty, std::exchange(dirty_at_last_look_, dirty));
   const double stretch = std::min(2.0, static_cast<double>(tolerated) / static_cast<double>(2 * added + 1));
-  int64_t rest = std::max(static_cast<int64_t>(static_cast<double>(since_last) * stretch), (counted - start) * kRestsPerLook);
+  int64_t rest =
+      std::max(static_cast<int64_t>(static_cast<double>(since_last) * stretch), (counted - start) * kRestsPerLook);
   if (dirty > tolerated) {
     const bool is_complete = pass(self);
     dirty_at_last_look_ = is_complete ? count_dirty(spaces_.old_parts()) : 0;
@@ -81,20 +82,18 @@ void Refinement::take_cards(Extent part) const {
 }
 
 void Refinement::refine_cards(Extent part) const {
-  constexpr size_t kCardsAhead = 2;
-  std::vector<size_t> taken;
+  std::vector<uint32_t> taken;
   memory_.cards.for_each_dirty(part, [&](size_t card) {
-    if (memory_.cards.load(card) == kTakenCard) taken.push_back(card);
+    if (memory_.cards.load(card) == kTakenCard) taken.push_back(static_cast<uint32_t>(card));
   });
   const Zone own = memory_.zones[object_at(part.begin)];
   uint64_t cleaned = 0;
-  for (size_t i = 0; i < taken.size(); ++i) {
-    if (i + kCardsAhead < taken.size()) memory_.objects.prefetch_with_contents(taken[i + kCardsAhead]);
-    const uint8_t state = leads_to_young(taken[i], own) ? kCardWithYoung : barrier::kCleanCard;
+  memory_.objects.go_through(taken, [&](size_t card) {
+    const uint8_t state = leads_to_young(card, own) ? kCardWithYoung : barrier::kCleanCard;
     uint8_t expected = kTakenCard;
-    if (std::atomic_ref(memory_.cards[taken[i]]).compare_exchange_strong(expected, state))
-      cleaned += state == barrier::kCleanCard;
-  }
+    const bool is_unchanged = std::atomic_ref(memory_.cards[card]).compare_exchange_strong(expected, state);
+    if (is_unchanged && state == barrier::kCleanCard) ++cleaned;
+  });
   rare_paths.refined_cards += cleaned;
 }
 
@@ -112,7 +111,8 @@ void Refinement::refine_cards(Extent part) const {
   auto is_whole = [&](Ref<> object) {
     return !(spaces_.is_sweeping() && memory_.is_unmarked(object)) && has_class(object);
   };
-  memory_.objects.for_each_slot_in(card, is_whole, consider, [&](Ref<> reference) { consider(referent_slot(reference)); });
+  memory_.objects.for_each_slot_in(card, memory_.places_leading_out_of(card), is_whole, consider,
+                                   [&](Ref<> reference) { consider(referent_slot(reference)); });
   if (groups != 0) memory_.remembered[card] |= groups;
   return has_young;
 }

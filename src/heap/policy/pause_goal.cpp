@@ -1,6 +1,7 @@
 #include "heap/policy/pause_goal.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "base/bits.h"
@@ -15,11 +16,12 @@ constexpr double kLongestPart = 0.3, kCalmPart = 0.04;
 constexpr double kLeastCalmNanos = 4e6;  // The scheduler alone holds up a thread as long.
 // Eden outgrows its calm size for this share of the time, and stays larger while half as much is left to save.
 constexpr double kWorthLongPauses = 0.1;
+constexpr double kFewestDoublings = 0.5;  // An estimate of less is not trusted.
 constexpr double kWeightOfPast = 0.6;
 constexpr double kTellingWork = 1 * MiB;  // A pause with less says little of the speed of copying.
 
 double share_of(size_t part, size_t whole) {
-  return whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
+  return std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
 }
 
 double blended(double past, double now) { return past * kWeightOfPast + now * (1 - kWeightOfPast); }
@@ -34,7 +36,7 @@ PauseGoal::PauseGoal() : goal_(static_cast<double>(flags.MaxGCPauseMillis) * 1e6
   calm_part_ = aims_lower ? std::min(std::max(goal_ * kCalmPart, kLeastCalmNanos), longest_part_) : longest_part_;
 }
 
-void PauseGoal::learn(double nanos, double period, size_t young_size, size_t old_used, const YoungWork& work) {
+void PauseGoal::learn(double nanos, double period, size_t young_size, const YoungWork& work) {
   const double fixed = std::min(nanos, static_cast<double>(work.fixed_nanos));
   const double variable = nanos - fixed;
   // One slow pause is mostly chance, unless it is far over.
@@ -48,10 +50,10 @@ void PauseGoal::learn(double nanos, double period, size_t young_size, size_t old
 
   // Two pauses that became one would find the roots once. They would not copy what dies between them, and would scan
   // once the cards that are dirty in both.
-  const double dying = share_of(work.former_survivors - std::min(work.former_survivors, work.survived_again),
-                                work.former_survivors);
-  const double spared = fixed + nanos_per_work * (copying * dying + scanning * share_of(work.dirty_bytes, old_used));
-  saving_ = blended(saving_, spared / (2 * period + 1));
+  const double dying = 1 - share_of(work.survived_again + 1, work.former_survivors + 1);
+  const double spared = fixed + nanos_per_work * (copying * dying + static_cast<double>(work.recurring_bytes) / 2);
+  const double doublings = std::max(std::log2(2 - spared / (nanos + 1)), kFewestDoublings);
+  saving_ = blended(saving_, spared / (2 * period + 1) / doublings);
   are_long_pauses_worthwhile_ = saving_ > (are_long_pauses_worthwhile_ ? kWorthLongPauses / 2 : kWorthLongPauses);
 }
 

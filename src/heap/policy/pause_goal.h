@@ -15,8 +15,9 @@ struct YoungWork {
   size_t former_survivors = 0;  // The survivor space held these before it,
   size_t survived_again = 0;    // and these of them.
   size_t survived = 0;
-  size_t dirty_bytes = 0;   // Of the old generation, under the cards that it scanned.
-  int64_t fixed_nanos = 0;  // A smaller eden would not have shortened this part.
+  size_t dirty_bytes = 0;      // Of the old generation, under the cards that it scanned,
+  size_t recurring_bytes = 0;  // and those of them that the next is likely to scan again.
+  int64_t fixed_nanos = 0;     // A smaller eden would not have shortened this part.
 };
 
 class PauseGoal {
@@ -30,7 +31,7 @@ class PauseGoal {
   double usual_part() const { return are_long_pauses_worthwhile_ ? longest_part_ : calm_part_; }
 
   // After a pause of `nanos`, which came `period` after the end of the last.
-  void learn(double nanos, double period, size_t young_size, size_t old_used, const YoungWork& work);
+  void learn(double nanos, double period, size_t young_size, const YoungWork& work);
   // In bytes. It is infinite if there is no goal.
   double largest_young(size_t young_size) const;
 
@@ -40,7 +41,7 @@ class PauseGoal {
   double calm_part_;
   double nanos_per_young_byte_ = 0;
   double nanos_per_copied_byte_ = 1;
-  double saving_ = 0;  // The share of the time that an eden of twice the size would save.
+  double saving_ = 0;  // The share of the time that a larger eden would save, for each doubling of the pauses.
   bool are_long_pauses_worthwhile_ = false;
 };
 

@@ -205,7 +205,7 @@ void SizePolicy::after_young_collection(int64_t start, int64_t end, size_t old_u
   last_end_ = end;
 
   if (goals_.is_adaptive) {
-    pause_goal_.learn(pause, period, young_size_, old_used, work);
+    pause_goal_.learn(pause, period, young_size_, work);
     const double in_time = std::min(pause_goal_.largest_young(young_size_), static_cast<double>(limits_.young_max));
     young_in_time_ = std::max({static_cast<size_t>(in_time), young_wanted_ / 2, limits_.young_floor});
     young_wanted_ = std::min(young_wanted_, young_in_time_);

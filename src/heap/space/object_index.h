@@ -4,6 +4,7 @@
 // bits, without being touched: their classes may be gone.
 #pragma once
 
+#include <span>
 #include <utility>
 
 #include "heap/space/extent.h"
@@ -14,6 +15,9 @@ namespace ijen::heap {
 
 class ObjectIndex {
  public:
+  // A *place* is where an object may start, and has a bit in a word for its block.
+  static constexpr uint64_t kAllPlaces = UINT64_MAX;
+
   // Adds objects one after another, with one atomic operation for each block. They show by its destruction.
   class Batch {
    public:
@@ -76,8 +80,9 @@ class ObjectIndex {
     return words * object_alignment();
   }
 
-  // Its entries here, and its bytes. In a long block, the processor goes on by itself.
-  void prefetch_with_contents(size_t block) const {
+  // Its entries here, and its bytes. In a long block, the processor goes on by itself. The compiler would drop
+  // a call of it, as one that has no effect.
+  [[gnu::always_inline]] void prefetch_with_contents(size_t block) const {
     constexpr size_t kCacheLine = 64, kMostBytes = 512;
     __builtin_prefetch(&starts[block]);
     __builtin_prefetch(&first_objects_[block]);
@@ -85,22 +90,43 @@ class ObjectIndex {
       __builtin_prefetch(start_of_block(block) + offset);
   }
 
-  // Shows each object that has bytes in the block, and perhaps one that ends before it.
+  // Calls visit(block) for each, with the next few on their way to the cache.
   template <class Visit>
-  [[gnu::always_inline]] void for_each_in(size_t block, Visit visit) const {
-    const Ref<> first = first_objects_.load(block);
-    const size_t first_block = MarkBitmap::word_of(first);
-    if (first && first_block != block && (starts_in(first_block) & MarkBitmap::bit_of(first)) != 0) visit(first);
-    for_each_set_bit(starts_in(block), [&](int bit) { visit(MarkBitmap::object_of(block, bit)); });
+  [[gnu::always_inline]] void go_through(std::span<const uint32_t> blocks, Visit visit) const {
+    constexpr size_t kAhead = 4;
+    for (size_t i = 0; i < blocks.size() + kAhead; ++i) {
+      if (i < blocks.size()) prefetch_with_contents(blocks[i]);
+      if (i >= kAhead) visit(blocks[i - kAhead]);
+    }
   }
 
-  // Of the objects that `is_wanted`: shows each strong slot in the block, and each Reference whose referent lies there.
+  // Shows each object that has bytes at those places of the block, and perhaps one that ends before such a place.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_in(size_t block, uint64_t places, Visit visit) const {
+    const uint64_t starts_here = starts_in(block);
+    // Subtracting one turns the zeros below the lowest set bit into ones.
+    const uint64_t before_first_start = (starts_here - 1) & ~starts_here;
+    if ((places & before_first_start) != 0) {
+      const Ref<> first = first_objects_.load(block);
+      const size_t first_block = MarkBitmap::word_of(first);
+      if (first && first_block != block && (starts_in(first_block) & MarkBitmap::bit_of(first)) != 0) visit(first);
+    }
+    for (places &= ~before_first_start; places != 0;) {
+      const uint64_t up_to_place = places ^ (places - 1);
+      visit(MarkBitmap::object_of(block, std::bit_width(starts_here & up_to_place) - 1));
+      const uint64_t later_starts = starts_here & ~up_to_place;
+      places &= ~((later_starts - 1) & ~later_starts);
+    }
+  }
+
+  // Of those objects, if `is_wanted`: shows each strong slot in the block, and each Reference whose referent lies
+  // there.
   template <class IsWanted, class VisitSlot, class VisitReference>
-  [[gnu::always_inline]] void for_each_slot_in(size_t block, IsWanted is_wanted, VisitSlot visit_slot,
+  [[gnu::always_inline]] void for_each_slot_in(size_t block, uint64_t places, IsWanted is_wanted, VisitSlot visit_slot,
                                                VisitReference visit_reference) const {
     auto* const lowest = reinterpret_cast<StoredRef*>(start_of_block(block));
     auto* const highest = reinterpret_cast<StoredRef*>(start_of_block(block + 1));
-    for_each_in(block, [&](Ref<> object) {
+    for_each_in(block, places, [&](Ref<> object) {
       if (!is_wanted(object)) return;
       for_each_reference_run(*object, [&](StoredRef* first, size_t count) {
         StoredRef* const end = std::min(first + count, highest);

@@ -178,6 +178,23 @@ void Regions::trim(size_t most_touched) {
   discard_row();
 }
 
+Extent Regions::prepare_untouched(size_t most_touched) {
+  if (count_touched() >= most_touched) return {};
+  size_t skipped = most_touched - count_touched() - 1;
+  for (size_t word = first_word_with_room_; word < in_use_.size(); ++word) {
+    for (uint64_t bits = ~(in_use_[word] | dirty_free_[word]); bits != 0; bits &= bits - 1) {
+      if (skipped-- != 0) continue;
+      const size_t index = word * 64 + std::countr_zero(bits);
+      if (index >= count_ || !memory_.commit(addresses_of_row(index, 1))) return {};
+      dirty_free_[word] |= bit_at(index);
+      table_[index].is_dirty = true;
+      ++dirty_free_count_;
+      return addresses_of_row(index, 1);
+    }
+  }
+  return {};
+}
+
 Claim Regions::claim_in(Region& region, size_t least, size_t wanted) const {
   size_t used = region.used.load(std::memory_order_relaxed);
   size_t taken = 0;

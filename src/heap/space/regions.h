@@ -63,6 +63,10 @@ class Regions {
   // Gives back the pages of free regions, highest first, until no more than so many are touched.
   void trim(size_t most_touched);
 
+  // Of the free regions that would be taken next, until so many are touched: the last that has no pages yet. It counts
+  // as touched from now on. Gives nothing if there is none.
+  Extent prepare_untouched(size_t most_touched);
+
   // These two are safe for several threads, and are as BumpSpace's.
   Claim claim_in(Region& region, size_t least, size_t wanted) const;
   bool give_back(Extent unused) const;

@@ -107,6 +107,29 @@ bool Reservation::make_writable(Extent extent) const {
          remembered.commit(begin, end) && (!earlier_cards || earlier_cards->commit(begin, end));
 }
 
+// The program may be writing the words that are no references, and their values do not matter.
+[[gnu::no_sanitize_thread]] uint64_t Reservation::places_leading_out_of(size_t block) const {
+  const ChunkTable<Zone>::View view = zones.view();
+  const Zone own = view[MarkBitmap::object_of(block, 0)];
+  const auto* word = reinterpret_cast<const volatile uint32_t*>(start_of_block(block));
+  auto leads_out = [&](uint32_t bits) {
+    const Zone zone = view.entries[bits >> view.shift];
+    return static_cast<uint64_t>(zone != Zone::Old) & static_cast<uint64_t>(zone != own);
+  };
+  auto search = [&](size_t words_in_place) {
+    uint64_t places = 0;
+    for (int place = MarkBitmap::kBitsPerWord - 1; place >= 0; --place) {
+      uint64_t is_found = 0;
+      for (size_t i = 0; i < words_in_place; ++i) is_found |= leads_out(word[place * words_in_place + i]);
+      places = places << 1 | is_found;
+    }
+    return places;
+  };
+  // With a constant, the compiler unrolls the usual case.
+  return has_wide_references() ? search(object_alignment() / sizeof(uint32_t))
+                               : search(kLeastObjectAlignment / sizeof(uint32_t));
+}
+
 bool Reservation::is_at_limit_of_system() const {
   return was_refused_ && !system_has_room_to_commit(with_tables(kGranule));
 }

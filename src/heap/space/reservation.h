@@ -82,6 +82,10 @@ class Reservation {
   // Whether a marking has yet to reach it. Never so for null.
   bool is_unmarked(Ref<> object) const { return object.bits() < mark_limits[object] && !marks.is_marked(object); }
 
+  // The places of an old block that may hold a reference to a young object, or to a group other than its own. It takes
+  // every word for a reference, which is several times quicker than asking each object's class, and rules most out.
+  uint64_t places_leading_out_of(size_t block) const;
+
   const Extent range;
   CardTable cards;
   // A concurrent evacuation reads and cleans what was the card table until its pause. The two change places there.

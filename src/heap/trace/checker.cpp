@@ -70,7 +70,7 @@ class Checker {
     }
     for (size_t block = block_after(start); block < block_after(end); ++block) {
       bool is_listed = false;
-      memory_.objects.for_each_in(block, [&](Ref<> listed) { is_listed |= listed == object; });
+      memory_.objects.for_each_in(block, ObjectIndex::kAllPlaces, [&](Ref<> listed) { is_listed |= listed == object; });
       if (!is_listed) fatal("heap check {}: the table of first objects misses {}", moment_, printable(start));
     }
   }

@@ -4,7 +4,7 @@
 #include "base/function_ref.h"
 #include "base/striped.h"
 #include "object/ref.h"
-#include "thread/thread.h"
+#include "thread/safepoint.h"
 
 namespace ijen {
 
@@ -20,6 +20,12 @@ class HeapClient {
   virtual void visit_class_references(RefVisitor update) = 0;
   // Whether unload_classes() would find anything to do. Any time.
   virtual bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
+  // Unloading beside the program, in three steps for the holder of the turn; tiering/unloading.h has the reasons. The
+  // first comes when the marking is all but complete, and the second in the pause that ends it. If that is false, the
+  // pause must call unload_classes() instead. `is_alive` lasts until the third has returned.
+  virtual void prepare_unloading(FunctionRef<bool(Ref<>)> is_alive, const SafepointTurn& turn) = 0;
+  virtual bool try_to_begin_unloading(const FunctionRef<bool(Ref<>)>& is_alive) = 0;
+  virtual void finish_unloading(FunctionRef<bool(Ref<>)> is_alive, const SafepointTurn& turn) = 0;
 
   // The weak places besides weak_roots(), each exactly once. `update` makes a dead one null.
 

@@ -45,17 +45,16 @@ void Copier::pass_work_to(TaskStack& tasks) {
 }
 
 void Copier::scan_cards(Extent part) {
-  constexpr size_t kCardsAhead = 2, kSlotsAhead = 16;
+  constexpr size_t kSlotsAhead = 16;
   constexpr int kWorkOfPart = 4, kWorkOfCard = 8;
   take_dirty_cards(part);
   count_work(kWorkOfPart);
-  for (size_t i = 0; i < cards_.size(); ++i) {
-    if (i + kCardsAhead < cards_.size()) context_.memory.objects.prefetch_with_contents(cards_[i + kCardsAhead]);
-    scan_card(cards_[i]);
+  context_.memory.objects.go_through(cards_, [&](size_t card) {
+    scan_card(card);
     count_work(kWorkOfCard);
     // A few slots are left waiting, so that the processor has time to fetch their objects.
     if (stack_.size() >= kSlotsAhead || is_batch_over()) drain();
-  }
+  });
 }
 
 void Copier::take_dirty_cards(Extent part) {
@@ -76,7 +75,10 @@ void Copier::take_dirty_cards(Extent part) {
     cards_.push_back(static_cast<uint32_t>(card));
   });
   result_.cards += cards_.size();
-  result_.dirty_cards += cards_.size() - remembered_count;
+  const size_t dirty = cards_.size() - remembered_count;
+  result_.dirty_cards += dirty;
+  // The denser they lie, the more of them the program is likely to dirty again.
+  if (dirty != 0) result_.recurring_cards += dirty * dirty / (block_after(part.end) - block_of(part.begin));
 }
 
 void Copier::scan_card(size_t card) {
@@ -89,7 +91,8 @@ void Copier::scan_card(size_t card) {
   auto visit_slot = [this](StoredRef* slot) { scan_slot(slot, /*is_held_by_old=*/true); };
   // An old Reference keeps a young referent alive. Only a marking clears it.
   auto visit_reference = [&](Ref<> reference) { visit_slot(referent_slot(reference)); };
-  context_.memory.objects.for_each_slot_in(card, is_whole, visit_slot, visit_reference);
+  context_.memory.objects.for_each_slot_in(card, context_.memory.places_leading_out_of(card), is_whole, visit_slot,
+                                           visit_reference);
 }
 
 void Copier::drain() {

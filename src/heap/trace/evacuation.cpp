@@ -12,8 +12,8 @@ namespace {
 
 class Evacuation final : Tracer {
  public:
-  Evacuation(EvacuationContext& context, const Roots& roots)
-      : context_(context), roots_(roots), copiers_(context.order.workers) {}
+  Evacuation(EvacuationContext& context, Gang& gang, const Roots& roots)
+      : context_(context), gang_(gang), roots_(roots), copiers_(context.order.workers) {}
 
   EvacuationResult run() {
     EvacuationResult total;
@@ -21,6 +21,7 @@ class Evacuation final : Tracer {
     total.end_of_tracing = uptime_nanos();
     context_.references->process(*this);
     assert(context_.pool.is_empty());
+    update_young_weak_tables();
     const int64_t start_of_weak_roots = uptime_nanos();
     update_weak_roots();
     const int64_t nanos_for_weak_roots = uptime_nanos() - start_of_weak_roots;
@@ -100,19 +101,28 @@ class Evacuation final : Tracer {
     });
   }
 
+  void update_weak(StoredRef& root) const {
+    if (is_collected(context_.memory.zones[root])) root = new_place_of(root);
+  }
+  bool is_in_young_zone(Ref<> object) const { return is_young(context_.memory.zones[object]); }
+
+  void update_young_weak_tables() const {
+    if (context_.order.moves_old_objects) return;
+    gang_.for_each(context_.order.workers, HeapClient::kWeakTableParts, [this](size_t part, int /*worker*/) {
+      roots_.client.visit_young_weak_tables(
+          part, [this](StoredRef& root) { update_weak(root); },
+          [this](Ref<> object) { return is_in_young_zone(object); });
+    });
+  }
+
   void update_weak_roots() const {
-    const ChunkTable<Zone>::View zones = context_.memory.zones.view();
-    auto update = [&](StoredRef& root) {
-      if (is_collected(zones[root])) root = new_place_of(root);
-    };
+    auto update = [this](StoredRef& root) { update_weak(root); };
     if (context_.order.moves_old_objects) {
       roots_.visit_weak(update);
       return;
     }
     weak_roots().visit(update);
-    auto is_in_young_zone = [&](Ref<> object) { return is_young(zones[object]); };
-    roots_.client.visit_young_weak_tables(update, is_in_young_zone);
-    roots_.client.visit_recent_constants(update, is_in_young_zone);
+    roots_.client.visit_recent_constants(update, [this](Ref<> object) { return is_in_young_zone(object); });
   }
 
   // As a Tracer, for the processing of references.
@@ -135,6 +145,7 @@ class Evacuation final : Tracer {
   }
 
   EvacuationContext& context_;
+  Gang& gang_;
   const Roots& roots_;
   std::vector<std::unique_ptr<Copier>> copiers_;
   std::atomic<int64_t> nanos_for_roots_ = 0;  // Of all workers together.
@@ -149,6 +160,7 @@ void EvacuationResult::add(const EvacuationResult& part) {
   aged_bytes += part.aged_bytes;
   cards += part.cards;
   dirty_cards += part.dirty_cards;
+  recurring_cards += part.recurring_cards;
   ++workers;
   survivors.insert(survivors.end(), part.survivors.begin(), part.survivors.end());
   promoted.insert(promoted.end(), part.promoted.begin(), part.promoted.end());
@@ -159,7 +171,7 @@ void EvacuationResult::add(const EvacuationResult& part) {
 EvacuationResult evacuate(Reservation& memory, CopySpaces& spaces, Gang& gang, const Roots& roots,
                           ReferenceProcessor& references, const EvacuationOrder& order) {
   EvacuationContext context{memory, spaces, &references, order, WorkPool(gang, order.workers)};
-  return Evacuation(context, roots).run();
+  return Evacuation(context, gang, roots).run();
 }
 
 }  // namespace ijen::heap

@@ -47,10 +47,11 @@ struct EvacuationResult {
   AgeTable ages{};
   size_t young_bytes = 0;  // Copied from each.
   size_t old_bytes = 0;
-  size_t aged_bytes = 0;  // Of the young ones, those that were survivors.
-  size_t cards = 0;        // That were scanned,
-  size_t dirty_cards = 0;  // and those of them that the program had dirtied.
-  int64_t fixed_nanos = 0;  // The part of a pause that does not depend on eden's size: finding the roots.
+  size_t aged_bytes = 0;       // Of the young ones, those that were survivors.
+  size_t cards = 0;            // That were scanned,
+  size_t dirty_cards = 0;      // and those of them that the program had dirtied.
+  size_t recurring_cards = 0;  // Of those, how many the next pause is expected to scan again.
+  int64_t fixed_nanos = 0;     // The part of a pause that does not depend on eden's size: finding the roots.
   int workers = 0;
   int64_t end_of_tracing = 0;     // In a pause: the uptime at which only references and weak roots were left.
   std::vector<Extent> survivors;  // Each is filled with objects.

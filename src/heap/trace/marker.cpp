@@ -57,7 +57,7 @@ class alignas(64) Marker::Worker {
   void scan_card(size_t card) {
     // An object that is not marked may be only half made.
     marker_.memory_.objects.for_each_slot_in(
-        card, [this](Ref<> object) { return marks_.is_marked(object); },
+        card, ObjectIndex::kAllPlaces, [this](Ref<> object) { return marks_.is_marked(object); },
         [this](const StoredRef* slot) { reach(barrier::load_raw(slot)); },
         [this](Ref<> reference) { scan_referent(reference); });
   }

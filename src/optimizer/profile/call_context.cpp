@@ -1,4 +1,5 @@
 #include "optimizer/profile/call_context.h"
+#include "loading/class_space.h"
 
 #include <algorithm>
 
@@ -45,7 +46,7 @@ void CallContext::forget_dead_classes() {
   for (auto& [bci, counts] : classes_) {
     for (ClassHistogram::Bucket& bucket : counts.buckets) {
       const Class* only = bucket.seen.only();
-      if (only != nullptr && only->has(trait::kDead)) bucket = {};
+      if (only != nullptr && is_being_unloaded(*only)) bucket = {};
     }
   }
   for_each_callee([](CallContext& context) { context.forget_dead_classes(); });

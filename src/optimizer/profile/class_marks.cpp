@@ -20,7 +20,8 @@ class MarkIndex {
     Class* newest_of_preferred = nullptr;
     const auto [first, end] = std::equal_range(rows_.begin(), rows_.end(), Row{static_cast<uint32_t>(shape), nullptr});
     for (const Row& row : std::span(first, end)) {
-      if (ClassMark::of(row.klass).shape != shape || !is_published(*row.klass)) continue;
+      if (ClassMark::of(row.klass).shape != shape || is_being_unloaded(*row.klass) || !is_published(*row.klass))
+        continue;
       newest = row.klass;
       if (row.klass->loader == &preferred) newest_of_preferred = row.klass;
     }
@@ -28,6 +29,7 @@ class MarkIndex {
   }
 
   void forget_dead() {
+    const Locked locked(loading_mutex);
     std::erase_if(rows_, [](const Row& row) { return row.klass->has(trait::kDead); });
   }
 

@@ -94,6 +94,7 @@ void save_profiles_later(std::span<const Meta<Method>> methods) {
 }
 
 void forget_profiles_of_dead_classes() {
+  const Locked locked(profiled_methods().mutex);
   profiled_methods().hidden.forget_dead();
   profiled_methods().unsaved.forget_dead();
 }

@@ -206,6 +206,7 @@ bool save_version(const OptimizeRequest& request, std::span<const uint8_t> entry
 }
 
 void forget_versions_of_dead_classes() {
+  const Locked locked(version_tables().mutex);
   std::erase_if(version_tables().trials, [](const auto& row) {
     const auto& [method, osr_bci] = row.first;
     return method->holder->has(trait::kDead);

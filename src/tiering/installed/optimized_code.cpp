@@ -6,6 +6,7 @@
 #include "baseline/fallback.h"
 #include "code/compile_log.h"
 #include "intrinsics/intrinsics.h"
+#include "loading/unload.h"
 #include "machine/stubs.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
@@ -71,17 +72,43 @@ void take_out_of_use(const Code& code) {
   }
 }
 
-void free_code_if(FunctionRef<bool(Code&)> goes) {
+// With the mutex.
+bool retire_if_in_use(const Code& code) {
+  const OptimizedInfo& info = *code.optimized_info();
+  if (info.state != State::InUse) return false;
+  take_out_of_use(code);
+  MethodExtras& extras = code.method()->extras();
+  extras.heat = 0;
+  // Cached code was made for another run, and each version is tried only once.
+  if (extras.discards != UINT8_MAX && !info.is_from_cache) ++extras.discards;
+  return true;
+}
+
+std::vector<Code*> unlist_code_if(FunctionRef<bool(Code&)> goes) {
+  const Locked locked(mutex);
+  std::vector<Code*> gone;
   std::erase_if(all_code(), [&](Code* code) {
     if (!goes(*code)) return false;
-    retire(*code);
+    retire_if_in_use(*code);
     retired_size -= code->total_size();
-    if (!code->optimized_info()->call_sites.empty()) std::erase(code_with_call_sites(), code);
-    std::erase(code_for_initializers(), code);
-    std::erase(recent_code(), code);
-    code->free();
+    gone.push_back(code);
     return true;
   });
+  if (gone.empty()) return gone;
+  std::ranges::sort(gone);
+  auto is_gone = [&](const Code* code) { return std::binary_search(gone.begin(), gone.end(), code); };
+  std::erase_if(code_with_call_sites(), is_gone);
+  std::erase_if(code_for_initializers(), is_gone);
+  std::erase_if(recent_code(), is_gone);
+  return gone;
+}
+
+void free_code_if(FunctionRef<bool(Code&)> goes) {
+  for (Code* code : unlist_code_if(goes)) code->free();
+}
+
+bool names_the_dead(const Code& code, FunctionRef<bool(Ref<>)> is_alive) {
+  return is_dead(*code.method()->holder, is_alive) || !std::ranges::all_of(code.optimized_info()->objects, is_alive);
 }
 
 // Updates the table of objects after a collection. False if one has died. A frame would have kept them all alive, so
@@ -196,6 +223,9 @@ bool publish(Code& code, FunctionRef<bool()> call_sites_are_unchanged) {
     take_out_of_use(*earlier);
     earlier->optimized_info()->is_replaced = true;
   }
+  // The compiler may have had them from a profile, where a marking does not look.
+  barrier::take_hold(code.method()->holder->mirror);
+  for (const Ref<> object : info.objects) barrier::take_hold(object);
   all_code().push_back(&code);
   ++published_count;
   recent_code().push_back(&code);
@@ -224,15 +254,8 @@ const void* osr_entry_of(Method& method, Bci bci) {
 }
 
 bool retire(const Code& code) {
-  OptimizedInfo& info = *code.optimized_info();
   const Locked locked(mutex);
-  if (info.state != State::InUse) return false;
-  take_out_of_use(code);
-  MethodExtras& extras = code.method()->extras();
-  extras.heat = 0;
-  // Cached code was made for another run, and each version is tried only once.
-  if (extras.discards != UINT8_MAX && !info.is_from_cache) ++extras.discards;
-  return true;
+  return retire_if_in_use(code);
 }
 
 void retire_code_that_assumed_initializing(Class& klass) {
@@ -347,8 +370,15 @@ void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor 
   }
 }
 
-void free_optimized_code_of_dead_classes() {
-  free_code_if([](Code& code) { return code.method()->holder->has(trait::kDead); });
+void retire_code_that_names_the_dead(FunctionRef<bool(Ref<>)> is_alive) {
+  const Locked locked(mutex);
+  for (const Code* code : all_code()) {
+    if (names_the_dead(*code, is_alive)) retire_if_in_use(*code);
+  }
+}
+
+std::vector<Code*> unlist_code_that_names_the_dead(FunctionRef<bool(Ref<>)> is_alive) {
+  return unlist_code_if([&](const Code& code) { return names_the_dead(code, is_alive); });
 }
 
 void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use) {

@@ -37,12 +37,14 @@ size_t retired_code_size();
 void visit_keepers_of_code(RefVisitor update);
 void make_code_recent_if(FunctionRef<bool(Ref<>)> may_move);
 void visit_constants_of_live_code(FunctionRef<bool(Ref<>)> is_alive, RefVisitor mark);
+// Of code whose class or one of whose objects is dead. It has no frames, since those keep all of them alive.
+void retire_code_that_names_the_dead(FunctionRef<bool(Ref<>)> is_alive);
+std::vector<Code*> unlist_code_that_names_the_dead(FunctionRef<bool(Ref<>)> is_alive);
 
 // These are for a safepoint.
 void invalidate_code_for_agent(FunctionRef<bool(const Code&)> is_affected);
 void visit_objects_in_code(RefVisitor update);
 void visit_objects_in_recent_code(RefVisitor update, FunctionRef<bool(Ref<>)> may_move);
-void free_optimized_code_of_dead_classes();
 void free_optimized_code(FunctionRef<bool(const Code*)> has_frames, bool even_if_in_use);
 
 }  // namespace ijen

@@ -41,7 +41,7 @@ void miss(Assembler& as, bool through_interface) {
     as.ret();
     as.land(overridable);
   }
-  as.cmp(dword[rbx + offsetof(InlineCache, slot)], 0);
+  as.cmp(dword[rbx + offsetof(InlineCache, entry)], 0);
   const Skip filled = as.skip_if(Condition::NotEqual);
   as.jump_to_stub(Stub::ResolveCall);
   as.land(filled);
