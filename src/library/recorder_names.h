@@ -20,4 +20,10 @@ inline std::string_view event_settings_descriptor(bool sees_recorder) {
   return jdk_version < 21 ? "Ljdk/jfr/internal/handlers/EventHandler;" : "Ljdk/jfr/internal/event/EventConfiguration;";
 }
 
+// JDK 17 writes a class for each event, with the time and the process id in its name.
+constexpr bool is_handler_for_one_run(std::string_view class_name) {
+  constexpr std::string_view kPrefix = "jdk/jfr/internal/handlers/EventHandler";
+  return class_name.starts_with(kPrefix) && class_name.find('_', kPrefix.size()) != std::string_view::npos;
+}
+
 }  // namespace ijen::known

@@ -8,6 +8,7 @@
 #include "base/spare_memory.h"
 #include "cache/store.h"
 #include "classfile/lasting_blocks.h"
+#include "library/recorder_names.h"
 #include "loading/class_time.h"
 
 namespace ijen {
@@ -75,7 +76,8 @@ std::variant<OwnedClassFile, ParseError> find_or_parse(Bytes bytes, const Loader
 
 std::variant<OwnedClassFile, ParseError> parse_for_loader(Bytes bytes, const Loader& loader,
                                                           std::string_view expected_name, bool is_hidden) {
-  const bool uses_cache = bytes.size() >= kSmallestClassToLookUp && is_worth_caching(loader, is_hidden);
+  const bool uses_cache = bytes.size() >= kSmallestClassToLookUp && is_worth_caching(loader, is_hidden) &&
+                          !known::is_handler_for_one_run(expected_name);
   return find_or_parse(bytes, loader, expected_name, is_hidden,
                        uses_cache ? std::optional(cache::Secrecy::Hidden) : std::nullopt);
 }
