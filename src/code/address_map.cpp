@@ -15,7 +15,7 @@ constexpr Origin kStartOfRoot{Origin::kRoot, ShortBci{0}};
 
 }  // namespace
 
-void AddressMapWriter::add(uint32_t offset, Origin origin) {
+void AddressMapWriter::add(uint32_t offset, Origin origin, bool is_call) {
   if (!origin.is_known()) return;
   if (!stretches_.empty() && stretches_.back().offset >= offset) {
     offset = stretches_.back().offset;
@@ -23,7 +23,7 @@ void AddressMapWriter::add(uint32_t offset, Origin origin) {
   }
   if (!stretches_.empty()) {
     const Stretch& last = stretches_.back();
-    const bool is_close = last.origin.bci == origin.bci || offset - last.offset < kShortestStretch;
+    const bool is_close = last.origin.bci == origin.bci || (!is_call && offset - last.offset < kShortestStretch);
     if (last.origin.call == origin.call && is_close) return;
   }
   stretches_.push_back({offset, origin});

@@ -35,8 +35,9 @@ class AddressMapWriter {
  public:
   explicit AddressMapWriter(std::span<const InlinedCall> calls) : calls_(calls), numbers_(calls.size()) {}
 
-  // The instructions from that offset on have this origin, unless it is unknown. Offsets come in order.
-  void add(uint32_t offset, Origin origin);
+  // The instructions from that offset on have this origin, unless it is unknown. Offsets come in order. The bci of a
+  // call is always kept, since it names the callee.
+  void add(uint32_t offset, Origin origin, bool is_call);
   std::vector<uint8_t> finish();
 
  private:

@@ -2,9 +2,11 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <csetjmp>
 #include <csignal>
 
+#include "classfile/bytecodes.h"
 #include "code/address_map.h"
 #include "code/code.h"
 #include "code/frame_layout.h"
@@ -66,6 +68,24 @@ bool could_have_called(const Code& code, Anchor anchor) {
 
 bool is_frameless(const Code& code) { return code.kind() == CodeKind::Optimized && !code.optimized_info()->has_frame; }
 
+// The method that the frame is calling, as far as its constant pool tells. Null if it is not at a call.
+Method* callee_of(const SampledFrame& frame) {
+  if (frame.tier == FrameTier::Native) return nullptr;
+  const Instruction instruction(frame.method->code().data(), frame.bci);
+  const Class& version = frame.method->version();
+  if (!is_between(instruction.op(), Op::invokevirtual, Op::invokeinterface)) return nullptr;
+  return version.slot(instruction.pool_index()).method.resolved;
+}
+
+// Whether its entry is a stub or a leaf of its own, which has no frame.
+bool is_intrinsic(const Method& method) {
+  const void* entry = method.entry.load(std::memory_order_relaxed);
+  const Code* code = Code::containing_if_any(entry);
+  if (code != nullptr && code->kind() != CodeKind::Stub) return false;
+  return entry != Method::first_call_entry && method.primitive == HandlePrimitive::None &&
+         !method.has_mark(Method::kSuperseded);
+}
+
 class AsyncWalk {
  public:
   AsyncWalk(const Thread& thread, std::span<SampledFrame> frames) : thread_(thread), frames_(frames) {}
@@ -84,6 +104,7 @@ class AsyncWalk {
   bool add_frame(const Code& code, const uint8_t* pc, const uint8_t* base, bool is_at_call);
   bool add_frozen_frames(const ContinuationEntry& entry);
   void note_virtual_thread();
+  void add_intrinsic_on_top(const Interruption& at);
 
   bool from_generated_code(const Interruption& at);
   bool from_interpreter(const Interruption& at);
@@ -192,6 +213,15 @@ bool AsyncWalk::add_frozen_frames(const ContinuationEntry& entry) {
 
 void AsyncWalk::note_virtual_thread() {
   if (enter_heap()) result_.virtual_thread_id = known::Thread_tid.get(thread_.java.current);
+}
+
+void AsyncWalk::add_intrinsic_on_top(const Interruption& at) {
+  const bool is_in_callee = at.is_at_call || Code::containing(at.pc)->kind() == CodeKind::Stub;
+  Method* callee = is_in_callee && result_.frame_count > 0 ? callee_of(frames_[0]) : nullptr;
+  if (callee == nullptr || !is_intrinsic(*callee)) return;
+  add(*callee, ShortBci{0}, FrameTier::Optimized);  // Only for its room.
+  std::shift_right(frames_.begin(), frames_.begin() + result_.frame_count, 1);
+  frames_[0] = {callee, ShortBci{0}, callee->is(acc::kNative) ? FrameTier::Native : FrameTier::Optimized};
 }
 
 bool AsyncWalk::from_anchor(Anchor anchor) {
@@ -310,11 +340,13 @@ bool AsyncWalk::from_generated_code(const Interruption& at) {
 
 bool AsyncWalk::from_interruption(const ucontext_t& context) {
   if (!thread_.is_running()) return from_anchor(thread_.anchor);
-  const Interruption at = interruption_of(context);
-  if (Code::containing_if_any(at.pc) != nullptr) return from_generated_code(at);
   result_.activity = Activity::Vm;
-  const std::optional<Interruption> caller = unwind_to_generated_code();
-  return caller ? from_generated_code(*caller) : from_anchor(thread_.anchor);
+  std::optional<Interruption> at = interruption_of(context);
+  if (Code::containing_if_any(at->pc) == nullptr) at = unwind_to_generated_code();
+  if (!at) return from_anchor(thread_.anchor);
+  if (!from_generated_code(*at)) return false;
+  if (result_.end != End::Failed) add_intrinsic_on_top(*at);
+  return true;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ import sun.misc.Unsafe;
 public class Busy {
     static final Busy MONITOR = new Busy();
     static final ReentrantLock LOCK = new ReentrantLock();
+    static final byte[] BYTES = new byte[100_000];
     static volatile Object sink;
     static volatile long number;
 
@@ -38,6 +39,10 @@ public class Busy {
 
     static void spin() {
         for (int i = 0; i < 100_000; i++) number += i;
+    }
+
+    static void copy() {
+        System.arraycopy(BYTES, 1, BYTES, 0, BYTES.length - 1);
     }
 
     // A virtual thread gets only its newest frames back after it has parked.
@@ -82,6 +87,7 @@ public class Busy {
                 });
                 case "monitor" -> repeat(name, Busy::holdMonitor);
                 case "lock" -> repeat(name, Busy::holdLock);
+                case "copy" -> repeat(name, Busy::copy);
                 case "idle" -> repeat(name, () -> LockSupport.parkNanos(1_000_000));
                 case "crash" -> crash();
                 case "virtual" ->

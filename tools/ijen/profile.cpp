@@ -73,8 +73,8 @@ class Recording {
   std::string name_;
 };
 
-// False if the VM has ended first.
-bool collect_stacks(const LiveVm& vm, const Request& request, service::CallTree& tree) {
+// Gives the reason if the VM has ceased to answer. What has come until then is still worth showing.
+std::optional<BadInput> collect_stacks(const LiveVm& vm, const Request& request, service::CallTree& tree) {
   std::optional<int64_t> interval;
   if (request.interval) interval = static_cast<int64_t>(*request.interval * (request.event == "alloc" ? 1024 : 1e6));
   LiveProfile profile(vm, request.event, interval);
@@ -95,11 +95,10 @@ bool collect_stacks(const LiveVm& vm, const Request& request, service::CallTree&
       usleep(std::clamp<int64_t>((end - monotonic_nanos()) / 1000, 0, 100'000));
     }
     add_stacks(tree, profile.stop_and_fetch(), request.by_thread);
-  } catch (const BadInput&) {
-    if (!vm.ends_soon()) throw;
-    return false;
+  } catch (const BadInput& failure) {
+    return failure;
   }
-  return true;
+  return std::nullopt;
 }
 
 std::vector<HotFrame> hottest(std::vector<HotFrame> frames, size_t top) {
@@ -152,7 +151,7 @@ void show_hot_spots(const HotSpots& spots, const Request& /*request*/) {
   auto share = [&](int64_t weight) {
     return fmt::format("{:.1f}%", 100.0 * static_cast<double>(weight) / static_cast<double>(spots.weight));
   };
-  if (spots.has_vm_ended) print_line("The process has ended, and taken its last moments with it.");
+  if (spots.has_vm_ended) print_line("The process has ended. Its last half second may be missing.");
   print_line(fmt::format("{} {} in {}, from {}", amount(spots.weight), measure_of(spots.event), time_text(spots.nanos),
                          explain::counted(spots.samples, "sample", "samples")));
   if (spots.methods.empty()) return;
@@ -180,16 +179,17 @@ int run_profile(const Request& request) {
   std::optional<Recording> recording;
   if (!request.recording_file.empty()) recording.emplace(vm, request.recording_file, request.seconds);
   service::CallTree tree;
-  const bool is_alive = collect_stacks(vm, request, tree);
+  const std::optional<BadInput> failure = collect_stacks(vm, request, tree);
 
   HotSpots spots = find_hot_spots(tree.report, request.top);
   spots.event = request.event;
-  spots.has_vm_ended = !is_alive;
+  spots.has_vm_ended = failure && vm.ends_soon();
   present(request, spots, show_hot_spots);
   if (!request.html_file.empty()) write_output(request.html_file, flame_page({title, request.event, tree.report}));
   if (!request.collapsed_file.empty()) write_output(request.collapsed_file, collapsed_stacks(tree.report));
+  if (failure && !spots.has_vm_ended) throw BadInput(fmt::format("the profile was cut short: {}", failure->what()));
   // A VM that ends writes its recordings itself.
-  if (recording && is_alive) recording->stop();
+  if (recording && !failure) recording->stop();
   for (const std::string& file : files) {
     if (!file.empty() && !request.json) print_line(fmt::format("Wrote {}", file));
   }

@@ -176,7 +176,8 @@ void Emitter::write_instructions(const ir::Block& block) {
   bool uses_upper_halves = upper_halves_.are_used_at_entry(block);
   for (const mir::Instruction& instruction : function_[block].instructions) {
     // A signal comes when a slow instruction has ended, so the first byte of the next is still charged to that one.
-    if (instruction.origin != nullptr) note_origin(as.position() + 1, instruction.origin->origin);
+    if (instruction.origin != nullptr)
+      note_origin(as.position() + 1, instruction.origin->origin, instruction.loses_vectors);
     for (const mir::Move& move : instruction.moves)
       write_move(as, literals_, move, function_.values[move.value], instruction.reads_flags);
     uses_upper_halves |= upper_halves_.are_used_by(instruction);
@@ -188,10 +189,10 @@ void Emitter::write_instructions(const ir::Block& block) {
   }
 }
 
-void Emitter::note_origin(uint32_t offset, Origin origin) {
+void Emitter::note_origin(uint32_t offset, Origin origin, bool is_call) {
   if (is_measuring_ || !origin.is_known()) return;
   origin_ = origin;
-  address_map_.add(offset, origin);
+  address_map_.add(offset, origin, is_call);
 }
 
 // The assembler knows the distance of a jump backward.

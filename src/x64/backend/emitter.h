@@ -97,7 +97,7 @@ class Emitter {
   void write_blocks();
   void write_prologue();
   void write_instructions(const ir::Block& block);
-  void note_origin(uint32_t offset, Origin origin);
+  void note_origin(uint32_t offset, Origin origin, bool is_call = false);
   Label label_for_jump_to(const ir::Block& block);
 
   void call_vm(const mir::Site& site, size_t site_number);
