@@ -19,6 +19,8 @@ using Subject = Profiler::Subject;
 
 // The pool is emptied at least so often.
 constexpr int64_t kLongestSleep = 20'000'000;
+// For threads that have attached themselves, and so have no timer yet.
+constexpr int64_t kNanosBetweenSearches = 100'000'000;
 constexpr int64_t kShortestInterval = 10'000;
 
 struct Client {
@@ -208,7 +210,10 @@ int64_t Sampler::tick_where_due(std::span<Thread* const> threads) {
   int64_t next = now + kLongestSleep;
   for (Client& client : clients_) {
     if (client.settings.subject == Subject::ProcessorTime) {
-      for (Thread* thread : threads) follow(*thread);
+      if (client.next_tick <= now) {
+        for (Thread* thread : threads) follow(*thread);
+        client.next_tick = now + kNanosBetweenSearches;
+      }
       next = std::min(next, now + std::max(client.settings.interval_nanos, kLongestSleep / 10));
     } else {
       if (client.next_tick <= now) tick(client, threads, now);
