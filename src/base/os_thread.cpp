@@ -1,5 +1,9 @@
 #include "base/os_thread.h"
 
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <link.h>
 
 #include <memory>
@@ -65,6 +69,23 @@ bool start_detached_thread(const char* name, size_t stack_size, std::function<vo
     body();
   };
   return start_joinable_thread(name, stack_size, std::move(detach_and_run)).has_value();
+}
+
+void give_way_to_waking_threads() {
+  constexpr uint64_t kLongSliceNanos = 20'000'000;
+  // The kernel's struct sched_attr, for which this C library has no header.
+  struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice_nanos, deadline, period;
+  } attributes{};
+  // Filters such as systemd's kill a process for this call.
+  if (prctl(PR_GET_SECCOMP) != 0) return;
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 || attributes.policy != SCHED_OTHER) return;
+  attributes.slice_nanos = kLongSliceNanos;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace ijen

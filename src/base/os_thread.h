@@ -16,4 +16,8 @@ namespace ijen {
 // The same for one that nobody waits for.
 [[nodiscard]] bool start_detached_thread(const char* name, size_t stack_size, std::function<void()> body);
 
+// For a thread that works in long stretches: a thread that wakes takes its processor at once, and not at the end of a
+// time slice. Its share of the time stays the same. Linux has this from 6.12 on.
+void give_way_to_waking_threads();
+
 }  // namespace ijen

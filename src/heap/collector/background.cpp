@@ -89,6 +89,7 @@ void Background::note_end_of_cycle() {
 
 void Background::run(Thread& thread) {
   thread.bind_to_os_thread(SIZE_MAX);
+  if (algorithm() == Algorithm::Concurrent) give_way_to_waking_threads();
   ThreadList(nullptr).add(thread);
   last_look_ = activity_now();
   while (!is_stopping_) {
