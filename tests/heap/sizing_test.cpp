@@ -133,7 +133,7 @@ class CalmTest : public SizingTest {
 };
 
 TEST_F(CalmTest, PausesStayShortWhereTheSameObjectsWouldSurviveLongOnes) {
-  EXPECT_NEAR(settled_young([](size_t young) { return YoungWork{MiB, MiB, young / 4}; }), 32e6, 1e6);
+  EXPECT_NEAR(settled_young([](size_t young) { return YoungWork{MiB, MiB, young / 4}; }), 48e6, 1e6);
 }
 
 TEST_F(CalmTest, PausesGrowWhereALargerEdenLetsObjectsDie) {
@@ -143,7 +143,7 @@ TEST_F(CalmTest, PausesGrowWhereALargerEdenLetsObjectsDie) {
 
 TEST_F(CalmTest, AFixedCostDoesNotShrinkEden) {
   auto work_for = [](size_t young) { return YoungWork{MiB, MiB, young / 4, 0, 0, 300 * kMillisecond}; };
-  EXPECT_GE(settled_young(work_for), 32'000'000U);
+  EXPECT_GE(settled_young(work_for), 48'000'000U);
 }
 
 TEST_F(SizingTest, SurvivorsGetMoreRoomWhileTheyDieThere) {

@@ -7,8 +7,7 @@
 namespace ijen::heap {
 namespace {
 
-// A TLAB is zeroed as it is handed out, so even the largest is still in the first-level cache when it is used.
-constexpr size_t kFirstTlab = 1 * KiB, kLargestTlab = 32 * KiB;
+constexpr size_t kFirstTlab = 1 * KiB;
 constexpr size_t kMostWasted = 2 * KiB;  // At the end of a claim.
 // A thread claims this part of what it has used lately, so a collection finds little of eden unused.
 constexpr size_t kPartOfRecentClaims = 32, kLargestClaim = 512 * KiB;

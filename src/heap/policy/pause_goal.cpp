@@ -12,7 +12,7 @@ namespace ijen::heap {
 namespace {
 
 // Of MaxGCPauseMillis. The rest is for the old generation's work, and for surprises.
-constexpr double kLongestPart = 0.3, kCalmPart = 0.04;
+constexpr double kLongestPart = 0.3, kCalmPart = 0.06;
 constexpr double kLeastCalmNanos = 4e6;  // The scheduler alone holds up a thread as long.
 // Eden outgrows its calm size for this share of the time, and stays larger while half as much is left to save.
 constexpr double kWorthLongPauses = 0.1;

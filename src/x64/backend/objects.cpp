@@ -1,6 +1,7 @@
 // The instructions that allocate objects and take their monitors. Each has a quick path, and asks the VM for the rest.
 #include <vector>
 
+#include "heap/collector/tlabs.h"
 #include "x64/assembler/sequences.h"
 #include "x64/backend/emitter.h"
 #include "x64/backend/selections.h"
@@ -68,6 +69,8 @@ void write_allocation(Assembler& as, Emitter& out, const Allocation& allocation)
   as.cmp(end, qword[thread_field(offsetof(Thread, mutator.tlab.end))]);
   as.jump_if(Condition::Above, slow);
   as.mov(tlab_top, end);
+  // The next TLAB mostly follows this one, and zeroing it then need not wait for memory.
+  as.prefetcht2(ptr[end + heap::kLargestTlab]);
 
   move_address(as, dword[to + Object::kClassOffset], klass);
   if (allocation.length) {
