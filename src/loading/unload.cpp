@@ -8,6 +8,7 @@
 #include "loading/journal.h"
 #include "loading/outcomes.h"
 #include "loading/packages.h"
+#include "thread/sampler.h"
 #include "verify/frame_map.h"
 
 namespace ijen {
@@ -123,6 +124,7 @@ void free_dead_classes(const DeadClasses& dead, const SafepointTurn* turn) {
   verdict = nullptr;
   // A thread may still be asking about one.
   if (turn != nullptr) turn->handshake_all([](Thread& /*thread*/) {});
+  while_no_stack_is_sampled(turn, [] { sampler::deliver_samples(); });
   for (Class* klass : dead.classes) {
     while_no_stack_is_sampled(turn, [&] {
       for (Class* version = klass; version != nullptr; version = version->previous_version) free_parts(*version);

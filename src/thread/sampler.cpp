@@ -86,6 +86,12 @@ bool is_in_native_code(const Thread& thread) {
   return newest.tier != FrameTier::Native || newest.method->extras_if_any->jni_function != nullptr;
 }
 
+// A walk may have believed a leftover on the stack, just before its class was found to be dead.
+bool names_dead_class(const RawSample& raw) {
+  return std::ranges::any_of(std::span(raw.frames).first(raw.stack.frame_count),
+                             [](const SampledFrame& frame) { return frame.method->holder->has(trait::kDead); });
+}
+
 bool Sampler::add(Profiler& profiler, Profiler::Settings settings, std::span<Thread* const> threads) {
   if (!prepare_signal()) return false;
   if (!has_thread_ && !start_detached_thread("Sampler", 256 * KiB, [this] { run(); })) return false;
@@ -144,7 +150,7 @@ void Sampler::forget(Thread& thread) {
 
 void Sampler::deliver_pool() {
   take_raw_samples([&](const RawSample& raw) {
-    if (!threads_.at(&raw.target->thread).is_listed) return;
+    if (!threads_.at(&raw.target->thread).is_listed || names_dead_class(raw)) return;
     for (Client& client : clients_) {
       const bool counts_processor_time = client.settings.subject == Subject::ProcessorTime;
       if (counts_processor_time != (raw.timer_periods != 0)) continue;

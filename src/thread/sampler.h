@@ -2,8 +2,8 @@
 //
 // A thread that runs is sent a signal, and walks its own stack in the handler, wherever it is. One that is stopped is
 // left alone, and the sampler's own thread reads its stack. Processor time is sampled by a timer on each thread's own
-// clock. The handler leaves its samples in a pool, which is emptied on each tick, at the start of each safepoint and
-// before a thread ends. So no sample outlives a method or a thread that it names.
+// clock. The handler leaves its samples in a pool, which is emptied on each tick, at the start of each safepoint,
+// before classes are freed and before a thread ends. So no sample outlives a method or a thread that it names.
 //
 // Until the first profiler starts there is no thread, timer or handler.
 #pragma once
