@@ -55,7 +55,7 @@ Throws<std::string> take_refusal(Thread& thread) {
   return message ? service::to_standard_utf8(thread, message) : std::string();
 }
 
-Throws<std::string> answer_or_refusal(Thread& thread, Throws<std::string> answer) {
+Throws<std::string> answer_or_refusal(Thread& thread, const Throws<std::string>& answer) {
   return answer.ok() ? answer : TRY(take_refusal(thread)) + "\n";
 }
 

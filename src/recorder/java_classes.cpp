@@ -56,7 +56,7 @@ std::vector<Handle<>> mirrors_of_event_classes(HandleScope& scope) {
   for_each_enlisted_class([&](Class& klass) {
     if (!is_event_class(klass) || klass.is(acc::kAbstract)) return;
     if (klass.is_initialized() || (klass.state == ClassState::Initializing && settings_in(klass)))
-      mirrors.push_back(scope.root(barrier::load_weak(&klass.mirror)));
+      mirrors.push_back(scope.root(barrier::take_hold(klass.mirror)));
   });
   return mirrors;
 }

@@ -5,7 +5,6 @@
 #include "heap/collector/critical.h"
 #include "heap/collector/tlabs.h"
 #include "heap/reports/listener.h"
-#include "object/vm_events.h"
 
 namespace ijen::heap {
 
@@ -133,10 +132,6 @@ void Plan::begin_cycle(const Roots& roots, std::span<const Extent> survivors) {
 }
 
 void Plan::end_cycle() {
-  if (events::is_wanted<events::CollectorWorked>()) {
-    events::report(events::CollectorWorked{events::CollectorWorked::Kind::WholeCycle, cycle_->id(), "Cycle",
-                                           cycle_->start(), uptime_nanos()});
-  }
   cycle_->end();
   cycle_.reset();
   background_.note_end_of_cycle();
