@@ -4,7 +4,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * A service with so many megabytes of sessions, which it keeps replacing, and so many threads that each serve a request
- * now and then. It runs for some seconds, and through one collection of the whole heap.
+ * now and then. It runs for some seconds, and through one collection of the whole heap. That unloads as many
+ * classes as a third argument says.
  */
 public class Service {
     static final int BYTES_PER_SESSION = 480, SESSIONS_PER_SHELF = 50_000, DEPTH = 20;
@@ -32,6 +33,25 @@ public class Service {
         return held[1];
     }
 
+    public static class Plugin implements Runnable {
+        @Override
+        public void run() { for (int i = 0; i < 1000; i++) sink += i; }
+
+        static int sink;
+    }
+
+    static final class Loader extends ClassLoader {
+        Class<?> define(byte[] bytes) { return defineClass(null, bytes, 0, bytes.length); }
+    }
+
+    /** They all live until it returns. */
+    static void runPlugins(int count) throws Exception {
+        byte[] bytes = Service.class.getResourceAsStream("Service$Plugin.class").readAllBytes();
+        Runnable[] plugins = new Runnable[count];
+        for (int i = 0; i < count; i++) plugins[i] = (Runnable) new Loader().define(bytes).getConstructor().newInstance();
+        for (Runnable plugin : plugins) plugin.run();
+    }
+
     public static void main(String[] args) throws Exception {
         shelves = new Session[(int) ((Long.parseLong(args[0]) << 20) / BYTES_PER_SESSION / SESSIONS_PER_SHELF)][];
         for (int shelf = 0; shelf < shelves.length; shelf++) {
@@ -44,6 +64,7 @@ public class Service {
             worker.setDaemon(true);
             worker.start();
         }
+        if (args.length > 2) runPlugins(Integer.parseInt(args[2]));
         Thread collecting = new Thread(System::gc);
         collecting.start();
         SplittableRandom random = new SplittableRandom(0);

@@ -106,10 +106,13 @@ EvacuationResult Plan::evacuate_zones(const Roots& roots, const Pause& pause, Ev
   if (cycle_ && cycle_->is_marking()) cycle_->marker().scan_survivors(worker_count(), never_stop);
   order.tenuring_threshold = promotes_all ? 0 : sizer_.tenuring_threshold();
   order.workers = worker_count();
+  order.is_expected_to_be_long = was_evacuation_long_;
   stress_.plant_failures(order);
 
   ReferenceProcessor references(gang_, order.workers, sizer_.soft_lifetime());
   EvacuationResult result = evacuate(memory_, all_spaces_, gang_, roots, references, order);
+  constexpr int64_t kLongNanos = 1'000'000;
+  was_evacuation_long_ = result.end_of_tracing - pause.collection.start > kLongNanos;
   log_evacuation_workers(pause.id(), result.workers, order.workers);
   return result;
 }

@@ -104,6 +104,7 @@ class Plan {
   HeapClient& client_;
   Stress stress_;
   uint64_t next_id_ = 0;  // The log numbers collections and cycles together.
+  bool was_evacuation_long_ = false;
   int64_t shared_nanos_before_pause_ = 0;
   Background background_;
 };

@@ -17,9 +17,9 @@ struct Extent {
 
   // A fair share for one worker, and for the time between two looks for a safepoint.
   static constexpr size_t kPartSize = size_t{1} << 20;
-  size_t part_count() const { return (size() + kPartSize - 1) / kPartSize; }
-  Extent part(size_t index) const {
-    return {begin + index * kPartSize, std::min(begin + (index + 1) * kPartSize, end)};
+  size_t part_count(size_t part_size = kPartSize) const { return (size() + part_size - 1) / part_size; }
+  Extent part(size_t index, size_t part_size = kPartSize) const {
+    return {begin + index * part_size, std::min(begin + (index + 1) * part_size, end)};
   }
 };
 

@@ -40,6 +40,7 @@ class Evacuation final : Tracer {
   void trace_from_roots() {
     const size_t part_count = roots_.part_count() + context_.order.old_parts.size();
     std::atomic<size_t> next_part = 0;
+    if (context_.order.is_expected_to_be_long) context_.pool.expect_much_work();
     in_parallel([&](Copier& copier) {
       for (size_t part = next_part++; part < part_count; part = next_part++) {
         scan_part(copier, part);

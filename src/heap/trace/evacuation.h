@@ -29,6 +29,7 @@ struct EvacuationOrder {
   std::span<const Extent> old_parts{};  // Their dirty cards are roots. Each begins with a block, and is a fair share.
   uint32_t tenuring_threshold = 0;
   int workers = 1;
+  bool is_expected_to_be_long = false;  // All workers then start at once.
   bool moves_old_objects = false;
   uint32_t merged_groups = 0;              // The cards that refer to these are roots too.
   const CardTable* taken_cards = nullptr;  // If given, each card that is cleaned is dirtied there.

@@ -38,12 +38,13 @@ void Gang::recruit() {
   opened_at_ = monotonic_nanos();
   ++calls_;
   futex_wake(calls_, workers_ - 1);
-  start_more_helpers();
+  start_helpers();
 }
 
-// Their number doubles with each job, since many threads take longer to start than a first job has left.
-void Gang::start_more_helpers() {
-  const size_t wanted = std::min<size_t>(2 * helpers_.size() + 1, workers_ - 1);
+// They start a few at a time, since many threads take longer to start than a first job has left.
+void Gang::start_helpers() {
+  constexpr size_t kMostAtOnce = 16;
+  const size_t wanted = std::min<size_t>(helpers_.size() + kMostAtOnce, workers_ - 1);
   while (helpers_.size() < wanted) {
     const std::optional<pthread_t> helper = start_joinable_thread("GC Worker", kStackSize, [this] { serve(); });
     if (!helper) return;

@@ -50,7 +50,7 @@ class Gang {
   void serve();
   // False if the job has ended, or has not called for help yet.
   bool try_to_join();
-  void start_more_helpers();
+  void start_helpers();
 
   std::vector<pthread_t> helpers_;
   const FunctionRef<void(int)>* work_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 #include "base/processor.h"
 
@@ -24,6 +25,10 @@ void WorkPool::run(int workers, FunctionRef<void(int)> work) {
   is_stopping_ = false;
   busy_ = 1;
   gang_.run(workers, [&](int worker) {
+    if (worker == 0 && std::exchange(expects_much_, false) && may_recruit_) {
+      is_shared_ = true;
+      gang_.recruit();
+    }
     if (worker == 0 || become_busy()) work(worker);
   });
   assert(is_stopping_ || (busy_ == 0 && is_empty()));

@@ -23,6 +23,8 @@ class WorkPool {
 
   // Each worker must go on until refill() fails, or else leave(). Worker 0 starts alone.
   void run(int workers, FunctionRef<void(int worker)> work);
+  // Unless this comes before the run.
+  void expect_much_work() { expects_much_ = true; }
   // Whether other workers may be at work. For worker 0 it changes only in share().
   bool is_shared() const { return is_shared_; }
   void share(int worker, TaskStack& stack);
@@ -53,6 +55,7 @@ class WorkPool {
   Gang& gang_;
   const int queue_count_;
   const std::unique_ptr<StealQueue[]> queues_;
+  bool expects_much_ = false;
   bool may_recruit_ = false;
   int batches_alone_ = 0;  // That worker 0 has done in this run.
   bool is_shared_ = false;
