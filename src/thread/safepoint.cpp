@@ -66,6 +66,8 @@ void work_while_stopped(Thread& self, const char* name, SafepointWork work) {
   sampler::deliver_samples();
   const HeapClosedToWalks closed;
   work(all_threads());
+  // The others find out that they rest no longer as they start. This one has never stopped.
+  self.requests.fetch_and(~Thread::kResting);
   record.work_done = monotonic_nanos();
   safepoint_counts.stopping_nanos += record.all_stopped - record.start;
   safepoint_counts.nanos += record.work_done - record.start;

@@ -136,6 +136,14 @@ TEST(Handshake, AThreadRestsUntilItRunsAgain) {
   EXPECT_FALSE(rests_afterwards);
 }
 
+TEST(Safepoint, ItsCoordinatorDoesNotRestAfterwards) {
+  const Attached self;
+  at_safepoint(self.thread, "Test", [](std::span<Thread* const> threads) {
+    for (Thread* thread : threads) thread->begin_resting();
+  });
+  EXPECT_FALSE(self.thread.is_resting());
+}
+
 TEST(Roots, HandlesAreUpdatedUntilTheirScopeEnds) {
   const Attached self;
   auto move_all = [&] {

@@ -81,7 +81,7 @@ class Evacuation final : Tracer {
       has_young |= is_young(context_.memory.zones[root]);
     });
     thread.mutator.has_only_old_frames = !has_young;
-    if (&thread != Thread::current()) thread.begin_resting();
+    thread.begin_resting();
   }
 
   // It is too quick to be timed for each part.
