@@ -129,6 +129,8 @@ class G1Spaces : public Spaces {
   std::atomic<size_t> bytes_in_[static_cast<size_t>(Pool::Count)] = {};
   RegionCounts counts_before_pause_{};  // For the log.
   std::vector<Region*> unswept_;
+  // It is not freed even once it is full: claim_from() takes no lock, so a thread may be about to claim in it still.
+  const Region* filling_at_start_of_sweep_ = nullptr;
   std::vector<Candidates::Occupancy> swept_;
   size_t bytes_after_large_objects_ = 0;
 };

@@ -16,6 +16,7 @@ void G1Spaces::begin_sweep() {
   const Locked locked(mutex_);
   swept_.clear();
   bytes_after_large_objects_ = 0;
+  filling_at_start_of_sweep_ = old_.region;
   regions_.for_each_in_use([&](Region& region) {
     if (region.is_old()) unswept_.push_back(&region);
   });
@@ -46,7 +47,7 @@ void G1Spaces::sweep_region(Region& region) {
 
   const Locked locked(mutex_);
   const size_t added_meanwhile = region.used - used;
-  if (live + added_meanwhile == 0 && !is_being_filled(region)) {
+  if (live + added_meanwhile == 0 && !is_being_filled(region) && &region != filling_at_start_of_sweep_) {
     bytes_in_[static_cast<size_t>(Pool::Tenured)] -= used;
     regions_.free(region);
   } else if (!region.is_large()) {
