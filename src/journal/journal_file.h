@@ -32,9 +32,9 @@ void introduce_to_journal_file(Loader& loader);
 void queue_for_journal_file(Class& klass, Stage stage);
 void write_fault_to_journal_file(const explain::Fault& fault);
 
-// At the safepoint that unloads them.
 // Puts what is queued into words, so that it needs its classes no longer.
 void word_queued_stages();
+// Before they are freed.
 void write_unloading_to_journal_file(std::span<Class* const> classes, std::span<Loader* const> loaders);
 
 }  // namespace ijen

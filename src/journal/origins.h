@@ -40,7 +40,7 @@ void note_linking(Thread& thread, Class& klass, int64_t start);
 void note_start_of_initialization(Thread& thread, Class& klass);
 void note_end_of_initialization(Class& klass);
 
-// At the safepoint that unloads them, before any is freed.
+// Before any of them is freed. It may run beside the program.
 void forget_frames_of_dead_classes(FunctionRef<bool(const Class&)> is_dead);
 
 }  // namespace ijen

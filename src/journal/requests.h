@@ -26,7 +26,7 @@ void note_class_not_found(const Thread& thread, Ref<> exception);
 // Oldest first, each once. The caller does not hold loading_mutex.
 std::vector<explain::Fault> failed_requests();
 
-// At the safepoint that unloads them, before any is freed.
+// Before any of them is freed. It may run beside the program.
 void forget_dead_requesters(FunctionRef<bool(const Class&)> is_dead);
 
 }  // namespace ijen

@@ -28,7 +28,7 @@ struct SavedError {
   SavedThrowable cause;
 };
 
-// Few classes have any of this. It needs loading_mutex.
+// Few classes have any of this. It needs the mutex of the class's loader.
 struct RareOutcomes {
   std::unordered_map<Attempt, SavedError> errors;
   std::unordered_map<PoolIndex, Value> plain_constants;  // Dynamic constants that are primitive or null.
@@ -45,7 +45,7 @@ struct ClassExtras {
 };
 
 ClassExtras& extras_of(Class& klass);
-RareOutcomes& rare_outcomes_of(Class& klass);  // With loading_mutex.
+RareOutcomes& rare_outcomes_of(Class& klass);  // With the mutex of its loader.
 void free_outcomes(Class& klass);
 
 // Null if the class has none.
@@ -58,7 +58,7 @@ inline RareOutcomes* find_rare_outcomes(const Class& klass) {
 Throws<> repeat_failure(Thread& thread, Class& klass, Attempt attempt);
 
 // Threads may race to resolve a reference, and the first to finish decides for all (JVMS 5.4.3). These two settle
-// that. Their callbacks run with loading_mutex, and when they succeed the reference has its result.
+// that. Their callbacks run with the loader's mutex, and when they succeed the reference has its result.
 
 // Calls `publish` unless another thread has failed. It must leave alone a result that is there already.
 Throws<> settle_success(Thread& thread, Class& klass, Attempt attempt, FunctionRef<void()> publish);
