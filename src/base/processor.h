@@ -13,6 +13,9 @@ namespace ijen {
 // the core, and saves power.
 void spin_pause();
 
+// Starts to fetch a cache line that is about to be written, and to take it from the other cores.
+void prefetch_for_writing(const void* address);
+
 // As the JDK spells it, in os.arch.
 std::string_view processor_name();
 // As Debian spells it, in the names of the directories that hold libraries.

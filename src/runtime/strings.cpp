@@ -1,10 +1,12 @@
 #include "runtime/strings.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <memory>
 #include <vector>
 
+#include "base/processor.h"
 #include "base/records.h"
 #include "base/striped.h"
 #include "classfile/utf8.h"
@@ -55,6 +57,10 @@ Throws<Ref<>> make_string(Thread& thread, Content content, Placement placement) 
   return string;
 }
 
+// Adding a string writes two cache lines, which other threads have mostly written last. It is quicker to ask for both
+// at once, but a thread that only finds strings must leave them shared. So it goes by what it did the last time.
+thread_local constinit bool has_just_added = false;
+
 // Open addressing, at most three quarters full. An entry whose string has died keeps its hash and is passed over, until
 // the table is rebuilt. So a search needs no lock: it may miss a string that is just being added, but what it finds is
 // right. And the collector can work on the table while the program runs.
@@ -63,13 +69,19 @@ class InternTable {
   // Adds `string`, unless it is null, if there is no equal one.
   Ref<> find_or_add(const Content& content, uint32_t hash_of_content, Ref<> string) {
     const uint32_t hash = hash_of_content | kIsUsed;
+    if (std::exchange(has_just_added, false)) {
+      prefetch_for_writing(&home_of(hash));
+      prefetch_for_writing(&mutex_);
+    }
     if (const Ref<> found = search(content, hash).string) return found;
     const Locked locked(mutex_);
     const Place place = search(content, hash);
     if (place.string || !string) return place.string;
     const bool was_free = place.entry->hash == 0;
     std::atomic_ref(*place.entry).store({string, hash}, std::memory_order_release);
-    recent_.push_back(hash);
+    has_just_added = true;
+    newest_[newest_count_++] = hash;
+    if (newest_count_ == newest_.size()) move_newest_to_recent();
     if (was_free && ++count_ * 4 > entries().size() * 3) rebuild();
     return string;
   }
@@ -77,31 +89,41 @@ class InternTable {
   void visit(RefVisitor update) {
     forget_outgrown();
     size_t live = 0;
-    for (Entry& entry : entries()) {
-      if (barrier::load_raw(&entry.string)) update(entry.string);
+    for_each_string([&](Entry& entry) {
+      update(entry.string);
       if (barrier::load_raw(&entry.string)) ++live;
-    }
+    });
     const Locked locked(mutex_);
     if (live < count_ / 2) rebuild();
   }
 
   void visit_young(RefVisitor update, FunctionRef<bool(Ref<>)> is_young) {
     forget_outgrown();
-    std::vector<uint32_t> hashes = take_recent();
-    size_t kept = 0;
-    for (size_t i = 0; i < hashes.size(); ++i) {
-      prefetch_ahead(std::span(hashes).subspan(i));
-      bool has_young = false;
-      for_each_with(hashes[i], [&](Entry& entry) {
-        if (is_young(barrier::load_raw(&entry.string))) update(entry.string);
-        has_young |= is_young(barrier::load_raw(&entry.string));
-        return true;
+    const std::vector<uint32_t> hashes = take_recent();
+    std::vector<uint32_t> still_young;
+    auto stays_young = [&](Entry& entry) {
+      if (!is_young(barrier::load_raw(&entry.string))) return false;
+      update(entry.string);
+      const Ref<> string = barrier::load_raw(&entry.string);
+      return string && is_young(string);
+    };
+    if (hashes.size() * kEntriesWorthASearch > entries().size()) {
+      for_each_string([&](Entry& entry) {
+        if (stays_young(entry)) still_young.push_back(entry.hash);
       });
-      if (has_young) hashes[kept++] = hashes[i];
+    } else {
+      for (size_t i = 0; i < hashes.size(); ++i) {
+        prefetch_ahead(std::span(hashes).subspan(i));
+        bool has_young = false;
+        for_each_with(hashes[i], [&](Entry& entry) {
+          has_young |= stays_young(entry);
+          return true;
+        });
+        if (has_young) still_young.push_back(hashes[i]);
+      }
     }
-    hashes.resize(kept);
     const Locked locked(mutex_);
-    recent_.insert(recent_.end(), hashes.begin(), hashes.end());
+    recent_.insert(recent_.end(), still_young.begin(), still_young.end());
   }
 
   void save(RecordWriter& writer) const {
@@ -117,7 +139,8 @@ class InternTable {
 
  private:
   static constexpr size_t kSmallest = 128;
-  static constexpr uint32_t kIsUsed = 1U << 31;  // In the hash of each entry that is not free.
+  static constexpr size_t kEntriesWorthASearch = 8;  // Going through so many in order takes as long as finding one.
+  static constexpr uint32_t kIsUsed = 1U << 31;      // In the hash of each entry that is not free.
 
   struct alignas(uint64_t) Entry {
     StoredRef string;
@@ -138,6 +161,32 @@ class InternTable {
 
   Entries& entries() const { return *entries_.load(std::memory_order_acquire); }
 
+  // Where a search begins.
+  const Entry& home_of(uint32_t hash) const {
+    const Entries& all = entries();
+    return all[hash & (all.size() - 1)];
+  }
+
+  // The entries that have a string. Those of a stretch are picked out first, which needs no branch that the processor
+  // could guess wrong, and lets it fetch their strings together.
+  template <class Visit>
+  void for_each_string(Visit visit) const {
+    Entries& all = entries();
+    for (size_t first = 0; first < all.size(); first += kSmallest) {
+      std::array<Entry*, kSmallest> picked;
+      size_t count = 0;
+      for (Entry& entry : std::span(all).subspan(first, kSmallest)) {
+        picked[count] = &entry;
+        count += barrier::load_raw(&entry.string) ? 1 : 0;
+      }
+      const std::span used(picked.data(), count);
+      for (const Entry* entry : used) __builtin_prefetch(barrier::load_raw(&entry->string).get());
+      for (Entry* entry : used) {
+        if (barrier::load_raw(&entry->string)) visit(*entry);
+      }
+    }
+  }
+
   // Until `visit` gives false. Gives that entry, or the free one that ends the search.
   template <class Visit>
   [[gnu::always_inline]] Entry& for_each_with(uint32_t hash, Visit visit) const {
@@ -153,7 +202,7 @@ class InternTable {
   void prefetch_ahead(std::span<const uint32_t> hashes) const {
     constexpr size_t kStringsAhead = 8, kEntriesAhead = 16;
     if (hashes.size() <= kEntriesAhead) return;
-    __builtin_prefetch(&entries()[hashes[kEntriesAhead] & (entries().size() - 1)]);
+    __builtin_prefetch(&home_of(hashes[kEntriesAhead]));
     const Entry& entry = for_each_with(hashes[kStringsAhead], [](Entry& /*entry*/) { return false; });
     __builtin_prefetch(barrier::load_raw(&entry.string).get());
   }
@@ -194,16 +243,24 @@ class InternTable {
     std::erase_if(outgrown_, [](const Outgrown& table) { return table.safepoints != safepoint_counts.count; });
   }
 
+  void move_newest_to_recent() {
+    recent_.insert(recent_.end(), newest_.begin(), newest_.begin() + std::exchange(newest_count_, 0));
+  }
+
   std::vector<uint32_t> take_recent() {
     const Locked locked(mutex_);
+    move_newest_to_recent();
     return std::exchange(recent_, {});
   }
 
   std::atomic<Entries*> entries_ = new Entries(kSmallest);
-  alignas(64) Mutex<LockRank::InternedStrings> mutex_;  // Apart from what a search reads.
+  // These four fill one cache line, apart from what a search reads.
+  alignas(64) Mutex<LockRank::InternedStrings> mutex_;
+  uint32_t newest_count_ = 0;
+  size_t count_ = 0;                   // Of the entries that are not free.
+  std::array<uint32_t, 12> newest_{};  // On their way to recent_.
   std::vector<Outgrown> outgrown_;
   std::vector<uint32_t> recent_;  // The hashes of those that may be young, so that a young collection need not see all.
-  size_t count_ = 0;              // Of the entries that are not free.
 };
 
 // There are many, so that threads which add strings seldom wait for one another, and none waits long for a rebuilding.

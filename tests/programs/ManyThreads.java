@@ -75,6 +75,33 @@ public class ManyThreads {
         return words;
     }
 
+    /** Young collections find the new strings in one way if they are many, and in another if they are few. */
+    static class Interning {
+        static volatile byte[] garbage;
+
+        static String[] keepSome(String prefix, int count, int garbageSize) {
+            String[] kept = new String[count / 10];
+            for (int i = 0; i < count; i++) {
+                String word = (prefix + i).intern();
+                if (i % 10 == 0) kept[i / 10] = word;
+                garbage = new byte[garbageSize];
+            }
+            return kept;
+        }
+
+        static int countLost(String[] kept) {
+            int lost = 0;
+            for (String word : kept) lost += new String(word).intern() == word ? 0 : 1;
+            return lost;
+        }
+
+        public static void main(String[] arguments) throws Exception {
+            List<String[]> kept = new ArrayList<>(onEachThread(() -> keepSome("many ", 100_000, 0)));
+            kept.addAll(onEachThread(() -> keepSome("few ", 1_000, 20_000)));
+            System.out.println("lost " + kept.stream().mapToInt(Interning::countLost).sum());
+        }
+    }
+
     static class Lookups {
         public static void main(String[] arguments) throws Exception {
             for (int i = 0; i < 200_000; i++) {
@@ -149,6 +176,11 @@ public class ManyThreads {
             for (int i = 0; i < words.length; i++) {
                 if (words[i] != interned.get(0)[i]) throw new AssertionError(words[i] + " is there twice");
             }
+        }
+
+        for (String collector : List.of("G1", "Serial", "Z")) {
+            List<String> output = ChildVm.run("-Xmx64m -Xmn8m -XX:+Use" + collector + "GC", Interning.class);
+            System.out.println("Interned strings under " + collector + ": " + output);
         }
 
         List<String> locks = ChildVm.run("-XX:+PrintLockStatistics", Lookups.class);

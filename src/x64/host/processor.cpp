@@ -4,6 +4,9 @@ namespace ijen {
 
 void spin_pause() { __builtin_ia32_pause(); }
 
+// Intel's cores from before Broadwell take it for a no-op.
+[[gnu::target("prfchw")]] void prefetch_for_writing(const void* address) { __builtin_prefetch(address, 1); }
+
 std::string_view processor_name() { return "amd64"; }
 std::string_view multiarch_name() { return "x86_64-linux-gnu"; }
 
