@@ -46,6 +46,7 @@ struct Arena::Chunk {
 Arena::~Arena() {
   for (Chunk* chunk = chunks_; chunk != nullptr;) {
     Chunk* next = chunk->next;
+    __builtin_prefetch(next);
     pool().give_back(reinterpret_cast<uint8_t*>(chunk), chunk->size);
     chunk = next;
   }

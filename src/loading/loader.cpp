@@ -57,6 +57,7 @@ Loader& Loader::create(Ref<> object) {
   loader->object_ = (loader->is_built_in() ? strong_roots() : weak_roots()).add(object);
   if (parent != nullptr) loader->resolver_ = parent;
   loader->next_ = std::exchange(boot().next_, loader);
+  if (loader->is_built_in()) loader->next_built_in_ = std::exchange(boot().next_built_in_, loader);
   __atomic_store_n(known::ClassLoader_vm_loader.address(object), reinterpret_cast<int64_t>(loader), __ATOMIC_RELEASE);
   return *loader;
 }
@@ -98,6 +99,10 @@ void Loader::for_each(FunctionRef<void(Loader&)> visit) {
   for (Loader* loader = &boot(); loader != nullptr; loader = loader->next_) visit(*loader);
 }
 
+void Loader::for_each_built_in(FunctionRef<void(Loader&)> visit) {
+  for (Loader* loader = &boot(); loader != nullptr; loader = loader->next_built_in_) visit(*loader);
+}
+
 bool Loader::is_kept_by(FunctionRef<bool(Ref<>)> is_alive) const {
   if (is_built_in()) return true;
   const Ref<> object = barrier::load_raw(object_);
@@ -128,7 +133,7 @@ void Loader::start_afresh() {
 
 void Loader::forget_module_graph() {
   Loader& only = boot();
-  only.next_ = nullptr;
+  only.next_ = only.next_built_in_ = nullptr;
   std::construct_at(&java_base(), only, java_base().name());
   std::exchange(only.modules_, nullptr)->packages.for_each([&](const Package& package) {
     if (package.has_classes) only.modules().find_or_add(package.name.text()).has_classes = true;
@@ -136,8 +141,7 @@ void Loader::forget_module_graph() {
 }
 
 void Loader::for_each_root(FunctionRef<void(StoredRef*& root)> visit) {
-  for_each([&](Loader& loader) {
-    if (!loader.is_built_in()) return;
+  for_each_built_in([&](Loader& loader) {
     visit(loader.object_);
     visit(loader.modules().unnamed.root());
     for (Module* module : loader.modules().named) visit(module->root());

@@ -62,6 +62,7 @@ class Loader {
   bool is_dead() const { return dead_; }
   // With loading_mutex or at a safepoint.
   static void for_each(FunctionRef<void(Loader&)> visit);
+  static void for_each_built_in(FunctionRef<void(Loader&)> visit);
   static std::vector<Loader*> unlist_dead(FunctionRef<bool(Ref<>)> is_alive);
   bool is_kept_by(FunctionRef<bool(Ref<>)> is_alive) const;
   // One that has been unlisted.
@@ -94,6 +95,7 @@ class Loader {
   StoredRef* object_ = nullptr;  // A weak root, unless the loader is built in.
   Loader* resolver_ = this;
   Loader* next_ = nullptr;  // In the list of all, which starts with the boot loader.
+  Loader* next_built_in_ = nullptr;
   LoaderModules* modules_ = nullptr;
   NumberSet approved_accesses_;
   ClassSpace space_;

@@ -55,8 +55,7 @@ void free_parts(Class& klass) {
 
 void visit_permanent_classes(RefVisitor mark) {
   const Locked locked(loading_mutex);
-  Loader::for_each([&](Loader& loader) {
-    if (!loader.is_built_in()) return;
+  Loader::for_each_built_in([&](Loader& loader) {
     for (const Class* klass = loader.space().classes; klass != nullptr; klass = klass->next) {
       StoredRef mirror = klass->mirror;
       mark(mirror);

@@ -55,9 +55,10 @@ void Background::note_allocation(size_t size) {
 bool Background::request_cycle(Thread& self, CollectionCause cause) {
   if (!plan_.is_concurrent() || !start()) return false;
   if (plan_.is_in_cycle()) return true;
+  const uint32_t ended = ended_cycles_;
   plan_.stop_the_world(self, [&](const Roots& roots) {
-    // Another thread may have started one while this one waited.
-    if (!plan_.is_in_cycle()) plan_.start_cycle(roots, cause);
+    // Another thread may have started one while this one waited, and it may even be over.
+    if (!plan_.is_in_cycle() && ended_cycles_ == ended) plan_.start_cycle(roots, cause);
   });
   return true;
 }
