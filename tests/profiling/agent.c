@@ -1,5 +1,5 @@
-// A small profiler that works as async-profiler does. It signals each thread 10,000 times a second, and at the end
-// prints each stack that AsyncGetCallTrace gave, and each chain of inlined methods that CompiledMethodLoad told of.
+// A small profiler that works as async-profiler does. It signals each thread but the main one 10,000 times a second.
+// It prints each stack that AsyncGetCallTrace gave, and each chain of inlined methods that CompiledMethodLoad told of.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <jvmti.h>
@@ -36,14 +36,20 @@ static void (*get_call_trace)(Trace*, jint, void*);
 static JavaVM* java_vm;
 static FILE* out;
 static _Thread_local __attribute__((tls_model("initial-exec"))) timer_t own_timer;
+static _Thread_local __attribute__((tls_model("initial-exec"))) int has_just_failed;
+static pid_t main_thread;
 
-// It keeps the newest samples of threads that are not waiting, and says when it has enough.
+// It keeps the newest samples of threads that are not in native methods, and says when it has enough.
 static void on_signal(int number, siginfo_t* signal, void* context) {
   Frame frames[kDepth];
   Trace trace = {.frames = frames};
   if (has_ended || (*java_vm)->GetEnv(java_vm, (void**)&trace.env, JNI_VERSION_1_6) != JNI_OK) return;
   get_call_trace(&trace, kDepth, context);
   if (trace.count == 0 || (trace.count > 0 && frames[0].bci == kBciOfNativeMethod)) return;
+  // A thread that waits for a lock of the VM fails in the same place for as long as a busy machine makes it wait.
+  const int is_repeated_failure = trace.count < 0 && has_just_failed;
+  has_just_failed = trace.count < 0;
+  if (is_repeated_failure) return;
   const unsigned index = sample_count++;
   samples[index % kMostSamples].count = trace.count;
   memcpy(samples[index % kMostSamples].frames, frames, sizeof frames);
@@ -51,6 +57,8 @@ static void on_signal(int number, siginfo_t* signal, void* context) {
 }
 
 static void JNICALL on_thread_start(jvmtiEnv* jvmti, JNIEnv* env, jthread thread) {
+  // Its waits for the compiler, as it warms up, would count for whichever method has asked.
+  if (gettid() == main_thread) return;
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF, ._sigev_un._tid = gettid()};
   const struct itimerspec times = {{0, kNanosBetweenSamples}, {0, kNanosBetweenSamples}};
   if (timer_create(CLOCK_MONOTONIC, &event, &own_timer) != 0 || timer_settime(own_timer, 0, &times, NULL) != 0) abort();
@@ -101,6 +109,7 @@ static void JNICALL on_death(jvmtiEnv* jvmti, JNIEnv* env) {
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   jvmtiEnv* jvmti = NULL;
   java_vm = vm;
+  main_thread = gettid();
   out = fopen(options, "w");
   *(void**)&get_call_trace = dlsym(dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD), "AsyncGetCallTrace");
   if (out == NULL || get_call_trace == NULL || (*vm)->GetEnv(vm, (void**)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
