@@ -43,8 +43,9 @@ Throws<> verify_and_make_room(Thread& thread, NextVersion& next) {
 
 MethodHistory& history_of(Method& method) {
   Meta<MethodHistory>& history = method.extras().history;
+  // A profiler's signal handler may read it at any time.
   if (history == nullptr)
-    history = method.holder->arena->make<MethodHistory>(MethodHistory{&method, nullptr, nullptr, false});
+    history.release(method.holder->arena->make<MethodHistory>(MethodHistory{&method, nullptr, nullptr, false}));
   return *history;
 }
 

@@ -11,6 +11,7 @@
 #include "recorder/store.h"
 #include "runtime/monitors.h"
 #include "runtime/virtual_threads.h"
+#include "thread/root_table.h"
 
 namespace ijen::recorder {
 namespace {
@@ -129,7 +130,11 @@ void record(const events::ThreadEnding& /*event*/) {
   emit("ThreadEnd", now(), {{"thread", id}});
 }
 
-void record(const events::ThreadGone& event) { Store().forget(event.thread); }
+void record(const events::ThreadGone& event) {
+  const std::unique_ptr<RecordedThread> state = Store().forget(event.thread);
+  // The roots' mutex ranks before the store's.
+  if (state != nullptr && state->writer != nullptr) strong_roots().remove(state->writer);
+}
 
 void record(const events::ShuttingDown& event) { emit("Shutdown", now(), {{"reason", event.reason}}); }
 

@@ -2,7 +2,6 @@
 
 #include "recorder/encoding.h"
 #include "runtime/virtual_threads.h"
-#include "thread/root_table.h"
 
 namespace ijen::recorder {
 namespace {
@@ -56,12 +55,12 @@ void Store::take_events_of(RecordedThread& state) const {
   add_encoded({std::exchange(state.taken, committed), committed});
 }
 
-void Store::forget(Thread& thread) const {
-  const std::unique_ptr<RecordedThread> state(thread.recorded.exchange(nullptr));
-  if (state == nullptr) return;
+std::unique_ptr<RecordedThread> Store::forget(Thread& thread) const {
+  std::unique_ptr<RecordedThread> state(thread.recorded.exchange(nullptr));
+  if (state == nullptr) return nullptr;
   take_events_of(*state);
-  if (state->writer != nullptr) strong_roots().remove(state->writer);
   contents_.threads.erase(state.get());
+  return state;
 }
 
 Batch Store::take_batch() const {

@@ -43,7 +43,7 @@ class [[nodiscard]] Store {
   // It is made on first use. The thread is the current one, or cannot end meanwhile.
   RecordedThread& state_of(Thread& thread) const;
   void take_events_of(RecordedThread& state) const;
-  void forget(Thread& thread) const;
+  std::unique_ptr<RecordedThread> forget(Thread& thread) const;
   const std::unordered_set<RecordedThread*>& threads() const { return contents_.threads; }
 
   // While it is closed, all events are dropped and none is counted.

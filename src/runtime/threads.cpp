@@ -78,12 +78,16 @@ void discard(Thread& thread, Thread& current) {
   runtime_client->thread_ending(thread);
   {
     const ThreadList list(&current);
+    // While it is listed, since a listener frees a root, which no collection may be updating.
+    if (events::is_wanted<events::ThreadGone>()) {
+      sampler::deliver_samples();
+      events::report(events::ThreadGone{thread});
+    }
     heap::retire_tlab(thread);
     thread_counts.allocated_by_ended += heap::allocated_bytes(thread);
     list.remove(thread);
   }
   if (observer != nullptr) observer->forget_thread(thread);
-  if (events::is_wanted<events::ThreadGone>()) events::report(events::ThreadGone{thread});
   if (&thread == &current) thread.unbind();
   thread.destroy();
   if (was_user_thread) {
