@@ -1,5 +1,6 @@
 #include "base/os_thread.h"
 
+#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 
 #include "base/bits.h"
 #include "base/float_mode.h"
+#include "base/os.h"
 #include "base/spare_memory.h"
 #include "base/virtual_memory.h"
 
@@ -69,6 +71,12 @@ bool start_detached_thread(const char* name, size_t stack_size, std::function<vo
     body();
   };
   return start_joinable_thread(name, stack_size, std::move(detach_and_run)).has_value();
+}
+
+std::string name_of_os_thread(int32_t os_id) {
+  std::string name = read_file(fmt::format("/proc/self/task/{}/comm", os_id)).value_or("");
+  if (name.ends_with('\n')) name.pop_back();
+  return name;
 }
 
 void give_way_to_waking_threads() {

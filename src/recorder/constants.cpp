@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/os_thread.h"
 #include "loading/packages.h"
 #include "object/thread_fields.h"
 #include "recorder/encoding.h"
@@ -44,11 +45,6 @@ const char* name_of_tier(FrameTier tier) {
     case FrameTier::Native: break;
   }
   return "Native";
-}
-
-std::string os_name_of(int32_t os_id) {
-  std::string name = read_file(fmt::format("/proc/self/task/{}/comm", os_id)).value_or("");
-  return name.substr(0, name.find('\n'));
 }
 
 }  // namespace
@@ -254,7 +250,7 @@ int64_t Constants::describe_thread(const Thread& platform_thread) {
   const int64_t id = id_of_platform_thread(platform_thread);
   if (threads_.insert(id).second)
     add(type_named("Thread"), id,
-        {{"osName", os_name_of(platform_thread.os_id)}, {"osThreadId", platform_thread.os_id}});
+        {{"osName", name_of_os_thread(platform_thread.os_id)}, {"osThreadId", platform_thread.os_id}});
   return id;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/os.h"
+#include "base/os_thread.h"
 #include "heap/heap.h"
 #include "object/known.h"
 #include "runtime/backtrace.h"
@@ -19,12 +20,6 @@ constexpr size_t kMostFrames = 2048;
 constexpr size_t kMostNodes = 500'000;
 // In the place of an OS thread's id.
 constexpr int32_t kVirtualThreads = -1;
-
-std::string name_of_os_thread(int32_t os_id) {
-  std::string name = read_file(fmt::format("/proc/self/task/{}/comm", os_id)).value_or("");
-  if (name.ends_with('\n')) name.pop_back();
-  return name;
-}
 
 // Empty for one that Java does not see.
 std::string java_name_of(const Thread& thread) {
