@@ -276,14 +276,14 @@ const StackFilter* stack_filter_with(int64_t id) {
 int64_t use_filtered_stack_trace(Thread& thread, int32_t skipped, int64_t filter) {
   const StackTrace trace = capture_stack_trace(thread, skipped, stack_filter_with(filter));
   const Store store;
-  return store.has_room() ? store.constants().use_stack_trace(trace) : 0;
+  return store.has_room_for_constants() ? store.constants().use_stack_trace(trace) : 0;
 }
 
 int64_t use_stack_trace(Thread& thread, int32_t skipped) { return use_filtered_stack_trace(thread, skipped, -1); }
 
 bool add_string(Thread& /*thread*/, int64_t id, Handle<> text) {
   const Store store;
-  if (text && store.is_open()) store.constants().add_string(id, StringText(text));
+  if (text && store.is_open() && store.has_room_for_constants()) store.constants().add_string(id, StringText(text));
   return store.is_open();
 }
 

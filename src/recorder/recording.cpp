@@ -135,8 +135,7 @@ class [[nodiscard]] Output {
       ++epoch;
       restart_java_writers(store);
       store.set_open(is_running);
-      if (!is_running) return;
-      Loader::for_each([&](const Loader& loader) { store.constants().describe_loader(loader); });
+      if (is_running) store.describe_loaders();
     });
     has_started_epoch_ = true;
     return last;

@@ -26,6 +26,7 @@ Store::~Store() {
 }
 
 bool Store::has_room() const { return size() < memory_size; }
+bool Store::has_room_for_constants() const { return size_of_constants() < memory_size; }
 
 void Store::add_encoded(std::string_view events) const {
   if (!contents_.is_open) return;
@@ -63,9 +64,15 @@ std::unique_ptr<RecordedThread> Store::forget(Thread& thread) const {
   return state;
 }
 
+void Store::describe_loaders() const {
+  Loader::for_each([&](const Loader& loader) { contents_.constants.describe_loader(loader); });
+  contents_.size_of_loaders = contents_.constants.pending_size();
+}
+
 Batch Store::take_batch() const {
   // First, to make room for what the threads have.
   Batch batch{std::exchange(contents_.events, {}), contents_.constants.take_pools()};
+  contents_.size_of_loaders = 0;
   for (RecordedThread* state : contents_.threads) {
     take_events_of(*state);
     batch.events += contents_.events;

@@ -38,6 +38,10 @@ class [[nodiscard]] Store {
   Constants& constants() const { return contents_.constants; }
   // If not, an event would be dropped, and so its stack trace need not be kept.
   bool has_room() const;
+  // For those of Java code's events. Such an event waits in its thread's buffer, and may find room later.
+  bool has_room_for_constants() const;
+  // At the start of an epoch.
+  void describe_loaders() const;
   void add_event(const Type& type, FieldValues values, FieldValues first = {}) const;
 
   // It is made on first use. The thread is the current one, or cannot end meanwhile.
@@ -58,12 +62,16 @@ class [[nodiscard]] Store {
     bool is_open = false;
     std::string events;
     Constants constants;
+    // These constants do not count as filling the store, or with many loaders each epoch would at once ask for the
+    // next.
+    size_t size_of_loaders = 0;
     size_t lost = 0;
     std::unordered_set<RecordedThread*> threads;
   };
   static Contents& contents();
 
-  size_t size() const { return contents_.events.size() + contents_.constants.pending_size(); }
+  size_t size_of_constants() const { return contents_.constants.pending_size() - contents_.size_of_loaders; }
+  size_t size() const { return contents_.events.size() + size_of_constants(); }
   void add_encoded(std::string_view events) const;
 
   Contents& contents_ = contents();

@@ -373,6 +373,23 @@ public class Scenes {
         }
     }
 
+    /** With memorysize=1m. The loaders' names, which each batch repeats, must not push the events out. */
+    static void manyLoaders() throws Exception {
+        List<ClassLoader> loaders = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            loaders.add(new ClassLoader(i + "x".repeat(1000), null) {});
+            Class.forName("java.lang.Object", false, loaders.get(i));
+        }
+        try (Recording recording = new Recording()) {
+            recording.setToDisk(false);
+            recording.start();
+            order(1, "first");
+            Thread.sleep(100);
+            find(read(recording), "Order", e -> e.getInt("id") == 1);
+        }
+        java.lang.ref.Reference.reachabilityFence(loaders);
+    }
+
     /** With maxchunksize=1m. */
     static void boundedDisk() throws Exception {
         try (Recording recording = new Recording()) {
