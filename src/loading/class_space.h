@@ -34,7 +34,7 @@ inline bool is_permanent(const Class& klass) { return ClassSpace::of(klass).life
 // With the mutex of its loader.
 void enlist_class(Class& klass);
 
-// With loading_mutex or at a safepoint, but not both. It shows the losers of races to define a class too.
+// With loading_mutex or at a safepoint. It shows the losers of races to define a class too.
 void for_each_space(FunctionRef<void(ClassSpace&)> visit);
 inline void for_each_enlisted_class(FunctionRef<void(Class&)> visit) {
   for_each_space([&](ClassSpace& space) {

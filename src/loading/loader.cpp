@@ -70,7 +70,7 @@ Handle<> Loader::object() const {
 
 std::string Loader::name_and_id() const {
   if (is_boot()) return "'bootstrap'";
-  const Ref<> loader = barrier::peek_weak(object_);
+  const Ref<> loader = peek_at_object();
   if (!loader) return "<unloaded>";
   const Ref<> text = known::ClassLoader_nameAndId.get(loader);
   return text ? to_utf8(text) : loader->klass().java_name();

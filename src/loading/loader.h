@@ -22,6 +22,8 @@ class Loader {
   static Loader& of(Ref<> object);
 
   Handle<> object() const;  // Null for the boot loader.
+  // Only to read it: this does not keep it alive. Null also once it has died.
+  Ref<> peek_at_object() const { return object_ != nullptr ? barrier::peek_weak(object_) : nullptr; }
   bool is_boot() const { return kind_ == Kind::Boot; }
   bool is_platform() const { return kind_ == Kind::Platform; }
   // The boot, platform and application loaders, which never die.

@@ -28,7 +28,7 @@ struct LoaderModules {
   Package& add(std::string_view name, Module& module);
   // One that no module has claimed is added to the unnamed module.
   Package& find_or_add(std::string_view name);
-  // At a safepoint.
+  // With loading_mutex or at a safepoint.
   void forget_dead_modules();
 
   Module unnamed;

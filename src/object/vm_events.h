@@ -4,7 +4,7 @@
 //
 // Each such place is a slow path and tests one bit, so without a listener this costs nothing. Unlike an agent's
 // observer, a listener runs no Java code and reaches no safepoint, and takes only mutexes from the rank Recording on.
-// So an event may be reported under the VM's locks and inside a pause.
+// So an event may be reported under the VM's locks and inside a pause. ThreadGone alone is reported under no lock.
 //
 // An event is reported when it is over, by the running thread that it happened to. Times are uptime_nanos().
 #pragma once

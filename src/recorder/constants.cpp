@@ -202,7 +202,7 @@ void Constants::use_virtual_thread(int64_t id) {
 
 void Constants::describe_loader(const Loader& loader) {
   if (!loaders_.insert(id_of_loader(loader)).second) return;
-  const Ref<> object = loader.object().get();
+  const Ref<> object = loader.peek_at_object();
   const std::string name = object ? text_or_empty(known::ClassLoader_name.get(object)) : "";
   add(type_named("ClassLoader"), id_of_loader(loader),
       {{"type", object ? &object->klass() : nullptr}, {"name", loader.is_boot() ? "bootstrap" : null_if_empty(name)}});

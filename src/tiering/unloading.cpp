@@ -20,12 +20,17 @@ void await_polls(const SafepointTurn* turn) {
   if (turn != nullptr) turn->handshake_all([](Thread& /*thread*/) {});
 }
 
-void drop_hints(IsAlive is_alive, const SafepointTurn* turn) {
+bool drop_hints(IsAlive is_alive, const SafepointTurn* turn) {
+  constexpr int kMostPasses = 4;
   auto goes = [&](const Class& klass) { return is_dead(klass, is_alive); };
   loading_journal->will_unload(goes);
   retire_code_that_names_the_dead(is_alive);
   // Threads update cells without care for one another, so one may write back what it has read before.
-  while (clear_cells_that_name(goes) && turn != nullptr) await_polls(turn);
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    if (!clear_cells_that_name(goes) || turn == nullptr) return true;
+    await_polls(turn);
+  }
+  return false;
 }
 
 // These queues are short, and a compiler that took a request from them would bring its class back.
@@ -55,7 +60,7 @@ void finish(IsAlive is_alive, const SafepointTurn* turn) {
 
 }  // namespace
 
-void drop_hints_of_dead_classes(IsAlive is_alive, const SafepointTurn& turn) { drop_hints(is_alive, &turn); }
+bool drop_hints_of_dead_classes(IsAlive is_alive, const SafepointTurn& turn) { return drop_hints(is_alive, &turn); }
 
 bool try_to_begin_unloading(const IsAlive& is_alive) {
   // An agent can ask about a method by an id that it has kept, and a recording still needs the loaders' names.

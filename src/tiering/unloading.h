@@ -9,8 +9,9 @@
 
 namespace ijen {
 
-// The three steps beside the program. `is_alive` must last from the second to the end of the third.
-void drop_hints_of_dead_classes(IsAlive is_alive, const SafepointTurn& turn);
+// The three steps beside the program. `is_alive` must last from the second to the end of the third. The first is false
+// if a class that seemed dead is in use, so that the marking must go on.
+bool drop_hints_of_dead_classes(IsAlive is_alive, const SafepointTurn& turn);
 // In the pause. False, and nothing has begun, if somebody must hear of unloading at a safepoint.
 bool try_to_begin_unloading(const IsAlive& is_alive);
 void finish_unloading(IsAlive is_alive, const SafepointTurn& turn);

@@ -25,8 +25,8 @@ namespace {
 class VmHeapClient final : public HeapClient {
   void visit_permanent_classes(RefVisitor mark) override { ijen::visit_permanent_classes(mark); }
   void unload_classes(IsAlive is_alive) override { ijen::unload_classes(is_alive); }
-  void prepare_unloading(IsAlive is_alive, const SafepointTurn& turn) override {
-    drop_hints_of_dead_classes(is_alive, turn);
+  bool prepare_unloading(IsAlive is_alive, const SafepointTurn& turn) override {
+    return drop_hints_of_dead_classes(is_alive, turn);
   }
   bool try_to_begin_unloading(const IsAlive& is_alive) override { return ijen::try_to_begin_unloading(is_alive); }
   void finish_unloading(IsAlive is_alive, const SafepointTurn& turn) override {

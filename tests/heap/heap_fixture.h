@@ -74,7 +74,7 @@ class HeapTest : public testing::Test, private HeapClient {
 
   void visit_permanent_classes(RefVisitor mark) override;
   void unload_classes(FunctionRef<bool(Ref<>)> is_alive) override;
-  void prepare_unloading(FunctionRef<bool(Ref<>)> /*is_alive*/, const SafepointTurn& /*turn*/) override {}
+  bool prepare_unloading(FunctionRef<bool(Ref<>)> /*is_alive*/, const SafepointTurn& /*turn*/) override { return true; }
   bool try_to_begin_unloading(const FunctionRef<bool(Ref<>)>& /*is_alive*/) override { return false; }
   void finish_unloading(FunctionRef<bool(Ref<>)> /*is_alive*/, const SafepointTurn& /*turn*/) override {}
   void visit_class_references(RefVisitor update) override;

@@ -71,8 +71,8 @@ bool OldMarking::catch_up(const SafepointTurn& turn, int workers, FunctionRef<bo
   mark_constants_of_live_code();
   if (!trace_all()) return false;
   if (!has_dead_classes_) return true;
-  if (phase_ == Phase::MarkingFinalizable)
-    client_.prepare_unloading([&](Ref<> object) { return marker.is_live(object); }, turn);
+  const bool may_end =
+      phase_ == Phase::Marking || client_.prepare_unloading([&](Ref<> object) { return marker.is_live(object); }, turn);
   // A thread can get hold of a class that the snapshot lacks, as the optimizer does from a profile. This spares the
   // pause the threads that do not run again before it.
   turn.handshake_all([](Thread& thread) {
@@ -80,7 +80,7 @@ bool OldMarking::catch_up(const SafepointTurn& turn, int workers, FunctionRef<bo
     satb::hand_in(thread);
   });
   satb::hand_in(*Thread::current());
-  if (!trace_all()) return false;
+  if (!trace_all() || !may_end) return false;
   // Code that named a class which has now turned out to live may have run.
   mark_constants_of_live_code();
   return trace_all();

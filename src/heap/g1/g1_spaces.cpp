@@ -155,9 +155,7 @@ void G1Spaces::expect_copies(size_t bytes) {
 
 Extent G1Spaces::next_to_touch() {
   const Locked locked(mutex_);
-  const Extent addresses = regions_.prepare_untouched(count_needed_soon_);
-  if (addresses.is_empty()) count_needed_soon_ = 0;
-  return addresses;
+  return regions_.prepare_untouched(count_needed_soon_);
 }
 
 G1Spaces::RegionCounts G1Spaces::count_regions() const {

@@ -21,9 +21,9 @@ class HeapClient {
   // Whether unload_classes() would find anything to do. Any time.
   virtual bool has_dead_classes(FunctionRef<bool(Ref<>)> is_alive) = 0;
   // Unloading beside the program, in three steps for the holder of the turn; tiering/unloading.h has the reasons. The
-  // first comes when the marking is all but complete, and the second in the pause that ends it. If that is false, the
-  // pause must call unload_classes() instead. `is_alive` lasts until the third has returned.
-  virtual void prepare_unloading(FunctionRef<bool(Ref<>)> is_alive, const SafepointTurn& turn) = 0;
+  // first comes when the marking is all but complete, and is false if that must go on. The second is for the pause that
+  // ends it; if it is false, the pause calls unload_classes() instead. `is_alive` lasts until the third has returned.
+  virtual bool prepare_unloading(FunctionRef<bool(Ref<>)> is_alive, const SafepointTurn& turn) = 0;
   virtual bool try_to_begin_unloading(const FunctionRef<bool(Ref<>)>& is_alive) = 0;
   virtual void finish_unloading(FunctionRef<bool(Ref<>)> is_alive, const SafepointTurn& turn) = 0;
 
