@@ -14,6 +14,7 @@ function(add_home version suffix)
                      COMMAND ${CMAKE_SOURCE_DIR}/cmake/make-boot-image ${home}
                      COMMAND ${CMAKE_COMMAND} -E touch boot-image${suffix}.stamp)
   add_custom_target(home${suffix} ALL DEPENDS boot-image${suffix}.stamp)
+  add_dependencies(home${suffix} warmup_program)
 endfunction()
 
 # Copies a file of build/jdk to the same place in another home. A running program keeps the old file.

@@ -21,3 +21,5 @@ add_custom_command(OUTPUT ${warmup_jar} DEPENDS ${warmup_sources} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${IJEN_IMAGE}/lib/ijen
                    COMMAND ${IJEN_BUILD_JDK}/bin/javac -source 17 -target 17 -Xlint:-options -d warmup ${warmup_sources}
                    COMMAND ${IJEN_BUILD_JDK}/bin/jar --create --file ${warmup_jar} -C warmup .)
+# With a target of its own, the jar does not wait for the C++.
+add_custom_target(warmup_program DEPENDS ${warmup_jar})
