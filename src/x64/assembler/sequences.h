@@ -14,7 +14,8 @@ void load_value(Assembler& as, BasicType type, const Reg& to, const RegExp& from
 void store_value(Assembler& as, BasicType type, const RegExp& to, const Reg& value);
 // One line of the card table covers 32 KiB, so processors that mark cards again and again would contend for it.
 enum class CardMark : uint8_t { Always, UnlessDirty };
-void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary = rax, CardMark mark = CardMark::Always);
+void after_reference_write(Assembler& as, const RegExp& place, const Reg64& temporary = rax,
+                           CardMark mark = CardMark::Always);
 void after_field_write(Assembler& as, const Reg& object, int offset, const Reg64& temporary, CardMark mark);
 
 // The barriers of a collector that marks a snapshot at the beginning (SATB); for any other they write nothing. While it
