@@ -26,34 +26,14 @@ public class BesideTheProgram {
         Link copy() throws CloneNotSupportedException { return (Link) clone(); }
     }
 
-    interface Work {
-        void run(int thread) throws Exception;
-    }
-
     static volatile Object litter;
 
     static void check(boolean holds, String what) {
         if (!holds) throw new AssertionError(what);
     }
 
-    /** Runs the work on three threads, while this one has the whole heap collected again and again. */
-    static void amidCollections(String name, Work work) throws Exception {
-        List<Thread> threads = new ArrayList<>();
-        for (int i = 0; i < 3; i++) {
-            int number = i;
-            threads.add(new Thread(() -> {
-                try {
-                    work.run(number);
-                } catch (Throwable failure) {
-                    failure.printStackTrace();
-                    Runtime.getRuntime().halt(1);
-                }
-            }));
-        }
-        threads.forEach(Thread::start);
-        for (Thread thread : threads) {
-            do System.gc(); while (thread.isAlive());
-        }
+    static void amidCollections(String name, AmidCollections.Work work) {
+        AmidCollections.run(work);
         System.out.println(name);
     }
 

@@ -2,14 +2,12 @@ import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntUnaryOperator;
 
 /** Classes die while other threads define new ones and run the call sites, casts and optimized code that have met them. */
 public class UnloadingAmidCalls {
-    static final int THREADS = 3, ROUNDS = Integer.getInteger("rounds", 300);
+    static final int ROUNDS = Integer.getInteger("rounds", 300);
 
     public abstract static class Shape implements IntUnaryOperator {
         public abstract int sides();
@@ -52,22 +50,10 @@ public class UnloadingAmidCalls {
             bytes = in.readAllBytes();
         }
         ConcurrentLinkedQueue<WeakReference<Class<?>>> made = new ConcurrentLinkedQueue<>();
-        List<Thread> threads = new ArrayList<>();
-        for (int i = 0; i < THREADS; i++) {
-            int first = i * ROUNDS;
-            threads.add(new Thread(() -> {
-                try {
-                    for (int number = first; number < first + ROUNDS; number++) made.add(round(bytes, number));
-                } catch (Throwable failure) {
-                    failure.printStackTrace();
-                    Runtime.getRuntime().halt(1);
-                }
-            }));
-        }
-        threads.forEach(Thread::start);
-        for (Thread thread : threads) {
-            do System.gc(); while (thread.isAlive());
-        }
+        AmidCollections.run(thread -> {
+            int first = thread * ROUNDS;
+            for (int number = first; number < first + ROUNDS; number++) made.add(round(bytes, number));
+        });
         System.out.println("made " + made.size() / ROUNDS + " classes in each round");
         // A compilation holds its classes until it ends.
         while (made.stream().anyMatch(type -> !type.refersTo(null))
